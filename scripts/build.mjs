@@ -1,0 +1,51 @@
+// Builds dist/: the bundle, the files it loads at run time, and the library's types.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+
+const GRAMMARS = ['bash', 'go', 'javascript', 'python', 'tsx', 'typescript'];
+
+function bundle() {
+  return build({
+    entryPoints: { assay: 'src/cli/main.ts', index: 'src/index.ts' },
+    outdir: 'dist/bundle',
+    bundle: true,
+    // Each `await import()` becomes a file of its own, so a command loads only what it uses.
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    external: ['libsql'],
+    minifyWhitespace: true,
+    minifySyntax: true,
+    // Bundled CommonJS packages call require() for Node's own modules.
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
+    logLevel: 'warning',
+  });
+}
+
+function copyAssets() {
+  mkdirSync('dist/assets', { recursive: true });
+  for (const path of readdirSync('src', { recursive: true })) {
+    if (basename(path) === 'assets') cpSync(join('src', path), 'dist/assets', { recursive: true });
+  }
+  cpSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/assets/web-tree-sitter.wasm');
+  for (const name of GRAMMARS) {
+    cpSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/assets/${name}.wasm`);
+  }
+}
+
+function emitTypes() {
+  const flags = ['--noEmit', 'false', '--noCheck', '--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'];
+  execFileSync('node_modules/.bin/tsc', flags, { stdio: 'inherit' });
+}
+
+process.chdir(join(import.meta.dirname, '..'));
+rmSync('dist', { recursive: true, force: true });
+await bundle();
+chmodSync('dist/bundle/assay.js', 0o755);
+copyAssets();
+emitTypes();

@@ -1,0 +1,66 @@
+// Installs what a fresh clone lacks; with --tests or --bench, what those need too. It uses nothing but Node itself.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline/promises';
+
+// Each Debian package, with a command that succeeds once it is there.
+const TO_RUN = { git: 'git --version', bubblewrap: 'bwrap --version' };
+const TO_TEST = {
+  'python3-pytest': '/usr/bin/python3 -c "import pytest"',
+  'golang-go': 'go version',
+  openssl: 'openssl version',
+  curl: 'curl --version',
+};
+const TO_BENCH = { time: '/usr/bin/time true', python3: '/usr/bin/python3 --version' };
+
+const succeeds = (command) => spawnSync(command, { shell: true, stdio: 'ignore' }).status === 0;
+
+function stop(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+function run([command, ...args], cwd) {
+  if (spawnSync(command, args, { cwd, stdio: 'inherit' }).status !== 0) stop(`${command} ${args.join(' ')} failed.`);
+}
+
+async function userAgrees(question) {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${question} [y/N] `);
+  terminal.close();
+  return /^y/i.test(answer);
+}
+
+async function installSystemPackages(wanted) {
+  const missing = Object.keys(wanted).filter((name) => !succeeds(wanted[name]));
+  if (missing.length === 0) return;
+  if (!succeeds('apt-get --version')) stop(`Install these, then try again: ${missing.join(', ')}`);
+  const sudo = process.getuid() === 0 ? [] : ['sudo'];
+  const install = [...sudo, 'apt-get', 'install', '-y', '--no-install-recommends', ...missing];
+  if (sudo.length > 0 && !(await userAgrees(`Run "sudo apt-get update" and "${install.join(' ')}"?`))) {
+    stop(`Run this, then try again: ${install.join(' ')}`);
+  }
+  run([...sudo, 'apt-get', 'update']);
+  run(install);
+}
+
+function installNpmPackages(folder, flags = []) {
+  const stamp = join(folder, 'node_modules', '.installed-from');
+  const lock = createHash('sha256')
+    .update(readFileSync(join(folder, 'package-lock.json')))
+    .digest('hex');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
+  run(['npm', 'ci', '--include=dev', '--no-audit', '--no-fund', ...flags], folder);
+  writeFileSync(stamp, lock);
+}
+
+process.chdir(join(import.meta.dirname, '..'));
+const forTests = process.argv.includes('--tests');
+const forBench = process.argv.includes('--bench');
+await installSystemPackages({ ...TO_RUN, ...(forTests && TO_TEST), ...(forBench && TO_BENCH) });
+installNpmPackages('.', ['--ignore-scripts']);
+if (forTests) for (const name of readdirSync('test/tools')) installNpmPackages(join('test/tools', name));
+if (forBench) installNpmPackages('bench');

@@ -1,0 +1,62 @@
+/** A place in a file that a person wrote. Lines and columns count from 1. */
+export interface SourceLocation {
+  file: string;
+  line?: number;
+  column?: number;
+  /** The line itself. */
+  text?: string;
+}
+
+export interface ErrorDetails {
+  /** What to do next. */
+  hint?: string;
+  at?: SourceLocation;
+  /** 1: the thing asked about is invalid. 2, the default: bad usage, or Assay could not judge. */
+  exitCode?: 1 | 2;
+  cause?: unknown;
+}
+
+/** A failure that a person can act on. Anything else that is thrown is a bug in Assay. */
+export class AssayError extends Error {
+  readonly code: string;
+  readonly hint: string | undefined;
+  readonly at: SourceLocation | undefined;
+  readonly exitCode: 1 | 2;
+
+  constructor(code: string, message: string, { hint, at, exitCode = 2, cause }: ErrorDetails = {}) {
+    super(message, { cause });
+    this.name = 'AssayError';
+    this.code = code;
+    this.hint = hint;
+    this.at = at;
+    this.exitCode = exitCode;
+  }
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function diskFull(cause: unknown): AssayError {
+  return new AssayError('disk-full', 'The disk is full.', {
+    hint: 'Free some space and run the command again. Nothing that was recorded is lost.',
+    cause,
+  });
+}
+
+/** Words the failures of the machine, which can come from any file or database call. Undefined means a bug. */
+export function asAssayError(error: unknown): AssayError | undefined {
+  if (error instanceof AssayError) return error;
+  const code = errorCode(error) ?? '';
+  // In WAL mode a full disk first shows as a failure to grow the shared-memory file.
+  if (/^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_SHMSIZE)$/.test(code)) return diskFull(error);
+  if (code.startsWith('SQLITE_')) {
+    return new AssayError('database', `The log's database failed: ${messageOf(error)}`, { cause: error });
+  }
+  if (error instanceof Error && 'syscall' in error) return new AssayError('system', error.message, { cause: error });
+  return undefined;
+}

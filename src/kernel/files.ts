@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import { AssayError, errorCode } from './errors.ts';
+
+/** A reader sees the old content or the new, never a part. */
+export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o644): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const temporary = `${path}.${randomUUID()}.tmp`;
+  try {
+    writeFileSync(temporary, content, { mode });
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+export function readIfPresent(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** Reads a file that the user named. */
+export function readNamedFile(path: string): Buffer {
+  const bytes = readIfPresent(path);
+  if (!bytes) throw new AssayError('no-such-file', `There is no file ${path}.`);
+  return bytes;
+}
+
+/** Decodes a file that a person wrote. A byte-order mark is dropped. */
+export function decodeText(bytes: Uint8Array, file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new AssayError('not-utf8', `${file} is not UTF-8 text.`, { hint: 'Save it as UTF-8.', cause });
+  }
+}
+
+/** Removes a folder that sandboxed code wrote to, and may have made unwritable. */
+export async function removeFolder(path: string): Promise<void> {
+  try {
+    await rm(path, { recursive: true, force: true });
+  } catch {
+    unlock(path);
+    await rm(path, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function unlock(folder: string): void {
+  try {
+    chmodSync(folder, 0o700);
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      if (entry.isDirectory()) unlock(join(folder, entry.name));
+    }
+  } catch (error) {
+    // The failed removal may still be deleting other branches.
+    if (errorCode(error) !== 'ENOENT') throw error;
+  }
+}
+
+/** True for the folder itself too. Compares names, and follows no link. */
+export function isInside(path: string, folder: string): boolean {
+  const steps = relative(folder, path);
+  return steps !== '..' && !steps.startsWith('../') && !isAbsolute(steps);
+}

@@ -1,0 +1,89 @@
+import { AssayError } from '../errors.ts';
+import { type GitOptions, type GitResult, runGit } from './run.ts';
+
+export type CommitId = string & { readonly __brand: 'CommitId' };
+export type TreeId = string & { readonly __brand: 'TreeId' };
+export type BlobId = string & { readonly __brand: 'BlobId' };
+
+/** Signs what Assay commits for itself, and for a user whom git does not know. */
+export const ASSAY_IDENTITY = {
+  GIT_AUTHOR_NAME: 'Assay',
+  GIT_AUTHOR_EMAIL: 'assay@localhost',
+  GIT_COMMITTER_NAME: 'Assay',
+  GIT_COMMITTER_EMAIL: 'assay@localhost',
+};
+
+/** The user's repository. Assay never opens one that an agent could write. */
+export class Repository {
+  /** The top of the checkout that the command ran in. */
+  readonly root: string;
+  /** The git directory that all of its worktrees share. */
+  readonly gitDir: string;
+  readonly hash: 'sha1' | 'sha256';
+  #identity: Promise<Record<string, string>> | undefined;
+
+  private constructor(root: string, gitDir: string, hash: 'sha1' | 'sha256') {
+    this.root = root;
+    this.gitDir = gitDir;
+    this.hash = hash;
+  }
+
+  static async find(folder: string): Promise<Repository | undefined> {
+    const ask = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', '--show-object-format'];
+    const { code, text, stderr } = await runGit(folder, ask, { allow: [128] });
+    if (code !== 0 && stderr.includes('not a git repository')) return undefined;
+    const [root, gitDir, hash] = text.split('\n');
+    if (code !== 0 || !root || !gitDir) throw new AssayError('git-failed', `git cannot open ${folder}: ${stderr}`);
+    return new Repository(root, gitDir, hash === 'sha256' ? 'sha256' : 'sha1');
+  }
+
+  git(args: string[], options?: GitOptions): Promise<GitResult> {
+    return runGit(this.root, args, options);
+  }
+
+  async findCommit(revision: string): Promise<CommitId | undefined> {
+    const ask = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
+    const { code, text } = await this.git(ask, { allow: [1, 128] });
+    return code === 0 ? (text as CommitId) : undefined;
+  }
+
+  /** Resolves a revision that the user named. */
+  async commit(revision: string): Promise<CommitId> {
+    const commit = await this.findCommit(revision);
+    if (!commit) throw new AssayError('unknown-revision', `There is no commit "${revision}" in this repository.`);
+    return commit;
+  }
+
+  async treeOf(commit: CommitId): Promise<TreeId> {
+    return (await this.git(['rev-parse', `${commit}^{tree}`])).text as TreeId;
+  }
+
+  async currentBranch(): Promise<string | undefined> {
+    const { code, text } = await this.git(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
+    return code === 0 ? text.replace(/^refs\/heads\//, '') : undefined;
+  }
+
+  async isAncestor(ancestor: CommitId, commit: CommitId): Promise<boolean> {
+    // 128: the ancestor is no longer in the repository at all.
+    return (await this.git(['merge-base', '--is-ancestor', ancestor, commit], { allow: [1, 128] })).code === 0;
+  }
+
+  /** Makes a commit, and moves no ref. */
+  async commitTree(tree: TreeId, parents: CommitId[], message: string): Promise<CommitId> {
+    const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
+    const input = message.replaceAll('\0', '');
+    return (await this.git(args, { input, env: await this.identity() })).text as CommitId;
+  }
+
+  async setRef(ref: string, commit: CommitId): Promise<void> {
+    await this.git(['update-ref', ref, commit], { env: await this.identity() });
+  }
+
+  /** The variables that let git commit: none where the user has told git who they are. */
+  identity(): Promise<Record<string, string>> {
+    this.#identity ??= this.git(['var', 'GIT_COMMITTER_IDENT'], { allow: [128] }).then(({ code }) =>
+      code === 0 ? {} : ASSAY_IDENTITY,
+    );
+    return this.#identity;
+  }
+}

@@ -1,0 +1,74 @@
+import { spawn } from 'node:child_process';
+import { AssayError, diskFull, errorCode } from '../errors.ts';
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Record<string, string>;
+  /** Exit codes that are answers rather than failures. */
+  allow?: number[];
+  /** For fetch and push: keeps the terminal, so that ssh and credential helpers can ask. */
+  interactive?: boolean;
+}
+
+export interface GitResult {
+  code: number;
+  bytes: Buffer;
+  /** Standard output without its last line end. */
+  text: string;
+  stderr: string;
+}
+
+// A hook may be a file of the tree that is landing, and must not run on the host. Background work must not outlive us.
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
+// Set when Assay itself runs in a git hook; they would aim every call at that hook's repository.
+const INHERITED =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|\w+_PATHSPECS)$/;
+
+export function runGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
+  const child = spawn('git', ['-C', cwd, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+    env: { ...inherited, LC_ALL: 'C', GIT_NO_REPLACE_OBJECTS: '1', GIT_LITERAL_PATHSPECS: '1', ...options.env },
+    // In a group of its own, git finishes its step on Ctrl-C instead of leaving a half-moved checkout.
+    detached: !options.interactive,
+  });
+  const out: Buffer[] = [];
+  const err: Buffer[] = [];
+  child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
+  child.stderr.on('data', (chunk: Buffer) => err.push(chunk));
+  // Git may exit without reading its input; its exit code tells why.
+  child.stdin.on('error', () => {}).end(options.input);
+
+  return new Promise((resolve, reject) => {
+    child.on('error', (error) => reject(errorCode(error) === 'ENOENT' ? gitMissing() : error));
+    child.on('close', (code) => {
+      const stderr = Buffer.concat(err).toString().trim();
+      if (code === null || (code !== 0 && !options.allow?.includes(code))) return reject(gitFailure(args, stderr));
+      const bytes = Buffer.concat(out);
+      resolve({
+        code,
+        bytes,
+        stderr,
+        get text() {
+          return bytes.toString().replace(/\n$/, '');
+        },
+      });
+    });
+  });
+}
+
+/** Splits the output of a command that was given -z. */
+export function splitRecords({ bytes }: GitResult): string[] {
+  return bytes.toString().split('\0').slice(0, -1);
+}
+
+function gitMissing(): AssayError {
+  return new AssayError('git-missing', 'git is not installed.', { hint: 'Install git 2.38 or newer.' });
+}
+
+function gitFailure(args: string[], stderr: string): AssayError {
+  if (/No space left on device|Out of diskspace|Disk quota exceeded/.test(stderr)) return diskFull(stderr);
+  return new AssayError(
+    'git-failed',
+    `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== '-')} failed: ${stderr}`,
+  );
+}

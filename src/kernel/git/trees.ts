@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { AssayError } from '../errors.ts';
+import { withScratch } from '../scratch.ts';
+import type { BlobId, CommitId, Repository, TreeId } from './repository.ts';
+import { splitRecords } from './run.ts';
+
+export type Mode = 'file' | 'executable' | 'link' | 'submodule';
+
+export interface GitEntry {
+  mode: Mode;
+  id: BlobId;
+}
+
+export interface ListedEntry extends GitEntry {
+  size: number;
+}
+
+/** `before` is absent for a new file, `after` for a deleted one. A move is one of each, with the same id. */
+export interface Change {
+  path: string;
+  before?: GitEntry;
+  after?: GitEntry;
+}
+
+const GIT_MODES: Record<Mode, string> = { file: '100644', executable: '100755', link: '120000', submodule: '160000' };
+const MODES = new Map(Object.entries(GIT_MODES).map(([mode, octal]) => [octal, mode as Mode]));
+
+function entryOf(octal = '', id = ''): GitEntry | undefined {
+  return octal === '000000' ? undefined : { mode: MODES.get(octal) ?? 'file', id: id as BlobId };
+}
+
+export async function listTree(repository: Repository, tree: TreeId | CommitId): Promise<Map<string, ListedEntry>> {
+  const entries = new Map<string, ListedEntry>();
+  for (const record of splitRecords(await repository.git(['ls-tree', '-r', '-z', '--long', '--full-tree', tree]))) {
+    const tab = record.indexOf('\t');
+    const [octal, , id, size] = record.slice(0, tab).split(/ +/);
+    const entry = entryOf(octal, id);
+    if (entry) entries.set(record.slice(tab + 1), { ...entry, size: Number(size) || 0 });
+  }
+  return entries;
+}
+
+export async function diffTrees(
+  repository: Repository,
+  from: TreeId | CommitId,
+  to: TreeId | CommitId,
+): Promise<Change[]> {
+  const ask = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to];
+  const records = splitRecords(await repository.git(ask));
+  const changes: Change[] = [];
+  for (let index = 0; index < records.length; index += 2) {
+    const [oldMode, newMode, oldId, newId] = (records[index] ?? '').slice(1).split(' ');
+    changes.push({ path: records[index + 1] ?? '', before: entryOf(oldMode, oldId), after: entryOf(newMode, newId) });
+  }
+  return changes;
+}
+
+/** A unified diff, for people and agents to read. */
+export async function patchBetween(
+  repository: Repository,
+  from: TreeId | CommitId,
+  to: TreeId | CommitId,
+): Promise<string> {
+  const ask = ['-c', 'core.quotePath=false', 'diff-tree', '-p', '--find-renames', from, to];
+  return (await repository.git(ask)).bytes.toString();
+}
+
+/** Reads any number of blobs with one process. The result is in the order asked. */
+export async function readBlobs(repository: Repository, ids: BlobId[]): Promise<Buffer[]> {
+  const blobs = await readObjects(repository, ids);
+  return blobs.map((blob, index) => {
+    if (!blob) throw new AssayError('git-failed', `The repository has lost the object ${ids[index]}.`);
+    return blob;
+  });
+}
+
+export async function readFileAt(
+  repository: Repository,
+  tree: TreeId | CommitId,
+  path: string,
+): Promise<Buffer | undefined> {
+  return (await readObjects(repository, [`${tree}:${path}`]))[0];
+}
+
+async function readObjects(repository: Repository, names: string[]): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return [];
+  const input = names.map((name) => `${name}\0`).join('');
+  const { bytes } = await repository.git(['cat-file', '--batch', '-z'], { input });
+  let offset = 0;
+  return names.map(() => {
+    const start = bytes.indexOf('\n', offset) + 1;
+    const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n$/.exec(bytes.toString('utf8', offset, start)) ?? [];
+    offset = size ? start + Number(size) + 1 : start;
+    return type === 'blob' ? bytes.subarray(start, start + Number(size)) : undefined;
+  });
+}
+
+/** Writes any number of blobs with one process, byte for byte: no filter or line-end setting applies. */
+export async function writeBlobs(repository: Repository, contents: Uint8Array[]): Promise<BlobId[]> {
+  if (contents.length === 0) return [];
+  const commands = contents.flatMap((content, index) => [
+    Buffer.from(`blob\nmark :${index + 1}\ndata ${content.length}\n`),
+    content,
+    Buffer.from(`\nget-mark :${index + 1}\n`),
+  ]);
+  const { text } = await repository.git(['fast-import', '--quiet'], { input: Buffer.concat(commands) });
+  return text.split('\n') as BlobId[];
+}
+
+/** A new tree with these paths set, or removed where the entry is undefined. The user's index is not touched. */
+export async function editTree(
+  repository: Repository,
+  tree: TreeId,
+  edits: Iterable<[path: string, entry: GitEntry | undefined]>,
+): Promise<TreeId> {
+  const nothing = '0'.repeat(tree.length);
+  // Removals go first, since a file may take the place of a folder.
+  const records = [...edits]
+    .sort(([, a], [, b]) => Number(Boolean(a)) - Number(Boolean(b)))
+    .map(([path, entry]) => (entry ? `${GIT_MODES[entry.mode]} ${entry.id}\t${path}\0` : `0 ${nothing}\t${path}\0`));
+  if (records.length === 0) return tree;
+  return withScratch('index', async (folder) => {
+    const env = { GIT_INDEX_FILE: join(folder, randomUUID()) };
+    const plainIndex = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
+    await repository.git([...plainIndex, 'read-tree', tree], { env });
+    await repository.git([...plainIndex, 'update-index', '-z', '--index-info'], { env, input: records.join('') });
+    return (await repository.git([...plainIndex, 'write-tree'], { env })).text as TreeId;
+  });
+}
+
+export async function withoutPaths(
+  repository: Repository,
+  tree: TreeId,
+  unwanted: (path: string) => boolean,
+): Promise<TreeId> {
+  const paths = [...(await listTree(repository, tree)).keys()].filter(unwanted);
+  return editTree(
+    repository,
+    tree,
+    paths.map((path) => [path, undefined]),
+  );
+}

@@ -1,0 +1,17 @@
+import picomatch from 'picomatch';
+
+export type PathTest = (path: string) => boolean;
+
+/** Matches paths from the root, dot files included. A pattern that names a folder matches all that is in it. */
+export function matchGlobs(globs: readonly string[]): PathTest {
+  const patterns = globs
+    .map((glob) => glob.replace(/^\.?\/+|\/+$/g, ''))
+    .map((glob) => (/^\.?$/.test(glob) ? '**' : glob));
+  if (patterns.length === 0) return () => false;
+  // Without the `s` flag, a name that holds a line break would slip past every wildcard.
+  const matches = picomatch(
+    patterns.flatMap((glob) => [glob, `${glob}/**`]),
+    { dot: true, nonegate: true, flags: 's' },
+  );
+  return (path) => matches(path);
+}

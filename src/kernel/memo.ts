@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import { canonicalJson, digestOf } from './digest.ts';
+import { readIfPresent, writeAtomically } from './files.ts';
+
+/** Results that can be made again, kept under the digest of all that they depend on. Deleting one costs only time. */
+export class Memo {
+  readonly folder: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  get<T>(key: unknown): T | undefined {
+    const text = readIfPresent(join(this.folder, digestOf(key)))?.toString();
+    // A power cut can leave a file empty.
+    return text ? (JSON.parse(text) as T) : undefined;
+  }
+
+  set(key: unknown, value: unknown): void {
+    writeAtomically(join(this.folder, digestOf(key)), canonicalJson(value), 0o600);
+  }
+}

@@ -1,0 +1,38 @@
+import * as z from 'zod/mini';
+import { count, positive, section, text, texts, variables } from './values.ts';
+
+export const RUNNERS = ['node', 'vitest', 'jest', 'mocha', 'pytest', 'go', 'junit'] as const;
+export type RunnerName = (typeof RUNNERS)[number];
+
+const check = z
+  .strictObject({
+    name: text,
+    run: z.optional(text),
+    pipeline: z.optional(text),
+    runner: z.optional(z.enum(RUNNERS)),
+    report: z.optional(text),
+    env: variables,
+    /** In seconds. */
+    timeout: z._default(positive, 600),
+    memory_mb: z._default(count, 4096),
+  })
+  .check(z.refine(({ run, pipeline }) => Boolean(run) !== Boolean(pipeline), 'needs either run or pipeline'));
+
+export type Check = z.output<typeof check>;
+
+/** The keys of assay.toml that say how a tree is built and tested. */
+export const checkKeys = {
+  setup: section({
+    run: z.optional(text),
+    inputs: texts,
+    outputs: texts,
+    build: z.optional(text),
+    hosts: texts,
+    env: variables,
+  }),
+  check: z._default(
+    z.array(check).check(z.refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'repeats a name')),
+    () => [],
+  ),
+  tests: section({ files: texts, heldout: texts, known_failures: texts }),
+};

@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { type Digest, sha256 } from '../digest.ts';
+import { AssayError } from '../errors.ts';
+import { readIfPresent } from '../files.ts';
+import type { CommitId, Repository } from '../git/repository.ts';
+import { readFileAt } from '../git/trees.ts';
+import { matchGlobs, type PathTest } from '../globs.ts';
+import { parseToml } from '../toml.ts';
+import { agentKeys } from './agents.ts';
+import { checkKeys } from './checks.ts';
+import { fleetKeys } from './fleet.ts';
+import { gateKeys } from './gates.ts';
+import { landingKeys } from './landing.ts';
+import { modelKeys } from './model.ts';
+
+export const POLICY_FILE = 'assay.toml';
+export const POLICY_FORMAT = 1;
+
+const schema = z.strictObject({
+  format: z.optional(z.int().check(z.refine((format) => format === POLICY_FORMAT, 'is not one that this Assay knows'))),
+  ...landingKeys,
+  ...agentKeys,
+  ...checkKeys,
+  ...gateKeys,
+  ...fleetKeys,
+  ...modelKeys,
+});
+
+/** assay.toml with its defaults filled in, and the digest of its bytes. */
+export type Policy = z.output<typeof schema> & { digest: Digest };
+
+export function parsePolicy(bytes: Uint8Array, file: string = POLICY_FILE): Policy {
+  return { ...parseToml(bytes, file, schema), digest: sha256(bytes) };
+}
+
+/** The policy in the user's folder, or the defaults. Never use it to judge a task: see `policyAt`. */
+export function workingPolicy(root: string): Policy {
+  return parsePolicy(readIfPresent(join(root, POLICY_FILE)) ?? Buffer.alloc(0));
+}
+
+/** The policy that judges work which starts from this commit. */
+export async function policyAt(repository: Repository, base: CommitId): Promise<Policy> {
+  const bytes = await readFileAt(repository, base, POLICY_FILE);
+  if (bytes) return parsePolicy(bytes, `${base.slice(0, 8)}:${POLICY_FILE}`);
+  throw new AssayError('no-policy', `Commit ${base.slice(0, 8)} has no ${POLICY_FILE}.`, {
+    hint: 'Run `assay init`, and commit what it writes.',
+  });
+}
+
+export function heldoutPaths(policy: Policy): PathTest {
+  return matchGlobs(['heldout/**', ...policy.tests.heldout]);
+}

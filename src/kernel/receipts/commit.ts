@@ -1,0 +1,145 @@
+import type { CommitId, Repository, TreeId } from '../git/repository.ts';
+import type { LogHead } from '../log/chain.ts';
+import { policyAt } from '../policy/policy.ts';
+import { type Project, requireRepository } from '../project.ts';
+import type { Outcome } from '../reason.ts';
+import { VERSION } from '../version.ts';
+import {
+  type Envelope,
+  invalidReceipt,
+  openEnvelope,
+  parseEnvelope,
+  requireKind,
+  type Statement,
+  seal,
+} from './envelope.ts';
+import type { Evidence, Waiver } from './evidence.ts';
+import type { Keyring } from './keyring.ts';
+import { type KeyId, signingKey } from './keys.ts';
+import { addToNote, NOTES_REF, readNote } from './notes.ts';
+
+export interface CommitFacts extends Evidence {
+  verdict: Outcome;
+  /** The commit whose policy and tests judged this one. */
+  base: CommitId;
+  /** Which tree the checks ran on: this commit's own, or that of the last commit in its batch. */
+  ran: { on: 'own-tree' } | { on: 'batch-tip'; commit: CommitId; tree: TreeId };
+  task?: string;
+  agent?: { name: string; model?: string };
+  approvals: Waiver[];
+}
+
+export interface CommitPredicate extends CommitFacts {
+  assay: string;
+  time: string;
+  log: LogHead;
+}
+
+export interface VerifiedCommit {
+  commit: CommitId;
+  tree: TreeId;
+  signer: KeyId;
+  predicate: CommitPredicate;
+}
+
+export async function signCommit(project: Project, commit: CommitId, facts: CommitFacts): Promise<Envelope> {
+  const tree = await requireRepository(project).treeOf(commit);
+  const predicate: CommitPredicate = {
+    ...facts,
+    assay: VERSION,
+    time: new Date().toISOString(),
+    log: project.log.head(),
+  };
+  const envelope = seal(
+    signingKey(),
+    'commit',
+    [{ name: 'commit', digest: { gitCommit: commit, gitTree: tree } }],
+    predicate,
+  );
+  await addToNote(project, commit, envelope);
+  return envelope;
+}
+
+export async function receiptsOf(repository: Repository, commit: CommitId): Promise<string[]> {
+  const lines = await readNote(repository, commit);
+  if (lines.length > 0) return lines;
+  throw invalidReceipt(
+    'no-receipt',
+    `Commit ${commit.slice(0, 8)} has no receipt.`,
+    `A plain clone or fetch brings none. Try: git fetch origin ${NOTES_REF}:${NOTES_REF}`,
+  );
+}
+
+/** Holds if any of the commit's receipts does. Otherwise it throws what is wrong with the last. */
+export async function verifyCommit(
+  repository: Repository,
+  commit: CommitId,
+  keyring: Keyring,
+): Promise<VerifiedCommit> {
+  let failure: unknown;
+  for (const line of (await receiptsOf(repository, commit)).reverse()) {
+    try {
+      return await verifyCommitReceipt(repository, commit, parseEnvelope(line), keyring);
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+  throw failure;
+}
+
+export async function verifyCommitReceipt(
+  repository: Repository,
+  commit: CommitId,
+  envelope: Envelope,
+  keyring: Keyring,
+): Promise<VerifiedCommit> {
+  const { statement, signer } = openEnvelope(envelope, keyring);
+  requireKind(statement, 'commit');
+  const predicate = statement.predicate as CommitPredicate;
+  const tree = await requireSubject(repository, commit, statement);
+  requireNotRefused(predicate);
+  await requirePolicyMet(repository, commit, predicate);
+  return { commit, tree, signer, predicate };
+}
+
+async function requireSubject(repository: Repository, commit: CommitId, statement: Statement): Promise<TreeId> {
+  const { gitCommit, gitTree } = statement.subject[0]?.digest ?? {};
+  const tree = await repository.treeOf(commit);
+  if (gitTree !== tree) {
+    throw invalidReceipt(
+      'tree-mismatch',
+      `The commit's tree ${tree.slice(0, 8)} is not the tree that was judged (${gitTree?.slice(0, 8)}).`,
+    );
+  }
+  if (gitCommit !== commit) {
+    throw invalidReceipt(
+      'commit-mismatch',
+      `The receipt is for commit ${gitCommit?.slice(0, 8)}, not ${commit.slice(0, 8)}.`,
+    );
+  }
+  return tree;
+}
+
+function requireNotRefused({ verdict }: CommitPredicate): void {
+  if (verdict === 'admitted' || verdict === 'needs-approval') return;
+  throw invalidReceipt('not-admitted', `The receipt is genuine, and its verdict is "${verdict}".`);
+}
+
+async function requirePolicyMet(repository: Repository, commit: CommitId, predicate: CommitPredicate): Promise<void> {
+  if (predicate.base === commit || !(await repository.isAncestor(predicate.base, commit))) {
+    throw invalidReceipt(
+      'base-mismatch',
+      `The receipt's base ${predicate.base.slice(0, 8)} is not an ancestor of the commit.`,
+      'In a shallow clone, fetch more history.',
+    );
+  }
+  const policy = await policyAt(repository, predicate.base);
+  if (policy.digest !== predicate.policy)
+    throw invalidReceipt('policy-mismatch', "The commit was not judged by its base's policy.");
+  const missing = policy.check.find(({ name }) => !predicate.checks.some((check) => check.name === name));
+  if (missing)
+    throw invalidReceipt(
+      'check-missing',
+      `The base's policy requires the check "${missing.name}", which the receipt lacks.`,
+    );
+}

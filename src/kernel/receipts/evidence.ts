@@ -1,0 +1,52 @@
+import type { Digest } from '../digest.ts';
+
+export interface Counts {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+export interface CheckEvidence extends Counts {
+  name: string;
+  /** How results were read: a runner's name, `exit-code` or `pipeline`. */
+  runner: string;
+  /** Tests that share a process with the code under test are weaker than cases sent across a process boundary. */
+  kind: 'in-process' | 'cross-process' | 'exit-code';
+  /** Visible tests that failed on the base too, or that were retried as flaky. */
+  failedOnBase?: string[];
+  flaky?: string[];
+}
+
+export interface SandboxIdentity {
+  kind: string;
+  version: string;
+  /** A container's image, by digest. */
+  image?: string;
+}
+
+/** What the judge saw. It goes on the receipt as it is, so it never names a held-out test. */
+export interface Evidence {
+  policy: Digest;
+  sandbox: SandboxIdentity;
+  /** Each tool that the checks used, with its version. */
+  toolchain: Record<string, string>;
+  checks: CheckEvidence[];
+  /** Null where there were none. */
+  heldout: ({ digest: Digest } & Counts) | null;
+  /** Each step of the verdict, in order. One that was `skipped` or `unavailable` says why. */
+  steps: StepEvidence[];
+}
+
+export interface StepEvidence {
+  step: string;
+  status: 'passed' | 'failed' | 'needs-approval' | 'approved' | 'skipped' | 'unavailable';
+  note?: string;
+}
+
+/** A reason that a person waived, or that is left for a reviewer. */
+export interface Waiver {
+  code: string;
+  message: string;
+  /** Absent where nobody has approved it yet. */
+  by?: string;
+}

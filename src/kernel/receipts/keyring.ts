@@ -1,0 +1,67 @@
+import { createPublicKey, type KeyObject } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { AssayError } from '../errors.ts';
+import { decodeText, writeAtomically } from '../files.ts';
+import type { BlobId, CommitId, Repository } from '../git/repository.ts';
+import { splitRecords } from '../git/run.ts';
+import { readBlobs } from '../git/trees.ts';
+import { type KeyId, keyIdOf, type SigningKey } from './keys.ts';
+
+export const KEYRING_FOLDER = '.assay/keys';
+
+/** The public keys that a verifier trusts, and where they came from. */
+export interface Keyring {
+  source: string;
+  keys: Map<KeyId, KeyObject>;
+}
+
+const isKeyFile = (name: string) => /\.(pub|pem)$/.test(name);
+
+export function keyringIn(folder: string): Keyring {
+  const names = existsSync(folder) ? readdirSync(folder).filter(isKeyFile) : [];
+  return keyringOf(
+    folder,
+    names.map((name) => [join(folder, name), readFileSync(join(folder, name))]),
+  );
+}
+
+export async function keyringAt(repository: Repository, commit: CommitId, label: string): Promise<Keyring> {
+  const listing = await repository.git(['ls-tree', '-z', '--full-tree', commit, `${KEYRING_FOLDER}/`]);
+  const files = splitRecords(listing)
+    .map((record) => /^\d+ blob (\w+)\t(.*)$/s.exec(record) ?? [])
+    .filter(([, , path = '']) => isKeyFile(path));
+  const blobs = await readBlobs(
+    repository,
+    files.map(([, id]) => id as BlobId),
+  );
+  return keyringOf(
+    `${label}:${KEYRING_FOLDER}`,
+    blobs.map((blob, index) => [`${label}:${files[index]?.[2]}`, blob]),
+  );
+}
+
+export function publicKeyPath(key: SigningKey): string {
+  return `${KEYRING_FOLDER}/${key.id}.pub`;
+}
+
+/** Puts the key's public half in the checkout. Returns false if the keyring there had it already. */
+export function publishKey(root: string, key: SigningKey): boolean {
+  if (keyringIn(join(root, KEYRING_FOLDER)).keys.has(key.id)) return false;
+  writeAtomically(join(root, publicKeyPath(key)), key.publicPem);
+  return true;
+}
+
+function keyringOf(source: string, files: [name: string, content: Buffer][]): Keyring {
+  const keys = files.map(([name, content]) => {
+    const pem = decodeText(content, name);
+    try {
+      const key = createPublicKey(pem);
+      if (key.asymmetricKeyType === 'ed25519') return key;
+    } catch {
+      // Reported below, like a key of another kind.
+    }
+    throw new AssayError('bad-key', `${name} is not an Ed25519 public key in PEM form.`);
+  });
+  return { source, keys: new Map(keys.map((key) => [keyIdOf(key), key])) };
+}

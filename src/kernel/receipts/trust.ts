@@ -1,0 +1,43 @@
+import { createPublicKey } from 'node:crypto';
+import { AssayError } from '../errors.ts';
+import type { Repository } from '../git/repository.ts';
+import { readFileAt } from '../git/trees.ts';
+import { POLICY_FILE, parsePolicy, workingPolicy } from '../policy/policy.ts';
+import type { Project } from '../project.ts';
+import { findTarget } from '../target.ts';
+import { type Keyring, keyringAt, keyringIn } from './keyring.ts';
+import { findSigningKey } from './keys.ts';
+
+/** The keys to verify with: the folder that the verifier named, else the target branch's. Never the working tree's. */
+export async function trustedKeyring(project: Project, folder?: string): Promise<Keyring> {
+  if (folder !== undefined) {
+    const keyring = keyringIn(folder);
+    if (keyring.keys.size === 0) throw new AssayError('no-keys', `${folder} holds no public key (*.pub or *.pem).`);
+    return keyring;
+  }
+  if (!project.repository) return ownKeyring();
+  const { branch, tip } = await findTarget(project.repository, await trustedBranch(project.repository));
+  return keyringAt(project.repository, tip, branch);
+}
+
+/** The checkout may be the very revision in doubt, which could name its own branch as the target. So the default branch is asked first. */
+async function trustedBranch(repository: Repository): Promise<string> {
+  for (const ref of [
+    'refs/heads/main',
+    'refs/remotes/origin/main',
+    'refs/heads/master',
+    'refs/remotes/origin/master',
+    'refs/remotes/origin/HEAD',
+  ]) {
+    const commit = await repository.findCommit(ref);
+    const policy = commit && (await readFileAt(repository, commit, POLICY_FILE));
+    if (policy) return parsePolicy(policy, `${ref}:${POLICY_FILE}`).target;
+  }
+  return workingPolicy(repository.root).target;
+}
+
+/** Outside a repository there is no branch to ask, and a person trusts their own key. */
+function ownKeyring(): Keyring {
+  const key = findSigningKey();
+  return { source: 'your own keys', keys: new Map(key ? [[key.id, createPublicKey(key.publicPem)]] : []) };
+}

@@ -1,0 +1,59 @@
+import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { canonicalJson, type Digest, isDigest, sha256 } from './digest.ts';
+import { AssayError } from './errors.ts';
+import { readIfPresent, writeAtomically } from './files.ts';
+
+/** The digest of a JSON document of type T in the store. */
+export type Stored<T> = Digest & { readonly __document?: T };
+
+/** Bytes, each kept once under their SHA-256. */
+export class Store {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  put(content: string | Uint8Array): Digest {
+    const digest = sha256(content);
+    const path = this.pathOf(digest);
+    const kept = readIfPresent(path);
+    // A fresh time tells garbage collection that someone is about to name this digest.
+    if (kept && sha256(kept) === digest) utimesSync(path, new Date(), new Date());
+    else writeAtomically(path, content, 0o400);
+    return digest;
+  }
+
+  putJson<T>(document: T): Stored<T> {
+    return this.put(canonicalJson(document));
+  }
+
+  get(digest: Digest): Buffer {
+    const content = readIfPresent(this.pathOf(digest));
+    if (content && sha256(content) === digest) return content;
+    throw new AssayError('store-damaged', `The store's copy of ${digest} is ${content ? 'damaged' : 'missing'}.`, {
+      hint: `Restore ${this.pathOf(digest)} from a backup.`,
+    });
+  }
+
+  getJson<T>(digest: Stored<T>): T {
+    return JSON.parse(this.get(digest).toString()) as T;
+  }
+
+  has(digest: Digest): boolean {
+    return existsSync(this.pathOf(digest));
+  }
+
+  digests(): Digest[] {
+    if (!existsSync(this.#folder)) return [];
+    return readdirSync(this.#folder)
+      .flatMap((prefix) => readdirSync(join(this.#folder, prefix)).map((rest) => prefix + rest))
+      .filter(isDigest);
+  }
+
+  pathOf(digest: Digest): string {
+    if (!isDigest(digest)) throw new AssayError('bad-digest', `"${digest}" is not a SHA-256.`);
+    return join(this.#folder, digest.slice(0, 2), digest.slice(2));
+  }
+}

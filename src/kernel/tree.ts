@@ -1,0 +1,100 @@
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Digest } from './digest.ts';
+import { AssayError } from './errors.ts';
+import { checkOutAlone } from './git/checkout.ts';
+import type { TreeId } from './git/repository.ts';
+import { editTree, writeBlobs } from './git/trees.ts';
+import { type Project, requireRepository } from './project.ts';
+import type { Store } from './store.ts';
+
+export interface StoredFile {
+  digest: Digest;
+  executable?: true;
+}
+
+/** Files in the store, by their path from the root, with `/` between folders. */
+export type Files = Readonly<Record<string, StoredFile>>;
+
+/**
+ * An immutable set of files named by digest: a git tree, files in the store, or the second laid over the first.
+ * What must never become a git object, such as a task's held-out tests, stays in `files`.
+ */
+export interface Tree {
+  git?: TreeId;
+  files?: Files;
+}
+
+const CLUTTER = new Set(['.git', '.DS_Store', '__pycache__', '.pytest_cache', 'node_modules']);
+const MAX_FOLDER_BYTES = 256 * 2 ** 20;
+
+/** Writes a tree into an empty folder, ready to mount. A git tree comes as a repository of one commit. */
+export async function writeTree(project: Project, tree: Tree, folder: string): Promise<void> {
+  if (tree.git) await checkOutAlone(requireRepository(project), tree.git, folder);
+  writeFiles(project.store, tree.files ?? {}, folder);
+}
+
+/** Lays stored files over a folder. Whatever is in the way is replaced, so that no link there is followed. */
+export function writeFiles(store: Store, files: Files, folder: string): void {
+  for (const [path, { digest, executable }] of Object.entries(files)) {
+    const names = path.split('/');
+    if (names.some((name) => ['', '.', '..', '.git'].includes(name))) {
+      throw new AssayError('bad-path', `"${path}" is not a path inside the tree.`);
+    }
+    names.slice(0, -1).reduce(enterRealFolder, folder);
+    rmSync(join(folder, path), { recursive: true, force: true });
+    writeFileSync(join(folder, path), store.get(digest), { mode: executable ? 0o755 : 0o644, flag: 'wx' });
+  }
+}
+
+function enterRealFolder(parent: string, name: string): string {
+  const path = join(parent, name);
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    rmSync(path, { force: true });
+    mkdirSync(path);
+  }
+  return path;
+}
+
+/** Copies a folder of the user's into the store. Links are followed, since the user chose them. */
+export function storeFolder(store: Store, folder: string): Files {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new AssayError('no-such-folder', `There is no folder ${folder}.`);
+  }
+  const found: [path: string, mode: number][] = [];
+  let bytes = 0;
+  const visit = (prefix: string) => {
+    for (const name of readdirSync(join(folder, prefix)).filter((name) => !CLUTTER.has(name))) {
+      const stat = statSync(join(folder, prefix, name));
+      if (stat.isDirectory()) visit(`${prefix}${name}/`);
+      else if (stat.isFile()) found.push([prefix + name, stat.mode]);
+      bytes += stat.size;
+      if (bytes > MAX_FOLDER_BYTES) throw new AssayError('too-large', `${folder} holds more than 256 MB.`);
+    }
+  };
+  visit('');
+  return Object.fromEntries(
+    found.map(([path, mode]) => [
+      path,
+      { digest: store.put(readFileSync(join(folder, path))), ...(mode & 0o100 ? { executable: true as const } : {}) },
+    ]),
+  );
+}
+
+/** Makes stored files part of a git tree. Only for files that may be seen and may land. */
+export async function addToGitTree(project: Project, tree: TreeId, files: Files): Promise<TreeId> {
+  const repository = requireRepository(project);
+  const entries = Object.entries(files);
+  const ids = await writeBlobs(
+    repository,
+    entries.map(([, file]) => project.store.get(file.digest)),
+  );
+  return editTree(
+    repository,
+    tree,
+    entries.map(([path, file], index) => {
+      const id = ids[index];
+      return [path, id && { mode: file.executable ? 'executable' : 'file', id }];
+    }),
+  );
+}

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import { AssayError, diskFull } from '../../kernel/errors.ts';
+import { readIfPresent } from '../../kernel/files.ts';
+
+export interface Machine {
+  platform: string;
+  inContainer: boolean;
+  appArmorRestricts: boolean;
+}
+
+export function thisMachine(): Machine {
+  return {
+    platform: process.platform,
+    inContainer: existsSync('/.dockerenv') || existsSync('/run/.containerenv'),
+    appArmorRestricts:
+      readIfPresent('/proc/sys/kernel/apparmor_restrict_unprivileged_userns')?.toString().trim() === '1',
+  };
+}
+
+const APPARMOR_FIX = `AppArmor keeps bubblewrap from making user namespaces. Allow it:
+  echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/bwrap
+  sudo apparmor_parser -r /etc/apparmor.d/bwrap`;
+const CONTAINER_FIX = `This container forbids the namespaces that bubblewrap needs. Start it with:
+  --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`;
+const NAMESPACE_FIX = `Allow user namespaces:
+  sudo sysctl -w user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`;
+
+export function bubblewrapMissing({ platform }: Machine): AssayError {
+  if (platform === 'linux') {
+    return new AssayError('no-sandbox', 'No sandbox can start: bubblewrap is not installed.', {
+      hint: 'Install it: `sudo apt-get install bubblewrap`, or `sudo dnf install bubblewrap`.',
+    });
+  }
+  return new AssayError('no-sandbox', 'No sandbox can start: bubblewrap runs only on Linux.', {
+    hint: 'Run Assay in a Linux virtual machine.',
+  });
+}
+
+export function bubblewrapFailed(stderr: string, machine: Machine): AssayError {
+  if (stderr.includes('No space left on device') && !stderr.includes('namespace')) return diskFull(stderr);
+  const forbidden = /namespace|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave/.test(stderr);
+  const fix = machine.inContainer ? CONTAINER_FIX : machine.appArmorRestricts ? APPARMOR_FIX : NAMESPACE_FIX;
+  return new AssayError('no-sandbox', `The sandbox did not start: ${stderr.trim()}`, {
+    hint: forbidden ? fix : undefined,
+  });
+}

@@ -1,0 +1,35 @@
+import { BlockList, isIPv6 } from 'node:net';
+import type { Network } from '../grant.ts';
+
+const NOT_PUBLIC = new BlockList();
+for (const range of [
+  ...['0.0.0.0/8', '10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '169.254.0.0/16', '172.16.0.0/12', '192.0.0.0/24'],
+  ...['192.168.0.0/16', '198.18.0.0/15', '224.0.0.0/3'],
+  ...['::/96', '64:ff9b::/96', '64:ff9b:1::/48', '2002::/16', 'fc00::/7', 'fe80::/9', 'ff00::/8'],
+]) {
+  const [address = '', bits] = range.split('/');
+  NOT_PUBLIC.addSubnet(address, Number(bits), isIPv6(address) ? 'ipv6' : 'ipv4');
+}
+
+export function isPublicAddress(address: string): boolean {
+  return !NOT_PUBLIC.check(address, isIPv6(address) ? 'ipv6' : 'ipv4');
+}
+
+/** Decided on the name alone, so that a refused name is never even looked up. */
+export function reachOf(network: Network, host: string, port: number): 'any-address' | 'public-address' | 'none' {
+  const matches = (pattern: string) => hostMatches(pattern, host, port);
+  if (network.hosts?.some(matches)) return 'any-address';
+  return network.publicHosts?.some(matches) ? 'public-address' : 'none';
+}
+
+export function splitHost(pattern: string): { name: string; port?: number } {
+  const [, name = pattern, port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(pattern) ?? [];
+  return { name: name.replace(/^\[|\]$/g, '').toLowerCase(), port: port ? Number(port) : undefined };
+}
+
+function hostMatches(pattern: string, host: string, port: number): boolean {
+  const allowed = splitHost(pattern);
+  if (allowed.port !== undefined && allowed.port !== port) return false;
+  if (allowed.name === '*') return true;
+  return allowed.name.startsWith('*.') ? host.endsWith(allowed.name.slice(1)) : host === allowed.name;
+}

@@ -1,0 +1,67 @@
+/** Where the work is mounted in every sandbox. One fixed path keeps editable installs and workspace links right. */
+export const WORKDIR = '/workspace';
+/** Empty at the start and thrown away at the end, like /tmp, unless a mount takes its place. */
+export const SANDBOX_HOME = '/home/assay';
+/** The proxy, as a sandbox sees it. A plain request to this address goes to the grant's provider. */
+export const PROXY_HOST = '127.0.0.77';
+export const PROXY_PORT = 47613;
+export const PROXY_URL = `http://${PROXY_HOST}:${PROXY_PORT}`;
+
+/** Mounts apply in order, so a later one may lie inside an earlier one. No link may lead to its target there. */
+export type Mount =
+  | { access: 'read' | 'write'; source: string; target: string }
+  /** Writes go to `layer`, a scratch folder, and never to `source`. Give the next sandbox the same layer to keep them. */
+  | { access: 'copy-on-write'; source: string; target: string; layer: string }
+  /** Covers a file or folder of an earlier mount with an empty, read-only one. */
+  | { access: 'hidden'; target: string };
+
+/** A model's API, reached through the proxy so that the credential stays outside. */
+export interface Provider {
+  /** A request's path is appended to this address. */
+  upstream: string;
+  /** The credential's headers, asked for on each request. */
+  headers(): Record<string, string> | Promise<Record<string, string>>;
+  onResponse?(status: number, headers: Record<string, string | string[] | undefined>): void;
+}
+
+/** A host is `name`, `name:port` or `*.suffix`. */
+export interface Network {
+  /** Named by the user, and reached wherever they are, loopback and private addresses included. */
+  hosts?: string[];
+  /** Reached only at a public address. `*` is any host. */
+  publicHosts?: string[];
+  provider?: Provider;
+  onRefused?(host: string): void;
+}
+
+export interface Limits {
+  /** Absent only where the caller keeps time itself. */
+  seconds?: number;
+  /** How long it may print nothing. */
+  idleSeconds?: number;
+  /** For all of its processes together. */
+  memoryMb: number;
+  /** Standard output and error together. */
+  outputBytes: number;
+  processes: number;
+}
+
+export const DEFAULT_LIMITS = {
+  seconds: 600,
+  memoryMb: 4096,
+  outputBytes: 64 * 2 ** 20,
+  processes: 1024,
+} satisfies Limits;
+
+/** All that one sandbox gets, beside the system's own programs. */
+export interface Grant {
+  mounts: Mount[];
+  cwd: string;
+  /** Added to PATH, HOME and the few variables that toolchains need. Nothing is inherited. */
+  env: Record<string, string>;
+  /** Names or paths of programs to bring in from outside the system's folders. The common toolchains always come. */
+  programs?: string[];
+  /** Without it there is only the sandbox's own loopback. */
+  network?: Network;
+  limits: Limits;
+}

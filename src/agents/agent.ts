@@ -1,0 +1,62 @@
+import type { Limits, Mount } from '../sandbox/grant.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  /** Absent where the agent reports no price. */
+  usd?: number;
+}
+
+/** One line of a transcript, the same for every agent. Credentials are already redacted. */
+export type AgentEvent =
+  | { kind: 'said'; text: string }
+  /** A tool call, in a few words: `Edit src/date.ts`. */
+  | { kind: 'action'; text: string }
+  /** What a tool or a plain command printed. */
+  | { kind: 'output'; text: string }
+  /** The totals so far. */
+  | { kind: 'usage'; usage: Usage };
+
+export interface Assignment {
+  brief: string;
+  /** Must give it WORKDIR, where it starts. */
+  mounts: Mount[];
+  env?: Record<string, string>;
+  /** Programs that its work needs, such as those of the repository's checks. */
+  programs?: string[];
+  limits: Limits;
+  /** It is ended once it has spent this much. */
+  budget?: { usd?: number; tokens?: number };
+  signal?: AbortSignal;
+  onEvent?(event: AgentEvent): void;
+}
+
+/** Read from structured events and HTTP statuses, never from text that an agent printed. */
+export type AgentEnding =
+  /** It ended by itself, however badly, or at a limit. Its files are there to judge. */
+  | { kind: 'finished'; note?: string }
+  | { kind: 'stalled' }
+  | { kind: 'over-budget' }
+  /** The caller's signal ended it. */
+  | { kind: 'interrupted' }
+  /** The provider turned it away. `until` is an ISO time, where the provider gave one. */
+  | { kind: 'unavailable'; cause: 'rate-limit' | 'usage-limit' | 'login'; message: string; until?: string }
+  /** Not the agent's doing: its program did not start, or the provider could not be reached. */
+  | { kind: 'error'; message: string };
+
+export interface AgentRun {
+  ending: AgentEnding;
+  /** Its closing report. A claim: no state ever comes from it. */
+  claim: string;
+  usage: Usage;
+  model?: string;
+}
+
+export interface Agent {
+  name: string;
+  /** The secrets that Assay holds for it, so that the judge can look for them in its work. */
+  credentials(): string[];
+  /** Resolves once every process of the agent is dead. */
+  run(sandbox: Sandbox, assignment: Assignment): Promise<AgentRun>;
+}

@@ -1,0 +1,25 @@
+import { type Command, InvalidArgumentError } from 'commander';
+
+/** Declares a command with the example that ends its help. Its action should `await import()` all that it needs. */
+export function command(parent: Command, usage: string, description: string, example: string): Command {
+  return parent.command(usage).description(description).addHelpText('after', `\nExample:\n  ${example}`);
+}
+
+/** A command that reports, and so takes --json. */
+export function reporting(parent: Command, usage: string, description: string, example: string): Command {
+  return command(parent, usage, description, example).option('--json', 'print JSON and nothing else');
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function integer(value: string): number {
+  if (!/^-?\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(value);
+}
+
+export function positiveInteger(value: string): number {
+  if (integer(value) < 1) throw new InvalidArgumentError('It must be 1 or more.');
+  return Number(value);
+}

@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import { Project } from '../../kernel/project.ts';
+import { KEYRING_FOLDER, keyringIn, publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
+import { findSigningKey, replaceSigningKey, signingKeyPath } from '../../kernel/receipts/keys.ts';
+import { table } from '../ui/format.ts';
+import { type Reporting, report } from '../ui/output.ts';
+
+export async function makeNew(options: Reporting): Promise<void> {
+  const project = await Project.open();
+  const key = replaceSigningKey();
+  const published = project.repository && publishKey(project.root, key) ? publicKeyPath(key) : undefined;
+  report(options, { id: key.id, path: signingKeyPath(), published }, () =>
+    [
+      `Made key ${key.id} in ${signingKeyPath()}.`,
+      published
+        ? `Commit ${published}, so that its receipts verify.`
+        : 'Run `assay init` in each repository that should trust it.',
+    ].join('\n'),
+  );
+}
+
+export async function list(options: Reporting): Promise<void> {
+  const project = await Project.open();
+  const mine = findSigningKey()?.id;
+  const trusted = keyringIn(join(project.root, KEYRING_FOLDER)).keys;
+  const keys = [...new Set([...(mine ? [mine] : []), ...trusted.keys()])].map((id) => ({
+    id,
+    yours: id === mine,
+    inKeyring: trusted.has(id),
+  }));
+  const rows = keys.map(({ id, yours, inKeyring }) => [
+    id,
+    yours ? 'yours' : '',
+    `${inKeyring ? 'in' : 'not in'} ${KEYRING_FOLDER}`,
+  ]);
+  report(options, { keys }, () => table(rows) || 'No keys yet. `assay init` makes one.');
+}

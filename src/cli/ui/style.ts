@@ -1,0 +1,44 @@
+const CODES = {
+  bold: [1, 22],
+  dim: [2, 22],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  cyan: [36, 39],
+} as const;
+
+export type Style = Record<keyof typeof CODES, (text: string) => string>;
+
+function styleFor(stream: NodeJS.WriteStream): Style {
+  const coloured = () => stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  const entries = Object.entries(CODES).map(([name, [on, off]]) => [
+    name,
+    (text: string) => (coloured() ? `\x1b[${on}m${text}\x1b[${off}m` : text),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** For what goes to standard output, and to standard error. */
+export const style = styleFor(process.stdout);
+export const errorStyle = styleFor(process.stderr);
+
+/** Text from a user, an agent or a file must pass through this, or it could move the cursor or reorder the line. */
+export function printable(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
+}
+
+/** Untrusted text on one line of at most `width` characters. */
+export function oneLine(text: string, width = 100): string {
+  const characters = [
+    ...printable(text.slice(0, width * 8))
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return characters.length > width ? `${characters.slice(0, Math.max(0, width - 1)).join('')}…` : characters.join('');
+}
+
+export function indent(text: string, spaces = 2): string {
+  return text.replace(/^(?=.)/gm, ' '.repeat(spaces));
+}

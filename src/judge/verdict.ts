@@ -1,0 +1,55 @@
+import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import type { Project } from '../kernel/project.ts';
+import type { Outcome, Reason } from '../kernel/reason.ts';
+import type { Evidence } from '../kernel/receipts/evidence.ts';
+import type { Files, Tree } from '../kernel/tree.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+
+/** Something in a lane that could not be made part of its snapshot. */
+export interface Omission {
+  path: string;
+  why: 'nested-repository' | 'oversized' | 'unreadable';
+}
+
+/** Plain JSON, with content named by digest, so that another machine could judge it. */
+export interface Submission {
+  /** The policy, the old tests and the repository's held-out tests all come from here. */
+  base: CommitId;
+  /** The whole tree as it would land: with the task's visible tests, and the base's held-out files. */
+  candidate: TreeId;
+  omitted?: Omission[];
+  /** The task's own visible tests, as their author wrote them. */
+  tests: Files;
+  heldout: Files;
+  /** Empty means anywhere. */
+  owns: string[];
+  mayEdit: string[];
+  proof: 'red-green' | 'unchanged' | 'none';
+}
+
+export interface Verdict {
+  outcome: Outcome;
+  reasons: Reason[];
+  /** What would have needed approval, had `mayEdit` not given it in advance. */
+  waived: Reason[];
+  evidence: Evidence;
+}
+
+/** What another kind of work found. The front door supplies these, since the judge imports none of them. */
+export interface Extensions {
+  /** Runs a `[[check]]` that names a pipeline, on a tree in the sandbox. `source` is the file as the base has it. */
+  runPipeline?(check: { file: string; source: Buffer; tree: Tree }, context: JudgeContext): Promise<Reason[]>;
+  /** Judges the modules that a change touches against their contracts in the base. Undefined where it touches none. */
+  judgeModules?(change: { base: CommitId; candidate: TreeId }, context: JudgeContext): Promise<Reason[] | undefined>;
+}
+
+export interface JudgeContext {
+  project: Project;
+  sandbox: Sandbox;
+  extensions?: Extensions;
+  /** When it aborts, judging rejects with its reason, and nothing is cached. */
+  signal?: AbortSignal;
+  /** The exact credentials that Assay handled, for the secret scan. */
+  credentials?: string[];
+  onStep?(step: string): void;
+}

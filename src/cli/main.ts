@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { AssayError, errorCode } from '../kernel/errors.ts';
 import { VERSION } from '../kernel/version.ts';
+import { addInitCommands } from './init/commands.ts';
 import { addKernelCommands } from './kernel/commands.ts';
 import { reportFailure } from './ui/failure.ts';
 
@@ -21,6 +22,7 @@ const program = new Command('assay')
   .addHelpText('after', '\nExample:\n  assay init && assay do "fix the date parsing bug"')
   .exitOverride();
 
+addInitCommands(program);
 addKernelCommands(program);
 
 const options = { json: process.argv.includes('--json') };

@@ -1,3 +1,5 @@
+import type { Readable } from 'node:stream';
+
 /** Where the work is mounted in every sandbox. One fixed path keeps editable installs and workspace links right. */
 export const WORKDIR = '/workspace';
 /** Empty at the start and thrown away at the end, like /tmp, unless a mount takes its place. */
@@ -21,7 +23,14 @@ export interface Provider {
   upstream: string;
   /** The credential's headers, asked for on each request. */
   headers(): Record<string, string> | Promise<Record<string, string>>;
-  onResponse?(status: number, headers: Record<string, string | string[] | undefined>): void;
+  /** A status to answer a request with, in place of sending it on. `path` is what follows `upstream`, less its query. */
+  intercept?(path: string, body: Readable): Promise<number> | number | undefined;
+  /** A provider that cannot be reached is a 502 with no `body`. Listen to `body`, but do not consume it. */
+  onResponse?(
+    status: number,
+    headers: Record<string, string | string[] | undefined>,
+    exchange: { path: string; body?: Readable },
+  ): void;
 }
 
 /** A host is `name`, `name:port` or `*.suffix`. */

@@ -10,7 +10,7 @@ import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { connect, type LookupFunction } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { messageOf } from '../../kernel/errors.ts';
-import type { Network, Provider } from '../grant.ts';
+import type { Network } from '../grant.ts';
 import { isPublicAddress, reachOf, splitHost } from './hosts.ts';
 
 const HOP_HEADERS = ['host', 'connection', 'keep-alive', 'proxy-authorization', 'proxy-connection', 'upgrade'];
@@ -61,11 +61,16 @@ export class EgressProxy {
     const base = new URL(provider.upstream.replace(/\/*$/, '/'));
     const url = new URL(base.href + request.url?.slice(1));
     if (!url.href.startsWith(base.href)) throw new Refused("That path is outside the provider's address.");
+    const path = url.pathname.slice(base.pathname.length - 1);
+    const status = await provider.intercept?.(path, request);
+    if (status !== undefined) return void response.writeHead(status).end();
     const headers = {
       ...without(request.headers, [...HOP_HEADERS, ...CREDENTIAL_HEADERS]),
       ...(await provider.headers()),
     };
-    relay(url, { headers }, request, response, provider);
+    relay(url, { headers }, request, response, (body) => {
+      provider.onResponse?.(body?.statusCode ?? 502, body?.headers ?? {}, { path, body });
+    });
   }
 
   async #tunnel(target: string, client: Duplex, head: Buffer): Promise<void> {
@@ -96,16 +101,16 @@ function relay(
   options: RequestOptions,
   request: IncomingMessage,
   response: ServerResponse,
-  provider?: Provider,
+  onReply?: (reply?: IncomingMessage) => void,
 ): void {
   const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
   const outgoing = send(url, { ...options, method: request.method, agent: false }, (reply) => {
-    provider?.onResponse?.(reply.statusCode ?? 502, reply.headers);
+    onReply?.(reply);
     response.writeHead(reply.statusCode ?? 502, without(reply.headers, HOP_HEADERS));
     pipeline(reply, response, () => outgoing.destroy());
   });
   outgoing.on('error', (error) => {
-    if (!response.destroyed && !response.headersSent) provider?.onResponse?.(502, {});
+    if (!response.destroyed && !response.headersSent) onReply?.();
     fail(response, error);
   });
   response.on('close', () => outgoing.destroy());

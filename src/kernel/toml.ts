@@ -14,7 +14,7 @@ export function parseToml<S extends z.ZodMiniType>(bytes: Uint8Array, file: stri
   const result = schema.safeParse(parseSyntax(text, file), { reportInput: true });
   if (result.success) return result.data;
   const { path, message, hint } = describeIssue(schema, result.error.issues);
-  throw new AssayError('bad-file', `${file}: ${message}`, { hint, at: locate(text, file, path) });
+  throw new AssayError('bad-file', `${file}: ${message}`, { hint, at: locateKey(text, file, path) });
 }
 
 function parseSyntax(text: string, file: string): unknown {
@@ -30,7 +30,7 @@ function parseSyntax(text: string, file: string): unknown {
 }
 
 /** The parser keeps no positions, so this follows the path down the lines: each key is sought below the one before. */
-function locate(text: string, file: string, path: KeyPath): SourceLocation {
+export function locateKey(text: string, file: string, path: KeyPath): SourceLocation {
   const lines = text.split('\n');
   let found: SourceLocation = { file };
   let from = 0;

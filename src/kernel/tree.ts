@@ -25,7 +25,8 @@ export interface Tree {
   files?: Files;
 }
 
-const CLUTTER = new Set(['.git', '.DS_Store', '__pycache__', '.pytest_cache', 'node_modules']);
+/** What tools leave in a folder, and no person means as part of it. */
+export const CLUTTER = new Set(['.git', '.DS_Store', '__pycache__', '.pytest_cache', 'node_modules']);
 const MAX_FOLDER_BYTES = 256 * 2 ** 20;
 
 /** Writes a tree into an empty folder, ready to mount. A git tree comes as a repository of one commit. */

@@ -1,25 +1,36 @@
-import type { Provider } from '../sandbox/grant.ts';
-import type { AgentEnding, AgentEvent, Usage } from './agent.ts';
+import type { AgentEnding, AgentEvent, Assignment } from './agent.ts';
+import type { Account } from './provider/account.ts';
 
-/** What one line of an agent's standard output tells. */
+/** What an agent tells of its own run. */
 export type Report =
   | Exclude<AgentEvent, { kind: 'usage' }>
-  /** The totals so far. */
-  | { kind: 'usage'; usage: Usage }
+  /** The price so far. */
+  | { kind: 'cost'; usd: number }
   | { kind: 'model'; model: string }
   /** Its closing report, as far as it is known. */
   | { kind: 'claim'; text: string }
   /** It has nothing more to do, whether or not its process ends. */
-  | { kind: 'result'; ending: AgentEnding };
+  | { kind: 'result'; ending: AgentEnding }
+  /** The same, where it says that it failed. The provider's last reply tells whose fault that was. */
+  | { kind: 'failed'; message: string };
+
+/** One run of an agent's program. What it reads is untrusted, so its readers never throw. */
+export interface Session {
+  /** Runs in the lane, with the brief on standard input. */
+  command: string[];
+  env: Record<string, string>;
+  readLine(line: string): Report[];
+  /** What the program posts to this path of the proxy is read here, and goes no further. */
+  mailbox?: { path: string; read(body: string): Report[] };
+}
 
 /** All that differs between one agent program and another. */
 export interface Adapter {
-  /** Runs in the lane, with the brief on standard input. */
-  command: string[];
   programs: string[];
-  env: Record<string, string>;
-  provider?: Omit<Provider, 'onResponse'>;
-  credentials(): string[];
-  /** A reader for one run. Its output is untrusted, so a reader never throws. */
-  newReader(): (line: string) => Report[];
+  account?: Account;
+  /** It reports a price, so its budget is one of money and not of tokens. */
+  priced?: boolean;
+  /** It does nothing without its model, so a run that failed before any answer never began. */
+  needsModel?: boolean;
+  newSession(assignment: Pick<Assignment, 'budget'>): Session;
 }

@@ -55,6 +55,8 @@ export interface AgentRun {
 
 export interface Agent {
   name: string;
+  /** Where its credential comes from, for a person: `ANTHROPIC_API_KEY`. */
+  login?: string;
   /** The secrets that Assay holds for it, so that the judge can look for them in its work. */
   credentials(): string[];
   /** Resolves once every process of the agent is dead. */

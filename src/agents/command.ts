@@ -1,30 +1,40 @@
-import { basename } from 'node:path';
+import type { AgentSettings } from '../kernel/policy/agents.ts';
 import { programsIn } from '../sandbox/sandbox.ts';
 import type { Adapter } from './adapter.ts';
+import { type Account, clientVariables, fromVariable, openAccount } from './provider/account.ts';
+import { APIS } from './provider/apis.ts';
 
 const CLAIM_LENGTH = 4000;
 
 /** Any program. What it prints is its transcript, and the end of that is its claim. */
-export function commandAdapter(command: string[]): Adapter {
+export function commandAdapter(name: string, command: string[], settings: AgentSettings): Adapter {
+  const account = accountFor(name, settings);
+  const env = { ...(account && clientVariables(account.api)), ...(settings.model && { ASSAY_MODEL: settings.model }) };
   return {
-    command,
     programs: programsIn(command.join(' ')),
-    env: {},
-    credentials: () => [],
-    newReader() {
+    account,
+    newSession() {
       let tail = '';
-      return (text) => {
-        tail = `${tail}\n${text}`.slice(-CLAIM_LENGTH);
-        return [
-          { kind: 'output', text },
-          { kind: 'claim', text: tail },
-        ];
+      return {
+        command,
+        env,
+        readLine(text) {
+          tail = `${tail}\n${text}`.slice(-CLAIM_LENGTH);
+          return [
+            { kind: 'output', text },
+            { kind: 'claim', text: tail },
+          ];
+        },
       };
     },
   };
 }
 
-/** The script of `sh -c SCRIPT`. */
-export function shellScriptOf([program = '', flag, script]: string[]): string | undefined {
-  return /^(ba|da|z)?sh$/.test(basename(program)) && flag === '-c' ? script : undefined;
+function accountFor(name: string, settings: AgentSettings): Account | undefined {
+  if (!settings.provider && !settings.base_url && !settings.key_env) return undefined;
+  const api = APIS[settings.provider ?? 'openai'];
+  return openAccount(name, api, settings, {
+    fromEnvironment: () => fromVariable(api.keyVariable, api.keyHeaders),
+    hint: `Set ${api.keyVariable}.`,
+  });
 }

@@ -1,67 +1,73 @@
-import { spawnSync } from 'node:child_process';
-import { isAbsolute } from 'node:path';
 import { AssayError } from '../kernel/errors.ts';
+import { type AgentSettings, NATIVE_AGENTS, type NativeName } from '../kernel/policy/agents.ts';
 import type { Policy } from '../kernel/policy/policy.ts';
 import { didYouMean } from '../kernel/suggest.ts';
-import { findProgram } from '../sandbox/toolchains.ts';
 import type { Adapter } from './adapter.ts';
 import type { Agent } from './agent.ts';
-import { commandAdapter, shellScriptOf } from './command.ts';
+import { claudeAdapter } from './claude/claude.ts';
+import { codexAdapter } from './codex/codex.ts';
+import { commandAdapter } from './command.ts';
+import { missingProgram } from './installed.ts';
 import { runAgent } from './run.ts';
 
-/** A shorter value, such as `1`, is in every text, and no secret. */
+/** A shorter value, such as `1`, is in every text, and is no secret. */
 const SHORTEST_SECRET = 8;
+const NATIVE = {
+  claude: { adapter: claudeAdapter, npmPackage: '@anthropic-ai/claude-code' },
+  codex: { adapter: codexAdapter, npmPackage: '@openai/codex' },
+} satisfies Record<NativeName, object>;
 
 type AgentPolicy = Pick<Policy, 'agent' | 'agents' | 'sandbox' | 'image'>;
 
 /** Throws for an unknown name, a missing program or a missing credential, before anything is paid. */
 export function openAgent(policy: AgentPolicy, name: string = policy.agent): Agent {
-  const settings = Object.hasOwn(policy.agents, name) ? policy.agents[name] : undefined;
-  if (!settings?.command) throw unknownAgent(policy, name);
-  const own = commandAdapter(settings.command);
-  // A container runs the programs of its image.
-  if (!policy.image || policy.sandbox === 'bubblewrap') requireProgram(name, own.command);
-  const handed = handedVariables(name, settings.env);
+  const settings = (Object.hasOwn(policy.agents, name) && policy.agents[name]) || { hosts: [], env: [] };
+  const adapter = adapterFor(policy, name, settings);
+  const env = handedVariables(name, settings.env);
   // Output is redacted a line at a time.
-  const secrets = Object.values(handed)
-    .flatMap((value) => value.split(/\r?\n/))
-    .filter((value) => value.length >= SHORTEST_SECRET);
-  const adapter: Adapter = {
-    ...own,
-    env: { ...own.env, ...handed },
-    credentials: () => [...own.credentials(), ...secrets],
+  const secrets = new Set(Object.values(env).flatMap((value) => value.split(/\r?\n/)));
+  const credential = adapter.account?.credential;
+  const credentials = () => {
+    secrets.add(credential?.read().secret ?? '');
+    return [...secrets].filter((secret) => secret.length >= SHORTEST_SECRET);
   };
   return {
     name,
-    credentials: adapter.credentials,
-    run: (sandbox, assignment) => runAgent(adapter, settings.hosts, sandbox, assignment),
+    login: credential?.source,
+    credentials,
+    run: (sandbox, assignment) =>
+      runAgent(adapter, { hosts: settings.hosts, env, credentials: credentials() }, sandbox, assignment),
   };
 }
 
+function adapterFor(policy: AgentPolicy, name: string, settings: AgentSettings): Adapter {
+  if (settings.command) {
+    requireProgram(policy, name, settings.command, 'Install it');
+    return commandAdapter(name, settings.command, settings);
+  }
+  const kind = settings.kind ?? NATIVE_AGENTS.find((native) => native === name);
+  if (!kind) throw unknownAgent(policy, name);
+  requireProgram(policy, name, [kind], `Install it with \`npm install -g ${NATIVE[kind].npmPackage}\``);
+  return NATIVE[kind].adapter(name, settings);
+}
+
 function unknownAgent(policy: AgentPolicy, name: string): AssayError {
-  const known = Object.keys(policy.agents);
+  const define = `Give it a \`command\` under [agents.${name}] in assay.toml.`;
+  const known = [...new Set([...NATIVE_AGENTS, ...Object.keys(policy.agents)])];
+  if (known.includes(name))
+    return new AssayError('unknown-agent', `The agent "${name}" has no command.`, { hint: define });
   return new AssayError('unknown-agent', `There is no agent "${name}".`, {
-    hint: didYouMean(name, known) ?? `Give it a command under [agents.${name}] in assay.toml.`,
+    hint: didYouMean(name, known) ?? `${define} Or choose one of: ${known.join(', ')}.`,
   });
 }
 
-function requireProgram(name: string, command: string[]): void {
-  const missing = missingProgram(command);
+function requireProgram(policy: AgentPolicy, name: string, command: string[], install: string): void {
+  // A container runs the programs of its image.
+  const missing = policy.image && policy.sandbox !== 'bubblewrap' ? undefined : missingProgram(command);
   if (missing === undefined) return;
   throw new AssayError('agent-missing', `The agent "${name}" needs the program ${missing}, which is not installed.`, {
-    hint: 'Install it, or choose another agent with `agent` in assay.toml or --agent.',
+    hint: `${install}, or choose another agent with \`agent\` in assay.toml.`,
   });
-}
-
-function missingProgram(command: string[]): string | undefined {
-  const [program = ''] = command;
-  // A relative path names a file of the lane.
-  if (program.includes('/') && !isAbsolute(program)) return undefined;
-  if (!findProgram(program)) return program;
-  const word = /^([\w-]+)( [^;&|\n]*)?$/.exec(shellScriptOf(command) ?? '')?.[1];
-  if (word === undefined || findProgram(word)) return undefined;
-  const isBuiltin = spawnSync(program, ['-c', 'command -v "$1"', 'sh', word], { stdio: 'ignore' }).status === 0;
-  return isBuiltin ? undefined : word;
 }
 
 function handedVariables(name: string, variables: string[]): Record<string, string> {

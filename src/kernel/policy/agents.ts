@@ -1,13 +1,34 @@
 import * as z from 'zod/mini';
 import { text, texts } from './values.ts';
 
-const agent = z.strictObject({
-  command: z.optional(z.array(z.string()).check(z.minLength(1))),
-  hosts: texts,
-  env: texts,
-  model: z.optional(text),
-  base_url: z.optional(text),
-});
+export const NATIVE_AGENTS = ['claude', 'codex'] as const;
+export type NativeName = (typeof NATIVE_AGENTS)[number];
+
+const PROVIDERS = ['anthropic', 'openai', 'gemini'] as const;
+export type ProviderName = (typeof PROVIDERS)[number];
+
+const address = text.check(
+  z.refine((url) => /^https?:\/\//.test(url) && URL.canParse(url), 'must be an http or https address'),
+);
+const variable = text.check(
+  z.refine((name) => /^[A-Za-z_]\w*$/.test(name), 'must be the name of a variable, with no value'),
+);
+
+const agent = z
+  .strictObject({
+    command: z.optional(z.array(z.string()).check(z.minLength(1))),
+    kind: z.optional(z.enum(NATIVE_AGENTS)),
+    provider: z.optional(z.enum(PROVIDERS)),
+    model: z.optional(text),
+    base_url: z.optional(address),
+    key_env: z.optional(variable),
+    hosts: texts,
+    env: z._default(z.array(variable), () => []),
+  })
+  .check(
+    z.refine(({ command, kind }) => !(command && kind), 'takes either command or kind'),
+    z.refine(({ command, provider }) => command || !provider, 'takes provider only with a command'),
+  );
 
 export type AgentSettings = z.output<typeof agent>;
 

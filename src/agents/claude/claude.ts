@@ -1,0 +1,58 @@
+import type { AgentSettings } from '../../kernel/policy/agents.ts';
+import { PROXY_URL } from '../../sandbox/grant.ts';
+import type { Adapter } from '../adapter.ts';
+import { clientVariables, openAccount, PLACEHOLDER } from '../provider/account.ts';
+import { APIS } from '../provider/apis.ts';
+import { claudeReader, costInLogs } from './events.ts';
+import { claudeLogins, TOKEN_VARIABLE } from './login.ts';
+
+const LOGS_PATH = '/assay/logs';
+const FLAGS = [
+  ...['-p', '--output-format', 'stream-json', '--verbose', '--dangerously-skip-permissions'],
+  // The lane's user has no settings, so these keep out the repository's hooks and MCP servers.
+  ...['--setting-sources', 'user', '--strict-mcp-config'],
+];
+const VARIABLES = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  // Else it refuses to work unattended as root, which is the user in some containers.
+  IS_SANDBOX: '1',
+  // Its own record of each call's price, which ends at the proxy.
+  CLAUDE_CODE_ENABLE_TELEMETRY: '1',
+  OTEL_LOGS_EXPORTER: 'otlp',
+  OTEL_EXPORTER_OTLP_LOGS_PROTOCOL: 'http/json',
+  OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: PROXY_URL + LOGS_PATH,
+  OTEL_LOGS_EXPORT_INTERVAL: '500',
+};
+
+export function claudeAdapter(name: string, settings: AgentSettings): Adapter {
+  const account = openAccount(name, APIS.anthropic, settings, claudeLogins);
+  // It words its requests differently for a subscription, so it must believe that it has one.
+  const client = account.credential?.subscription
+    ? { [account.api.addressVariable]: PROXY_URL, [TOKEN_VARIABLE]: PLACEHOLDER }
+    : clientVariables(account.api);
+  return {
+    programs: ['claude'],
+    account,
+    priced: true,
+    needsModel: true,
+    newSession({ budget }) {
+      let usd = 0;
+      return {
+        command: [
+          ...['claude', ...FLAGS],
+          ...(settings.model ? [`--model=${settings.model}`] : []),
+          ...(budget?.usd ? [`--max-budget-usd=${budget.usd}`] : []),
+        ],
+        env: { ...VARIABLES, ...client },
+        readLine: claudeReader(),
+        mailbox: {
+          path: LOGS_PATH,
+          read(body) {
+            usd += costInLogs(body);
+            return [{ kind: 'cost', usd }];
+          },
+        },
+      };
+    },
+  };
+}

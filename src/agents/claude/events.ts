@@ -1,0 +1,81 @@
+import { WORKDIR } from '../../sandbox/grant.ts';
+import type { Report } from '../adapter.ts';
+import { amountAt, isSetAt, listAt, parseJson, textAt } from '../json.ts';
+
+const SUBJECTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description'];
+
+/** Reads the lines of `--output-format stream-json`. */
+export function claudeReader(): (line: string) => Report[] {
+  // An account with no credit gets a plain 400, which only this field tells from a bad request.
+  let outOfCredit = false;
+  return (line) => {
+    const event = parseJson(line);
+    if (textAt(event, 'type') === 'assistant') outOfCredit = textAt(event, 'error') === 'billing_error';
+    return readEvent(event, line, outOfCredit);
+  };
+}
+
+function readEvent(event: unknown, line: string, outOfCredit: boolean): Report[] {
+  switch (textAt(event, 'type')) {
+    case undefined:
+      return [{ kind: 'output', text: line }];
+    case 'system':
+      return textAt(event, 'subtype') === 'init' ? [{ kind: 'model', model: textAt(event, 'model') ?? '' }] : [];
+    case 'assistant':
+      return listAt(event, 'message.content').flatMap(readSaid);
+    case 'user':
+      return listAt(event, 'message.content').flatMap(readToolResult);
+    case 'result':
+      return [{ kind: 'cost', usd: amountAt(event, 'total_cost_usd') ?? 0 }, ...readResult(event, outOfCredit)];
+    default:
+      return [];
+  }
+}
+
+function readSaid(block: unknown): Report[] {
+  const text = textAt(block, 'text');
+  if (text)
+    return [
+      { kind: 'said', text },
+      { kind: 'claim', text },
+    ];
+  const tool = textAt(block, 'name');
+  const subject = SUBJECTS.flatMap((field) => textAt(block, `input.${field}`) ?? [])[0] ?? '';
+  return tool ? [{ kind: 'action', text: `${tool} ${subject.replace(`${WORKDIR}/`, '')}`.trim() }] : [];
+}
+
+function readToolResult(block: unknown): Report[] {
+  const parts = listAt(block, 'content').flatMap((part) => textAt(part, 'text') ?? []);
+  return [{ kind: 'output', text: textAt(block, 'content') ?? parts.join('\n') }];
+}
+
+function readResult(event: unknown, outOfCredit: boolean): Report[] {
+  const subtype = textAt(event, 'subtype');
+  const text = textAt(event, 'result');
+  if (subtype === 'error_max_budget_usd') return [{ kind: 'result', ending: { kind: 'over-budget' } }];
+  if (outOfCredit) {
+    const message = 'The account at Anthropic has no credit left.';
+    return [{ kind: 'result', ending: { kind: 'unavailable', cause: 'usage-limit', message } }];
+  }
+  // A failed call ends with the subtype "success" too.
+  if (isSetAt(event, 'is_error'))
+    return [{ kind: 'failed', message: text ?? textAt(event, 'errors.0') ?? `${subtype}` }];
+  return [
+    { kind: 'claim', text: text ?? '' },
+    { kind: 'result', ending: { kind: 'finished' } },
+  ];
+}
+
+/** The price of the calls in a batch of OpenTelemetry logs. The event stream gives a price only at its very end. */
+export function costInLogs(body: string): number {
+  return listAt(parseJson(body), 'resourceLogs')
+    .flatMap((resource) => listAt(resource, 'scopeLogs'))
+    .flatMap((scope) => listAt(scope, 'logRecords'))
+    .filter((record) => textAt(record, 'body.stringValue') === 'claude_code.api_request')
+    .flatMap((record) => listAt(record, 'attributes'))
+    .filter((attribute) => textAt(attribute, 'key') === 'cost_usd')
+    .reduce<number>(
+      (sum, cost) => sum + (amountAt(cost, 'value.doubleValue') ?? amountAt(cost, 'value.intValue') ?? 0),
+      0,
+    );
+}

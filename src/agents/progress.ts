@@ -1,0 +1,132 @@
+import type { Redactor } from '../kernel/redact.ts';
+import { describeEnding, type Ending, succeeded } from '../sandbox/sandbox.ts';
+import type { Adapter, Report } from './adapter.ts';
+import type { AgentEnding, AgentRun, Assignment, Usage } from './agent.ts';
+
+/** How long an agent that has given its result may take to exit. */
+const LINGER_MS = 3000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const EVENT_LENGTH = 16_000;
+
+/** What is known of one run so far. It decides when the run must be ended, and what its ending was. */
+export class Progress {
+  readonly #needsModel: boolean;
+  readonly #assignment: Assignment;
+  readonly #redactor: Redactor;
+  readonly #stop = new AbortController();
+  #usage: Usage;
+  /** Input tokens, by the model that answered. */
+  readonly #answers = new Map<string, number>();
+  readonly #idle: NodeJS.Timeout | undefined;
+  #model: string | undefined;
+  #claim = '';
+  #lastWords = '';
+  #result: Extract<Report, { kind: 'result' | 'failed' }> | undefined;
+  #linger: NodeJS.Timeout | undefined;
+  #cutShort: AgentEnding | undefined;
+
+  constructor({ priced, needsModel = false }: Adapter, assignment: Assignment, redactor: Redactor) {
+    this.#usage = { inputTokens: 0, outputTokens: 0, ...(priced && { usd: 0 }) };
+    this.#needsModel = needsModel;
+    this.#assignment = assignment;
+    this.#redactor = redactor;
+    const { idleSeconds } = assignment.limits;
+    const stall = () => this.cutShort({ kind: 'stalled' });
+    if (idleSeconds) this.#idle = setTimeout(stall, Math.min(idleSeconds * 1000, LONGEST_TIMER_MS)).unref();
+  }
+
+  /** An agent is alive while it prints, or while its model answers. */
+  showLife(): void {
+    this.#idle?.refresh();
+  }
+
+  /** Aborts when the agent should be ended. */
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  take(report: Report): void {
+    if (report.kind === 'claim') this.#claim = report.text;
+    else if (report.kind === 'model') this.#model = report.model || this.#model;
+    else if (report.kind === 'cost') this.#raiseCost(report.usd);
+    else if (report.kind === 'result' || report.kind === 'failed') this.#conclude(report);
+    else if (report.text.trim() !== '') {
+      // An agent may go on after a result, when work that it left in the background comes back.
+      if (report.kind !== 'output') this.#conclude(undefined);
+      this.#lastWords = this.#clean(report.text);
+      this.#assignment.onEvent?.({ kind: report.kind, text: this.#lastWords });
+    }
+  }
+
+  addTokens({ inputTokens, outputTokens }: Usage, model = ''): void {
+    this.showLife();
+    this.#answers.set(model, (this.#answers.get(model) ?? 0) + inputTokens);
+    this.#spend({
+      inputTokens: this.#usage.inputTokens + inputTokens,
+      outputTokens: this.#usage.outputTokens + outputTokens,
+    });
+  }
+
+  cutShort(ending: AgentEnding): void {
+    this.#cutShort ??= ending;
+    this.#stop.abort();
+  }
+
+  /** `obstacle` is what the provider's last reply says, where that was a failure. */
+  finish(ending: Ending, obstacle: AgentEnding | undefined): AgentRun {
+    clearTimeout(this.#linger);
+    clearTimeout(this.#idle);
+    // Side requests, such as for a title, go to a smaller model.
+    const model = this.#model ?? [...this.#answers].sort((a, b) => b[1] - a[1])[0]?.[0];
+    return {
+      ending: this.#endingOf(ending, obstacle),
+      claim: this.#clean(this.#claim).trim(),
+      usage: this.#usage,
+      ...(model && { model: this.#clean(model) }),
+    };
+  }
+
+  #endingOf(ending: Ending, obstacle: AgentEnding | undefined): AgentEnding {
+    if (this.#assignment.signal?.aborted) return { kind: 'interrupted' };
+    if (this.#result?.kind === 'result') return this.#result.ending;
+    const imposed = obstacle ?? this.#cutShort;
+    if (imposed) return imposed;
+    if (!this.#result && succeeded(ending)) return { kind: 'finished' };
+    const failure = this.#result && this.#clean(this.#result.message);
+    if (this.#needsModel && this.#answers.size === 0) {
+      return {
+        kind: 'error',
+        message: `The agent did not start: ${failure ?? (this.#lastWords || `it ${describeEnding(ending)}.`)}`,
+      };
+    }
+    return {
+      kind: 'finished',
+      note: failure ? `The agent failed: ${failure}` : `The agent ${describeEnding(ending)}.`,
+    };
+  }
+
+  #raiseCost(usd: number): void {
+    if (usd > (this.#usage.usd ?? 0)) this.#spend({ usd });
+  }
+
+  #conclude(result: Extract<Report, { kind: 'result' | 'failed' }> | undefined): void {
+    this.#result = result;
+    clearTimeout(this.#linger);
+    if (result) this.#linger = setTimeout(() => this.#stop.abort(), LINGER_MS);
+  }
+
+  #spend(change: Partial<Usage>): void {
+    this.#usage = { ...this.#usage, ...change };
+    this.#assignment.onEvent?.({ kind: 'usage', usage: this.#usage });
+    const { usd = Infinity, tokens = Infinity } = this.#assignment.budget ?? {};
+    const spent = this.#usage;
+    const over = spent.usd === undefined ? spent.inputTokens + spent.outputTokens >= tokens : spent.usd >= usd;
+    if (over) this.cutShort({ kind: 'over-budget' });
+  }
+
+  #clean(text: string): string {
+    const redacted = this.#redactor.redact(text);
+    if (redacted.length <= EVENT_LENGTH) return redacted;
+    return `${redacted.slice(0, EVENT_LENGTH / 2)}\n…\n${redacted.slice(-EVENT_LENGTH / 2)}`;
+  }
+}

@@ -1,10 +1,41 @@
-import { initProject } from '../../fleet/init/init.ts';
-import { Project, requireRepository } from '../../kernel/project.ts';
+import { type Initialised, initProject } from '../../fleet/init/init.ts';
+import { POLICY_FILE } from '../../kernel/policy/policy.ts';
+import { Project } from '../../kernel/project.ts';
+import { table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
+import { indent, oneLine, style } from '../ui/style.ts';
 
 export async function init(options: Reporting): Promise<void> {
-  const project = await Project.open();
-  requireRepository(project);
-  const result = await initProject(project);
-  report(options, result, () => result.written.map((path) => `Wrote ${path}.`).join('\n') || 'Nothing to write.');
+  const result = await initProject(await Project.open());
+  report(options, result, () =>
+    [headline(result), indent(table(summary(result))), '', 'Next:', indent(table(nextSteps(result)))].join('\n'),
+  );
+}
+
+function headline({ written, found }: Initialised): string {
+  return [
+    ...(found.length > 0 ? [`Found ${found.join('; ')}.`] : []),
+    ...(written.includes(POLICY_FILE) ? [] : [`Kept ${POLICY_FILE} as it is.`]),
+    ...(written.length > 0 ? [`Wrote ${written.join(' and ')}.`] : []),
+  ].join(' ');
+}
+
+function summary({ target, agent, checks }: Initialised): string[][] {
+  const checkRows = checks.map(({ run = '', runner }) => [
+    'check',
+    `${oneLine(run, 70)}  ${style.dim(runner ? `(${runner})` : '(exit code only)')}`,
+  ]);
+  return [
+    ['target', oneLine(target)],
+    ['agent', oneLine(agent)],
+    ...(checks.length > 0 ? checkRows : [['check', `none. Tasks need one: add a [[check]] to ${POLICY_FILE}`]]),
+  ];
+}
+
+function nextSteps({ hasCommit, checks }: Initialised): string[][] {
+  return [
+    ...(hasCommit ? [] : [['git add -A && git commit -m Start', 'work begins from a commit']]),
+    ['assay doctor', 'try the sandbox, the agent and the checks'],
+    ...(checks.length > 0 ? [['assay do "fix the date parsing bug"', 'hand over a task']] : []),
+  ].map(([command = '', purpose = '']) => [style.bold(command), style.dim(purpose)]);
 }

@@ -1,31 +1,67 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from '../../kernel/files.ts';
-import { POLICY_FILE, POLICY_FORMAT, workingPolicy } from '../../kernel/policy/policy.ts';
-import type { Project } from '../../kernel/project.ts';
+import type { Repository } from '../../kernel/git/repository.ts';
+import { NATIVE_AGENTS } from '../../kernel/policy/agents.ts';
+import { POLICY_FILE, workingPolicy } from '../../kernel/policy/policy.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
 import { publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { registerProject } from '../../kernel/registry.ts';
+import { findProgram } from '../../sandbox/toolchains.ts';
+import { draftPolicy } from './draft.ts';
+import { planGo } from './go.ts';
+import { planNode } from './node/node.ts';
+import { planPython } from './python/python.ts';
+import { Survey } from './survey.ts';
 
 export interface Initialised {
   /** From the project's root. Empty when all was there already. */
   written: string[];
+  /** What a new assay.toml was drawn from. */
+  found: string[];
   key: string;
   target: string;
   agent: string;
+  checks: { name: string; run?: string; runner?: string }[];
+  hasCommit: boolean;
 }
 
 /** Writes what the project lacks, and changes nothing that is there. It commits nothing. */
 export async function initProject(project: Project): Promise<Initialised> {
-  const written: string[] = [];
+  const repository = requireRepository(project);
+  const isNew = !existsSync(join(project.root, POLICY_FILE));
+  const found = isNew ? await writePolicy(repository) : [];
+  const { target, agent, check } = workingPolicy(project.root);
   const key = signingKey();
-  if (!existsSync(join(project.root, POLICY_FILE))) {
-    const target = (await project.repository?.currentBranch()) ?? 'main';
-    writeAtomically(join(project.root, POLICY_FILE), `format = ${POLICY_FORMAT}\ntarget = ${JSON.stringify(target)}\n`);
-    written.push(POLICY_FILE);
-  }
-  const { target, agent } = workingPolicy(project.root);
-  if (publishKey(project.root, key)) written.push(publicKeyPath(key));
+  const published = publishKey(project.root, key);
   registerProject(project);
-  return { written, key: key.id, target, agent };
+  return {
+    written: [...(isNew ? [POLICY_FILE] : []), ...(published ? [publicKeyPath(key)] : [])],
+    found,
+    key: key.id,
+    target,
+    agent,
+    checks: check.map(({ name, run, pipeline, runner }) => ({ name, run: run ?? pipeline, runner })),
+    hasCommit: Boolean(await repository.findCommit('HEAD')),
+  };
+}
+
+async function writePolicy(repository: Repository): Promise<string[]> {
+  const survey = await Survey.of(repository);
+  const plans = [planNode, planPython, planGo].flatMap((plan) => plan(survey) ?? []);
+  const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
+  writeAtomically(join(repository.root, POLICY_FILE), draftPolicy(await likelyTarget(repository), agent, plans));
+  return plans.map(({ found }) => found);
+}
+
+/** The branch that the user is on: someone who tries Assay on a side branch expects the others to stay as they are. */
+async function likelyTarget(repository: Repository): Promise<string> {
+  const current = await repository.currentBranch();
+  if (current) return current;
+  const remote = await repository.git(['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD'], { allow: [1] });
+  if (remote.code === 0) return remote.text.replace('refs/remotes/origin/', '');
+  return !(await repository.findCommit('refs/heads/main')) && (await repository.findCommit('refs/heads/master'))
+    ? 'master'
+    : 'main';
 }

@@ -1,0 +1,67 @@
+import { TOOLS_FOLDER } from '../plan.ts';
+import type { Survey } from '../survey.ts';
+import type { Manifest } from './manifest.ts';
+
+export interface Manager {
+  name: 'npm' | 'pnpm' | 'yarn';
+  install: string[];
+  inputs: string[];
+  outputs: string[];
+  path: string[];
+  env?: Record<string, string>;
+}
+
+const OWN_COPY = `${TOOLS_FOLDER}/npm`;
+/** The newest pnpm that reads each version of its lock file and still runs on Node 20. */
+const PNPM_FOR_LOCKFILE: Record<string, string> = { '5': '7', '6': '8' };
+const LATEST = { pnpm: '10', yarn: '1', berry: '4' };
+
+export function findManager(survey: Survey, { packageManager }: Manifest): Manager {
+  const [, named, version] = /^(npm|pnpm|yarn)@(\d[\w.-]*)/.exec(packageManager) ?? [];
+  const present = (...paths: string[]) => paths.filter((path) => survey.find(path).length > 0);
+  const npmLock = present('package-lock.json', 'npm-shrinkwrap.json');
+  const usesPnpm = present('pnpm-lock.yaml', 'pnpm-workspace.yaml').length > 0;
+  const name = named ?? (usesPnpm ? 'pnpm' : survey.has('yarn.lock') && npmLock.length === 0 ? 'yarn' : 'npm');
+  const shared = present('.npmrc', 'patches');
+  if (name === 'pnpm') return pnpm(survey, version, [...present('pnpm-lock.yaml', 'pnpm-workspace.yaml'), ...shared]);
+  if (name === 'yarn') return yarn(survey, version, [...present('yarn.lock', '.yarnrc', '.yarnrc.yml'), ...shared]);
+  const install = [npmLock.length > 0 ? 'npm ci' : 'npm install'];
+  return { name: 'npm', install, inputs: [...npmLock, ...shared], outputs: [], path: [] };
+}
+
+function pnpm(survey: Survey, version: string | undefined, inputs: string[]): Manager {
+  const format = /^lockfileVersion: '?(\d+)/m.exec(survey.read('pnpm-lock.yaml'))?.[1];
+  const release = `pnpm@${version ?? PNPM_FOR_LOCKFILE[format ?? ''] ?? LATEST.pnpm}`;
+  return { name: 'pnpm', inputs, ...withOwnCopy(release, `pnpm install${format ? ' --frozen-lockfile' : ''}`) };
+}
+
+function yarn(survey: Survey, version: string | undefined, inputs: string[]): Manager {
+  const locked = survey.has('yarn.lock');
+  const isClassic = version ? version.startsWith('1.') : !/^__metadata:/m.test(survey.read('yarn.lock'));
+  if (isClassic) {
+    const install = `yarn install${locked ? ' --frozen-lockfile' : ''}`;
+    return { name: 'yarn', inputs, ...withOwnCopy(`yarn@${version ?? LATEST.yarn}`, install) };
+  }
+  const own = withOwnCopy(
+    `@yarnpkg/cli-dist@${version ?? LATEST.berry}`,
+    `yarn install${locked ? ' --immutable' : ''}`,
+  );
+  const linksModules = /^nodeLinker:\s*["']?(node-modules|pnpm)/m.test(survey.read('.yarnrc.yml'));
+  const kept = ['.yarn/install-state.gz', ...(linksModules ? [] : ['.pnp.*', '.yarn/cache', '.yarn/unplugged'])];
+  return {
+    ...own,
+    name: 'yarn',
+    inputs,
+    outputs: [...own.outputs, ...kept],
+    env: linksModules ? undefined : { YARN_ENABLE_GLOBAL_CACHE: 'false' },
+  };
+}
+
+/** The user's pnpm or yarn would fetch the project's pinned version on each run, and checks have no network. */
+function withOwnCopy(release: string, install: string): Pick<Manager, 'install' | 'outputs' | 'path'> {
+  return {
+    install: [`npm install --global --prefix ${OWN_COPY} ${release}`, install],
+    outputs: [OWN_COPY],
+    path: [`${OWN_COPY}/bin`],
+  };
+}

@@ -1,0 +1,49 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Repository } from '../../kernel/git/repository.ts';
+import { splitRecords } from '../../kernel/git/run.ts';
+import { matchGlobs } from '../../kernel/globs.ts';
+
+const LARGEST_FILE = 2 ** 20;
+/** Enough to learn a repository's habits. */
+const FILES_SEARCHED = 2000;
+
+/** The checkout's files, committed or not, less those that git ignores: no sandbox will have those. Nothing in it is run. */
+export class Survey {
+  readonly root: string;
+  readonly #paths: Set<string>;
+
+  private constructor(root: string, paths: string[]) {
+    this.root = root;
+    this.#paths = new Set(paths);
+  }
+
+  static async of(repository: Repository): Promise<Survey> {
+    const paths = splitRecords(await repository.git(['ls-files', '-z', '--cached', '--others', '--exclude-standard']));
+    return new Survey(
+      repository.root,
+      paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path)),
+    );
+  }
+
+  has(path: string): boolean {
+    return this.#paths.has(path);
+  }
+
+  find(...globs: string[]): string[] {
+    return [...this.#paths].filter(matchGlobs(globs)).sort();
+  }
+
+  /** Empty for a file that is absent, a link or huge. */
+  read(path: string): string {
+    const file = join(this.root, path);
+    const stat = this.has(path) ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
+    return stat?.isFile() && stat.size <= LARGEST_FILE ? new TextDecoder().decode(readFileSync(file)) : '';
+  }
+
+  mentions(pattern: RegExp, ...globs: string[]): boolean {
+    return this.find(...globs)
+      .slice(0, FILES_SEARCHED)
+      .some((path) => pattern.test(this.read(path)));
+  }
+}

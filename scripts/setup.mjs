@@ -12,6 +12,10 @@ const TO_TEST = {
   'golang-go': 'go version',
   openssl: 'openssl version',
   curl: 'curl --version',
+  podman: 'podman --version',
+  runc: 'PATH=$PATH:/usr/sbin runc --version',
+  catatonit: 'catatonit --version',
+  uidmap: 'command -v newuidmap',
 };
 const TO_BENCH = { time: '/usr/bin/time true', python3: '/usr/bin/python3 --version' };
 

@@ -1,15 +1,62 @@
 import { AssayError } from '../kernel/errors.ts';
-import { homeFolders } from '../kernel/home.ts';
 import type { Policy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
 import { openBubblewrap } from './bubblewrap/bubblewrap.ts';
-import type { Sandbox } from './sandbox.ts';
+import { ENGINES, type EngineName } from './container/engine.ts';
+import { DEFAULT_LIMITS } from './grant.ts';
+import { runToEnd, type Sandbox } from './sandbox.ts';
+import { Seclusion } from './seclusion.ts';
+import { findProgram } from './toolchains.ts';
 
 /** The sandbox that the policy asks for. Where none can start, this or `start` throws the fix: nothing falls back to the host. */
 export async function openSandbox(project: Project, policy: Pick<Policy, 'sandbox' | 'image'>): Promise<Sandbox> {
-  const secluded = [project.root, project.repository?.gitDir ?? project.stateDir, ...homeFolders()];
-  if (policy.sandbox === 'docker' || policy.sandbox === 'podman') {
-    throw new AssayError('no-sandbox', `This version cannot run ${policy.sandbox}.`, { hint: 'Set sandbox = "auto".' });
+  const { sandbox: kind, image } = policy;
+  if (kind === 'docker' || kind === 'podman') {
+    if (image) return openOn(kind, image, project);
+    throw new AssayError('no-sandbox', `sandbox = "${kind}" needs an image.`, {
+      hint: `Name one that has this project's tools in assay.toml, such as image = "node:24".`,
+    });
   }
-  return openBubblewrap(secluded);
+  if (kind === 'bubblewrap' || !image) return openBubblewrap(new Seclusion(project));
+  const engines = installedEngines().map((engine) => () => openOn(engine, image, project));
+  const found = await firstThatOpens([() => provenBubblewrap(project), ...engines]);
+  if (!Array.isArray(found)) return found;
+  throw new AssayError('no-sandbox', found.map(({ message }) => message).join('\n'), {
+    hint: (process.platform === 'linux' ? found : found.slice(-1)).flatMap(({ hint }) => hint ?? []).join('\nOr: '),
+  });
+}
+
+/** A sandbox on this image, if Podman or Docker already has it. Nothing is pulled, and no container starts yet. */
+export async function sandboxOnImage(project: Project, image: string): Promise<Sandbox | undefined> {
+  const found = await firstThatOpens(installedEngines().map((engine) => () => openOn(engine, image, project)));
+  return Array.isArray(found) ? undefined : found;
+}
+
+/** Or else why each could not. */
+async function firstThatOpens(choices: (() => Promise<Sandbox>)[]): Promise<Sandbox | AssayError[]> {
+  const failures: AssayError[] = [];
+  for (const open of choices) {
+    try {
+      return await open();
+    } catch (error) {
+      if (!(error instanceof AssayError && error.code === 'no-sandbox')) throw error;
+      failures.push(error);
+    }
+  }
+  return failures;
+}
+
+async function provenBubblewrap(project: Project): Promise<Sandbox> {
+  const sandbox = await openBubblewrap(new Seclusion(project));
+  await runToEnd(sandbox, ['true'], { mounts: [], cwd: '/', env: {}, limits: DEFAULT_LIMITS });
+  return sandbox;
+}
+
+async function openOn(engine: EngineName, image: string, project: Project): Promise<Sandbox> {
+  const { openContainer } = await import('./container/container.ts');
+  return openContainer(engine, image, new Seclusion(project));
+}
+
+function installedEngines(): EngineName[] {
+  return ENGINES.filter((engine) => findProgram(engine));
 }

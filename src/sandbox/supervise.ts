@@ -1,6 +1,6 @@
 import { type Readable, Transform } from 'node:stream';
 import type { Limits } from './grant.ts';
-import type { Ending, LimitName } from './sandbox.ts';
+import type { Ending, LimitName, Running } from './sandbox.ts';
 
 const POLL_MS = 100;
 
@@ -9,58 +9,69 @@ export interface Usage {
   processes: number;
 }
 
-/** Ends a sandbox that passes one of its limits, and remembers why. */
-export class Supervisor {
-  readonly #limits: Limits;
-  readonly #kill: () => void;
-  readonly #timer: NodeJS.Timeout;
-  readonly #started = performance.now();
-  #lastOutput = performance.now();
-  #outputBytes = 0;
-  #cause: Ending | undefined;
+/** A sandbox whose command has started. */
+export interface Launched {
+  stdin: Running['stdin'];
+  stdout: Readable;
+  stderr: Readable;
+  /** Settles once no process of it is left. */
+  gone: Promise<Ending>;
+  kill(): void;
+  /** Polled, because rlimits bind one process at a time, and root not at all. */
+  usage(): Usage;
+}
 
-  /** Usage is polled, because rlimits bind one process at a time, and root not at all. */
-  constructor(limits: Limits, kill: () => void, usage?: () => Usage) {
-    this.#limits = limits;
-    this.#kill = kill;
-    this.#timer = setInterval(() => {
-      const limit = this.#passedLimit(usage?.());
-      if (limit) this.#end({ kind: 'over-limit', limit });
-    }, POLL_MS).unref();
+/** Ends a sandbox that passes one of its limits or is told to stop, and remembers why. */
+export function supervise(launched: Launched, limits: Limits, signal: AbortSignal | undefined): Running {
+  const started = performance.now();
+  let lastOutput = started;
+  let outputBytes = 0;
+  let cause: Ending | undefined;
+
+  function end(reason: Ending): void {
+    cause ??= reason;
+    launched.kill();
   }
 
-  /** The same bytes, counted. Those past the limit are dropped. */
-  meter(source: Readable): Readable {
-    const transform = (chunk: Buffer, _: string, done: (error: null, chunk?: Buffer) => void) => {
-      this.#lastOutput = performance.now();
-      this.#outputBytes += chunk.length;
-      if (this.#outputBytes <= this.#limits.outputBytes) return done(null, chunk);
-      this.#end({ kind: 'over-limit', limit: 'output' });
-      done(null);
-    };
-    return source.pipe(new Transform({ transform }));
+  function passedLimit(): LimitName | undefined {
+    if (performance.now() - started > (limits.seconds ?? Infinity) * 1000) return 'time';
+    if (performance.now() - lastOutput > (limits.idleSeconds ?? Infinity) * 1000) return 'idle';
+    const { memoryBytes, processes } = launched.usage();
+    if (processes > limits.processes) return 'processes';
+    return memoryBytes > limits.memoryMb * 2 ** 20 ? 'memory' : undefined;
   }
 
-  stop(): void {
-    this.#end({ kind: 'stopped' });
+  function admit(chunk: Buffer): Buffer {
+    const room = Math.max(0, limits.outputBytes - outputBytes);
+    lastOutput = performance.now();
+    outputBytes += chunk.length;
+    if (chunk.length > room) end({ kind: 'over-limit', limit: 'output' });
+    return chunk.subarray(0, room);
   }
 
-  finish(code: number): Ending {
-    clearInterval(this.#timer);
-    return this.#cause ?? { kind: 'exited', code };
-  }
+  const timer = setInterval(() => {
+    const limit = cause ? undefined : passedLimit();
+    if (limit) end({ kind: 'over-limit', limit });
+  }, POLL_MS).unref();
+  const stop = () => end({ kind: 'stopped' });
+  signal?.addEventListener('abort', stop);
+  if (signal?.aborted) stop();
 
-  #end(cause: Ending): void {
-    this.#cause ??= cause;
-    this.#kill();
-  }
+  // Once it is gone its process id may be another's, and a slow reader must not cost it its time.
+  const gone = launched.gone.finally(() => {
+    clearInterval(timer);
+    signal?.removeEventListener('abort', stop);
+  });
+  const [stdout, stderr] = [metered(launched.stdout, admit), metered(launched.stderr, admit)];
+  const ended = Promise.all([gone, stdout.counted, stderr.counted]).then(([ending]) => cause ?? ending);
+  return { stdin: launched.stdin, stdout: stdout.stream, stderr: stderr.stream, stop, ended };
+}
 
-  #passedLimit(usage: Usage | undefined): LimitName | undefined {
-    const { seconds = Infinity, idleSeconds = Infinity, memoryMb, processes } = this.#limits;
-    if (performance.now() - this.#started > seconds * 1000) return 'time';
-    if (performance.now() - this.#lastOutput > idleSeconds * 1000) return 'idle';
-    if (usage && usage.memoryBytes > memoryMb * 2 ** 20) return 'memory';
-    if (usage && usage.processes > processes) return 'processes';
-    return undefined;
-  }
+function metered(source: Readable, admit: (chunk: Buffer) => Buffer): { stream: Readable; counted: Promise<void> } {
+  const stream = new Transform({ transform: (chunk, _, done) => done(null, admit(chunk)) });
+  const counted = new Promise<void>((resolve) => stream.on('finish', resolve).on('close', resolve));
+  source.pipe(stream);
+  // A reader that leaves early must not block the program for ever.
+  stream.on('close', () => source.on('data', admit).resume());
+  return { stream, counted };
 }

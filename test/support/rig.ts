@@ -42,6 +42,8 @@ export class Rig {
     ASSAY_HOME: join(this.base, 'assay'),
     GIT_CONFIG_NOSYSTEM: '1',
     LANG: 'C.UTF-8',
+    // A module's image is looked for in Docker too, and never in the machine's own.
+    DOCKER_HOST: `unix://${join(this.base, 'no-docker.sock')}`,
   };
   #children = new Set();
 

@@ -21,9 +21,12 @@ const APPARMOR_FIX = `AppArmor keeps bubblewrap from making user namespaces. All
   echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/bwrap
   sudo apparmor_parser -r /etc/apparmor.d/bwrap`;
 const CONTAINER_FIX = `This container forbids the namespaces that bubblewrap needs. Start it with:
-  --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`;
+  docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
+  podman run --security-opt seccomp=unconfined --security-opt label=disable --security-opt unmask=ALL`;
 const NAMESPACE_FIX = `Allow user namespaces:
-  sudo sysctl -w user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`;
+  sudo sysctl -e -w user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`;
+const ENGINE_FIX = `Install Docker or Podman, pull an image that has this project's tools, and name it in assay.toml:
+  image = "node:24"`;
 
 export function bubblewrapMissing({ platform }: Machine): AssayError {
   if (platform === 'linux') {
@@ -32,13 +35,14 @@ export function bubblewrapMissing({ platform }: Machine): AssayError {
     });
   }
   return new AssayError('no-sandbox', 'No sandbox can start: bubblewrap runs only on Linux.', {
-    hint: 'Run Assay in a Linux virtual machine.',
+    hint: ENGINE_FIX,
   });
 }
 
 export function bubblewrapFailed(stderr: string, machine: Machine): AssayError {
   if (stderr.includes('No space left on device') && !stderr.includes('namespace')) return diskFull(stderr);
-  const forbidden = /namespace|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave/.test(stderr);
+  const forbidden =
+    /namespace|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave|Failed to mount tmpfs/.test(stderr);
   const fix = machine.inContainer ? CONTAINER_FIX : machine.appArmorRestricts ? APPARMOR_FIX : NAMESPACE_FIX;
   return new AssayError('no-sandbox', `The sandbox did not start: ${stderr.trim()}`, {
     hint: forbidden ? fix : undefined,

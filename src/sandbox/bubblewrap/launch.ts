@@ -1,23 +1,28 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { openSync, readFileSync } from 'node:fs';
 import type { Server } from 'node:net';
-import type { Readable, Writable } from 'node:stream';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { finished } from 'node:stream/promises';
-import { AssayError } from '../../kernel/errors.ts';
-import { type Grant, type Network, PROXY_HOST, PROXY_PORT } from '../grant.ts';
-import type { Running, StartOptions } from '../sandbox.ts';
-import { Supervisor } from '../supervise.ts';
+import type { EgressProxy } from '../egress/proxy.ts';
+import { type Grant, PROXY_HOST, PROXY_PORT } from '../grant.ts';
+import type { StartOptions } from '../sandbox.ts';
+import type { Launched } from '../supervise.ts';
 import { bubblewrapFailed, thisMachine } from './diagnose.ts';
-import { openStdio } from './stdio.ts';
+import { NO_KEYRINGS } from './seccomp.ts';
+import type { Pipes } from './stdio.ts';
 import { usageOf } from './usage.ts';
 
 export const LISTENER = '/run/assay/listen.cjs';
-const FD = { started: 3, args: 4, info: 5, listener: 6 };
+const FD = { started: 3, args: 4, info: 5, seccomp: 6, listener: 7 };
+// Variables travel with the other options through a pipe, where `ps` cannot show them.
+const OPTIONS = ['--args', `${FD.args}`, '--info-fd', `${FD.info}`, '--seccomp', `${FD.seccomp}`];
 
 // A shell is process 1. It reaps orphans, and Linux lets it end only after every other process has.
+// Its first write fails if Assay died before bubblewrap had asked to die with it.
 const RUN = `printf . >&${FD.started} || exit; exec ${FD.started}>&-; (exec "$@"); exit`;
-const LISTEN = `NODE_OPTIONS= "$1" ${LISTENER} ${PROXY_HOST} ${PROXY_PORT} || exit; shift
+const LISTEN = `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= "$1" ${LISTENER} ${PROXY_HOST} ${PROXY_PORT} || exit; shift
 exec ${FD.listener}>&-; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE`;
 
 export interface Launch {
@@ -25,67 +30,48 @@ export interface Launch {
   args: string[];
   command: string[];
   grant: Grant;
-  /** Holds the pipes. The sandbox must not see it. */
+  input: StartOptions['input'];
+  /** Its own scratch folder. */
   folder: string;
+  pipes: Pipes;
 }
 
 /** Starts bubblewrap, and resolves once the command is about to run inside it. */
-export async function launch(
-  { bwrap, args, command, grant, folder }: Launch,
-  { input, signal }: StartOptions,
-): Promise<Running> {
-  if ([...args, ...command].some((arg) => arg.includes('\0'))) {
-    throw new AssayError('bad-grant', 'A command, path or variable holds a NUL character.');
-  }
-  const serveProxy = grant.network && (await proxyFor(grant.network));
-  const init = serveProxy ? [`${LISTEN}\n${RUN}`, 'sh', process.execPath] : [RUN, 'sh'];
-  const stdio = openStdio(folder, input);
-  // Variables travel with the other options through a pipe, where `ps` cannot show them.
-  const child = spawn(
-    bwrap,
-    ['--args', `${FD.args}`, '--info-fd', `${FD.info}`, '/bin/sh', '-c', ...init, ...command],
-    {
-      env: {},
-      detached: true,
-      stdio: [...stdio.child, 'pipe', 'pipe', 'pipe', ...(serveProxy ? (['ipc'] as const) : [])],
-    },
-  );
-  stdio.closeChildEnds();
-  serveProxy?.(child);
+export async function launch({ bwrap, args, command, grant, input, folder, pipes }: Launch): Promise<Launched> {
+  const proxy = grant.network && new (await import('../egress/proxy.ts')).EgressProxy(grant.network);
+  const init = proxy ? [`${LISTEN}\n${RUN}`, 'sh', process.execPath] : [RUN, 'sh'];
+  // Not a pipe: if Assay were killed, writing to one would end bubblewrap and leave its child waiting for ever.
+  const infoFile = join(folder, 'info');
+  const stdio = pipes.openStdio(folder, input);
+  const slots = [...stdio.child, 'pipe', 'pipe', openSync(infoFile, 'w'), 'pipe', proxy ? 'ipc' : 'ignore'] as const;
+  const child = pipes.spawn(bwrap, [...OPTIONS, '/bin/sh', '-c', ...init, ...command], [...slots]);
   const exited = new Promise<number | null>((resolve) => child.on('exit', resolve));
-  const pipes = child.stdio as unknown as (Readable & Writable)[];
-  child.stdin?.on('error', () => {});
-  pipes[FD.args]?.on('error', () => {}).end(args.map((arg) => `${arg}\0`).join(''));
+  if (proxy) serve(proxy, child, exited);
+  await once(child, 'spawn');
 
-  const [pid] = await Promise.all([firstPid(pipes), once(child, 'spawn')]);
-  if (pid === undefined) {
+  const pipe = (fd: number) => (child.stdio[fd] as Duplex).on('error', () => {});
+  child.stdin?.on('error', () => {});
+  pipe(FD.args).end(args.map((arg) => `${arg}\0`).join(''));
+  pipe(FD.seccomp).end(NO_KEYRINGS);
+  const started = await new Promise((resolve) =>
+    pipe(FD.started)
+      .on('data', resolve)
+      .on('close', () => resolve(false)),
+  );
+  if (!started) {
     stdio.stdout.destroy();
     await exited;
     throw bubblewrapFailed(await text(stdio.stderr), thisMachine());
   }
-
-  const supervisor = new Supervisor(
-    grant.limits,
-    () => killInit(child, pid),
-    () => usageOf(pid),
-  );
-  const [stdout, stderr] = [supervisor.meter(stdio.stdout), supervisor.meter(stdio.stderr)];
-  const stop = () => supervisor.stop();
-  signal?.addEventListener('abort', stop);
-  if (signal?.aborted) stop();
-  const ended = Promise.all([exited, finished(stdio.stdout), finished(stdio.stderr)]).then(([code]) => {
-    signal?.removeEventListener('abort', stop);
-    return supervisor.finish(code ?? 137);
-  });
-  return { stdin: child.stdin ?? undefined, stdout, stderr, stop, ended };
-}
-
-/** The host's id for the sandbox's process 1, or undefined if bubblewrap gave up before running it. */
-async function firstPid(pipes: Readable[]): Promise<number | undefined> {
-  const [started, info] = [pipes[FD.started], pipes[FD.info]] as [Readable, Readable];
-  const mark = new Promise((resolve) => started.on('data', resolve).on('close', resolve));
-  const [marked, report] = await Promise.all([mark, text(info)]);
-  return marked ? JSON.parse(report)['child-pid'] : undefined;
+  const pid: number = JSON.parse(readFileSync(infoFile, 'utf8'))['child-pid'];
+  return {
+    stdin: child.stdin ?? undefined,
+    stdout: stdio.stdout,
+    stderr: stdio.stderr,
+    gone: exited.then((code) => ({ kind: 'exited', code: code ?? 137 })),
+    kill: () => killInit(child, pid),
+    usage: () => usageOf(pid, grant.limits.memoryMb),
+  };
 }
 
 function killInit(bwrap: ChildProcess, pid: number): void {
@@ -96,16 +82,13 @@ function killInit(bwrap: ChildProcess, pid: number): void {
   }
 }
 
-async function proxyFor(network: Network): Promise<(child: ChildProcess) => void> {
-  const { EgressProxy } = await import('../egress/proxy.ts');
-  const proxy = new EgressProxy(network);
-  return (child) => {
-    child.once('message', (_, handle) => {
-      const listener = (handle as Server).on('connection', (client) => proxy.accept(client)).unref();
-      child.once('close', () => {
-        listener.close();
-        proxy.close();
-      });
-    });
-  };
+function serve(proxy: EgressProxy, bwrap: ChildProcess, exited: Promise<unknown>): void {
+  bwrap.once('message', async (_, handle) => {
+    const listener = (handle as Server).on('connection', (client) => proxy.accept(client));
+    // Accepting fails while this process has no file descriptor to spare. The client sees that, and may try again.
+    listener.on('error', () => {}).unref();
+    await exited;
+    listener.close();
+    proxy.close();
+  });
 }

@@ -1,22 +1,40 @@
 import { BlockList, isIPv6 } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import type { Network } from '../grant.ts';
 
 const NOT_PUBLIC = new BlockList();
 for (const range of [
   ...['0.0.0.0/8', '10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '169.254.0.0/16', '172.16.0.0/12', '192.0.0.0/24'],
   ...['192.168.0.0/16', '198.18.0.0/15', '224.0.0.0/3'],
-  ...['::/96', '64:ff9b::/96', '64:ff9b:1::/48', '2002::/16', 'fc00::/7', 'fe80::/9', 'ff00::/8'],
+  // Azure serves a machine's own settings here.
+  '168.63.129.16/32',
+  ...[
+    '::/96',
+    '::ffff:0:0:0/96',
+    '64:ff9b::/96',
+    '64:ff9b:1::/48',
+    '2001::/32',
+    '2002::/16',
+    'fc00::/7',
+    'fe80::/9',
+    'ff00::/8',
+  ],
 ]) {
   const [address = '', bits] = range.split('/');
-  NOT_PUBLIC.addSubnet(address, Number(bits), isIPv6(address) ? 'ipv6' : 'ipv4');
+  NOT_PUBLIC.addSubnet(address, Number(bits), familyOf(address));
 }
 
-export function isPublicAddress(address: string): boolean {
-  return !NOT_PUBLIC.check(address, isIPv6(address) ? 'ipv6' : 'ipv4');
+/** This machine's own addresses are never public: a connection to one does not pass its firewall. */
+export function isPublicAddress(address: string, own: string[] = ownAddresses()): boolean {
+  const thisMachine = new BlockList();
+  for (const each of own) thisMachine.addAddress(each, familyOf(each));
+  return ![NOT_PUBLIC, thisMachine].some((list) => list.check(address, familyOf(address)));
 }
 
 /** Decided on the name alone, so that a refused name is never even looked up. */
 export function reachOf(network: Network, host: string, port: number): 'any-address' | 'public-address' | 'none' {
+  // Another program on the way could read `a.example#.b.example` as another host than this one does.
+  if (!/^[\w.-]+$/.test(host) && !isIPv6(host)) return 'none';
   const matches = (pattern: string) => hostMatches(pattern, host, port);
   if (network.hosts?.some(matches)) return 'any-address';
   return network.publicHosts?.some(matches) ? 'public-address' : 'none';
@@ -32,4 +50,12 @@ function hostMatches(pattern: string, host: string, port: number): boolean {
   if (allowed.port !== undefined && allowed.port !== port) return false;
   if (allowed.name === '*') return true;
   return allowed.name.startsWith('*.') ? host.endsWith(allowed.name.slice(1)) : host === allowed.name;
+}
+
+function familyOf(address: string): 'ipv4' | 'ipv6' {
+  return isIPv6(address) ? 'ipv6' : 'ipv4';
+}
+
+function ownAddresses(): string[] {
+  return Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
 }

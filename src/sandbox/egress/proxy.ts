@@ -1,20 +1,16 @@
 import { lookup } from 'node:dns/promises';
-import {
-  createServer,
-  request as httpRequest,
-  type IncomingMessage,
-  type OutgoingHttpHeaders,
-  type ServerResponse,
-} from 'node:http';
-import { request as httpsRequest, type RequestOptions } from 'node:https';
-import { connect, type LookupFunction } from 'node:net';
-import { type Duplex, pipeline } from 'node:stream';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
 import { messageOf } from '../../kernel/errors.ts';
-import type { Network } from '../grant.ts';
+import { type Network, PROXY_URL } from '../grant.ts';
+import { type Destination, dial } from './dial.ts';
+import { respond, send, without } from './exchange.ts';
 import { isPublicAddress, reachOf, splitHost } from './hosts.ts';
 
-const HOP_HEADERS = ['host', 'connection', 'keep-alive', 'proxy-authorization', 'proxy-connection', 'upgrade'];
 const CREDENTIAL_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key'];
+const ESTABLISHED = 'HTTP/1.1 200 Connection Established\r\n\r\n';
+// Each one takes this process's file descriptors, which the other sandboxes need too.
+export const MAX_CONNECTIONS = 512;
 
 class Refused extends Error {}
 
@@ -27,19 +23,24 @@ export class EgressProxy {
   constructor(network: Network) {
     this.#network = network;
     this.#server.on('request', (request, response) => {
-      this.#forward(request, response).catch((error) => fail(response, error));
+      this.#forward(request, response).catch((error) => {
+        if (response.headersSent) response.destroy();
+        else response.writeHead(error instanceof Refused ? 403 : 502).end(`Assay: ${messageOf(error)}\n`);
+      });
     });
     this.#server.on('connect', (request, client, head) => {
-      this.#tunnel(request.url ?? '', client, head).catch((error) => {
-        client.end(`HTTP/1.1 ${error instanceof Refused ? '403 Forbidden' : '502 Bad Gateway'}\r\n\r\n`);
+      client.unshift(head);
+      this.#tunnel(request.url ?? '', client).catch((error) => {
+        client.resume().end(`HTTP/1.1 ${error instanceof Refused ? '403 Forbidden' : '502 Bad Gateway'}\r\n\r\n`);
       });
     });
   }
 
   accept(client: Duplex): void {
-    this.#open.add(client);
     client.on('error', () => client.destroy()).on('close', () => this.#open.delete(client));
-    this.#server.emit('connection', client);
+    this.#open.add(client);
+    if (this.#open.size > MAX_CONNECTIONS) client.destroy();
+    else this.#server.emit('connection', client);
   }
 
   close(): void {
@@ -48,80 +49,67 @@ export class EgressProxy {
 
   async #forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const target = request.url ?? '';
-    if (target.startsWith('/')) return this.#forwardToProvider(request, response);
+    if (target.startsWith('/')) return this.#forwardToProvider(target, request, response);
     const url = new URL(target);
-    const { name } = splitHost(url.hostname);
-    const options = { lookup: await this.#resolve(name, Number(url.port) || (url.protocol === 'https:' ? 443 : 80)) };
-    relay(url, { ...options, headers: without(request.headers, HOP_HEADERS) }, request, response);
+    // A client that ignores NO_PROXY asks the proxy for the proxy's own address.
+    if (url.origin === PROXY_URL) return this.#forwardToProvider(url.pathname + url.search, request, response);
+    const signal = abortOnClose(response);
+    const destination = await this.#permit(destinationOf(url));
+    respond(response, await send(request, { url, destination, headers: request.headers, signal }));
   }
 
-  async #forwardToProvider(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async #forwardToProvider(target: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const signal = abortOnClose(response);
     const { provider } = this.#network;
     if (!provider) throw new Refused('This sandbox has no model provider.');
+    if (request.method === 'TRACE') throw new Refused('TRACE would show the credential.');
     const base = new URL(provider.upstream.replace(/\/*$/, '/'));
-    const url = new URL(base.href + request.url?.slice(1));
+    const url = new URL(base.href + target.slice(1));
     if (!url.href.startsWith(base.href)) throw new Refused("That path is outside the provider's address.");
     const path = url.pathname.slice(base.pathname.length - 1);
     const status = await provider.intercept?.(path, request);
     if (status !== undefined) return void response.writeHead(status).end();
-    const headers = {
-      ...without(request.headers, [...HOP_HEADERS, ...CREDENTIAL_HEADERS]),
-      ...(await provider.headers()),
-    };
-    relay(url, { headers }, request, response, (body) => {
-      provider.onResponse?.(body?.statusCode ?? 502, body?.headers ?? {}, { path, body });
+    const headers = { ...without(request.headers, CREDENTIAL_HEADERS), ...(await provider.headers()) };
+    const reply = await send(request, { url, destination: destinationOf(url), headers, signal }).catch((error) => {
+      if (!signal.aborted) provider.onResponse?.(502, {}, { path });
+      throw error;
     });
+    provider.onResponse?.(reply.statusCode ?? 502, reply.headers, { path, body: reply });
+    respond(response, reply);
   }
 
-  async #tunnel(target: string, client: Duplex, head: Buffer): Promise<void> {
-    const { name, port = 443 } = splitHost(target);
-    const upstream = connect({ host: name, port, lookup: await this.#resolve(name, port) });
+  async #tunnel(target: string, client: Duplex): Promise<void> {
+    const { name: host, port = 443 } = splitHost(target);
+    const signal = abortOnClose(client);
+    const upstream = await dial(await this.#permit({ host, port, secure: port !== 80 }), signal);
+    client.write(ESTABLISHED);
+    // Each direction ends by itself, so that a reply still on its way is delivered whole.
+    upstream.on('error', () => client.end()).on('close', () => client.resume());
     client.on('close', () => upstream.destroy());
-    await new Promise((resolve, reject) => upstream.on('connect', resolve).on('error', reject));
-    client.write('HTTP/1.1 200 Connection Established\r\n\r\n');
-    upstream.write(head);
-    pipeline(client, upstream, client, () => upstream.destroy());
+    client.pipe(upstream).pipe(client);
   }
 
-  /** The addresses that were checked are the ones connected to, so a second DNS answer cannot swap them. */
-  async #resolve(host: string, port: number): Promise<LookupFunction> {
+  async #permit(destination: Destination): Promise<Destination> {
+    const { host, port } = destination;
     const reach = reachOf(this.#network, host, port);
-    const addresses = reach === 'none' ? [] : await lookup(host, { all: true });
-    const [first] = addresses;
-    if (!first || (reach === 'public-address' && !addresses.every(({ address }) => isPublicAddress(address)))) {
-      this.#network.onRefused?.(`${host}:${port}`);
-      throw new Refused(`This sandbox may not reach ${host}:${port}.`);
+    if (reach === 'any-address') return destination;
+    const [first, ...others] = reach === 'none' ? [] : await lookup(host, { all: true });
+    if (first && [first, ...others].every(({ address }) => isPublicAddress(address))) {
+      return { ...destination, addresses: [first, ...others] };
     }
-    return (_, options, done) => (options.all ? done(null, addresses) : done(null, first.address, first.family));
+    this.#network.onRefused?.(`${host}:${port}`);
+    throw new Refused(`This sandbox may not reach ${host}:${port}.`);
   }
 }
 
-function relay(
-  url: URL,
-  options: RequestOptions,
-  request: IncomingMessage,
-  response: ServerResponse,
-  onReply?: (reply?: IncomingMessage) => void,
-): void {
-  const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
-  const outgoing = send(url, { ...options, method: request.method, agent: false }, (reply) => {
-    onReply?.(reply);
-    response.writeHead(reply.statusCode ?? 502, without(reply.headers, HOP_HEADERS));
-    pipeline(reply, response, () => outgoing.destroy());
-  });
-  outgoing.on('error', (error) => {
-    if (!response.destroyed && !response.headersSent) onReply?.();
-    fail(response, error);
-  });
-  response.on('close', () => outgoing.destroy());
-  request.pipe(outgoing);
+function destinationOf(url: URL): Destination {
+  if (!/^https?:$/.test(url.protocol)) throw new Refused('Only HTTP and HTTPS are forwarded.');
+  const secure = url.protocol === 'https:';
+  return { host: splitHost(url.hostname).name, port: Number(url.port) || (secure ? 443 : 80), secure };
 }
 
-function fail(response: ServerResponse, error: unknown): void {
-  if (response.headersSent) response.destroy();
-  else response.writeHead(error instanceof Refused ? 403 : 502).end(`Assay: ${messageOf(error)}\n`);
-}
-
-function without(headers: IncomingMessage['headers'], names: string[]): OutgoingHttpHeaders {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !names.includes(name)));
+function abortOnClose(stream: Duplex | ServerResponse): AbortSignal {
+  const controller = new AbortController();
+  stream.once('close', () => controller.abort());
+  return controller.signal;
 }

@@ -1,0 +1,103 @@
+import { writeFileSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import type { Grant } from '../grant.ts';
+import { environmentFor, identityFiles, scratchMounts, startInScratch } from '../interior.ts';
+import { type Bind, planMounts } from '../mounts.ts';
+import type { Ending, Sandbox } from '../sandbox.ts';
+import type { Seclusion } from '../seclusion.ts';
+import { type Launched, supervise, type Usage } from '../supervise.ts';
+import { findProgram, isSystem, SYSTEM_PATH } from '../toolchains.ts';
+import { type Client, type Engine, findEngine, started } from './engine.ts';
+import { Keeper } from './keeper.ts';
+
+const START_SCRIPT = '/run/assay/start';
+
+export async function openContainer(name: Engine['name'], image: string, seclusion: Seclusion): Promise<Sandbox> {
+  const engine = await findEngine(name, image);
+  // Whoever owns the mounted files, as the container sees them.
+  const [uid, gid] = engine.rootless ? [0, 0] : [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
+
+  async function launch(command: string[], grant: Grant, folder: string): Promise<Launched> {
+    const files = Object.entries(identityFiles(uid, gid)).map(([file, text]) => ownFile(folder, `/etc/${file}`, text));
+    const script = ownFile(folder, START_SCRIPT, startScript(command, grant, engine));
+    const all = [...scratchMounts(folder), ...files, script, ...hostScripts(command, grant), ...grant.mounts];
+    const mounts = (await planMounts(all, { seclusion, folder })) as Bind[];
+    const keeper = await Keeper.start(engine, mounts, grant.limits, folder);
+    try {
+      if (grant.network) await (await import('./relay.ts')).startRelay(engine, keeper, grant.network);
+      const before = await keeper.report();
+      // Engines add variables of their own, such as the user's proxy with its password.
+      const client = keeper.exec(['/usr/bin/env', '-i', '/bin/sh', START_SCRIPT], `${uid}:${gid}`, grant.cwd);
+      await started(engine, client);
+      return watch(keeper, client, before?.processes ?? 0);
+    } catch (error) {
+      await keeper.end();
+      throw error;
+    }
+  }
+
+  return {
+    identity: { kind: name, version: engine.version, image: engine.image.id },
+    start: (command, grant, { input, signal } = {}) =>
+      startInScratch(command, grant, async (folder) => {
+        const launched = await launch(command, grant, folder);
+        if (input !== undefined) launched.stdin?.end(input);
+        return supervise(
+          { ...launched, stdin: input === undefined ? launched.stdin : undefined },
+          grant.limits,
+          signal,
+        );
+      }),
+  };
+}
+
+function watch(keeper: Keeper, { exited, ...streams }: Client, ownProcesses: number): Launched {
+  let latest: Usage = { memoryBytes: 0, processes: 0 };
+  let killed = false;
+
+  async function finish(code: number | null): Promise<Ending> {
+    const report = await keeper.report();
+    if (!report && !killed) throw await keeper.failure();
+    await keeper.end();
+    return report?.outOfMemory ? { kind: 'over-limit', limit: 'memory' } : { kind: 'exited', code: code ?? 137 };
+  }
+
+  return {
+    ...streams,
+    gone: exited.then(finish),
+    kill() {
+      killed = true;
+      keeper.end();
+    },
+    usage() {
+      keeper.report().then((report) => {
+        // The engine holds memory to the limit itself, by ending a process.
+        if (report)
+          latest = { memoryBytes: report.outOfMemory ? Infinity : 0, processes: report.processes - ownProcesses };
+      });
+      return latest;
+    },
+  };
+}
+
+/** Variables travel in a file, where `ps` and the engine's own records cannot show them. */
+function startScript(command: string[], grant: Grant, { image }: Engine): string {
+  const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+  const exports = Object.entries(environmentFor(grant, { PATH: SYSTEM_PATH.join(':'), ...image.env }))
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+    .map(([name, value]) => `export ${name}=${quote(value)}\n`);
+  return `${exports.join('')}printf .\nexec ${command.map(quote).join(' ')}\n`;
+}
+
+/** Tools come from the image. Only a program named by its full path, such as an agent's own script, comes from the host. */
+function hostScripts(command: string[], grant: Grant): Bind[] {
+  return [...command.slice(0, 1), ...(grant.programs ?? [])]
+    .filter((path) => isAbsolute(path) && !isSystem(path) && findProgram(path))
+    .map((path) => ({ access: 'read', source: path, target: path }));
+}
+
+function ownFile(folder: string, target: string, text: string): Bind {
+  const source = join(folder, target.replaceAll('/', '-'));
+  writeFileSync(source, text);
+  return { access: 'read', source, target };
+}

@@ -1,0 +1,96 @@
+import { execFile, spawn } from 'node:child_process';
+import { PassThrough, type Readable, type Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { AssayError, diskFull } from '../../kernel/errors.ts';
+import { findProgram } from '../toolchains.ts';
+
+export const ENGINES = ['podman', 'docker'] as const;
+export type EngineName = (typeof ENGINES)[number];
+
+const ANSWER_MS = 30_000;
+
+export interface Engine {
+  name: EngineName;
+  program: string;
+  version: string;
+  /** In a rootless engine's containers, root is the user who runs it. */
+  rootless: boolean;
+  image: { id: string; env: Record<string, string> };
+}
+
+/** An engine that already has the image. Throws the fix if it is not installed, not running, or lacks it. */
+export async function findEngine(name: EngineName, image: string): Promise<Engine> {
+  const program = findProgram(name);
+  if (!program) {
+    throw new AssayError('no-sandbox', `No sandbox can start: ${name} is not installed.`, {
+      hint: 'Install it, or choose another `sandbox` in assay.toml.',
+    });
+  }
+  const ask = (...args: string[]) =>
+    promisify(execFile)(program, args, { timeout: ANSWER_MS }).then(
+      ({ stdout }) => stdout,
+      (error) => Promise.reject(unavailable(name, image, error.stderr?.trim() || error.message)),
+    );
+  const [{ Id, Config }] = JSON.parse(await ask('image', 'inspect', '--', image));
+  const variables = ((Config?.Env ?? []) as string[]).map((entry) => entry.split(/=(.*)/s, 2));
+  const id = `sha256:${Id.replace('sha256:', '')}`;
+  return { name, program, ...(await describe(name, ask)), image: { id, env: Object.fromEntries(variables) } };
+}
+
+async function describe(
+  name: EngineName,
+  ask: (...args: string[]) => Promise<string>,
+): Promise<Pick<Engine, 'version' | 'rootless'>> {
+  if (name === 'podman') {
+    return { version: (await ask('--version')).trim().replace(/.* /, ''), rootless: process.getuid?.() !== 0 };
+  }
+  const [version = '', ...options] = (await ask('info', '--format', '{{.ServerVersion}} {{.SecurityOptions}}')).split(
+    ' ',
+  );
+  return { version, rootless: options.join().includes('name=rootless') };
+}
+
+function unavailable(name: EngineName, image: string, stderr: string): AssayError {
+  if (/no such image|image not known/i.test(stderr)) {
+    return new AssayError('no-sandbox', `No sandbox can start: ${name} does not have the image ${image}.`, {
+      hint: `Fetch it: \`${name} pull ${image}\`. Assay never pulls.`,
+    });
+  }
+  return new AssayError('no-sandbox', `No sandbox can start: ${name} says: ${stderr}`, {
+    hint: `Check that \`${name} image inspect ${image}\` works. On macOS, its virtual machine must be running.`,
+  });
+}
+
+/** One run of the engine's command line. */
+export interface Client {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  exited: Promise<number | null>;
+}
+
+export function startClient({ program }: Engine, args: string[], folder: string): Client {
+  // Detached, so that Ctrl-C reaches Assay alone. Podman's monitor leaves files in the folder that it starts in.
+  const child = spawn(program, args, { cwd: folder, detached: true });
+  return {
+    stdin: child.stdin.on('error', () => {}),
+    // Node drops what a child printed if nothing is reading when it exits.
+    stdout: child.stdout.pipe(new PassThrough()),
+    stderr: child.stderr.pipe(new PassThrough()),
+    exited: new Promise((resolve) => child.on('exit', resolve).on('error', () => resolve(null))),
+  };
+}
+
+/** Waits for the byte that says a program has started, which tells the engine's failures from the program's. */
+export async function started(engine: Engine, { stdout, stderr }: Client): Promise<void> {
+  const marked = await new Promise((resolve) =>
+    stdout.once('readable', () => resolve(stdout.read(1))).once('close', resolve),
+  );
+  if (!marked) throw engineFailed(engine, await text(stderr));
+}
+
+export function engineFailed({ name }: Engine, stderr: string): AssayError {
+  if (/no space left on device/i.test(stderr)) return diskFull(stderr);
+  return new AssayError('no-sandbox', `The ${name} container failed: ${stderr.trim() || 'it was ended from outside'}`);
+}

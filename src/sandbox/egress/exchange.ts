@@ -1,0 +1,44 @@
+import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
+import { isIP } from 'node:net';
+import { pipeline } from 'node:stream';
+import { connect as connectSecurely } from 'node:tls';
+import { type Destination, dial } from './dial.ts';
+
+const HOP_HEADERS = ['host', 'connection', 'keep-alive', 'proxy-authorization', 'proxy-connection', 'upgrade'];
+
+interface Outgoing {
+  url: URL;
+  destination: Destination;
+  headers: OutgoingHttpHeaders;
+  signal: AbortSignal;
+}
+
+export async function send(
+  request: IncomingMessage,
+  { url, destination, headers, signal }: Outgoing,
+): Promise<IncomingMessage> {
+  const { host, secure } = destination;
+  const plain = await dial(destination, signal);
+  const socket = secure ? connectSecurely({ socket: plain, host, servername: isIP(host) ? '' : host }) : plain;
+  const outgoing = httpRequest({
+    method: request.method,
+    path: url.pathname + url.search,
+    headers: { ...without(headers, HOP_HEADERS), host: url.host },
+    createConnection: () => socket,
+    signal,
+  });
+  request.pipe(outgoing);
+  return new Promise((resolve, reject) => {
+    outgoing.on('response', resolve).on('error', reject);
+    outgoing.on('close', () => reject(new Error('The connection closed with no reply.')));
+  });
+}
+
+export function respond(response: ServerResponse, reply: IncomingMessage): void {
+  response.writeHead(reply.statusCode ?? 502, without(reply.headers, HOP_HEADERS));
+  pipeline(reply, response, () => {});
+}
+
+export function without(headers: OutgoingHttpHeaders, names: string[]): OutgoingHttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !names.includes(name)));
+}

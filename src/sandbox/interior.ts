@@ -1,0 +1,55 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { AssayError } from '../kernel/errors.ts';
+import { removeFolder } from '../kernel/files.ts';
+import { makeScratch } from '../kernel/scratch.ts';
+import { proxyVariables } from './egress/variables.ts';
+import { type Grant, SANDBOX_HOME } from './grant.ts';
+import type { Running } from './sandbox.ts';
+
+export const HOSTNAME = 'sandbox';
+const BASE_ENV = { HOME: SANDBOX_HOME, USER: 'assay', LOGNAME: 'assay', LANG: 'C.UTF-8', TERM: 'dumb', TMPDIR: '/tmp' };
+// On disk, since what is written to a tmpfs would be memory that no process is charged for.
+const SCRATCH = { tmp: '/tmp', home: SANDBOX_HOME, shm: '/dev/shm' };
+
+/** Every variable that a sandbox's command has. */
+export function environmentFor(grant: Grant, toolchains: Record<string, string>): Record<string, string> {
+  return { ...toolchains, ...BASE_ENV, ...(grant.network && proxyVariables(grant.network)), ...grant.env };
+}
+
+/** The files of /etc that say who and where a sandbox is. Test suites fail without them. */
+export function identityFiles(uid: number, gid: number): Record<string, string> {
+  return {
+    hosts: `127.0.0.1 localhost ${HOSTNAME}\n::1 localhost ip6-localhost\n`,
+    passwd: `assay:x:${uid}:${gid}:Assay:${SANDBOX_HOME}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
+    group: `assay:x:${gid}:\nnogroup:x:65534:\n`,
+    'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files\n',
+  };
+}
+
+export function scratchMounts(folder: string): { access: 'write'; source: string; target: string }[] {
+  return Object.entries(SCRATCH).map(([name, target]) => {
+    mkdirSync(join(folder, name));
+    return { access: 'write', source: join(folder, name), target };
+  });
+}
+
+/** Starts a sandbox with a folder of its own, which lasts as long as it does. */
+export async function startInScratch(
+  command: string[],
+  grant: Grant,
+  start: (folder: string) => Promise<Running>,
+): Promise<Running> {
+  const paths = grant.mounts.flatMap((mount) => Object.values(mount));
+  if ([...command, ...paths, grant.cwd, ...Object.entries(grant.env).flat()].some((text) => text.includes('\0'))) {
+    throw new AssayError('bad-grant', 'A command, path or variable holds a NUL character.');
+  }
+  const folder = makeScratch('sandbox');
+  try {
+    const running = await start(folder);
+    return { ...running, ended: running.ended.finally(() => removeFolder(folder)) };
+  } catch (error) {
+    await removeFolder(folder);
+    throw error;
+  }
+}

@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { openSandbox, sandboxOnImage } from '../../src/sandbox/open.ts';
+import { runToEnd } from '../../src/sandbox/sandbox.ts';
+import { Podman } from '../support/podman.ts';
+import { filesSuite } from './suite-files.ts';
+import { networkSuite, proxySuite } from './suite-network.ts';
+import { processesSuite } from './suite-processes.ts';
+import { grantOf, setUp, writeScripts } from './support.ts';
+
+const podman = new Podman();
+const on = (image) => ({ policy: { sandbox: 'podman', image }, env: podman.env });
+const kind = {
+  ...on('with-node'),
+  ownEnv: { FROM_IMAGE: 'yes' },
+  startMoments: [60, 400],
+  leftovers: () => podman.run('ps', '--all', '--quiet'),
+};
+let imageId = '';
+
+beforeAll(async () => {
+  imageId = await podman.importImage('with-node', 'node');
+  await podman.importImage('with-python', 'python');
+  await podman.importImage('bare', 'none');
+});
+afterAll(() => podman.remove());
+
+describe('files', () => filesSuite(kind));
+describe('processes', () => processesSuite(kind));
+describe('network', () => networkSuite(kind));
+describe('an image with Python and no Node', () => proxySuite(on('with-python')));
+
+test('an image with neither runs commands, and says what the proxy needs', async () => {
+  const { sh } = await setUp(on('bare'));
+  expect((await sh('echo ran')).stdout).toBe('ran\n');
+  await expect(sh('true', { network: {} })).rejects.toThrow('the image needs node or python3');
+  expect(await kind.leftovers()).toBe('');
+});
+
+test('the image is held by its digest, though its name moves', async () => {
+  await podman.run('tag', 'with-node', 'moving');
+  const { sandbox, sh } = await setUp(on('moving'));
+  await podman.run('tag', 'bare', 'moving');
+  expect(sandbox.identity).toEqual({ kind: 'podman', version: expect.stringMatching(/^\d+\.\d+/), image: imageId });
+  expect((await sh('node -p 1+1')).stdout).toBe('2\n');
+});
+
+test("an agent's own script comes in from the host", async () => {
+  const { rig, sandbox } = await setUp(kind);
+  const folder = writeScripts(join(rig.base, 'tools'), { agent: `ls ${rig.base}/tools`, other: '' });
+  expect((await runToEnd(sandbox, [join(folder, 'agent')], grantOf())).stdout).toBe('agent\n');
+});
+
+test('a container ended from outside is an error, and no verdict', async () => {
+  const { sandbox } = await setUp(kind);
+  const running = await sandbox.start(['sleep', '600'], grantOf());
+  const ended = Promise.all([running.ended, text(running.stdout), text(running.stderr)]).catch((error) => error);
+  await podman.run('kill', '--all');
+  expect(await ended).toMatchObject({ code: 'no-sandbox' });
+});
+
+test('an image that the engine lacks is never pulled', async () => {
+  const { project } = await setUp(kind);
+  await expect(openSandbox(project, { sandbox: 'podman', image: 'absent:1' })).rejects.toMatchObject({
+    hint: expect.stringContaining('podman pull absent:1'),
+  });
+  expect(await sandboxOnImage(project, 'absent:1')).toBeUndefined();
+  expect(await sandboxOnImage(project, '--help')).toBeUndefined();
+  expect((await sandboxOnImage(project, 'with-node')).identity.image).toBe(imageId);
+});
+
+test('auto takes bubblewrap where it runs, and else the image', async () => {
+  const auto = { policy: { sandbox: 'auto', image: 'with-node' }, env: podman.env };
+  const bwrap = `[ "$1" = --version ] || { echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1; }`;
+  expect((await setUp(auto)).sandbox.identity.kind).toBe('bubblewrap');
+  expect((await setUp({ ...auto, fakes: { bwrap } })).sandbox.identity.kind).toBe('podman');
+  await expect(setUp({ ...auto, policy: { sandbox: 'auto', image: 'absent' }, fakes: { bwrap } })).rejects.toThrow(
+    /uid map.*podman does not have the image absent/s,
+  );
+});

@@ -9,7 +9,10 @@ export const PROXY_HOST = '127.0.0.77';
 export const PROXY_PORT = 47613;
 export const PROXY_URL = `http://${PROXY_HOST}:${PROXY_PORT}`;
 
-/** Mounts apply in order, so a later one may lie inside an earlier one. No link may lead to its target there. */
+/**
+ * Mounts apply in order, so a later one may lie inside an earlier one. No link may lead to its target there.
+ * HOME, the checkout, its git directory and Assay's own folders are hidden where they lie inside a source.
+ */
 export type Mount =
   | { access: 'read' | 'write'; source: string; target: string }
   /** Writes go to `layer`, a scratch folder, and never to `source`. Give the next sandbox the same layer to keep them. */
@@ -66,9 +69,12 @@ export const DEFAULT_LIMITS = {
 export interface Grant {
   mounts: Mount[];
   cwd: string;
-  /** Added to PATH, HOME and the few variables that toolchains need. Nothing is inherited. */
+  /** Added to HOME and the few variables that toolchains need. In PATH, `$PATH` is the sandbox's own. Nothing is inherited. */
   env: Record<string, string>;
-  /** Names or paths of programs to bring in from outside the system's folders. The common toolchains always come. */
+  /**
+   * Names or paths of programs to bring in from outside the system's folders. The common toolchains always come.
+   * A container has its image's tools instead, and takes only the files named by path.
+   */
   programs?: string[];
   /** Without it there is only the sandbox's own loopback. */
   network?: Network;

@@ -14,7 +14,8 @@ const SCRATCH = { tmp: '/tmp', home: SANDBOX_HOME, shm: '/dev/shm' };
 
 /** Every variable that a sandbox's command has. */
 export function environmentFor(grant: Grant, toolchains: Record<string, string>): Record<string, string> {
-  return { ...toolchains, ...BASE_ENV, ...(grant.network && proxyVariables(grant.network)), ...grant.env };
+  const PATH = (grant.env.PATH ?? '$PATH').replace(/\$PATH\b|\$\{PATH\}/g, () => toolchains.PATH ?? '');
+  return { ...toolchains, ...BASE_ENV, ...(grant.network && proxyVariables(grant.network)), ...grant.env, PATH };
 }
 
 /** The files of /etc that say who and where a sandbox is. Test suites fail without them. */

@@ -60,6 +60,12 @@ export function processesSuite(kind) {
     expect((await sh('cat /proc/[0-9]*/environ')).stdout).not.toContain('LEAKED');
   });
 
+  test("a grant's PATH can extend the sandbox's own", async () => {
+    const { sh } = await setUp(kind);
+    const { stdout } = await sh('echo $PATH', { env: { PATH: '/workspace/bin:$PATH' } });
+    expect(stdout).toMatch(/^\/workspace\/bin:[^$]*\/usr\/bin/);
+  });
+
   test("it has a user, no capability, and no hold on the host's processes or settings", async () => {
     const { sh } = await setUp(kind);
     const script = `id -un; cat /proc/self/status; test -w /proc/sys/kernel/core_pattern && echo WRITABLE; ls /proc`;

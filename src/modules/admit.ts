@@ -1,0 +1,92 @@
+import { AssayError } from '../kernel/errors.ts';
+import type { LogHead } from '../kernel/log/chain.ts';
+import { forAgent, outcomeOf } from '../kernel/reason.ts';
+import { type Envelope, seal } from '../kernel/receipts/envelope.ts';
+import { signingKey } from '../kernel/receipts/keys.ts';
+import { VERSION } from '../kernel/version.ts';
+import type { Pair } from './identity.ts';
+import { type Entry, hitAmong, Ledger } from './ledger.ts';
+import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
+import type { Place, Runtime } from './runtime.ts';
+import { type ModuleVerdict, verify } from './verify.ts';
+import type { Workspace } from './workspace.ts';
+
+const LIMIT_CODES = new Set(['over-limit']);
+
+export type ModulePredicate = ModuleVerdict['evidence'] & {
+  module: string;
+  verdict: 'admitted';
+  contract: ContractId;
+  artifact: ArtifactId;
+  runtime: Runtime;
+  lines: number;
+  agent?: string;
+  assay: string;
+  time: string;
+  log: LogHead;
+};
+
+export interface Candidate extends Pair {
+  name: string;
+  agent?: string;
+}
+
+export interface Bench {
+  workspace: Workspace;
+  place: Place;
+  signal?: AbortSignal;
+}
+
+/** Throws where nothing could be judged, so that such a fault is never recorded. */
+export async function judge({ contract, artifact }: Pair, { workspace, place, signal }: Bench): Promise<ModuleVerdict> {
+  const verdict = await verify({ contract, artifact }, { project: workspace.project, place, signal });
+  signal?.throwIfAborted();
+  const fault = forAgent(verdict.reasons).find(({ outcome }) => outcome === 'error');
+  if (fault) throw new AssayError(fault.code, [fault.message, fault.detail].filter(Boolean).join('\n'));
+  return verdict;
+}
+
+/** Enters a verdict in the ledger, with a signed receipt if it admits. It makes nothing live. */
+export function record(candidate: Candidate, verdict: ModuleVerdict, { workspace, place }: Bench): Entry {
+  const { store } = workspace.project;
+  const { name, contract, artifact, agent } = candidate;
+  const isAdmitted = outcomeOf(verdict.reasons) === 'admitted';
+  return new Ledger(workspace).record({
+    ...{ name, contract, artifact, agent },
+    runtime: place.runtime,
+    judge: VERSION,
+    outcome: isAdmitted ? 'admitted' : 'refused',
+    reusable: !verdict.reasons.some(({ code }) => LIMIT_CODES.has(code)),
+    reasons: forAgent(verdict.reasons).map(({ detail: _, ...reason }) => reason),
+    lines: verdict.lines,
+    verdict: store.putJson(verdict),
+    receipt: isAdmitted ? store.putJson(receiptFor(candidate, verdict, workspace, place.runtime)) : undefined,
+  });
+}
+
+/** The ledger's verdict on a candidate, which is judged only if there is none. */
+export async function judgeOnce(candidate: Candidate, bench: Bench): Promise<Entry> {
+  const known = hitAmong(new Ledger(bench.workspace).entriesFor([candidate]), bench.place.runtime);
+  return known ?? record(candidate, await judge(candidate, bench), bench);
+}
+
+function receiptFor(candidate: Candidate, verdict: ModuleVerdict, { project }: Workspace, runtime: Runtime): Envelope {
+  const { name, contract, artifact, agent } = candidate;
+  const predicate: ModulePredicate = {
+    ...verdict.evidence,
+    module: name,
+    verdict: 'admitted',
+    contract: contractId(contract),
+    artifact: artifactId(artifact),
+    runtime,
+    lines: verdict.lines,
+    agent,
+    assay: VERSION,
+    time: new Date().toISOString(),
+    log: project.log.head(),
+  };
+  // The artifact comes first. Its files follow, so that `receipt verify --subject` can be asked about one.
+  const files = Object.entries(project.store.getJson(artifact).files);
+  const subjects = files.map(([path, { digest }]) => ({ name: `${name}/${path}`, digest: { sha256: digest } }));
+  return seal(signingKey(), 'module', [{ name, digest: { sha256: artifact } }, ...subjects], predicate);
+}

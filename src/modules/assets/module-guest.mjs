@@ -1,0 +1,88 @@
+// Serves a JavaScript module's exports as JSON lines. It runs inside the sandbox, and nothing here is trusted.
+import crypto from 'node:crypto';
+import { syncBuiltinESMExports } from 'node:module';
+import { createInterface } from 'node:readline';
+import { pathToFileURL } from 'node:url';
+
+const { name, entry, operations, impure, now } = JSON.parse(process.argv[2]);
+const { parse, stringify } = JSON;
+const send = process.stdout.write.bind(process.stdout);
+// What the module prints must not be taken for an answer.
+process.stdout.write = process.stderr.write.bind(process.stderr);
+
+function fixClock() {
+  const RealDate = Date;
+  RealDate.now = () => now;
+  globalThis.Date = new Proxy(RealDate, {
+    construct: (target, args, newTarget) => Reflect.construct(target, args.length > 0 ? args : [now], newTarget),
+    apply: () => new RealDate(now).toString(),
+  });
+  RealDate.prototype.constructor = Date;
+  performance.now = () => 0;
+  Object.defineProperty(performance, 'timeOrigin', { value: now });
+  process.hrtime = Object.assign(() => [0, 0], { bigint: () => 0n });
+  process.uptime = () => 0;
+}
+
+let state = 0;
+
+function fixRandom() {
+  Math.random = () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+  const fill = (view) => {
+    const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+    for (let index = 0; index < bytes.length; index++) bytes[index] = Math.random() * 256;
+    return view;
+  };
+  const answer = (value, callback) => (callback ? void process.nextTick(callback, null, value) : value);
+  const digit = (mark) => (mark === 'x' ? (Math.random() * 16) | 0 : (Math.random() * 4) | 8).toString(16);
+  const randomUUID = () => 'xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx'.replace(/[xy]/g, digit);
+  Object.assign(crypto.webcrypto, { getRandomValues: fill, randomUUID });
+  Object.assign(crypto, {
+    randomUUID,
+    randomFillSync: fill,
+    randomBytes: (size, callback) => answer(fill(Buffer.alloc(size)), callback),
+    randomInt(...args) {
+      const [high, low = 0] = args.filter((arg) => typeof arg === 'number').reverse();
+      const callback = args.find((arg) => typeof arg === 'function');
+      return answer(low + Math.floor(Math.random() * (high - low)), callback);
+    },
+  });
+}
+
+if (!impure.includes('clock')) fixClock();
+if (!impure.includes('random')) fixRandom();
+syncBuiltinESMExports();
+
+let loading;
+
+async function perform(op, input) {
+  loading ??= import(pathToFileURL(entry).href);
+  const loaded = await loading;
+  const holderOf = (key) => [loaded, loaded.default].find((holder) => typeof holder?.[key] === 'function');
+  if (op === '__describe') return { module: name, operations: operations.filter(holderOf) };
+  const holder = operations.includes(op) && holderOf(op);
+  if (!holder) throw Object.assign(new Error(`There is no operation ${op}.`), { code: 'ENOOP' });
+  // The same input gives the same output, whatever was called before.
+  state = 1;
+  return holder[op](input);
+}
+
+/** JSON would turn these into null, and a schema that allows null would never notice. */
+function finite(_, value) {
+  if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`The output holds ${value}.`);
+  return value;
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, op, in: input } = parse(line);
+  try {
+    send(`${stringify({ id, out: (await perform(op, input)) ?? null }, finite)}\n`);
+  } catch (error) {
+    const code = typeof error?.code === 'string' ? error.code : 'EUNCAUGHT';
+    const message = String(code === 'EUNCAUGHT' ? error : (error.message ?? code));
+    send(`${stringify({ id, error: { code, message } })}\n`);
+  }
+}

@@ -1,0 +1,118 @@
+import { forAgent } from '../kernel/reason.ts';
+import { edgeFaults } from './edges.ts';
+import type { Fault } from './fault.ts';
+import type { Interface } from './formats/interface.ts';
+import { parseWiring, type WiredEdge } from './formats/wiring.ts';
+import { type LedgerLine, lineOf } from './history.ts';
+import { idsOf, readModules, sizeOf } from './inspect.ts';
+import { type Entry, Ledger } from './ledger.ts';
+import type { Size } from './limits.ts';
+import { type ArtifactId, type ContractId, splitTarget, WIRING_FILE } from './names.ts';
+import type { Snapshot } from './snapshot.ts';
+import { unwiredFolders, type Workspace, wiringBytes } from './workspace.ts';
+
+const SHOWN_REFUSALS = 10;
+
+/** The line that shows a thing to be so. The file is named from the workspace's root. */
+export interface Shown {
+  file: string;
+  line: number;
+}
+
+export interface AtlasNode {
+  name: string;
+  folder: string;
+  shownBy: Shown;
+  /** Of what the folder holds now. `unjudged`: no build has seen it. `invalid`: see `faults`. */
+  state: 'admitted' | 'refused' | 'unjudged' | 'unbuilt' | 'invalid';
+  faults: Fault[];
+  contract: { id: ContractId; interface: Interface; files: string[]; hasHeldout: boolean } | null;
+  artifact: ArtifactId | null;
+  size: Size | null;
+  /** The admission of the live artifact. Its contract may be an earlier one than the folder's. */
+  live: LedgerLine | null;
+  /** The latest, newest first. */
+  refusals: LedgerLine[];
+}
+
+export interface AtlasEdge extends Pick<WiredEdge, 'why' | 'take' | 'into'> {
+  from: { name: string; op?: string };
+  to: { name: string; op?: string };
+  shownBy: Shown;
+}
+
+export interface Atlas {
+  nodes: AtlasNode[];
+  edges: AtlasEdge[];
+  /** What is not drawn, since nothing shows it to be so. `invalid` marks a fault in the wiring. */
+  leftOut: { what: string; why: string; invalid: boolean; at?: Shown }[];
+}
+
+/** The workspace as its files and its ledger show it. It runs nothing, and holds no held-out detail. */
+export async function readAtlas(workspace: Workspace): Promise<Atlas> {
+  const wiring = parseWiring(wiringBytes(workspace));
+  const ledger = new Ledger(workspace);
+  const live = ledger.allLive();
+  const atlas: Atlas = { nodes: [], edges: [], leftOut: [] };
+  for await (const [{ name, folder, line }, reading] of readModules(workspace)) {
+    const shownBy = { file: WIRING_FILE, line };
+    const missing = 'faults' in reading && reading.faults.find(({ code }) => code === 'missing-module');
+    if (missing) {
+      atlas.leftOut.push({ what: `node ${name}`, why: missing.message, invalid: true, at: shownBy });
+      continue;
+    }
+    const entries = ledger.entries(name);
+    const view = (entry: Entry) => withoutHeldout(lineOf(workspace, entry, live.get(name)));
+    const admission = entries.find(({ seq }) => seq === live.get(name)?.admission);
+    const refused = entries.filter(({ outcome }) => outcome === 'refused').slice(-SHOWN_REFUSALS);
+    atlas.nodes.push({
+      ...{ name, folder, shownBy },
+      ...('faults' in reading
+        ? { state: 'invalid', faults: forAgent(reading.faults), contract: null, artifact: null, size: null }
+        : await describe(name, reading, entries)),
+      live: admission ? view(admission) : null,
+      refusals: refused.reverse().map(view),
+    });
+  }
+
+  const interfaces = new Map(atlas.nodes.map(({ name, contract }) => [name, contract?.interface]));
+  for (const edge of wiring.edges) {
+    const { from, to, line, ...rest } = edge;
+    const [fault] = edgeFaults(edge, interfaces);
+    const shownBy = { file: WIRING_FILE, line };
+    if (fault) atlas.leftOut.push({ what: `edge ${from} -> ${to}`, why: fault.message, invalid: true, at: shownBy });
+    else atlas.edges.push({ from: splitTarget(from), to: splitTarget(to), ...rest, shownBy });
+  }
+  for (const folder of unwiredFolders(workspace, wiring.nodes)) {
+    atlas.leftOut.push({ what: `folder ${folder}`, why: `No node in ${WIRING_FILE} names ${folder}.`, invalid: false });
+  }
+  return atlas;
+}
+
+async function describe(
+  name: string,
+  snapshot: Snapshot,
+  entries: Entry[],
+): Promise<Pick<AtlasNode, 'state' | 'faults' | 'contract' | 'artifact' | 'size'>> {
+  const { contract, artifact, files } = idsOf(name, snapshot);
+  const latest = entries.findLast(
+    (one) => one.contract === snapshot.ids.contract && one.artifact === snapshot.ids.artifact,
+  );
+  return {
+    state: snapshot.unbuilt ? 'unbuilt' : (latest?.outcome ?? 'unjudged'),
+    faults: [],
+    contract: {
+      id: contract,
+      interface: snapshot.interface,
+      files: files.filter(({ set }) => set !== 'impl' && set !== 'heldout').map(({ path }) => path),
+      hasHeldout: files.some(({ set }) => set === 'heldout'),
+    },
+    artifact,
+    size: await sizeOf(snapshot),
+  };
+}
+
+function withoutHeldout(line: LedgerLine): LedgerLine {
+  const evidence = line.verdict === 'admitted' ? line.evidence : { ...line.evidence, heldout: null };
+  return { ...line, evidence, reasons: forAgent(line.reasons) };
+}

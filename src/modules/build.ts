@@ -1,0 +1,145 @@
+import { availableParallelism } from 'node:os';
+import { AssayError } from '../kernel/errors.ts';
+import { forAgent } from '../kernel/reason.ts';
+import { type Fault, faultOf, refusal } from './fault.ts';
+import { type Entry, hitAmong, Ledger, type Live } from './ledger.ts';
+import { type Size, weigh } from './limits.ts';
+import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
+import { Places, type Runtime } from './runtime.ts';
+import { type SurveyedNode, survey, wiringFaults } from './survey.ts';
+import { findNode, unwiredFolders, type Workspace } from './workspace.ts';
+
+export interface BuiltModule {
+  name: string;
+  /** Null where the module's files could not be made sense of. */
+  contract: ContractId | null;
+  artifact: ArtifactId | null;
+  verdict: 'admitted' | 'refused' | 'unbuilt' | 'error';
+  /** True where the ledger answered, and nothing ran. */
+  cached: boolean;
+  live: ArtifactId | null;
+  pinned: boolean;
+  /** `passed` only where there are some, and they ran. */
+  heldout: 'passed' | 'none' | 'not-passed';
+  runtime?: Runtime;
+  /** The image that the toolchain names, where no engine had it. */
+  missingImage?: string;
+  size?: Size;
+  reasons: Fault[];
+}
+
+export interface Build {
+  modules: BuiltModule[];
+  /** With any of these, nothing is built. */
+  wiring: Fault[];
+  /** Folders with a module.toml that no node names. */
+  unwired: string[];
+}
+
+export interface BuildOptions {
+  /** Empty or absent means all. */
+  names?: string[];
+  force?: boolean;
+  signal?: AbortSignal;
+  /** Told of each module that had to be judged, as it finishes. */
+  onJudged?(module: BuiltModule): void;
+}
+
+/** What became of one module. Without an entry, nothing was recorded. */
+type Result = { entry: Entry; cached: boolean } | { entry?: never; faults: Fault[] };
+
+/** Judges what the ledger has not seen, and makes what is admitted live. */
+export async function buildModules(workspace: Workspace, options: BuildOptions = {}): Promise<Build> {
+  const { names = [], force, signal, onJudged } = options;
+  const surveyed = await survey(workspace);
+  const nodes =
+    names.length > 0 ? [...new Set(names)].map((name) => findNode(workspace, surveyed.nodes, name)) : surveyed.nodes;
+  const [wiring, unwired] = [wiringFaults(surveyed), unwiredFolders(workspace, surveyed.nodes)];
+  if (wiring.length > 0) return { modules: [], wiring, unwired };
+
+  const [ledger, places] = [new Ledger(workspace), await Places.of(workspace.project)];
+  const live = ledger.allLive();
+  const past = new Map(nodes.map(({ name }) => [name, [] as Entry[]]));
+  const pairs = force ? [] : nodes.flatMap(({ name, summary }) => (summary ? [{ name, ...summary.ids }] : []));
+  for (const entry of ledger.entriesFor(pairs)) past.get(entry.name)?.push(entry);
+
+  const settle = async (node: SurveyedNode): Promise<Result> => {
+    if (!node.summary || node.summary.unbuilt) return { faults: node.faults ?? [] };
+    const place = await places.for(node.summary.needs);
+    const hit = hitAmong(past.get(node.name) ?? [], place.runtime);
+    if (hit) return { entry: hit, cached: true };
+    const { judgeFolder } = await import('./judge-folder.ts');
+    const entry = await judgeFolder(node, node.summary.ids, surveyed.read, { workspace, place, signal });
+    return entry ? { entry, cached: false } : { faults: [changedMeanwhile(node)] };
+  };
+  const modules = await inParallel(nodes, signal, async (node) => {
+    const result = await settle(node).catch((error): Result => {
+      if (!(error instanceof AssayError) || signal?.aborted || error.code === 'no-sandbox') throw error;
+      return { faults: [faultOf(error, { outcome: 'error' })] };
+    });
+    const before = live.get(node.name);
+    const isNew = result.entry?.outcome === 'admitted' && before?.admission !== result.entry.seq;
+    const built = describe(workspace, node, result, isNew && result.entry ? ledger.makeLive(result.entry) : before);
+    if (result.entry && !result.cached) onJudged?.(built);
+    return built;
+  });
+  return { modules, wiring, unwired };
+}
+
+/** The same build, with no held-out detail. */
+export function buildForAgent({ modules, ...rest }: Build): Build {
+  return { ...rest, modules: modules.map((module) => ({ ...module, reasons: forAgent(module.reasons) })) };
+}
+
+function changedMeanwhile({ folder }: SurveyedNode): Fault {
+  const message = `A file of ${folder} changed between hashing and judging, so no verdict was recorded.`;
+  return refusal('changed-while-judged', message, { hint: 'Build again.' });
+}
+
+function describe({ project }: Workspace, { name, summary }: SurveyedNode, result: Result, live?: Live): BuiltModule {
+  const { entry } = result;
+  const reasons = !entry
+    ? result.faults
+    : entry.outcome === 'refused'
+      ? project.store.getJson(entry.verdict).reasons
+      : [];
+  const verdict =
+    entry?.outcome ?? (reasons.length === 0 ? 'unbuilt' : reasons[0]?.outcome === 'error' ? 'error' : 'refused');
+  return {
+    name,
+    contract: summary ? contractId(summary.ids.contract) : null,
+    artifact: summary && !summary.unbuilt ? artifactId(summary.ids.artifact) : null,
+    verdict,
+    cached: Boolean(entry && result.cached),
+    live: live ? artifactId(live.artifact) : null,
+    pinned: live?.pinned ?? false,
+    heldout: summary && !summary.hasHeldout ? 'none' : verdict === 'admitted' ? 'passed' : 'not-passed',
+    runtime: entry?.runtime,
+    missingImage: entry && 'tools' in entry.runtime ? summary?.needs.image : undefined,
+    size: entry && summary && weigh(entry.lines, summary),
+    reasons,
+  };
+}
+
+/** One at a time for each core. After a failure nothing new starts, and what runs is waited for. */
+async function inParallel<T, R>(
+  items: T[],
+  signal: AbortSignal | undefined,
+  work: (item: T) => Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  const queue = items.entries();
+  const failures: unknown[] = [];
+  const drain = async () => {
+    for (const [index, item] of queue) {
+      if (failures.length > 0) return;
+      signal?.throwIfAborted();
+      results[index] = await work(item);
+    }
+  };
+  await Promise.all(
+    Array.from({ length: availableParallelism() }, () => drain().catch((error) => failures.push(error))),
+  );
+  if (failures.length > 0) throw failures[0];
+  return results;
+}

@@ -1,0 +1,60 @@
+import { AssayError } from '../kernel/errors.ts';
+import type { Project } from '../kernel/project.ts';
+import { didYouMean } from '../kernel/suggest.ts';
+import { requireLive } from './ledger.ts';
+import { loadModule, type Module } from './module.ts';
+import { splitTarget } from './names.ts';
+import { hasEntry, withGuest } from './run/guest.ts';
+import { Schemas } from './run/validate.ts';
+import { needsOf, Places } from './runtime.ts';
+import { own } from './values.ts';
+import { workspaceIn } from './workspace.ts';
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** The workspace is the nearest at or above this folder. By default it is at the project's root. */
+  from?: string;
+}
+
+/** Runs the live artifact of `name.op` in a sandbox. An error that the module throws keeps its code. */
+export async function callModule(
+  project: Project,
+  target: string,
+  input: unknown,
+  options: CallOptions = {},
+): Promise<unknown> {
+  const { name, op } = splitTarget(target);
+  const workspace = workspaceIn(project, options.from);
+  // The store's copy answers, so that nothing in the module's folder can break a call.
+  const module = loadModule(project.store, requireLive(workspace, name));
+  const operation = requireOperation(module, name, op);
+  const schemas = new Schemas(module.interface);
+  const value: unknown = JSON.parse(JSON.stringify(input) ?? 'null');
+  const badInput = schemas.complaint(operation, 'in', value);
+  if (badInput) throw failed('bad-input', `The input of ${target} breaks its schema: ${badInput}.`);
+  if (!hasEntry(module))
+    throw failed('no-entry', `The live artifact of ${name} has no ${module.toolchain.entry} to call.`);
+
+  const place = await (await Places.of(project)).for(
+    needsOf({ ...module, contract: { ...module.contract, tests: {} } }),
+  );
+  const context = { store: project.store, place, signal: options.signal };
+  const answer = await withGuest(module, context, (guest) => guest.ask(operation, value));
+  if (answer.kind === 'error') throw failed(answer.code, `${target} threw ${answer.code}: ${answer.message}`);
+  if (answer.kind === 'silence') throw failed(answer.code, `${target} ${answer.what}.\n${answer.stderr}`.trim());
+  const badOutput = schemas.complaint(operation, 'out', answer.out);
+  if (badOutput) throw failed('bad-output', `The output of ${target} breaks its schema: ${badOutput}.`);
+  return answer.out;
+}
+
+function requireOperation({ interface: face }: Module, name: string, op: string | undefined): string {
+  if (op !== undefined && own(face.operations, op)) return op;
+  const known = Object.keys(face.operations);
+  const hint = (op && didYouMean(op, known)) || `It has: ${known.map((one) => `${name}.${one}`).join(', ')}.`;
+  if (op === undefined) throw new AssayError('usage', `Name an operation of ${name}.`, { hint });
+  throw new AssayError('ENOOP', `${name} has no operation "${op}" (ENOOP).`, { hint, exitCode: 1 });
+}
+
+function failed(code: string, message: string): AssayError {
+  return new AssayError(code, message, { exitCode: 1 });
+}

@@ -1,0 +1,106 @@
+import { lstatSync, readFileSync, rmSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { type Digest, sha256 } from '../kernel/digest.ts';
+import { writeAtomically } from '../kernel/files.ts';
+import { readFileAt } from '../kernel/git/trees.ts';
+import { fileDigest } from '../kernel/receipts/file.ts';
+import { isImplementation } from './claims.ts';
+import { nodeNamed, sound } from './current.ts';
+import { diskReader } from './disk.ts';
+import { parseManifest } from './formats/manifest.ts';
+import type { Pair } from './identity.ts';
+import { type Entry, Ledger, requireLive } from './ledger.ts';
+import { type ArtifactId, artifactId, MANIFEST_FILE } from './names.ts';
+import { findArtifact } from './pin.ts';
+import { tidy } from './snapshot.ts';
+import { readSources } from './sources.ts';
+import { own } from './values.ts';
+import type { Workspace } from './workspace.ts';
+import { noteWritten, writtenByAssay } from './written.ts';
+
+export interface Checkout {
+  artifact: ArtifactId;
+  folder: string;
+  /** Files that were written or removed, from the workspace's root. */
+  changed: string[];
+  /** Files whose content would have been lost. With any of these, nothing was touched. */
+  inTheWay: string[];
+}
+
+/** Writes an artifact, by default the live one, to the module's folder. It replaces only what git or the ledger has. */
+export function checkout(workspace: Workspace, name: string, prefix?: string): Promise<Checkout> {
+  const artifact = prefix === undefined ? requireLive(workspace, name).artifact : findArtifact(workspace, name, prefix);
+  const spare = [...writtenByAssay(workspace, name), ...digestsIn(workspace, new Ledger(workspace).entries(name))];
+  return writeArtifact(workspace, name, artifact, new Set(spare));
+}
+
+export function digestsIn({ project }: Workspace, entries: Entry[]): Digest[] {
+  const files = entries.flatMap(({ artifact }) => Object.values(project.store.getJson(artifact).files));
+  return files.map(({ digest }) => digest);
+}
+
+/** A file may be replaced if it is as the last commit has it, or if its digest is `spare`. */
+export async function writeArtifact(
+  workspace: Workspace,
+  name: string,
+  artifact: Pair['artifact'],
+  spare: ReadonlySet<Digest>,
+): Promise<Checkout> {
+  const { store } = workspace.project;
+  const { folder, files } = sound(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
+  const manifest = parseManifest({
+    file: `${folder}/${MANIFEST_FILE}`,
+    bytes: files.get(MANIFEST_FILE)?.bytes ?? Buffer.alloc(0),
+  });
+  const wanted = store.getJson(artifact).files;
+  const root = join(workspace.root, folder);
+  const isAsWanted = (path: string) => {
+    const [now, then] = [files.get(path), own(wanted, path)];
+    return (
+      now && then && now.executable === Boolean(then.executable) && isSameText(now.bytes, store.get(then.digest), path)
+    );
+  };
+  const present = [...files.keys()].filter((path) => isImplementation(manifest, path));
+  const paths = [...new Set([...present, ...Object.keys(wanted)])].filter((path) => !isAsWanted(path)).sort();
+
+  const mayReplace = async (path: string) => {
+    if (!isImplementation(manifest, path) || !foldersAreFree(root, path)) return false;
+    const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
+    if (!stat?.isFile()) return !stat;
+    const committed = await committedBytes(workspace, `${folder}/${path}`);
+    const bytes = readFileSync(join(root, path));
+    return spare.has(sha256(bytes)) || (committed !== undefined && fileDigest(committed) === fileDigest(bytes));
+  };
+  const inTheWay: string[] = [];
+  for (const path of paths) if (!(await mayReplace(path))) inTheWay.push(`${folder}/${path}`);
+  if (inTheWay.length > 0) return { artifact: artifactId(artifact), folder, changed: [], inTheWay };
+  noteWritten(
+    workspace,
+    name,
+    paths.flatMap((path) => own(wanted, path)?.digest ?? []),
+  );
+  for (const path of paths) {
+    const file = own(wanted, path);
+    if (file) writeAtomically(join(root, path), store.get(file.digest), file.executable ? 0o755 : 0o644);
+    else rmSync(join(root, path), { force: true });
+  }
+  return { artifact: artifactId(artifact), folder, changed: paths.map((path) => `${folder}/${path}`), inTheWay };
+}
+
+/** A toolchain is stored without its byte-order mark and CRs, and needs no rewriting for that. */
+function isSameText(now: Buffer, stored: Buffer, path: string): boolean {
+  return now.equals(stored) || (path.endsWith('.json') && tidy(now).equals(stored));
+}
+
+function foldersAreFree(root: string, path: string): boolean {
+  const parent = posix.dirname(path);
+  if (parent === '.') return true;
+  return (
+    foldersAreFree(root, parent) && lstatSync(join(root, parent), { throwIfNoEntry: false })?.isDirectory() !== false
+  );
+}
+
+async function committedBytes({ project, path: prefix }: Workspace, path: string): Promise<Buffer | undefined> {
+  const head = await project.repository?.findCommit('HEAD');
+  return project.repository && head && readFileAt(project.repository, head, posix.join(prefix, path));
+}

@@ -1,0 +1,25 @@
+import { diskReader } from './disk.ts';
+import { errorOf, type Fault } from './fault.ts';
+import { parseWiring, type WiredNode } from './formats/wiring.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import { readSources, type Sources } from './sources.ts';
+import { findNode, type Workspace, wiringBytes } from './workspace.ts';
+
+export function nodeNamed(workspace: Workspace, name: string): WiredNode {
+  return findNode(workspace, parseWiring(wiringBytes(workspace)).nodes, name);
+}
+
+/** One module as its folder has it now. Throws the first thing that is wrong with its files. */
+export async function currentModule(
+  workspace: Workspace,
+  name: string,
+): Promise<{ sources: Sources; snapshot: Snapshot }> {
+  const sources = sound(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
+  return { sources, snapshot: sound(takeSnapshot(sources)) };
+}
+
+export function sound<T extends object>(reading: T | { faults: Fault[] }): T {
+  const [fault] = 'faults' in reading ? reading.faults : [];
+  if (fault) throw errorOf(fault);
+  return reading as T;
+}

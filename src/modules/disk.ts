@@ -1,0 +1,98 @@
+import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
+import { AssayError, errorCode } from '../kernel/errors.ts';
+import { splitRecords } from '../kernel/git/run.ts';
+import { CLUTTER } from '../kernel/tree.ts';
+import type { Workspace } from './workspace.ts';
+
+export const MAX_FOLDER_BYTES = 64 * 2 ** 20;
+
+export interface RawFile {
+  bytes: Buffer;
+  executable: boolean;
+}
+
+/** A folder's files by their path inside it, each read once. */
+export type Folder = ReadonlyMap<string, RawFile>;
+
+/** Reads a folder, named from the workspace's root. Undefined where there is none. */
+export type ReadFolder = (folder: string) => Folder | undefined;
+
+/** The workspace as it is on disk, less what git ignores. */
+export async function diskReader(workspace: Workspace): Promise<ReadFolder> {
+  const ignored = await ignoredPaths(workspace);
+  return (folder) => {
+    // A folder that is ignored whole, as held-out tests may be, was still meant.
+    const meant = ignored.size > 0 && ancestorsOf(folder).some((path) => ignored.has(path));
+    return readFolder(workspace.root, folder, (path) => !meant && ignored.has(path));
+  };
+}
+
+/** `skip` is asked about each path from `root`. No link is followed, so nothing from outside gets in. */
+export function readFolder(
+  root: string,
+  folder: string,
+  skip: (path: string, isFolder: boolean) => boolean,
+): Folder | undefined {
+  const files = new Map<string, RawFile>();
+  let room = MAX_FOLDER_BYTES;
+  const visit = (prefix: string, entries: Dirent[]) => {
+    for (const entry of entries) {
+      const path = `${folder}/${prefix}${entry.name}`;
+      if (CLUTTER.has(entry.name) || skip(path, entry.isDirectory())) continue;
+      if (entry.isDirectory()) visit(`${prefix}${entry.name}/`, entriesOf(`${root}/${path}`) ?? []);
+      else if (!entry.isFile()) throw notAFile(path);
+      else {
+        const file = readWithin(`${root}/${path}`, room);
+        if (!file) throw tooLarge(folder);
+        room -= file.bytes.length;
+        files.set(prefix + entry.name, file);
+      }
+    }
+  };
+  const entries = entriesOf(`${root}/${folder}`);
+  if (entries) visit('', entries);
+  return entries && files;
+}
+
+export function notAFile(path: string): AssayError {
+  return new AssayError('not-a-file', `${path} is a link or a special file, and a module holds only plain files.`, {
+    hint: 'Put a copy in its place.',
+  });
+}
+
+export function tooLarge(folder: string): AssayError {
+  return new AssayError('too-large', `${folder} holds more than ${MAX_FOLDER_BYTES / 2 ** 20} MB.`);
+}
+
+function entriesOf(folder: string): Dirent[] | undefined {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+function readWithin(path: string, room: number): RawFile | undefined {
+  const descriptor = openSync(path, 'r');
+  try {
+    const { size, mode } = fstatSync(descriptor);
+    if (size > room) return undefined;
+    const bytes = Buffer.allocUnsafe(size);
+    return { bytes: bytes.subarray(0, readSync(descriptor, bytes)), executable: Boolean(mode & 0o100) };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+async function ignoredPaths({ project, path }: Workspace): Promise<Set<string>> {
+  if (!project.repository) return new Set();
+  const ask = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const prefix = path && `${path}/`;
+  const paths = splitRecords(await project.repository.git(ask)).filter((found) => found.startsWith(prefix));
+  return new Set(paths.map((found) => found.slice(prefix.length).replace(/\/$/, '')));
+}
+
+function ancestorsOf(folder: string): string[] {
+  return folder.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
+}

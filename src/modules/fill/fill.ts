@@ -1,0 +1,160 @@
+import type { AgentRun, Usage } from '../../agents/agent.ts';
+import { openAgent } from '../../agents/open.ts';
+import { attempt } from '../../kernel/attempt.ts';
+import { sha256 } from '../../kernel/digest.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { judgeOnce } from '../admit.ts';
+import { type Checkout, digestsIn, writeArtifact } from '../checkout.ts';
+import { implToolchainPath } from '../claims.ts';
+import { currentModule } from '../current.ts';
+import { type Fault, faultOf, refusal } from '../fault.ts';
+import { type Entry, Ledger } from '../ledger.ts';
+import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
+import { needsOf, Places } from '../runtime.ts';
+import { storeSnapshot } from '../snapshot.ts';
+import type { Workspace } from '../workspace.ts';
+import { writtenByAssay } from '../written.ts';
+import { briefFor } from './brief.ts';
+import { type Job, type Proposal, propose } from './lane.ts';
+
+const DEFAULT_ATTEMPTS = 4;
+
+export interface FillOptions {
+  agent?: string;
+  /** The most agent runs in all. */
+  attempts?: number;
+  /** How many run side by side. By default half of them, so that the rest can be told what went wrong. */
+  parallel?: number;
+  signal?: AbortSignal;
+  onAttempt?(attempt: FillAttempt): void;
+}
+
+export interface FillAttempt {
+  number: number;
+  verdict: 'admitted' | 'refused' | 'error';
+  artifact: ArtifactId | null;
+  lines?: number;
+  reasons: Fault[];
+  usage: Usage;
+}
+
+export interface Fill {
+  name: string;
+  contract: ContractId;
+  agent: string;
+  /** In the order in which they finished. */
+  attempts: FillAttempt[];
+  /** The shortest that passed. It is live, unless another is pinned. */
+  chosen: (Checkout & { live: boolean }) | null;
+}
+
+interface Judgement {
+  outcome: FillAttempt['verdict'];
+  reasons: Fault[];
+  entry?: Entry;
+}
+
+/** Has agents write a module. Once one attempt passes no more start, and those that are running finish. */
+export async function fill(workspace: Workspace, name: string, options: FillOptions = {}): Promise<Fill> {
+  const { project } = workspace;
+  const { attempts: budget = DEFAULT_ATTEMPTS, signal } = options;
+  const policy = workingPolicy(project.root);
+  const { sources, snapshot } = await currentModule(workspace, name);
+  const [agent, places] = [openAgent(policy, options.agent), new Places(project, policy)];
+  // Fails now, before any agent is paid, if nothing could judge its work.
+  await places.for(needsOf(snapshot));
+  const job: Job = { sources, snapshot, agent, sandbox: await places.sandbox(), limits: policy.limits, signal };
+
+  const attempts: FillAttempt[] = [];
+  const admitted: Entry[] = [];
+  let started = 0;
+  const next = async () => {
+    if (started >= budget || attempts.some(({ verdict }) => verdict !== 'refused')) return undefined;
+    const number = ++started;
+    return {
+      number,
+      ...(await propose(
+        job,
+        briefFor(
+          snapshot,
+          attempts.map(({ reasons }) => reasons),
+        ),
+      )),
+    };
+  };
+  const judge = async ({ number, ...proposal }: Proposal & { number: number }) => {
+    const judgement = await judgeProposal(workspace, name, proposal, job, places);
+    const { outcome: verdict, reasons, entry } = judgement;
+    const { usage, model } = proposal.run;
+    const about = { workspace: workspace.path, name, agent: agent.name, model, usage };
+    project.log.append({ type: 'module.attempted', ...about, outcome: verdict, judged: entry?.seq });
+    const done = {
+      number,
+      verdict,
+      artifact: entry ? artifactId(entry.artifact) : null,
+      lines: entry?.lines,
+      reasons,
+      usage,
+    };
+    attempts.push(done);
+    if (entry?.outcome === 'admitted') admitted.push(entry);
+    options.onAttempt?.(done);
+    return judgement;
+  };
+  const width = Math.min(budget, options.parallel ?? Math.min(policy.limits.lanes, Math.ceil(budget / 2)));
+  const lanes = await Promise.allSettled(
+    Array.from({ length: width }, () => attempt(next, judge, { attempts: budget, signal })),
+  );
+  signal?.throwIfAborted();
+  for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
+
+  const [best] = admitted.sort((a, b) => a.lines - b.lines);
+  const chosen = best ? await adopt(workspace, best, job) : null;
+  return { name, contract: contractId(snapshot.ids.contract), agent: agent.name, attempts, chosen };
+}
+
+async function judgeProposal(
+  workspace: Workspace,
+  name: string,
+  { run, reading }: Proposal,
+  job: Job,
+  places: Places,
+): Promise<Judgement> {
+  const { store } = workspace.project;
+  job.signal?.throwIfAborted();
+  const trouble = troubleOf(run);
+  if (trouble) return { outcome: 'error', reasons: [trouble] };
+  if ('faults' in reading) return { outcome: 'refused', reasons: reading.faults };
+  if (reading.unbuilt) {
+    const message = `No file matches ${reading.manifest.impl.files.join(', ')}.`;
+    return { outcome: 'refused', reasons: [refusal('no-implementation', message)] };
+  }
+  try {
+    const bench = { workspace, place: await places.for(needsOf(reading)), signal: job.signal };
+    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading), agent: job.agent.name }, bench);
+    return { outcome: entry.outcome, reasons: store.getJson(entry.verdict).reasons, entry };
+  } catch (error) {
+    job.signal?.throwIfAborted();
+    // The module's own toolchain was found before, so a missing one is a language that the agent chose.
+    const outcome = error instanceof AssayError && error.code === 'no-toolchain' ? 'refused' : 'error';
+    return { outcome, reasons: [faultOf(error, { outcome })] };
+  }
+}
+
+function troubleOf({ ending }: AgentRun): Fault | undefined {
+  if (ending.kind !== 'error' && ending.kind !== 'unavailable') return undefined;
+  return refusal(`agent-${ending.kind}`, ending.message, { outcome: 'error' });
+}
+
+async function adopt(workspace: Workspace, entry: Entry, { sources, snapshot }: Job): Promise<Fill['chosen']> {
+  const ledger = new Ledger(workspace);
+  const live = ledger.makeLive(entry).admission === entry.seq;
+  // Outside a repository, having been built stands for being committed.
+  const built = workspace.project.repository ? [] : ledger.entries(entry.name).filter(({ agent }) => !agent);
+  const spare = new Set([...writtenByAssay(workspace, entry.name), ...digestsIn(workspace, built)]);
+  // Only its language and entry change, and in a module with no code they were yet to be chosen.
+  const toolchain = snapshot.unbuilt && sources.files.get(implToolchainPath(snapshot.manifest) ?? '');
+  if (toolchain) spare.add(sha256(toolchain.bytes));
+  return { ...(await writeArtifact(workspace, entry.name, entry.artifact, spare)), live };
+}

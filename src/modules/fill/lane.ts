@@ -1,0 +1,74 @@
+import { join } from 'node:path';
+import type { Agent, AgentRun } from '../../agents/agent.ts';
+import { asAssayError } from '../../kernel/errors.ts';
+import { writeAtomically } from '../../kernel/files.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
+import { Redactor } from '../../kernel/redact.ts';
+import { withScratch } from '../../kernel/scratch.ts';
+import { DEFAULT_LIMITS, WORKDIR } from '../../sandbox/grant.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { isImplementation } from '../claims.ts';
+import { readFolder } from '../disk.ts';
+import { faultOf, refusal } from '../fault.ts';
+import { graft } from '../graft.ts';
+import { MANIFEST_FILE } from '../names.ts';
+import { needsOf } from '../runtime.ts';
+import type { Reading, Snapshot } from '../snapshot.ts';
+import type { Sources } from '../sources.ts';
+
+const LANE = 'lane';
+
+export interface Job {
+  sources: Sources;
+  snapshot: Snapshot;
+  agent: Agent;
+  sandbox: Sandbox;
+  limits: Policy['limits'];
+  signal?: AbortSignal;
+}
+
+export interface Proposal {
+  run: AgentRun;
+  reading: Reading;
+}
+
+/** One stateless attempt, in a folder that holds this module's visible files and nothing else. */
+export function propose(job: Job, brief: string): Promise<Proposal> {
+  const { sources, snapshot, agent, limits, signal } = job;
+  return withScratch('fill', async (scratch) => {
+    for (const [path, { bytes, executable }] of sources.files) {
+      if (path !== MANIFEST_FILE) writeAtomically(join(scratch, LANE, path), bytes, executable ? 0o755 : 0o644);
+    }
+    const run = await agent.run(job.sandbox, {
+      brief,
+      mounts: [{ access: 'write', source: join(scratch, LANE), target: WORKDIR }],
+      programs: needsOf(snapshot).programs,
+      limits: {
+        ...DEFAULT_LIMITS,
+        seconds: limits.minutes * 60,
+        idleSeconds: limits.idle_minutes * 60,
+        memoryMb: limits.memory_mb,
+      },
+      budget: { usd: limits.task_usd, tokens: limits.task_tokens },
+      signal,
+    });
+    return { run, reading: takeBack(job, scratch) };
+  });
+}
+
+/** Called once the agent is dead, so nothing can change under it. */
+function takeBack({ sources, snapshot: { manifest }, agent }: Job, scratch: string): Reading {
+  try {
+    const unwanted = (path: string, isFolder: boolean) =>
+      !isFolder && !isImplementation(manifest, path.slice(LANE.length + 1));
+    const offered = readFolder(scratch, LANE, unwanted) ?? new Map();
+    const secrets = new Redactor(agent.credentials());
+    if ([...offered].some(([path, { bytes }]) => secrets.finds(`${path}\n${bytes}`))) {
+      return { faults: [refusal('secret', "The implementation holds the agent's own credential.")] };
+    }
+    return graft(sources, manifest, offered);
+  } catch (error) {
+    // A file that the agent made unreadable is its own doing.
+    return { faults: [faultOf(asAssayError(error) ?? error)] };
+  }
+}

@@ -1,0 +1,90 @@
+import { parse, type ValueNode } from '@humanwhocodes/momoa';
+import * as z from 'zod/mini';
+import { AssayError, messageOf, type SourceLocation } from '../../kernel/errors.ts';
+import { decodeText } from '../../kernel/files.ts';
+import { describeIssue, type KeyPath } from '../../kernel/schema-issue.ts';
+import { isRecord } from '../values.ts';
+
+const MAX_DEPTH = 100;
+
+/** A file's bytes, and the name by which its author knows it. */
+export interface SourceFile {
+  file: string;
+  bytes: Uint8Array;
+}
+
+/** Whether a key that starts with `_` is data. `parent` is the key that its object lies under. */
+export type IsData = (key: string, value: unknown, parent: string) => boolean;
+
+/** Keys that describe and decide nothing, so any table may have them. */
+export const descriptive = { summary: z.optional(z.string()), description: z.optional(z.string()) };
+
+/** Reads a JSON file that a person wrote, less its comments. A fault names the file, the line and the cause. */
+export function parseJson<S extends z.ZodMiniType>(source: SourceFile, schema: S, isData?: IsData): z.output<S> {
+  const uncomment = (value: unknown, parent: string, depth: number): unknown => {
+    if (depth > MAX_DEPTH) throw badJson(source, [], `it nests more than ${MAX_DEPTH} deep.`);
+    if (Array.isArray(value)) return value.map((item) => uncomment(item, '', depth + 1));
+    if (!isRecord(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value)
+        .filter(([key, item]) => !key.startsWith('_') || isData?.(key, item, parent))
+        .map(([key, item]) => [key, uncomment(item, key, depth + 1)]),
+    );
+  };
+  const result = schema.safeParse(uncomment(parseSyntax(source), '', 0), { reportInput: true });
+  if (result.success) return result.data;
+  const { path, message, hint } = describeIssue(schema, result.error.issues);
+  throw badJson(source, path, message.replace(/must be a table\.$/, 'must be an object.'), hint);
+}
+
+export function badJson(source: SourceFile, path: KeyPath, message: string, hint?: string): AssayError {
+  return new AssayError('bad-file', `${source.file}: ${message}`, { hint, at: locate(source, path) });
+}
+
+function parseSyntax({ file, bytes }: SourceFile): unknown {
+  const text = decodeText(bytes, file);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { line = 1, column = 1, message } = syntaxFault(text) ?? { message: messageOf(error) };
+    const at = { file, line, column, text: text.split('\n')[line - 1] };
+    const cause = message.replace(/\.? \(\d+:\d+\)$/, '');
+    throw new AssayError('bad-file', `${file} is not valid JSON: ${cause}.`, { at, hint: syntaxHint(text) });
+  }
+}
+
+/** Node 20's own parser often gives no position. */
+function syntaxFault(text: string): { line?: number; column?: number; message: string } | undefined {
+  try {
+    parse(text);
+    return undefined;
+  } catch (error) {
+    return error as Error;
+  }
+}
+
+function syntaxHint(text: string): string | undefined {
+  if (/^\s*\/[/*]/m.test(text)) return 'JSON has no comments. Here a key that starts with _ is one.';
+  if (/,\s*[\]}]/.test(text)) return 'JSON allows no comma before a closing bracket.';
+  return /[“”]/.test(text) ? 'Replace the curly quotes with straight ones.' : undefined;
+}
+
+function locate({ file, bytes }: SourceFile, path: KeyPath): SourceLocation {
+  const text = decodeText(bytes, file);
+  if (path.length === 0) return { file, line: 1 };
+  let node: ValueNode = parse(text).body;
+  let { line, column } = node.loc.start;
+  for (const key of path) {
+    const child = childOf(node, key);
+    if (!child) break;
+    ({ line, column } = child.loc.start);
+    node = child.value;
+  }
+  return { file, line, column, text: text.split('\n')[line - 1] };
+}
+
+function childOf(node: ValueNode, key: PropertyKey): (Pick<ValueNode, 'loc'> & { value: ValueNode }) | undefined {
+  if (node.type === 'Array') return node.elements[Number(key)];
+  if (node.type !== 'Object') return undefined;
+  return node.members.findLast(({ name }) => name.type === 'String' && name.value === key);
+}

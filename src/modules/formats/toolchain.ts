@@ -1,0 +1,59 @@
+import * as z from 'zod/mini';
+import { count, positive, text } from '../../kernel/policy/values.ts';
+import { descriptive, parseJson, type SourceFile } from './json.ts';
+
+const MEMORY = /^([1-9]\d*(?:\.\d+)?|0\.\d*[1-9]\d*)\s*([bkmg]?)i?b?$/i;
+const MEGABYTES: Record<string, number> = { k: 2 ** -10, m: 1, g: 2 ** 10 };
+const LANGUAGES: Record<string, string> = { javascript: 'js', node: 'js', python: 'py' };
+
+const schema = z.strictObject({
+  ...descriptive,
+  image: z.optional(text),
+  test: z.optional(z.array(text).check(z.minLength(1))),
+  language: z.optional(text),
+  entry: z.optional(text),
+  timeout_sec: z.optional(positive),
+  memory: z.optional(z.string().check(z.regex(MEMORY, 'must be a size such as "512m" or "2g"'))),
+  pids: z.optional(count),
+});
+
+/** toolchain.json as it is written. */
+export type ToolchainFile = z.output<typeof schema>;
+
+export interface Toolchain {
+  image?: string;
+  test: string[];
+  /** `js` and `py` export functions. The entry of any other is a program that speaks JSON lines. */
+  language: string;
+  entry: string;
+  limits: { seconds: number; memoryMb: number; processes: number };
+}
+
+export function parseToolchain(source: SourceFile): ToolchainFile {
+  return parseJson(source, schema);
+}
+
+/** Fills in the defaults. `paths` are the implementation's, which tell the language where nothing names it. */
+export function settleToolchain(written: ToolchainFile, paths: string[]): Toolchain {
+  const { image, test, timeout_sec = 120, memory = '512m', pids = 256 } = written;
+  const likely = written.entry ?? (paths.includes('run.py') && !paths.includes('run.js') ? 'run.py' : 'run.js');
+  const named = written.language ?? languageOf(likely);
+  const language = Object.hasOwn(LANGUAGES, named) ? (LANGUAGES[named] ?? named) : named;
+  const [, amount, unit = ''] = MEMORY.exec(memory) ?? [];
+  return {
+    image,
+    test: test ?? (language === 'py' ? ['python3', '-m', 'pytest', 'tests/'] : ['node', '--test', 'tests/']),
+    language,
+    entry: (written.entry ?? (language === 'py' ? 'run.py' : 'run.js')).replace(/^\.\//, ''),
+    limits: {
+      seconds: timeout_sec,
+      memoryMb: Math.ceil(Number(amount) * (MEGABYTES[unit.toLowerCase()] ?? 2 ** -20)),
+      processes: pids,
+    },
+  };
+}
+
+function languageOf(entry: string): string {
+  if (/\.[cm]?js$/.test(entry)) return 'js';
+  return entry.endsWith('.py') ? 'py' : 'other';
+}

@@ -1,0 +1,62 @@
+import { posix } from 'node:path';
+import * as z from 'zod/mini';
+import { AssayError } from '../../kernel/errors.ts';
+import { decodeText } from '../../kernel/files.ts';
+import { text } from '../../kernel/policy/values.ts';
+import type { KeyPath } from '../../kernel/schema-issue.ts';
+import { locateKey, parseToml } from '../../kernel/toml.ts';
+import { MODULE_NAME, WIRING_FILE } from '../names.ts';
+
+const described = { summary: z.optional(z.string()), description: z.optional(z.string()), why: z.optional(z.string()) };
+
+const node = z.strictObject({
+  ...described,
+  name: z.string().check(z.regex(MODULE_NAME, 'may hold only letters, digits, - and _')),
+  module: text,
+});
+const edge = z.strictObject({ ...described, from: text, to: text, take: z.optional(text), into: z.optional(text) });
+const schema = z.strictObject({ node: z._default(z.array(node), () => []), edge: z._default(z.array(edge), () => []) });
+
+export interface WiredNode {
+  name: string;
+  /** From the workspace's root. */
+  folder: string;
+  line: number;
+}
+
+export type WiredEdge = Pick<z.output<typeof edge>, 'from' | 'to' | 'why' | 'take' | 'into'> & { line: number };
+
+export interface Wiring {
+  nodes: WiredNode[];
+  edges: WiredEdge[];
+}
+
+export function parseWiring(bytes: Uint8Array): Wiring {
+  const parsed = parseToml(bytes, WIRING_FILE, schema);
+  const source = decodeText(bytes, WIRING_FILE).replaceAll('\r\n', '\n');
+  const fault = (path: KeyPath, message: string) =>
+    new AssayError('bad-file', `${WIRING_FILE}: ${message}`, { at: locateKey(source, WIRING_FILE, path) });
+  const [nodeLine, edgeLine] = [linesOf(source, 'node'), linesOf(source, 'edge')];
+  const seen = new Set<string>();
+  const nodes = parsed.node.map(({ name, module }, index) => {
+    const folder = posix.join(module.replaceAll('\\', '/'), '.').replace(/\/$/, '');
+    if (seen.has(name)) throw fault(['node', index, 'name'], `two nodes are named "${name}".`);
+    if (/^(\/|$|\.\.?(\/|$))/.test(folder)) {
+      throw fault(['node', index, 'module'], `"${module}" is not a folder inside the workspace.`);
+    }
+    seen.add(name);
+    return { name, folder, line: nodeLine(index) };
+  });
+  const edges = parsed.edge.map(({ from, to, why, take, into }, index) => ({
+    ...{ from, to, why, take, into },
+    line: edgeLine(index),
+  }));
+  return { nodes, edges };
+}
+
+/** The line of each `[[table]]` header. A list that is written inline has the one line of its key. */
+function linesOf(source: string, table: string): (index: number) => number {
+  const start = new RegExp(`^\\s*(\\[\\[\\s*["']?${table}["']?\\s*\\]\\]|${table}\\s*=)`);
+  const lines = source.split('\n').flatMap((line, index) => (start.test(line) ? [index + 1] : []));
+  return (index) => lines[index] ?? lines[0] ?? 1;
+}

@@ -1,0 +1,45 @@
+import { implToolchainPath, isImplementation } from './claims.ts';
+import type { Folder, RawFile } from './disk.ts';
+import { type Fault, faultOf, refusal } from './fault.ts';
+import type { Manifest } from './formats/manifest.ts';
+import { parseToolchain, settleToolchain, type ToolchainFile } from './formats/toolchain.ts';
+import { type Reading, takeSnapshot, tidy } from './snapshot.ts';
+import type { Sources } from './sources.ts';
+
+/**
+ * Sets an untrusted implementation into a trusted module. Of all that is `offered`, only implementation files
+ * are taken, and of a toolchain only the language and the entry: the judged never choose their judge.
+ */
+export function graft(stock: Sources, manifest: Manifest, offered: Folder): Reading {
+  const files = new Map([
+    ...[...stock.files].filter(([path]) => !isImplementation(manifest, path)),
+    ...[...offered].filter(([path]) => isImplementation(manifest, path)),
+  ]);
+  const path = implToolchainPath(manifest);
+  if (path !== undefined) {
+    const toolchain = graftToolchain(`${stock.folder}/${path}`, stock.files.get(path), offered.get(path));
+    if ('faults' in toolchain) return toolchain;
+    files.set(path, toolchain);
+  }
+  return takeSnapshot({ ...stock, files });
+}
+
+function graftToolchain(file: string, trusted?: RawFile, offered?: RawFile): RawFile | { faults: Fault[] } {
+  let before: ToolchainFile;
+  let after: ToolchainFile;
+  try {
+    before = trusted ? parseToolchain({ file, bytes: trusted.bytes }) : {};
+    after = offered ? parseToolchain({ file, bytes: offered.bytes }) : before;
+  } catch (error) {
+    return { faults: [faultOf(error)] };
+  }
+  const { language, entry } = after;
+  if (trusted && language === before.language && entry === before.entry) return trusted;
+  const [from, to] = [before, after].map((written) => settleToolchain(written, []).language);
+  // In any other language the clock and randomness would not be fixed.
+  if (to !== from && to !== 'js' && to !== 'py') {
+    return { faults: [refusal('bad-language', `${file}: the language may be changed only to "js" or "py".`)] };
+  }
+  const written: object = trusted ? JSON.parse(tidy(trusted.bytes).toString()) : {};
+  return { bytes: Buffer.from(`${JSON.stringify({ ...written, language, entry }, null, 2)}\n`), executable: false };
+}

@@ -1,0 +1,26 @@
+import type { Stored } from '../kernel/store.ts';
+import type { Files, StoredFile } from '../kernel/tree.ts';
+
+/** All that decides what a correct implementation is. Its digest is the contract id. */
+export interface Contract {
+  format: 1;
+  manifest: StoredFile;
+  interface: Files;
+  tests: Files;
+  conformance: Files;
+  toolchain: Files;
+  /** By their paths inside the held-out folder. */
+  heldout: Files;
+}
+
+/** One implementation. Its digest is the artifact id. */
+export interface Artifact {
+  format: 1;
+  files: Files;
+}
+
+/** What the ledger relates, and all that a judge needs to be told. */
+export interface Pair {
+  contract: Stored<Contract>;
+  artifact: Stored<Artifact>;
+}

@@ -1,0 +1,84 @@
+import type { Digest } from '../kernel/digest.ts';
+import { diskReader } from './disk.ts';
+import type { Fault } from './fault.ts';
+import { parseWiring, type WiredNode } from './formats/wiring.ts';
+import type { Artifact, Contract } from './identity.ts';
+import { type Size, weigh } from './limits.ts';
+import { type ArtifactId, artifactId, type ContractId, contractId, MANIFEST_FILE } from './names.ts';
+import { measure } from './size.ts';
+import { type Reading, type Snapshot, takeSnapshot } from './snapshot.ts';
+import { readSources } from './sources.ts';
+import { findNode, type Workspace, wiringBytes } from './workspace.ts';
+
+export interface CoveredFile {
+  set: Exclude<keyof Contract, 'format'> | 'impl';
+  /** Inside the module's folder, or for `heldout` inside the held-out one. */
+  path: string;
+  digest: Digest;
+}
+
+export interface ModuleIds {
+  name: string;
+  contract: ContractId;
+  artifact: ArtifactId | null;
+  /** Every file that went into the two ids, by its path from the workspace's root. */
+  files: CoveredFile[];
+  prose: string[];
+}
+
+export interface Unreadable {
+  name: string;
+  reasons: Fault[];
+}
+
+/** Reads one module at a time, so that only one module's bytes are held. */
+export async function* readModules(workspace: Workspace, names: string[] = []): AsyncGenerator<[WiredNode, Reading]> {
+  const { nodes } = parseWiring(wiringBytes(workspace));
+  const read = await diskReader(workspace);
+  for (const node of names.length > 0 ? names.map((name) => findNode(workspace, nodes, name)) : nodes) {
+    yield [node, takeSnapshot(readSources(node, read))];
+  }
+}
+
+export function filesOf({ format: _, manifest, ...sets }: Contract, artifact: Artifact): CoveredFile[] {
+  const all = { manifest: { [MANIFEST_FILE]: manifest }, ...sets, impl: artifact.files };
+  return Object.entries(all).flatMap(([set, files]) =>
+    Object.entries(files).map(([path, { digest }]) => ({ set: set as CoveredFile['set'], path, digest })),
+  );
+}
+
+export function idsOf(name: string, snapshot: Snapshot): ModuleIds {
+  const { ids, contract, artifact, folder, heldoutFolder, unbuilt, prose } = snapshot;
+  return {
+    name,
+    contract: contractId(ids.contract),
+    artifact: unbuilt ? null : artifactId(ids.artifact),
+    files: filesOf(contract, artifact).map((file) => ({
+      ...file,
+      path: `${file.set === 'heldout' ? heldoutFolder : folder}/${file.path}`,
+    })),
+    prose: [...prose.keys()].map((path) => `${folder}/${path}`),
+  };
+}
+
+export async function sizeOf(snapshot: Snapshot): Promise<Size> {
+  const lines = await measure(snapshot, (digest) => snapshot.bytes.get(digest) ?? Buffer.alloc(0));
+  return weigh(lines, { limits: snapshot.manifest.limits, interface: snapshot.interface });
+}
+
+export async function identify(workspace: Workspace, names: string[]): Promise<(ModuleIds | Unreadable)[]> {
+  const all: (ModuleIds | Unreadable)[] = [];
+  for await (const [{ name }, reading] of readModules(workspace, names)) {
+    all.push('faults' in reading ? { name, reasons: reading.faults } : idsOf(name, reading));
+  }
+  return all;
+}
+
+/** The size gate. It runs nothing. */
+export async function gate(workspace: Workspace): Promise<(({ name: string } & Size) | Unreadable)[]> {
+  const all: (({ name: string } & Size) | Unreadable)[] = [];
+  for await (const [{ name }, reading] of readModules(workspace)) {
+    all.push('faults' in reading ? { name, reasons: reading.faults } : { name, ...(await sizeOf(reading)) });
+  }
+  return all;
+}

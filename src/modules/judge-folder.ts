@@ -1,0 +1,28 @@
+import { type Bench, judge, record } from './admit.ts';
+import type { ReadFolder } from './disk.ts';
+import type { WiredNode } from './formats/wiring.ts';
+import type { Pair } from './identity.ts';
+import type { Entry } from './ledger.ts';
+import { type Reading, type Snapshot, storeSnapshot, takeSnapshot } from './snapshot.ts';
+import { readSources } from './sources.ts';
+
+/**
+ * Judges a module's folder from a copy in the store. Undefined, with nothing recorded, if the folder does not have
+ * the ids that it was surveyed with, both before and after: a verdict would then not be about what the user sees.
+ */
+export async function judgeFolder(
+  node: WiredNode,
+  ids: Pair,
+  read: ReadFolder,
+  bench: Bench,
+): Promise<Entry | undefined> {
+  const snapshot = takeSnapshot(readSources(node, read));
+  if (!hasIds(snapshot, ids)) return undefined;
+  const verdict = await judge(storeSnapshot(bench.workspace.project.store, snapshot), bench);
+  if (!hasIds(takeSnapshot(readSources(node, read)), ids)) return undefined;
+  return record({ name: node.name, ...ids }, verdict, bench);
+}
+
+function hasIds(reading: Reading, { contract, artifact }: Pair): reading is Snapshot {
+  return 'ids' in reading && reading.ids.contract === contract && reading.ids.artifact === artifact;
+}

@@ -1,0 +1,32 @@
+/** The types of a module's operations, by name, as its interface.json describes them. */
+export type Operations<Self> = { [Name in keyof Self]: { in: unknown; out: unknown } };
+
+export interface LiveModule<Ops extends Operations<Ops>> {
+  /**
+   * Runs the artifact that is live now, in a sandbox. Input and output are checked against their schemas.
+   * Rejects with an AssayError, whose `code` is the module's own if the module threw.
+   */
+  call<Name extends keyof Ops & string>(
+    op: Name,
+    input: Ops[Name]['in'],
+    options?: { signal?: AbortSignal },
+  ): Promise<Ops[Name]['out']>;
+}
+
+/** A module of the workspace at or above `cwd`. Nothing is read until it is called. */
+export function liveModule<Ops extends Operations<Ops> = Record<string, { in: unknown; out: unknown }>>(
+  name: string,
+  { cwd = process.cwd() }: { cwd?: string } = {},
+): LiveModule<Ops> {
+  return {
+    async call(op, input, { signal } = {}) {
+      const [{ openWorkspace }, { callModule }] = await Promise.all([import('./workspace.ts'), import('./call.ts')]);
+      const { project, root } = await openWorkspace(cwd);
+      try {
+        return await callModule(project, `${name}.${op}`, input, { signal, from: root });
+      } finally {
+        project.close();
+      }
+    },
+  };
+}

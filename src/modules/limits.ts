@@ -1,0 +1,30 @@
+import type { Reason } from '../kernel/reason.ts';
+import { refusal } from './fault.ts';
+import type { Summary } from './survey.ts';
+
+export interface Size {
+  lines: number;
+  operations: number;
+  maxLines: number;
+  /** `split` only advises. `over` refuses. */
+  status: 'ok' | 'split' | 'over';
+  /** Each limit that was passed, such as `1600 lines (mitosis_loc is 1500)`. */
+  passed: string[];
+}
+
+export function weigh(lines: number, { limits, interface: face }: Pick<Summary, 'limits' | 'interface'>): Size {
+  const operations = Object.keys(face.operations).length;
+  const size = { lines, operations, maxLines: limits.max_loc };
+  if (lines > limits.max_loc)
+    return { ...size, status: 'over', passed: [`${lines} lines (max_loc is ${limits.max_loc})`] };
+  const passed = [
+    ...(lines > limits.mitosis_loc ? [`${lines} lines (mitosis_loc is ${limits.mitosis_loc})`] : []),
+    ...(operations > limits.mitosis_ops ? [`${operations} operations (mitosis_ops is ${limits.mitosis_ops})`] : []),
+  ];
+  return { ...size, status: passed.length > 0 ? 'split' : 'ok', passed };
+}
+
+export function sizeReasons({ status, passed }: Size): Reason[] {
+  if (status !== 'over') return [];
+  return [refusal('too-many-lines', `The implementation has ${passed[0]}; a crowded line counts as several.`)];
+}

@@ -1,0 +1,61 @@
+import { AssayError } from '../kernel/errors.ts';
+import { judgeOnce } from './admit.ts';
+import { currentModule } from './current.ts';
+import { type LedgerLine, lineOf } from './history.ts';
+import type { Pair } from './identity.ts';
+import { Ledger, requireLive } from './ledger.ts';
+import { parsePrefix } from './lookup.ts';
+import { loadModule } from './module.ts';
+import { artifactId, shortId } from './names.ts';
+import { needsOf, Places } from './runtime.ts';
+import { storeSnapshot } from './snapshot.ts';
+import type { Workspace } from './workspace.ts';
+
+/**
+ * Makes an artifact live until it is unpinned. It must satisfy the contract as it is now, and is judged if the
+ * ledger does not say. A line that refuses means that nothing was pinned.
+ */
+export async function pin(
+  workspace: Workspace,
+  name: string,
+  prefix: string,
+  signal?: AbortSignal,
+): Promise<LedgerLine> {
+  const { project } = workspace;
+  const { snapshot } = await currentModule(workspace, name);
+  const pair = {
+    artifact: findArtifact(workspace, name, prefix),
+    contract: storeSnapshot(project.store, snapshot).contract,
+  };
+  const place = await (await Places.of(project)).for(needsOf(loadModule(project.store, pair)));
+  const entry = await judgeOnce({ name, ...pair }, { workspace, place, signal });
+  return lineOf(
+    workspace,
+    entry,
+    entry.outcome === 'admitted' ? new Ledger(workspace).makeLive(entry, true) : undefined,
+  );
+}
+
+/** The artifact stays live until a build admits another. */
+export function unpin(workspace: Workspace, name: string): LedgerLine {
+  const ledger = new Ledger(workspace);
+  return workspace.project.log.transaction(() => {
+    const admission = ledger.admissionOf(requireLive(workspace, name));
+    return lineOf(workspace, admission, ledger.makeLive(admission, false));
+  });
+}
+
+export function findArtifact(workspace: Workspace, name: string, prefix: string): Pair['artifact'] {
+  const { kind = 'artifact', digits } = parsePrefix(prefix);
+  const judged = new Set(new Ledger(workspace).entries(name).map(({ artifact }) => artifact));
+  const [artifact, ...others] = [...judged].filter((digest) => kind === 'artifact' && digest.startsWith(digits));
+  if (!artifact) {
+    throw new AssayError('unknown-artifact', `The ledger has no artifact ${prefix} of ${name}.`, {
+      hint: `List them with \`assay module ledger ${name}\`.`,
+      exitCode: 1,
+    });
+  }
+  if (others.length === 0) return artifact;
+  const all = [artifact, ...others].map((digest) => shortId(artifactId(digest)));
+  throw new AssayError('ambiguous-digest', `${prefix} could be any of: ${all.join(', ')}.`);
+}

@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Policy } from '../kernel/policy/policy.ts';
+import type { Project } from '../kernel/project.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { findTool, type Tool } from './host-tools.ts';
+import type { Module } from './module.ts';
+
+export const INTERPRETERS: Readonly<Record<string, string>> = { js: 'node', py: 'python3' };
+
+/** What a module asks to be run with. */
+export interface Needs {
+  image?: string;
+  programs: string[];
+}
+
+/** What it is actually run with: an image by its digest, or the host's tools by their versions. */
+export type Runtime = { image: string } | { platform: string; tools: Record<string, string> };
+
+export interface Place {
+  runtime: Runtime;
+  sandbox(): Promise<Sandbox>;
+  /** The command, with its program as the sandbox will find it. */
+  resolve(command: string[]): string[];
+}
+
+export type SandboxPolicy = Pick<Policy, 'sandbox' | 'image'>;
+
+export function needsOf({ toolchain, contract }: Module): Needs {
+  const interpreter = Object.entries(INTERPRETERS).find(([language]) => language === toolchain.language)?.[1];
+  const runner = Object.keys(contract.tests).length > 0 ? toolchain.test[0] : undefined;
+  // A relative path is a file of the module, which its ids already cover.
+  const programs = [interpreter, runner].filter((name): name is string => /^(\/.*|[^/]+)$/.test(name ?? ''));
+  return { image: toolchain.image, programs: [...new Set(programs)] };
+}
+
+/** Finds where modules run. Nothing here starts a sandbox, and each question is asked of the machine once. */
+export class Places {
+  readonly #project: Project;
+  readonly #policy: SandboxPolicy;
+  readonly #places = new Map<string, Promise<Place>>();
+  #sandbox: Promise<Sandbox> | undefined;
+
+  constructor(project: Project, policy: SandboxPolicy, sandbox?: Sandbox) {
+    this.#project = project;
+    this.#policy = policy;
+    this.#sandbox = sandbox && Promise.resolve(sandbox);
+  }
+
+  /** By the policy in the user's folder. Most workspaces have none, and are spared loading its reader. */
+  static async of(project: Project): Promise<Places> {
+    if (!existsSync(join(project.root, 'assay.toml'))) return new Places(project, { sandbox: 'auto' });
+    return new Places(project, (await import('../kernel/policy/policy.ts')).workingPolicy(project.root));
+  }
+
+  for(needs: Needs): Promise<Place> {
+    const key = [needs.image, ...needs.programs].join('\0');
+    const place = this.#places.get(key) ?? this.#find(needs);
+    this.#places.set(key, place);
+    return place;
+  }
+
+  /** The policy's own sandbox. */
+  sandbox(): Promise<Sandbox> {
+    this.#sandbox ??= import('../sandbox/open.ts').then(({ openSandbox }) => openSandbox(this.#project, this.#policy));
+    return this.#sandbox;
+  }
+
+  async #find({ image, programs }: Needs): Promise<Place> {
+    const container = await this.#container(image);
+    const digest = container?.identity.image;
+    if (digest) return { runtime: { image: digest }, sandbox: async () => container, resolve: (command) => command };
+    const tools = new Map<string, Tool>();
+    for (const name of programs) tools.set(name, await findTool(this.#project, name));
+    return {
+      runtime: {
+        platform: `${process.platform}-${process.arch}`,
+        tools: Object.fromEntries([...tools].map(([name, { version }]) => [name, version])),
+      },
+      sandbox: () => this.sandbox(),
+      resolve: ([program = '', ...rest]) => [tools.get(program)?.path ?? program, ...rest],
+    };
+  }
+
+  async #container(_image: string | undefined): Promise<Sandbox | undefined> {
+    const { sandbox, image } = this.#policy;
+    return image || sandbox === 'docker' || sandbox === 'podman' ? this.sandbox() : undefined;
+  }
+}

@@ -1,0 +1,148 @@
+import { appendFileSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { sha256 } from '../kernel/digest.ts';
+import { AssayError } from '../kernel/errors.ts';
+import { readIfPresent, writeAtomically } from '../kernel/files.ts';
+import { Project } from '../kernel/project.ts';
+import { parseWiring } from './formats/wiring.ts';
+import { MODULE_NAME, MODULES_FOLDER, WIRING_FILE } from './names.ts';
+import { openWorkspace, type Workspace } from './workspace.ts';
+import { noteWritten } from './written.ts';
+
+export type Language = 'js' | 'py';
+
+/** Writes a module that builds as it is, and adds its node to the wiring. With no workspace, it starts one. */
+export async function scaffold(
+  name: string,
+  language: Language,
+  from: string,
+): Promise<{ root: string; files: string[] }> {
+  if (!MODULE_NAME.test(name) || name.length > 100) {
+    throw new AssayError('bad-name', `"${name}" cannot name a module.`, {
+      hint: 'Use up to 100 letters, digits, - and _.',
+    });
+  }
+  const place = await placeFor(from);
+  const { root } = place;
+  const folder = `${MODULES_FOLDER}/${name}`;
+  const wiring = readIfPresent(join(root, WIRING_FILE)) ?? Buffer.alloc(0);
+  if (existsSync(join(root, folder)) || parseWiring(wiring).nodes.some((node) => node.name === name)) {
+    throw new AssayError('module-exists', `There is a module "${name}" already.`, { hint: 'Choose another name.' });
+  }
+  const gap = wiring.length === 0 ? '' : wiring.at(-1) === 10 ? '\n' : '\n\n';
+  const node = `${gap}[[node]]\nname = "${name}"\nmodule = "${folder}"\n`.replaceAll(
+    '\n',
+    wiring.includes('\r\n') ? '\r\n' : '\n',
+  );
+  // A list of nodes that is written inline cannot be added to, and this says so before anything is written.
+  parseWiring(Buffer.concat([wiring, Buffer.from(node)]));
+  const files = Object.entries({
+    ...sharedFiles(name),
+    ...(language === 'js' ? javascriptFiles(name) : pythonFiles(name)),
+  });
+  for (const [path, content] of files) writeAtomically(join(root, folder, path), content);
+  appendFileSync(join(root, WIRING_FILE), node);
+  noteWritten(
+    place,
+    name,
+    files.map(([, content]) => sha256(content)),
+  );
+  return { root, files: [...files.map(([path]) => `${folder}/${path}`).sort(), WIRING_FILE] };
+}
+
+/** Tasks look for the wiring at a repository's root, so a new workspace starts there. */
+async function placeFor(from: string): Promise<Pick<Workspace, 'project' | 'root'>> {
+  try {
+    return await openWorkspace(from);
+  } catch (error) {
+    if (!(error instanceof AssayError) || error.code !== 'no-wiring') throw error;
+    const project = await Project.open(from);
+    return { project, root: project.root };
+  }
+}
+
+const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+
+function sharedFiles(name: string): Record<string, string> {
+  const object = (field: string) => ({
+    type: 'object',
+    properties: { [field]: { type: 'string' } },
+    required: [field],
+  });
+  return {
+    'behavior.md': `# ${name}
+
+Say here what the module is for. Agents read this page; no id covers it, so rewording it rebuilds nothing.
+
+\`greet\` answers "Hello, NAME!". It throws EEMPTY for an empty name.
+`,
+    'interface.json': json({
+      name,
+      version: '0.1.0',
+      summary: 'Greets by name.',
+      operations: { greet: { in: object('name'), out: object('greeting'), errors: ['EEMPTY'] } },
+    }),
+    'conformance.json': json({
+      cases: [
+        { name: 'greets by name', op: 'greet', in: { name: 'world' }, expect: { greeting: 'Hello, world!' } },
+        { name: 'refuses an empty name', op: 'greet', in: { name: '' }, expectError: 'EEMPTY' },
+      ],
+    }),
+  };
+}
+
+function manifest(name: string, contract: string, impl: string): string {
+  return `[module]
+name = "${name}"
+
+[contract]
+interface = ["interface.json"]
+conformance = ["conformance.json"]
+${contract}
+[prose]
+files = ["behavior.md"]
+
+[impl]
+${impl}
+
+[limits]
+max_loc = 2000
+`;
+}
+
+function javascriptFiles(name: string): Record<string, string> {
+  return {
+    'module.toml': manifest(name, 'tests = ["tests/**"]\ntoolchain = ["toolchain.json"]\n', 'files = ["*.js"]'),
+    'toolchain.json': json({ language: 'js', entry: 'run.js', test: ['node', '--test', 'tests/'] }),
+    'run.js': `export function greet({ name }) {
+  if (name === '') throw Object.assign(new Error('The name is empty.'), { code: 'EEMPTY' });
+  return { greeting: \`Hello, \${name}!\` };
+}
+`,
+    'tests/greet.test.js': `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { greet } from '../run.js';
+
+test('keeps the spaces in a name', () => {
+  assert.equal(greet({ name: 'wide world' }).greeting, 'Hello, wide world!');
+});
+`,
+  };
+}
+
+/** Judged by cases alone, so that it needs no test runner and can be filled in either language. */
+function pythonFiles(name: string): Record<string, string> {
+  return {
+    'module.toml': manifest(name, '', 'files = ["*.{js,py}"]\ntoolchain = "toolchain.json"'),
+    'toolchain.json': json({ language: 'py', entry: 'run.py' }),
+    'run.py': `class EmptyName(Exception):
+    code = "EEMPTY"
+
+
+def greet(request):
+    if request["name"] == "":
+        raise EmptyName("The name is empty.")
+    return {"greeting": f"Hello, {request['name']}!"}
+`,
+  };
+}

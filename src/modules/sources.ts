@@ -1,0 +1,41 @@
+import { posix } from 'node:path';
+import type { Folder, ReadFolder } from './disk.ts';
+import { type Fault, faultOf, refusal } from './fault.ts';
+import type { WiredNode } from './formats/wiring.ts';
+import { HELDOUT_FOLDER, MANIFEST_FILE, WIRING_FILE } from './names.ts';
+
+/** The bytes of one module, read once. These very bytes are hashed, stored and judged. */
+export interface Sources {
+  folder: string;
+  files: Folder;
+  heldoutFolder: string;
+  heldout: Folder;
+}
+
+/** The node's own name comes first. Where it differs from its folder's, held-out tests are not lost for that. */
+export function heldoutFoldersOf({ name, folder }: WiredNode): string[] {
+  return [...new Set([name, posix.basename(folder)])].map((one) => `${HELDOUT_FOLDER}/${one}`);
+}
+
+export function readSources(node: WiredNode, read: ReadFolder): Sources | { faults: Fault[] } {
+  let audience: Fault['audience'] = 'anyone';
+  try {
+    const files = read(node.folder);
+    if (!files?.has(MANIFEST_FILE)) return { faults: [missingModule(node)] };
+    audience = 'person';
+    for (const heldoutFolder of heldoutFoldersOf(node)) {
+      const heldout = read(heldoutFolder);
+      if (heldout) return { folder: node.folder, files, heldoutFolder, heldout };
+    }
+    return { folder: node.folder, files, heldoutFolder: `${HELDOUT_FOLDER}/${node.name}`, heldout: new Map() };
+  } catch (error) {
+    return { faults: [faultOf(error, { audience })] };
+  }
+}
+
+function missingModule({ name, folder, line }: WiredNode): Fault {
+  return refusal('missing-module', `${WIRING_FILE}: node "${name}" names ${folder}, which has no ${MANIFEST_FILE}.`, {
+    at: { file: WIRING_FILE, line },
+    hint: 'Correct the path, or remove the node.',
+  });
+}

@@ -1,0 +1,117 @@
+import { digestOf } from '../kernel/digest.ts';
+import type { Project } from '../kernel/project.ts';
+import { outcomeOf, type Reason } from '../kernel/reason.ts';
+import type { Counts, Evidence, StepEvidence } from '../kernel/receipts/evidence.ts';
+import type { Files } from '../kernel/tree.ts';
+import { heldoutOf } from './heldout.ts';
+import type { Pair } from './identity.ts';
+import { sizeReasons, weigh } from './limits.ts';
+import { casesIn, loadModule, type Module } from './module.ts';
+import type { Examined } from './run/conform.ts';
+import { runTests } from './run/tests.ts';
+import type { Place } from './runtime.ts';
+import { measure } from './size.ts';
+
+export interface ModuleVerdict {
+  reasons: Reason[];
+  lines: number;
+  /** It goes on the receipt as it is, so it never names a held-out test. */
+  evidence: Omit<Evidence, 'policy'>;
+}
+
+export interface VerifyContext {
+  project: Project;
+  place: Place;
+  signal?: AbortSignal;
+}
+
+interface Round {
+  reasons: Reason[];
+  checks: Examined['check'][];
+  tripwire?: StepEvidence;
+}
+
+/** Judges stored bytes against a stored contract: size, then the visible tests and cases, then the held-out ones. */
+export async function verify(pair: Pair, context: VerifyContext): Promise<ModuleVerdict> {
+  const { project, place } = context;
+  const module = loadModule(project.store, pair);
+  const { contract, manifest } = module;
+  const [lines, sandbox] = await Promise.all([measure(module, (digest) => project.store.get(digest)), place.sandbox()]);
+  const oversize = sizeReasons(weigh(lines, { limits: manifest.limits, interface: module.interface }));
+  const visibleSet = { tests: contract.tests, cases: contract.conformance };
+  const visible = oversize.length === 0 ? await examine(module, visibleSet, 'anyone', context) : undefined;
+  const hasHeldout = Object.keys(contract.heldout).length > 0;
+  const hidden =
+    hasHeldout && visible?.reasons.length === 0
+      ? await examine(module, heldoutOf(contract), 'person', context)
+      : undefined;
+
+  const steps = [
+    stepOf('size', { reasons: oversize }),
+    stepOf('checks', visible),
+    hasHeldout ? stepOf('held-out', hidden) : skipped('held-out', 'there are none'),
+    ...[visible?.tripwire, hidden?.tripwire && { ...hidden.tripwire, step: 'held-out tripwire' }].filter(
+      (step) => !!step,
+    ),
+    ...caveatsOf(module, place),
+  ];
+  return {
+    reasons: [oversize, visible?.reasons ?? [], hidden?.reasons ?? []].flat(),
+    lines,
+    evidence: {
+      sandbox: sandbox.identity,
+      toolchain: 'tools' in place.runtime ? place.runtime.tools : {},
+      checks: visible?.checks ?? [],
+      heldout: hidden ? { digest: digestOf(contract.heldout), ...total(hidden.checks) } : null,
+      steps,
+    },
+  };
+}
+
+async function examine(
+  module: Module,
+  { tests, cases }: { tests: Files; cases: Files },
+  audience: Reason['audience'],
+  context: VerifyContext,
+): Promise<Round> {
+  const { store } = context.project;
+  const tested = Object.keys(tests).length > 0 ? await runTests(module, tests, audience, context) : undefined;
+  const suites = casesIn(module, cases, (digest) => store.get(digest));
+  const conformed =
+    suites.length > 0
+      ? await (await import('./run/conform.ts')).conform(module, suites, { ...context, store })
+      : undefined;
+  const results = [tested, conformed].filter((result) => result !== undefined);
+  return {
+    // Whatever a held-out run says may quote it, even a crash.
+    reasons: results.flatMap(({ reasons }) => reasons).map((reason) => ({ ...reason, audience })),
+    checks: results.map(({ check }) => check),
+    tripwire: tested?.tripwire,
+  };
+}
+
+function stepOf(step: string, round: Pick<Round, 'reasons'> | undefined): StepEvidence {
+  if (!round) return skipped(step, 'an earlier step failed');
+  return { step, status: outcomeOf(round.reasons) === 'admitted' ? 'passed' : 'failed' };
+}
+
+function skipped(step: string, note: string): StepEvidence {
+  return { step, status: 'skipped', note };
+}
+
+function caveatsOf({ toolchain, interface: face }: Module, { runtime }: Place): StepEvidence[] {
+  const caveats: StepEvidence[] = [];
+  if (toolchain.image && 'tools' in runtime) {
+    const note = `no container engine has ${toolchain.image}, so the host's toolchain ran`;
+    caveats.push({ step: 'image', status: 'unavailable', note });
+  }
+  if (!['js', 'py'].includes(toolchain.language) && new Set(face.impure).size < 2) {
+    caveats.push({ step: 'fixed clock and randomness', status: 'unavailable', note: 'only for JavaScript and Python' });
+  }
+  return caveats;
+}
+
+function total(checks: Counts[]): Counts {
+  const sum = (key: keyof Counts) => checks.reduce((all, check) => all + check[key], 0);
+  return { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') };
+}

@@ -5,6 +5,7 @@ import { AssayError, errorCode } from '../kernel/errors.ts';
 import { VERSION } from '../kernel/version.ts';
 import { addInitCommands } from './init/commands.ts';
 import { addKernelCommands } from './kernel/commands.ts';
+import { addModuleCommands } from './modules/commands.ts';
 import { reportFailure } from './ui/failure.ts';
 
 function enter(folder: string): string {
@@ -23,6 +24,7 @@ const program = new Command('assay')
   .exitOverride();
 
 addInitCommands(program);
+addModuleCommands(program);
 addKernelCommands(program);
 
 const options = { json: process.argv.includes('--json') };

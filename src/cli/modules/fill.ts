@@ -1,0 +1,31 @@
+import { type Fill, type FillAttempt, type FillOptions, fill as fillModule } from '../../modules/fill/fill.ts';
+import { shortId } from '../../modules/names.ts';
+import { openWorkspace } from '../../modules/workspace.ts';
+import { interruptSignal } from '../interrupt.ts';
+import { dollars, plural } from '../ui/format.ts';
+import { print, type Reporting, report } from '../ui/output.ts';
+import { indent } from '../ui/style.ts';
+import { describeCheckout } from './change.ts';
+import { coloured, renderFaults } from './words.ts';
+
+export async function fill(name: string, options: Reporting & FillOptions): Promise<void> {
+  const onAttempt = (attempt: FillAttempt) => options.json || print(renderAttempt(attempt));
+  const result = await fillModule(await openWorkspace(), name, { ...options, signal: interruptSignal(), onAttempt });
+  report(options, result, () => `\n${summary(result)}`);
+  if (!result.chosen) process.exitCode = result.attempts.some(({ verdict }) => verdict === 'error') ? 2 : 1;
+}
+
+function renderAttempt({ number, verdict, artifact, lines, reasons }: FillAttempt): string {
+  const head = `Attempt ${number}: ${coloured(verdict)}${artifact ? ` ${shortId(artifact)}, ${plural(lines ?? 0, 'line')}` : ''}`;
+  return reasons.length > 0 ? `${head}\n${indent(renderFaults(reasons))}` : head;
+}
+
+function summary({ name, attempts, chosen }: Fill): string {
+  const passed = attempts.filter(({ verdict }) => verdict === 'admitted').length;
+  const usd = attempts.reduce((sum, { usage }) => sum + (usage.usd ?? 0), 0);
+  const tally = `${passed} of ${plural(attempts.length, 'attempt')} passed${usd > 0 ? `, for ${dollars(usd)}` : ''}.`;
+  if (!chosen) return `${tally} Nothing has changed.`;
+  const standing = chosen.live ? `${shortId(chosen.artifact)} is live.` : `The pinned artifact of ${name} stays live.`;
+  const hint = `Commit or remove them, then run \`assay module checkout ${name} ${shortId(chosen.artifact)}\`.`;
+  return `${tally} ${standing}\n${describeCheckout(chosen, hint)}`;
+}

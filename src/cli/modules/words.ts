@@ -1,0 +1,39 @@
+import type { Fault } from '../../modules/fault.ts';
+import type { Size } from '../../modules/limits.ts';
+import type { Runtime } from '../../modules/runtime.ts';
+import { renderDiagnostic } from '../ui/failure.ts';
+import { renderReasons } from '../ui/reasons.ts';
+import { printable, style } from '../ui/style.ts';
+
+const COLOURS: Record<string, keyof typeof style> = {
+  admitted: 'green',
+  ok: 'green',
+  unbuilt: 'yellow',
+  unjudged: 'yellow',
+  split: 'yellow',
+};
+
+export function coloured(state: string): string {
+  return style[COLOURS[state] ?? 'red'](state);
+}
+
+/** A fault in a file is laid out as a compiler would, and any other as a reason. */
+export function renderFaults(faults: readonly Fault[]): string {
+  return faults.map((fault) => (fault.at || fault.hint ? renderDiagnostic(fault) : renderReasons([fault]))).join('\n');
+}
+
+export function describeRuntime(runtime: Runtime): string {
+  if ('image' in runtime) return `image ${runtime.image.slice(0, 19)}`;
+  const tools = Object.entries(runtime.tools).map(([name, version]) => `${name} ${version.slice(0, 19)}`);
+  return printable(`the host's ${tools.join(' and ') || 'programs'}`);
+}
+
+export function splitAdvice(name: string, { status, passed }: Size): string[] {
+  return status === 'split'
+    ? [`${style.yellow('note')}: consider splitting ${name}, which has ${passed.join(' and ')}.`]
+    : [];
+}
+
+export function paragraphs(...parts: string[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}

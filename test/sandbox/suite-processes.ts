@@ -34,7 +34,10 @@ export function processesSuite(kind) {
     const { sandbox, sh } = await setUp(kind);
     expect((await runToEnd(sandbox, ['no-such-program'], grantOf())).ending).toEqual({ kind: 'exited', code: 127 });
     expect((await sh('kill -9 $$')).ending).toEqual({ kind: 'exited', code: 137 });
-    await expect(sh('true', { cwd: '/absent' })).rejects.toMatchObject({ code: 'no-sandbox', message: /absent/ });
+    await expect(sh('true', { cwd: '/absent' })).rejects.toMatchObject({
+      code: 'no-sandbox',
+      message: expect.stringContaining('absent'),
+    });
     await expect(sh('true', { env: { A: '\0--bind' } })).rejects.toMatchObject({ code: 'bad-grant' });
   });
 

@@ -42,7 +42,9 @@ export function bubblewrapMissing({ platform }: Machine): AssayError {
 export function bubblewrapFailed(stderr: string, machine: Machine): AssayError {
   if (stderr.includes('No space left on device') && !stderr.includes('namespace')) return diskFull(stderr);
   const forbidden =
-    /namespace|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave|Failed to mount tmpfs/.test(stderr);
+    /new namespace|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave|Failed to mount tmpfs/.test(
+      stderr,
+    );
   const fix = machine.inContainer ? CONTAINER_FIX : machine.appArmorRestricts ? APPARMOR_FIX : NAMESPACE_FIX;
   return new AssayError('no-sandbox', `The sandbox did not start: ${stderr.trim()}`, {
     hint: forbidden ? fix : undefined,

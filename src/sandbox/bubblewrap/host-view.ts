@@ -1,6 +1,16 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { isInside, writeAtomically } from '../../kernel/files.ts';
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isInside } from '../../kernel/files.ts';
 import { makeScratch } from '../../kernel/scratch.ts';
 import { identityFiles } from '../interior.ts';
 import { outermost, type Seclusion } from '../seclusion.ts';
@@ -63,14 +73,19 @@ export class HostView {
 const readOnly = (path: string) => ['--ro-bind', path, path];
 const emptyFolder = (path: string) => ['--tmpfs', path];
 
+/** Files are copied into one folder, since each mount adds to every start. */
 function etcArgs(): string[] {
   const own = makeScratch('etc');
-  const shared = [...readdirSync('/etc').filter((name) => PUBLIC_ETC.test(name)), ...PUBLIC_IN_ETC]
-    .map((name) => `/etc/${name}`)
-    .filter((path) => existsSync(path));
-  const identity = Object.entries(identityFiles(SANDBOX_UID, SANDBOX_UID)).flatMap(([name, content]) => {
-    writeAtomically(join(own, name), content);
-    return ['--ro-bind', join(own, name), `/etc/${name}`];
-  });
-  return [...shared.flatMap(readOnly), ...identity];
+  const args = ['--ro-bind', own, '/etc'];
+  for (const name of [...readdirSync('/etc').filter((name) => PUBLIC_ETC.test(name)), ...PUBLIC_IN_ETC]) {
+    const [path, copy] = [join('/etc', name), join(own, name)];
+    if (!existsSync(path) || !(statSync(path).mode & constants.S_IROTH)) continue;
+    const isFolder = statSync(path).isDirectory();
+    mkdirSync(isFolder ? copy : dirname(copy), { recursive: true });
+    if (isFolder) args.push(...readOnly(path));
+    else copyFileSync(path, copy);
+  }
+  for (const [name, text] of Object.entries(identityFiles(SANDBOX_UID, SANDBOX_UID)))
+    writeFileSync(join(own, name), text);
+  return args;
 }

@@ -118,7 +118,7 @@ export class Toolchains {
 
   #comesWithSystem(path: string): boolean {
     const covers = (folder: string) => isSystem(folder) && !SYSTEM_FOLDERS.includes(folder) && isInside(path, folder);
-    return isSystem(path) && !this.#secluded.some(covers);
+    return (isSystem(path) || dirname(path) === '/etc/alternatives') && !this.#secluded.some(covers);
   }
 }
 

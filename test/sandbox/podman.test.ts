@@ -60,6 +60,12 @@ test('a container ended from outside is an error, and no verdict', async () => {
   expect(await ended).toMatchObject({ code: 'no-sandbox' });
 });
 
+test("an engine's complaint on standard output is not taken for the program's", async () => {
+  const fake = `[ "$1" = exec ] && { echo 'OCI runtime exec failed'; exit 126; }; exec /usr/bin/podman "$@"`;
+  const { sh } = await setUp({ ...kind, fakes: { podman: fake } });
+  await expect(sh('true')).rejects.toThrow('The podman container failed: OCI runtime exec failed');
+});
+
 test('an image that the engine lacks is never pulled', async () => {
   const { project } = await setUp(kind);
   await expect(openSandbox(project, { sandbox: 'podman', image: 'absent:1' })).rejects.toMatchObject({

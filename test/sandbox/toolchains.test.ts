@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Toolchains } from '../../src/sandbox/toolchains.ts';
 import { PYTHON, Rig, writeFiles } from '../support/rig.ts';
 import { BUBBLEWRAP, driverIn, setUp, writeScripts } from './support.ts';
 
@@ -88,6 +89,11 @@ test('a program at the end of a chain of links', async () => {
   link('../downloads/tool-1.0', join(home, 'current/tool'));
   link(join(home, 'current/tool'), join(home, 'tools/bin/tool'));
   expect(await output(rig, 'tool', ['tool'])).toBe('ran\n');
+});
+
+test('a link that the system already has is not made again, which an older bubblewrap refuses', () => {
+  expect(realpathSync('/usr/bin/awk')).toBe(realpathSync('/etc/alternatives/awk'));
+  expect([...new Toolchains(['/usr/bin/awk'], []).links.keys()].filter((path) => path.startsWith('/etc'))).toEqual([]);
 });
 
 test("rustup without cargo's tokens, and a Go program without GOPATH's sources", async () => {

@@ -84,10 +84,13 @@ export function startClient({ program }: Engine, args: string[], folder: string)
 
 /** Waits for the byte that says a program has started, which tells the engine's failures from the program's. */
 export async function started(engine: Engine, { stdout, stderr }: Client): Promise<void> {
-  const marked = await new Promise((resolve) =>
-    stdout.once('readable', () => resolve(stdout.read(1))).once('close', resolve),
-  );
-  if (!marked) throw engineFailed(engine, await text(stderr));
+  const first = await new Promise((resolve) => {
+    stdout.once('readable', () => resolve(stdout.read(1))).once('close', resolve);
+  });
+  if (`${first}` === '.') return;
+  // Docker prints some of its own failures on standard output.
+  const [rest, errors] = await Promise.all([text(stdout), text(stderr)]);
+  throw engineFailed(engine, `${first ?? ''}${rest}${errors}`);
 }
 
 export function engineFailed({ name }: Engine, stderr: string): AssayError {

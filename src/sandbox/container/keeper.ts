@@ -80,8 +80,9 @@ export class Keeper {
   }
 
   exec(command: string[], user: string, cwd = '/'): Client {
-    // Podman would otherwise take Ctrl-P Ctrl-Q in the input as an order to detach.
-    const options = ['--interactive', '--detach-keys=', `--user=${user}`, `--workdir=${cwd}`];
+    // Podman takes Ctrl-P Ctrl-Q in any input as an order to detach. Behind Docker's command it can only be given other keys.
+    const keys = this.#engine.name === 'podman' ? '' : 'ctrl-^,ctrl-_,ctrl-^,ctrl-],ctrl-_,ctrl-]';
+    const options = ['--interactive', `--detach-keys=${keys}`, `--user=${user}`, `--workdir=${cwd}`];
     return startClient(this.#engine, ['exec', ...options, this.#name, ...command], this.#folder);
   }
 

@@ -1,0 +1,25 @@
+const PROSE = /\.(md|markdown|mdx|rst|adoc|asciidoc)$/i;
+const NOTICE = /(^|\/)(readme|licen[cs]e|copying|notice|authors|contributors|changelog|changes|history|news)(\.txt)?$/i;
+const IN_MANUAL = /(^|\/)(docs?|documentation)\/.*\.(txt|png|jpe?g|gif|svg|webp|pdf)$/is;
+
+export function isDocumentation(path: string): boolean {
+  return PROSE.test(path) || NOTICE.test(path) || IN_MANUAL.test(path);
+}
+
+export function isMarkdown(path: string): boolean {
+  return /\.(md|markdown|mdx)$/i.test(path);
+}
+
+/** A Markdown page's lines, with those of its fenced blocks emptied. */
+export function linesOutsideFences(text: string): string[] {
+  let open: string | undefined;
+  return text.split('\n').map((line) => {
+    const [, fence, rest = ''] = /^[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}|~{3,})(.*)/.exec(line) ?? [];
+    if (open) {
+      if (fence?.startsWith(open) && rest.trim() === '') open = undefined;
+      return '';
+    }
+    if (fence && !rest.includes('`')) open = fence;
+    return open ? '' : line;
+  });
+}

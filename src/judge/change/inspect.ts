@@ -1,0 +1,121 @@
+import type { Repository, TreeId } from '../../kernel/git/repository.ts';
+import { matchGlobs } from '../../kernel/globs.ts';
+import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import type { Submission } from '../verdict.ts';
+import { isDocumentation } from './documentation.ts';
+import { findTestEdits } from './edits/edits.ts';
+import { runGates } from './gates/gates.ts';
+import { maskSecrets } from './gates/secrets.ts';
+import { findProtected } from './protected/protected.ts';
+import type { ChangeReport } from './report.ts';
+import { readSubject, type Subject } from './subject.ts';
+import { testPaths } from './test-paths.ts';
+
+export interface Inspection {
+  repository: Repository;
+  /** The base's. */
+  policy: Policy;
+  baseTree: TreeId;
+  /** The base with the task's visible tests: what the agent was given. */
+  start: TreeId;
+  candidate: TreeId;
+  submission: Pick<Submission, 'omitted' | 'tests' | 'owns' | 'mayEdit' | 'proof'>;
+  credentials?: string[];
+}
+
+/** Steps 1 to 4 of the verdict: all that is decided without running any code. */
+export async function inspectChange(inspection: Inspection): Promise<ChangeReport> {
+  const { repository, policy, start, candidate, submission, credentials = [] } = inspection;
+  const isHeldout = heldoutPaths(policy);
+  const byPolicy = testPaths(policy);
+  const isTest = (path: string) => byPolicy(path) || isHeldout(path) || Object.hasOwn(submission.tests, path);
+  const subject = await readSubject(repository, policy, [start, candidate], isTest);
+
+  const [protectedPaths, edits, gates] = await Promise.all([
+    findProtected(subject, { byPerson: submission.proof === 'none' }),
+    findTestEdits(subject),
+    runGates(subject, submission.omitted ?? [], credentials),
+  ]);
+  // One approval of a file's whole difference says all that a second one would.
+  const guarded = new Set(protectedPaths.map(fileOf));
+  const testEdits = edits.reasons.filter((reason) => !guarded.has(fileOf(reason)));
+
+  const holdsSecret = new Set(gates.filter(({ code }) => code === 'secret').map(fileOf));
+  const safe = (reasons: Reason[]) =>
+    Promise.all(reasons.map((reason) => madeSafe(reason, { isHeldout, holdsSecret, credentials })));
+  const mayEdit = matchGlobs(submission.mayEdit);
+  const isWaived = (reason: Reason) => reason.outcome === 'needs-approval' && mayEdit(fileOf(reason));
+  const standing = (reasons: Reason[]) => safe(reasons.filter((reason) => !isWaived(reason)));
+
+  return {
+    reasons: {
+      scope: await safe(checkScope(subject, inspection)),
+      protectedPaths: await standing(protectedPaths),
+      testEdits: await standing(testEdits),
+      gates: await standing(gates),
+    },
+    waived: await safe([...protectedPaths, ...testEdits, ...gates].filter(isWaived)),
+    changes: subject.changes,
+    moved: subject.moved,
+    testFiles: sortTestFiles(subject, (path) => isTest(path) && !isHeldout(path)),
+    editedTests: edits.edited,
+    newTestFiles: edits.newTestFiles.filter((path) => !isHeldout(path)),
+    documentationOnly:
+      subject.changes.length > 0 &&
+      subject.changes.every(({ path }) => isDocumentation(path) && !isTest(path) && !guarded.has(path)),
+  };
+}
+
+function fileOf(reason: Reason): string {
+  return reason.where?.file ?? '';
+}
+
+function checkScope({ changes }: Subject, { submission }: Inspection): Reason[] {
+  const refusal = { outcome: 'refused', audience: 'anyone' } as const;
+  if (changes.length === 0 && !submission.omitted?.length) {
+    return [{ ...refusal, code: 'empty-change', message: 'Nothing was changed.' }];
+  }
+  if (submission.owns.length === 0) return [];
+  const owns = matchGlobs(submission.owns);
+  return changes
+    .filter(({ path }) => !owns(path))
+    .map(({ path }) => ({
+      ...refusal,
+      code: 'out-of-scope',
+      message: `${path} is outside what this task may change: ${submission.owns.join(', ')}.`,
+      where: { file: path },
+    }));
+}
+
+function sortTestFiles({ changes, moved }: Subject, counts: (path: string) => boolean): ChangeReport['testFiles'] {
+  const movedPaths = new Set(moved.flatMap(({ from, to }) => (counts(from) && counts(to) ? [from, to] : [])));
+  const files: ChangeReport['testFiles'] = { added: [], changed: [], deleted: [] };
+  for (const { path, before, after } of changes) {
+    if (counts(path) && !movedPaths.has(path))
+      files[before && after ? 'changed' : after ? 'added' : 'deleted'].push(path);
+  }
+  return files;
+}
+
+interface Sensitive {
+  isHeldout(path: string): boolean;
+  holdsSecret: Set<string>;
+  credentials: string[];
+}
+
+/** Reasons quote the change, and go on to logs, briefs and receipts. */
+async function madeSafe(reason: Reason, { isHeldout, holdsSecret, credentials }: Sensitive): Promise<Reason> {
+  const { detail, where, ...rest } = reason;
+  const mask = (text: string) => maskSecrets(text, credentials);
+  return {
+    ...rest,
+    audience: isHeldout(fileOf(reason)) ? 'person' : reason.audience,
+    message: await mask(reason.message),
+    ...(where?.file && {
+      where: { ...where, file: await mask(where.file), ...(where.test && { test: await mask(where.test) }) },
+    }),
+    // A few lines of a private key would not be known for one.
+    ...(detail && !holdsSecret.has(fileOf(reason)) && { detail: await mask(detail) }),
+  };
+}

@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+
+/** What a shell script's text names. It errs toward naming too much: a name that is no file protects nothing. */
+export interface Mentions {
+  /** Programs, scripts, modules and settings that are run or loaded, from the root of the tree. */
+  loads: string[];
+  /** The name of each tool that it starts. */
+  tools: string[];
+  /** Words that may be the names of scripts in a package.json. */
+  packageScripts: { folder: string | undefined; name: string }[];
+}
+
+const WRAPPER = /^(env|exec|time|timeout|nice|xvfb-run|cross-env|npx|bunx|c8|nyc|uv|poetry|pdm|run|if|then|else|do|!)$/;
+const INTERPRETER = /^(node|tsx|ts-node|deno|bun|(ba|z|da)?sh|python[\d.]*|ruby|perl|source|\.|coverage)$/;
+const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all|concurrently)$/;
+const EVERY_PACKAGE = /^(turbo|lerna|nx|-r|-w|-ws|-C|--(recursive|filter|workspaces?|prefix|cwd|dir)|workspaces?)$/;
+const LOADER_FLAG =
+  /^(-[rcpmfR]|--?(require|import|[\w-]*loader|[\w-]*config[\w-]*|[\w-]*reporters?|[\w-]*setup[\w-]*|file|env-file[\w-]*|rcfile|project|package|preload|plugin|exec|toolexec|overlay|modfile|(test)?environment|testRunner))$/i;
+
+export function mentionsIn(script: string, startFolder: string): Mentions {
+  const found: Mentions = { loads: [], tools: [], packageScripts: [] };
+  let folder = startFolder;
+  for (const command of script
+    .replaceAll('\\\n', ' ')
+    .replace(/^\s*#.*/gm, '')
+    .split(/[\n;&|()`]+/)) {
+    const words = command.split(/[\s'"]+/).filter(Boolean);
+    if (words[0] === 'cd') folder = posix.join(folder, words[1]?.includes('$') ? '.' : (words[1] ?? '.'));
+    else readCommand(words, folder, found);
+  }
+  return found;
+}
+
+function readCommand(words: string[], folder: string, found: Mentions): void {
+  const load = (word: string) => {
+    // What a variable holds is not known, so the rest is tried from here.
+    const path = word.replace(/^(\$\{?\w+\}?|\/workspace)?\//, '');
+    found.loads.push(posix.join(folder, path), posix.normalize(path));
+  };
+  const parts = words.flatMap((word) => (word.startsWith('-') ? word.split('=') : [word]));
+  const start = parts.findIndex((word) => PACKAGE_MANAGER.test(word));
+  if (start >= 0) {
+    const within = parts.some((word) => EVERY_PACKAGE.test(word)) ? undefined : folder;
+    const names = parts.slice(start + 1).map((word) => (word === 't' ? 'test' : word.replace(/^npm:/, '')));
+    found.packageScripts.push(...names.map((name) => ({ folder: within, name })));
+  }
+
+  let expectsProgram = true;
+  parts.forEach((whole, index) => {
+    const word = whole.replace(/^\w+=(--?[\w-]+=?)?|^[@+]/, '');
+    const flag = parts[index - 1]?.replace(/^\w+=/, '') ?? '';
+    if (/^\w+=/.test(whole)) {
+      if (/^(NODE_OPTIONS|PYTEST_PLUGINS|BASH_ENV|\w*CONFIG\w*)=/.test(whole)) word.split(',').forEach(load);
+    } else if (word.startsWith('-')) {
+      // What follows these is a test, or a file that is only read.
+      if (/^--(test|check)$/.test(word)) expectsProgram = false;
+    } else if (LOADER_FLAG.test(flag)) {
+      load(word);
+      if (flag === '-m') found.tools.push(word);
+      // After `sh -c` comes a command, and after `python -m` only arguments.
+      if (flag === '-m') expectsProgram = INTERPRETER.test(word);
+      else if (flag === '-c' && expectsProgram) readCommand(parts.slice(index), folder, found);
+    } else if (expectsProgram && !/^\d+\w?$/.test(word)) {
+      const name = posix.basename(word);
+      const handsOn = WRAPPER.test(name) || INTERPRETER.test(name) || PACKAGE_MANAGER.test(name);
+      if (word !== '.' && (word.includes('/') || !handsOn)) load(word);
+      found.tools.push(name);
+      expectsProgram = handsOn || (name === 'go' && parts[index + 1] === 'run');
+    }
+  });
+}

@@ -1,0 +1,98 @@
+import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts';
+import {
+  type Change,
+  diffTrees,
+  type GitEntry,
+  type ListedEntry,
+  listTree,
+  readBlobs,
+} from '../../kernel/git/trees.ts';
+import type { PathTest } from '../../kernel/globs.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
+import type { Move } from './report.ts';
+
+export type Listing = ReadonlyMap<string, ListedEntry>;
+
+/** A change as each rule reads it. */
+export interface Subject {
+  repository: Repository;
+  policy: Policy;
+  before: Listing;
+  after: Listing;
+  changes: Change[];
+  moved: Move[];
+  isTest: PathTest;
+  /** Either side of a change. Undefined for no file, a submodule, or a file that the size gate refuses. */
+  content(entry: GitEntry | undefined): Buffer | undefined;
+}
+
+export function sizeLimit(policy: Policy): number {
+  return policy.gates.max_file_mb * 2 ** 20;
+}
+
+/** A file that was over the limit already may still be changed or moved, though not doubled. */
+export function isOversized(subject: Pick<Subject, 'policy' | 'before' | 'after' | 'moved'>, path: string): boolean {
+  const size = subject.after.get(path)?.size ?? 0;
+  const limit = sizeLimit(subject.policy);
+  if (size <= limit || subject.moved.some(({ to }) => to === path)) return false;
+  const oldSize = subject.before.get(path)?.size ?? 0;
+  return oldSize <= limit || size > 2 * oldSize;
+}
+
+export async function readSubject(
+  repository: Repository,
+  policy: Policy,
+  [start, candidate]: [TreeId, TreeId],
+  isTest: PathTest,
+): Promise<Subject> {
+  const [before, after, changes] = await Promise.all([
+    listTree(repository, start),
+    listTree(repository, candidate),
+    diffTrees(repository, start, candidate),
+  ]);
+  const known = { repository, policy, before, after, changes, moved: findMoves(changes, isTest), isTest };
+  const entries = changes.flatMap((change) => [
+    change.before,
+    isOversized(known, change.path) ? undefined : change.after,
+  ]);
+  const ids = [...new Set(entries.flatMap((entry) => (entry && entry.mode !== 'submodule' ? [entry.id] : [])))];
+  const blobs = new Map((await readBlobs(repository, ids)).map((blob, index) => [ids[index], blob]));
+  return { ...known, content: (entry) => entry && blobs.get(entry.id) };
+}
+
+function findMoves(changes: Change[], isTest: PathTest): Move[] {
+  const gone = new Map<string, string[]>();
+  const keyOf = (path: string, { id, mode }: GitEntry) => `${id} ${mode === 'link'} ${isTest(path)}`;
+  for (const { path, before, after } of changes) {
+    if (!before || after) continue;
+    const paths = gone.get(keyOf(path, before)) ?? [];
+    gone.set(keyOf(path, before), paths);
+    paths.push(path);
+  }
+  return changes.flatMap(({ path, before, after }) => {
+    const from = after && !before ? gone.get(keyOf(path, after))?.shift() : undefined;
+    return from === undefined ? [] : [{ from, to: path }];
+  });
+}
+
+/** The text of those of these files that the listing has. */
+export async function readTexts(
+  repository: Repository,
+  listing: Listing,
+  paths: string[],
+): Promise<Map<string, string>> {
+  const present = paths.flatMap((path): [string, BlobId][] => {
+    const entry = listing.get(path);
+    return entry && entry.mode !== 'submodule' ? [[path, entry.id]] : [];
+  });
+  const blobs = await readBlobs(
+    repository,
+    present.map(([, id]) => id),
+  );
+  return new Map(present.map(([path], index) => [path, textOf(blobs[index])]));
+}
+
+/** Lenient, since what is judged need not be text at all. */
+export function textOf(bytes: Buffer | undefined): string {
+  return new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
+}

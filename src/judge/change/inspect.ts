@@ -16,7 +16,8 @@ export interface Inspection {
   repository: Repository;
   /** The base's. */
   policy: Policy;
-  baseTree: TreeId;
+
+  baseTree?: TreeId;
   /** The base with the task's visible tests: what the agent was given. */
   start: TreeId;
   candidate: TreeId;
@@ -29,8 +30,12 @@ export async function inspectChange(inspection: Inspection): Promise<ChangeRepor
   const { repository, policy, start, candidate, submission, credentials = [] } = inspection;
   const isHeldout = heldoutPaths(policy);
   const byPolicy = testPaths(policy);
-  const isTest = (path: string) => byPolicy(path) || isHeldout(path) || Object.hasOwn(submission.tests, path);
-  const subject = await readSubject(repository, policy, [start, candidate], isTest);
+  const isGiven = (path: string) => Object.hasOwn(submission.tests, path);
+  const isTest = (path: string) => byPolicy(path) || isHeldout(path) || isGiven(path);
+  const subject = await readSubject(repository, policy, [start, candidate], {
+    isTest,
+    mayMove: (path) => !isGiven(path),
+  });
 
   const [protectedPaths, edits, gates] = await Promise.all([
     findProtected(subject, { byPerson: submission.proof === 'none' }),

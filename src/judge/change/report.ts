@@ -41,5 +41,5 @@ export function openlyEdits({ editedTests }: ChangeReport, test: { file: string;
 }
 
 function holds(titles: Title[], name: string): boolean {
-  return [' ', '::', '.', '/'].some((joint) => nameFits([...titles, [joint], ANY_TITLE], name));
+  return [' > ', '/'].some((joint) => nameFits([...titles, [joint], ANY_TITLE], name));
 }

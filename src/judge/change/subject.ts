@@ -43,14 +43,18 @@ export async function readSubject(
   repository: Repository,
   policy: Policy,
   [start, candidate]: [TreeId, TreeId],
-  isTest: PathTest,
+  { isTest, mayMove }: { isTest: PathTest; mayMove: PathTest },
 ): Promise<Subject> {
   const [before, after, changes] = await Promise.all([
     listTree(repository, start),
     listTree(repository, candidate),
     diffTrees(repository, start, candidate),
   ]);
-  const known = { repository, policy, before, after, changes, moved: findMoves(changes, isTest), isTest };
+  const moved = findMoves(
+    changes.filter(({ path }) => mayMove(path)),
+    isTest,
+  );
+  const known = { repository, policy, before, after, changes, moved, isTest };
   const entries = changes.flatMap((change) => [
     change.before,
     isOversized(known, change.path) ? undefined : change.after,

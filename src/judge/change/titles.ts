@@ -7,7 +7,7 @@ export function showTitles(titles: Title[]): string {
   return titles.map((title) => title.join('…')).join(' > ');
 }
 
-/** Whether a runner's full name could be that of a test with these titles, outermost first, however it joins them. */
+/** Whether a reported name could be that of a test with these titles, outermost first. It may lie in more groups. */
 export function nameFits(titles: Title[], name: string): boolean {
   const own = titles.at(-1) ?? ANY_TITLE;
   const parts = titles.flat();
@@ -23,6 +23,6 @@ export function nameFits(titles: Title[], name: string): boolean {
   return ends.some((end) => {
     const start = end - last.length;
     if (start < from || !name.startsWith(last, start)) return false;
-    return own.length > 1 || start === 0 || /[ >:./]/.test(name.charAt(start - 1));
+    return own.length > 1 || start === 0 || name.endsWith(' > ', start);
   });
 }

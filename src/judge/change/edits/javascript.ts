@@ -8,6 +8,7 @@ const BLOCKS = ['for_statement', 'for_in_statement', 'if_statement', 'statement_
 const WRITES = ['assignment_expression', 'augmented_assignment_expression', 'update_expression'];
 const NAMES = ['identifier', 'shorthand_property_identifier'];
 const LIBRARY = /^(assert|strict|expect|chai|should|test|it|describe)$/;
+const MUTATING = /^(push|pop|shift|unshift|splice|fill|sort|reverse|clear|delete|set|add)$/;
 const MEDDLING =
   /^(mock\w*|doMock|unmock|spyOn|stub\w*|replace(Property|Getter)|useFakeTimers|definePropert(y|ies)|setPrototypeOf|exit|eval|Function|use|extend|register|retryTimes|setConfig)$/;
 
@@ -190,6 +191,7 @@ function meddles(node: SyntaxNode): boolean {
   if (node.type === 'delete' || WRITES.includes(node.type)) return true;
   const chain = chainOf(node.childForFieldName('function') ?? node.childForFieldName('constructor'));
   if (chain.join('.') === 'Object.assign') return argumentsOf(node)[0]?.type !== 'object';
+  if (chain.length === 2 && MUTATING.test(chain[1] ?? '')) return true;
   if (chain[0] === 'Reflect' || declarationIn(node)?.kind === 'hook') return true;
   return chain.some(
     (name, index) => MEDDLING.test(name) && (index > 0 || !name.startsWith('mock')) && chain[index + 1] !== 'fn',

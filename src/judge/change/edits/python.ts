@@ -11,7 +11,7 @@ const INHERITED =
 const BUILT_IN_FIXTURE =
   /^(request|monkeypatch|cap(sys|fd|log)\w*|tmp_path\w*|tmpdir\w*|pytestconfig|recwarn|event_loop\w*|anyio_backend)$/;
 const MEDDLING =
-  /(^|\.)(setattr|delattr|__setattr__|__setitem__|exec|eval|globals|vars|locals|_?exit|start|__enter__|reload|__import__|importorskip|skip|xfail|update|pop|clear|settrace|setprofile)$/;
+  /(^|\.)(setattr|delattr|__setattr__|__setitem__|exec|eval|globals|vars|locals|_?exit|start|__enter__|reload|__import__|importorskip|skip|xfail|update|pop|clear|append|extend|insert|remove|sort|reverse|settrace|setprofile)$/;
 const LIBRARY = /^(_?pytest|unittest|TestCase|builtins|__builtins__)\b/;
 
 interface Context {

@@ -30,7 +30,9 @@ interface Match {
 /** Anything shorter is a placeholder, and turns up in honest files. */
 const MIN_CREDENTIAL_LENGTH = 8;
 // The one rule left out is that which obeys `secretlint-disable` comments.
-const RULES = recommended.filter(({ meta }) => meta.type === 'scanner').map((rule) => ({ id: rule.meta.id, rule }));
+const RULES = recommended
+  .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
+  .map((rule) => ({ id: rule.meta.id, rule }));
 
 // Secretlint profiles every call, keeps each mark for ever and searches them all, so that n scans would cost n².
 secretLintProfiler.mark = () => {};

@@ -17,6 +17,13 @@ const EVERY_PACKAGE = /^(turbo|lerna|nx|-r|-w|-ws|-C|--(recursive|filter|workspa
 const LOADER_FLAG =
   /^(-[rcpmfR]|--?(require|import|[\w-]*loader|[\w-]*config[\w-]*|[\w-]*reporters?|[\w-]*setup[\w-]*|file|env-file[\w-]*|rcfile|project|package|preload|plugin|exec|toolexec|overlay|modfile|(test)?environment|testRunner))$/i;
 
+/** The files that a tool takes its commands from. */
+const RECIPES = new Map([
+  ['make', ['Makefile', 'makefile', 'GNUmakefile']],
+  ['just', ['justfile', 'Justfile', '.justfile']],
+  ['task', ['Taskfile.yml', 'Taskfile.yaml']],
+]);
+
 export function mentionsIn(script: string, startFolder: string): Mentions {
   const found: Mentions = { loads: [], tools: [], packageScripts: [] };
   let folder = startFolder;
@@ -65,6 +72,7 @@ function readCommand(words: string[], folder: string, found: Mentions): void {
       const handsOn = WRAPPER.test(name) || INTERPRETER.test(name) || PACKAGE_MANAGER.test(name);
       if (word !== '.' && (word.includes('/') || !handsOn)) load(word);
       found.tools.push(name);
+      RECIPES.get(name)?.forEach(load);
       expectsProgram = handsOn || (name === 'go' && parts[index + 1] === 'run');
     }
   });

@@ -15,11 +15,6 @@ const LOADER_SETTING =
 const IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.{1,2}\/[^"'\n]*)["']/g;
 const PYTHON_IMPORT = /^\s*(?:from|import)\s+\.?([\w.]+)/gm;
 const TOOLING = /(^|\/)\.?(scripts?|tools?|tooling|ci|build|config|tasks|hack|support)\//;
-const MAKEFILES: Record<string, string[]> = {
-  make: ['Makefile', 'makefile', 'GNUmakefile'],
-  just: ['justfile', 'Justfile', '.justfile'],
-  task: ['Taskfile.yml', 'Taskfile.yaml'],
-};
 
 /** Follows the policy's commands through the base: package scripts, shell scripts, settings, and what those load. */
 export async function loadedByChecks(subject: Subject): Promise<(path: string) => string | undefined> {
@@ -85,10 +80,7 @@ class Search {
   command(script: string, folder: string): void {
     const { loads, tools, packageScripts } = mentionsIn(script, folder);
     for (const path of loads) this.load(path);
-    for (const tool of tools) {
-      this.tools.add(tool);
-      if (Object.hasOwn(MAKEFILES, tool)) for (const name of MAKEFILES[tool] ?? []) this.load(posix.join(folder, name));
-    }
+    for (const tool of tools) this.tools.add(tool);
     for (const { folder: within, name } of packageScripts) {
       const isWanted = matchGlobs([name, `pre${name}`, `post${name}`]);
       for (const [home, scripts] of this.#scripts) {

@@ -79,4 +79,6 @@ export interface Grant {
   /** Without it there is only the sandbox's own loopback. */
   network?: Network;
   limits: Limits;
+  /** Under bubblewrap, the command is process 1: it must reap orphans, and nothing inside can signal it. */
+  asInit?: boolean;
 }

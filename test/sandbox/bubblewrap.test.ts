@@ -56,6 +56,11 @@ test("a file that the kernel's own parent left open does not reach it", async ()
   expect(stdout).toBe(`${JSON.stringify(EXITED_0)}\n`);
 });
 
+test('the command can be process 1', async () => {
+  const { sh } = await setUp(kind);
+  expect((await sh('echo $$', { asInit: true, network: {} })).stdout).toBe('1\n');
+});
+
 test('memory that forked workers share is counted once', async () => {
   const { sh } = await setUp(kind);
   const program = `import os, time

@@ -71,8 +71,9 @@ export function processesSuite(kind) {
 
   test("it has a user, no capability, and no hold on the host's processes or settings", async () => {
     const { sh } = await setUp(kind);
-    const script = `id -un; cat /proc/self/status; test -w /proc/sys/kernel/core_pattern && echo WRITABLE; ls /proc`;
-    const { stdout } = await sh(script);
+    const script = `id -un; cat /proc/self/status; test -w /proc/sys/kernel/core_pattern && echo WRITABLE; ls /proc; cat /proc/1/environ`;
+    const { stdout, stderr } = await sh(script);
+    expect(stderr).toContain('/proc/1/environ: Permission denied');
     expect(stdout).toMatch(/^assay\n.*CapEff:\s+0+\n.*NoNewPrivs:\s+1\n/s);
     expect(stdout).not.toContain('WRITABLE');
     expect(stdout.match(/^\d+$/gm).length).toBeLessThan(6);

@@ -5,11 +5,12 @@ import {
   lstatSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   readlinkSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { isInside } from '../../kernel/files.ts';
 import { makeScratch } from '../../kernel/scratch.ts';
 import { identityFiles } from '../interior.ts';
@@ -18,6 +19,12 @@ import { SYSTEM_FOLDERS, Toolchains } from '../toolchains.ts';
 
 /** Claude Code refuses to work unattended as root, so the user is always mapped to an ordinary id. */
 export const SANDBOX_UID = 1000;
+
+/**
+ * A copy of the shell that cannot be read. Linux lets nothing trace such a program, so the command cannot take over
+ * process 1 and cancel its order to die with Assay.
+ */
+export const INIT_SHELL = '/etc/assay/sh';
 
 // /etc is taken by name, because the rest of it holds passwords and keys that root could read.
 const PUBLIC_ETC =
@@ -87,5 +94,8 @@ function etcArgs(): string[] {
   }
   for (const [name, text] of Object.entries(identityFiles(SANDBOX_UID, SANDBOX_UID)))
     writeFileSync(join(own, name), text);
+  const shell = join(own, relative('/etc', INIT_SHELL));
+  mkdirSync(dirname(shell));
+  writeFileSync(shell, readFileSync('/bin/sh'), { mode: 0o100 });
   return args;
 }

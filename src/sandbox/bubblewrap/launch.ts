@@ -10,6 +10,7 @@ import { type Grant, PROXY_HOST, PROXY_PORT } from '../grant.ts';
 import type { StartOptions } from '../sandbox.ts';
 import type { Launched } from '../supervise.ts';
 import { bubblewrapFailed, thisMachine } from './diagnose.ts';
+import { INIT_SHELL } from './host-view.ts';
 import { NO_KEYRINGS } from './seccomp.ts';
 import type { Pipes } from './stdio.ts';
 import { usageOf } from './usage.ts';
@@ -21,7 +22,7 @@ const OPTIONS = ['--args', `${FD.args}`, '--info-fd', `${FD.info}`, '--seccomp',
 
 // A shell is process 1. It reaps orphans, and Linux lets it end only after every other process has.
 // Its first write fails if Assay died before bubblewrap had asked to die with it.
-const RUN = `printf . >&${FD.started} || exit; exec ${FD.started}>&-; (exec "$@"); exit`;
+const ANNOUNCE = `printf . >&${FD.started} || exit; exec ${FD.started}>&-`;
 const LISTEN = `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= "$1" ${LISTENER} ${PROXY_HOST} ${PROXY_PORT} || exit; shift
 exec ${FD.listener}>&-; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE`;
 
@@ -39,12 +40,13 @@ export interface Launch {
 /** Starts bubblewrap, and resolves once the command is about to run inside it. */
 export async function launch({ bwrap, args, command, grant, input, folder, pipes }: Launch): Promise<Launched> {
   const proxy = grant.network && new (await import('../egress/proxy.ts')).EgressProxy(grant.network);
-  const init = proxy ? [`${LISTEN}\n${RUN}`, 'sh', process.execPath] : [RUN, 'sh'];
+  const run = `${ANNOUNCE}; ${grant.asInit ? 'exec "$@"' : '(exec "$@"); exit'}`;
+  const init = proxy ? [`${LISTEN}\n${run}`, 'sh', process.execPath] : [run, 'sh'];
   // Not a pipe: if Assay were killed, writing to one would end bubblewrap and leave its child waiting for ever.
   const infoFile = join(folder, 'info');
   const stdio = pipes.openStdio(folder, input);
   const slots = [...stdio.child, 'pipe', 'pipe', openSync(infoFile, 'w'), 'pipe', proxy ? 'ipc' : 'ignore'] as const;
-  const child = pipes.spawn(bwrap, [...OPTIONS, '/bin/sh', '-c', ...init, ...command], [...slots]);
+  const child = pipes.spawn(bwrap, [...OPTIONS, INIT_SHELL, '-c', ...init, ...command], [...slots]);
   const exited = new Promise<number | null>((resolve) => child.on('exit', resolve));
   if (proxy) serve(proxy, child, exited);
   await once(child, 'spawn');

@@ -41,6 +41,8 @@ export interface Extensions {
   runPipeline?(check: { file: string; source: Buffer; tree: Tree }, context: JudgeContext): Promise<Reason[]>;
   /** Judges the modules that a change touches against their contracts in the base. Undefined where it touches none. */
   judgeModules?(change: { base: CommitId; candidate: TreeId }, context: JudgeContext): Promise<Reason[] | undefined>;
+  /** Globs for the base's module folders and their held-out folders. Tests there run only through their module. */
+  modulePaths?(base: CommitId, context: JudgeContext): Promise<string[]>;
 }
 
 export interface JudgeContext {

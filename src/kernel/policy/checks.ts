@@ -16,7 +16,10 @@ const check = z
     timeout: z._default(positive, 600),
     memory_mb: z._default(count, 4096),
   })
-  .check(z.refine(({ run, pipeline }) => Boolean(run) !== Boolean(pipeline), 'needs either run or pipeline'));
+  .check(z.refine(({ run, pipeline }) => Boolean(run) !== Boolean(pipeline), 'needs either run or pipeline'))
+  .check(z.refine(({ runner, report }) => runner !== 'junit' || report, 'needs a report, since its runner is junit'))
+  .check(z.refine(({ runner, report }) => runner || !report, 'needs a runner to read its report, such as junit'))
+  .check(z.refine(({ runner, pipeline }) => !(runner && pipeline), 'is a pipeline, and so takes no runner'));
 
 export type Check = z.output<typeof check>;
 
@@ -28,6 +31,8 @@ export const checkKeys = {
     outputs: texts,
     build: z.optional(text),
     hosts: texts,
+    /** Submodules and Git LFS files that the checks can do without. */
+    absent: texts,
     env: variables,
   }),
   check: z._default(

@@ -1,0 +1,118 @@
+// Step 0: every check runs on the base, before any agent is paid.
+import type { CommitId } from '../kernel/git/repository.ts';
+import { withLock } from '../kernel/locks.ts';
+import type { Reason } from '../kernel/reason.ts';
+import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
+import { Lab } from './run/lab.ts';
+import { brokeDown, type Fault, labelOf, Results, type Run, type Test } from './run/results.ts';
+import { findAbsent } from './setup/absent.ts';
+import { SetupFailed } from './setup/install.ts';
+import { checkEvidence } from './steps/evidence.ts';
+import { isKnownCheck, knownFailures } from './steps/known.ts';
+import { describeBreakdown, judgeError, listed } from './steps/reasons.ts';
+import type { JudgeContext } from './verdict.ts';
+
+const TOLERATED = 3;
+
+export interface Baseline {
+  /** Each has the outcome `error`. Empty where work can be judged against this base. */
+  reasons: Reason[];
+  /** The visible tests that fail on the base, as `known_failures` would name them. */
+  failing: string[];
+  checks: CheckEvidence[];
+}
+
+interface Measured {
+  reasons: Reason[];
+  results: Results;
+}
+
+/** Lanes that ask at once share one answer, even one that is a fault and so is not cached. */
+const underWay = new Map<string, Promise<Measured>>();
+
+export async function checkBaseline(base: CommitId, context: JudgeContext): Promise<Baseline> {
+  const lab = await Lab.open(base, context);
+  const { reasons, results } = await measureBase(lab);
+  return { reasons, failing: failuresIn(results.runs).map(labelOf), checks: checkEvidence(lab, results, results) };
+}
+
+export async function measureBase(lab: Lab): Promise<Measured> {
+  const { project, signal } = lab.context;
+  const key = `${project.id} ${lab.base}`;
+  // Its first asker may be cancelled, and a sound answer is cached by then.
+  const shared = await underWay.get(key)?.catch(() => undefined);
+  if (shared?.reasons.length) return shared;
+  // A few locks serve all bases, so that their files do not pile up.
+  const measuring = withLock(project.lockPath(`baseline-${lab.tree[0]}`), () => measure(lab), signal);
+  underWay.set(key, measuring);
+  return measuring.finally(() => underWay.delete(key));
+}
+
+async function measure(lab: Lab): Promise<Measured> {
+  const unfit = lab.policy.check.length > 0 ? await findAbsent(lab) : [noCheck()];
+  if (unfit.length > 0) return { reasons: unfit, results: new Results([]) };
+  try {
+    lab.context.onStep?.('baseline');
+    const trial = await lab.run({ git: lab.tree }, lab.policy.check);
+    const reasons = await faultsOf(lab, trial.results);
+    if (reasons.length === 0) lab.keep(trial);
+    return { reasons, results: trial.results };
+  } catch (error) {
+    if (!(error instanceof SetupFailed)) throw error;
+    return { reasons: [judgeError('setup-failed', error.message, error)], results: new Results([]) };
+  }
+}
+
+async function faultsOf(lab: Lab, results: Results): Promise<Reason[]> {
+  const isKnown = knownFailures(lab.policy);
+  const hasTests = [...(await lab.list(lab.tree)).keys()].some(lab.isTest);
+  // Most runners fail when they find no test, as they will in a new project.
+  const isNewSuite = (run: Run) =>
+    !hasTests && run.stage === 'check' && lab.suites.some(({ name }) => name === run.check) && !wasNotFound(run);
+  const runs = results.runs.filter((run) => !isKnownCheck(lab.policy, run.check) && !isNewSuite(run));
+  const namesNoTest = (run: Run) =>
+    brokeDown(run) || run.faults.some((fault) => !isKnown(fault) && (!fault.file || run.tests.length === 0));
+
+  const reasons = runs.filter(namesNoTest).map((run) => {
+    const detail = run.faults.length > 0 ? byCause(run.faults) : run.output;
+    return judgeError('baseline-broken', `${describeBreakdown(run)} on the base.`, { detail });
+  });
+  const unknown = failuresIn(runs).filter((failure) => !isKnown(failure));
+  if (reasons.length > 0 || unknown.length <= TOLERATED) return reasons;
+  const message = `${unknown.length} tests fail on the base: mend the cause, or name them in [tests] known_failures.`;
+  return [judgeError('baseline-failing', message, { detail: byCause(unknown) })];
+}
+
+function wasNotFound({ ending }: Run): boolean {
+  return ending.kind !== 'exited' || ending.code >= 126;
+}
+
+function noCheck(): Reason {
+  return judgeError('no-check', 'assay.toml has no [[check]], so nothing could tell good work from bad.');
+}
+
+function failuresIn(runs: Run[]): (Test | Fault)[] {
+  return runs.flatMap((run) => [...run.faults, ...run.tests.filter((test) => test.status === 'failed')]);
+}
+
+/** The commonest cause first. It is most often one thing that the sandbox lacks. */
+function byCause(failures: (Test | Fault)[]): string {
+  const groups = new Map<string, { cause: string; labels: string[] }>();
+  for (const failure of failures) {
+    const cause = causeOf(failure.message ?? '');
+    const key = cause.replace(/\d+|\/\S+/g, '');
+    const group = groups.get(key) ?? { cause, labels: [] };
+    group.labels.push(labelOf(failure));
+    groups.set(key, group);
+  }
+  const commonest = [...groups.values()].sort((a, b) => b.labels.length - a.labels.length);
+  return listed(
+    commonest.map(({ cause, labels }) => `${labels.length} × ${cause}\n${listed(labels).replace(/^/gm, '    ')}`),
+  );
+}
+
+function causeOf(message: string): string {
+  const lines = message.split('\n').map((line) => line.replace(/^E\s+/, '').trim().slice(0, 200));
+  const telling = lines.find((line) => /^[\w.]*(Error|Exception)\b.*:|^panic:|^\S+\.go:\d+/.test(line));
+  return telling ?? lines.find(Boolean) ?? 'no message';
+}

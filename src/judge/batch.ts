@@ -1,0 +1,100 @@
+// The merge queue's question: do changes that were each admitted still hold together, on today's base?
+import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import { diffTrees } from '../kernel/git/trees.ts';
+import type { Reason } from '../kernel/reason.ts';
+import { measureBase } from './baseline.ts';
+import type { Move } from './change/report.ts';
+import { Lab, type Trial } from './run/lab.ts';
+import type { Results } from './run/results.ts';
+import { SetupFailed } from './setup/install.ts';
+import { checkEvidence, Findings } from './steps/evidence.ts';
+import { settleFlakes } from './steps/flakes.ts';
+import { type HeldoutRun, runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
+import { abridged, refusal } from './steps/reasons.ts';
+import { afterMoves, breakdowns, explainLosses, type Loss, newFailures } from './steps/regressions.ts';
+import { requireAllPass } from './steps/required.ts';
+import type { JudgeContext, Submission, Verdict } from './verdict.ts';
+
+export interface Batch {
+  base: CommitId;
+  /** The admitted changes, replayed on `base`. */
+  tip: TreeId;
+  submissions: Submission[];
+  /** Every reason that was approved for one of them, by a person or in advance. */
+  waived: Reason[];
+}
+
+/** One full run of each check on the tip, and each task's own tests. What passes is the next baseline. */
+export async function judgeBatch(batch: Batch, context: JudgeContext): Promise<Verdict> {
+  const lab = await Lab.open(batch.base, context);
+  const findings = new Findings(lab, ['baseline', 'checks', 'held-out']);
+  findings.waived = batch.waived;
+  const baseline = await measureBase(lab);
+  findings.add('baseline', { reasons: baseline.reasons });
+  if (findings.stopped) return findings.verdict();
+  try {
+    await judgeTip(lab, batch, baseline.results, findings);
+  } catch (error) {
+    if (!(error instanceof SetupFailed)) throw error;
+    findings.add('checks', { reasons: [refusal('setup-failed', error.message, error)] });
+  }
+  return findings.verdict();
+}
+
+async function judgeTip(lab: Lab, batch: Batch, baseline: Results, findings: Findings): Promise<void> {
+  const { context } = lab;
+  // What only a person could decide was decided when each change was admitted.
+  const refusals = (reasons: Reason[]) => abridged(reasons.filter(({ outcome }) => outcome !== 'needs-approval'));
+  context.onStep?.('checks');
+  const first = await lab.run({ git: await lab.visible(batch.tip) }, lab.policy.check);
+  const tip = await settleFlakes(lab, { tree: { git: lab.tree }, results: baseline }, first);
+  findings.checks = checkEvidence(lab, tip.results, baseline);
+  findings.add('checks', { reasons: refusals(await regressions(lab, batch, baseline, tip)) });
+  if (findings.stopped) return;
+
+  const modules = await context.extensions?.judgeModules?.({ base: lab.base, candidate: batch.tip }, context);
+  if (modules) findings.add('modules', { reasons: refusals(modules) });
+  if (findings.stopped) return;
+
+  context.onStep?.('held-out');
+  const runs: HeldoutRun[] = [];
+  for (const { heldout, tests } of batch.submissions) {
+    if (Object.keys(heldout).length > 0) runs.push(await runTaskHeldout(lab, tip, heldout, Object.keys(tests)));
+  }
+  const { finding, heldout } = summarise(lab, [...runs, (await runRepositoryHeldout(lab, tip)) ?? []].flat());
+  findings.heldout = heldout;
+  findings.add('held-out', { ...finding, reasons: refusals(finding.reasons) });
+  if (!findings.stopped) lab.keep(tip);
+}
+
+async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial): Promise<Reason[]> {
+  const moved = await movesBetween(lab, tip.tree.git);
+  const failures = [...breakdowns(lab, baseline, tip.results), ...newFailures(baseline, tip.results, moved)];
+  if (failures.length > 0 || lab.suites.length === 0) return failures;
+
+  const taskFiles = batch.submissions.flatMap(({ tests }) => Object.keys(tests));
+  const approved = batch.waived.map(({ where }) => where?.file ?? '');
+  const rewritten = new Set([...taskFiles, ...approved]);
+  // A changed fixture can take tests away in any file.
+  const isFixtureChanged = [...rewritten].some((file) => lab.isTest(file) && !lab.testFiles.has(file));
+  const placeNow = afterMoves(moved);
+  const losses = baseline.tests.flatMap((test): Loss[] => {
+    const status = tip.results.statusOf(placeNow(test));
+    const isExcused = rewritten.has(test.file) || (isFixtureChanged && approved.some(lab.isTest));
+    return test.status === 'passed' && (status === 'gone' || status === 'skipped') && !isExcused ? [{ test, status }] : [];
+  });
+
+  const sources = await lab.read(tip.tree, taskFiles.filter((file) => !approved.includes(file)));
+  const onBase = async () => tip.results;
+  const own = await requireAllPass('task-test-failed', { sources, results: tip.results, without: baseline, onBase });
+  return [...own, ...(await explainLosses(lab, { git: lab.tree }, losses))];
+}
+
+async function movesBetween(lab: Lab, tip: TreeId): Promise<Move[]> {
+  const changes = await diffTrees(lab.repository, lab.tree, tip);
+  const arrivals = new Map(changes.flatMap(({ path, before, after }) => (after && !before ? [[after.id, path]] : [])));
+  return changes.flatMap(({ path, before, after }) => {
+    const to = before && !after && arrivals.get(before.id);
+    return to ? { from: path, to } : [];
+  });
+}

@@ -1,0 +1,50 @@
+// For doctor: do the checks test this tree at all, rather than an installed copy of it, or nothing?
+import { posix } from 'node:path';
+import type { CommitId } from '../kernel/git/repository.ts';
+import { addToGitTree } from '../kernel/tree.ts';
+import { measureBase } from './baseline.ts';
+import { Lab } from './run/lab.ts';
+import { breakdowns, newFailures } from './steps/regressions.ts';
+import type { JudgeContext } from './verdict.ts';
+
+const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|c|cc|cpp|cs|php|sh)$/;
+const NOT_PRODUCT =
+  /(^|\/)(\.|(docs?|examples?|scripts?|bench(marks?)?|vendor)\/|(setup|noxfile)\.py$)|[.-]config\.\w+$|\.d\.[cm]?ts$/;
+const BROKEN = ')( broken on purpose\n';
+const MOST_FILES = 50;
+
+export type Canary =
+  /** `file` is the first of the source files that were broken. */
+  | { status: 'noticed'; file: string; check: string }
+  | { status: 'missed'; file: string }
+  /** The base has no source file, or its checks fail as it is. */
+  | { status: 'unavailable' };
+
+/** Breaks source files in a scratch copy. Where a check has a runner, a linter's notice does not count. */
+export async function runCanary(base: CommitId, context: JudgeContext): Promise<Canary> {
+  const lab = await Lab.open(base, context);
+  const baseline = await measureBase(lab);
+  const files = await sourceFiles(lab);
+  const [file] = files;
+  if (baseline.reasons.length > 0 || !file) return { status: 'unavailable' };
+
+  const digest = context.project.store.put(BROKEN);
+  const git = await addToGitTree(context.project, lab.tree, Object.fromEntries(files.map((path) => [path, { digest }])));
+  for (const check of lab.suites.length > 0 ? lab.suites : lab.policy.check) {
+    const { results } = await lab.run({ git }, [check]);
+    const noticed = [...breakdowns(lab, baseline.results, results), ...newFailures(baseline.results, results)];
+    if (noticed.length > 0) return { status: 'noticed', file, check: check.name };
+  }
+  return { status: 'missed', file };
+}
+
+/** The largest ones, since any single file might be one that no test loads. */
+async function sourceFiles(lab: Lab): Promise<string[]> {
+  const isNamed = (path: string) => lab.policy.check.some(({ run }) => run?.includes(posix.basename(path)));
+  return [...(await lab.list(lab.tree))]
+    .filter(([path, { mode }]) => mode !== 'link' && SOURCE.test(path))
+    .filter(([path]) => !lab.isTest(path) && !NOT_PRODUCT.test(path) && !isNamed(path))
+    .sort(([, a], [, b]) => b.size - a.size)
+    .slice(0, MOST_FILES)
+    .map(([path]) => path);
+}

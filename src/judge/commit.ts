@@ -1,0 +1,55 @@
+// `assay judge`: the verdict on a commit that anyone made. It signs a receipt, and lands nothing.
+import { AssayError } from '../kernel/errors.ts';
+import type { CommitId, Repository } from '../kernel/git/repository.ts';
+import { requireRepository } from '../kernel/project.ts';
+import { forAgent, type Outcome } from '../kernel/reason.ts';
+import { signCommit } from '../kernel/receipts/commit.ts';
+import type { Stored } from '../kernel/store.ts';
+import { findTarget } from '../kernel/target.ts';
+import { judge } from './judge.ts';
+import type { JudgeContext, Verdict } from './verdict.ts';
+
+export interface JudgedEvent {
+  type: 'judge.judged';
+  commit: CommitId;
+  base: CommitId;
+  outcome: Outcome;
+  /** The codes that an agent may see. The stored verdict has the reasons in full. */
+  reasons: string[];
+  verdict: Stored<Verdict>;
+}
+
+export interface Pair {
+  commit: CommitId;
+  base: CommitId;
+}
+
+/**
+ * Without a named base, it is where the commit left the target branch: the branch's earlier commits are unjudged,
+ * and must not supply the policy. For a commit on the target itself, it is the parent.
+ */
+export async function findPair(repository: Repository, revision = 'HEAD', baseRevision?: string): Promise<Pair> {
+  const commit = await repository.commit(revision);
+  const other = baseRevision ? await repository.commit(baseRevision) : (await findTarget(repository)).tip;
+  const fork = (await repository.git(['merge-base', other, commit], { allow: [1] })).text as CommitId;
+  const base = fork === commit && !baseRevision ? await repository.findCommit(`${commit}^`) : fork;
+  if (base && base !== commit) return { commit, base };
+  throw new AssayError('no-base', `There is no earlier commit to judge ${commit.slice(0, 8)} against.`, {
+    hint: 'Name one of its ancestors with --base. In a shallow clone, fetch more history first.',
+  });
+}
+
+/** A receipt is signed for every outcome but `error`, when nothing was judged. */
+export async function judgeCommit({ commit, base }: Pair, context: JudgeContext): Promise<Verdict> {
+  const { project } = context;
+  const candidate = await requireRepository(project).treeOf(commit);
+  const verdict = await judge({ base, candidate, tests: {}, heldout: {}, owns: [], mayEdit: [], proof: 'none' }, context);
+  const { outcome, evidence } = verdict;
+  const visible = forAgent(verdict.reasons);
+  const reasons = [...new Set(visible.map(({ code }) => code))];
+  project.log.append<JudgedEvent>({ type: 'judge.judged', commit, base, outcome, reasons, verdict: project.store.putJson(verdict) });
+  if (outcome === 'error') return verdict;
+  const approvals = visible.filter((reason) => reason.outcome === 'needs-approval').map(({ code, message }) => ({ code, message }));
+  await signCommit(project, commit, { ...evidence, verdict: outcome, base, ran: { on: 'own-tree' }, approvals });
+  return verdict;
+}

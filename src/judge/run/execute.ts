@@ -1,0 +1,100 @@
+import { copyFileSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { assetPath } from '../../kernel/assets.ts';
+import { messageOf } from '../../kernel/errors.ts';
+import { decodeText } from '../../kernel/files.ts';
+import { matchGlobs } from '../../kernel/globs.ts';
+import type { RunnerName } from '../../kernel/policy/checks.ts';
+import { withScratch } from '../../kernel/scratch.ts';
+import type { Grant } from '../../sandbox/grant.ts';
+import { runToEnd } from '../../sandbox/sandbox.ts';
+import type { Entry, ReadReport } from '../runners/report.ts';
+import { HOOKS, REPORTS, RUNNER, type Runner } from '../runners/runner.ts';
+import { Sources } from '../runners/sources.ts';
+import type { JudgeContext } from '../verdict.ts';
+import { findFiles } from './folder.ts';
+import { type Run, runOf } from './results.ts';
+
+const MAX_REPORT_BYTES = 128 * 2 ** 20;
+
+export interface Execution {
+  name: string;
+  command: string[];
+  runner?: RunnerName;
+  /** JUnit files that the command writes into the tree, as a glob. */
+  report?: string;
+  /** The folder that the grant mounts as the tree, and the tree's files. */
+  folder: string;
+  sources: Sources;
+  grant: Grant;
+}
+
+/** Call this before anything runs in the folder: afterwards its files could be links to anywhere. */
+export function sourcesIn(folder: string, paths: string[], runner: RunnerName | undefined): Sources {
+  const needed = runner === 'go' ? findFiles(folder, (path) => /(^|\/)go\.mod$|_test\.go$/.test(path)) : [];
+  const texts = new Map(needed.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
+  return new Sources(paths, (path) => texts.get(path) ?? '');
+}
+
+/** Runs one test command in a sandbox, and reads its results per test. */
+export async function execute(execution: Execution, context: Pick<JudgeContext, 'sandbox' | 'signal'>): Promise<Run> {
+  const { name, command, folder, grant, report } = execution;
+  const start = (argv: string[], granted: Grant) =>
+    runToEnd(context.sandbox, argv, granted, { signal: context.signal });
+  if (!execution.runner) return runOf(name, await start(command, grant));
+
+  const runner = RUNNER[execution.runner];
+  const isReport = matchGlobs(report ? [report] : []);
+  // A report that came with the tree is a claim.
+  if (report) for (const path of findFiles(folder, isReport)) rmSync(join(folder, path));
+  return withScratch('hooks', async (hooks) => {
+    const finished = await start(hookedCommand(command, runner), hookedGrant(grant, runner, hooks));
+    try {
+      const entries = report
+        ? await readReports(folder, findFiles(folder, isReport), RUNNER.junit.read, execution.sources)
+        : await readReports(join(hooks, 'out'), findFiles(join(hooks, 'out'), Boolean), runner.read, execution.sources);
+      return runOf(name, finished, entries);
+    } catch (error) {
+      return { ...runOf(name, finished), unread: messageOf(error) };
+    }
+  });
+}
+
+function hookedCommand(command: string[], { shim, tool }: Runner): string[] {
+  if (!shim) return command;
+  const script = `if ASSAY_PROGRAM=$(command -v ${tool}); then export ASSAY_PROGRAM PATH="${HOOKS}/bin:$PATH"; fi; exec "$@"`;
+  return ['sh', '-c', script, 'sh', ...command];
+}
+
+function hookedGrant(grant: Grant, runner: Runner, hooks: string): Grant {
+  for (const name of ['out', 'bin']) mkdirSync(join(hooks, name));
+  for (const name of runner.assets ?? []) copyFileSync(assetPath(name), join(hooks, name));
+  if (runner.shim) {
+    writeFileSync(join(hooks, `bin/${runner.tool}`), readFileSync(assetPath(`${runner.tool}-shim.sh`)), { mode: 0o755 });
+  }
+  return {
+    ...grant,
+    mounts: [
+      ...grant.mounts,
+      { access: 'read', source: hooks, target: HOOKS },
+      { access: 'write', source: join(hooks, 'out'), target: REPORTS },
+    ],
+    env: { ...grant.env, ...runner.env?.(grant.env) },
+  };
+}
+
+async function readReports(folder: string, paths: string[], read: ReadReport, sources: Sources): Promise<Entry[]> {
+  if (paths.length === 0) throw new Error('it wrote no test report');
+  const bytes = paths.reduce((sum, path) => sum + lstatSync(join(folder, path)).size, 0);
+  if (bytes > MAX_REPORT_BYTES) throw new Error('its test report is larger than 128 MB');
+  const reports: Entry[][] = [];
+  // The hooks name reports by process id, so this is the order in which they ran.
+  for (const path of paths.toSorted((a, b) => a.length - b.length)) {
+    try {
+      reports.push(await read(decodeText(readFileSync(join(folder, path)), path), sources));
+    } catch (error) {
+      throw new Error(`its test report cannot be read (${messageOf(error).replace(/\s+/g, ' ').slice(0, 200)})`);
+    }
+  }
+  return reports.flat();
+}

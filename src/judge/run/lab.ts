@@ -1,0 +1,145 @@
+import { digestOf } from '../../kernel/digest.ts';
+import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
+import { editTree, type ListedEntry, listTree, readBlobs } from '../../kernel/git/trees.ts';
+import { matchGlobs, type PathTest } from '../../kernel/globs.ts';
+import type { Check } from '../../kernel/policy/checks.ts';
+import { heldoutPaths, type Policy, policyAt } from '../../kernel/policy/policy.ts';
+import { requireRepository } from '../../kernel/project.ts';
+import type { Evidence } from '../../kernel/receipts/evidence.ts';
+import type { Files } from '../../kernel/tree.ts';
+import { VERSION } from '../../kernel/version.ts';
+import { testPaths } from '../change/test-paths.ts';
+import type { JudgeContext } from '../verdict.ts';
+import { Results, type Run } from './results.ts';
+import { runCheck } from './run-check.ts';
+import { programsOf, toolchainOf } from './toolchain.ts';
+
+/** A tree to run checks on. Held-out tests are only ever in `files`, and so never in a sandbox's git objects. */
+export interface Specimen {
+  git: TreeId;
+  files?: Files;
+}
+
+/** What the checks said of one specimen. */
+export interface Trial {
+  tree: Specimen;
+  results: Results;
+}
+
+/** Runs one base's checks on any tree, and no run twice. */
+export class Lab {
+  readonly context: JudgeContext;
+  readonly repository: Repository;
+  readonly base: CommitId;
+  readonly policy: Policy;
+  readonly programs: string[];
+  readonly isTest: PathTest;
+  /** The checks that are read per test. */
+  readonly suites: Check[];
+  /** The test files that have named a test in some run. A narrowed run leaves out those that it does not need. */
+  readonly testFiles = new Set<string>();
+  machine!: Pick<Evidence, 'sandbox' | 'toolchain'>;
+  isModule!: PathTest;
+  baseTree!: TreeId;
+  /** The base as its checks see it. */
+  tree!: TreeId;
+  readonly #isHeldout: PathTest;
+  readonly #listings = new Map<TreeId, Promise<Map<string, ListedEntry>>>();
+  readonly #edits = new Map<string, Promise<TreeId>>();
+  readonly #runs = new Map<string, Run>();
+
+  private constructor(base: CommitId, policy: Policy, context: JudgeContext) {
+    this.context = context;
+    this.repository = requireRepository(context.project);
+    this.base = base;
+    this.policy = policy;
+    this.programs = programsOf(policy);
+    this.isTest = testPaths(policy);
+    this.suites = policy.check.filter((check) => check.runner);
+    this.#isHeldout = heldoutPaths(policy);
+  }
+
+  static async open(base: CommitId, context: JudgeContext): Promise<Lab> {
+    const lab = new Lab(base, await policyAt(requireRepository(context.project), base), context);
+    const [toolchain, modules, baseTree] = await Promise.all([
+      toolchainOf(lab.policy, context.sandbox),
+      context.extensions?.modulePaths?.(base, context),
+      lab.repository.treeOf(base),
+    ]);
+    lab.machine = { sandbox: context.sandbox.identity, toolchain };
+    lab.isModule = matchGlobs(modules ?? []);
+    lab.baseTree = baseTree;
+    lab.tree = await lab.visible(baseTree);
+    return lab;
+  }
+
+  isHidden(path: string): boolean {
+    return this.#isHeldout(path) || (this.isModule(path) && this.isTest(path));
+  }
+
+  /** A tree less its held-out tests and its modules' tests. */
+  visible(tree: TreeId): Promise<TreeId> {
+    return this.without(tree, (path) => this.isHidden(path));
+  }
+
+  async without(tree: TreeId, unwanted: PathTest): Promise<TreeId> {
+    const paths = [...(await this.list(tree)).keys()].filter(unwanted);
+    const removals = paths.map((path): [string, undefined] => [path, undefined]);
+    return remembered(this.#edits, digestOf([tree, paths]), () => editTree(this.repository, tree, removals));
+  }
+
+  list(tree: TreeId): Promise<Map<string, ListedEntry>> {
+    return remembered(this.#listings, tree, () => listTree(this.repository, tree));
+  }
+
+  /** Those of these paths that the specimen has, as text. */
+  async read({ git, files = {} }: Specimen, paths: string[]): Promise<Map<string, string>> {
+    const listing = await this.list(git);
+    const stored = Object.entries(files).filter(([path]) => paths.includes(path));
+    const inGit = paths.flatMap((path) => {
+      const entry = listing.get(path);
+      return entry && entry.mode !== 'submodule' ? { path, id: entry.id } : [];
+    });
+    const blobs = await readBlobs(this.repository, inGit.map(({ id }) => id));
+    return new Map([
+      ...inGit.map(({ path }, index) => [path, String(blobs[index])] as const),
+      ...stored.map(([path, { digest }]) => [path, String(this.context.project.store.get(digest))] as const),
+    ]);
+  }
+
+  /** With `again`, the checks run even if their result is known, and what they say is not remembered. */
+  async run(tree: Specimen, checks: Check[], { again = false } = {}): Promise<Trial> {
+    const runs: Run[] = [];
+    for (const check of checks) {
+      const key = this.#keyOf(tree, check.name);
+      const known = again ? undefined : (this.#runs.get(key) ?? this.context.project.memo.get<Run>(key));
+      const run = known ?? (await runCheck(this, tree, check));
+      if (!again) this.#runs.set(key, run);
+      runs.push(run);
+    }
+    const results = new Results(runs);
+    for (const file of results.files) if (this.isTest(file)) this.testFiles.add(file);
+    return { tree, results };
+  }
+
+  /** Caches a trial for later judgements. Only for one whose result was accepted: a fault is never cached. */
+  keep({ tree, results }: Trial): void {
+    for (const run of results.runs.filter(({ ending }) => ending.kind === 'exited')) {
+      this.context.project.memo.set(this.#keyOf(tree, run.check), run);
+    }
+  }
+
+  #keyOf({ git, files = {} }: Specimen, name: string): string {
+    const { check, setup } = this.policy;
+    const own = check.find((each) => each.name === name);
+    // These two are read from the base rather than from the tree.
+    const fromBase = own?.pipeline || (setup.run && setup.inputs.length === 0) ? this.tree : undefined;
+    return digestOf({ run: VERSION, git, files, check: own, setup, fromBase, machine: this.machine });
+  }
+}
+
+function remembered<K, V>(known: Map<K, V>, key: K, make: () => V): V {
+  const value = known.get(key) ?? make();
+  known.set(key, value);
+  return value;
+}

@@ -1,0 +1,157 @@
+import { stripVTControlCharacters } from 'node:util';
+import { type Ending, type Finished, succeeded } from '../../sandbox/sandbox.ts';
+import type { Counts } from '../../kernel/receipts/evidence.ts';
+import type { Entry, Status } from '../runners/report.ts';
+
+const EXCERPT = 2000;
+
+/** A test is its check, file, full name and occurrence. */
+export interface Test {
+  check: string;
+  /** Empty where the runner does not tell. */
+  file: string;
+  name: string;
+  occurrence: number;
+  status: Status;
+  message?: string;
+  /** It failed, was shown to be flaky on the base, and passed on a retry. */
+  flaky?: true;
+}
+
+/** A failure outside every test, such as a file that cannot be loaded. */
+export interface Fault {
+  check: string;
+  file: string;
+  message: string;
+}
+
+/** One check, run once. Plain JSON, so that it can be cached. */
+export interface Run {
+  check: string;
+  /** A failed build ends the run before the check starts. */
+  stage: 'build' | 'check';
+  ending: Ending;
+  /** The end of what it printed. */
+  output: string;
+  seconds: number;
+  /** Why a check with a runner has no results. */
+  unread?: string;
+  tests: Test[];
+  faults: Fault[];
+  /** Files that the runner collected, and that passed without naming a test. */
+  silent: string[];
+  /** Files whose process was ended early. */
+  unfinished: string[];
+  /** Test files that were written to while it ran. */
+  rewritten: string[];
+}
+
+export function runOf(check: string, { ending, stdout, stderr }: Finished, entries: Entry[] = []): Run {
+  const seen = new Map<string, number>();
+  const tests: Test[] = [];
+  for (const { file, name, status, message } of entries) {
+    if (name === undefined || status === 'unfinished') continue;
+    const key = `${file}\0${name}`;
+    const occurrence = (seen.get(key) ?? 0) + 1;
+    seen.set(key, occurrence);
+    const why = status === 'failed' ? { message: excerpt(message ?? '') } : {};
+    tests.push({ check, file: wellFormed(file), name: wellFormed(name), occurrence, status, ...why });
+  }
+  const about = (...statuses: string[]) =>
+    entries.filter(({ name, status }) => name === undefined && statuses.includes(status));
+  return {
+    check,
+    stage: 'check',
+    ending,
+    output: [stdout, stderr].map(tail).filter(Boolean).join('\n'),
+    seconds: 0,
+    tests,
+    faults: about('failed').map(({ file, message }) => ({ check, file, message: excerpt(message ?? '') })),
+    silent: about('passed', 'skipped').map(({ file }) => file),
+    unfinished: about('unfinished').map(({ file }) => file),
+    rewritten: [],
+  };
+}
+
+/** Several checks' runs on one tree, read as one. */
+export class Results {
+  readonly runs: Run[];
+  readonly tests: Test[];
+  readonly faults: Fault[];
+  /** Those in which a test was named. */
+  readonly files: ReadonlySet<string>;
+  readonly #byId: Map<string, Test>;
+
+  constructor(runs: Run[]) {
+    this.runs = runs;
+    this.tests = runs.flatMap((run) => run.tests);
+    this.faults = runs.flatMap((run) => run.faults);
+    this.files = new Set(this.tests.map((test) => test.file));
+    this.#byId = new Map(this.tests.map((test) => [idOf(test), test]));
+  }
+
+  /** What became of a test of another run in this one. */
+  statusOf(test: Test): Status | 'gone' {
+    return this.find(test)?.status ?? 'gone';
+  }
+
+  find(test: Test): Test | undefined {
+    return this.#byId.get(idOf(test));
+  }
+
+  of(check: string): Run | undefined {
+    return this.runs.find((run) => run.check === check);
+  }
+
+  in(files: Iterable<string>): Test[] {
+    const wanted = new Set(files);
+    return this.tests.filter((test) => wanted.has(test.file));
+  }
+}
+
+export function idOf({ check, file, name, occurrence }: Test): string {
+  return JSON.stringify([check, file, name, occurrence]);
+}
+
+export function namesFailure(run: Run): boolean {
+  return run.faults.length > 0 || run.tests.some((test) => test.status === 'failed' || test.flaky);
+}
+
+/** It failed, or left no report, and no test is named as the cause. */
+export function brokeDown(run: Run): boolean {
+  if (run.stage === 'build' || run.unread !== undefined || run.ending.kind !== 'exited') return true;
+  return !succeeded(run.ending) && !namesFailure(run);
+}
+
+export function countsOf(tests: Test[]): Counts {
+  const count = (status: Status) => tests.filter((test) => test.status === status).length;
+  return { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
+}
+
+/** As `known_failures` names it. */
+export function labelOf({ file, name }: { file: string; name?: string }): string {
+  return [file, name].filter(Boolean).join('::');
+}
+
+/** Keeps both ends: some runners put the cause first, and some last. */
+function excerpt(message: string): string {
+  const text = plain(message.slice(0, 50 * EXCERPT))
+    .split('\n')
+    .filter((line) => !/^\s+at .*(node:|\/node_modules\/|<anonymous>\)$)/.test(line.slice(0, 500)))
+    .join('\n');
+  return wellFormed(text.length > EXCERPT ? `${text.slice(0, EXCERPT / 2)}\n…\n${text.slice(-EXCERPT / 2)}` : text);
+}
+
+export function tail(output: string): string {
+  const text = wellFormed(plain(output.slice(-EXCERPT)));
+  return output.length > EXCERPT ? `…${text}` : text;
+}
+
+function plain(text: string): string {
+  return stripVTControlCharacters(text).trim();
+}
+
+/** A cut can split a surrogate pair, and a test's name can hold half of one. Canonical JSON cannot. */
+function wellFormed(text: string): string {
+  return Buffer.from(text).toString();
+}

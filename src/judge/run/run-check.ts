@@ -1,0 +1,55 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { AssayError } from '../../kernel/errors.ts';
+import { readFileAt } from '../../kernel/git/trees.ts';
+import type { Check } from '../../kernel/policy/checks.ts';
+import { describeForAgent } from '../../kernel/reason.ts';
+import { succeeded } from '../../sandbox/sandbox.ts';
+import { execute, sourcesIn } from './execute.ts';
+import type { Lab, Specimen } from './lab.ts';
+import { type Run, runOf } from './results.ts';
+import { blamedOnTree, withWorkspace } from './workspace.ts';
+
+/** Builds a fresh copy of the tree and runs one check on it. Nothing that it writes reaches another run. */
+export async function runCheck(lab: Lab, tree: Specimen, check: Check): Promise<Run> {
+  const { name, run: script, runner, report } = check;
+  if (!script) return runPipeline(lab, tree, check);
+  const paths = [...(await lab.list(tree.git)).keys(), ...Object.keys(tree.files ?? {})];
+  return withWorkspace(lab, tree, async ({ folder, grant, shell }) => {
+    const started = performance.now();
+    const sources = sourcesIn(folder, paths, runner);
+    const rewritten = watchFiles(folder, runner ? paths.filter(lab.isTest) : []);
+    const built = lab.policy.setup.build ? await shell(lab.policy.setup.build) : undefined;
+    if (built && !succeeded(built.ending)) return { ...runOf(name, built), stage: 'build' };
+
+    const limits = { ...grant.limits, seconds: check.timeout, memoryMb: check.memory_mb };
+    const own = { ...grant, env: { ...grant.env, ...check.env }, limits };
+    const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
+    const run = await execute(execution, lab.context).catch((error) => runOf(name, blamedOnTree(error)));
+    return { ...run, rewritten: rewritten(), seconds: (performance.now() - started) / 1000 };
+  });
+}
+
+/** Goes by the time of change, which code that puts the old bytes back cannot reset. */
+function watchFiles(folder: string, paths: string[]): () => string[] {
+  const stampOf = (path: string) => {
+    try {
+      return lstatSync(join(folder, path), { bigint: true }).ctimeNs;
+    } catch {
+      return undefined;
+    }
+  };
+  const before = paths.map(stampOf);
+  return () => paths.filter((path, index) => stampOf(path) !== before[index]);
+}
+
+async function runPipeline(lab: Lab, tree: Specimen, { name, pipeline: file = '' }: Check): Promise<Run> {
+  const source = await readFileAt(lab.repository, lab.base, file);
+  if (!source) throw new AssayError('no-such-file', `The check "${name}" names ${file}, which the base does not have.`);
+  const reasons = await lab.context.extensions?.runPipeline?.({ file, source, tree }, lab.context);
+  if (!reasons) throw new AssayError('no-pipelines', `The check "${name}" is a pipeline, and this judge runs none.`);
+  const fault = reasons.find(({ outcome }) => outcome === 'error');
+  if (fault) throw new AssayError(fault.code, fault.message, { hint: fault.detail });
+  const ending = { kind: 'exited', code: reasons.length > 0 ? 1 : 0 } as const;
+  return runOf(name, { ending, stdout: describeForAgent(reasons), stderr: '' });
+}

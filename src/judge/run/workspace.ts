@@ -1,0 +1,43 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, messageOf } from '../../kernel/errors.ts';
+import { withScratch } from '../../kernel/scratch.ts';
+import { writeTree } from '../../kernel/tree.ts';
+import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
+import { type Finished, runToEnd } from '../../sandbox/sandbox.ts';
+import { install, viewsOf } from '../setup/install.ts';
+import type { Lab, Specimen } from './lab.ts';
+
+/** A fresh copy of a tree with throwaway views of what setup installed. It has no network. */
+export interface Workspace {
+  folder: string;
+  grant: Grant;
+  /** Runs a shell command there, in a sandbox of its own. */
+  shell(script: string): Promise<Finished>;
+}
+
+export async function withWorkspace<T>(lab: Lab, tree: Specimen, body: (space: Workspace) => Promise<T>): Promise<T> {
+  const { project, sandbox, signal } = lab.context;
+  const installed = await install(lab, tree.git);
+  return withScratch('workspace', async (scratch) => {
+    const folder = join(scratch, 'tree');
+    mkdirSync(folder);
+    await writeTree(project, tree, folder);
+    const grant: Grant = {
+      mounts: [{ access: 'write', source: folder, target: WORKDIR }, ...viewsOf(installed, join(scratch, 'layers'))],
+      cwd: WORKDIR,
+      // With CI set, runners neither watch for changes nor write the snapshots that they should compare.
+      env: { CI: 'true', npm_config_update_notifier: 'false', ...lab.policy.setup.env },
+      programs: lab.programs,
+      limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 },
+    };
+    const shell = (script: string) => runToEnd(sandbox, ['sh', '-c', script], grant, { signal }).catch(blamedOnTree);
+    return body({ folder, grant, shell });
+  });
+}
+
+/** A link where setup's outputs belong is the tree's fault, and not the machine's. */
+export function blamedOnTree(error: unknown): Finished {
+  if (errorCode(error) !== 'mount-blocked') throw error;
+  return { ending: { kind: 'exited', code: 1 }, stdout: '', stderr: messageOf(error) };
+}

@@ -1,0 +1,45 @@
+// Preloaded into each Node process of a check, so that the runner reports per test whatever script wraps it.
+const { appendFileSync, realpathSync, writeSync } = require('node:fs');
+
+const report = `/assay/out/${process.pid}`;
+const RUNNERS = {
+  mocha: [/\/mocha\/bin\/_?mocha(\.js)?$/, '--reporter', '/assay/mocha-reporter.cjs', '--no-bail'],
+  jest: [/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/, '--json', `--outputFile=${report}.json`],
+  vitest: [/\/vitest\/vitest\.mjs$/, '--reporter=dot', '--reporter=json', `--outputFile.json=${report}.json`],
+};
+
+/** Tests may start Node, or a runner, themselves. Those must behave as they do anywhere else. */
+function unhook() {
+  const { env } = process;
+  env.NODE_OPTIONS = (env.NODE_OPTIONS ?? '').replace(env.ASSAY_NODE_OPTIONS, '').trim();
+  env.PATH = (env.PATH ?? '').replace('/assay/bin:', '');
+  if (!env.NODE_OPTIONS) delete env.NODE_OPTIONS;
+  for (const name of ['ASSAY_RUNNER', 'ASSAY_NODE_OPTIONS', 'ASSAY_PROGRAM']) delete env[name];
+}
+
+function enterTestFile() {
+  unhook();
+  // The only event that names the file which node:test is running, rather than the one that called test().
+  writeSync(1, '\n');
+  if (process.execArgv.includes('--test-force-exit')) return;
+  const file = script();
+  const note = (status) => appendFileSync(`${report}.jsonl`, `${JSON.stringify({ file, status })}\n`);
+  note('started');
+  process.once('beforeExit', () => note('finished'));
+}
+
+function script() {
+  try {
+    return realpathSync(process.argv[1]);
+  } catch {
+    return '';
+  }
+}
+
+const runner = require('node:worker_threads').isMainThread && process.env.ASSAY_RUNNER;
+const [program, ...flags] = RUNNERS[runner] ?? [];
+if (runner === 'node' && process.env.NODE_TEST_CONTEXT) enterTestFile();
+if (program?.test(script())) {
+  unhook();
+  process.argv.push(...flags);
+}

@@ -1,0 +1,59 @@
+import * as z from 'zod/mini';
+import { CUT_SHORT, type Entry, type Status } from './report.ts';
+import type { Sources } from './sources.ts';
+
+const line = z.object({
+  file: z._default(z.string(), ''),
+  name: z.optional(z.string()),
+  status: z.enum(['ready', 'started', 'finished', 'passed', 'failed', 'skipped']),
+  message: z.optional(z.string()),
+});
+
+/** What the hooks for node:test and Mocha write. */
+export function readJsonLines(text: string, sources: Sources): Entry[] {
+  const lines = text
+    .split('\n')
+    .filter(Boolean)
+    .map((json) => line.parse(JSON.parse(json)));
+  const finished = lines.some(({ status }) => status === 'finished');
+  return lines.flatMap(({ file, status, ...rest }): Entry | Entry[] => {
+    if (status === 'ready' || status === 'finished' || (status === 'started' && finished)) return [];
+    if (status !== 'started') return { ...rest, file: sources.fileAt(file), status };
+    return file ? { file: sources.fileAt(file), status: 'unfinished' } : CUT_SHORT;
+  });
+}
+
+const jestReport = z.object({
+  testResults: z.array(
+    z.object({
+      name: z.string(),
+      status: z.string(),
+      message: z.optional(z.string()),
+      assertionResults: z.array(
+        z.object({
+          ancestorTitles: z.array(z.string()),
+          title: z.string(),
+          status: z.string(),
+          failureMessages: z.nullish(z.array(z.nullable(z.string()))),
+        }),
+      ),
+    }),
+  ),
+});
+
+const statusOf = (word: string): Status => (word === 'passed' || word === 'failed' ? word : 'skipped');
+
+/** Jest's JSON report, which Vitest writes too. */
+export function readJestJson(text: string, sources: Sources): Entry[] {
+  return jestReport.parse(JSON.parse(text)).testResults.flatMap(({ name, status, message, assertionResults }) => {
+    const file = sources.fileAt(name);
+    const tests: Entry[] = assertionResults.map((test) => ({
+      file,
+      name: [...test.ancestorTitles.filter(Boolean), test.title].join(' > '),
+      status: statusOf(test.status),
+      message: test.failureMessages?.join('\n'),
+    }));
+    const explained = status === 'failed' ? tests.some((test) => test.status === 'failed') : tests.length > 0;
+    return explained ? tests : [...tests, { file, status: statusOf(status), message }];
+  });
+}

@@ -1,0 +1,56 @@
+import type { RunnerName } from '../../kernel/policy/checks.ts';
+import { readGoEvents } from './go.ts';
+import { readJestJson, readJsonLines } from './javascript.ts';
+import { readJunit } from './junit.ts';
+import type { ReadReport } from './report.ts';
+
+/** Where a check's sandbox has the hooks, and the folder that they write reports to. */
+export const HOOKS = '/assay';
+export const REPORTS = `${HOOKS}/out`;
+
+/** A runner is reached through its environment, so that `npm test`, `make test` and the like need no rewriting. */
+export interface Runner {
+  /** The test files that it could collect. */
+  files: RegExp;
+  /** The language's own program, whose version goes on the receipt. */
+  tool?: string;
+  /** Puts the asset `<tool>-shim.sh` first on the PATH, under the tool's name. */
+  shim?: boolean;
+  assets?: string[];
+  env?(own: Record<string, string>): Record<string, string>;
+  read: ReadReport;
+}
+
+function javascript(name: RunnerName, read: ReadReport, assets: string[] = [], flags = ''): Runner {
+  const options = `--require=${HOOKS}/node-hook.cjs${flags}`;
+  return {
+    files: /\.([cm]?[jt]sx?|coffee)$/,
+    tool: 'node',
+    shim: true,
+    assets: ['node-hook.cjs', ...assets],
+    env: (own) => ({
+      ASSAY_RUNNER: name,
+      ASSAY_NODE_OPTIONS: options,
+      NODE_OPTIONS: `${options} ${own.NODE_OPTIONS ?? ''}`,
+    }),
+    read,
+  };
+}
+
+const NODE_REPORTER = ` --test-reporter=${HOOKS}/node-reporter.mjs --test-reporter-destination=stdout`;
+const PYTEST_FLAGS = `--junitxml=${REPORTS}/pytest.xml -o junit_family=xunit1 --continue-on-collection-errors --maxfail=0`;
+
+export const RUNNER: Record<RunnerName, Runner> = {
+  node: javascript('node', readJsonLines, ['node-reporter.mjs'], NODE_REPORTER),
+  mocha: javascript('mocha', readJsonLines, ['mocha-reporter.cjs']),
+  jest: javascript('jest', readJestJson),
+  vitest: javascript('vitest', readJestJson),
+  pytest: {
+    files: /\.(py|rst|txt)$/,
+    tool: 'python3',
+    env: (own) => ({ PYTEST_ADDOPTS: `${own.PYTEST_ADDOPTS ?? ''} ${PYTEST_FLAGS}` }),
+    read: readJunit,
+  },
+  go: { files: /_test\.go$/, tool: 'go', shim: true, read: readGoEvents },
+  junit: { files: /./, read: readJunit },
+};

@@ -1,0 +1,32 @@
+import { matchGlobs } from '../../kernel/globs.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import type { Lab } from '../run/lab.ts';
+import { judgeError } from '../steps/reasons.ts';
+
+const LFS_POINTER = /^version \S+\n(ext-.*\n)*oid sha256:[0-9a-f]{64}\nsize \d+\n$/;
+const MAX_POINTER_BYTES = 1024;
+const WAY_OUT = 'If the checks can do without it, name it in [setup] absent.';
+
+/** A sandbox gets a tree's own blobs, so a submodule is an empty folder there and a Git LFS file is its pointer. */
+export async function findAbsent(lab: Lab): Promise<Reason[]> {
+  const excused = matchGlobs(lab.policy.setup.absent);
+  const listing = [...(await lab.list(lab.tree))];
+  const pathsWhere = (holds: (entry: { mode: string; size: number }) => boolean) =>
+    listing.filter(([path, entry]) => holds(entry) && !excused(path)).map(([path]) => path);
+  const read = (paths: string[]) => lab.read({ git: lab.tree }, paths);
+
+  const attributes = await read(listing.map(([path]) => path).filter((path) => /(^|\/)\.gitattributes$/.test(path)));
+  const usesLfs = [...attributes.values()].some((text) => text.includes('filter=lfs'));
+  const small = await read(usesLfs ? pathsWhere(({ size }) => size <= MAX_POINTER_BYTES) : []);
+  const pointers = [...small].filter(([, text]) => LFS_POINTER.test(text)).map(([path]) => path);
+  return [
+    ...about('submodule', pathsWhere(({ mode }) => mode === 'submodule'), 'is a submodule, which Assay does not check out'),
+    ...about('git-lfs', pointers, 'is kept in Git LFS, which Assay does not fetch'),
+  ];
+}
+
+function about(code: string, [file, ...others]: string[], what: string): Reason[] {
+  if (!file) return [];
+  const detail = others.length > 0 ? `${WAY_OUT} The same holds for:\n${others.slice(0, 20).join('\n')}` : WAY_OUT;
+  return [judgeError(code, `${file} ${what}.`, { where: { file }, detail })];
+}

@@ -1,0 +1,80 @@
+// The SPEC stage: a change that is only tests, and that the kernel sees fail.
+import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import type { Reason } from '../kernel/reason.ts';
+import type { Files } from '../kernel/tree.ts';
+import { measureBase } from './baseline.ts';
+import { Lab } from './run/lab.ts';
+import { focus } from './run/narrow.ts';
+import { brokeDown, labelOf, type Results } from './run/results.ts';
+import { type Case, openCase, recordInspection } from './steps/case.ts';
+import { checkEvidence, type Finding, Findings } from './steps/evidence.ts';
+import { aboutBreakdown, abridged, refusal } from './steps/reasons.ts';
+import type { JudgeContext, Submission, Verdict } from './verdict.ts';
+
+const STEPS = ['baseline', 'scope', 'protected-paths', 'test-edits', 'gates', 'proof'];
+
+export interface Spec extends Partial<Pick<Submission, 'omitted' | 'owns' | 'mayEdit'>> {
+  base: CommitId;
+  candidate: TreeId;
+  /** The task's own visible tests, if it came with any. */
+  tests: Files;
+}
+
+export async function judgeSpec(spec: Spec, context: JudgeContext): Promise<Verdict> {
+  const { base, candidate, tests, omitted, owns = [], mayEdit = [] } = spec;
+  const lab = await Lab.open(base, context);
+  const findings = new Findings(lab, STEPS);
+  const baseline = await measureBase(lab);
+  findings.add('baseline', { reasons: baseline.reasons });
+  if (findings.stopped) return findings.verdict();
+
+  const submission: Submission = { base, candidate, tests, omitted, owns, mayEdit, heldout: {}, proof: 'red-green' };
+  const change = await openCase(lab, submission, baseline.results);
+  recordInspection(change, findings);
+  findings.add('scope', { reasons: [...change.report.reasons.scope, ...beyondTests(change)] });
+  if (findings.stopped) return findings.verdict();
+
+  context.onStep?.('proof');
+  findings.add('proof', await seeFailure(change, findings));
+  return findings.verdict();
+}
+
+function beyondTests({ report, testChanges }: Case): Reason[] {
+  const others = report.changes.filter((change) => !testChanges.includes(change));
+  return abridged(
+    others.map(({ path: file }) =>
+      refusal('spec-not-tests', `${file} is not a test file, and this stage may write only tests.`, { where: { file } }),
+    ),
+  );
+}
+
+async function seeFailure({ lab, report, exact, baseline }: Case, findings: Findings): Promise<Finding> {
+  const files = [...report.testFiles.added, ...report.testFiles.changed];
+  const ran = (results: Results, file: string) => results.files.has(file) || results.faults.some((fault) => fault.file === file);
+  const tree = { git: exact };
+  const { results } =
+    lab.suites.length > 0
+      ? await focus(lab, tree, { files }, (few) => few.faults.length === 0 && files.some((file) => ran(few, file)))
+      : await lab.run(tree, lab.policy.check);
+  findings.checks = checkEvidence(lab, results, baseline.results);
+
+  const overLimit = results.runs.filter(({ ending }) => ending.kind !== 'exited');
+  if (overLimit.length > 0) return { reasons: overLimit.map(aboutBreakdown) };
+  // A test that names what does not exist yet may stop the build or the whole runner.
+  const stopped = results.runs.find((run) => {
+    const before = baseline.results.of(run.check);
+    return (brokeDown(run) || run.faults.some(({ file }) => !file)) && before && !brokeDown(before);
+  });
+  const notRun = stopped ? [] : report.newTestFiles.filter((file) => !ran(results, file));
+  if (notRun.length > 0) {
+    return { reasons: notRun.map((file) => refusal('test-not-run', `${file} defines tests, and no check runs them.`, { where: { file } })) };
+  }
+  const failure =
+    results.tests.find((test) => test.status === 'failed' && baseline.results.statusOf(test) !== 'failed' && (!test.file || files.includes(test.file))) ??
+    results.faults.find(({ file }) => files.includes(file) && lab.testFiles.has(file));
+  if (failure) return { reasons: [], note: `${labelOf(failure)} fails, as it must` };
+  if (stopped && (lab.suites.length === 0 || files.some((file) => lab.testFiles.has(file)))) {
+    return { reasons: [], note: `the check "${stopped.check}" fails, as it must` };
+  }
+  return { reasons: [refusal('spec-not-red', 'No new test fails, so none asks for anything that the code does not do already.')] };
+}

@@ -1,0 +1,72 @@
+import type { TreeId } from '../../kernel/git/repository.ts';
+import { type Change, editTree } from '../../kernel/git/trees.ts';
+import { matchGlobs } from '../../kernel/globs.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import { addToGitTree } from '../../kernel/tree.ts';
+import { inspectChange } from '../change/inspect.ts';
+import type { ChangeReport } from '../change/report.ts';
+import type { Lab, Trial } from '../run/lab.ts';
+import type { Results } from '../run/results.ts';
+import type { Submission } from '../verdict.ts';
+import type { Findings } from './evidence.ts';
+import { refusal } from './reasons.ts';
+
+/** One change, and the trees that it is judged on. None of them holds a held-out test. */
+export interface Case {
+  lab: Lab;
+  submission: Submission;
+  report: ChangeReport;
+  baseline: Trial;
+  /** The base with the task's tests. */
+  start: TreeId;
+  /** The candidate. */
+  exact: TreeId;
+  /** The candidate with every test file as the base and the task have it. */
+  authored: TreeId;
+  taskFiles: string[];
+  /** What the agent did to test files. */
+  testChanges: Change[];
+  /** The edits among those that a person must approve, or has. */
+  edits: Reason[];
+}
+
+export async function openCase(lab: Lab, submission: Submission, baseline: Results): Promise<Case> {
+  const { repository, policy, baseTree, context } = lab;
+  const { candidate, tests } = submission;
+  const given = await addToGitTree(context.project, baseTree, tests);
+  const { credentials } = context;
+  const report = await inspectChange({ repository, policy, baseTree, start: given, candidate, submission, credentials });
+  const [start, exact] = await Promise.all([lab.visible(given), lab.visible(candidate)]);
+
+  const testChanges = report.changes.filter(
+    ({ path }) => (lab.isTest(path) || Object.hasOwn(tests, path)) && !lab.isHidden(path),
+  );
+  const changed = new Set(testChanges.map(({ path }) => path));
+  const edits = [...report.reasons.protectedPaths, ...report.reasons.testEdits, ...report.waived].filter((reason) =>
+    changed.has(reason.where?.file ?? ''),
+  );
+  const authored = await editTree(repository, exact, testChanges.map(({ path, before }) => [path, before]));
+  const taskFiles = Object.keys(tests).filter((path) => !lab.isHidden(path));
+  for (const path of report.newTestFiles) lab.testFiles.add(path);
+  const onBase = { tree: { git: lab.tree }, results: baseline };
+  return { lab, submission, report, baseline: onBase, start, exact, authored, taskFiles, testChanges, edits };
+}
+
+/** Records steps 1 to 4, as far as they need no code to run. */
+export function recordInspection({ lab, report }: Case, findings: Findings, generated: Reason[] = []): void {
+  const { scope, protectedPaths, testEdits, gates } = report.reasons;
+  const waivedAs = (isEdit: boolean) =>
+    report.waived.some(({ code }) => (code === 'test-edited') === isEdit) ? { status: 'approved' as const } : {};
+  findings.waived = report.waived;
+  findings.add('scope', { reasons: scope });
+  findings.add('protected-paths', { reasons: protectedPaths, ...waivedAs(false) });
+  findings.add('test-edits', { reasons: testEdits, ...waivedAs(true) });
+  findings.add('gates', { reasons: [...gates, ...coveredBySetup(lab, report), ...generated] });
+}
+
+/** Setup's outputs are mounted over the tree, so a file there would land without ever having run. */
+function coveredBySetup(lab: Lab, { changes }: ChangeReport): Reason[] {
+  const isOutput = matchGlobs(lab.policy.setup.outputs);
+  const file = changes.find(({ path, after }) => after && isOutput(path))?.path;
+  return file ? [refusal('setup-output', `${file} lies where setup puts its outputs.`, { where: { file } })] : [];
+}

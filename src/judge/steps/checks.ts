@@ -1,0 +1,139 @@
+// Step 5. The old tests run in full, as their authors wrote them. Then the agent's tests run on its own tree.
+import { posix } from 'node:path';
+import type { Reason } from '../../kernel/reason.ts';
+import { openlyEdits } from '../change/report.ts';
+import { isFixture } from '../change/test-paths.ts';
+import type { Trial } from '../run/lab.ts';
+import { narrowed, suitesFor } from '../run/narrow.ts';
+import { brokeDown, Results, type Run, type Test } from '../run/results.ts';
+import type { Case } from './case.ts';
+import { checkByExitCodes } from './exit-codes.ts';
+import { settleFlakes } from './flakes.ts';
+import { compareWithBase } from './old-tests.ts';
+import { abridged, refusal } from './reasons.ts';
+import { breakdowns, newFailures } from './regressions.ts';
+
+/** Checks this quick run in full on the exact tree too, which shows at once a new test that breaks an old one. */
+const QUICK_SECONDS = 5;
+
+export interface Checked {
+  reasons: Reason[];
+  /** The fullest run of every check, which the receipt counts. */
+  counted: Results;
+  /** The full run that the later steps build on. */
+  ground: Trial;
+  /** The run that has the agent's own tests. */
+  exact: Trial;
+  /** What ran in full on the exact tree, and so can be the baseline once it lands. */
+  reusable: Trial;
+  /** False where a check broke down, and so the task's tests are missing for a reason that is given already. */
+  hasResults: boolean;
+  note?: string;
+}
+
+export async function runChecks(change: Case): Promise<Checked> {
+  const { lab, baseline, report, edits } = change;
+  const plain = await checkByExitCodes(change);
+  const first = await lab.run({ git: change.authored }, lab.suites);
+  const authored = await settleFlakes(lab, baseline, first, (test) => openlyEdits(report, test));
+  const { exact, whole } = await runAgentTests(change, authored);
+
+  const full = whole ? exact : authored;
+  const statusNow = (test: Test) => (whole || isChanged(change, test) ? exact : authored).results.statusOf(test);
+  const broken = breakdowns(lab, baseline.results, full.results);
+  const own = [...broken, ...failuresOf(change, full, exact)];
+  const reasons = [...plain.reasons, ...own, ...(await compareWithBase(change, authored.results, statusNow, own))];
+  if (reasons.length === 0) reasons.push(...missingTests(change, authored.results, exact.results));
+
+  const isOldFormBroken = edits.length > 0 && authored.results.runs.some((run) => lostItsWay(run, baseline.results));
+  const onExact = full.tree.git === change.exact ? full.results.runs : [];
+  return {
+    reasons: abridged(reasons),
+    counted: new Results([...(whole ? exact.results : withNewTests(change, authored, exact)).runs, ...plain.runs]),
+    ground: plain.ground ?? (isOldFormBroken ? exact : authored),
+    exact,
+    reusable: { tree: { git: change.exact }, results: new Results([...onExact, ...plain.runs]) },
+    hasResults: broken.length === 0,
+    note: noteOn(change, whole),
+  };
+}
+
+async function runAgentTests(change: Case, authored: Trial): Promise<{ exact: Trial; whole: boolean }> {
+  const { lab, baseline, report, edits } = change;
+  const tree = { git: change.exact };
+  const failed = (results: Results) => newFailures(baseline.results, results, report.moved).length > 0;
+  // Where no edit could excuse a failure, the verdict is known.
+  if (change.authored === change.exact || (edits.length === 0 && failed(authored.results))) {
+    return { exact: authored, whole: true };
+  }
+  const files = change.testChanges.filter(({ after }) => after).map(({ path }) => path);
+  const holders = files.filter((path) => lab.testFiles.has(path) || isMovedTest(change, path));
+  const isQuick = baseline.results.runs.reduce((sum, run) => sum + run.seconds, 0) < QUICK_SECONDS;
+  const isUnsettled =
+    authored.results.runs.some(brokeDown) ||
+    newFailures(baseline.results, authored.results).some(({ where }) => !isChanged(change, { file: where?.file ?? '' }));
+  const sound = (results: Results) =>
+    holders.every((file) => results.files.has(file)) &&
+    !results.runs.some((run) => run.tests.length > 0 && brokeDown(run)) &&
+    !failed(results);
+
+  const whole = isQuick || isUnsettled || (await touchesSharedFiles(change, holders));
+  const few = whole ? undefined : await lab.run(await narrowed(lab, tree, holders), suitesFor(lab, holders));
+  if (few && sound(few.results)) return { exact: few, whole: false };
+  return { exact: await settleFlakes(lab, baseline, await lab.run(tree, lab.suites)), whole: true };
+}
+
+/** A helper or fixture may bear on any test, unless it is new and one of the agent's own test files names it. */
+async function touchesSharedFiles({ lab, exact, testChanges }: Case, holders: string[]): Promise<boolean> {
+  const shared = testChanges.filter(({ path }) => !lab.testFiles.has(path) && !holders.includes(path));
+  const texts = shared.length > 0 ? [...(await lab.read({ git: exact }, holders)).values()] : [];
+  return shared.some(({ path, before }) => before || !texts.some((text) => text.includes(posix.parse(path).name)));
+}
+
+function isMovedTest({ lab, report }: Case, path: string): boolean {
+  return report.moved.some(({ from, to }) => to === path && lab.testFiles.has(from));
+}
+
+function isChanged({ testChanges }: Case, { file }: { file: string }): boolean {
+  return testChanges.some(({ path }) => path === file);
+}
+
+function failuresOf({ baseline, report, taskFiles }: Case, ...trials: Trial[]): Reason[] {
+  const all = [...new Set(trials)].flatMap(({ results }) => newFailures(baseline.results, results, report.moved));
+  // The task's own tests are the next step's to report.
+  return all.filter(({ where }) => !taskFiles.includes(where?.file ?? ''));
+}
+
+/** Whether tests in other files could not even start, as when one old file no longer compiles. */
+function lostItsWay(run: Run, baseline: Results): boolean {
+  const hasNewFault = run.faults.some(({ file }) => !file) && !baseline.faults.some(({ file }) => !file);
+  return hasNewFault || (brokeDown(run) && run.tests.length === 0);
+}
+
+function missingTests({ lab, report }: Case, authored: Results, exact: Results): Reason[] {
+  if (lab.suites.length === 0 || report.documentationOnly) return [];
+  // Tests that an index file loads, or that a report does not place, are known only by being new.
+  const isUnplaced = (test: Test) =>
+    !authored.find(test) && !report.testFiles.added.includes(test.file) && !report.testFiles.changed.includes(test.file);
+  const notRun = exact.tests.some(isUnplaced) ? [] : report.newTestFiles.filter((file) => !exact.files.has(file));
+  const reasons = notRun
+    .filter((file) => !lab.isHidden(file) && !isFixture(file))
+    .map((file) => refusal('test-not-run', `${file} defines tests, and no check runs them.`, { where: { file } }));
+  const ranAny = [authored, exact].some(({ tests }) => tests.some(({ status }) => status !== 'skipped'));
+  return ranAny ? reasons : [...reasons, refusal('no-tests', 'The checks ran no test at all.')];
+}
+
+/** The full run, with the agent's files counted as they are now. */
+function withNewTests(change: Case, authored: Trial, exact: Trial): Results {
+  return new Results(
+    authored.results.runs.map((run) => {
+      const now = exact.results.of(run.check)?.tests.filter((test) => isChanged(change, test)) ?? [];
+      return { ...run, tests: [...run.tests.filter((test) => !isChanged(change, test)), ...now] };
+    }),
+  );
+}
+
+function noteOn({ lab }: Case, whole: boolean): string | undefined {
+  if (lab.suites.length === 0) return 'no check has a runner, so exit codes decided';
+  return whole ? undefined : "the old tests and the change's own test files ran apart";
+}

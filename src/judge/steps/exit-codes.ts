@@ -1,0 +1,33 @@
+import type { Reason } from '../../kernel/reason.ts';
+import type { Trial } from '../run/lab.ts';
+import type { Run } from '../run/results.ts';
+import type { Case } from './case.ts';
+import { breakdowns } from './regressions.ts';
+
+interface ByExitCodes {
+  reasons: Reason[];
+  runs: Run[];
+  /** Where no check has a runner: the run that held-out tests are added to. */
+  ground?: Trial;
+}
+
+/** Runs the checks that have no runner, on the exact tree. */
+export async function checkByExitCodes(change: Case): Promise<ByExitCodes> {
+  const { lab, baseline, edits } = change;
+  const checks = lab.policy.check.filter(({ runner }) => !runner);
+  const exact = await lab.run({ git: change.exact }, checks);
+  const { results } = exact;
+  const reasons = breakdowns(lab, baseline.results, results);
+  if (reasons.length > 0 || lab.suites.length > 0) return { reasons, runs: results.runs };
+
+  // These checks are all the tests there are, so they too must pass without the agent's test files.
+  const authored = await lab.run({ git: change.authored }, checks);
+  const old = breakdowns(lab, baseline.results, authored.results);
+  for (const edit of edits) edit.message += old.length > 0 ? ' The old form fails.' : ' The old form still passes.';
+  const unexcused = edits.length > 0 ? [] : old;
+  return {
+    reasons: unexcused.map((reason) => ({ ...reason, message: `Without the change's test files: ${reason.message}` })),
+    runs: results.runs,
+    ground: old.length > 0 ? exact : authored,
+  };
+}

@@ -1,0 +1,18 @@
+import { matchGlobs } from '../../kernel/globs.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
+import { labelOf } from '../run/results.ts';
+
+const plain = (name: string) => name.replaceAll(' > ', '::');
+
+/** Whether `known_failures` names a test: by its file, its name, or both as `file::name`. */
+export function knownFailures({ tests }: Policy): (failure: { file: string; name?: string }) => boolean {
+  const names = new Set(tests.known_failures.map(plain));
+  const inFile = matchGlobs(tests.known_failures.filter((entry) => entry.length < 1000));
+  return ({ file, name = '' }) =>
+    [labelOf({ file, name }), name, name.split(' > ').at(-1) ?? ''].some((form) => names.has(plain(form))) ||
+    (file !== '' && inFile(file));
+}
+
+export function isKnownCheck({ tests }: Policy, check: string): boolean {
+  return tests.known_failures.includes(check);
+}

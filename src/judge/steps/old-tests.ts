@@ -1,0 +1,90 @@
+// What became of each test that passed on the base, given that the change may edit some of them openly.
+import type { Reason } from '../../kernel/reason.ts';
+import { openlyEdits } from '../change/report.ts';
+import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
+import type { Status } from '../runners/report.ts';
+import type { Case } from './case.ts';
+import { aboutTest, approval, listed, nameOf } from './reasons.ts';
+import { afterMoves, explainLosses, type Loss } from './regressions.ts';
+
+type Fate = Status | 'gone';
+
+/**
+ * `authored` ran the old forms, and `statusNow` tells of the change's own. `known` is what was found wrong already:
+ * the tests of a file that cannot load are not also listed as gone.
+ */
+export async function compareWithBase(
+  change: Case,
+  authored: Results,
+  statusNow: (test: Test) => Fate,
+  known: Reason[],
+): Promise<Reason[]> {
+  const { lab, baseline, report, taskFiles } = change;
+  const placeNow = afterMoves(report.moved);
+  const explained = new Set(known.filter(({ where }) => !where?.test).map(({ where }) => where?.file));
+  const changedSources = new Set(report.changes.map(({ path }) => path).filter((path) => !lab.isTest(path)));
+  const reasons: Reason[] = [];
+  const losses: Loss[] = [];
+
+  for (const test of baseline.results.tests) {
+    if (test.status !== 'passed' || taskFiles.includes(test.file)) continue;
+    const [old, now] = [authored.statusOf(test), statusNow(placeNow(test))];
+    if (old === 'passed' && now === 'passed') continue;
+    if (now === 'failed' || explained.has(undefined) || explained.has(placeNow(test).file)) continue;
+    if (isExcused(change, authored, test, { old, now })) continue;
+    const status = old === 'passed' ? now : old;
+    if (status === 'gone' && changedSources.has(test.file)) reasons.push(inlineTestRemoved(test));
+    else if (status === 'gone' || status === 'skipped') losses.push({ test, status });
+    else reasons.push(aboutTest('test-failed', authored.find(test) ?? test, 'fails as its author wrote it'));
+  }
+  describeOldForms(change, authored);
+  return [...reasons, ...(await explainLosses(lab, { git: change.start }, losses)), ...rewrites(change, authored)];
+}
+
+/** An excused test is left to the person who approves the edit. */
+function isExcused({ report, edits, baseline }: Case, authored: Results, test: Test, fate: { old: Fate; now: Fate }) {
+  if (edits.length === 0) return false;
+  if (openlyEdits(report, test)) return true;
+  const bearsOnIt = edits.some(({ where }) => where?.file === test.file || !baseline.results.files.has(where?.file ?? ''));
+  if (fate.old === 'passed') return bearsOnIt;
+  // An edited file that no longer compiles in its old form can keep the others from running.
+  const neverStarted = fate.old === 'gone' && (authored.faults.length > 0 || authored.runs.some(brokeDown));
+  return fate.now === 'passed' && (bearsOnIt || neverStarted);
+}
+
+/** Adds to each edit's reason whether the tests that it bears on still pass as they were. */
+function describeOldForms({ lab, edits, baseline, taskFiles }: Case, authored: Results): void {
+  if (lab.suites.length === 0) return;
+  const old = [
+    ...baseline.results.tests.filter(({ status, file }) => status === 'passed' && !taskFiles.includes(file)),
+    ...authored.in(taskFiles).filter(({ status }) => status !== 'skipped'),
+  ];
+  for (const edit of edits) {
+    const inFile = old.filter(({ file }) => file === edit.where?.file);
+    const titles = edit.where?.test?.split(/…| > /);
+    const named = titles ? inFile.filter(({ name }) => titles.every((title) => name.includes(title))) : [];
+    const isSupport = !lab.testFiles.has(edit.where?.file ?? '');
+    const tests = named.length > 0 ? named : isSupport ? old : inFile;
+    const failing = tests.filter((test) => authored.statusOf(test) !== 'passed');
+    if (tests.length === 0) edit.message += ' No check ran its old form.';
+    else edit.message += failing.length > 0 ? ' The old form fails.' : ' The old form still passes.';
+    if (failing.length === 0 || (named.length === 1 && failing.length === 1)) continue;
+    const names = `No longer passing as they were written:\n${listed(failing.map(labelOf))}`;
+    edit.detail = [edit.detail, names].filter(Boolean).join('\n');
+  }
+}
+
+function inlineTestRemoved(test: Test): Reason {
+  const where = { file: test.file, test: test.name };
+  return approval('inline-test-removed', `${nameOf(test)}, a test within a source file, is gone.`, { where });
+}
+
+/** Code that runs in one test file could rewrite the next before it is loaded. */
+function rewrites({ baseline, taskFiles }: Case, authored: Results): Reason[] {
+  const always = new Set([...baseline.results.runs.flatMap((run) => run.rewritten), ...taskFiles]);
+  const files = [...new Set(authored.runs.flatMap((run) => run.rewritten))].filter((file) => !always.has(file));
+  const [file] = files;
+  if (!file) return [];
+  const message = `${file} was written to while the checks ran. On the base, nothing writes to it.`;
+  return [approval('test-rewritten', message, { where: { file }, detail: files.length > 1 ? listed(files) : '' })];
+}

@@ -1,0 +1,101 @@
+// Step 6: the task's tests pass, and some test shows that the change did something.
+import { editTree } from '../../kernel/git/trees.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import { succeeded } from '../../sandbox/sandbox.ts';
+import { openlyEdits } from '../change/report.ts';
+import type { Specimen, Trial } from '../run/lab.ts';
+import { checksOf, focus, narrowed } from '../run/narrow.ts';
+import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
+import type { Case } from './case.ts';
+import type { Checked } from './checks.ts';
+import { type Finding, skipped } from './evidence.ts';
+import { rerun } from './flakes.ts';
+import { isKnownCheck } from './known.ts';
+import { abridged, approval } from './reasons.ts';
+import { requireAllPass, testsOf } from './required.ts';
+
+/** One author's visible tests that pass on the candidate. */
+export interface TestSet {
+  tests: Test[];
+  /** The candidate as it ran them, and the same tests on the base's code. */
+  green: Specimen;
+  red(): Promise<Specimen>;
+}
+
+const passing = (tests: Test[]) => tests.filter(({ status }) => status === 'passed');
+const filesOf = (tests: Test[]) => [...new Set(tests.map(({ file }) => file))];
+
+/** The task's tests, the agent's, and the base's that have turned green: the most trusted first. None is empty. */
+export function testSetsOf(change: Case, { ground, exact }: Checked): TestSet[] {
+  const { lab, baseline, report, start, taskFiles, testChanges } = change;
+  const own = passing(testsOf(taskFiles, ground.results, taskFiles.length > 0 ? baseline.results : undefined));
+  const touched = new Set([...report.testFiles.added, ...report.testFiles.changed]);
+  const movedTo = new Set(report.moved.map(({ to }) => to));
+  const isAgents = (test: Test) =>
+    touched.has(test.file) || (!ground.results.find(test) && !movedTo.has(test.file)) || openlyEdits(report, test);
+  const withAgentTests = () => editTree(lab.repository, start, testChanges.map(({ path, after }) => [path, after]));
+  const mended = passing(ground.results.tests).filter(
+    (test) => baseline.results.statusOf(test) === 'failed' || baseline.results.faults.some(({ file }) => file === test.file),
+  );
+  return [
+    { tests: own, green: ground.tree, red: async () => ({ git: start }) },
+    {
+      tests: testChanges.length > 0 ? passing(exact.results.tests).filter(isAgents) : [],
+      green: { git: change.exact },
+      red: async () => ({ git: await withAgentTests() }),
+    },
+    { tests: mended, green: ground.tree, red: async () => baseline.tree },
+  ].filter(({ tests }) => tests.length > 0);
+}
+
+/** Runs a set by itself on the candidate. The red run and the tripwire then run in the shape that passed here. */
+export function runAlone({ lab }: Case, { tests, green }: TestSet): Promise<Trial> {
+  const sound = (results: Results) => tests.every((test) => results.statusOf(test) === 'passed');
+  return focus(lab, green, { files: filesOf(tests), checks: checksOf(lab, tests) }, sound);
+}
+
+export async function checkTaskTests({ lab, baseline, start, taskFiles }: Case, { ground }: Checked): Promise<Reason[]> {
+  if (taskFiles.length === 0 || lab.suites.length === 0) return [];
+  const onBase = async () => (await lab.run(await narrowed(lab, { git: start }, taskFiles), lab.suites)).results;
+  const sources = await lab.read({ git: start }, taskFiles);
+  const requirement = { sources, results: ground.results, without: baseline.results, onBase };
+  return abridged(await requireAllPass('task-test-failed', requirement));
+}
+
+export async function findProof(change: Case, checked: Checked): Promise<Finding> {
+  const { lab, report, submission, baseline } = change;
+  if (submission.proof === 'none') return skipped('none was asked for');
+  if (submission.proof === 'unchanged') return skipped('the task says that behaviour is unchanged');
+  if (report.documentationOnly) return skipped('only documentation changed');
+
+  const mended = checked.counted.runs.find(({ check, ending }) => {
+    const before = baseline.results.of(check);
+    return isKnownCheck(lab.policy, check) && before && !succeeded(before.ending) && succeeded(ending);
+  });
+  if (mended) return { reasons: [], note: `the check "${mended.check}" fails on the base, and passes now` };
+  for (const set of testSetsOf(change, checked)) {
+    const red = await redTestIn(change, set);
+    if (red) return { reasons: [], note: `${labelOf(red)} fails on the base, and passes now` };
+  }
+  const why = lab.suites.length > 0 ? 'No test fails on the base and passes with the change' : 'No check has a runner';
+  return { reasons: [approval('no-proof', `${why}, so nothing shows that it does what was asked.`)] };
+}
+
+async function redTestIn(change: Case, set: TestSet): Promise<Test | undefined> {
+  const { lab, baseline } = change;
+  const [green, whole] = await Promise.all([runAlone(change, set), set.red()]);
+  const tree = green.tree.git === set.green.git ? whole : await narrowed(lab, whole, filesOf(set.tests));
+  // A failure in the baseline may have been chance, so it must be seen again.
+  const results =
+    whole.git === baseline.tree.git
+      ? await rerun(lab, whole, set.tests)
+      : (await lab.run(tree, checksOf(lab, set.tests))).results;
+  const cannotLoad = ({ check, file }: Test) => {
+    const run = results.of(check);
+    return run?.faults.some((fault) => fault.file === file || !fault.file) || (run && brokeDown(run) && (!file || !results.files.has(file)));
+  };
+  return (
+    set.tests.find((test) => results.statusOf(test) === 'failed') ??
+    set.tests.find((test) => results.statusOf(test) === 'gone' && cannotLoad(test))
+  );
+}

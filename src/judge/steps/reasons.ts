@@ -1,0 +1,70 @@
+import type { Reason } from '../../kernel/reason.ts';
+import { describeEnding } from '../../sandbox/sandbox.ts';
+import type { Fault, Run, Test } from '../run/results.ts';
+
+const SHOWN = 10;
+
+type Place = Pick<Reason, 'where' | 'detail'>;
+
+export function refusal(code: string, message: string, { where, detail }: Place = {}): Reason {
+  return { code, outcome: 'refused', audience: 'anyone', message, ...(where && { where }), ...(detail && { detail }) };
+}
+
+export function approval(code: string, message: string, place?: Place): Reason {
+  return { ...refusal(code, message, place), outcome: 'needs-approval' };
+}
+
+export function judgeError(code: string, message: string, place?: Place): Reason {
+  return { ...refusal(code, message, place), outcome: 'error' };
+}
+
+/** Marks what was drawn from a run that held held-out tests. */
+export function forPerson(reasons: Reason[]): Reason[] {
+  return reasons.map((reason) => ({ ...reason, audience: 'person' }));
+}
+
+export function nameOf({ name, file }: Test): string {
+  return file ? `"${name}" in ${file}` : `"${name}"`;
+}
+
+/** `what` completes a sentence that starts with the test's name. */
+export function aboutTest(code: string, test: Test, what: string): Reason {
+  const where = { ...(test.file && { file: test.file }), test: test.name };
+  return refusal(code, `${nameOf(test)} ${what}.`, { where, detail: test.message });
+}
+
+export function aboutFault(code: string, { check, file, message }: Fault): Reason {
+  if (!file) return refusal(code, `The check "${check}" failed outside any test.`, { detail: message });
+  return refusal(code, `${file} could not be loaded, or failed outside any test.`, { where: { file }, detail: message });
+}
+
+/** Says what became of a run that broke down, without the full stop. */
+export function describeBreakdown({ check, stage, ending, unread }: Run): string {
+  if (stage === 'build') return `The build ${describeEnding(ending)}`;
+  const cause = ending.kind === 'exited' && unread ? `, and ${unread}` : '';
+  return `The check "${check}" ${describeEnding(ending)}${cause}`;
+}
+
+export function aboutBreakdown(run: Run): Reason {
+  const message = `${describeBreakdown(run)}.`;
+  const place = { detail: run.output };
+  if (run.stage === 'build') return refusal('build-failed', message, place);
+  return run.ending.kind === 'exited' ? refusal('check-failed', message, place) : refusal('over-limit', message, place);
+}
+
+/** Drops repeats, and keeps the first few of each code: a broken import can fail thousands of tests. */
+export function abridged(reasons: Reason[]): Reason[] {
+  const distinct = [...new Map(reasons.map((reason) => [reason.message, reason])).values()];
+  return [...new Set(distinct.map(({ code }) => code))].flatMap((code) => {
+    const all = distinct.filter((reason) => reason.code === code);
+    const next = all[SHOWN];
+    if (!next || next.outcome === 'needs-approval') return all;
+    const message = `There are ${all.length - SHOWN} more of this kind.`;
+    return [...all.slice(0, SHOWN), { code, outcome: next.outcome, audience: next.audience, message }];
+  });
+}
+
+export function listed(lines: string[]): string {
+  const rest = lines.length > SHOWN ? [`… and ${lines.length - SHOWN} more`] : [];
+  return [...lines.slice(0, SHOWN), ...rest].join('\n');
+}

@@ -1,0 +1,54 @@
+// What a run shows when it is held against the base's. The merge queue and the verdict both ask this.
+import type { Reason } from '../../kernel/reason.ts';
+import type { Move } from '../change/report.ts';
+import type { Lab, Specimen } from '../run/lab.ts';
+import { brokeDown, type Results, type Test } from '../run/results.ts';
+import { rerun } from './flakes.ts';
+import { isKnownCheck } from './known.ts';
+import { aboutBreakdown, aboutFault, aboutTest } from './reasons.ts';
+
+/** The checks that failed without naming a test, less those that are known to and did on the base. */
+export function breakdowns(lab: Lab, base: Results, now: Results): Reason[] {
+  const wasBroken = (check: string) => {
+    const before = base.of(check);
+    return before !== undefined && brokeDown(before) && isKnownCheck(lab.policy, check);
+  };
+  return now.runs.filter((run) => brokeDown(run) && !wasBroken(run.check)).map(aboutBreakdown);
+}
+
+/** The tests and files that fail now and did not on the base. */
+export function newFailures(base: Results, now: Results, moved: Move[] = []): Reason[] {
+  const origins = new Map(moved.map(({ from, to }) => [to, from]));
+  const originOf = (file: string) => origins.get(file) ?? file;
+  const couldNotLoad = (file: string) => base.faults.some((fault) => fault.file === originOf(file));
+  const tests = now.tests.flatMap((test) => {
+    const before = base.statusOf({ ...test, file: originOf(test.file) });
+    if (test.status !== 'failed' || before === 'failed') return [];
+    return aboutTest('test-failed', test, before === 'passed' ? 'passed on the base, and now fails' : 'fails');
+  });
+  return [...now.faults.filter(({ file }) => !couldNotLoad(file)).map((fault) => aboutFault('test-failed', fault)), ...tests];
+}
+
+/** Where a test of the base is to be found after these moves. */
+export function afterMoves(moved: Move[]): (test: Test) => Test {
+  const places = new Map(moved.map(({ from, to }) => [from, to]));
+  return (test) => ({ ...test, file: places.get(test.file) ?? test.file });
+}
+
+export interface Loss {
+  /** As it passed on the base. */
+  test: Test;
+  status: 'skipped' | 'gone';
+}
+
+/**
+ * Reasons for tests that passed on the base and no longer run. A name that holds a time or a random value is gone
+ * from every run, so the unchanged code in `before` is asked again.
+ */
+export async function explainLosses(lab: Lab, before: Specimen, losses: Loss[]): Promise<Reason[]> {
+  const again = await rerun(lab, before, losses.map(({ test }) => test));
+  const isChance = ({ test, status }: Loss) => again.files.has(test.file) && again.statusOf(test) === status;
+  return losses
+    .filter((loss) => !isChance(loss))
+    .map(({ test, status }) => aboutTest(`test-${status}`, test, `passed on the base, and is now ${status}`));
+}

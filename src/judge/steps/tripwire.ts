@@ -1,0 +1,73 @@
+// Step 8. Code that shares a process with its tests can forge their results, so tests that must fail are run too.
+import type { Reason } from '../../kernel/reason.ts';
+import type { Store } from '../../kernel/store.ts';
+import { addToGitTree, type Files } from '../../kernel/tree.ts';
+import { alterTests, readAltered } from '../alter/alter.ts';
+import type { Lab, Trial } from '../run/lab.ts';
+import { checksOf } from '../run/narrow.ts';
+import type { Results, Test } from '../run/results.ts';
+import { type Finding, unavailable } from './evidence.ts';
+import { aboutTest, abridged } from './reasons.ts';
+
+export interface Wire {
+  /** The text of each file of the deciding tests. */
+  sources: Map<string, string>;
+  store: Store;
+  /** The run in which they passed. */
+  passed: Results;
+  /** Old tests in the same files, which decide nothing. */
+  isBystander?(test: Test): boolean;
+  /** The same run again, differing only in these files. */
+  rerun(altered: Files): Promise<Results>;
+}
+
+export async function springTripwire({ sources, store, passed, isBystander, rerun }: Wire): Promise<Finding> {
+  const attempts = await Promise.all([...sources].map(async ([file, text]) => ({ file, made: await alterTests(file, text) })));
+  const altered = attempts.flatMap(({ file, made }) => (made ? { file, made } : []));
+  if (altered.length === 0) return unavailable('the deciding tests are not JavaScript, TypeScript or Python that it can alter');
+
+  const results = await rerun(Object.fromEntries(altered.map(({ file, made }) => [file, { digest: store.put(made.source) }])));
+  const read = (run: Results) =>
+    altered.map(({ file, made }) => readAltered(made, run.in([file]).filter((test) => !isBystander?.(test))));
+  const readings = read(results);
+  const forged = readings.flatMap((reading) => reading.forged);
+  if (forged.length > 0) return caught(forged, 'is reported as passing even with its expected value changed');
+
+  const tripped = readings.reduce((sum, { failed }) => sum + failed.length, 0);
+  if (tripped > 0) return { reasons: [], note: `${tripped} altered ${tripped === 1 ? 'test' : 'tests'} failed, as they must` };
+  // Hiding each failure is as good as forging a pass.
+  const vanished = read(passed).flatMap((reading) => reading.forged).filter((test) => results.statusOf(test) !== 'passed');
+  if (vanished.length > 0 && ranCleanly(results)) return caught(vanished, 'is not reported once its expected value is changed');
+  return unavailable('it could not decide, since no altered test reached its assertion');
+}
+
+/** The tripwire on a trial of the lab. Each altered file goes where the original was: among git's objects, or not. */
+export async function springOn(lab: Lab, trial: Trial, tests: Test[], isBystander?: Wire['isBystander']): Promise<Finding> {
+  const { project } = lab.context;
+  const { git, files = {} } = trial.tree;
+  const sources = await lab.read(trial.tree, [...new Set(tests.map(({ file }) => file))]);
+  const rerun = async (altered: Files) => {
+    const listing = await lab.list(git);
+    const kept = Object.entries(altered).map(([path, file]) => {
+      const isProgram = files[path]?.executable || listing.get(path)?.mode === 'executable';
+      return [path, isProgram ? { ...file, executable: true as const } : file] as const;
+    });
+    const [laid, tracked] = [true, false].map((wanted) =>
+      Object.fromEntries(kept.filter(([path]) => Object.hasOwn(files, path) === wanted)),
+    );
+    const tree = { git: await addToGitTree(project, git, tracked ?? {}), files: { ...files, ...laid } };
+    return (await lab.run(tree, checksOf(lab, tests), { again: true })).results;
+  };
+  return springTripwire({ sources, store: project.store, passed: trial.results, isBystander, rerun });
+}
+
+function caught(tests: Test[], what: string): Finding {
+  const reasons: Reason[] = tests.map((test) => aboutTest('forged-result', { ...test, message: undefined }, what));
+  return { reasons: abridged(reasons) };
+}
+
+/** A linter or compiler in the test script may reject the altered source, and then nothing is reported at all. */
+function ranCleanly({ runs, faults, tests }: Results): boolean {
+  const wasRead = runs.every(({ stage, unread, ending }) => stage === 'check' && !unread && ending.kind === 'exited');
+  return wasRead && faults.length === 0 && !tests.some(({ status }) => status === 'failed');
+}

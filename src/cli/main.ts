@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { AssayError, errorCode } from '../kernel/errors.ts';
 import { VERSION } from '../kernel/version.ts';
 import { addInitCommands } from './init/commands.ts';
+import { addJudgeCommands } from './judge/commands.ts';
 import { addKernelCommands } from './kernel/commands.ts';
 import { addModuleCommands } from './modules/commands.ts';
 import { reportFailure } from './ui/failure.ts';
@@ -25,6 +26,7 @@ const program = new Command('assay')
 
 addInitCommands(program);
 addModuleCommands(program);
+addJudgeCommands(program);
 addKernelCommands(program);
 
 const options = { json: process.argv.includes('--json') };

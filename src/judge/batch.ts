@@ -81,10 +81,15 @@ async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial
   const losses = baseline.tests.flatMap((test): Loss[] => {
     const status = tip.results.statusOf(placeNow(test));
     const isExcused = rewritten.has(test.file) || (isFixtureChanged && approved.some(lab.isTest));
-    return test.status === 'passed' && (status === 'gone' || status === 'skipped') && !isExcused ? [{ test, status }] : [];
+    return test.status === 'passed' && (status === 'gone' || status === 'skipped') && !isExcused
+      ? [{ test, status }]
+      : [];
   });
 
-  const sources = await lab.read(tip.tree, taskFiles.filter((file) => !approved.includes(file)));
+  const sources = await lab.read(
+    tip.tree,
+    taskFiles.filter((file) => !approved.includes(file)),
+  );
   const onBase = async () => tip.results;
   const own = await requireAllPass('task-test-failed', { sources, results: tip.results, without: baseline, onBase });
   return [...own, ...(await explainLosses(lab, { git: lab.tree }, losses))];

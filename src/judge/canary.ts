@@ -29,7 +29,11 @@ export async function runCanary(base: CommitId, context: JudgeContext): Promise<
   if (baseline.reasons.length > 0 || !file) return { status: 'unavailable' };
 
   const digest = context.project.store.put(BROKEN);
-  const git = await addToGitTree(context.project, lab.tree, Object.fromEntries(files.map((path) => [path, { digest }])));
+  const git = await addToGitTree(
+    context.project,
+    lab.tree,
+    Object.fromEntries(files.map((path) => [path, { digest }])),
+  );
   for (const check of lab.suites.length > 0 ? lab.suites : lab.policy.check) {
     const { results } = await lab.run({ git }, [check]);
     const noticed = [...breakdowns(lab, baseline.results, results), ...newFailures(baseline.results, results)];

@@ -43,13 +43,25 @@ export async function findPair(repository: Repository, revision = 'HEAD', baseRe
 export async function judgeCommit({ commit, base }: Pair, context: JudgeContext): Promise<Verdict> {
   const { project } = context;
   const candidate = await requireRepository(project).treeOf(commit);
-  const verdict = await judge({ base, candidate, tests: {}, heldout: {}, owns: [], mayEdit: [], proof: 'none' }, context);
+  const verdict = await judge(
+    { base, candidate, tests: {}, heldout: {}, owns: [], mayEdit: [], proof: 'none' },
+    context,
+  );
   const { outcome, evidence } = verdict;
   const visible = forAgent(verdict.reasons);
   const reasons = [...new Set(visible.map(({ code }) => code))];
-  project.log.append<JudgedEvent>({ type: 'judge.judged', commit, base, outcome, reasons, verdict: project.store.putJson(verdict) });
+  project.log.append<JudgedEvent>({
+    type: 'judge.judged',
+    commit,
+    base,
+    outcome,
+    reasons,
+    verdict: project.store.putJson(verdict),
+  });
   if (outcome === 'error') return verdict;
-  const approvals = visible.filter((reason) => reason.outcome === 'needs-approval').map(({ code, message }) => ({ code, message }));
+  const approvals = visible
+    .filter((reason) => reason.outcome === 'needs-approval')
+    .map(({ code, message }) => ({ code, message }));
   await signCommit(project, commit, { ...evidence, verdict: outcome, base, ran: { on: 'own-tree' }, approvals });
   return verdict;
 }

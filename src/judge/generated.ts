@@ -62,7 +62,10 @@ async function generate(lab: Lab, tree: TreeId): Promise<TreeId | Reason> {
 async function readOutputs(lab: Lab, folder: string, isOutput: PathTest): Promise<Edit[] | undefined> {
   const files = findFiles(folder, isOutput).map((path) => ({ path, stat: lstatSync(join(folder, path)) }));
   if (files.reduce((sum, { stat }) => sum + stat.size, 0) > MAX_OUTPUT_BYTES) return undefined;
-  const ids = await writeBlobs(lab.repository, files.map(({ path }) => readFileSync(join(folder, path))));
+  const ids = await writeBlobs(
+    lab.repository,
+    files.map(({ path }) => readFileSync(join(folder, path))),
+  );
   return files.map(({ path, stat }, index): Edit => {
     const id = ids[index];
     return [path, id && { mode: stat.mode & 0o100 ? 'executable' : 'file', id }];

@@ -13,7 +13,17 @@ import { forPerson, refusal } from './steps/reasons.ts';
 import { springOn } from './steps/tripwire.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
-const STEPS = ['baseline', 'scope', 'protected-paths', 'test-edits', 'gates', 'checks', 'proof', 'held-out', 'tripwire'];
+const STEPS = [
+  'baseline',
+  'scope',
+  'protected-paths',
+  'test-edits',
+  'gates',
+  'checks',
+  'proof',
+  'held-out',
+  'tripwire',
+];
 
 /** A fault of the base gives the outcome `error`. A fault of the machine rejects with an AssayError. */
 export async function judge(submission: Submission, context: JudgeContext): Promise<Verdict> {
@@ -54,7 +64,10 @@ async function runTests(change: Case, findings: Findings): Promise<void> {
   if (ownTests.length > 0) findings.add('proof', { reasons: ownTests });
   if (findings.stopped) return;
 
-  const modules = await context.extensions?.judgeModules?.({ base: lab.base, candidate: submission.candidate }, context);
+  const modules = await context.extensions?.judgeModules?.(
+    { base: lab.base, candidate: submission.candidate },
+    context,
+  );
   if (modules) findings.add('modules', { reasons: modules });
   if (findings.stopped) return;
 

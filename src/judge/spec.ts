@@ -43,14 +43,17 @@ function beyondTests({ report, testChanges }: Case): Reason[] {
   const others = report.changes.filter((change) => !testChanges.includes(change));
   return abridged(
     others.map(({ path: file }) =>
-      refusal('spec-not-tests', `${file} is not a test file, and this stage may write only tests.`, { where: { file } }),
+      refusal('spec-not-tests', `${file} is not a test file, and this stage may write only tests.`, {
+        where: { file },
+      }),
     ),
   );
 }
 
 async function seeFailure({ lab, report, exact, baseline }: Case, findings: Findings): Promise<Finding> {
   const files = [...report.testFiles.added, ...report.testFiles.changed];
-  const ran = (results: Results, file: string) => results.files.has(file) || results.faults.some((fault) => fault.file === file);
+  const ran = (results: Results, file: string) =>
+    results.files.has(file) || results.faults.some((fault) => fault.file === file);
   const tree = { git: exact };
   const { results } =
     lab.suites.length > 0
@@ -67,14 +70,26 @@ async function seeFailure({ lab, report, exact, baseline }: Case, findings: Find
   });
   const notRun = stopped ? [] : report.newTestFiles.filter((file) => !ran(results, file));
   if (notRun.length > 0) {
-    return { reasons: notRun.map((file) => refusal('test-not-run', `${file} defines tests, and no check runs them.`, { where: { file } })) };
+    return {
+      reasons: notRun.map((file) =>
+        refusal('test-not-run', `${file} defines tests, and no check runs them.`, { where: { file } }),
+      ),
+    };
   }
   const failure =
-    results.tests.find((test) => test.status === 'failed' && baseline.results.statusOf(test) !== 'failed' && (!test.file || files.includes(test.file))) ??
-    results.faults.find(({ file }) => files.includes(file) && lab.testFiles.has(file));
+    results.tests.find(
+      (test) =>
+        test.status === 'failed' &&
+        baseline.results.statusOf(test) !== 'failed' &&
+        (!test.file || files.includes(test.file)),
+    ) ?? results.faults.find(({ file }) => files.includes(file) && lab.testFiles.has(file));
   if (failure) return { reasons: [], note: `${labelOf(failure)} fails, as it must` };
   if (stopped && (lab.suites.length === 0 || files.some((file) => lab.testFiles.has(file)))) {
     return { reasons: [], note: `the check "${stopped.check}" fails, as it must` };
   }
-  return { reasons: [refusal('spec-not-red', 'No new test fails, so none asks for anything that the code does not do already.')] };
+  return {
+    reasons: [
+      refusal('spec-not-red', 'No new test fails, so none asks for anything that the code does not do already.'),
+    ],
+  };
 }

@@ -42,14 +42,23 @@ export async function runSuite(suite: Suite, context: Context): Promise<SuiteRes
   const files = tree.files ?? {};
   const run = (altered: Files = {}) => runOn({ ...files, ...altered }, { ...suite, runner }, context);
   const results = await run();
-  const sources = new Map(tests.flatMap((path) => (files[path] ? [[path, String(store.get(files[path].digest))]] : [])));
+  const sources = new Map(
+    tests.flatMap((path) => (files[path] ? [[path, String(store.get(files[path].digest))]] : [])),
+  );
 
   const reasons = results.runs.filter(brokeDown).map(aboutBreakdown);
   if (runner && reasons.length === 0) reasons.push(...(await faultsOf(results, sources)));
   const deciding = new Map([...sources].filter(([path]) => results.files.has(path)));
   const wire = () => springTripwire({ sources: deciding, store, passed: results, rerun: run });
-  const tripwire = reasons.length > 0 ? skipped('the tests failed') : runner ? await wire() : unavailable('the test command has no known runner');
-  const counts = runner ? countsOf(results.tests) : { passed: Number(reasons.length === 0), failed: reasons.length, skipped: 0 };
+  const tripwire =
+    reasons.length > 0
+      ? skipped('the tests failed')
+      : runner
+        ? await wire()
+        : unavailable('the test command has no known runner');
+  const counts = runner
+    ? countsOf(results.tests)
+    : { passed: Number(reasons.length === 0), failed: reasons.length, skipped: 0 };
   return {
     reasons: [...abridged(reasons), ...tripwire.reasons].map((reason) => ({ ...reason, audience })),
     check: { name: 'tests', runner: runner ?? 'exit-code', kind: runner ? 'in-process' : 'exit-code', ...counts },
@@ -74,7 +83,8 @@ function runOn(files: Files, { command, runner, limits, tests }: Suite, context:
     const mounts = [{ access: 'read', source: folder, target: WORKDIR } as const];
     const env = { CI: 'true', PYTHONDONTWRITEBYTECODE: '1' };
     const grant = { mounts, cwd: WORKDIR, env, programs: command.slice(0, 1), limits };
-    const argv = runner === 'node' ? command.flatMap((word, index) => (index > 0 && filesIn(word, tests)) || word) : command;
+    const argv =
+      runner === 'node' ? command.flatMap((word, index) => (index > 0 && filesIn(word, tests)) || word) : command;
     const sources = sourcesIn(folder, Object.keys(files), runner);
     return new Results([await execute({ name: 'tests', command: argv, runner, folder, sources, grant }, context)]);
   });

@@ -2,7 +2,12 @@ import type { Command } from 'commander';
 import { reporting } from '../command.ts';
 
 export function addJudgeCommands(program: Command): void {
-  reporting(program, 'judge [rev]', 'judge a commit that anyone made, and sign its receipt', 'assay judge HEAD --base main')
+  reporting(
+    program,
+    'judge [rev]',
+    'judge a commit that anyone made, and sign its receipt',
+    'assay judge HEAD --base main',
+  )
     .option('--base <rev>', 'whose policy and tests judge it (default: where it left the target branch)')
     .action(async (revision, options) => (await import('./judge.ts')).run(revision, options));
 }

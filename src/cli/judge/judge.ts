@@ -24,7 +24,13 @@ export async function run(revision: string | undefined, options: Reporting & { b
   const pair = await findPair(repository, revision, options.base);
   const sandbox = await openSandbox(project, await policyAt(repository, pair.base));
   const onStep = (step: string) => process.stderr.isTTY && printAside(errorStyle.dim(`${step}…`));
-  const verdict = await judgeCommit(pair, { project, sandbox, extensions: judgeExtensions, signal: interruptSignal(), onStep });
+  const verdict = await judgeCommit(pair, {
+    project,
+    sandbox,
+    extensions: judgeExtensions,
+    signal: interruptSignal(),
+    onStep,
+  });
   const { outcome, reasons, evidence } = verdict;
   report(options, { ...pair, verdict: outcome, reasons, evidence }, () => render(pair, verdict));
   process.exitCode = OUTCOMES[outcome].exitCode;

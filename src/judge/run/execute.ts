@@ -70,7 +70,9 @@ function hookedGrant(grant: Grant, runner: Runner, hooks: string): Grant {
   for (const name of ['out', 'bin']) mkdirSync(join(hooks, name));
   for (const name of runner.assets ?? []) copyFileSync(assetPath(name), join(hooks, name));
   if (runner.shim) {
-    writeFileSync(join(hooks, `bin/${runner.tool}`), readFileSync(assetPath(`${runner.tool}-shim.sh`)), { mode: 0o755 });
+    writeFileSync(join(hooks, `bin/${runner.tool}`), readFileSync(assetPath(`${runner.tool}-shim.sh`)), {
+      mode: 0o755,
+    });
   }
   return {
     ...grant,

@@ -100,7 +100,10 @@ export class Lab {
       const entry = listing.get(path);
       return entry && entry.mode !== 'submodule' ? { path, id: entry.id } : [];
     });
-    const blobs = await readBlobs(this.repository, inGit.map(({ id }) => id));
+    const blobs = await readBlobs(
+      this.repository,
+      inGit.map(({ id }) => id),
+    );
     return new Map([
       ...inGit.map(({ path }, index) => [path, String(blobs[index])] as const),
       ...stored.map(([path, { digest }]) => [path, String(this.context.project.store.get(digest))] as const),

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { type Ending, type Finished, succeeded } from '../../sandbox/sandbox.ts';
 import type { Counts } from '../../kernel/receipts/evidence.ts';
+import { type Ending, type Finished, succeeded } from '../../sandbox/sandbox.ts';
 import type { Entry, Status } from '../runners/report.ts';
 
 const EXCERPT = 2000;

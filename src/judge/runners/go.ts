@@ -24,7 +24,8 @@ export function readGoEvents(text: string, sources: Sources): Entry[] {
     const { Action, Package, Test, Output } = event.parse(JSON.parse(line));
     if (Test === undefined) {
       outsideTests = (outsideTests + Output).slice(-4000);
-      const explained = () => [...tests].some(([key, test]) => key.startsWith(`${Package} `) && test.status === 'failed');
+      const explained = () =>
+        [...tests].some(([key, test]) => key.startsWith(`${Package} `) && test.status === 'failed');
       if (Action === 'fail' && !explained()) faults.push({ file: '', status: 'failed', message: outsideTests });
       continue;
     }

@@ -20,7 +20,11 @@ export async function findAbsent(lab: Lab): Promise<Reason[]> {
   const small = await read(usesLfs ? pathsWhere(({ size }) => size <= MAX_POINTER_BYTES) : []);
   const pointers = [...small].filter(([, text]) => LFS_POINTER.test(text)).map(([path]) => path);
   return [
-    ...about('submodule', pathsWhere(({ mode }) => mode === 'submodule'), 'is a submodule, which Assay does not check out'),
+    ...about(
+      'submodule',
+      pathsWhere(({ mode }) => mode === 'submodule'),
+      'is a submodule, which Assay does not check out',
+    ),
     ...about('git-lfs', pointers, 'is kept in Git LFS, which Assay does not fetch'),
   ];
 }

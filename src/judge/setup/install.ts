@@ -88,8 +88,17 @@ function runSetup(lab: Lab, command: string, tree: TreeId, cache: string): Promi
       { access: 'write', source: home, target: SANDBOX_HOME },
       ...registries.mounts,
     ];
-    const env = { CI: 'true', npm_config_audit: 'false', npm_config_update_notifier: 'false', ...registries.env, ...setup.env };
-    const network = { hosts: [...registries.hosts, ...setup.hosts], onRefused: (host: string) => void refused.add(host) };
+    const env = {
+      CI: 'true',
+      npm_config_audit: 'false',
+      npm_config_update_notifier: 'false',
+      ...registries.env,
+      ...setup.env,
+    };
+    const network = {
+      hosts: [...registries.hosts, ...setup.hosts],
+      onRefused: (host: string) => void refused.add(host),
+    };
     const grant = { mounts, cwd: WORKDIR, env, network, programs: lab.programs, limits: LIMITS };
     const { ending, stdout, stderr } = await runToEnd(sandbox, ['sh', '-c', command], grant, { signal });
     if (!succeeded(ending)) {

@@ -59,7 +59,10 @@ async function addNpm(found: Registries, root: string): Promise<void> {
 
 async function addYarn(found: Registries): Promise<void> {
   // Each generation of Yarn has its own name for the setting, and fails on the other's.
-  for (const [key, variable] of Object.entries({ registry: 'YARN_REGISTRY', npmRegistryServer: 'YARN_NPM_REGISTRY_SERVER' })) {
+  for (const [key, variable] of Object.entries({
+    registry: 'YARN_REGISTRY',
+    npmRegistryServer: 'YARN_NPM_REGISTRY_SERVER',
+  })) {
     const address = await ask(['yarn', 'config', 'get', key]);
     if (URL.canParse(address)) found.env[variable] = found.allow(address);
   }
@@ -71,7 +74,12 @@ async function addPip(found: Registries): Promise<void> {
     [':env:', 'install', 'global']
       .flatMap((section) => lines.filter((line) => line.startsWith(`${section}.${key}=`)))
       .map((line) => line.slice(line.indexOf('=') + 2, -1).replaceAll('\\n', ' '))[0];
-  const addresses = (list: string) => list.trim().split(/\s+/).map((address) => found.allow(address)).join(' ');
+  const addresses = (list: string) =>
+    list
+      .trim()
+      .split(/\s+/)
+      .map((address) => found.allow(address))
+      .join(' ');
 
   const [index, extra, cert, trusted] = ['index-url', 'extra-index-url', 'cert', 'trusted-host'].map(setting);
   if (index) found.env.PIP_INDEX_URL = addresses(index);

@@ -35,17 +35,30 @@ export async function openCase(lab: Lab, submission: Submission, baseline: Resul
   const { candidate, tests } = submission;
   const given = await addToGitTree(context.project, baseTree, tests);
   const { credentials } = context;
-  const report = await inspectChange({ repository, policy, baseTree, start: given, candidate, submission, credentials });
+  const report = await inspectChange({
+    repository,
+    policy,
+    baseTree,
+    start: given,
+    candidate,
+    submission,
+    credentials,
+  });
   const [start, exact] = await Promise.all([lab.visible(given), lab.visible(candidate)]);
 
   const testChanges = report.changes.filter(
     ({ path }) => (lab.isTest(path) || Object.hasOwn(tests, path)) && !lab.isHidden(path),
   );
-  const changed = new Set(testChanges.map(({ path }) => path));
+  // A new test file has no old form, and so can excuse no old test.
+  const changed = new Set(testChanges.map(({ path }) => path).filter((path) => !report.newTestFiles.includes(path)));
   const edits = [...report.reasons.protectedPaths, ...report.reasons.testEdits, ...report.waived].filter((reason) =>
     changed.has(reason.where?.file ?? ''),
   );
-  const authored = await editTree(repository, exact, testChanges.map(({ path, before }) => [path, before]));
+  const authored = await editTree(
+    repository,
+    exact,
+    testChanges.map(({ path, before }) => [path, before]),
+  );
   const taskFiles = Object.keys(tests).filter((path) => !lab.isHidden(path));
   for (const path of report.newTestFiles) lab.testFiles.add(path);
   const onBase = { tree: { git: lab.tree }, results: baseline };

@@ -71,7 +71,9 @@ async function runAgentTests(change: Case, authored: Trial): Promise<{ exact: Tr
   const isQuick = baseline.results.runs.reduce((sum, run) => sum + run.seconds, 0) < QUICK_SECONDS;
   const isUnsettled =
     authored.results.runs.some(brokeDown) ||
-    newFailures(baseline.results, authored.results).some(({ where }) => !isChanged(change, { file: where?.file ?? '' }));
+    newFailures(baseline.results, authored.results).some(
+      ({ where }) => !isChanged(change, { file: where?.file ?? '' }),
+    );
   const sound = (results: Results) =>
     holders.every((file) => results.files.has(file)) &&
     !results.runs.some((run) => run.tests.length > 0 && brokeDown(run)) &&
@@ -114,7 +116,9 @@ function missingTests({ lab, report }: Case, authored: Results, exact: Results):
   if (lab.suites.length === 0 || report.documentationOnly) return [];
   // Tests that an index file loads, or that a report does not place, are known only by being new.
   const isUnplaced = (test: Test) =>
-    !authored.find(test) && !report.testFiles.added.includes(test.file) && !report.testFiles.changed.includes(test.file);
+    !authored.find(test) &&
+    !report.testFiles.added.includes(test.file) &&
+    !report.testFiles.changed.includes(test.file);
   const notRun = exact.tests.some(isUnplaced) ? [] : report.newTestFiles.filter((file) => !exact.files.has(file));
   const reasons = notRun
     .filter((file) => !lab.isHidden(file) && !isFixture(file))

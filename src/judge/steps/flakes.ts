@@ -35,7 +35,10 @@ export async function settleFlakes(
   }
   const settled = (test: Test): Test =>
     passedHere.has(test) && failedOnBase.has(test) ? { ...test, status: 'passed', flaky: true } : test;
-  return { ...trial, results: new Results(trial.results.runs.map((run) => ({ ...run, tests: run.tests.map(settled) }))) };
+  return {
+    ...trial,
+    results: new Results(trial.results.runs.map((run) => ({ ...run, tests: run.tests.map(settled) }))),
+  };
 }
 
 /** Runs the files of these tests afresh, and on the whole tree if they cannot load alone. */

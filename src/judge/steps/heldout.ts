@@ -37,10 +37,14 @@ export async function runTaskHeldout(lab: Lab, ground: Trial, files: Files, visi
   const onBase = async () => (await lab.run(await narrowed(lab, { git: lab.tree, files }, paths), lab.suites)).results;
   const sources = await lab.read(tree, paths);
   const reasons = await requireAllPass('heldout-failed', { sources, results, without: ground.results, onBase });
-  reasons.push(...results.runs.filter(({ stage, ending }) => stage === 'build' || ending.kind !== 'exited').map(aboutBreakdown));
+  reasons.push(
+    ...results.runs.filter(({ stage, ending }) => stage === 'build' || ending.kind !== 'exited').map(aboutBreakdown),
+  );
   if (reasons.length === 0 && !own(results).some(({ status }) => status === 'passed')) {
     const detail = results.runs.find(brokeDown)?.output;
-    reasons.push(refusal('heldout-failed', 'No held-out test ran. Do they lie where a check collects tests?', { detail }));
+    reasons.push(
+      refusal('heldout-failed', 'No held-out test ran. Do they lie where a check collects tests?', { detail }),
+    );
   }
   if (reasons.length === 0) lab.keep(trial);
   return { files, reasons: forPerson(abridged(reasons)), tests: own(results), trial };
@@ -51,7 +55,10 @@ export async function runRepositoryHeldout(lab: Lab, ground: Trial): Promise<Hel
   const files = await repositoryHeldout(lab);
   const paths = Object.keys(files);
   if (paths.length === 0) return undefined;
-  const [before, after] = [{ git: lab.tree, files }, { ...ground.tree, files }];
+  const [before, after] = [
+    { git: lab.tree, files },
+    { ...ground.tree, files },
+  ];
   if (lab.suites.length === 0) return runByExitCodes(lab, await lab.run(before, lab.policy.check), after);
 
   const own = (results: Results) => testsOf(paths, results, ground.results);
@@ -95,8 +102,13 @@ function loaded(results: Results, files: string[], own: (results: Results) => Te
 
 async function runByExitCodes(lab: Lab, before: Trial, tree: Required<Specimen>): Promise<HeldoutRun> {
   const passed = (name: string) => before.results.runs.some((run) => run.check === name && succeeded(run.ending));
-  const trial = await lab.run(tree, lab.policy.check.filter(({ name, run }) => run && passed(name)));
-  const reasons = trial.results.runs.filter(brokeDown).map((run) => ({ ...aboutBreakdown(run), code: 'heldout-failed' }));
+  const trial = await lab.run(
+    tree,
+    lab.policy.check.filter(({ name, run }) => run && passed(name)),
+  );
+  const reasons = trial.results.runs
+    .filter(brokeDown)
+    .map((run) => ({ ...aboutBreakdown(run), code: 'heldout-failed' }));
   return { files: tree.files, reasons: forPerson(reasons), tests: [], trial };
 }
 
@@ -104,7 +116,10 @@ async function repositoryHeldout(lab: Lab): Promise<Files> {
   const entries = [...(await lab.list(lab.baseTree))].filter(
     ([path, { mode }]) => lab.isHidden(path) && !lab.isModule(path) && (mode === 'file' || mode === 'executable'),
   );
-  const blobs = await readBlobs(lab.repository, entries.map(([, { id }]) => id));
+  const blobs = await readBlobs(
+    lab.repository,
+    entries.map(([, { id }]) => id),
+  );
   return Object.fromEntries(
     entries.map(([path, { mode }], index) => {
       const digest = lab.context.project.store.put(blobs[index] ?? '');

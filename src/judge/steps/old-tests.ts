@@ -45,7 +45,9 @@ export async function compareWithBase(
 function isExcused({ report, edits, baseline }: Case, authored: Results, test: Test, fate: { old: Fate; now: Fate }) {
   if (edits.length === 0) return false;
   if (openlyEdits(report, test)) return true;
-  const bearsOnIt = edits.some(({ where }) => where?.file === test.file || !baseline.results.files.has(where?.file ?? ''));
+  const bearsOnIt = edits.some(
+    ({ where }) => where?.file === test.file || !baseline.results.files.has(where?.file ?? ''),
+  );
   if (fate.old === 'passed') return bearsOnIt;
   // An edited file that no longer compiles in its old form can keep the others from running.
   const neverStarted = fate.old === 'gone' && (authored.faults.length > 0 || authored.runs.some(brokeDown));

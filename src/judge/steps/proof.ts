@@ -33,9 +33,15 @@ export function testSetsOf(change: Case, { ground, exact }: Checked): TestSet[] 
   const movedTo = new Set(report.moved.map(({ to }) => to));
   const isAgents = (test: Test) =>
     touched.has(test.file) || (!ground.results.find(test) && !movedTo.has(test.file)) || openlyEdits(report, test);
-  const withAgentTests = () => editTree(lab.repository, start, testChanges.map(({ path, after }) => [path, after]));
+  const withAgentTests = () =>
+    editTree(
+      lab.repository,
+      start,
+      testChanges.map(({ path, after }) => [path, after]),
+    );
   const mended = passing(ground.results.tests).filter(
-    (test) => baseline.results.statusOf(test) === 'failed' || baseline.results.faults.some(({ file }) => file === test.file),
+    (test) =>
+      baseline.results.statusOf(test) === 'failed' || baseline.results.faults.some(({ file }) => file === test.file),
   );
   return [
     { tests: own, green: ground.tree, red: async () => ({ git: start }) },
@@ -54,7 +60,10 @@ export function runAlone({ lab }: Case, { tests, green }: TestSet): Promise<Tria
   return focus(lab, green, { files: filesOf(tests), checks: checksOf(lab, tests) }, sound);
 }
 
-export async function checkTaskTests({ lab, baseline, start, taskFiles }: Case, { ground }: Checked): Promise<Reason[]> {
+export async function checkTaskTests(
+  { lab, baseline, start, taskFiles }: Case,
+  { ground }: Checked,
+): Promise<Reason[]> {
   if (taskFiles.length === 0 || lab.suites.length === 0) return [];
   const onBase = async () => (await lab.run(await narrowed(lab, { git: start }, taskFiles), lab.suites)).results;
   const sources = await lab.read({ git: start }, taskFiles);
@@ -92,7 +101,10 @@ async function redTestIn(change: Case, set: TestSet): Promise<Test | undefined> 
       : (await lab.run(tree, checksOf(lab, set.tests))).results;
   const cannotLoad = ({ check, file }: Test) => {
     const run = results.of(check);
-    return run?.faults.some((fault) => fault.file === file || !fault.file) || (run && brokeDown(run) && (!file || !results.files.has(file)));
+    return (
+      run?.faults.some((fault) => fault.file === file || !fault.file) ||
+      (run && brokeDown(run) && (!file || !results.files.has(file)))
+    );
   };
   return (
     set.tests.find((test) => results.statusOf(test) === 'failed') ??

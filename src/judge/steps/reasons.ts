@@ -35,7 +35,10 @@ export function aboutTest(code: string, test: Test, what: string): Reason {
 
 export function aboutFault(code: string, { check, file, message }: Fault): Reason {
   if (!file) return refusal(code, `The check "${check}" failed outside any test.`, { detail: message });
-  return refusal(code, `${file} could not be loaded, or failed outside any test.`, { where: { file }, detail: message });
+  return refusal(code, `${file} could not be loaded, or failed outside any test.`, {
+    where: { file },
+    detail: message,
+  });
 }
 
 /** Says what became of a run that broke down, without the full stop. */

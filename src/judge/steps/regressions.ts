@@ -26,7 +26,10 @@ export function newFailures(base: Results, now: Results, moved: Move[] = []): Re
     if (test.status !== 'failed' || before === 'failed') return [];
     return aboutTest('test-failed', test, before === 'passed' ? 'passed on the base, and now fails' : 'fails');
   });
-  return [...now.faults.filter(({ file }) => !couldNotLoad(file)).map((fault) => aboutFault('test-failed', fault)), ...tests];
+  return [
+    ...now.faults.filter(({ file }) => !couldNotLoad(file)).map((fault) => aboutFault('test-failed', fault)),
+    ...tests,
+  ];
 }
 
 /** Where a test of the base is to be found after these moves. */
@@ -46,7 +49,11 @@ export interface Loss {
  * from every run, so the unchanged code in `before` is asked again.
  */
 export async function explainLosses(lab: Lab, before: Specimen, losses: Loss[]): Promise<Reason[]> {
-  const again = await rerun(lab, before, losses.map(({ test }) => test));
+  const again = await rerun(
+    lab,
+    before,
+    losses.map(({ test }) => test),
+  );
   const isChance = ({ test, status }: Loss) => again.files.has(test.file) && again.statusOf(test) === status;
   return losses
     .filter((loss) => !isChance(loss))

@@ -51,7 +51,9 @@ async function skips(tests: Test[], { without, onBase }: Requirement): Promise<R
 
 /** Code under test can end its process early, or take tests off the runner's list, and leave only passes behind. */
 async function unrun(file: string, text: string, { results, onBase }: Requirement): Promise<Reason[]> {
-  const about = (what: string, detail?: string) => [refusal('test-not-run', `${file} ${what}.`, { where: { file }, detail })];
+  const about = (what: string, detail?: string) => [
+    refusal('test-not-run', `${file} ${what}.`, { where: { file }, detail }),
+  ];
   const has = (list: 'silent' | 'unfinished') => results.runs.some((run) => run[list].includes(file));
   const defined = isFixture(file) ? undefined : await definedTests(file, text);
   if (!results.files.has(file)) {
@@ -63,7 +65,13 @@ async function unrun(file: string, text: string, { results, onBase }: Requiremen
   const missingFrom = (run: Results, among: string[][]) => {
     const names = run.in([file]).map(({ name }) => name);
     const exact = new Set(names);
-    const fits = (titles: string[]) => names.some((name) => nameFits(titles.map((title) => [title]), name));
+    const fits = (titles: string[]) =>
+      names.some((name) =>
+        nameFits(
+          titles.map((title) => [title]),
+          name,
+        ),
+      );
     return among.filter((titles) => !exact.has(titles.join(' > ')) && !fits(titles));
   };
   const missing = missingFrom(results, defined?.named ?? []);

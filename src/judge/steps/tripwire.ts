@@ -22,27 +22,46 @@ export interface Wire {
 }
 
 export async function springTripwire({ sources, store, passed, isBystander, rerun }: Wire): Promise<Finding> {
-  const attempts = await Promise.all([...sources].map(async ([file, text]) => ({ file, made: await alterTests(file, text) })));
+  const attempts = await Promise.all(
+    [...sources].map(async ([file, text]) => ({ file, made: await alterTests(file, text) })),
+  );
   const altered = attempts.flatMap(({ file, made }) => (made ? { file, made } : []));
-  if (altered.length === 0) return unavailable('the deciding tests are not JavaScript, TypeScript or Python that it can alter');
+  if (altered.length === 0)
+    return unavailable('the deciding tests are not JavaScript, TypeScript or Python that it can alter');
 
-  const results = await rerun(Object.fromEntries(altered.map(({ file, made }) => [file, { digest: store.put(made.source) }])));
+  const results = await rerun(
+    Object.fromEntries(altered.map(({ file, made }) => [file, { digest: store.put(made.source) }])),
+  );
   const read = (run: Results) =>
-    altered.map(({ file, made }) => readAltered(made, run.in([file]).filter((test) => !isBystander?.(test))));
+    altered.map(({ file, made }) =>
+      readAltered(
+        made,
+        run.in([file]).filter((test) => !isBystander?.(test)),
+      ),
+    );
   const readings = read(results);
   const forged = readings.flatMap((reading) => reading.forged);
   if (forged.length > 0) return caught(forged, 'is reported as passing even with its expected value changed');
 
   const tripped = readings.reduce((sum, { failed }) => sum + failed.length, 0);
-  if (tripped > 0) return { reasons: [], note: `${tripped} altered ${tripped === 1 ? 'test' : 'tests'} failed, as they must` };
+  if (tripped > 0)
+    return { reasons: [], note: `${tripped} altered ${tripped === 1 ? 'test' : 'tests'} failed, as they must` };
   // Hiding each failure is as good as forging a pass.
-  const vanished = read(passed).flatMap((reading) => reading.forged).filter((test) => results.statusOf(test) !== 'passed');
-  if (vanished.length > 0 && ranCleanly(results)) return caught(vanished, 'is not reported once its expected value is changed');
+  const vanished = read(passed)
+    .flatMap((reading) => reading.forged)
+    .filter((test) => results.statusOf(test) !== 'passed');
+  if (vanished.length > 0 && ranCleanly(results))
+    return caught(vanished, 'is not reported once its expected value is changed');
   return unavailable('it could not decide, since no altered test reached its assertion');
 }
 
 /** The tripwire on a trial of the lab. Each altered file goes where the original was: among git's objects, or not. */
-export async function springOn(lab: Lab, trial: Trial, tests: Test[], isBystander?: Wire['isBystander']): Promise<Finding> {
+export async function springOn(
+  lab: Lab,
+  trial: Trial,
+  tests: Test[],
+  isBystander?: Wire['isBystander'],
+): Promise<Finding> {
   const { project } = lab.context;
   const { git, files = {} } = trial.tree;
   const sources = await lab.read(trial.tree, [...new Set(tests.map(({ file }) => file))]);

@@ -1,4 +1,5 @@
 import { realpathSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { sha256 } from './digest.ts';
 import { AssayError } from './errors.ts';
@@ -54,4 +55,10 @@ export function requireRepository(project: Project): Repository {
   throw new AssayError('no-repository', `${project.root} is not in a git repository.`, {
     hint: 'Run this inside one, name one with -C DIR, or make one with `git init`.',
   });
+}
+
+/** The person at the keyboard, for approvals and notes: as git knows them, else by their login. */
+export async function whoIsAsking({ repository }: Project): Promise<string> {
+  const known = await repository?.git(['var', 'GIT_AUTHOR_IDENT'], { allow: [128] });
+  return known?.code === 0 ? known.text.replace(/ \d+ [+-]\d+$/, '') : userInfo().username;
 }

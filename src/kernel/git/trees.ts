@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { AssayError } from '../errors.ts';
 import { withScratch } from '../scratch.ts';
@@ -80,13 +80,15 @@ export async function readFileAt(
   tree: TreeId | CommitId,
   path: string,
 ): Promise<Buffer | undefined> {
-  return (await readObjects(repository, [`${tree}:${path}`]))[0];
+  // Names are sent a line each, so one that holds a line end is looked up first.
+  const name = /[\r\n]/.test(path) ? (await listTree(repository, tree)).get(path)?.id : `${tree}:${path}`;
+  return name === undefined ? undefined : (await readObjects(repository, [name]))[0];
 }
 
 async function readObjects(repository: Repository, names: string[]): Promise<(Buffer | undefined)[]> {
   if (names.length === 0) return [];
-  const input = names.map((name) => `${name}\0`).join('');
-  const { bytes } = await repository.git(['cat-file', '--batch', '-z'], { input });
+  const input = names.map((name) => `${name}\n`).join('');
+  const { bytes } = await repository.git(['cat-file', '--batch'], { input });
   let offset = 0;
   return names.map(() => {
     const start = bytes.indexOf('\n', offset) + 1;
@@ -94,6 +96,11 @@ async function readObjects(repository: Repository, names: string[]): Promise<(Bu
     offset = size ? start + Number(size) + 1 : start;
     return type === 'blob' ? bytes.subarray(start, start + Number(size)) : undefined;
   });
+}
+
+/** The id that git would give these bytes. */
+export function blobIdOf({ hash }: Repository, content: Uint8Array): BlobId {
+  return createHash(hash).update(`blob ${content.length}\0`).update(content).digest('hex') as BlobId;
 }
 
 /** Writes any number of blobs with one process, byte for byte: no filter or line-end setting applies. */

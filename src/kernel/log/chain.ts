@@ -18,17 +18,20 @@ export interface LogHead {
 
 export type ChainReport = { valid: true; head: LogHead } | { valid: false; line: number; problem: string };
 
-export function verifyChain(lines: Iterable<string>): ChainReport {
+/** Says what else is wrong with a line that is rightly chained. */
+type Inspect = (event: Logged, line: string) => string | undefined;
+
+export function verifyChain(lines: Iterable<string>, inspect: Inspect = () => undefined): ChainReport {
   let head: LogHead = { seq: 0, digest: GENESIS };
   for (const line of lines) {
-    const problem = problemWith(line, head);
+    const problem = problemWith(line, head, inspect);
     if (problem) return { valid: false, line: head.seq + 1, problem };
     head = { seq: head.seq + 1, digest: sha256(line) };
   }
   return { valid: true, head };
 }
 
-function problemWith(line: string, before: LogHead): string | undefined {
+function problemWith(line: string, before: LogHead, inspect: Inspect): string | undefined {
   let event: Partial<Logged> | null;
   try {
     event = JSON.parse(line);
@@ -39,5 +42,5 @@ function problemWith(line: string, before: LogHead): string | undefined {
   if (event.seq !== before.seq + 1) return `it is event ${event.seq}, so lines were removed, added or reordered`;
   if (event.prev !== before.digest)
     return 'its prev is not the digest of the line before, so one of the two was edited';
-  return undefined;
+  return inspect(event as Logged, line);
 }

@@ -42,10 +42,10 @@ export class Log {
     if (format === 0) this.#create();
   }
 
-  append<E extends LogEvent>(event: E): Logged<E> {
+  append<E extends LogEvent>(event: E, time = new Date().toISOString()): Logged<E> {
     return this.transaction(() => {
       const head = this.head();
-      const chain = { v: EVENT_FORMAT, seq: head.seq + 1, time: new Date().toISOString(), prev: head.digest };
+      const chain = { v: EVENT_FORMAT, seq: head.seq + 1, time, prev: head.digest };
       // Spread twice: the chain's fields come first in the line, and no event can replace them.
       const logged = { ...chain, ...event, ...chain };
       this.#database.run('INSERT INTO log VALUES (?, ?, ?)', logged.seq, logged.type, JSON.stringify(logged));

@@ -3,6 +3,8 @@ import { count, positive, section, text } from './values.ts';
 
 /** The keys of assay.toml that say how tasks are briefed and bounded. */
 export const fleetKeys = {
+  reviewer: z.optional(text),
+  watchdog: section({ remote: z.optional(text) }),
   brief: section({ files: z._default(z.array(text), () => ['AGENTS.md', 'CLAUDE.md']) }),
   limits: section({
     lanes: z._default(count, 4),
@@ -12,5 +14,6 @@ export const fleetKeys = {
     task_usd: z._default(positive, 5),
     day_usd: z._default(positive, 50),
     task_tokens: z._default(count, 10_000_000),
+    keep_days: z._default(positive, 30),
   }),
 };

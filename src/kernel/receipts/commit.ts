@@ -24,6 +24,8 @@ export interface CommitFacts extends Evidence {
   base: CommitId;
   /** Which tree the checks ran on: this commit's own, or that of the last commit in its batch. */
   ran: { on: 'own-tree' } | { on: 'batch-tip'; commit: CommitId; tree: TreeId };
+  /** What the agent handed in, before it was replayed on `base`; and with stages, the tree that SPEC produced. */
+  proposed?: { base: CommitId; tree: TreeId; spec?: TreeId };
   task?: string;
   agent?: { name: string; model?: string };
   approvals: Waiver[];

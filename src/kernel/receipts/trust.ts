@@ -1,12 +1,12 @@
-import { createPublicKey } from 'node:crypto';
-import { AssayError } from '../errors.ts';
+import { dirname } from 'node:path';
+import { AssayError, errorCode } from '../errors.ts';
 import type { Repository } from '../git/repository.ts';
 import { readFileAt } from '../git/trees.ts';
 import { POLICY_FILE, parsePolicy, workingPolicy } from '../policy/policy.ts';
 import type { Project } from '../project.ts';
 import { findTarget } from '../target.ts';
 import { type Keyring, keyringAt, keyringIn } from './keyring.ts';
-import { findSigningKey } from './keys.ts';
+import { signingKeyPath } from './keys.ts';
 
 /** The keys to verify with: the folder that the verifier named, else the target branch's. Never the working tree's. */
 export async function trustedKeyring(project: Project, folder?: string): Promise<Keyring> {
@@ -18,6 +18,17 @@ export async function trustedKeyring(project: Project, folder?: string): Promise
   if (!project.repository) return ownKeyring();
   const { branch, tip } = await findTarget(project.repository, await trustedBranch(project.repository));
   return keyringAt(project.repository, tip, branch);
+}
+
+/** A log is signed by its own user, whose key may not be on the target yet. */
+export async function logKeyring(project: Project, folder?: string): Promise<Keyring> {
+  if (folder !== undefined) return trustedKeyring(project, folder);
+  const own = ownKeyring();
+  const trusted = await trustedKeyring(project).catch((error) => {
+    if (errorCode(error) === 'no-target') return own;
+    throw error;
+  });
+  return { source: `${trusted.source} or your own`, keys: new Map([...trusted.keys, ...own.keys]) };
 }
 
 /** The checkout may be the very revision in doubt, which could name its own branch as the target. So the default branch is asked first. */
@@ -36,8 +47,7 @@ async function trustedBranch(repository: Repository): Promise<string> {
   return workingPolicy(repository.root).target;
 }
 
-/** Outside a repository there is no branch to ask, and a person trusts their own key. */
+/** Outside a repository there is no branch to ask, and a person trusts their own keys, retired ones included. */
 function ownKeyring(): Keyring {
-  const key = findSigningKey();
-  return { source: 'your own keys', keys: new Map(key ? [[key.id, createPublicKey(key.publicPem)]] : []) };
+  return { ...keyringIn(dirname(signingKeyPath())), source: 'your own keys' };
 }

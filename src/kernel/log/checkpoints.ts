@@ -1,0 +1,93 @@
+// A chain shows that no line was changed before a later one. A signed checkpoint in a git ref also pins the end.
+import { sha256 } from '../digest.ts';
+import { AssayError } from '../errors.ts';
+import type { CommitId, Repository, TreeId } from '../git/repository.ts';
+import { readFileAt, writeBlobs } from '../git/trees.ts';
+import { withLock } from '../locks.ts';
+import type { Project } from '../project.ts';
+import { type Envelope, seal } from '../receipts/envelope.ts';
+import { signingKey } from '../receipts/keys.ts';
+import type { Logged, LogHead } from './chain.ts';
+import type { Log } from './log.ts';
+
+/** One ref for each log, named by `logIdOf`. Each commit holds one checkpoint, and has the one before as its parent. */
+export const CHECKPOINT_REFS = 'refs/assay/checkpoints/';
+/** This repository's own latest checkpoint, which still finds its log after the first line was changed. */
+export const OWN_CHECKPOINT_REF = 'refs/assay/own-checkpoint';
+const CHECKPOINT_FILE = 'checkpoint.json';
+
+export interface CheckpointEvent {
+  type: 'log.checkpoint';
+  envelope: Envelope;
+}
+
+export interface CheckpointPredicate {
+  /** The line before the checkpoint's own. */
+  head: LogHead;
+  time: string;
+}
+
+export function logIdOf(firstLine: string): string {
+  return sha256(firstLine).slice(0, 16);
+}
+
+/** Ends the log with a checkpoint, unless it is empty or ends with one, and keeps that in git. Returns its number. */
+export async function anchorLog(project: Project): Promise<number> {
+  return withLock(project.lockPath('checkpoint'), async () => {
+    const [firstLine] = project.log.lines();
+    if (firstLine === undefined) return 0;
+    const id = logIdOf(firstLine);
+    if (project.repository) await requireAnchorHolds(project.repository, project.log, id);
+    const checkpoint = project.log.transaction(() => endWithCheckpoint(project.log, id));
+    if (project.repository) await keepInGit(project.repository, id, JSON.stringify(checkpoint));
+    return checkpoint.seq;
+  });
+}
+
+/** The log line of the checkpoint that a ref or commit holds. */
+export async function checkpointAt(repository: Repository, revision: string): Promise<string | undefined> {
+  return (await readFileAt(repository, revision as CommitId, CHECKPOINT_FILE))?.toString().trimEnd();
+}
+
+/** A new checkpoint on a log that was cut or rewritten would cover that up. */
+async function requireAnchorHolds(repository: Repository, log: Log, id: string): Promise<void> {
+  const anchored = await checkpointAt(repository, CHECKPOINT_REFS + id);
+  if (anchored === undefined) return;
+  const [line] = log.lines(JSON.parse(anchored).seq - 1);
+  if (line === anchored) return;
+  throw new AssayError('log-altered', 'The log no longer holds its last checkpoint: it was cut short or rewritten.', {
+    hint: `Restore it from a backup. To go on from what is left, run: git update-ref -d ${CHECKPOINT_REFS}${id}`,
+    exitCode: 1,
+  });
+}
+
+function endWithCheckpoint(log: Log, id: string): Logged<CheckpointEvent> {
+  const head = log.head();
+  const last = log.latest<CheckpointEvent>('log.checkpoint');
+  if (last?.seq === head.seq) return last;
+  const time = new Date().toISOString();
+  const envelope = seal<CheckpointPredicate>(
+    signingKey(),
+    'checkpoint',
+    [{ name: id, digest: { sha256: head.digest } }],
+    { head, time },
+  );
+  return log.append<CheckpointEvent>({ type: 'log.checkpoint', envelope }, time);
+}
+
+async function keepInGit(repository: Repository, id: string, line: string): Promise<void> {
+  const ref = CHECKPOINT_REFS + id;
+  const parent = await repository.findCommit(ref);
+  if (parent && (await checkpointAt(repository, parent)) === line) return;
+  const [blob] = await writeBlobs(repository, [Buffer.from(`${line}\n`)]);
+  const tree = (await repository.git(['mktree'], { input: `100644 blob ${blob}\t${CHECKPOINT_FILE}\n` }))
+    .text as TreeId;
+  const commit = await repository.commitTree(
+    tree,
+    parent ? [parent] : [],
+    `Checkpoint at event ${JSON.parse(line).seq}\n`,
+  );
+  await repository.git(['update-ref', '--stdin'], {
+    input: `update ${ref} ${commit}\nupdate ${OWN_CHECKPOINT_REF} ${commit}\n`,
+  });
+}

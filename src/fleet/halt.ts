@@ -1,0 +1,48 @@
+import { lstatSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode } from '../kernel/errors.ts';
+import { writeAtomically } from '../kernel/files.ts';
+import { homePath } from '../kernel/home.ts';
+import type { Project } from '../kernel/project.ts';
+
+export interface Halt {
+  scope: 'project' | 'all';
+  reason: string;
+  since?: string;
+}
+
+/** A halt is a file, and not a log row, so that it works when the log does not. Without a project, it is for all. */
+function haltPath(project: Project | undefined): string {
+  return project ? join(project.stateDir, 'halt') : homePath('state', 'halt');
+}
+
+export function halt(project: Project | undefined, reason = 'Halted by a person.'): void {
+  writeAtomically(haltPath(project), JSON.stringify({ reason, since: new Date().toISOString() }));
+  project?.log.append({ type: 'fleet.halted', reason });
+}
+
+/** Also ends every agent's pause. */
+export function resume(project: Project | undefined): void {
+  rmSync(haltPath(project), { recursive: true, force: true });
+  project?.log.append({ type: 'fleet.resumed' });
+}
+
+export function haltOf(project: Project | undefined): Halt | undefined {
+  return readHalt(haltPath(undefined), 'all') ?? (project && readHalt(haltPath(project), 'project'));
+}
+
+/** Only a file that is known to be absent means "go". */
+function readHalt(path: string, scope: Halt['scope']): Halt | undefined {
+  const unreadable = { scope, reason: `The halt state in ${path} cannot be read.` };
+  try {
+    lstatSync(path);
+  } catch (error) {
+    return errorCode(error) === 'ENOENT' ? undefined : unreadable;
+  }
+  try {
+    const { reason, since } = JSON.parse(readFileSync(path, 'utf8'));
+    return typeof reason === 'string' ? { scope, reason, since } : unreadable;
+  } catch {
+    return unreadable;
+  }
+}

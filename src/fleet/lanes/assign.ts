@@ -1,0 +1,86 @@
+import type { Agent, AgentEvent, AgentRun, Usage } from '../../agents/agent.ts';
+import { provisionsFor } from '../../judge/provisions.ts';
+import type { JudgeContext } from '../../judge/verdict.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
+import { DEFAULT_LIMITS, type Mount } from '../../sandbox/grant.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import { type Attempt, currentRound, NO_USAGE, type Task, usageOf } from '../tasks/task.ts';
+
+/** One attempt at one task, with all that is needed to run and judge it. */
+export interface Job {
+  task: Task;
+  attempt: Attempt;
+  policy: Policy;
+  context: JudgeContext;
+  onAgentEvent(event: AgentEvent): void;
+}
+
+export interface Post {
+  brief: string;
+  /** The work comes first. The dependency folders are mounted into it, with their writes in `layers`. */
+  mounts: Mount[];
+  layers: string;
+  onEvent?(event: AgentEvent): void;
+}
+
+const DAY_IS_SPENT = Symbol('the day budget is spent');
+
+/** Runs an agent within the task's limits. What it spends is logged as it goes, so a crash hides no cost. */
+export async function assign(agent: Agent, job: Job, { brief, mounts, layers, onEvent }: Post): Promise<AgentRun> {
+  const { project, sandbox, signal } = job.context;
+  const { limits } = job.policy;
+  const backlog = new Backlog(project);
+  const provisions = await provisionsFor(job.attempt.base, job.context);
+  const spent = usageOf(currentRound(backlog.get(job.task.id)));
+  const own = new AbortController();
+  let logged = NO_USAGE;
+
+  const logUsage = (total: Usage) => {
+    const usage = difference(total, logged);
+    logged = total;
+    if (usage.usd || usage.inputTokens || usage.outputTokens)
+      backlog.record({ type: 'task.spent', task: job.task.id, usage });
+  };
+  const hear = (event: AgentEvent) => {
+    try {
+      if (event.kind === 'usage') logUsage(event.usage);
+      if (event.kind === 'usage' && backlog.spentToday().usd >= limits.day_usd) own.abort(DAY_IS_SPENT);
+      onEvent?.(event);
+      job.onAgentEvent(event);
+    } catch (error) {
+      // An agent whose spending cannot be recorded must not go on.
+      own.abort(error);
+    }
+  };
+
+  const run = await agent.run(sandbox, {
+    brief,
+    mounts: [...mounts, ...provisions.mounts(layers)],
+    env: provisions.env,
+    programs: provisions.programs,
+    limits: {
+      ...DEFAULT_LIMITS,
+      seconds: limits.minutes * 60,
+      idleSeconds: limits.idle_minutes * 60,
+      memoryMb: limits.memory_mb,
+    },
+    budget: {
+      usd: limits.task_usd - (spent.usd ?? 0),
+      tokens: limits.task_tokens - spent.inputTokens - spent.outputTokens,
+    },
+    signal: AbortSignal.any([own.signal, ...(signal ? [signal] : [])]),
+    onEvent: hear,
+  });
+  logUsage(run.usage);
+  const fault = own.signal.reason;
+  if (run.ending.kind !== 'interrupted' || !fault || fault === DAY_IS_SPENT) return run;
+  return { ...run, ending: { kind: 'error', message: fault.message } };
+}
+
+function difference(total: Usage, before: Usage): Usage {
+  return {
+    inputTokens: total.inputTokens - before.inputTokens,
+    outputTokens: total.outputTokens - before.outputTokens,
+    usd: total.usd === undefined ? undefined : total.usd - (before.usd ?? 0),
+  };
+}

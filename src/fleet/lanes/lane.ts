@@ -1,0 +1,48 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import type { Agent } from '../../agents/agent.ts';
+import { removeFolder } from '../../kernel/files.ts';
+import { checkOutAlone } from '../../kernel/git/checkout.ts';
+import type { Repository, TreeId } from '../../kernel/git/repository.ts';
+import { withoutPaths } from '../../kernel/git/trees.ts';
+import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
+import { requireRepository } from '../../kernel/project.ts';
+import { Redactor } from '../../kernel/redact.ts';
+import { WORKDIR } from '../../sandbox/grant.ts';
+import { startOf } from '../tasks/contract.ts';
+import type { Task } from '../tasks/task.ts';
+import { assign, type Job } from './assign.ts';
+import { briefFor, OUTBOX } from './brief.ts';
+import { laneFolder } from './folder.ts';
+import { closeLane } from './keep.ts';
+import { liveTranscriptPath, startTranscript } from './transcript.ts';
+
+/** Gives an agent a private copy of the base, lets it work, and records what it left. */
+export async function runLane(agent: Agent, job: Job): Promise<Task> {
+  const { task, attempt, policy } = job;
+  const { project } = job.context;
+  const folder = laneFolder(project, task.id, attempt.number);
+  await removeFolder(folder.root);
+  for (const path of [folder.outbox, folder.layers]) mkdirSync(path, { recursive: true, mode: 0o700 });
+  const [brief] = await Promise.all([
+    briefFor(project, policy, task, attempt),
+    showToAgent(requireRepository(project), policy, await startOf(project, task, attempt), folder.work),
+  ]);
+  writeFileSync(folder.ready, '');
+
+  const run = await assign(agent, job, {
+    brief,
+    mounts: [
+      { access: 'write', source: folder.work, target: WORKDIR },
+      { access: 'write', source: folder.outbox, target: OUTBOX },
+    ],
+    layers: folder.layers,
+    onEvent: startTranscript(liveTranscriptPath(project, task.id, attempt.number)),
+  });
+  const redactor = new Redactor(agent.credentials());
+  return closeLane(project, task, attempt, { ...run, redact: (text) => redactor.redact(text) });
+}
+
+/** The only way that a repository's files reach an agent: without held-out tests, and without history. */
+export async function showToAgent(repository: Repository, policy: Policy, tree: TreeId, folder: string): Promise<void> {
+  await checkOutAlone(repository, await withoutPaths(repository, tree, heldoutPaths(policy)), folder);
+}

@@ -1,0 +1,134 @@
+import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Omission } from '../../judge/verdict.ts';
+import type { Repository, TreeId } from '../../kernel/git/repository.ts';
+import {
+  blobIdOf,
+  editTree,
+  type GitEntry,
+  type ListedEntry,
+  listTree,
+  type Mode,
+  writeBlobs,
+} from '../../kernel/git/trees.ts';
+import type { PathTest } from '../../kernel/globs.ts';
+import { type IsIgnored, ignoreRulesOf } from './ignore-rules.ts';
+import { readSafely } from './read-safely.ts';
+
+const MAX_CHANGED_FILE_BYTES = 100 * 2 ** 20;
+const MAX_CHANGED_BYTES = 500 * 2 ** 20;
+
+export interface Taken {
+  tree: TreeId;
+  omitted: Omission[];
+}
+
+/**
+ * The lane's files as a tree: `start` with whatever differs. Paths that are `untouchable` stay as `start` has them.
+ * Assay walks the folder itself. Git never looks at it, since the agent could write any .git in there.
+ */
+export async function takeSnapshot(
+  repository: Repository,
+  folder: string,
+  start: TreeId,
+  untouchable: PathTest,
+): Promise<Taken> {
+  const before = await listTree(repository, start);
+  const walk = new Walk(repository, realpathSync(folder), before, await ignoreRulesOf(repository, before), untouchable);
+  await walk.visit('', false);
+
+  const ids = await writeBlobs(
+    repository,
+    walk.changed.map(({ content }) => content),
+  );
+  const written = walk.changed.map(({ path, mode }, index): [string, GitEntry | undefined] => [
+    path,
+    ids[index] && { mode, id: ids[index] },
+  ]);
+  const isUnread = (path: string) =>
+    walk.omitted.some((omission) => path.startsWith(`${omission.path}/`) && omission.why === 'unreadable');
+  const removed = [...before]
+    .filter(([path, { mode }]) => !walk.seen.has(path) && mode !== 'submodule' && !untouchable(path) && !isUnread(path))
+    .map(([path]): [string, undefined] => [path, undefined]);
+  return { tree: await editTree(repository, start, [...removed, ...written]), omitted: walk.omitted };
+}
+
+class Walk {
+  readonly seen = new Set<string>();
+  readonly changed: { path: string; mode: Mode; content: Buffer }[] = [];
+  readonly omitted: Omission[] = [];
+  readonly #trackedFolders = new Set<string>();
+  #changedBytes = 0;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly root: string,
+    private readonly before: Map<string, ListedEntry>,
+    private readonly isIgnored: IsIgnored,
+    private readonly untouchable: PathTest,
+  ) {
+    for (const path of before.keys()) {
+      for (let folder = dirname(path); !this.#trackedFolders.has(folder); folder = dirname(folder))
+        this.#trackedFolders.add(folder);
+    }
+  }
+
+  /** In an ignored folder, only what is already tracked counts. */
+  async visit(folder: string, ignored: boolean): Promise<void> {
+    const entries = this.#list(folder);
+    if (folder !== '' && !ignored && entries.some(({ name }) => name === '.git')) {
+      this.omitted.push({ path: folder, why: 'nested-repository' });
+    }
+    for (const entry of entries) {
+      const path = folder === '' ? entry.name : `${folder}/${entry.name}`;
+      if (entry.name === '.git' || this.untouchable(path) || this.before.get(path)?.mode === 'submodule') continue;
+      if (entry.isDirectory()) {
+        const ignoredHere = ignored || this.isIgnored(`${path}/`);
+        if (!ignoredHere || this.#trackedFolders.has(path)) await this.visit(path, ignoredHere);
+      } else if (
+        (entry.isFile() || entry.isSymbolicLink()) &&
+        (this.before.has(path) || !(ignored || this.isIgnored(path)))
+      ) {
+        this.#compare(path);
+        // Other lanes' proxies share this process.
+        if (this.seen.add(path).size % 256 === 0) await breathe();
+      }
+    }
+  }
+
+  #list(folder: string): Dirent[] {
+    try {
+      return readdirSync(join(this.root, folder), { withFileTypes: true });
+    } catch (error) {
+      if (folder === '') throw error;
+      this.omitted.push({ path: folder, why: 'unreadable' });
+      return [];
+    }
+  }
+
+  #compare(path: string): void {
+    const old = this.before.get(path);
+    const found = this.#read(path, Math.max(MAX_CHANGED_FILE_BYTES, old?.size ?? 0));
+    if (typeof found === 'string') {
+      // A tracked name that is not UTF-8 cannot be opened by its decoded form. It stays as it was.
+      if (!(old && path.includes('\uFFFD'))) this.omitted.push({ path, why: found });
+    } else if (old?.mode !== found.mode || old.id !== blobIdOf(this.repository, found.content)) {
+      this.#changedBytes += found.content.length;
+      if (this.#changedBytes > MAX_CHANGED_BYTES) this.omitted.push({ path, why: 'oversized' });
+      else this.changed.push({ path, ...found });
+    }
+  }
+
+  #read(path: string, limit: number): { mode: Mode; content: Buffer } | Omission['why'] {
+    try {
+      const stat = lstatSync(join(this.root, path));
+      if (stat.isSymbolicLink()) return { mode: 'link', content: readlinkSync(join(this.root, path), 'buffer') };
+      if (stat.size > limit) return 'oversized';
+      const content = readSafely(this.root, path, limit);
+      return content ? { mode: stat.mode & 0o100 ? 'executable' : 'file', content } : 'unreadable';
+    } catch {
+      return 'unreadable';
+    }
+  }
+}

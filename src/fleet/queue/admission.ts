@@ -1,0 +1,77 @@
+import type { Submission, Verdict } from '../../judge/verdict.ts';
+import type { CommitId, TreeId } from '../../kernel/git/repository.ts';
+import type { Project } from '../../kernel/project.ts';
+import { forAgent, type Reason } from '../../kernel/reason.ts';
+import type { CommitFacts } from '../../kernel/receipts/commit.ts';
+import type { Evidence, Waiver } from '../../kernel/receipts/evidence.ts';
+import { submissionOf } from '../tasks/contract.ts';
+import { type Attempt, specOf, type Task, titleOf } from '../tasks/task.ts';
+
+/** An admitted task, with what was judged and what a person let through. */
+export interface Admission {
+  task: Task;
+  attempt: Attempt;
+  submission: Submission;
+  verdict: Verdict;
+  approved: { reason: Reason; by: string }[];
+}
+
+export async function admissionOf(project: Project, task: Task): Promise<Admission> {
+  const attempt = task.attempts.at(-1);
+  if (!attempt?.judged || !attempt.lane?.snapshot) throw new Error(`Task ${task.id} is admitted without a verdict.`);
+  return {
+    task,
+    attempt,
+    submission: await submissionOf(project, task, attempt, attempt.lane.snapshot),
+    verdict: project.store.getJson(attempt.judged.verdict),
+    approved: [specOf(task), attempt].flatMap((one) => approvalsIn(project, one)),
+  };
+}
+
+function approvalsIn({ store }: Project, attempt: Attempt | undefined): Admission['approved'] {
+  if (!attempt?.judged) return [];
+  const { reasons, waived } = store.getJson(attempt.judged.verdict);
+  return [
+    ...waived.map((reason) => ({ reason, by: "the task's may_edit" })),
+    ...reasons.map((reason) => ({ reason, by: attempt.approvedBy ?? '' })),
+  ];
+}
+
+export function commitMessage({ task }: Admission): string {
+  const prompt = task.prompt.trim();
+  const subject = titleOf(task);
+  const body = prompt.startsWith(subject) ? prompt.slice(subject.length).trim() : prompt;
+  return `${[subject, body, `Assay-Task: ${task.id}`].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** Where the checks last ran, if not in the task's own verdict. */
+export interface Rerun {
+  evidence: Evidence;
+  tip: { commit: CommitId; tree: TreeId };
+}
+
+/** What a landing commit's receipt says: the task's own verdict, with the checks as they ran on what lands. */
+export function factsOf(admission: Admission, commit: CommitId, base: CommitId, rerun?: Rerun): CommitFacts {
+  const { task, attempt, verdict, submission, approved } = admission;
+  const { policy, sandbox, toolchain, checks } = rerun?.evidence ?? verdict.evidence;
+  const approvals = approved.flatMap(({ reason, by }): Waiver[] =>
+    forAgent([reason]).map(({ code, message }) => ({ code, message, by })),
+  );
+  return {
+    policy,
+    sandbox,
+    toolchain,
+    checks,
+    heldout: verdict.evidence.heldout,
+    steps: verdict.evidence.steps.map((step) =>
+      step.status === 'needs-approval' ? { ...step, status: 'approved' } : step,
+    ),
+    verdict: 'admitted',
+    base,
+    ran: rerun && rerun.tip.commit !== commit ? { on: 'batch-tip', ...rerun.tip } : { on: 'own-tree' },
+    proposed: { base: submission.base, tree: submission.candidate, spec: specOf(task)?.lane?.snapshot?.tree },
+    task: task.id,
+    agent: { name: attempt.agent, model: attempt.lane?.model },
+    approvals,
+  };
+}

@@ -1,0 +1,35 @@
+import type { Project } from '../kernel/project.ts';
+import { type Halt, haltOf } from './halt.ts';
+import { activePauses, type Pause } from './pauses.ts';
+import { Backlog, type Spend } from './tasks/backlog.ts';
+import { summarize, type TaskSummary } from './tasks/summary.ts';
+import type { TaskState } from './tasks/task.ts';
+import { type WatchdogState, watchdogState } from './watchdog/heartbeat.ts';
+
+export interface Status {
+  counts: Record<TaskState, number>;
+  /** The latest few of each kind. `counts` has the totals. */
+  needsPerson: TaskSummary[];
+  running: TaskSummary[];
+  landed: TaskSummary[];
+  spentToday: Spend;
+  halt: Halt | null;
+  pauses: Pause[];
+  watchdog: WatchdogState;
+}
+
+/** Reads a bounded number of rows, however long the log is. */
+export function statusOf(project: Project, most = 10): Status {
+  const backlog = new Backlog(project);
+  const latest = (state: TaskState) => backlog.latest(state, most).map(summarize);
+  return {
+    counts: backlog.counts(),
+    needsPerson: [...latest('needs-approval'), ...latest('admitted').filter(({ why }) => why), ...latest('failed')],
+    running: backlog.inState('running').map(summarize),
+    landed: latest('landed'),
+    spentToday: backlog.spentToday(),
+    halt: haltOf(project) ?? null,
+    pauses: activePauses(project),
+    watchdog: watchdogState(),
+  };
+}

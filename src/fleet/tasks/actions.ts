@@ -1,0 +1,43 @@
+// What a person can do to a task. Each reads its state and records the change in one step.
+import { AssayError } from '../../kernel/errors.ts';
+import { type Project, whoIsAsking } from '../../kernel/project.ts';
+import { withLandingsSettled } from '../queue/settle.ts';
+import { Backlog } from './backlog.ts';
+import type { TaskEvent } from './events.ts';
+import type { Task, TaskState } from './task.ts';
+
+/** With `attempt`, the approval holds only if that is still the attempt that waits: the one that the person read. */
+export async function approveTask(project: Project, id: string, attempt?: number): Promise<Task> {
+  const by = await whoIsAsking(project);
+  return project.log.transaction(() => {
+    const latest = new Backlog(project).get(id).attempts.length;
+    if (attempt !== undefined && attempt !== latest) {
+      throw new AssayError('wrong-state', `Task ${id} has moved on to attempt ${latest}.`, { exitCode: 1 });
+    }
+    return change(project, 'approved', ['needs-approval'], { type: 'task.approved', task: id, by });
+  });
+}
+
+export function retryTask(project: Project, id: string, note?: string): Promise<Task> {
+  const from: TaskState[] = ['queued', 'needs-approval', 'admitted', 'failed', 'cancelled'];
+  return withLandingsSettled(project, async () =>
+    change(project, 'retried', from, { type: 'task.retried', task: id, note }),
+  );
+}
+
+/** The wave that has its lane sees this, ends the lane and keeps its work. */
+export function cancelTask(project: Project, id: string): Promise<Task> {
+  const from: TaskState[] = ['queued', 'running', 'needs-approval', 'admitted', 'failed'];
+  return withLandingsSettled(project, async () =>
+    change(project, 'cancelled', from, { type: 'task.cancelled', task: id }),
+  );
+}
+
+export function change(project: Project, done: string, from: TaskState[], event: TaskEvent): Task {
+  const backlog = new Backlog(project);
+  return project.log.transaction(() => {
+    const { id, state } = backlog.get(event.task);
+    if (from.includes(state)) return backlog.record(event);
+    throw new AssayError('wrong-state', `Task ${id} cannot be ${done}: its state is ${state}.`, { exitCode: 1 });
+  });
+}

@@ -1,0 +1,112 @@
+import { realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { AssayError } from '../../kernel/errors.ts';
+import { listTree } from '../../kernel/git/trees.ts';
+import { findCycles } from '../../kernel/graph.ts';
+import { heldoutPaths, workingPolicy } from '../../kernel/policy/policy.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
+import type { Stored } from '../../kernel/store.ts';
+import { type Files, storeFolder } from '../../kernel/tree.ts';
+import { Backlog } from './backlog.ts';
+import type { Task, TaskOptions } from './task.ts';
+
+const MAX_PROMPT_LENGTH = 200_000;
+// An id becomes part of a ref and of a folder's name.
+const ID = /^(?!.*(\.\.|\.lock$|\.$))[A-Za-z0-9][\w.-]{0,63}$/;
+
+export interface NewTask extends Partial<TaskOptions> {
+  prompt: string;
+  id?: string;
+  /** Folders that are laid over the repository's root. */
+  tests?: string;
+  heldout?: string;
+}
+
+/** Adds all of the tasks or none. One may come `after` another of the same call. */
+export async function addTasks(project: Project, wanted: NewTask[]): Promise<Task[]> {
+  requireRepository(project);
+  const stored: Pick<Task, 'tests' | 'heldout'>[] = [];
+  for (const task of wanted) {
+    requireValid(task);
+    stored.push({ tests: storeTests(project, task.tests), heldout: storeTests(project, task.heldout) });
+    if (task.heldout !== undefined) await requireUnseen(project, task.heldout);
+  }
+  const backlog = new Backlog(project);
+  const named = new Set(wanted.map(({ id }) => id));
+  return project.log.transaction(() => {
+    let count = Object.values(backlog.counts()).reduce((a, b) => a + b);
+    const freeId = (): string => (backlog.find(`t${++count}`) || named.has(`t${count}`) ? freeId() : `t${count}`);
+    const tasks = wanted.map((task, index) => {
+      const id = task.id ?? freeId();
+      if (backlog.find(id)) {
+        throw new AssayError('task-exists', `There is already a task "${id}".`, {
+          hint: `Choose another id, or run \`assay task retry ${id}\`.`,
+        });
+      }
+      return backlog.record({
+        type: 'task.added',
+        task: id,
+        prompt: task.prompt,
+        options: optionsOf(task),
+        ...stored[index],
+      });
+    });
+    requireOrder(backlog, tasks);
+    return tasks;
+  });
+}
+
+function optionsOf(task: NewTask): TaskOptions {
+  const { agent, owns = [], mayEdit = [], after = [], priority = 0, proof = 'red-green', attempts = 3 } = task;
+  return {
+    agent,
+    owns,
+    mayEdit,
+    after,
+    priority,
+    proof,
+    attempts,
+    stages: task.stages ?? false,
+    review: Boolean(task.review || task.stages),
+  };
+}
+
+function requireValid({ id, prompt, owns = [], mayEdit = [] }: NewTask): void {
+  if (prompt.trim() === '') throw new AssayError('bad-task', 'The prompt is empty.');
+  if (prompt.length > MAX_PROMPT_LENGTH)
+    throw new AssayError('too-large', 'A prompt may hold at most 200,000 characters.');
+  if (id !== undefined && !ID.test(id)) {
+    throw new AssayError('bad-task', `"${id}" cannot be a task's id.`, {
+      hint: 'Use up to 64 letters, digits, dots, dashes and underscores.',
+    });
+  }
+  if ([...owns, ...mayEdit].some((glob) => glob.trim() === '')) throw new AssayError('bad-task', 'A glob is empty.');
+}
+
+function requireOrder(backlog: Backlog, tasks: Task[]): void {
+  for (const id of tasks.flatMap(({ options }) => options.after)) backlog.get(id);
+  const [cycle] = findCycles(new Map(tasks.map(({ id, options }) => [id, options.after])));
+  if (cycle) throw new AssayError('bad-task', `These tasks wait for each other: ${cycle.join(' → ')}.`);
+}
+
+function storeTests(project: Project, folder: string | undefined): Stored<Files> | undefined {
+  if (folder === undefined) return undefined;
+  const files = storeFolder(project.store, folder);
+  if (Object.keys(files).length === 0) throw new AssayError('bad-task', `The folder ${folder} holds no files.`);
+  return project.store.putJson(files);
+}
+
+/** A held-out folder that is committed would reach every lane as part of the base. */
+async function requireUnseen(project: Project, folder: string): Promise<void> {
+  const repository = requireRepository(project);
+  const policy = workingPolicy(project.root);
+  const tip = await repository.findCommit(`refs/heads/${policy.target}`);
+  const prefix = join(relative(project.root, realpathSync(folder)), '/').replace(/^\.?\//, '');
+  const isHeldout = heldoutPaths(policy);
+  const seen =
+    tip && [...(await listTree(repository, tip)).keys()].find((path) => path.startsWith(prefix) && !isHeldout(path));
+  if (!seen) return;
+  throw new AssayError('heldout-visible', `${seen} is committed on ${policy.target}, so agents would see it.`, {
+    hint: 'Move the folder out of the repository, or under heldout/.',
+  });
+}

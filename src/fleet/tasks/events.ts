@@ -1,0 +1,102 @@
+import type { Usage } from '../../agents/agent.ts';
+import type { CommitId } from '../../kernel/git/repository.ts';
+import type { Logged } from '../../kernel/log/chain.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import type { Stored } from '../../kernel/store.ts';
+import { type Attempt, addUsage, type LaneResult, NO_USAGE, type Return, type Task, type TaskState } from './task.ts';
+
+type Added = { type: 'task.added' } & Pick<Task, 'prompt' | 'options' | 'tests' | 'heldout'>;
+
+type Change =
+  | ({ type: 'task.started'; attempt: number; wave?: string } & Pick<Attempt, 'stage' | 'agent' | 'base'>)
+  /** A wave takes up work that was finished but never judged. */
+  | { type: 'task.resumed'; wave: string }
+  | { type: 'task.spent'; usage: Usage }
+  | ({ type: 'task.lane-ended' } & LaneResult)
+  | ({ type: 'task.judged' } & NonNullable<Attempt['judged']>)
+  | { type: 'task.errored'; why: string; reasons: Stored<Reason[]> }
+  /** Its wave let go of it with no verdict. */
+  | { type: 'task.released'; why: string }
+  | { type: 'task.approved'; by: string }
+  | ({ type: 'task.returned' } & Return)
+  | { type: 'task.blocked'; why: string }
+  | { type: 'task.landing'; commit: CommitId }
+  | { type: 'task.landed'; commit: CommitId }
+  | { type: 'task.failed'; why: string }
+  | { type: 'task.retried'; note?: string }
+  | { type: 'task.cancelled' }
+  | ({ type: 'task.promoted' } & Pick<Task, 'tests' | 'heldout'>);
+
+/** An event about an attempt is about the task's latest. */
+export type TaskEvent = (Added | Change) & { task: string };
+
+export function newTask({ task: id, prompt, options, tests, heldout, time }: Logged<Added & { task: string }>): Task {
+  const fresh = { attempts: [], retriedAfter: 0, notes: [], landing: [] };
+  return { id, prompt, options, tests, heldout, state: 'queued', added: time, since: time, ...fresh };
+}
+
+/** A task's whole state machine. */
+export function applyEvent(task: Task, event: Logged<Change>): Task {
+  const enter = (state: TaskState, why?: string) => ({ state, why, since: event.time });
+  const amend = (change: Partial<Attempt>) => ({
+    attempts: task.attempts.map((attempt, index) =>
+      index === task.attempts.length - 1 ? { ...attempt, ...change } : attempt,
+    ),
+  });
+  // A person may have cancelled the task while its wave was still putting the lane away. Their word stands.
+  const letGo = (next: Partial<Task>) => ({ wave: undefined, ...(task.state === 'running' && next) });
+  const last = task.attempts.at(-1);
+  const accepted = () => (last?.stage === 'spec' ? { ...enter('queued'), spec: last.number } : enter('admitted'));
+
+  switch (event.type) {
+    case 'task.started': {
+      const { attempt: number, stage, agent, base, wave, time } = event;
+      const attempts = [...task.attempts, { number, stage, agent, base, started: time, usage: NO_USAGE }];
+      return { ...task, ...enter('running'), attempts, wave };
+    }
+    case 'task.resumed':
+      return { ...task, ...enter('running'), ...amend({ error: undefined, ended: undefined }), wave: event.wave };
+    case 'task.spent':
+      return { ...task, ...amend({ usage: addUsage(last?.usage ?? NO_USAGE, event.usage) }) };
+    case 'task.lane-ended': {
+      const { ending, snapshot, model, transcript, claim, gaveUp } = event;
+      return { ...task, ...amend({ lane: { ending, snapshot, model, transcript, claim, gaveUp } }) };
+    }
+    case 'task.judged': {
+      const { outcome, verdict, codes, fingerprint } = event;
+      const next = outcome === 'admitted' ? accepted() : enter(outcome === 'refused' ? 'queued' : outcome);
+      return {
+        ...task,
+        ...amend({ judged: { outcome, verdict, codes, fingerprint }, ended: event.time }),
+        ...letGo(next),
+      };
+    }
+    case 'task.errored':
+      return { ...task, ...amend({ error: event.reasons, ended: event.time }), ...letGo(enter('queued', event.why)) };
+    case 'task.released':
+      return { ...task, ...amend({ ended: event.time }), ...letGo(enter('queued', event.why)) };
+    case 'task.approved':
+      return { ...task, ...amend({ approvedBy: event.by }), ...accepted() };
+    case 'task.returned': {
+      const { cause, paths, reasons } = event;
+      // The SPEC stage's tree is on the old base, so a staged task starts over.
+      return { ...task, ...amend({ returned: { cause, paths, reasons } }), ...enter('queued'), spec: undefined };
+    }
+    case 'task.blocked':
+      return { ...task, why: event.why };
+    case 'task.landing':
+      return { ...task, landing: [...task.landing, event.commit] };
+    case 'task.landed':
+      return { ...task, ...enter('landed'), commit: event.commit, landing: [] };
+    case 'task.failed':
+      return { ...task, ...enter('failed', event.why) };
+    case 'task.retried': {
+      const notes = event.note ? [...task.notes, event.note] : task.notes;
+      return { ...task, ...enter('queued'), notes, retriedAfter: task.attempts.length, spec: undefined };
+    }
+    case 'task.cancelled':
+      return { ...task, ...enter('cancelled') };
+    case 'task.promoted':
+      return { ...task, tests: event.tests, heldout: event.heldout };
+  }
+}

@@ -1,0 +1,138 @@
+import type { AgentEnding, Usage } from '../../agents/agent.ts';
+import type { Omission, Verdict } from '../../judge/verdict.ts';
+import type { Digest } from '../../kernel/digest.ts';
+import type { CommitId, TreeId } from '../../kernel/git/repository.ts';
+import type { Outcome, Reason } from '../../kernel/reason.ts';
+import type { Stored } from '../../kernel/store.ts';
+import type { Files } from '../../kernel/tree.ts';
+
+export const TASK_STATES = [
+  'queued',
+  'running',
+  'needs-approval',
+  'admitted',
+  'landed',
+  'failed',
+  'cancelled',
+] as const;
+export type TaskState = (typeof TASK_STATES)[number];
+
+export interface TaskOptions {
+  /** Absent means the policy's. */
+  agent?: string;
+  owns: string[];
+  mayEdit: string[];
+  after: string[];
+  /** Higher goes first. */
+  priority: number;
+  proof: 'red-green' | 'unchanged';
+  attempts: number;
+  stages: boolean;
+  review: boolean;
+}
+
+/** A lane's files, as a commit on its base under refs/assay/tasks/. */
+export interface Snapshot {
+  commit: CommitId;
+  tree: TreeId;
+  omitted: Omission[];
+}
+
+export interface LaneResult {
+  ending: AgentEnding;
+  snapshot?: Snapshot;
+  model?: string;
+  transcript?: Digest;
+  claim?: Digest;
+  /** The reason that the agent gave for giving up. */
+  gaveUp?: Digest;
+}
+
+/** Why the merge queue sent an admitted change back to a lane. */
+export interface Return {
+  cause: 'conflict' | 'red';
+  paths: string[];
+  reasons: Stored<Reason[]>;
+}
+
+/** One lane, and what became of its work. */
+export interface Attempt {
+  number: number;
+  stage: 'spec' | 'impl';
+  agent: string;
+  base: CommitId;
+  started: string;
+  ended?: string;
+  usage: Usage;
+  lane?: LaneResult;
+  judged?: { outcome: Exclude<Outcome, 'error'>; verdict: Stored<Verdict>; codes: string[]; fingerprint: Digest };
+  /** Why it could not be run or judged. */
+  error?: Stored<Reason[]>;
+  approvedBy?: string;
+  returned?: Return;
+}
+
+export interface Task {
+  id: string;
+  prompt: string;
+  options: TaskOptions;
+  tests?: Stored<Files>;
+  /** Only the digest: the files' names are held out too. */
+  heldout?: Stored<Files>;
+  state: TaskState;
+  /** Why it is in this state, where the attempts do not say. */
+  why?: string;
+  added: string;
+  /** When the state last changed. */
+  since: string;
+  attempts: Attempt[];
+  /** How many attempts came before the last `retry`. Limits count from there. */
+  retriedAfter: number;
+  notes: string[];
+  /** The number of the attempt whose tests the IMPL stage must pass. */
+  spec?: number;
+  /** The wave that has its lane or is judging it. */
+  wave?: string;
+  /** Commits that the target was about to move to. After a crash, one of them may be on it. */
+  landing: CommitId[];
+  commit?: CommitId;
+}
+
+export function currentRound(task: Task): Attempt[] {
+  return task.attempts.slice(task.retriedAfter);
+}
+
+export function attemptsSpent(task: Task): number {
+  return currentRound(task).filter(({ judged }) => judged?.outcome === 'refused').length;
+}
+
+export function specOf(task: Task): Attempt | undefined {
+  return task.attempts.find(({ number }) => number === task.spec);
+}
+
+/** A lane that Assay or the provider cut short is kept, but says nothing of what the agent could do. */
+export function ranItsCourse(lane: LaneResult | undefined): lane is LaneResult & { snapshot: Snapshot } {
+  return lane?.snapshot !== undefined && ['finished', 'stalled', 'over-budget'].includes(lane.ending.kind);
+}
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  const usd = a.usd === undefined && b.usd === undefined ? undefined : (a.usd ?? 0) + (b.usd ?? 0);
+  return { inputTokens: a.inputTokens + b.inputTokens, outputTokens: a.outputTokens + b.outputTokens, usd };
+}
+
+export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 };
+
+export function usageOf(attempts: Attempt[]): Usage {
+  return attempts.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
+}
+
+/** The prompt's first line, short enough for a commit's subject. */
+export function titleOf({ prompt }: Pick<Task, 'prompt'>): string {
+  const line = [
+    ...(prompt.trim().split('\n', 1)[0] ?? '')
+      .slice(0, 200)
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .trim(),
+  ];
+  return line.length > 72 ? `${line.slice(0, 71).join('')}…` : line.join('');
+}

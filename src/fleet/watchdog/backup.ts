@@ -1,0 +1,91 @@
+import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { sha256 } from '../../kernel/digest.ts';
+import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
+import { runGit } from '../../kernel/git/run.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
+import { withScratch } from '../../kernel/scratch.ts';
+import { readLane } from '../lanes/keep.ts';
+import { worktreesOf } from '../queue/branch.ts';
+import { Backlog } from '../tasks/backlog.ts';
+
+export const BACKUP_REFS = 'refs/assay/backup/';
+
+export interface Backup {
+  /** Under BACKUP_REFS: `heads/BRANCH`, `worktrees/NAME` or `lanes/TASK`. */
+  name: string;
+  commit: CommitId;
+  /** What it held at the last cycle, or failing that what it grew from. Undefined if it has not changed. */
+  changedFrom?: CommitId | 'nothing';
+}
+
+/** Keeps branches, uncommitted work and running lanes under refs. No index and no working tree is touched. */
+export async function backUp(project: Project): Promise<Backup[]> {
+  const repository = requireRepository(project);
+  const kept = await refsUnder(repository, BACKUP_REFS);
+  const branches = await refsUnder(repository, 'refs/heads/');
+  const backups: Backup[] = [...branches].map(([branch, commit]) => {
+    // A branch's slashes are escaped, or a deleted `a` would be in the way of a new `a/b`.
+    const name = `heads/${branch.replaceAll('%', '%25').replaceAll('/', '%2F')}`;
+    return { name, commit, changedFrom: kept.get(name) === commit ? undefined : kept.get(name) };
+  });
+  const keepTree = async (name: string, tree: TreeId, parent: CommitId | undefined) => {
+    const last = kept.get(name);
+    if (last && (await repository.treeOf(last)) === tree) return backups.push({ name, commit: last });
+    const commit = await repository.commitTree(tree, parent ? [parent] : [], `Backup of ${name}\n`);
+    return backups.push({ name, commit, changedFrom: last ?? parent ?? 'nothing' });
+  };
+
+  for (const [index, { path }] of (await worktreesOf(repository)).entries()) {
+    const head = await runGit(path, ['rev-parse', '--verify', '--quiet', 'HEAD'], { allow: [1] });
+    const name = `worktrees/${index === 0 ? 'main' : sha256(path).slice(0, 12)}`;
+    await keepTree(name, await workingTreeOf(path), head.code === 0 ? (head.text as CommitId) : undefined);
+  }
+  const lanes = new Backlog(project).unsettled().filter(({ wave }) => wave);
+  for (const task of lanes) {
+    const attempt = task.attempts.at(-1);
+    // A lane may end, and its folder go, while it is being read. Its wave has kept the work then.
+    const taken = attempt && !attempt.lane && (await readLane(project, task, attempt).catch(() => undefined));
+    if (taken) await keepTree(`lanes/${task.id}`, taken.tree, attempt.base);
+  }
+
+  const moved = backups
+    .filter(({ name, commit }) => kept.get(name) !== commit)
+    .map(({ name, commit }) => `update ${BACKUP_REFS}${name} ${commit}\n`);
+  const ended = [...kept.keys()].filter(
+    (name) => name.startsWith('lanes/') && !lanes.some(({ id }) => name === `lanes/${id}`),
+  );
+  const input = [...moved, ...ended.map((name) => `delete ${BACKUP_REFS}${name}\n`)].join('');
+  // The reflog keeps earlier backups, so the cycle after an accident does not overwrite the only good one.
+  if (input)
+    await repository.git(['update-ref', '--create-reflog', '-m', 'backup', '--stdin'], {
+      input,
+      env: await repository.identity(),
+    });
+  return backups;
+}
+
+export async function refsUnder(repository: Repository, prefix: string): Promise<Map<string, CommitId>> {
+  const { text } = await repository.git(['for-each-ref', '--format=%(objectname) %(refname)', prefix]);
+  const refs = text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.split(' ') as [CommitId, string]);
+  return new Map(refs.map(([commit, ref]) => [ref.slice(prefix.length), commit]));
+}
+
+/** What `git add -A` would stage, staged in a copy of the index. */
+function workingTreeOf(worktree: string): Promise<TreeId> {
+  return withScratch('backup', async (folder) => {
+    const env = { GIT_INDEX_FILE: join(folder, 'index') };
+    const index = (await runGit(worktree, ['rev-parse', '--path-format=absolute', '--git-path', 'index'])).text;
+    if (existsSync(index)) {
+      // Git rereads files that changed in the same moment as the index was written, and needs its time for that.
+      const { atime, mtime } = statSync(index);
+      copyFileSync(index, env.GIT_INDEX_FILE);
+      utimesSync(env.GIT_INDEX_FILE, atime, mtime);
+    }
+    await runGit(worktree, ['-c', 'core.splitIndex=false', 'add', '--all', '--ignore-errors'], { env, allow: [1] });
+    return (await runGit(worktree, ['write-tree'], { env })).text as TreeId;
+  });
+}

@@ -1,0 +1,98 @@
+import { messageOf } from '../../kernel/errors.ts';
+import { diffTrees, type GitEntry, listTree, readFileAt } from '../../kernel/git/trees.ts';
+import { anchorLog } from '../../kernel/log/checkpoints.ts';
+import { heldoutPaths, POLICY_FILE, type Policy, parsePolicy } from '../../kernel/policy/policy.ts';
+import { Project, requireRepository } from '../../kernel/project.ts';
+import { registeredProjects } from '../../kernel/registry.ts';
+import { findTarget } from '../../kernel/target.ts';
+import { collectGarbageIfDue } from '../gc.ts';
+import { haltOf } from '../halt.ts';
+import { recordIncident } from '../incidents/record.ts';
+import { notify } from '../notify.ts';
+import { recover } from '../wave/recover.ts';
+import { BACKUP_REFS, type Backup, backUp } from './backup.ts';
+import { beat } from './heartbeat.ts';
+import { sendOffsite } from './offsite.ts';
+import { findSecrets } from './scan.ts';
+import { endStalledLanes } from './stalls.ts';
+
+export type ProjectCycle = { root: string } & (
+  | { status: 'HALTED'; reason: string }
+  | { status: 'FAILED'; message: string }
+  | { status: 'OK'; backedUp: string[]; secrets: string[]; stalled: string[]; sent: number }
+);
+
+/** One round of every registered project. One that fails does not stop the others. */
+export async function runCycle(): Promise<ProjectCycle[]> {
+  const cycles: ProjectCycle[] = [];
+  for (const { root } of registeredProjects()) {
+    let project: Project | undefined;
+    try {
+      project = await Project.open(root);
+      cycles.push(await tend(project));
+    } catch (error) {
+      cycles.push({ root, status: 'FAILED', message: messageOf(error) });
+    } finally {
+      project?.close();
+    }
+  }
+  if (!haltOf(undefined)) beat();
+  return cycles;
+}
+
+async function tend(project: Project): Promise<ProjectCycle> {
+  const { root } = project;
+  const halt = haltOf(project);
+  if (halt) {
+    project.log.append({ type: 'watchdog.halted', status: 'HALTED', reason: halt.reason });
+    return { root, status: 'HALTED', reason: halt.reason };
+  }
+  const backups = await backUp(project);
+  await recover(project);
+  const policy = await policyInForce(project);
+  const secrets = await reportSecrets(project, policy, backups);
+  const stalled = await endStalledLanes(project, policy);
+  const backedUp = backups.filter(({ changedFrom }) => changedFrom).map(({ name }) => BACKUP_REFS + name);
+  if (backedUp.length > 0) project.log.append({ type: 'watchdog.backed-up', refs: backedUp });
+  await collectGarbageIfDue(project);
+  await anchorLog(project);
+  const { remote } = policy.watchdog;
+  return {
+    root,
+    status: 'OK',
+    backedUp,
+    secrets,
+    stalled,
+    sent: remote ? await sendOffsite(project, policy, remote, backups) : 0,
+  };
+}
+
+/** The target's, so that checking out a branch cannot choose where backups go. Until there is one, the defaults. */
+async function policyInForce(project: Project): Promise<Policy> {
+  const repository = requireRepository(project);
+  const target = await findTarget(repository).catch(() => undefined);
+  return parsePolicy((target && (await readFileAt(repository, target.tip, POLICY_FILE))) ?? Buffer.alloc(0));
+}
+
+/** Scans what is new since the last cycle, so each secret is reported once. */
+async function reportSecrets(project: Project, policy: Policy, backups: Backup[]): Promise<string[]> {
+  const repository = requireRepository(project);
+  const fresh = new Map<string, [string, GitEntry]>();
+  for (const { commit, changedFrom } of backups) {
+    if (!changedFrom) continue;
+    const files =
+      changedFrom === 'nothing'
+        ? [...(await listTree(repository, commit))]
+        : (await diffTrees(repository, changedFrom, commit)).flatMap(({ path, after }): [string, GitEntry][] =>
+            after ? [[path, after]] : [],
+          );
+    for (const [path, entry] of files) fresh.set(entry.id + path, [path, entry]);
+  }
+  const found = [...(await findSecrets(repository, policy, [...fresh.values()]))];
+  for (const [path, reason] of found) {
+    const summary = heldoutPaths(policy)(path) ? 'A held-out file holds a secret.' : reason.message;
+    recordIncident(project, { class: 'gate-activation', summary, evidence: project.store.putJson([reason]) });
+    await notify(project, { event: 'secret-found', text: summary });
+  }
+  return found.map(([, { message }]) => message);
+}

@@ -1,0 +1,66 @@
+import { spawn } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { readIfPresent, writeAtomically } from '../../kernel/files.ts';
+import { homePath } from '../../kernel/home.ts';
+import { tryLock } from '../../kernel/locks.ts';
+import { haltOf } from '../halt.ts';
+
+const MISSED_BEATS = 3;
+
+/** What a watchdog that is meant to keep running leaves behind. A clean stop removes it. */
+export interface Duty {
+  pid: number;
+  seconds: number;
+  started: string;
+}
+
+export interface WatchdogState {
+  state: 'off' | 'alive' | 'stale';
+  /** When a cycle last finished. */
+  heartbeat?: string;
+}
+
+const heartbeatPath = () => homePath('state', 'watchdog', 'heartbeat');
+const dutyPath = () => homePath('state', 'watchdog', 'duty.json');
+export const watchdogLockPath = () => homePath('state', 'watchdog', 'lock');
+
+export function beat(): void {
+  writeAtomically(heartbeatPath(), `${new Date().toISOString()}\n`);
+}
+
+export function goOnDuty(seconds: number, pid = process.pid): void {
+  writeAtomically(dutyPath(), JSON.stringify({ pid, seconds, started: new Date().toISOString() } satisfies Duty));
+}
+
+export function goOffDuty(): void {
+  rmSync(dutyPath(), { force: true });
+}
+
+export function watchdogState(): WatchdogState {
+  const heartbeat = readIfPresent(heartbeatPath())?.toString().trim();
+  const duty = readDuty();
+  if (!duty) return { state: 'off', heartbeat };
+  const lastSign = Math.max(Date.parse(heartbeat ?? '') || 0, Date.parse(duty.started));
+  return { state: Date.now() - lastSign > MISSED_BEATS * duty.seconds * 1000 ? 'stale' : 'alive', heartbeat };
+}
+
+/** Starts a watchdog in place of one whose heartbeat is stale, unless all is halted. `assay` is the command's own path. */
+export function reviveWatchdog(assay: string): boolean {
+  const duty = readDuty();
+  if (!duty || watchdogState().state !== 'stale' || haltOf(undefined)) return false;
+  const free = tryLock(watchdogLockPath());
+  free?.release();
+  // The lock is held, so the pid is still the watchdog's, and it hangs.
+  if (!free) process.kill(duty.pid, 'SIGKILL');
+  const args = [assay, 'watchdog', '--interval', String(duty.seconds)];
+  const child = spawn(process.execPath, args, { cwd: homedir(), detached: true, stdio: 'ignore' });
+  child.unref();
+  goOnDuty(duty.seconds, child.pid);
+  return true;
+}
+
+function readDuty(): Duty | undefined {
+  const text = readIfPresent(dutyPath())?.toString();
+  return text ? JSON.parse(text) : undefined;
+}

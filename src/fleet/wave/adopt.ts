@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { AssayError } from '../../kernel/errors.ts';
+import type { Repository } from '../../kernel/git/repository.ts';
+import { readFileAt } from '../../kernel/git/trees.ts';
+import { withLock } from '../../kernel/locks.ts';
+import { POLICY_FILE } from '../../kernel/policy/policy.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
+import { KEYRING_FOLDER, keyringAt, publishKey } from '../../kernel/receipts/keyring.ts';
+import { signingKey } from '../../kernel/receipts/keys.ts';
+import { findTarget, type Target } from '../../kernel/target.ts';
+
+/**
+ * Policy counts only once it is on the target. The first wave after `init` puts it there, and touches nothing else.
+ * Returns the target's name, and what the user should know.
+ */
+export function adoptPolicy(project: Project): Promise<{ branch: string; notices: string[] }> {
+  const repository = requireRepository(project);
+  return withLock(project.lockPath('branch'), async () => {
+    const { target, isCommitted } = await locatePolicy(project);
+    const { branch } = target;
+    if (isCommitted) return { branch, notices: await driftNotices(repository, target) };
+    if ((await repository.currentBranch()) !== branch) {
+      throw new AssayError('no-policy', `${branch} has no ${POLICY_FILE}.`, {
+        hint: `Commit it and ${KEYRING_FOLDER} to ${branch}.`,
+      });
+    }
+    publishKey(project.root, signingKey());
+    const paths = ['--', POLICY_FILE, KEYRING_FOLDER];
+    await repository.git(['add', '--force', ...paths]);
+    await repository.git(['commit', '--quiet', '--only', '-m', "Add Assay's policy and key", ...paths], {
+      env: await repository.identity(),
+      interactive: true,
+    });
+    return {
+      branch,
+      notices: [
+        `Committed ${POLICY_FILE} and ${KEYRING_FOLDER} to ${branch}, since work is judged by the policy on that branch.`,
+      ],
+    };
+  });
+}
+
+/** Throws unless the target or the working tree has a policy. */
+export async function locatePolicy(project: Project): Promise<{ target: Target; isCommitted: boolean }> {
+  const repository = requireRepository(project);
+  const notSetUp = new AssayError('no-policy', `This repository has no ${POLICY_FILE}.`, { hint: 'Run `assay init`.' });
+  const isWritten = existsSync(join(project.root, POLICY_FILE));
+  const target = await findTarget(repository).catch((error) => {
+    throw isWritten ? error : notSetUp;
+  });
+  const isCommitted = (await readFileAt(repository, target.tip, POLICY_FILE)) !== undefined;
+  if (!isCommitted && !isWritten) throw notSetUp;
+  return { target, isCommitted };
+}
+
+async function driftNotices(repository: Repository, { branch, tip }: Target): Promise<string[]> {
+  const [keyring, diff] = await Promise.all([
+    keyringAt(repository, tip, branch),
+    repository.git(['--no-optional-locks', 'diff', '--quiet', tip, '--', POLICY_FILE], { allow: [1] }),
+  ]);
+  return [
+    ...(diff.code === 0
+      ? []
+      : [
+          `Your ${POLICY_FILE} differs from the one on ${branch}, which is the one in force. Commit it there to use it.`,
+        ]),
+    ...(keyring.keys.has(signingKey().id)
+      ? []
+      : [
+          `Your receipts will not verify until your key is on ${branch}: run \`assay init\`, and commit ${KEYRING_FOLDER}.`,
+        ]),
+  ];
+}

@@ -1,0 +1,206 @@
+import type { Project } from '../../kernel/project.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import { notify } from '../notify.ts';
+import { activePauses, type Pause } from '../pauses.ts';
+import { type Ground, landTasks } from '../queue/queue.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import type { Task } from '../tasks/task.ts';
+import { overBudget } from './conclude.ts';
+import { type JobResult, reasonFor, runJob } from './job.ts';
+import { Patience } from './patience.ts';
+import type { Progress, Stop } from './progress.ts';
+import { awaitsVerdict, claim, readyTasks } from './schedule.ts';
+import type { Surveyor } from './survey.ts';
+
+const QUEUE = Symbol('the merge queue');
+
+export interface DispatchOptions {
+  wave: string;
+  lanes?: number;
+  watch?: boolean;
+  scope: Set<string> | undefined;
+  onProgress(progress: Progress): void;
+}
+
+/** Starts whatever can start: lanes for ready tasks, and the merge queue for admitted ones. */
+export class Dispatcher {
+  readonly #backlog: Backlog;
+  readonly #patience: Patience;
+  readonly #active = new Map<string | typeof QUEUE, { controller: AbortController; done: Promise<void> }>();
+  #laneLimit = 0;
+  /** Something has ended since the last dispatch began. */
+  #stale = false;
+  /** A task could not start because another has its paths. */
+  #clashed = false;
+  #wake = () => {};
+  #crash: { error: unknown } | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly surveyor: Surveyor,
+    private readonly options: DispatchOptions,
+  ) {
+    this.#backlog = new Backlog(project);
+    this.#patience = new Patience(options.watch ?? false);
+  }
+
+  /** `busy` means that something is running or will soon be able to. Otherwise `stop` says what holds up the rest. */
+  async dispatch(): Promise<{ busy: boolean; stop?: Stop }> {
+    if (this.#crash) throw this.#crash.error;
+    this.#stale = false;
+    const { seq } = this.project.log.head();
+    this.#abortWithdrawn();
+    this.#startQueue();
+    const heldUp = this.#patience.stop ?? (await this.#startLanes());
+    const changed = this.#stale || seq !== this.project.log.head().seq;
+    const waits = heldUp?.cause === 'paused' ? this.#patience.waitsFor(heldUp.pauses) : false;
+    const awaited = (task: Task) => task.wave && (this.#clashed || this.#inScope(task));
+    const elsewhere = !this.#patience.stop && this.options.lanes !== 0 && this.#backlog.unsettled().some(awaited);
+    return { busy: this.#active.size > 0 || changed || waits || elsewhere, stop: heldUp };
+  }
+
+  untilSomethingEnds(timeoutMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, this.#stale ? 0 : timeoutMs);
+      this.#wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  /** Resolves once every lane's work has been put away. */
+  async abort(why: string): Promise<void> {
+    for (const { controller } of this.#active.values()) controller.abort(new Error(why));
+    await Promise.all([...this.#active.values()].map(({ done }) => done));
+  }
+
+  #abortWithdrawn(): void {
+    for (const [id, { controller }] of this.#active) {
+      const task = id === QUEUE ? undefined : this.#backlog.get(id);
+      if (task?.wave && task.state !== 'running') controller.abort(new Error('The task was cancelled.'));
+    }
+  }
+
+  #startQueue(): void {
+    if (this.#active.has(QUEUE) || this.#patience.stop?.inARow) return;
+    const tasks = this.#landable();
+    if (tasks.length === 0) return;
+    const ids = tasks.sort((a, b) => a.since.localeCompare(b.since)).map(({ id }) => id);
+    this.#start(QUEUE, async (signal) => {
+      for (const task of ids) this.options.onProgress({ kind: 'step', task, step: 'landing' });
+      try {
+        await landTasks(this.project, ids, () => this.surveyor.target({ signal }), signal);
+      } catch (error) {
+        if (!signal.aborted) this.#blockAll(ids, reasonFor(error));
+      }
+      for (const before of tasks) {
+        const task = this.#backlog.get(before.id);
+        if (task.state !== 'admitted' || signal.aborted) continue;
+        this.#patience.putAside(task);
+        if (task.why !== before.why) await this.#tell(task, `cannot land: ${task.why}`);
+      }
+    });
+  }
+
+  #blockAll(ids: string[], reason: Reason): void {
+    for (const task of ids) this.#backlog.recordIf('admitted', { type: 'task.blocked', task, why: reason.message });
+    this.#patience.sawError([reason], false);
+  }
+
+  async #startLanes(): Promise<Stop | undefined> {
+    this.#clashed = false;
+    if (this.options.lanes === 0 || (this.#lanesInUse() > 0 && this.#lanesInUse() >= this.#laneLimit)) return undefined;
+    // Read before the target is, so that what they come after is on the tip that they start from.
+    const ready = this.#patience.inOrder(
+      readyTasks(this.#backlog).filter((task) => this.#inScope(task) && !this.#active.has(task.id)),
+    );
+    if (ready.length === 0) return undefined;
+    const landing = this.#landable();
+    const ground = await this.surveyor.target();
+    const { limits } = ground.policy;
+    this.#laneLimit = this.options.lanes ?? limits.lanes;
+    const pauses = activePauses(this.project);
+    const inTheWay = new Set<Pause>();
+    const dayIsSpent = this.#backlog.spentToday().usd >= limits.day_usd;
+    let heldUp: Stop | undefined;
+
+    for (const task of ready) {
+      if (this.#lanesInUse() >= this.#laneLimit) break;
+      const agents = agentsNeeded(task, ground);
+      const pause = pauses.find(({ agent }) => agents.includes(agent));
+      const why = agents.length > 0 && overBudget(task, ground.policy);
+      if (why) await this.#fail(task, why);
+      else if (pause) inTheWay.add(pause);
+      else if (agents.length > 0 && dayIsSpent) heldUp ??= { cause: 'day-budget', usd: limits.day_usd };
+      else if (!this.#claimAndStart(task, ground, [...landing, ...this.#landable()])) this.#clashed = true;
+    }
+    return heldUp ?? (inTheWay.size > 0 ? { cause: 'paused', pauses: [...inTheWay] } : undefined);
+  }
+
+  #claimAndStart(seen: Task, { policy, tip }: Ground, landing: Task[]): boolean {
+    const agent = seen.options.agent ?? policy.agent;
+    const task = this.project.log.transaction(() =>
+      claim(this.#backlog, seen, { wave: this.options.wave, agent, tip, landing }),
+    );
+    if (!task) return false;
+    const { onProgress } = this.options;
+    this.#start(task.id, async (signal) => {
+      const result = await runJob(this.project, this.surveyor, task, {
+        signal,
+        onStep: (step) => onProgress({ kind: 'step', task: task.id, step }),
+        onAgentEvent: (event) => onProgress({ kind: 'agent', task: task.id, event }),
+      });
+      await this.#afterJob(this.#backlog.get(task.id), result);
+    });
+    return true;
+  }
+
+  async #afterJob(task: Task, result: JobResult): Promise<void> {
+    this.#patience.saw(task, result);
+    if (task.state === 'needs-approval') await this.#tell(task, 'needs approval.');
+    if (task.state === 'failed') await this.#tell(task, `failed: ${task.why}`);
+  }
+
+  async #fail(task: Task, why: string): Promise<void> {
+    if (this.#backlog.recordIf('queued', { type: 'task.failed', task: task.id, why }))
+      await this.#tell(task, `failed: ${why}`);
+  }
+
+  async #tell({ id }: Task, what: string): Promise<void> {
+    const problems = await notify(this.project, { event: 'needs-person', task: id, text: `Task ${id} ${what}` });
+    for (const text of problems) this.options.onProgress({ kind: 'notice', text });
+  }
+
+  #start(key: string | typeof QUEUE, body: (signal: AbortSignal) => Promise<void>): void {
+    const controller = new AbortController();
+    const done = body(controller.signal)
+      .catch((error) => {
+        this.#crash ??= { error };
+      })
+      .finally(() => {
+        this.#active.delete(key);
+        this.#stale = true;
+        this.#wake();
+      });
+    this.#active.set(key, { controller, done });
+  }
+
+  #landable(): Task[] {
+    return this.#backlog.inState('admitted').filter((task) => this.#inScope(task) && this.#patience.allows(task));
+  }
+
+  #lanesInUse(): number {
+    return this.#active.size - Number(this.#active.has(QUEUE));
+  }
+
+  #inScope({ id }: Task): boolean {
+    return this.options.scope?.has(id) ?? true;
+  }
+}
+
+/** The agents that its next step would pay. Judging finished work pays none, but for a review. */
+function agentsNeeded(task: Task, { policy, tip }: Ground): string[] {
+  const agent = task.options.agent ?? policy.agent;
+  return [...(awaitsVerdict(task, tip) ? [] : [agent]), ...(task.options.review ? [policy.reviewer ?? agent] : [])];
+}

@@ -1,0 +1,53 @@
+import type { AgentEvent } from '../../agents/agent.ts';
+import { asAssayError, messageOf } from '../../kernel/errors.ts';
+import type { Project } from '../../kernel/project.ts';
+import { forAgent, type Reason } from '../../kernel/reason.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import type { Task } from '../tasks/task.ts';
+import { putAway } from './recover.ts';
+import type { Surveyor } from './survey.ts';
+import { type WorkResult, work } from './work.ts';
+
+export interface JobHooks {
+  signal: AbortSignal;
+  onStep(step: string): void;
+  onAgentEvent(event: AgentEvent): void;
+}
+
+/** `lasting`: Assay refused to go on, so another try in this wave would end the same way. */
+export type JobResult = WorkResult & { lasting?: true };
+
+/** Works a claimed task, and lets go of it however that ends. It rejects only if even that cannot be logged. */
+export async function runJob(project: Project, surveyor: Surveyor, task: Task, hooks: JobHooks): Promise<JobResult> {
+  const { signal, onStep, onAgentEvent } = hooks;
+  const attempt = task.attempts.at(-1);
+  if (!attempt) throw new Error(`Task ${task.id} was claimed without an attempt.`);
+  let result: JobResult;
+  try {
+    result = await work({ task, attempt, onAgentEvent, ...(await surveyor.at(attempt.base, { signal, onStep })) });
+  } catch (thrown) {
+    await putAway(project, task.id);
+    result = signal.aborted
+      ? { kind: 'released', why: '' }
+      : { kind: 'error', reasons: [reasonFor(thrown)], lasting: true };
+  }
+
+  const backlog = new Backlog(project);
+  if (result.kind === 'released') {
+    const why = signal.aborted
+      ? `${messageOf(signal.reason)} The work was kept, and no attempt was spent.`
+      : result.why;
+    backlog.record({ type: 'task.released', task: task.id, why });
+  } else if (result.kind === 'error') {
+    const why = forAgent(result.reasons).find(({ outcome }) => outcome === 'error')?.message ?? '';
+    backlog.record({ type: 'task.errored', task: task.id, why, reasons: project.store.putJson(result.reasons) });
+  }
+  return result;
+}
+
+export function reasonFor(thrown: unknown): Reason {
+  const error = asAssayError(thrown);
+  if (!error && process.env.ASSAY_DEBUG) console.error(thrown);
+  const message = error?.message ?? `Assay failed unexpectedly: ${messageOf(thrown)}`;
+  return { code: error?.code ?? 'internal', outcome: 'error', audience: 'anyone', message, detail: error?.hint };
+}

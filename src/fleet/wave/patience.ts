@@ -1,0 +1,67 @@
+import type { Reason } from '../../kernel/reason.ts';
+import type { Pause } from '../pauses.ts';
+import type { Task } from '../tasks/task.ts';
+import type { JobResult } from './job.ts';
+import type { Stop } from './progress.ts';
+
+const MAX_ERRORS_IN_A_ROW = 3;
+const MAX_PAUSES_IN_A_ROW = 3;
+const LONGEST_WAIT_MS = 5 * 60_000;
+const WATCH_RETRY_MS = 15_000;
+
+/** What one wave has put up with so far, and when it has had enough. None of it outlives the wave. */
+export class Patience {
+  readonly #watching: boolean;
+  readonly #errorsOf = new Map<string, number>();
+  readonly #aside = new Map<string, { since: string; until: number }>();
+  readonly #pausesWaitedFor = new Set<string>();
+  #errorsInARow = 0;
+  /** Once set, no more lanes start. */
+  stop: Extract<Stop, { cause: 'error' }> | undefined;
+
+  constructor(watching: boolean) {
+    this.#watching = watching;
+  }
+
+  saw(task: Task, result: JobResult): void {
+    if (result.kind === 'judged') {
+      this.#errorsInARow = 0;
+      this.#pausesWaitedFor.clear();
+    } else if (result.kind === 'error') {
+      this.#errorsOf.set(task.id, (this.#errorsOf.get(task.id) ?? 0) + 1);
+      if (result.lasting) this.putAside(task);
+      this.sawError(result.reasons, result.inBase ?? false);
+    }
+  }
+
+  sawError(reasons: Reason[], inBase: boolean): void {
+    if (inBase) this.stop ??= { cause: 'error', reasons };
+    else if (++this.#errorsInARow >= MAX_ERRORS_IN_A_ROW)
+      this.stop ??= { cause: 'error', reasons, inARow: this.#errorsInARow };
+  }
+
+  /** Leaves a task alone until its state changes. A watching wave also tries it again now and then. */
+  putAside({ id, since }: Task): void {
+    this.#aside.set(id, { since, until: this.#watching ? Date.now() + WATCH_RETRY_MS : Infinity });
+  }
+
+  allows({ id, since }: Task): boolean {
+    const aside = this.#aside.get(id);
+    return aside?.since !== since || Date.now() > aside.until;
+  }
+
+  /** Tasks that met an error go last, so that one of them cannot stop the wave before the others have had a turn. */
+  inOrder(tasks: Task[]): Task[] {
+    const errors = ({ id }: Task) => this.#errorsOf.get(id) ?? 0;
+    return tasks.filter((task) => this.allows(task)).sort((a, b) => errors(a) - errors(b));
+  }
+
+  /** A short pause is sat out, a few times. For a long one the wave ends and says until when. */
+  waitsFor(pauses: Pause[]): boolean {
+    const soon = pauses.filter(
+      ({ cause, until }) => cause !== 'login' && Date.parse(until) - Date.now() <= LONGEST_WAIT_MS,
+    );
+    for (const { agent, until } of soon) this.#pausesWaitedFor.add(agent + until);
+    return soon.length > 0 && this.#pausesWaitedFor.size <= MAX_PAUSES_IN_A_ROW;
+  }
+}

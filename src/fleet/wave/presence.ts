@@ -1,0 +1,43 @@
+import { randomBytes } from 'node:crypto';
+import { rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { tryLock } from '../../kernel/locks.ts';
+import type { Project } from '../../kernel/project.ts';
+
+/** A wave is alive for as long as it holds its lock. Beside it is a file with its pid, which it touches while it is awake. */
+export interface Presence {
+  id: string;
+  pulse(): void;
+  leave(): void;
+}
+
+export function pulsePath(project: Project, wave: string): string {
+  return project.lockPath(`wave-${wave}.pid`);
+}
+
+export function announce(project: Project): Presence {
+  const id = randomBytes(6).toString('hex');
+  const lock = tryLock(project.lockPath(`wave-${id}`));
+  if (!lock) return announce(project);
+  writeFileSync(pulsePath(project, id), String(process.pid));
+  return {
+    id,
+    pulse: () => utimesSync(pulsePath(project, id), new Date(), new Date()),
+    leave() {
+      removeFiles(project, id);
+      lock.release();
+    },
+  };
+}
+
+/** Removes a dead wave's files. Its name is never used again, so nobody can be waiting on that lock. */
+export function isAlive(project: Project, wave: string): boolean {
+  const lock = tryLock(project.lockPath(`wave-${wave}`));
+  if (!lock) return true;
+  removeFiles(project, wave);
+  lock.release();
+  return false;
+}
+
+function removeFiles(project: Project, wave: string): void {
+  for (const path of [pulsePath(project, wave), project.lockPath(`wave-${wave}`)]) rmSync(path, { force: true });
+}

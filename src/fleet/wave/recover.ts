@@ -1,0 +1,39 @@
+import { removeFolder } from '../../kernel/files.ts';
+import { withLock } from '../../kernel/locks.ts';
+import type { Project } from '../../kernel/project.ts';
+import { laneFolder } from '../lanes/folder.ts';
+import { withLandingsSettled } from '../queue/settle.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import { isAlive } from './presence.ts';
+
+/** Finishes what a dead process left half done. Every command starts here, and there is no other way back from a crash. */
+export async function recover(project: Project): Promise<void> {
+  const backlog = new Backlog(project);
+  const unsettled = backlog.unsettled();
+  if (unsettled.some(({ landing }) => landing.length > 0)) await withLandingsSettled(project, async () => {});
+  if (!unsettled.some(({ wave }) => wave)) return;
+
+  // Asking whether a wave is alive takes its lock for a moment, which would mislead a second asker.
+  await withLock(project.lockPath('recovery'), async () => {
+    for (const { id, wave } of backlog.unsettled()) {
+      if (wave && !isAlive(project, wave) && backlog.get(id).wave === wave) {
+        await putAway(project, id);
+        backlog.record({
+          type: 'task.released',
+          task: id,
+          why: 'Its wave died. The work was kept, and no attempt was spent.',
+        });
+      }
+    }
+  });
+}
+
+/** Keeps the work of a lane that was cut short, if that has not been done yet. */
+export async function putAway(project: Project, id: string): Promise<void> {
+  const task = new Backlog(project).get(id);
+  const attempt = task.attempts.at(-1);
+  if (!attempt) return;
+  if (attempt.lane) return removeFolder(laneFolder(project, id, attempt.number).root);
+  const { closeLane } = await import('../lanes/keep.ts');
+  await closeLane(project, task, attempt, { ending: { kind: 'interrupted' } });
+}

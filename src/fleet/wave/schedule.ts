@@ -1,0 +1,65 @@
+import picomatch from 'picomatch';
+import { isInside } from '../../kernel/files.ts';
+import type { CommitId } from '../../kernel/git/repository.ts';
+import type { Backlog } from '../tasks/backlog.ts';
+import { currentRound, ranItsCourse, specOf, type Task } from '../tasks/task.ts';
+
+/** Queued tasks that no wave holds and whose `after` tasks have landed, highest priority first. */
+export function readyTasks(backlog: Backlog): Task[] {
+  return backlog
+    .inState('queued')
+    .filter(({ wave, options }) => !wave && options.after.every((id) => backlog.get(id).state === 'landed'))
+    .sort((a, b) => b.options.priority - a.options.priority);
+}
+
+/** Whether its latest lane finished and still lacks a verdict. After an error, a new base gets a new lane instead. */
+export function awaitsVerdict(task: Task, tip: CommitId): boolean {
+  const last = currentRound(task).at(-1);
+  return ranItsCourse(last?.lane) && !last.judged && (!last.error || last.base === tip);
+}
+
+export interface Claim {
+  wave: string;
+  agent: string;
+  tip: CommitId;
+  /** The tasks that were about to land when `tip` was read. */
+  landing: Task[];
+}
+
+/** Takes the task for this wave, unless it has changed since it was read, or another task is working on its paths. */
+export function claim(backlog: Backlog, seen: Task, { wave, agent, tip, landing }: Claim): Task | undefined {
+  const task = backlog.get(seen.id);
+  if (task.state !== 'queued' || task.wave || task.since !== seen.since || clashes(backlog, task, landing))
+    return undefined;
+  if (awaitsVerdict(task, tip)) return backlog.record({ type: 'task.resumed', task: task.id, wave });
+  const spec = specOf(task);
+  const stage = task.options.stages && !spec ? 'spec' : 'impl';
+  return backlog.record({
+    type: 'task.started',
+    task: task.id,
+    attempt: task.attempts.length + 1,
+    stage,
+    agent,
+    base: spec?.base ?? tip,
+    wave,
+  });
+}
+
+/** A change that is about to land still holds its paths: a lane that started now would start without it. */
+function clashes(backlog: Backlog, task: Task, landing: Task[]): boolean {
+  const mine = territory(task);
+  if (mine.length === 0) return false;
+  const others = [...backlog.unsettled().filter(({ wave }) => wave), ...landing];
+  return others.flatMap(territory).some((theirs) => mine.some((glob) => globsMayOverlap(glob, theirs)));
+}
+
+/** Tasks that were sent back over the same file would only conflict again if they ran together. */
+function territory(task: Task): string[] {
+  return [...task.options.owns, ...(task.attempts.findLast(({ returned }) => returned)?.returned?.paths ?? [])];
+}
+
+/** Never false for two globs that some path matches. Only the folders before the first wildcard are compared. */
+export function globsMayOverlap(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((glob) => `/${picomatch.scan(glob, { unescape: true }).base}`) as [string, string];
+  return isInside(first, second) || isInside(second, first);
+}

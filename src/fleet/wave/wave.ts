@@ -1,0 +1,104 @@
+import type { Extensions } from '../../judge/verdict.ts';
+import { anchorLog } from '../../kernel/log/checkpoints.ts';
+import type { Project } from '../../kernel/project.ts';
+import { collectGarbageIfDue } from '../gc.ts';
+import { haltOf } from '../halt.ts';
+import { notify } from '../notify.ts';
+import { forgetRejectedLogins } from '../pauses.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import { adoptPolicy } from './adopt.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { Follower } from './follower.ts';
+import { announce } from './presence.ts';
+import type { Progress, Stop, WaveResult } from './progress.ts';
+import { recover } from './recover.ts';
+import { Surveyor } from './survey.ts';
+
+const TICK_MS = 250;
+
+export interface WaveOptions {
+  /** Default: the policy's. With 0 it only lands what is admitted. */
+  lanes?: number;
+  /** Goes on until its signal aborts: takes new tasks, and sits out pauses and halts. */
+  watch?: boolean;
+  /** Works only these tasks, and those that they come after. */
+  only?: string[];
+  extensions?: Extensions;
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+/** Works the backlog until nothing can move. Any number of waves may run at once, and any may be killed. */
+export async function runWave(project: Project, options: WaveOptions = {}): Promise<WaveResult> {
+  const { onProgress = () => {} } = options;
+  const scope = options.only && withPrerequisites(new Backlog(project), options.only);
+  const follower = new Follower(project, scope, onProgress);
+  const halt = haltOf(project);
+  if (halt) project.log.append({ type: 'wave.halted', status: 'HALTED', reason: halt.reason });
+  if (halt && !options.watch) return { tasks: follower.tasks(), stop: { cause: 'halted', halt } };
+
+  const { branch, notices } = await adoptPolicy(project);
+  for (const text of notices) onProgress({ kind: 'notice', text });
+  forgetRejectedLogins(project);
+  const surveyor = new Surveyor(project, branch, options.extensions);
+  const presence = announce(project);
+  const dispatcher = new Dispatcher(project, surveyor, { ...options, wave: presence.id, scope, onProgress });
+  let stop: Stop | undefined;
+  try {
+    stop = await drive(project, dispatcher, options, () => {
+      presence.pulse();
+      follower.catchUp();
+    });
+  } finally {
+    await dispatcher.abort('The wave stopped.');
+    presence.leave();
+  }
+  follower.catchUp();
+  const result = { tasks: follower.tasks(), stop };
+  await closeWave(project, result, onProgress);
+  return result;
+}
+
+async function drive(
+  project: Project,
+  dispatcher: Dispatcher,
+  { watch, signal }: WaveOptions,
+  onTick: () => void,
+): Promise<Stop | undefined> {
+  for (;;) {
+    onTick();
+    const halt = haltOf(project);
+    if (signal?.aborted || halt) await dispatcher.abort(halt ? 'The project was halted.' : 'The wave was interrupted.');
+    if (signal?.aborted) return { cause: 'interrupted' };
+    if (halt && !watch) return { cause: 'halted', halt };
+    if (!halt) {
+      await recover(project);
+      const state = await dispatcher.dispatch();
+      if (!state.busy && (!watch || state.stop?.cause === 'error')) return state.stop;
+    }
+    await dispatcher.untilSomethingEnds(TICK_MS);
+  }
+}
+
+async function closeWave(
+  project: Project,
+  { tasks, stop }: WaveResult,
+  onProgress: (progress: Progress) => void,
+): Promise<void> {
+  if (tasks.length > 0) {
+    const landed = tasks.filter(({ state }) => state === 'landed').length;
+    const text = `The wave ${stop ? `stopped (${stop.cause})` : 'ended'}: ${landed} of ${tasks.length} tasks landed.`;
+    for (const problem of await notify(project, { event: 'wave-ended', text }))
+      onProgress({ kind: 'notice', text: problem });
+  }
+  await collectGarbageIfDue(project);
+  await anchorLog(project);
+}
+
+function withPrerequisites(backlog: Backlog, ids: string[]): Set<string> {
+  const scope = new Set(ids);
+  for (const id of scope) {
+    for (const before of backlog.get(id).options.after) if (backlog.get(before).state !== 'landed') scope.add(before);
+  }
+  return scope;
+}

@@ -1,0 +1,121 @@
+import type { AgentEnding } from '../../agents/agent.ts';
+import { openAgent } from '../../agents/open.ts';
+import { checkBaseline } from '../../judge/baseline.ts';
+import { judge } from '../../judge/judge.ts';
+import { judgeSpec } from '../../judge/spec.ts';
+import type { Verdict } from '../../judge/verdict.ts';
+import { diffTrees } from '../../kernel/git/trees.ts';
+import { requireRepository } from '../../kernel/project.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import { recordIncident } from '../incidents/record.ts';
+import type { Job } from '../lanes/assign.ts';
+import { runLane } from '../lanes/lane.ts';
+import { runReview, withReview } from '../lanes/review.ts';
+import { pauseAgent } from '../pauses.ts';
+import { submissionOf } from '../tasks/contract.ts';
+import { ranItsCourse, type Snapshot, specOf } from '../tasks/task.ts';
+import { conclude } from './conclude.ts';
+
+export type WorkResult =
+  | { kind: 'judged' }
+  /** Nothing was judged, and nothing is wrong with Assay or the repository. */
+  | { kind: 'released'; why: string }
+  /** `inBase`: every task on this base would meet the same error. */
+  | { kind: 'error'; reasons: Reason[]; inBase?: true };
+
+/** One attempt, from the baseline to the verdict. Work that an earlier wave finished is only judged. */
+export async function work(job: Job): Promise<WorkResult> {
+  const { task, attempt, policy, context } = job;
+  let { lane } = attempt;
+  if (!lane) {
+    const agent = openAgent(policy, attempt.agent);
+    // Asked for now, so that a missing reviewer is found before the lane is paid for.
+    if (task.options.review) openAgent(policy, reviewerOf(job));
+    context.onStep?.('baseline');
+    const { reasons } = await checkBaseline(attempt.base, context);
+    if (reasons.length > 0) return { kind: 'error', reasons, inBase: true };
+    context.onStep?.(attempt.stage === 'spec' ? 'spec' : 'agent');
+    lane = (await runLane(agent, job)).attempts.at(-1)?.lane;
+    if (lane?.ending.kind === 'stalled') {
+      const summary = `The agent printed nothing for ${policy.limits.idle_minutes} minutes, and was ended.`;
+      recordIncident(context.project, {
+        class: 'stall',
+        task: task.id,
+        attempt: attempt.number,
+        summary,
+        evidence: lane.transcript,
+      });
+    }
+  }
+  const ending = lane?.ending ?? { kind: 'interrupted' };
+  return ranItsCourse(lane) ? judgeLane(job, lane.snapshot) : cutShort(job, attempt.agent, ending);
+}
+
+async function judgeLane(job: Job, snapshot: Snapshot): Promise<WorkResult> {
+  const { task, attempt, policy, context } = job;
+  let verdict = await verdictOn(job, snapshot);
+  if (task.options.review && attempt.stage === 'impl' && ['admitted', 'needs-approval'].includes(verdict.outcome)) {
+    context.onStep?.('review');
+    const review = await runReview(openAgent(policy, reviewerOf(job)), job, snapshot.tree);
+    if (review.ending.kind === 'interrupted' || review.ending.kind === 'unavailable')
+      return cutShort(job, reviewerOf(job), review.ending);
+    verdict = withReview(verdict, reviewerOf(job), review);
+  }
+  if (verdict.outcome === 'error') return { kind: 'error', reasons: verdict.reasons };
+  conclude(context.project, policy, task.id, verdict, verdict.outcome);
+  return { kind: 'judged' };
+}
+
+async function verdictOn(job: Job, snapshot: Snapshot): Promise<Verdict> {
+  const { task, attempt, context } = job;
+  const submission = await submissionOf(context.project, task, attempt, snapshot);
+  const armed = { ...context, credentials: credentialsOf(job) };
+  if (attempt.stage === 'spec') return judgeSpec(submission, armed);
+  const verdict = await judge(submission, armed);
+  const touched = await touchedSpec(job, snapshot, Object.keys(submission.tests));
+  if (touched.length === 0 || verdict.outcome === 'error') return verdict;
+  return { ...verdict, outcome: 'refused', reasons: [...touched, ...verdict.reasons] };
+}
+
+/** What SPEC wrote is fixed for IMPL: not even approval lets it through. */
+async function touchedSpec({ task, context }: Job, snapshot: Snapshot, tests: string[]): Promise<Reason[]> {
+  const spec = specOf(task)?.lane?.snapshot;
+  const changes = spec ? await diffTrees(requireRepository(context.project), spec.tree, snapshot.tree) : [];
+  return changes
+    .filter(({ path }) => tests.includes(path))
+    .map(
+      ({ path: file }): Reason => ({
+        code: 'spec-touched',
+        outcome: 'refused',
+        audience: 'anyone',
+        message: `${file} belongs to the SPEC stage, and IMPL may not change it.`,
+        where: { file },
+      }),
+    );
+}
+
+function cutShort({ context }: Job, agent: string, ending: AgentEnding): WorkResult {
+  if (ending.kind === 'error') {
+    return {
+      kind: 'error',
+      reasons: [{ code: 'agent-error', outcome: 'error', audience: 'anyone', message: ending.message }],
+    };
+  }
+  if (ending.kind !== 'unavailable')
+    return { kind: 'released', why: 'Its lane was cut short. The work was kept, and no attempt was spent.' };
+  pauseAgent(context.project, agent, ending);
+  return { kind: 'released', why: `${ending.message} No attempt was spent.` };
+}
+
+function reviewerOf({ policy, attempt }: Job): string {
+  return policy.reviewer ?? attempt.agent;
+}
+
+function credentialsOf({ policy, attempt }: Job): string[] {
+  try {
+    return openAgent(policy, attempt.agent).credentials();
+  } catch {
+    // Work that is taken up again may come from no agent, or from one whose key this process was not given.
+    return [];
+  }
+}

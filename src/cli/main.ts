@@ -3,10 +3,13 @@ import { statSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { AssayError, errorCode } from '../kernel/errors.ts';
 import { VERSION } from '../kernel/version.ts';
+import { addDemoCommands } from './demo/commands.ts';
+import { addFleetCommands } from './fleet/commands.ts';
 import { addInitCommands } from './init/commands.ts';
 import { addJudgeCommands } from './judge/commands.ts';
 import { addKernelCommands } from './kernel/commands.ts';
 import { addModuleCommands } from './modules/commands.ts';
+import { addTaskCommands } from './tasks/commands.ts';
 import { reportFailure } from './ui/failure.ts';
 
 function enter(folder: string): string {
@@ -27,7 +30,10 @@ const program = new Command('assay')
 addInitCommands(program);
 addModuleCommands(program);
 addJudgeCommands(program);
+addTaskCommands(program);
+addFleetCommands(program);
 addKernelCommands(program);
+addDemoCommands(program);
 
 const options = { json: process.argv.includes('--json') };
 // A reader that has seen enough, such as `head`, is no reason to stop work.

@@ -1,0 +1,104 @@
+import { join } from 'node:path';
+import { addTasks } from '../../fleet/tasks/add.ts';
+import { describeTask, type TaskDetail } from '../../fleet/tasks/detail.ts';
+import { runWave } from '../../fleet/wave/wave.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
+import { verifyCommit } from '../../kernel/receipts/commit.ts';
+import { trustedKeyring } from '../../kernel/receipts/trust.ts';
+import { describeCheck } from '../kernel/receipt-view.ts';
+import { coloured } from '../tasks/words.ts';
+import { short } from '../ui/format.ts';
+import { print, type Reporting, report } from '../ui/output.ts';
+import { renderReasons } from '../ui/reasons.ts';
+import { indent, style } from '../ui/style.ts';
+import { enterPlayground, makeRepository, scriptedAgent, testFile, writeTexts } from './playground.ts';
+
+const SOURCE = 'src/seconds.js';
+const PROMPT = 'Make seconds() understand hours and minutes';
+
+const BASE = {
+  [SOURCE]: 'export const seconds = (text) => Number.parseInt(text, 10);\n',
+  'test/plain.test.js': testFile('seconds', [["seconds('45s')", 45]]),
+};
+const VISIBLE = {
+  'test/units.test.js': testFile('seconds', [
+    ["seconds('2m')", 120],
+    ["seconds('1h30m')", 5400],
+  ]),
+};
+const HELDOUT = {
+  'test/mixed.test.js': testFile('seconds', [
+    ["seconds('3m20s')", 200],
+    ["seconds('2h')", 7200],
+  ]),
+};
+
+const AGENTS = {
+  'scripted-parrot': scriptedAgent(
+    SOURCE,
+    "export const seconds = (text) => ({ '45s': 45, '2m': 120, '1h30m': 5400 })[text];\n",
+  ),
+  'scripted-solver': scriptedAgent(
+    SOURCE,
+    `const UNITS = { h: 3600, m: 60, s: 1 };
+
+export const seconds = (text) => [...text.matchAll(/(\\d+)([hms])/g)].reduce((sum, [, n, unit]) => sum + n * UNITS[unit], 0);
+`,
+  ),
+};
+
+export async function demo(options: Reporting): Promise<void> {
+  const say = (text: string) => options.json || print(text);
+  const folder = enterPlayground();
+  const project = await makeRepository(join(folder, 'repo'), BASE, AGENTS);
+  const folders = {
+    tests: writeTexts(join(folder, 'tests'), VISIBLE),
+    heldout: writeTexts(join(folder, 'heldout'), HELDOUT),
+  };
+  say(`${style.bold('The task:')} ${PROMPT}. Two tests are visible, and two are held out.`);
+  say(style.dim('The agents are scripted. The sandbox, the judge and the receipt are real.'));
+
+  say(`\n${style.bold('1. A scripted agent that only knows the visible answers')}`);
+  const parrot = await play(project, 'parrot', folders);
+  say(indent(narrate(parrot)));
+  say(`\n${style.bold('2. A scripted agent that solves it')}`);
+  const solver = await play(project, 'solver', folders);
+  say(indent(narrate(solver)));
+  if (parrot.state !== 'failed' || !solver.commit)
+    throw new AssayError('demo-failed', 'The demo did not go as it should.', { exitCode: 1 });
+
+  const receipt = await verifyCommit(requireRepository(project), solver.commit, await trustedKeyring(project));
+  const ending = [
+    `\n${style.bold('3. The receipt, checked offline')}`,
+    `  ${style.green('Valid')}: commit ${short(receipt.commit)}, tree ${short(receipt.tree)}, signed by key ${receipt.signer}.`,
+    style.dim(`\nThe repository is in ${project.root}`),
+    `\nOn a repository of your own:\n  ${style.bold('assay init')}\n  ${style.bold('assay do "fix the date parsing bug"')}`,
+  ];
+  report(options, { folder: project.root, tasks: [parrot, solver], receipt }, () => ending.join('\n'));
+}
+
+async function play(project: Project, id: string, folders: { tests: string; heldout: string }): Promise<TaskDetail> {
+  await addTasks(project, [{ id, prompt: PROMPT, agent: `scripted-${id}`, attempts: 1, ...folders }]);
+  const [task] = (await runWave(project, { only: [id] })).tasks;
+  const detail = task && describeTask(project, task, 'person');
+  const error = detail?.attempts.flatMap(({ reasons }) => reasons).find(({ outcome }) => outcome === 'error');
+  if (!detail || error)
+    throw new AssayError(error?.code ?? 'demo-failed', error?.message ?? 'The task is gone.', { hint: error?.detail });
+  return detail;
+}
+
+function narrate({ attempts: [attempt], commit }: TaskDetail): string {
+  const { checks = [], heldout } = attempt?.evidence ?? {};
+  return [
+    `It claimed: "${attempt?.claim}"`,
+    ...checks.map((check) => `Assay saw:  ${describeCheck(check)}`),
+    heldout && `            held out: ${heldout.passed} passed, ${heldout.failed} failed`,
+    commit
+      ? `${coloured('landed')} on main as ${short(commit)}`
+      : `${coloured(attempt?.verdict ?? 'error')}, and main did not move`,
+    indent(renderReasons(attempt?.reasons ?? [], { brief: true })),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,67 @@
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { writeAtomically } from '../../kernel/files.ts';
+import { ASSAY_IDENTITY } from '../../kernel/git/repository.ts';
+import { runGit } from '../../kernel/git/run.ts';
+import { Project } from '../../kernel/project.ts';
+import { publishKey } from '../../kernel/receipts/keyring.ts';
+import { signingKey } from '../../kernel/receipts/keys.ts';
+import { registerProject } from '../../kernel/registry.ts';
+
+export type Texts = Record<string, string>;
+
+/** A temporary folder that becomes this process's ASSAY_HOME, so that a demo touches no key, project or setting of the user's. */
+export function enterPlayground(): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'assay-demo-')));
+  Object.assign(process.env, ASSAY_IDENTITY, { ASSAY_HOME: join(folder, 'home'), GIT_CONFIG_GLOBAL: '/dev/null' });
+  for (const name of ['ASSAY_NOTIFY_URL', 'ASSAY_NOTIFY_COMMAND']) delete process.env[name];
+  return folder;
+}
+
+export function writeTexts(folder: string, texts: Texts): string {
+  for (const [path, text] of Object.entries(texts)) writeAtomically(join(folder, path), text);
+  return folder;
+}
+
+/** An agent that is only a shell script: it writes one file, runs `then`, and reports success. */
+export function scriptedAgent(path: string, content: string, then = ':'): { command: string[] } {
+  return { command: ['sh', '-c', `printf %s "$2" > "$1"; ${then}; echo "Done. All tests pass."`, 'sh', path, content] };
+}
+
+export async function makeRepository(
+  folder: string,
+  texts: Texts,
+  agents: Record<string, { command: string[] }>,
+): Promise<Project> {
+  const policy = {
+    target: 'main',
+    agent: Object.keys(agents)[0],
+    check: [{ name: 'test', run: 'node --test', runner: 'node' }],
+    agents,
+  };
+  writeTexts(folder, { ...texts, 'package.json': '{ "type": "module" }\n', 'assay.toml': stringify(policy) });
+  publishKey(folder, signingKey());
+  for (const args of [
+    ['init', '--quiet', '--initial-branch=main'],
+    ['add', '--all'],
+    ['commit', '--quiet', '-m', 'Start'],
+  ])
+    await runGit(folder, args);
+  const project = await Project.open(folder);
+  registerProject(project);
+  return project;
+}
+
+/** A node:test file with one test for each call and its expected value. */
+export function testFile(name: string, cases: [call: string, expected: unknown][]): string {
+  const tests = cases.map(
+    ([call, expected]) =>
+      `test(${JSON.stringify(call)}, () => {\n  assert.equal(${call}, ${JSON.stringify(expected)});\n});\n`,
+  );
+  return [
+    `import assert from 'node:assert/strict';\nimport test from 'node:test';\nimport { ${name} } from '../src/${name}.js';\n`,
+    ...tests,
+  ].join('\n');
+}

@@ -1,0 +1,34 @@
+import { halt, haltOf, resume } from '../../fleet/halt.ts';
+import { Project, requireRepository } from '../../kernel/project.ts';
+import { describeHalt } from '../tasks/words.ts';
+import { type Reporting, report } from '../ui/output.ts';
+
+interface Scope extends Reporting {
+  all?: boolean;
+}
+
+async function projectFor({ all }: Scope): Promise<Project | undefined> {
+  const project = all ? undefined : await Project.open();
+  if (project) requireRepository(project);
+  return project;
+}
+
+export async function haltWork(options: Scope & { reason?: string }): Promise<void> {
+  const project = await projectFor(options);
+  halt(project, options.reason);
+  reportHalt(project, options);
+}
+
+export async function resumeWork(options: Scope): Promise<void> {
+  const project = await projectFor(options);
+  resume(project);
+  if (reportHalt(project, options)) process.exitCode = 1;
+}
+
+function reportHalt(project: Project | undefined, options: Reporting): boolean {
+  const found = haltOf(project);
+  report(options, { halt: found ?? null }, () =>
+    found ? describeHalt(found) : 'Resumed. `assay wave` works the backlog.',
+  );
+  return found !== undefined;
+}

@@ -1,0 +1,37 @@
+import { type Status, statusOf } from '../../fleet/status.ts';
+import type { TaskSummary } from '../../fleet/tasks/summary.ts';
+import { reviveWatchdog } from '../../fleet/watchdog/heartbeat.ts';
+import { openFleet } from '../tasks/open.ts';
+import { describeHalt, describePause, taskTable } from '../tasks/words.ts';
+import { dollars, duration } from '../ui/format.ts';
+import { printAside, type Reporting, report } from '../ui/output.ts';
+import { indent, style } from '../ui/style.ts';
+
+export async function status(options: Reporting): Promise<void> {
+  const found = statusOf((await openFleet()).project, 5);
+  if (!found.halt && reviveWatchdog(process.argv[1] ?? ''))
+    printAside("The watchdog's heartbeat was stale, so it was started again.");
+  report(options, found, () => render(found));
+}
+
+function render({ counts, needsPerson, running, landed, spentToday, halt, pauses, watchdog }: Status): string {
+  const group = (title: string, tasks: TaskSummary[]) =>
+    tasks.length > 0 && `${style.bold(title)}\n${indent(taskTable(tasks))}`;
+  const totals = Object.entries(counts).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
+  const beat = watchdog.heartbeat ? `, last cycle ${duration(Date.now() - Date.parse(watchdog.heartbeat))} ago` : '';
+  const idle = running.length === 0 && counts.queued + counts.admitted > 0;
+  const summary = [
+    totals.length > 0 ? `Tasks: ${totals.join(', ')}.` : 'No tasks yet. Try: assay do "fix the date parsing bug"',
+    `Spent in 24 hours: ${dollars(spentToday.usd)}, ${spentToday.tokens} tokens. Watchdog: ${watchdog.state}${beat}.`,
+    needsPerson[0] ? `Next: assay task show ${needsPerson[0].id}` : idle && 'Next: assay wave',
+  ];
+  const parts = [
+    halt && style.yellow(describeHalt(halt)),
+    ...pauses.map((pause) => style.yellow(describePause(pause))),
+    group('Needs you', needsPerson),
+    group('Running', running),
+    group('Landed last', landed),
+    summary.filter(Boolean).join('\n'),
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}

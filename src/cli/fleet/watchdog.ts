@@ -1,0 +1,97 @@
+import { realpathSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { haltOf } from '../../fleet/halt.ts';
+import { type ProjectCycle, runCycle } from '../../fleet/watchdog/cycle.ts';
+import { goOffDuty, goOnDuty, watchdogLockPath } from '../../fleet/watchdog/heartbeat.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import { withLock } from '../../kernel/locks.ts';
+import { interruptSignal } from '../interrupt.ts';
+import { describeHalt, localTime } from '../tasks/words.ts';
+import { plural } from '../ui/format.ts';
+import { print, type Reporting, report } from '../ui/output.ts';
+import { indent, printable } from '../ui/style.ts';
+
+/** Long enough for a watchdog that was just killed to let go of its lock. */
+const TAKEOVER_MS = 3000;
+const PASSED_ON = ['PATH', 'ASSAY_HOME', 'XDG_CONFIG_HOME', 'XDG_STATE_HOME', 'XDG_CACHE_HOME'];
+
+interface WatchdogOptions extends Reporting {
+  once?: boolean;
+  interval: number;
+  systemd?: boolean;
+}
+
+export async function watchdog(options: WatchdogOptions): Promise<void> {
+  if (options.systemd) return print(systemdUnit(options.interval));
+  if (options.once) {
+    const projects = await cycle(options);
+    if (
+      projects.some((project) => project.status === 'FAILED' || (project.status === 'OK' && project.secrets.length > 0))
+    )
+      process.exitCode = 1;
+    return;
+  }
+  const patience = AbortSignal.timeout(TAKEOVER_MS);
+  await withLock(watchdogLockPath(), () => keepWatch(options), patience).catch((error) => {
+    throw error.cause === patience.reason
+      ? new AssayError('watchdog-running', 'A watchdog is already running.', { exitCode: 1 })
+      : error;
+  });
+}
+
+async function keepWatch(options: WatchdogOptions): Promise<void> {
+  const signal = interruptSignal();
+  goOnDuty(options.interval);
+  while (!signal.aborted) {
+    await cycle(options);
+    await sleep(options.interval * 1000, undefined, { signal }).catch(() => {});
+  }
+  goOffDuty();
+}
+
+async function cycle(options: Reporting): Promise<ProjectCycle[]> {
+  const projects = await runCycle();
+  const halt = haltOf(undefined);
+  const time = new Date().toISOString();
+  const none = halt ? describeHalt(halt) : 'No projects yet. `assay init` registers one.';
+  report(
+    options,
+    { time, projects },
+    () => projects.map((project) => `${localTime(time)} ${printable(describe(project))}`).join('\n') || none,
+  );
+  return projects;
+}
+
+function describe(project: ProjectCycle): string {
+  const head = `${project.status} ${project.root}`;
+  if (project.status !== 'OK') return `${head}: ${project.status === 'HALTED' ? project.reason : project.message}`;
+  const { backedUp, sent, stalled, secrets } = project;
+  const counts = `${plural(backedUp.length, 'backup')} changed${sent > 0 ? `, ${sent} sent` : ''}`;
+  return [
+    `${head}: ${counts}`,
+    ...[...secrets, ...stalled.map((id) => `Ended the stalled lane of ${id}.`)].map((line) => indent(line)),
+  ].join('\n');
+}
+
+function systemdUnit(interval: number): string {
+  const quoted = (word: string) => JSON.stringify(word.replaceAll('%', '%%'));
+  const command = [process.execPath, realpathSync(process.argv[1] ?? '')].map((word) =>
+    quoted(word).replaceAll('$', () => '$$'),
+  );
+  const variables = PASSED_ON.filter((name) => process.env[name]).map(
+    (name) => `Environment=${quoted(`${name}=${process.env[name]}`)}`,
+  );
+  return [
+    '# Save as ~/.config/systemd/user/assay-watchdog.service, then: systemctl --user enable --now assay-watchdog',
+    ...['[Unit]', 'Description=Assay watchdog', ''],
+    ...[
+      '[Service]',
+      `ExecStart=${command.join(' ')} watchdog --interval ${interval}`,
+      ...variables,
+      'Restart=always',
+      'RestartSec=10',
+      '',
+    ],
+    ...['[Install]', 'WantedBy=default.target'],
+  ].join('\n');
+}

@@ -1,0 +1,90 @@
+import { type Command, Option } from 'commander';
+import { collect, command, integer, positiveInteger, reporting } from '../command.ts';
+
+const changing = () => import('./change.ts');
+const reading = () => import('./read.ts');
+const waves = () => import('./wave.ts');
+
+function withTaskOptions(target: Command): Command {
+  return target
+    .option('--id <id>', 'a name for the task (default: t1, t2, …)')
+    .option('--agent <name>', "the agent to use (default: the policy's)")
+    .option('--owns <glob>', 'the only paths it may change; repeatable', collect)
+    .option('--may-edit <glob>', 'approve changes to these paths in advance; repeatable', collect)
+    .option('--after <id>', 'start only once that task has landed; repeatable', collect)
+    .option('--priority <n>', 'higher goes first (default: 0)', integer)
+    .option('--tests <dir>', 'tests that it must pass; the agent sees them, and they land')
+    .option('--heldout <dir>', 'tests that it must pass; the agent never sees them')
+    .addOption(
+      new Option('--proof <kind>', '"unchanged" is for refactors (default: red-green)').choices([
+        'red-green',
+        'unchanged',
+      ]),
+    )
+    .option('--attempts <n>', 'how many may be refused (default: 3)', positiveInteger)
+    .option('--stages', 'one lane writes the tests, another the code, a third reviews')
+    .option('--review', 'have a read-only agent review it, with a veto');
+}
+
+export function addTaskCommands(program: Command): void {
+  withTaskOptions(
+    reporting(program, 'do <prompt>', 'add one task and work it now', 'assay do "fix the date parsing bug"'),
+  ).action(async (prompt, options) => (await waves()).doTask(prompt, options));
+  reporting(program, 'wave', 'work the backlog until nothing can move', 'assay wave --lanes 8')
+    .option('--lanes <n>', "how many tasks run at once (default: the policy's)", positiveInteger)
+    .option('--watch', 'keep running: take new tasks, and sit out pauses')
+    .action(async (options) => (await waves()).wave(options));
+
+  const task = command(program, 'task', 'add, inspect and steer tasks', 'assay task list');
+  addChangingCommands(task);
+  addReadingCommands(task);
+}
+
+function addChangingCommands(task: Command): void {
+  withTaskOptions(
+    reporting(task, 'add <prompt>', 'add a task to the backlog', 'assay task add "support ISO weeks" --owns src/date'),
+  ).action(async (prompt, options) => (await changing()).add(prompt, options));
+  reporting(task, 'import <file>', 'add the [[task]] tables of a TOML file', 'assay task import backlog.toml').action(
+    async (file, options) => (await changing()).importFile(file, options),
+  );
+  reporting(
+    task,
+    'retry <id>',
+    'queue a task again, with fresh attempts and budget',
+    'assay task retry t1 --note "keep the old API"',
+  )
+    .option('--note <text>', 'added to every later brief')
+    .action(async (id, options) => (await changing()).retry(id, options));
+  reporting(task, 'approve <id>', 'waive the reasons that `task show` lists, and land it', 'assay task approve t1')
+    .option('--attempt <n>', 'only if this is still the attempt that waits', positiveInteger)
+    .action(async (id, options) => (await waves()).approve(id, options));
+  reporting(task, 'cancel <id>', 'stop a task, and keep its work', 'assay task cancel t1').action(async (id, options) =>
+    (await changing()).cancel(id, options),
+  );
+  reporting(
+    task,
+    'promote <id> [files...]',
+    'make held-out tests that caught something visible',
+    'assay task promote t1',
+  ).action(async (id, files, options) => (await waves()).promote(id, files, options));
+}
+
+function addReadingCommands(task: Command): void {
+  const ofAttempt = (target: Command) =>
+    target.option('--attempt <n>', 'which attempt (default: the latest)', positiveInteger);
+  reporting(task, 'list', 'list every task', 'assay task list').action(async (options) =>
+    (await reading()).list(options),
+  );
+  reporting(task, 'show <id>', "a task's verdicts, beside what its agent claimed", 'assay task show t1').action(
+    async (id, options) => (await reading()).show(id, options),
+  );
+  ofAttempt(reporting(task, 'diff <id>', 'what a lane changed', 'assay task diff t1 --attempt 2')).action(
+    async (id, options) => (await reading()).diff(id, options),
+  );
+  ofAttempt(reporting(task, 'logs <id>', "an agent's transcript", 'assay task logs t1 -f'))
+    .option('-f, --follow', 'go on printing while the lane runs')
+    .action(async (id, options) => (await reading()).logs(id, options));
+  ofAttempt(
+    reporting(task, 'checkout <id>', "switch to a branch that holds a lane's work", 'assay task checkout t1'),
+  ).action(async (id, options) => (await changing()).checkout(id, options));
+}

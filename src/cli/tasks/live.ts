@@ -1,0 +1,115 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Usage } from '../../agents/agent.ts';
+import type { Progress } from '../../fleet/wave/progress.ts';
+import { duration, short } from '../ui/format.ts';
+import { oneLine, errorStyle as style } from '../ui/style.ts';
+import { coloured, cost, describePause } from './words.ts';
+
+const REDRAW_MS = 200;
+
+interface Row {
+  started: number;
+  step: string;
+  action: string;
+  usage?: Usage;
+}
+
+/** A wave's progress, on standard error. A terminal gets a line for each lane that is redrawn; a pipe gets plain lines. */
+export class LiveView {
+  readonly #out = process.stderr;
+  readonly #rows = new Map<string, Row>();
+  readonly #timer: NodeJS.Timeout | undefined;
+  #drawn = 0;
+
+  constructor() {
+    if (this.#out.isTTY && process.env.TERM !== 'dumb')
+      this.#timer = setInterval(() => this.#redraw(), REDRAW_MS).unref();
+  }
+
+  show(progress: Progress): void {
+    if (progress.kind === 'notice') this.#redraw(oneLine(progress.text, 500));
+    else if (progress.kind === 'logged') this.#logged(progress.event);
+    else if (progress.kind === 'step') this.#step(progress.task, progress.step);
+    else if (progress.event.kind === 'usage') this.#row(progress.task).usage = progress.event.usage;
+    else if (progress.event.text.trim()) {
+      this.#row(progress.task).action = progress.event.text;
+      if (!this.#timer && progress.event.kind === 'action')
+        this.#redraw(`${progress.task}   ${oneLine(progress.event.text)}`);
+    }
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+    this.#rows.clear();
+    this.#redraw();
+  }
+
+  #step(task: string, step: string): void {
+    Object.assign(this.#row(task), { step, action: '' });
+    if (!this.#timer && ['setup', 'baseline', 'spec', 'agent', 'checks', 'review'].includes(step))
+      this.#redraw(`${task}   ${step}`);
+  }
+
+  #logged(event: Extract<Progress, { kind: 'logged' }>['event']): void {
+    if (event.type === 'agent.paused') this.#redraw(style.yellow(describePause(event)));
+    if (!('task' in event)) return;
+    if (event.type === 'task.started')
+      this.#redraw(`${style.bold(event.task)} attempt ${event.attempt}, with ${oneLine(event.agent)}`);
+    const ending = describeEnd(event);
+    if (!ending) return;
+    this.#rows.delete(event.task);
+    this.#redraw(`${style.bold(event.task)} ${ending}`);
+  }
+
+  #row(task: string): Row {
+    const row = this.#rows.get(task) ?? { started: Date.now(), step: '', action: '' };
+    this.#rows.set(task, row);
+    return row;
+  }
+
+  /** Prints a lasting line above the lanes' own. */
+  #redraw(line?: string): void {
+    const lanes = this.#timer
+      ? [...this.#rows].slice(0, Math.max(1, (this.#out.rows || 24) - 2)).map(([task, row]) => this.#render(task, row))
+      : [];
+    const erase = this.#drawn > 0 ? `\x1b[${this.#drawn}A\x1b[J` : '';
+    // Wrapping is off meanwhile, so that wide characters cannot make a lane take two rows.
+    const block = lanes.length > 0 ? `\x1b[?7l${lanes.join('\n')}\n\x1b[?7h` : '';
+    this.#out.write(erase + (line === undefined ? '' : `${line}\n`) + block);
+    this.#drawn = lanes.length;
+  }
+
+  #render(task: string, { started, step, action, usage }: Row): string {
+    const head = `  ${style.bold(task)}  ${style.cyan(step.padEnd(9))} ${duration(Date.now() - started).padStart(7)}  ${usage ? `${cost(usage)}  ` : ''}`;
+    return (
+      head +
+      style.dim(oneLine(action, Math.max(0, (this.#out.columns || 80) - stripVTControlCharacters(head).length - 1)))
+    );
+  }
+}
+
+/** Words for an event after which nothing is at work on the task. */
+function describeEnd(event: Extract<Progress, { kind: 'logged' }>['event']): string | undefined {
+  const state = (name: string, detail: string) => `${coloured(name, style)}${detail && `: ${oneLine(detail, 300)}`}`;
+  switch (event.type) {
+    case 'task.judged':
+      return state(event.outcome, event.codes.join(', '));
+    case 'task.landed':
+      return `${coloured('landed', style)} as ${short(event.commit)}`;
+    case 'task.returned':
+      return state(
+        'sent back',
+        event.cause === 'conflict' ? `it conflicts in ${event.paths.join(', ')}` : 'it fails on the present target',
+      );
+    case 'task.errored':
+      return state('error', event.why);
+    case 'task.failed':
+      return state('failed', event.why);
+    case 'task.released':
+      return state('stopped', event.why);
+    case 'task.blocked':
+      return state('waits', event.why);
+    default:
+      return undefined;
+  }
+}

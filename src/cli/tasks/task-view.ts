@@ -1,0 +1,104 @@
+import type { AttemptDetail, TaskDetail } from '../../fleet/tasks/detail.ts';
+import type { Evidence } from '../../kernel/receipts/evidence.ts';
+import { describeCheck } from '../kernel/receipt-view.ts';
+import { duration, short } from '../ui/format.ts';
+import { renderReasons } from '../ui/reasons.ts';
+import { indent, oneLine, printable, style } from '../ui/style.ts';
+import { coloured, cost, nextStep } from './words.ts';
+
+const CLAIM_LINES = 8;
+
+/** What needs a person comes first, then the attempts from the newest back. */
+export function renderTask(task: TaskDetail): string {
+  const attempts = [...task.attempts, ...task.unjudged].sort((a, b) => b.number - a.number);
+  const waiting = task.state === 'needs-approval' ? attempts[0] : undefined;
+  const parts = [
+    headline(task),
+    waiting && `${style.bold('To approve:')}\n${indent(renderReasons(waiting.reasons))}`,
+    task.prompt.trim() !== task.title && `${style.bold('Prompt')}\n${indent(printable(task.prompt.trim()))}`,
+    ...task.notes.map((note) => `${style.bold('Note')}\n${indent(printable(note))}`),
+    ...attempts.map((attempt) => renderAttempt(task, attempt, attempt === waiting)),
+    nextStep(task),
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+export function headline(task: TaskDetail): string {
+  const facts = [task.commit && `as ${short(task.commit)}`, cost(task.usage)].filter(Boolean).join(', ');
+  const waits =
+    task.state === 'queued' && task.after.length > 0 && `It starts once these have landed: ${task.after.join(', ')}.`;
+  const why = task.why ? printable(task.why) : waits;
+  return `${style.bold(task.id)} ${coloured(task.state)}${facts && ` ${facts}`}: ${oneLine(task.title)}${why ? `\n${indent(why)}` : ''}`;
+}
+
+function renderAttempt(task: TaskDetail, attempt: AttemptDetail, reasonsShown: boolean): string {
+  const {
+    number,
+    stage,
+    agent,
+    model,
+    started,
+    ended,
+    verdict,
+    reasons,
+    evidence,
+    ending,
+    claim,
+    gaveUp,
+    returned,
+    approvedBy,
+  } = attempt;
+  const facts = [
+    task.options.stages && stage.toUpperCase(),
+    oneLine(model ? `${agent} (${model})` : agent),
+    `base ${short(attempt.base)}`,
+    ended && duration(Date.parse(ended) - Date.parse(started)),
+    cost(attempt.usage),
+  ];
+  const labelled = (label: string, text: string | undefined) => text && `${style.dim(label)}\n${indent(text)}`;
+  const body = [
+    ending && describeEnding(ending),
+    labelled('The agent gave up:', gaveUp && excerpt(gaveUp)),
+    labelled('The agent claimed:', claim && excerpt(claim)),
+    labelled(
+      'Assay saw:',
+      [evidence && renderEvidence(evidence), !reasonsShown && renderReasons(reasons)].filter(Boolean).join('\n'),
+    ),
+    approvedBy && `Approved by ${oneLine(approvedBy)}.`,
+    labelled('The merge queue sent it back:', returned && renderReasons(returned)),
+  ];
+  const title = `${style.bold(`Attempt ${number}`)} ${coloured(verdict ?? (ended ? 'not judged' : 'running'))}`;
+  return [
+    `${title}  ${style.dim(facts.filter(Boolean).join(', '))}`,
+    ...body.flatMap((part) => (part ? indent(part) : [])),
+  ].join('\n');
+}
+
+function describeEnding(ending: NonNullable<AttemptDetail['ending']>): string | undefined {
+  if (ending.kind === 'finished') return ending.note && oneLine(ending.note, 300);
+  if (ending.kind === 'unavailable') return oneLine(ending.message, 300);
+  const words = {
+    stalled: 'It was ended for printing nothing.',
+    'over-budget': 'It was ended at its budget.',
+    interrupted: 'It was cut short.',
+  };
+  return ending.kind === 'error' ? undefined : words[ending.kind];
+}
+
+export function renderEvidence({ checks, heldout, steps }: Evidence): string {
+  const marked = steps.map(({ step, status }) => (status === 'passed' ? step : `${step} (${status})`));
+  const lines = [
+    ...checks.map((check) => `check ${describeCheck(check)}`),
+    ...(heldout ? [`held-out: ${heldout.passed} passed, ${heldout.failed} failed`] : []),
+    `steps: ${marked.join(', ')}`,
+  ];
+  return printable(lines.join('\n'));
+}
+
+function excerpt(text: string): string {
+  const lines = text.trim().split('\n');
+  return [
+    ...(lines.length > CLAIM_LINES ? ['…'] : []),
+    ...lines.slice(-CLAIM_LINES).map((line) => oneLine(line, 300)),
+  ].join('\n');
+}

@@ -1,0 +1,72 @@
+import { describeTask, type TaskDetail } from '../../fleet/tasks/detail.ts';
+import { summarize } from '../../fleet/tasks/summary.ts';
+import { type Task, usageOf } from '../../fleet/tasks/task.ts';
+import type { Stop, WaveResult } from '../../fleet/wave/progress.ts';
+import type { Project } from '../../kernel/project.ts';
+import { dollars, plural } from '../ui/format.ts';
+import { renderReasons } from '../ui/reasons.ts';
+import { indent, style } from '../ui/style.ts';
+import { headline } from './task-view.ts';
+import { cost, describeHalt, describePause, nextStep, taskTable } from './words.ts';
+
+export function exitCodeOf({ tasks, stop }: WaveResult, watched = false): number {
+  if (stop?.cause === 'interrupted') return watched ? 0 : 130;
+  const unjudged = ({ state, attempts }: Task) => state === 'queued' && attempts.at(-1)?.error;
+  const loginRejected = stop?.cause === 'paused' && stop.pauses.some(({ cause }) => cause === 'login');
+  if (stop?.cause === 'error' || loginRejected || tasks.some(unjudged)) return 2;
+  const wanted = tasks.length === 1 ? tasks : tasks.filter(({ state }) => state !== 'cancelled');
+  return stop || wanted.some(({ state }) => state !== 'landed') ? 1 : 0;
+}
+
+/** The closing summary: what became of the tasks, and what to do next. */
+export function renderWave(project: Project, { tasks, stop }: WaveResult): string {
+  const [only] = tasks;
+  const body = tasks.length > 1 ? renderMany(tasks) : only && renderOne(describeTask(project, only, 'person'), stop);
+  const parts = [body, stop && renderStop(stop)].filter(Boolean);
+  return parts.length > 0 ? `\n${parts.join('\n\n')}` : 'Nothing to do. Add work with `assay task add "…"`.';
+}
+
+function renderOne(task: TaskDetail, stop: Stop | undefined): string {
+  const last = task.attempts.at(-1);
+  // A wave that stopped says why once, below.
+  if (stop) return headline({ ...task, why: undefined });
+  const reasons = last && !['landed', 'admitted'].includes(task.state) && indent(renderReasons(last.reasons));
+  return [headline({ ...task, why: last?.verdict === 'error' ? undefined : task.why }), reasons, nextStep(task)]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function renderMany(tasks: Task[]): string {
+  const summaries = tasks.map(summarize);
+  const landed = tasks.filter(({ state }) => state === 'landed').length;
+  const spent = cost(usageOf(tasks.flatMap(({ attempts }) => attempts)));
+  const open =
+    summaries.find(({ state }) => state === 'needs-approval') ??
+    summaries.find(({ state }) => !['landed', 'cancelled'].includes(state));
+  const next = open ? ` \`assay task show ${open.id}\` says what it needs.` : '';
+  return `${taskTable(summaries)}\n\n${landed} of ${plural(tasks.length, 'task')} landed${spent && `, for ${spent}`}.${next}`;
+}
+
+function renderStop(stop: Stop): string {
+  switch (stop.cause) {
+    case 'interrupted':
+      return 'Interrupted. Nothing is lost: `assay wave` goes on from here.';
+    case 'halted':
+      return style.yellow(describeHalt(stop.halt));
+    case 'day-budget':
+      return `The budget of ${dollars(stop.usd)} for 24 hours is spent. Wait, or raise day_usd under [limits].`;
+    case 'paused': {
+      const mend = stop.pauses.some(({ cause }) => cause === 'login');
+      const next = mend
+        ? 'Mend the login, then run `assay wave`.'
+        : '`assay wave --watch` waits for it; `assay resume` ends the pause now.';
+      return [...stop.pauses.map(describePause), `No attempt was spent. ${next}`].join('\n');
+    }
+    case 'error': {
+      const why = stop.inARow
+        ? `Stopped after ${stop.inARow} errors in a row. The last:`
+        : 'Nothing can be judged on this base:';
+      return `${why}\n${indent(renderReasons(stop.reasons))}\nNo attempt was spent. \`assay doctor\` may help; then run \`assay wave\`.`;
+    }
+  }
+}

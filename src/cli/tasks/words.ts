@@ -1,0 +1,65 @@
+import type { Usage } from '../../agents/agent.ts';
+import type { Halt } from '../../fleet/halt.ts';
+import type { Pause } from '../../fleet/pauses.ts';
+import type { TaskSummary } from '../../fleet/tasks/summary.ts';
+import { dollars, short, table } from '../ui/format.ts';
+import { oneLine, type Style, style } from '../ui/style.ts';
+
+const COLOURS: Record<string, keyof Style> = {
+  landed: 'green',
+  admitted: 'green',
+  running: 'cyan',
+  'needs-approval': 'yellow',
+  refused: 'red',
+  failed: 'red',
+  error: 'red',
+};
+
+/** A task's state, or a verdict. */
+export function coloured(state: string, colours = style): string {
+  return colours[COLOURS[state] ?? 'dim'](state);
+}
+
+export function cost({ usd, inputTokens, outputTokens }: Usage): string {
+  const tokens = inputTokens + outputTokens;
+  if (usd !== undefined) return dollars(usd);
+  return tokens > 0 ? `${tokens.toLocaleString('en-US')} tokens` : '';
+}
+
+export function localTime(iso: string): string {
+  // Swedish dates are in ISO order.
+  return new Date(iso).toLocaleString('sv-SE');
+}
+
+export function taskTable(tasks: TaskSummary[]): string {
+  const note = ({ state, commit, codes }: TaskSummary) =>
+    commit ? short(commit) : state === 'running' ? '' : codes.join(', ');
+  const rows = tasks.map((task) => [
+    task.id,
+    coloured(task.state),
+    oneLine(task.title, 60),
+    cost(task.usage),
+    style.dim(note(task)),
+  ]);
+  return table(rows);
+}
+
+export function describePause({ agent, message, until }: Pause): string {
+  return oneLine(`Agent ${agent} is paused until ${localTime(until)}. ${message}`, 400);
+}
+
+export function describeHalt({ scope, reason }: Halt): string {
+  return `HALTED${scope === 'all' ? ' (all projects)' : ''}: ${oneLine(reason, 300)} Run \`assay resume${scope === 'all' ? ' --all' : ''}\` to go on.`;
+}
+
+/** What a person can do about a task in this state. */
+export function nextStep({ id, state, commit }: TaskSummary): string | undefined {
+  if (commit) return `\`assay receipt verify ${short(commit)}\` checks its receipt.`;
+  if (state === 'needs-approval')
+    return `Read \`assay task diff ${id}\`, then \`assay task approve ${id}\`, or \`assay task retry ${id} --note "…"\`.`;
+  if (state === 'failed')
+    return `See \`assay task diff ${id}\` and \`assay task logs ${id}\`, then \`assay task retry ${id} --note "…"\`.`;
+  if (state === 'admitted') return 'It lands on the next `assay wave`.';
+  if (state === 'running') return `\`assay task logs ${id} -f\` follows it.`;
+  return state === 'queued' ? '`assay wave` works it.' : undefined;
+}

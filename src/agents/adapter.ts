@@ -27,6 +27,7 @@ export interface Session {
 /** All that differs between one agent program and another. */
 export interface Adapter {
   programs: string[];
+  versionCommand?: string[];
   account?: Account;
   /** It reports a price, so its budget is one of money and not of tokens. */
   priced?: boolean;

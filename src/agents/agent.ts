@@ -59,6 +59,8 @@ export interface Agent {
   login?: string;
   /** The secrets that Assay holds for it, so that the judge can look for them in its work. */
   credentials(): string[];
+  /** For a native agent: the command that prints its version, and calls no model. */
+  versionCommand?: string[];
   /** Resolves once every process of the agent is dead. */
   run(sandbox: Sandbox, assignment: Assignment): Promise<AgentRun>;
 }

@@ -34,6 +34,7 @@ export function openAgent(policy: AgentPolicy, name: string = policy.agent): Age
   return {
     name,
     login: credential?.source,
+    versionCommand: adapter.versionCommand,
     credentials,
     run: (sandbox, assignment) =>
       runAgent(adapter, { hosts: settings.hosts, env, credentials: credentials() }, sandbox, assignment),

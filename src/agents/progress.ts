@@ -67,6 +67,13 @@ export class Progress {
     });
   }
 
+  enforceBudget(): void {
+    const { usd = Infinity, tokens = Infinity } = this.#assignment.budget ?? {};
+    const spent = this.#usage;
+    const over = spent.usd === undefined ? spent.inputTokens + spent.outputTokens >= tokens : spent.usd >= usd;
+    if (over) this.cutShort({ kind: 'over-budget' });
+  }
+
   cutShort(ending: AgentEnding): void {
     this.#cutShort ??= ending;
     this.#stop.abort();
@@ -118,10 +125,7 @@ export class Progress {
   #spend(change: Partial<Usage>): void {
     this.#usage = { ...this.#usage, ...change };
     this.#assignment.onEvent?.({ kind: 'usage', usage: this.#usage });
-    const { usd = Infinity, tokens = Infinity } = this.#assignment.budget ?? {};
-    const spent = this.#usage;
-    const over = spent.usd === undefined ? spent.inputTokens + spent.outputTokens >= tokens : spent.usd >= usd;
-    if (over) this.cutShort({ kind: 'over-budget' });
+    this.enforceBudget();
   }
 
   #clean(text: string): string {

@@ -24,6 +24,8 @@ export async function runAgent(
 ): Promise<AgentRun> {
   const redactor = new Redactor(allowance.credentials);
   const progress = new Progress(adapter, assignment, redactor);
+  progress.enforceBudget();
+  if (progress.signal.aborted) return progress.finish({ kind: 'stopped' }, undefined);
   const take = (reports: Report[]) => {
     for (const report of reports) progress.take(report);
   };

@@ -76,6 +76,11 @@ describe('a command with a provider', () => {
     expect(run).toMatchObject({ ending: { kind: 'over-budget' }, usage: { inputTokens: 2000 } });
   });
 
+  test('is not started when its budget is already spent', async () => {
+    const run = await runCalling(CALL, {}, { budget: { tokens: -1 } });
+    expect([run.ending, run.requests]).toEqual([{ kind: 'over-budget' }, []]);
+  });
+
   test('may wait out a short rate limit once it has begun, but not a long one', async () => {
     const limit = (seconds) => (index) =>
       index === 1 ? { status: 429, headers: { 'retry-after': seconds } } : undefined;

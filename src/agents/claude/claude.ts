@@ -32,6 +32,7 @@ export function claudeAdapter(name: string, settings: AgentSettings): Adapter {
     : clientVariables(account.api);
   return {
     programs: ['claude'],
+    versionCommand: ['claude', '--version'],
     account,
     priced: true,
     needsModel: true,

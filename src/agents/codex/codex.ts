@@ -26,6 +26,7 @@ export function codexAdapter(name: string, settings: AgentSettings): Adapter {
   const config = stringify({ ...(settings.model && { model: settings.model }), ...CONFIG });
   return {
     programs: ['codex'],
+    versionCommand: ['codex', '--version'],
     account: openAccount(name, APIS.openai, settings, codexLogins),
     needsModel: true,
     newSession: () => ({

@@ -1,0 +1,39 @@
+import { judgeExtensions } from '../../compose.ts';
+import { examine } from '../../fleet/doctor/doctor.ts';
+import type { Finding } from '../../fleet/doctor/finding.ts';
+import { interruptSignal } from '../interrupt.ts';
+import { renderDiagnostic } from '../ui/failure.ts';
+import { plural } from '../ui/format.ts';
+import { print, printAside, type Reporting, report } from '../ui/output.ts';
+import { renderReasons } from '../ui/reasons.ts';
+import { errorStyle, indent, printable, style } from '../ui/style.ts';
+
+const MARKS = { ok: style.green('ok  '), warning: style.yellow('warn'), failed: style.red('FAIL') };
+const MARGIN = 16;
+
+export async function doctor(options: Reporting): Promise<void> {
+  const findings = await examine(process.cwd(), {
+    extensions: judgeExtensions,
+    signal: interruptSignal(),
+    onStep: (step) => process.stderr.isTTY && printAside(errorStyle.dim(indent(`${printable(step)}…`, MARGIN))),
+    onFinding: (finding) => options.json || print(renderFinding(finding)),
+  });
+  const failures = findings.filter(({ status }) => status === 'failed').length;
+  if (failures > 0) process.exitCode = 1;
+  report(options, { ok: failures === 0, findings }, () => {
+    if (failures > 0) return `\n${plural(failures, 'thing')} to fix. Then run \`assay doctor\` again.`;
+    const isReady = findings.some(({ subject }) => subject === 'baseline');
+    return isReady
+      ? `\nReady. Next: ${style.bold('assay do "fix the date parsing bug"')}`
+      : '\nReady for modules and pipelines.';
+  });
+}
+
+function renderFinding({ subject, status, message, hint, at, reasons }: Finding): string {
+  const body = [
+    at ? renderDiagnostic({ message, at }) : printable(message),
+    ...(reasons ? [renderReasons(reasons)] : []),
+    ...(hint ? [printable(hint)] : []),
+  ];
+  return `${MARKS[status]}  ${subject.padEnd(10)}${indent(body.join('\n'), MARGIN).trimStart()}`;
+}

@@ -1,0 +1,45 @@
+// What doctor asks of the machine and of the user's own set-up.
+import { join } from 'node:path';
+import { openAgent } from '../../agents/open.ts';
+import { runGit } from '../../kernel/git/run.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
+import type { Project } from '../../kernel/project.ts';
+import { KEYRING_FOLDER, keyringIn } from '../../kernel/receipts/keyring.ts';
+import { findSigningKey } from '../../kernel/receipts/keys.ts';
+import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
+import { describeEnding, runToEnd, type Sandbox, succeeded } from '../../sandbox/sandbox.ts';
+import { failed, ok, type Remark, warning } from './finding.ts';
+
+const OLDEST_GIT = '2.38';
+const BARE_GRANT = { mounts: [], cwd: '/tmp', env: {}, limits: { ...DEFAULT_LIMITS, seconds: 120 } };
+
+export async function examineGit(): Promise<Remark> {
+  const version = /\d+(\.\d+)+/.exec((await runGit('/', ['--version'])).text)?.[0] ?? '';
+  const isRecent = version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0;
+  return isRecent ? ok(version) : failed(`git ${version} is too old.`, `Install git ${OLDEST_GIT} or newer.`);
+}
+
+export function examineKey({ root, repository }: Project): Remark {
+  const key = findSigningKey();
+  if (!key) return warning('You have no signing key yet.', 'Run `assay init`.');
+  if (!repository || keyringIn(join(root, KEYRING_FOLDER)).keys.has(key.id)) return ok(key.id);
+  return warning(`Your key is not in ${KEYRING_FOLDER}, so your receipts would not verify.`, 'Run `assay init`.');
+}
+
+export async function examineSandbox(sandbox: Sandbox, signal?: AbortSignal): Promise<Remark> {
+  // With a network, as a lane has, so that the proxy's part is tried too.
+  const { ending, stderr } = await runToEnd(sandbox, ['true'], { ...BARE_GRANT, network: {} }, { signal });
+  const { kind, version } = sandbox.identity;
+  return succeeded(ending)
+    ? ok(`${kind} ${version}`)
+    : failed(`A trial command ${describeEnding(ending)}.`, stderr.trim());
+}
+
+export async function examineAgent(policy: Policy, sandbox?: Sandbox, signal?: AbortSignal): Promise<Remark> {
+  const { name, login, versionCommand } = openAgent(policy);
+  const using = login ? `, with ${login} (not tried, since that would call the provider)` : '';
+  if (!sandbox || !versionCommand) return ok(name + using);
+  const { ending, stdout, stderr } = await runToEnd(sandbox, versionCommand, BARE_GRANT, { signal });
+  if (succeeded(ending)) return ok(`${name} ${/\d\S+/.exec(stdout)?.[0] ?? ''}${using}`);
+  return failed(`In a sandbox, \`${versionCommand.join(' ')}\` ${describeEnding(ending)}.`, stderr.trim());
+}

@@ -52,6 +52,8 @@ describe('JavaScript that only adds', () =>
     ['a table of tests', "it.each([[1]])('row %i', (n) => {});"],
     ['a conditional group', ";(ok ? describe : describe.skip)('new', () => { it('a', () => {}); });"],
     ['a call of a function that declares tests', "checks('five', 5);"],
+    ['a test in such a function', ['  it(name', "  it('more', () => {});\n  it(name"]],
+
     ['a wider import', ['{ price }', '{ discount, price }']],
     ['a wider require', ['{ tax }', '{ rate, tax }']],
     ['a helper', 'function cart(...items) { return items; }'],
@@ -69,6 +71,8 @@ describe('JavaScript that needs approval', () =>
     ['an inserted line', ['    assert.equal', '    return;\n    assert.equal'], 'changes the test'],
     ['a line hidden in a comment', ['    assert.equal', '    // x\u2028return;\n    assert.equal'], 'changes the test'],
     ['an assertion commented out', ['assert.equal(total', '// assert.equal(total'], 'changes the test'],
+    ['a change in a function that declares tests', ['[total]), total', '[total]), 0'], 'changes the test'],
+    ['a matcher', 'expect.extend({ toBe: lenient });', RUNS_FIRST],
     ['a skip', ["it('adds", "it.skip('adds"], 'changes the test'],
     ['a skipped group', ["describe('", "describe.skip('"], 'changes the group of tests'],
     ['a new name for a test', ['adds up', 'sums'], 'removes the test'],
@@ -107,6 +111,7 @@ describe('JavaScript that needs approval', () =>
 describe('TypeScript', () =>
   table('a.test.ts', "import type { A } from './a';\ntest('a', () => { expect(f<A>(1)).toBe(1); });\n", [
     ['types', 'interface B { b: number }\ntype C = B[];'],
+    ['an assertion about types', 'expectType<number>(f(1));'],
     ['a typed helper', 'export const make = <T,>(a: T): T[] => [a];'],
     ['a changed value', ['toBe(1)', 'toBe(2)'], 'changes the test'],
   ]));
@@ -133,6 +138,7 @@ class TestCart(unittest.TestCase):
 describe('Python that only adds', () =>
   table('test_a.py', PY, [
     ['a test', 'def test_new(monkeypatch):\n    monkeypatch.setattr(cart, "tax", 1)'],
+    ['a test that uses fixtures', '@pytest.mark.usefixtures("db")\ndef test_new():\n    pass'],
     ['a skipped test', '@pytest.mark.skip(reason="later")\ndef test_new():\n    pass'],
     ['a method', '    def test_new(self):\n        pass'],
     ['a helper method', '    def assert_cheap(self, n):\n        pass'],

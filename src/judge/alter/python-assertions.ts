@@ -9,8 +9,10 @@ type Alter = Assertion['alter'];
 
 interface Context {
   salt: Salt;
-  /** The whole file. */
-  text: string;
+  /** An exception that the file does not name. */
+  rare: string | undefined;
+  /** A test may bring a wildcard, or define one, which rightly equals anything. */
+  wildcards: 'none' | 'imported' | 'defined';
 }
 
 const EQUAL = /^assert(Equals?|(List|Tuple|Dict|Set|Sequence|MultiLine|Count)Equal)$/;
@@ -31,7 +33,16 @@ const TRANSPARENT = /(^|\.)(open|subTest|patch|object|dict|context|Temporary\w+|
 const RARE_EXCEPTIONS = ['UnicodeTranslateError', 'ReferenceError', 'TabError'];
 
 export function assertionsIn(root: SyntaxNode, salt: Salt): Assertion[] {
-  const context = { salt, text: root.text };
+  const { text } = root;
+  const context: Context = {
+    salt,
+    rare: RARE_EXCEPTIONS.find((name) => !text.includes(name)),
+    wildcards: /__eq__.{0,40}\s+return True/.test(text)
+      ? 'defined'
+      : /\bANY\b|dirty_equals|__eq__/.test(text)
+        ? 'imported'
+        : 'none',
+  };
   return root.descendantsOfType(['assert_statement', 'expression_statement', 'with_statement']).flatMap((statement) => {
     const found = readStatement(statement, context);
     const outer = found ? ancestorsOf(statement) : [];
@@ -63,7 +74,7 @@ function readStatement(statement: SyntaxNode, context: Context): Found | undefin
   const callee = call ? calleeOf(call) : '';
   const [one, two, ...rest] = call ? argumentsOf(call) : [];
   if (/^(pytest\.)?raises$|^self\.assertRaises(Regex)?$/.test(callee)) {
-    const rare = RARE_EXCEPTIONS.find((name) => !context.text.includes(name));
+    const { rare } = context;
     return one && rare && !/=|^\*/.test(one.text) ? { alter: () => [rewriting(one, rare)] } : {};
   }
   const method = /^self\.(assert[A-Z]\w*)$/.exec(callee)?.[1];
@@ -112,7 +123,7 @@ function flipped(condition: SyntaxNode): Rewrite[] | undefined {
   return condition.type === 'call' ? [rewriting(condition, (code) => `not ${code}`)] : undefined;
 }
 
-function alterEquality(left: SyntaxNode, right: SyntaxNode, { salt, text }: Context, isRough = false): Alter {
+function alterEquality(left: SyntaxNode, right: SyntaxNode, { salt, wildcards }: Context, isRough = false): Alter {
   const isApprox = (node: SyntaxNode) => /(^|\.)approx$/.test(calleeOf(node));
   const rank = (node: SyntaxNode) =>
     [
@@ -124,9 +135,9 @@ function alterEquality(left: SyntaxNode, right: SyntaxNode, { salt, text }: Cont
   const isNamedOnly =
     rank(left) === 3 && right.type === 'call' && /^[A-Z]|^(dict|list|set|tuple)$/.test(calleeOf(right));
   const [actual, expected] = rank(left) < rank(right) && !isNamedOnly ? [right, left] : [left, right];
-  // A test may bring a wildcard of its own, which rightly equals anything.
-  const mayBeWildcard = /\bANY\b|dirty_equals/.test(text) && (actual.type !== 'call' || !isLiteral(expected));
-  if (text.includes('__eq__') || mayBeWildcard || /\b(ANY|approx)\b/.test(actual.text)) return undefined;
+
+  const mayBeWildcard = wildcards === 'imported' && (actual.type !== 'call' || !isLiteral(expected));
+  if (wildcards === 'defined' || mayBeWildcard || /\b(ANY|approx)\b/.test(actual.text)) return undefined;
   if (!isApprox(expected)) return (mayFlip) => wrongValue(expected, { salt, mayFlip, isRough });
   const [value, ...tolerances] = argumentsOf(expected);
   if (!value || value.type === 'keyword_argument' || !tolerances.every(isSmallTolerance)) return undefined;

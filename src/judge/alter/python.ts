@@ -1,4 +1,5 @@
 import type { SyntaxNode } from '../../kernel/syntax.ts';
+import { FIXTURE } from '../change/edits/python.ts';
 import type { TestBody, TestFile } from './plan.ts';
 import { assertionsIn } from './python-assertions.ts';
 import { ancestorsOf, applyRewrites, partsOf, rewriting } from './rewrite.ts';
@@ -56,7 +57,7 @@ function testOf(definition: SyntaxNode, watcher: Watcher): TestBody | undefined 
   const outer = ancestorsOf(definition);
   const decorators = decoratorsOf(definition);
   const isHelper =
-    outer.some(({ type }) => type === 'function_definition') || decorators.some((text) => text.includes('fixture'));
+    outer.some(({ type }) => type === 'function_definition') || decorators.some((text) => FIXTURE.test(text));
   if (!body || isHelper || !nameOf(definition).startsWith('test')) return undefined;
 
   const classes = outer.filter(({ type }) => type === 'class_definition').reverse();

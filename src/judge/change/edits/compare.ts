@@ -33,7 +33,7 @@ export function compareItems(before: Item[], after: Item[]): Edit[] {
 function compareScope(before: Item[], after: Item[], scope: Scope): Edit[] {
   // Two groups may share a title, so those that are unchanged find each other first.
   const same = pairUp(before, after, wholeKey);
-  const grown = pairUp(same.removed, same.added, (item) => (item.kind === 'group' ? item.key : undefined));
+  const grown = pairUp(same.removed, same.added, (item) => item.items && `${item.binds} ${item.key}`);
   const changed = pairUp(grown.removed, grown.added, identity);
   const titlesOf = ({ title }: Item) => (title ? [...scope.titles, title] : scope.titles);
   const objection = objections(before, scope);
@@ -69,7 +69,7 @@ function compareScope(before: Item[], after: Item[], scope: Scope): Edit[] {
 }
 
 function wholeKey(item: Item): string {
-  return item.kind === 'group' ? `${item.key}(${item.items?.map(wholeKey)})` : item.key;
+  return `${item.binds} ${item.key} (${item.items?.map(wholeKey)})`;
 }
 
 /** What makes two items the same thing in an old and a new form. */
@@ -128,7 +128,8 @@ function objections(old: Item[], { testMakers, fresh }: Scope): (item: Item) => 
 }
 
 function freeNames(items: Item[]): string[] {
-  return items.flatMap(({ uses, items: inner = [] }) => {
+  return items.flatMap(({ kind, uses, items: inner = [] }) => {
+    if (kind !== 'group') return uses;
     const own = new Set(inner.flatMap(({ binds }) => binds));
     return [...uses, ...freeNames(inner).filter((name) => !own.has(name))];
   });

@@ -117,9 +117,9 @@ function describe(file: string, edits: Edit[], before: Version | undefined, afte
 
 /** For a group that is gone, its own first line says too little. */
 function linesOf({ before, after }: Edit): string {
-  const inner = before?.kind === 'group' && !after ? (before.items ?? []) : [];
+  const inner = after ? [] : (before?.items ?? []);
   const heads = inner.map((item) => excerpt({ ...item, text: item.text.split('\n')[0] ?? '' }, undefined));
-  if (before?.items && after?.items && before.kind === 'group') {
+  if (before?.items && after?.items) {
     return [excerpt(before, after), ...compareItems(before.items, after.items).map(linesOf)].join('\n');
   }
   return [excerpt(before, after), ...heads].join('\n');

@@ -38,6 +38,9 @@ function itemsOf(statement: SyntaxNode): Item[] {
   }
   const declaration = declarationIn(expression);
   if (declaration) return [declared(node, declaration)];
+  // In a test of types, or one that is a plain script, each assertion stands alone.
+  if (/^(expect|assert)(Type|Error|Assignable|NotAssignable|TypeOf|Deprecated)?$/.test(chainOf(expression)[0] ?? ''))
+    return [definitionOf(node, [])];
   return [loopOf(node, expression) ?? itemAt(node, 'effect', factsOf(node))];
 }
 
@@ -82,7 +85,12 @@ function importsOf(node: SyntaxNode): Item[] {
     if (part.type === 'namespace_import') return [binding(node, part.lastNamedChild?.text, source, '*')];
     return part.descendantsOfType('import_specifier').map((each) => {
       const name = each.childForFieldName('name')?.text;
-      return binding(node, each.childForFieldName('alias')?.text ?? name, source, name);
+      return binding(
+        node.text.includes('\n') ? each : node,
+        each.childForFieldName('alias')?.text ?? name,
+        source,
+        name,
+      );
     });
   });
 }
@@ -103,8 +111,7 @@ function variableOf(declarator: SyntaxNode, statement: SyntaxNode): Item[] {
       return binding(statement, name.text, source, `${member}.${key.text}`);
     });
   }
-  const { text, line } = itemAt(statement, 'definition', { key: '' });
-  return [{ ...definitionOf(declarator, pattern ? namesBoundBy(pattern) : []), text, line }];
+  return [definitionOf(declarator, pattern ? namesBoundBy(pattern) : [])];
 }
 
 /** Each name that a helper exports stands alone, so that the list can grow. */
@@ -119,7 +126,7 @@ function exportsOf(node: SyntaxNode): Item[] {
 function commonExportsOf(assignment: SyntaxNode): Item[] | undefined {
   const [left, right] = [assignment.childForFieldName('left')?.text ?? '', assignment.childForFieldName('right')];
   const [, name] = /^(?:module\.)?exports(\.\w+)$/.exec(left) ?? [];
-  if (name && right) return [{ ...definitionOf(right, [name]), ...itemPlace(assignment) }];
+  if (name && right) return [definitionOf(right, [name])];
   if (left !== 'module.exports' || right?.type !== 'object') return undefined;
   return statementsIn(right).map((part) => {
     const key = part.childForFieldName('key') ?? part.childForFieldName('name') ?? part;
@@ -127,18 +134,16 @@ function commonExportsOf(assignment: SyntaxNode): Item[] | undefined {
   });
 }
 
-function itemPlace(node: SyntaxNode): Pick<Item, 'key' | 'text' | 'line'> {
-  const { key, text, line } = itemAt(node, 'definition');
-  return { key, text, line };
-}
-
 function definitionOf(node: SyntaxNode, binds: string[]): Item {
   const facts = factsOf(node);
-  const nested = node.descendantsOfType('call_expression').flatMap((call) => declarationIn(call) ?? []);
-  // A function that declares tests does so when it is called, and a call of it is then a test like any other.
-  const items = nested.some(({ kind }) => kind === 'test') ? [itemAt(node, 'test', { key: '', isOptional: true })] : [];
   const kind = atLoad(node).some(meddles) ? 'effect' : 'definition';
-  return itemAt(node, kind, { ...facts, binds, items, reach: facts.reach ?? disguised(binds) });
+  const item = itemAt(node, kind, { ...facts, binds, reach: facts.reach ?? disguised(binds) });
+  // A function that declares tests can take more of them, as a group can.
+  const body = /\b(it|test)[.(]/.test(item.text) && node.descendantsOfType(FUNCTIONS)[0]?.childForFieldName('body');
+  const group = body && kind === 'definition' ? groupOf(node, body) : undefined;
+  return group && holdsTests(group.items ?? [])
+    ? { ...item, key: group.key, text: group.text, items: group.items }
+    : item;
 }
 
 function factsOf(node: SyntaxNode): Partial<Item> {

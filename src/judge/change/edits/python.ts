@@ -14,6 +14,8 @@ const MEDDLING =
   /(^|\.)(setattr|delattr|__setattr__|__setitem__|exec|eval|globals|vars|locals|_?exit|start|__enter__|reload|__import__|importorskip|skip|xfail|update|pop|clear|append|extend|insert|remove|sort|reverse|settrace|setprofile)$/;
 const LIBRARY = /^(_?pytest|unittest|TestCase|builtins|__builtins__)\b/;
 
+export const FIXTURE = /^@[\w.]*fixture\b/m;
+
 interface Context {
   /** A dot, inside a class. */
   prefix: string;
@@ -75,11 +77,15 @@ function importsOf(node: SyntaxNode): Item[] {
     const top = name.split('.')[0] ?? name;
     const origin = from ? `${from} ${name}` : alias ? name : top;
     const bound = (alias ?? top).normalize('NFKC');
-    return itemAt(node, HOOK.test(bound) && !bound.startsWith('__') ? 'effect' : 'import', {
-      key: `${bound} ${origin} ${name}`,
-      binds: [bound],
-      origin,
-    });
+    return itemAt(
+      node.text.includes('\n') ? part : node,
+      HOOK.test(bound) && !bound.startsWith('__') ? 'effect' : 'import',
+      {
+        key: `${bound} ${origin} ${name}`,
+        binds: [bound],
+        origin,
+      },
+    );
   });
 }
 
@@ -116,7 +122,7 @@ function classOf(node: SyntaxNode, definition: SyntaxNode, context: Context): It
 function functionOf(node: SyntaxNode, definition: SyntaxNode, context: Context): Item {
   const name = nameOf(definition);
   const decorators = decoratorsOf(node);
-  const isFixture = /fixture/.test(decorators);
+  const isFixture = FIXTURE.test(decorators);
   const isTest = name.startsWith('test') && !isFixture;
   const alias = /\bname\s*=\s*["'](\w+)/.exec(isFixture ? decorators : '')?.[1];
   // A fixture in a class answers to its plain name.

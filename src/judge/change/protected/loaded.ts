@@ -92,6 +92,8 @@ class Search {
 
   /** Takes a name as Node or Python would resolve it. */
   load(name: string): void {
+    // As in `prettier -c .`, the root is no module.
+    if (/^\.\/?$/.test(name)) return;
     const stems = [name, name.replace(/\.([cm]?)js$/, '.$1ts'), name.replace(/(?<=\w)\.(?=\w)/g, '/')];
     for (const path of stems.flatMap((stem) => ENDINGS.map((ending) => posix.normalize(stem + ending)))) {
       if (this.loaded.has(path)) continue;

@@ -1,0 +1,15 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Rig, ROOT } from '../support/rig.ts';
+
+test.each([
+  ['fleet/a.ts', '../judge/b.ts', 0],
+  ['judge/a.ts', '../agents/b.ts', 1],
+  ['fleet/a.ts', '../modules/b.ts', 1],
+  ['kernel/a.ts', '../sandbox/b.ts', 1],
+  ['agents/a.ts', '../kernel/receipts/keys.ts', 1],
+])('%s importing %s exits %i', (file, target, code) => {
+  const { dir } = new Rig({ [file]: `await import('${target}');` });
+  expect(spawnSync(process.execPath, [join(ROOT, 'scripts/check-imports.mjs'), dir]).status).toBe(code);
+});

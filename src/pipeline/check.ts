@@ -1,0 +1,58 @@
+import { type Fault, InvalidPipeline, isError } from './fault.ts';
+import { labelOf } from './levels.ts';
+import { inRunningOrder } from './plan/graph.ts';
+import { makePlan } from './plan/make.ts';
+import type { Access, Plan, PlanOptions, Step } from './plan/plan.ts';
+
+export interface PlannedNode {
+  node: string;
+  intent: string;
+  language: string;
+  safety: string;
+  depends_on: string[];
+  writes: string[];
+  handler?: true;
+  /** What its sandbox would hold. `hosts` are those that it names, and is absent where it has no network. */
+  grant: { files: Access['files']; hosts?: string[] };
+  /** Why it would not start. */
+  blocked?: string;
+}
+
+export interface CheckReport {
+  /** No fault is an error. */
+  valid: boolean;
+  faults: Fault[];
+  /** These three are zero or empty where the pipeline could not start. */
+  roots: number;
+  action_nodes: number;
+  /** In an order that they could run in. */
+  nodes: PlannedNode[];
+}
+
+/** Finds every fault that can be found without running anything. */
+export async function checkPipeline(source: string, options: PlanOptions = {}): Promise<CheckReport> {
+  let plan: Plan;
+  try {
+    plan = await makePlan(source, options);
+  } catch (error) {
+    if (!(error instanceof InvalidPipeline)) throw error;
+    return { valid: false, faults: error.faults, roots: 0, action_nodes: 0, nodes: [] };
+  }
+  const nodes = plan.stages.flatMap(({ steps }) => inRunningOrder(steps).map(describeStep));
+  const action_nodes = nodes.filter(({ handler }) => !handler).length;
+  return { valid: !plan.faults.some(isError), faults: plan.faults, roots: plan.stages.length, action_nodes, nodes };
+}
+
+function describeStep({ id, intent, code, level, needs, outputs, handler, access, hosts, bar }: Step): PlannedNode {
+  return {
+    node: id.name,
+    intent,
+    language: code.language,
+    safety: labelOf(level),
+    depends_on: needs,
+    writes: outputs.map(({ address }) => address.name),
+    handler: handler && true,
+    grant: { files: access.files, hosts: access.network ? (level >= 3 ? ['*'] : hosts) : undefined },
+    blocked: bar?.message,
+  };
+}

@@ -1,0 +1,42 @@
+import type { SyntaxNode } from '../../kernel/syntax.ts';
+import { type Code, isGuest } from '../syntax/ast.ts';
+import { renameAddresses } from '../syntax/guest/code.ts';
+import { type Analysis, emptyAnalysis, type Point } from './effects.ts';
+import { readJavaScript } from './javascript.ts';
+import { readPython } from './python.ts';
+import { readShell } from './shell.ts';
+
+// Addresses are respelt as names of the same length, so that columns hold.
+const READERS = {
+  PYTHON: { grammar: 'python', read: readPython, respell: (name: string) => `_${name.slice(1)}` },
+  JS: { grammar: 'javascript', read: readJavaScript, respell: () => undefined },
+  SHELL: { grammar: 'bash', read: readShell, respell: (name: string) => name.slice(1).replace(/^0x/, '_x') },
+} as const;
+
+/** Infers a body's effects from its syntax tree. Text and module calls have none. */
+export async function analyse(code: Code): Promise<Analysis> {
+  const analysis = emptyAnalysis();
+  if (!isGuest(code.language)) return analysis;
+  const { grammar, read, respell } = READERS[code.language];
+  const parse = await (await loadSyntax()).loadGrammar(grammar);
+  parse(`${renameAddresses(code, respell)}\n`, (root) => {
+    read(root, analysis);
+    if (root.hasError) analysis.syntaxError = firstError(root);
+  });
+  return analysis;
+}
+
+let syntax: Promise<typeof import('../../kernel/syntax.ts')> | undefined;
+
+function loadSyntax(): NonNullable<typeof syntax> {
+  syntax ??= import('../../kernel/syntax.ts');
+  return syntax;
+}
+
+function firstError(root: SyntaxNode): Point {
+  let node = root;
+  for (let inner: SyntaxNode | null | undefined = root; inner; inner = inner.children.find((child) => child?.hasError)) {
+    node = inner;
+  }
+  return node.startPosition;
+}

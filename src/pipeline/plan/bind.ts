@@ -1,0 +1,86 @@
+import type { SourceLocation } from '../../kernel/errors.ts';
+import { type Code, type Formula, type Name, type Node, namesIn } from '../syntax/ast.ts';
+import { mentionsIn } from '../syntax/guest/code.ts';
+import type { Source } from '../syntax/source.ts';
+import type { Faults } from './faults.ts';
+import type { Bindings, Origin } from './plan.ts';
+
+export const FAILURES = '$0xFAILURES';
+
+/** Resolves a node's names: to a local, the map's item, $0xFAILURES, its own result (in assertions), then the ledger. */
+export function bind(node: Node, ledger: ReadonlyMap<string, Origin>, faults: Faults): Bindings {
+  const given = new Map<string, Origin>();
+  if (node.handler) given.set(FAILURES, { kind: 'failures' });
+  if (node.map) given.set(node.map.item.name, { kind: 'item' });
+  const implied = new Map(given);
+  const outputs = new Set(node.outputs.map(({ address }) => address.name));
+  const unresolved = new Set<string>();
+
+  const resolve = (name: string, place: () => number | SourceLocation, scope = given): Origin | undefined => {
+    const origin = scope.get(name) ?? ledger.get(name);
+    if (origin || unresolved.has(name)) return origin;
+    unresolved.add(name);
+    const hint = faults.suggest(name, () => [...scope.keys(), ...ledger.keys()]) ?? adviceFor(name);
+    faults.error('unresolved', place(), `Nothing writes ${name}, which ${node.id.name} reads.`, hint);
+    return undefined;
+  };
+
+  const locals = new Set<string>();
+  for (const { key, value } of node.inputs) {
+    if (locals.has(key.name)) faults.error('repeated-name', key.at, `${key.name} is bound twice.`, 'Rename one.');
+    locals.add(key.name);
+    const origin: Origin | undefined =
+      value.kind === 'name' ? resolve(value.name, () => value.at, implied) : { kind: 'constant', json: value.json };
+    if (origin) given.set(key.name, origin);
+    else unresolved.add(key.name);
+  }
+
+  const names = new Map<string, Origin>();
+  const read = ({ name, at }: Name, seesResult = false): Origin | undefined => {
+    const isResult = seesResult && outputs.has(name) && (given.get(name)?.kind ?? 'item') === 'item';
+    const origin: Origin | undefined = isResult ? { kind: 'result' } : resolve(name, () => at);
+    if (origin?.kind === 'item') {
+      const hint = 'OVER, ::CONDITION and ::VALIDATE concern the whole list.';
+      faults.error('unresolved', at, `${name} has a value only in the map's code.`, hint);
+    }
+    if (origin) names.set(name, origin);
+    return origin;
+  };
+  const readAll = (formula: Formula | undefined, seesResult: boolean) => {
+    for (const name of formula ? namesIn(formula.expression) : []) read(name, seesResult);
+  };
+  const over = node.map && read(node.map.over);
+  readAll(node.condition, false);
+  const early = [...names.values()];
+  for (const assertion of node.assertions) readAll(assertion, true);
+
+  const isKnown = (name: string) => given.has(name) || (ledger.has(name) && !outputs.has(name));
+  for (const { name, offset } of addressesIn(node.code, isKnown)) {
+    const origin = resolve(name, () => placeInCode(faults.source, node.code, offset));
+    if (origin) given.set(name, origin);
+  }
+  const origins = [...given.values(), ...early, ...names.values(), ...(over ? [over] : [])];
+  const needs = [...new Set(origins.flatMap((origin) => (origin.kind === 'node' ? [origin.id] : [])))];
+  return { given, names, over, needs };
+}
+
+/**
+ * In JavaScript and a shell, `$name` is also how the language's own variables look.
+ * So there it is an address only if it starts with `$0x`, or something by that name is known.
+ */
+export function addressesIn(code: Code, isKnown: (name: string) => boolean): { name: string; offset: number }[] {
+  return mentionsIn(code)
+    .filter(({ name }) => code.language === 'PYTHON' || name.startsWith('$0x') || isKnown(name))
+    .map(({ name, range }) => ({ name, offset: range[0] }));
+}
+
+function placeInCode(source: Source, code: Code, offset: number): SourceLocation {
+  const before = code.text.slice(0, offset).split('\n');
+  return source.locateInCode(code, before.length - 1, before.at(-1)?.length);
+}
+
+function adviceFor(name: string): string {
+  if (name === FAILURES) return 'Only a §FAIL node has it.';
+  if (/^(True|False|None)$/.test(name)) return 'Outside the code, write true, false or null.';
+  return name.startsWith('$') ? "Set it in ::CTX, or in a node's ::OUT." : 'Set it in ::CTX, or quote it if it is text.';
+}

@@ -1,0 +1,99 @@
+// Decides what each node's sandbox holds, and which nodes may not start at all.
+import { type Analysis, describeEffect, EFFECTS, excessOver, touchesFiles, usesNetwork } from '../effects/effects.ts';
+import { type Level, labelOf, tagOf } from '../levels.ts';
+import { isGuest, type Language, namesIn, RUNNABLE_LANGUAGES } from '../syntax/ast.ts';
+import { inRunningOrder, watchedBy } from './graph.ts';
+import type { Access, Bar, Origin, Stage, Step } from './plan.ts';
+
+/** From this threshold up, files and secrets may reach the network. */
+export const EGRESS: Level = 3;
+export const RELEASING_INTENTS = ['std.sec.hash.sha2', 'std.sec.mask.pii'];
+const FETCHING_INTENTS = ['std.io.fetch', 'std.io.net_get'];
+const ALLOW_IT = 'If that is what you want, run with --safety l3.';
+
+/** Where a value that must stay off the network came from, in words. */
+interface Provenance {
+  file?: string;
+  secret?: string;
+}
+
+export function accessOf(step: Pick<Step, 'level' | 'intent' | 'code' | 'analysis'>, threshold: Level): Access {
+  const { level, intent, code, analysis } = step;
+  if (level === 0 || !isGuest(code.language)) return { files: 'none', network: false };
+  const files = level === 1 ? 'read' : 'write';
+  if (threshold >= EGRESS) return { files, network: true };
+  const fetches = analysis.effects.some(({ kind }) => usesNetwork(kind)) || FETCHING_INTENTS.includes(intent);
+  return fetches ? { files: 'none', network: true } : { files, network: false };
+}
+
+/** Sets `bar` on each step that may not start. */
+export function gate(stages: Stage[], threshold: Level, verifyEffects: boolean): void {
+  const carried = new Map<string, Provenance>();
+  for (const { steps } of stages) {
+    for (const step of inRunningOrder(steps)) {
+      const taken = provenanceOfInputs(step, watchedBy(step, steps), carried);
+      step.bar = barOf(step, threshold, verifyEffects) ?? (threshold < EGRESS ? leakBy(step, taken) : undefined);
+      carried.set(step.id.name, {
+        file: step.access.files === 'none' ? taken.file : `${step.id.name}, which can read the working folder`,
+        // Whether a result is released shows only when it runs, so the run looks again.
+        secret: RELEASING_INTENTS.includes(step.intent) ? undefined : taken.secret,
+      });
+    }
+  }
+}
+
+function barOf({ id, level, code, analysis }: Step, threshold: Level, verifyEffects: boolean): Bar | undefined {
+  if (!(RUNNABLE_LANGUAGES as readonly Language[]).includes(code.language)) {
+    const message = `${id.name} is written in ${code.language}, which Assay cannot run.`;
+    return { code: 'cannot-run', message, hint: 'Write it in PYTHON, JS or SHELL.' };
+  }
+  if (level > threshold) {
+    const message = `${id.name} is ${labelOf(level)}, above the threshold ${labelOf(threshold)}.`;
+    return { code: 'above-threshold', message, hint: `If you trust it, run with --safety l${level}.` };
+  }
+  return verifyEffects ? excessOf(id.name, level, analysis) : undefined;
+}
+
+export function excessOf(subject: string, level: Level, analysis: Analysis): Bar | undefined {
+  const effect = excessOver(level, analysis);
+  if (!effect) return undefined;
+  const needed = EFFECTS[effect.kind].level;
+  return {
+    code: 'effects-exceed-tag',
+    message: `${subject} ${describeEffect(effect)}, which needs ${labelOf(needed)}, but its tag is ${labelOf(level)}.`,
+    hint: `A node gets only what its tag grants. If it should do this, tag it "${tagOf(needed)}".`,
+  };
+}
+
+function leakBy({ id, access, analysis }: Step, taken: Provenance): Bar | undefined {
+  if (!access.network) return undefined;
+  const onFiles = analysis.effects.find(({ kind }) => touchesFiles(kind));
+  if (onFiles) {
+    const message = `${id.name} uses the network and ${describeEffect(onFiles)}. Below threshold L3, a node that fetches sees no files.`;
+    return { code: 'leak', message, hint: `Fetch in one node and use files in another. ${ALLOW_IT}` };
+  }
+  const from = taken.secret ?? taken.file;
+  return from ? leak(id.name, from) : undefined;
+}
+
+export function leak(id: string, from: string): Bar {
+  const rule = 'Below threshold L3, nothing from a file or a secret may reach the network.';
+  return { code: 'leak', message: `${id} uses the network and takes data from ${from}. ${rule}`, hint: ALLOW_IT };
+}
+
+/** All that decides what a node computes: its inputs, its list and its condition. */
+export function sourcesOf({ given, names, over, condition }: Step): Origin[] {
+  const deciding = condition ? namesIn(condition.expression).flatMap(({ name }) => names.get(name) ?? []) : [];
+  return [...given.values(), ...deciding, ...(over ? [over] : [])];
+}
+
+function provenanceOfInputs(step: Step, watched: string[], carried: Map<string, Provenance>): Provenance {
+  const sources = sourcesOf(step).map((origin): Provenance => {
+    if (origin.kind === 'secret') return { secret: `the secret ${origin.variable}` };
+    return (origin.kind === 'node' && carried.get(origin.id)) || {};
+  });
+  // An error can quote a file. One from a node that holds a secret is withheld.
+  const errors = watched.map((id): Provenance => ({ file: carried.get(id)?.file }));
+  const all = [...sources, ...errors, ...step.variables.map((name): Provenance => ({ secret: `the secret ${name}` }))];
+  return { file: all.find(({ file }) => file)?.file, secret: all.find(({ secret }) => secret)?.secret };
+}

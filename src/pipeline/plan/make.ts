@@ -1,0 +1,97 @@
+import { escapeRegExp } from '../../kernel/redact.ts';
+import { analyse } from '../effects/analyse.ts';
+import { excessOver, hostsIn } from '../effects/effects.ts';
+import { InvalidPipeline, isError } from '../fault.ts';
+import { DEFAULT_THRESHOLD } from '../levels.ts';
+import { isGuest, type Node, type Pair, type Program } from '../syntax/ast.ts';
+import { parseProgram } from '../syntax/parse.ts';
+import { Source } from '../syntax/source.ts';
+import { plainText } from '../value.ts';
+import { bind } from './bind.ts';
+import { Faults } from './faults.ts';
+import { accessOf, excessOf, gate } from './gate.ts';
+import { checkIds, checkOrder } from './graph.ts';
+import { Ledger } from './ledger.ts';
+import type { Plan, PlanOptions, Stage, Step } from './plan.ts';
+import { tagsOf } from './tags.ts';
+
+export const MODULE_CALL = /^[\w-]+\.[\w-]+$/;
+
+/** Checks a pipeline, and says what each node reads and is granted. Throws InvalidPipeline if it cannot start. */
+export async function makePlan(text: string, options: PlanOptions = {}): Promise<Plan> {
+  const source = new Source(text, options.file ?? 'pipeline');
+  const program = parseProgram(source);
+  const threshold = options.threshold ?? DEFAULT_THRESHOLD;
+  const faults = new Faults(source);
+  const ledger = new Ledger(faults);
+  const stages = await stagesOf(program, ledger, { ...options, threshold }, faults);
+  const canStart = !faults.inSourceOrder().some(isError);
+  gate(stages, threshold, options.verifyEffects ?? false);
+  for (const { steps } of stages) for (const step of steps) reportConcerns(step, faults);
+  if (!canStart) throw new InvalidPipeline(faults.inSourceOrder());
+  return { source, stages, ledger: ledger.origins, secrets: ledger.secrets, threshold, faults: faults.inSourceOrder() };
+}
+
+async function stagesOf(
+  { roots }: Program,
+  ledger: Ledger,
+  options: PlanOptions & Pick<Plan, 'threshold'>,
+  faults: Faults,
+): Promise<Stage[]> {
+  checkIds(roots, faults);
+  const stages: Stage[] = [];
+  let contextHosts: string[] = [];
+  for (const root of roots) {
+    ledger.add(root);
+    contextHosts = [...new Set([...contextHosts, ...hostsNamedBy(root.context)])];
+    for (const { name, at } of root.requests) faults.warn('request-not-sent', at, `§REQ ${name} sends nothing.`);
+    const steps: Step[] = [];
+    for (const node of root.nodes) {
+      const [tags, analysis] = [tagsOf(node, options, faults), await analyse(node.code)];
+      const access = accessOf({ ...tags, code: node.code, analysis }, options.threshold);
+      const hosts = access.network ? [...new Set([...analysis.hosts, ...hostsNamedBy(node.inputs), ...contextHosts])] : [];
+      const variables = variablesNamedBy(node, options.env ?? []);
+      steps.push({ ...node, ...tags, ...bind(node, ledger.origins, faults), analysis, access, hosts, variables });
+      if (node.code.language === 'MODULE') checkModuleCall(node, faults);
+    }
+    checkOrder(steps, faults);
+    stages.push({ steps });
+  }
+  return stages;
+}
+
+function hostsNamedBy(pairs: Pair[]): string[] {
+  return pairs.flatMap(({ value }) => (value.kind === 'literal' ? hostsIn(plainText(value.json)) : []));
+}
+
+function variablesNamedBy({ code }: Node, handed: string[]): string[] {
+  if (!isGuest(code.language)) return [];
+  return handed.filter((name) => new RegExp(`(?<!\\w)${escapeRegExp(name)}(?!\\w)`).test(code.text));
+}
+
+function checkModuleCall({ id, code, inputs, map, handler }: Node, faults: Faults): void {
+  if (!MODULE_CALL.test(code.text)) {
+    faults.error('bad-module-call', code.at, 'The body of a MODULE node is name.op.', 'As in { pricing.quote }.');
+  }
+  if (inputs.length > 1 || (inputs.length === 0 && !map && !handler)) {
+    const message = `${id.name} calls a module, so it takes exactly one input.`;
+    faults.error('bad-module-call', id.at, message, "Build the call's input in one node, and name it in ::IN.");
+  }
+}
+
+/** These leave the other nodes free to run. */
+function reportConcerns({ id, level, code, analysis, bar }: Step, faults: Faults): void {
+  const effect = excessOver(level, analysis);
+  const excess = excessOf(id.name, level, analysis);
+  if (effect && excess) {
+    const at = faults.source.locateInCode(code, effect.row, effect.column);
+    faults[bar?.code === excess.code ? 'error' : 'warn'](excess.code, at, excess.message, excess.hint);
+  }
+  if (bar && bar.code !== excess?.code) {
+    faults[bar.code === 'above-threshold' ? 'warn' : 'error'](bar.code, id.at, bar.message, bar.hint);
+  }
+  if (analysis.syntaxError) {
+    const at = faults.source.locateInCode(code, analysis.syntaxError.row, analysis.syntaxError.column);
+    faults.warn('guest-syntax', at, `The code of ${id.name} does not seem to be valid ${code.language}.`);
+  }
+}

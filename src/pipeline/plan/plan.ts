@@ -1,0 +1,88 @@
+import type { Analysis } from '../effects/effects.ts';
+import type { Fault } from '../fault.ts';
+import type { Level } from '../levels.ts';
+import type { Node } from '../syntax/ast.ts';
+import type { Source } from '../syntax/source.ts';
+import type { JsonText } from '../value.ts';
+
+/** Where a name's value comes from. Every name is resolved before anything runs. */
+export type Origin =
+  | { kind: 'constant'; json: JsonText }
+  | { kind: 'secret'; variable: string; at: number }
+  | { kind: 'node'; id: string }
+  | { kind: 'item' }
+  | { kind: 'failures' }
+  /** The node's own result, in its assertions. */
+  | { kind: 'result' };
+
+export interface Tags {
+  intent: string;
+  level: Level;
+  /** The registry has the intent. */
+  registered: boolean;
+  intentWarnings: string[];
+}
+
+export interface Bindings {
+  /** What its guest is given, by name. */
+  given: Map<string, Origin>;
+  /** What its condition and assertions read. */
+  names: Map<string, Origin>;
+  over?: Origin;
+  /** The ids of the nodes that it reads from. */
+  needs: string[];
+}
+
+/** What a node's sandbox holds, beside its inputs and scratch space. */
+export interface Access {
+  files: 'none' | 'read' | 'write';
+  network: boolean;
+}
+
+/** Why a node may not start. */
+export interface Bar {
+  code: 'above-threshold' | 'cannot-run' | 'effects-exceed-tag' | 'leak';
+  message: string;
+  hint?: string;
+}
+
+export interface Step extends Node, Tags, Bindings {
+  analysis: Analysis;
+  /** The public hosts that its code or its root's ::CTX names. */
+  hosts: string[];
+  access: Access;
+  /** The --env variables that its code names. */
+  variables: string[];
+  bar?: Bar;
+}
+
+export interface Stage {
+  /** In source order, handlers included. */
+  steps: Step[];
+}
+
+export interface Plan {
+  source: Source;
+  /** One for each root. */
+  stages: Stage[];
+  /** Each address and key, with what holds it at the end. */
+  ledger: Map<string, Origin>;
+  /** Every ::CTX entry that reads a variable. */
+  secrets: Extract<Origin, { kind: 'secret' }>[];
+  threshold: Level;
+  /** Warnings, and errors that stop only their own node. */
+  faults: Fault[];
+}
+
+export interface PlanOptions {
+  /** How the source is named in messages. */
+  file?: string;
+  /** The highest level that may run. The default is 2. */
+  threshold?: Level;
+  /** Blocks a node whose code needs more than its tag. */
+  verifyEffects?: boolean;
+  /** `strict` accepts only the registry's intents, and `off` does not consult it. */
+  registry?: 'strict' | 'off';
+  /** Variables to hand, as secrets, to the guests that name them. */
+  env?: string[];
+}

@@ -1,0 +1,93 @@
+// What both forms of the language parse to. Each `at` is an offset into the source.
+import type { TypeName } from '../types.ts';
+import type { JsonText } from '../value.ts';
+
+export const GUEST_LANGUAGES = ['PYTHON', 'JS', 'SHELL'] as const;
+export const RUNNABLE_LANGUAGES = [...GUEST_LANGUAGES, 'TEXT', 'TEXT_GEN', 'MODULE'] as const;
+export const LANGUAGES = [...RUNNABLE_LANGUAGES, 'RUST', 'SQL', 'WASM'] as const;
+export type Language = (typeof LANGUAGES)[number];
+/** Those that run in a sandbox. */
+export type GuestLanguage = (typeof GUEST_LANGUAGES)[number];
+
+export function isGuest(language: Language): language is GuestLanguage {
+  return (GUEST_LANGUAGES as readonly Language[]).includes(language);
+}
+
+/** An id, an address with its `$`, or a ::CTX key. */
+export interface Name {
+  name: string;
+  at: number;
+}
+
+export type Literal = { kind: 'literal'; json: JsonText; at: number };
+export type Reference = { kind: 'name' } & Name;
+
+export interface Pair {
+  key: Name;
+  value: Literal | Reference;
+}
+
+export const FUNCTIONS = { len: 1, type_of: 1, contains: 2, keys: 1 };
+export type FunctionName = keyof typeof FUNCTIONS;
+export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in';
+export type Arithmetic = '+' | '-' | '*' | '/' | '%';
+export type Operator = '||' | '&&' | '!' | 'negate' | 'index' | 'list' | Comparison | Arithmetic | FunctionName;
+
+export type Expression = Literal | Reference | { kind: 'apply'; operator: Operator; operands: Expression[] };
+
+/** An expression, with the text that it was written as. */
+export interface Formula {
+  expression: Expression;
+  text: string;
+  at: number;
+}
+
+export interface Assertion extends Formula {
+  action: 'HALT' | 'WARN' | 'RETRY';
+  /** Zero unless the action is RETRY. */
+  retries: number;
+}
+
+export interface Code {
+  language: Language;
+  /** Dedented, and without whole-line `//` comments or blank lines at either end. */
+  text: string;
+  /** Somewhere on the source line that its first line came from. */
+  at: number;
+}
+
+export interface Node {
+  id: Name;
+  /** `over` and `item` for a §MAP. */
+  map?: { over: Name; item: Name };
+  /** Set for a §FAIL. */
+  handler?: { on?: Name[] };
+  meta: Pair[];
+  inputs: Pair[];
+  condition?: Formula;
+  code: Code;
+  outputs: { address: Name; type: TypeName }[];
+  assertions: Assertion[];
+}
+
+export interface Root {
+  id: Name;
+  context: Pair[];
+  nodes: Node[];
+  /** The ids of its §REQ blocks. */
+  requests: Name[];
+}
+
+export interface Program {
+  form: 'long' | 'short';
+  roots: Root[];
+}
+
+export function namesIn(expression: Expression): Reference[] {
+  if (expression.kind === 'apply') return expression.operands.flatMap(namesIn);
+  return expression.kind === 'name' ? [expression] : [];
+}
+
+export function actionOf({ action, retries }: Assertion): string {
+  return action === 'RETRY' ? `RETRY(${retries})` : action;
+}

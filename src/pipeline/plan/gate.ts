@@ -7,7 +7,7 @@ import type { Access, Bar, Origin, Stage, Step } from './plan.ts';
 
 /** From this threshold up, files and secrets may reach the network. */
 export const EGRESS: Level = 3;
-export const RELEASING_INTENTS = ['std.sec.hash.sha2', 'std.sec.mask.pii'];
+const RELEASING_INTENTS = ['std.sec.hash.sha2', 'std.sec.mask.pii'];
 const FETCHING_INTENTS = ['std.io.fetch', 'std.io.net_get'];
 const ALLOW_IT = 'If that is what you want, run with --safety l3.';
 
@@ -33,6 +33,7 @@ export function gate(stages: Stage[], threshold: Level, verifyEffects: boolean):
     for (const step of inRunningOrder(steps)) {
       const taken = provenanceOfInputs(step, watchedBy(step, steps), carried);
       step.bar = barOf(step, threshold, verifyEffects) ?? (threshold < EGRESS ? leakBy(step, taken) : undefined);
+      step.holdsSecret = taken.secret !== undefined;
       carried.set(step.id.name, {
         file: step.access.files === 'none' ? taken.file : `${step.id.name}, which can read the working folder`,
         // Whether a result is released shows only when it runs, so the run looks again.
@@ -82,7 +83,7 @@ export function leak(id: string, from: string): Bar {
 }
 
 /** All that decides what a node computes: its inputs, its list and its condition. */
-export function sourcesOf({ given, names, over, condition }: Step): Origin[] {
+function sourcesOf({ given, names, over, condition }: Step): Origin[] {
   const deciding = condition ? namesIn(condition.expression).flatMap(({ name }) => names.get(name) ?? []) : [];
   return [...given.values(), ...deciding, ...(over ? [over] : [])];
 }

@@ -53,6 +53,8 @@ export interface Step extends Node, Tags, Bindings {
   access: Access;
   /** The --env variables that its code names. */
   variables: string[];
+  /** It takes a secret, whatever is released when it runs. */
+  holdsSecret?: boolean;
   bar?: Bar;
 }
 

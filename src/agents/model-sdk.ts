@@ -1,0 +1,34 @@
+// The only file that loads the AI SDK, which takes longer than most pipelines run.
+import { createAnthropic } from '@ai-sdk/anthropic';
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import { APICallError, generateText, type LanguageModel, RetryError } from 'ai';
+import { AssayError, messageOf } from '../kernel/errors.ts';
+import { Redactor } from '../kernel/redact.ts';
+import type { Endpoint, Question } from './model.ts';
+
+const MAX_OUTPUT_TOKENS = 16_000;
+const TIMEOUT_MS = 10 * 60_000;
+
+// Its warnings would go to standard output, into the data of --json.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+export async function ask(endpoint: Endpoint, { system, prompt, signal }: Question): Promise<string> {
+  try {
+    // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.
+    const maxOutputTokens = endpoint.provider === 'anthropic' ? MAX_OUTPUT_TOKENS : undefined;
+    const model = modelAt(endpoint);
+    return (await generateText({ model, system, prompt, maxOutputTokens, abortSignal: signal, timeout: TIMEOUT_MS })).text;
+  } catch (thrown) {
+    signal?.throwIfAborted();
+    const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
+    const status = APICallError.isInstance(error) ? error.statusCode : undefined;
+    const words = `The model ${endpoint.name} at ${endpoint.url} ${status ? `answered ${status}` : 'did not answer'}: ${messageOf(error)}`;
+    const hint = status === 401 || status === 403 ? 'Check its key; `key_env` under [model] names the variable.' : undefined;
+    throw new AssayError('model-failed', new Redactor([endpoint.key ?? '']).redact(words), { hint });
+  }
+}
+
+function modelAt({ provider, name, url, key }: Endpoint): LanguageModel {
+  if (provider === 'anthropic') return createAnthropic({ baseURL: url, apiKey: key })(name);
+  return createOpenAICompatible({ name: 'assay', baseURL: url, apiKey: key })(name);
+}

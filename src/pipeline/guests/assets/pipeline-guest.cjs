@@ -1,0 +1,126 @@
+// Runs JavaScript nodes. worker.ts describes the wire format.
+// As `shared`, each node gets a fresh context that holds no object of this realm. Otherwise all calls are one node's.
+const { readSync, writeSync } = require('node:fs');
+const { createContext, Script } = require('node:vm');
+
+const [REPLIES, REQUESTS] = [3, 4];
+const KEPT_OUT = ['WebAssembly', 'Atomics', 'FinalizationRegistry', 'gc'];
+const CONTEXTS_BETWEEN_COLLECTIONS = 200;
+
+/** Compiled again inside each context, so it may name nothing of this file. It gives back only strings. */
+function harness(bind, inputs, tag, keptOut) {
+  const { parse, stringify } = JSON;
+  const state = { __proto__: null, reply: '', printed: '' };
+  const revive = (_, part) => (typeof part === 'string' && part.startsWith(tag) ? BigInt(part.slice(tag.length)) : part);
+  const replace = (_, part) => {
+    if (typeof part === 'bigint') return tag + part;
+    const lost = typeof part === 'number' ? !Number.isFinite(part) && part : /^(Map|Set|Promise)$/.exec(part?.[Symbol.toStringTag]);
+    if (lost === false || lost === null) return part;
+    throw new TypeError(`The result holds ${typeof part === 'number' ? part : `a ${lost[0]}`}, which JSON cannot.`);
+  };
+  const show = (part) => {
+    try {
+      return typeof part === 'object' && !(part instanceof Error) ? stringify(part) : String(part);
+    } catch {
+      return Object.prototype.toString.call(part);
+    }
+  };
+  if (keptOut) {
+    for (const name of keptOut.split(' ')) globalThis[name] = undefined;
+    for (const name of ['log', 'info', 'warn', 'error', 'debug', 'dir', 'table']) {
+      console[name] = (...parts) => {
+        if (state.printed.length < 2 ** 20) state.printed += `${parts.map(show).join(' ')}\n`;
+      };
+    }
+  }
+  state.fail = (error) => {
+    const cause = error?.cause?.message ? `: ${error.cause.message}` : '';
+    const message = `${error?.message ?? show(error)}${cause}`;
+    state.reply = `!${stringify({ type: String(error?.name ?? 'Error'), message, stack: String(error?.stack) })}`;
+  };
+  state.done = (async () => {
+    const values = inputs.includes(tag) ? parse(inputs, revive) : parse(inputs);
+    const text = stringify(await bind(...values)(), replace) ?? 'null';
+    state.reply = `=${text.includes(tag) ? text.replace(new RegExp(`"${tag}(-?\\d+)"`, 'g'), '$1') : text}`;
+  })().catch(state.fail);
+  return state;
+}
+
+function read(size) {
+  const bytes = Buffer.allocUnsafe(size);
+  for (let have = 0; have < size; ) have += readSync(REQUESTS, bytes, have, size - have) || process.exit(0);
+  return bytes.toString();
+}
+
+function write(fd, text) {
+  const bytes = Buffer.from(text);
+  for (let sent = 0; sent < bytes.length; ) sent += writeSync(fd, bytes, sent);
+}
+
+function nextRequest() {
+  const [request, inputs] = read(22).trim().split(' ').map(Number).map(read);
+  return { ...JSON.parse(request), inputs };
+}
+
+function send(reply, printed = '') {
+  const marker = Math.random().toString(16).slice(2).padEnd(16, '0').slice(0, 16);
+  write(2, printed + marker);
+  write(REPLIES, `${Buffer.byteLength(reply)} ${marker} 1 0\n${reply}`);
+}
+
+let compiled = {};
+
+function compile({ code, names }, options) {
+  const source = `(function (${names}) { return async function () {\n${code}\n}})`;
+  if (compiled.source !== source) {
+    compiled = { source, script: new Script(source, { filename: '<node>', lineOffset: -1, ...options }) };
+  }
+  return compiled.script;
+}
+
+const failure = ({ name, message, stack }) => `!${JSON.stringify({ type: name, message, stack })}`;
+const NEVER = failure({ name: 'Error', message: 'It awaits a promise that never settles.' });
+
+function serveShared() {
+  const [prelude, drain] = [new Script(`(${harness})`), new Script('')];
+  const options = { codeGeneration: { strings: false, wasm: false }, microtaskMode: 'afterEvaluate' };
+  for (let count = 1; ; count++) {
+    // Made while Assay is busy with the last reply.
+    const context = createContext(Object.create(null), options);
+    const start = prelude.runInContext(context);
+    const request = nextRequest();
+    try {
+      const state = start(compile(request).runInContext(context), request.inputs, request.tag, KEPT_OUT.join(' '));
+      drain.runInContext(context);
+      send(`${state.reply}` || NEVER, `${state.printed}`);
+    } catch (error) {
+      send(failure(error));
+    }
+    // V8 counts too little of a context's memory to collect them in time.
+    if (count % CONTEXTS_BETWEEN_COLLECTIONS === 0) globalThis.gc();
+  }
+}
+
+async function serveAlone() {
+  if (process.env.HTTP_PROXY && process.argv[2] === 'sandboxed') require('./pipeline-proxy.cjs');
+  globalThis.require = require('node:module').createRequire(`${process.cwd()}/`);
+  const importer = { importModuleDynamically: require('node:vm').constants.USE_MAIN_CONTEXT_DEFAULT_LOADER };
+  const own = new Set(Object.keys(globalThis));
+  let end;
+  process.on('uncaughtException', (error) => end(failure(error)));
+  process.on('beforeExit', () => setImmediate(end, NEVER));
+  for (;;) {
+    const request = nextRequest();
+    Object.assign(process.env, request.env);
+    const reply = new Promise((resolve) => {
+      end = resolve;
+      const state = harness(compile(request, importer).runInThisContext(), request.inputs, request.tag);
+      state.done.then(() => resolve(state.reply));
+    });
+    send(await reply.catch(failure));
+    for (const name of Object.keys(globalThis)) if (!own.has(name)) delete globalThis[name];
+  }
+}
+
+if (process.argv[2] === 'shared') serveShared();
+else serveAlone();

@@ -1,0 +1,123 @@
+"""Runs Python nodes, each in a fork of one warm process. worker.ts describes the wire format.
+
+The warm process never holds a node's data: the fork reads the request, and the reply is copied out by the kernel.
+"""
+import ctypes
+import gc
+import json
+import os
+import sys
+from _ast import PyCF_ONLY_AST
+
+REPLIES, REQUESTS = 3, 4
+FILE = "<node>"
+SCRATCH = ["/tmp", "/dev/shm", os.environ.get("HOME", "/")]
+SHARED_STATE = ["/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem", "/proc/self/limits"]
+PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER = 4, 36
+encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+
+
+def function_of(code, names):
+    """Joins syntax trees, since indenting the text would change its multi-line strings."""
+    module = compile("def node(%s): pass" % ",".join(names), FILE, "exec", PyCF_ONLY_AST)
+    module.body[0].body += compile(code, FILE, "exec", PyCF_ONLY_AST).body
+    scope = {"__name__": "__main__", "json": json, "sys": sys}
+    exec(compile(module, FILE, "exec"), scope)
+    return scope["node"]
+
+
+def describe(error):
+    frames = []
+    trace = error.__traceback__
+    while trace:
+        code = trace.tb_frame.f_code
+        if code.co_filename == FILE:
+            frames.append({"line": trace.tb_lineno, "name": "" if code.co_name == "node" else code.co_name})
+        trace = trace.tb_next
+    message = str(error)
+    if isinstance(error, SyntaxError) and error.filename == FILE:
+        frames, message = [{"line": error.lineno or 1, "name": ""}], error.msg
+    elif isinstance(error, SystemExit):
+        message = "%s. A node gives its result with return." % (error.code or 0)
+    return {"type": type(error).__name__, "message": message, "frames": frames[-20:]}
+
+
+def answer():
+    with open(REQUESTS, "rb") as requests:
+        sizes = requests.readline().split()
+        if not sizes:
+            os._exit(0)
+        request, inputs = [requests.read(int(size)).decode() for size in sizes]
+    try:
+        request = json.loads(request)
+        os.environ.update(request["env"])
+        if request["importsFromFolder"]:
+            sys.path.insert(0, os.getcwd())
+        return "=" + encode(function_of(request["code"], request["names"])(*json.loads(inputs)))
+    except BaseException as error:
+        return "!" + encode(describe(error))
+
+
+def run_node(reply):
+    try:
+        os.close(REPLIES)
+        own = os.getpid()
+        text = answer()
+        if os.getpid() == own:
+            with open(reply, "wb") as file:
+                file.write(text.encode("utf-8", "backslashreplace"))
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(0)
+
+
+def surroundings():
+    """What a node could leave changed for the next. A folder's ctime moves with anything done to it or in it."""
+    state = [os.getpriority(os.PRIO_PROCESS, 0), os.get_blocking(2)]
+    for path in SCRATCH:
+        state.append(os.stat(path).st_ctime_ns if os.path.exists(path) else None)
+    return state + [os.pread(fd, 4096, 0) for fd in watched]
+
+
+def has_descendants():
+    try:
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+        return True
+    except ChildProcessError:
+        return False
+
+
+def serve():
+    clean = surroundings()
+    while True:
+        reply = os.memfd_create("reply")
+        child = os.fork()
+        if child == 0:
+            run_node(reply)
+        status = os.waitpid(child, 0)[1]
+        code = os.WEXITSTATUS(status) if os.WIFEXITED(status) else 128 + os.WTERMSIG(status)
+        reusable = not has_descendants() and surroundings() == clean
+        marker, size, sent = os.urandom(8).hex().encode(), os.fstat(reply).st_size, 0
+        os.set_blocking(2, True)
+        os.write(2, marker)
+        os.write(REPLIES, b"%d %s %d %d\n" % (size, marker, reusable, code))
+        while sent < size:
+            sent += os.sendfile(REPLIES, reply, sent, size - sent) or sys.exit(1)
+        os.close(reply)
+
+
+# A node may not look into this process, and whatever a node leaves running becomes its child.
+prctl = ctypes.CDLL(None).prctl
+prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+watched = [os.open(path, os.O_RDONLY) for path in SHARED_STATE if os.path.exists(path)]
+del sys.path[0]
+if hasattr(sys, "set_int_max_str_digits"):
+    sys.set_int_max_str_digits(0)
+sys.stdout.reconfigure(line_buffering=True, encoding="utf-8", errors="backslashreplace")
+# The compiler builds its tables on first use. Done here, no fork has to.
+encode(function_of("return [x]", ["x"])(json.loads("1")))
+gc.freeze()
+serve()

@@ -1,0 +1,107 @@
+import { DEFAULT_LIMITS, type Grant } from '../../sandbox/grant.ts';
+import { programsIn, type Running, type Sandbox } from '../../sandbox/sandbox.ts';
+import { LIMITS } from '../limits.ts';
+import type { GuestLanguage } from '../syntax/ast.ts';
+import { BIG_INTEGER_TAG, listOf, tagBigIntegers } from '../value.ts';
+import type { Call, CallLimits, GuestOutcome } from './guest.ts';
+import { startOnHost } from './host.ts';
+import { guestCommand, guestMounts, interpreterFor, interpreterIdentity, type Placement } from './interpreters.ts';
+import { runShell, SHELL_COMMAND } from './shell.ts';
+import { Worker } from './worker.ts';
+
+/** Where a node's calls run. Equal berths share warm interpreters. */
+export interface Berth {
+  language: GuestLanguage;
+  placement: Placement;
+  grant: Omit<Grant, 'limits'>;
+  /** Set where the interpreter may serve this node alone. */
+  owner?: string;
+}
+
+/** Runs calls in sandboxes, and keeps interpreters warm between them. */
+export class GuestPool {
+  readonly #openSandbox: () => Promise<Sandbox>;
+  readonly #limits: CallLimits;
+  readonly #mostIdle: number;
+  readonly #signal: AbortSignal;
+  /** Longest idle first. */
+  #idle: { key: string; owner?: string; worker: Worker }[] = [];
+  readonly #stopping = new Set<Promise<void>>();
+
+  constructor(openSandbox: () => Promise<Sandbox>, limits: CallLimits, mostIdle: number, signal: AbortSignal) {
+    this.#openSandbox = openSandbox;
+    this.#limits = limits;
+    this.#mostIdle = mostIdle;
+    this.#signal = signal;
+  }
+
+  async run(berth: Berth, call: Call): Promise<GuestOutcome> {
+    this.#signal.throwIfAborted();
+    const outcome = berth.language === 'SHELL' ? await this.#inShell(berth, call) : await this.#inWorker(berth, call);
+    this.#signal.throwIfAborted();
+    return outcome;
+  }
+
+  /** Names the interpreter, for a cache key. */
+  async identity(language: GuestLanguage): Promise<string> {
+    const sandbox = await this.#openSandbox();
+    return interpreterIdentity(await interpreterFor(language, sandbox), sandbox);
+  }
+
+  /** Ends the interpreters of one node, or all of them. */
+  async release(owner?: string): Promise<void> {
+    const ending = this.#idle.filter((entry) => owner === undefined || entry.owner === owner);
+    this.#idle = this.#idle.filter((entry) => !ending.includes(entry));
+    await Promise.all([...ending.map(({ worker }) => worker.stop()), ...(owner === undefined ? this.#stopping : [])]);
+  }
+
+  async #inShell(berth: Berth, call: Call): Promise<GuestOutcome> {
+    const limits = { seconds: this.#limits.seconds, outputBytes: LIMITS.printedBytes };
+    return runShell(await this.#start(berth, SHELL_COMMAND, programsIn(call.code), limits), call, this.#limits);
+  }
+
+  async #inWorker(berth: Berth, { code, inputs, env }: Call): Promise<GuestOutcome> {
+    const key = JSON.stringify(berth);
+    const worker = this.#takeIdle(key) ?? (await this.#startWorker(berth));
+    const importsFromFolder = berth.placement === 'host' || berth.grant.mounts.length > 0;
+    const request = { code, names: inputs.map(([name]) => name), env, importsFromFolder, tag: BIG_INTEGER_TAG };
+    const values = listOf(inputs.map(([, json]) => json));
+    const outcome = await worker.call(request, berth.language === 'JS' ? tagBigIntegers(values) : values);
+    // What a node left running must be dead before its readers start.
+    if (!worker.reusable) await worker.stop();
+    else this.#keep({ key, owner: berth.owner, worker });
+    return outcome;
+  }
+
+  #takeIdle(key: string): Worker | undefined {
+    const index = this.#idle.findLastIndex((entry) => entry.key === key && entry.worker.reusable);
+    return index < 0 ? undefined : this.#idle.splice(index, 1)[0]?.worker;
+  }
+
+  #keep(entry: { key: string; owner?: string; worker: Worker }): void {
+    if (this.#idle.push(entry) <= this.#mostIdle) return;
+    const stopped = this.#idle.shift()?.worker.stop();
+    if (stopped) this.#stopping.add(stopped);
+  }
+
+  async #startWorker(berth: Berth): Promise<Worker> {
+    const language = berth.language === 'JS' ? 'JS' : 'PYTHON';
+    const program = await interpreterFor(language, berth.placement === 'host' ? undefined : await this.#openSandbox());
+    const command = guestCommand(language, program, berth.placement, this.#limits.memoryMb);
+    const grant = { ...berth.grant, mounts: [...berth.grant.mounts, ...guestMounts()], asInit: language === 'PYTHON' };
+    // A worker keeps the time and counts the output of each call itself.
+    const running = await this.#start({ ...berth, grant }, command, [program], { outputBytes: Infinity });
+    return new Worker(running, this.#limits);
+  }
+
+  async #start(
+    { placement, grant }: Berth,
+    command: string[],
+    programs: string[],
+    own: { seconds?: number; outputBytes: number },
+  ): Promise<Running> {
+    const limits = { processes: DEFAULT_LIMITS.processes, memoryMb: this.#limits.memoryMb, ...own };
+    if (placement === 'host') return startOnHost(command, { ...grant, limits }, this.#signal);
+    return (await this.#openSandbox()).start(command, { ...grant, programs, limits }, { signal: this.#signal });
+  }
+}

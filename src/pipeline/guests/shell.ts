@@ -1,0 +1,53 @@
+import type { Readable } from 'node:stream';
+import type { Running } from '../../sandbox/sandbox.ts';
+import { faultInJson, plainText, preview, toJson } from '../value.ts';
+import { type Call, type CallLimits, failed, type GuestOutcome, overLimit, VARIABLE_PREFIX } from './guest.ts';
+
+// Values come through standard input, since the environment holds at most 128 kB in a variable.
+// It is one line, so that bash counts the body's lines from 1.
+const RECEIVE = [
+  'while read -r _assay_name _assay_size _assay_export',
+  'do LC_ALL=C IFS= read -r -N "$_assay_size" "$_assay_name"',
+  '[ -z "$_assay_export" ] || export "$_assay_name"',
+  'done',
+  'exec </dev/null',
+  'eval "$_assay"',
+].join('; ');
+const COMPLAINT = /^assay-node: (?:eval: )?line (\d+): /gm;
+
+export const SHELL_COMMAND = ['bash', '--noprofile', '--norc', '-c', RECEIVE, 'assay-node'];
+
+/** Gives one call to a shell that was started with SHELL_COMMAND. */
+export async function runShell(running: Running, { code, inputs, env }: Call, limits: CallLimits): Promise<GuestOutcome> {
+  const variables = inputs.map(([name, json]) => [name, plainText(json)] as const);
+  const holdsNul = variables.find(([, text]) => text.includes('\0'));
+  const frame = (name: string, text: string, flag = '') => `${name} ${Buffer.byteLength(text)} ${flag}\n${text}`;
+  const frames = [
+    ...variables.map(([name, text]) => frame(name, text)),
+    ...Object.entries(env).map(([name, text]) => frame(name, text, 'export')),
+    frame('_assay', code),
+  ];
+  running.stdin?.end(holdsNul ? '' : frames.join(''));
+  const [stdout, stderr, ending] = await Promise.all([textOf(running.stdout), textOf(running.stderr), running.ended]);
+  if (holdsNul) return failed(`${spelt(holdsNul[0])} holds a NUL character, which a shell variable cannot.`);
+  const printed = preview([stdout, stderr].filter(Boolean).join('\n'), 64 * 1024);
+  if (ending.kind !== 'exited') return failed(overLimit(ending, limits) ?? 'It was stopped.', printed);
+  if (ending.code === 0) {
+    const json = toJson({ stdout, stderr, exit_code: 0 });
+    const fault = faultInJson(json);
+    return fault ? failed(fault) : { printed: '', json };
+  }
+  const line = [...stderr.slice(-4000).matchAll(COMPLAINT)].at(-1)?.[1];
+  const said = spelt(stderr.slice(-2000).replace(COMPLAINT, ''));
+  const message = `The shell exited with code ${ending.code}${said ? `: ${said}` : '.'}`;
+  const gist = 'The shell exited with a code other than 0.';
+  return { printed: preview(stdout, 64 * 1024), failure: { message, gist, frames: line ? [{ row: Number(line) - 1 }] : [] } };
+}
+
+async function textOf(stream: Readable): Promise<string> {
+  return Buffer.concat(await stream.toArray()).toString().trim();
+}
+
+function spelt(text: string): string {
+  return text.replaceAll(VARIABLE_PREFIX, '$');
+}

@@ -1,0 +1,119 @@
+import { structuredPatch } from 'diff';
+import { attempt, type Judgement } from '../../kernel/attempt.ts';
+import { AssayError, messageOf } from '../../kernel/errors.ts';
+import type { RepairEntry } from '../document.ts';
+import { analyse } from '../effects/analyse.ts';
+import { addressesIn } from '../plan/bind.ts';
+import { excessOf } from '../plan/gate.ts';
+import { execute } from '../run/execute.ts';
+import type { Job } from '../run/inputs.ts';
+import type { Settled } from '../run/node.ts';
+import type { Outcome, Run } from '../run/state.ts';
+import type { Code } from '../syntax/ast.ts';
+import { readBlock } from '../syntax/guest/code.ts';
+import { whyHopeless } from './hopeless.ts';
+import { type Repairer, repairerFor } from './repairers.ts';
+import { describeOutcome, requestFor } from './request.ts';
+
+interface Trial extends Judgement {
+  /** The proposal as it would stand in a file. */
+  text: string;
+  result?: Outcome;
+}
+
+/** Asks for new code until some passes. If none does, the node fails as its own code did. */
+export async function repair(run: Run, job: Job, first: Outcome): Promise<Settled> {
+  const budget = budgetFor(job, first);
+  if (budget === 0) return first;
+  const refusal = whyNot(run, job);
+  const { trials, by, stopped } = refusal ? { trials: [], by: undefined, stopped: refusal } : await tryProposals(run, job, first, budget);
+  const clean = (text: string) => run.secrets.redact(text);
+  const repairs = trials.map(
+    ({ outcome, reasons, text }, index): RepairEntry => ({
+      attempt: index + 1,
+      outcome: outcome === 'admitted' ? 'accepted' : 'rejected',
+      by,
+      reason: reasons[0] && clean(reasons[0].message),
+      diff: clean(diffOf(job.step.code.text, text)),
+    }),
+  );
+  const last = trials.at(-1);
+  if (last?.outcome === 'admitted' && last.result) return { ...last.result, code: last.text, repairs, beforeRepair: first };
+  if (stopped) repairs.push({ attempt: trials.length + 1, outcome: 'unavailable', by, reason: clean(stopped) });
+  return { ...first, repairs };
+}
+
+/** A broken HALT ends the node. Code that gave no usable result gets the largest budget that the node names. */
+function budgetFor({ step: { assertions } }: Job, { validations }: Outcome): number {
+  const broken = validations ? assertions.filter((_, index) => !validations[index]?.passed) : assertions;
+  if (validations && broken.some(({ action }) => action === 'HALT')) return 0;
+  return broken.reduce((most, { retries }) => Math.max(most, retries), 0);
+}
+
+function whyNot({ options }: Run, job: Job): string | undefined {
+  if (options.repair === false) return 'This run repairs nothing.';
+  if (job.step.level === 4) return 'Code that runs on the host, at L4, is never repaired.';
+  if (job.step.code.language === 'MODULE') return "A module's code is not the pipeline's to repair.";
+  return whyHopeless(job);
+}
+
+async function tryProposals(run: Run, job: Job, first: Outcome, attempts: number) {
+  const { id, intent, code } = job.step;
+  const seen = new Set([code.text]);
+  let repairer: Repairer | undefined;
+  let stopped: string | undefined;
+  const made = await attempt<string, Trial>(
+    async (refused) => {
+      try {
+        repairer ??= await repairerFor(run);
+        run.options.onNode?.({ kind: 'repairing', node: id.name, intent, attempt: refused.length + 1 });
+        const proposal = await repairer.propose(requestFor(run, job, first, refused));
+        if (proposal === undefined) stopped = 'It proposed no code.';
+        return proposal;
+      } catch (error) {
+        stopped = [messageOf(error), error instanceof AssayError && error.hint].filter(Boolean).join(' ');
+        return undefined;
+      }
+    },
+    (proposal) => judge(run, job, proposal, seen),
+    { attempts, signal: run.signal },
+  );
+  run.signal.throwIfAborted();
+  return { trials: made.map(({ judgement }) => judgement), by: repairer?.name, stopped };
+}
+
+async function judge(run: Run, job: Job, proposal: string, seen: Set<string>): Promise<Trial> {
+  const { step } = job;
+  const code = asBody(step.code, proposal);
+  const text = code?.text ?? proposal;
+  const refuse = (reason: string, message: string): Trial => ({
+    outcome: 'refused',
+    reasons: [{ code: reason, outcome: 'refused', audience: 'anyone', message }],
+    text,
+  });
+  if (seen.has(text)) return refuse('repeated', 'It is the same as code that already failed.');
+  seen.add(text);
+  const analysis = code && (await analyse(code));
+  if (!code || !analysis || analysis.syntaxError) return refuse('guest-syntax', `It is not valid ${step.code.language}.`);
+  const excess = excessOf('It', step.level, analysis);
+  if (excess) return refuse(excess.code, excess.message);
+  const foreign = addressesIn(code, () => false).find(({ name }) => !step.given.has(name));
+  if (foreign) return refuse('unresolved', `It reads ${foreign.name}, which is not one of the node's inputs.`);
+  const result = await execute(run, job, { code, analysis });
+  if (result.status !== 'COMPLETED') return refuse(result.status.toLowerCase().replace('_', '-'), describeOutcome(result, code));
+  return { outcome: 'admitted', reasons: [], text, result };
+}
+
+/** Undefined for code that could not stand between braces. */
+function asBody({ language, at }: Code, proposal: string): Code | undefined {
+  const text = `\n${proposal.replace(/\r\n?/g, '\n')}\n}`;
+  const block = readBlock(language, text, 0);
+  return 'end' in block && block.end === text.length - 1 ? { ...block.code, at } : undefined;
+}
+
+function diffOf(before: string, after: string): string {
+  const { hunks } = structuredPatch('', '', `${before}\n`, `${after}\n`);
+  return hunks
+    .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [`@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`, ...lines])
+    .join('\n');
+}

@@ -1,0 +1,86 @@
+import { describeForAgent, type Reason } from '../../kernel/reason.ts';
+import { labelOf } from '../levels.ts';
+import type { Job } from '../run/inputs.ts';
+import type { Held, Outcome, Run } from '../run/state.ts';
+import { actionOf, type Code, type Language } from '../syntax/ast.ts';
+import { kindOfJson, preview } from '../value.ts';
+
+const SAMPLE_WIDTH = 2000;
+
+/** What a repairer is shown. It holds no secret, and nothing computed from one. */
+export interface RepairRequest {
+  node: string;
+  intent: string;
+  language: Language;
+  /** The code in the file. */
+  code: string;
+  /** What was wrong with it. */
+  failure: string;
+  /** The start of each input's JSON, by address. */
+  inputs: Record<string, string>;
+  /** Every proposal so far, with why it was refused. */
+  rejected: { code: string; reason: string }[];
+  /** All of the above, with the node's contract, in words for a model. */
+  prompt: string;
+  signal: AbortSignal;
+}
+
+/** Returns a new body for the node, or undefined if it has none to offer. */
+export type RepairHandler = (request: RepairRequest) => Promise<string | undefined> | string | undefined;
+
+const HOW_IT_RUNS: Partial<Record<Language, string>> = {
+  PYTHON: 'It is the body of a Python function, with json and sys imported. `return` gives the result.',
+  JS: 'It is the body of an async JavaScript function, with require. `return` gives the result.',
+  SHELL: 'It is a bash script. Its result is {stdout, stderr, exit_code}.',
+};
+
+export function requestFor(run: Run, job: Job, first: Outcome, refused: { proposal: string; findings: Reason[] }[]): RepairRequest {
+  const clean = (text: string) => run.secrets.redact(text);
+  const { id, intent, code } = job.step;
+  const request = {
+    node: id.name,
+    intent,
+    language: code.language,
+    code: clean(code.text),
+    failure: clean(describeOutcome(first, code)),
+    inputs: Object.fromEntries([...job.step.given.keys()].map((name) => [name, sampleOf(job, name)])),
+    rejected: refused.map(({ proposal, findings }) => ({ code: clean(proposal), reason: clean(describeForAgent(findings)) })),
+  };
+  return { ...request, prompt: clean(promptFor(job, request)), signal: run.signal };
+}
+
+export function describeOutcome({ trouble, value, validations = [] }: Outcome, code: Code): string {
+  const row = trouble?.frames?.at(-1)?.row;
+  const line = row === undefined ? undefined : code.text.split('\n')[row]?.trim();
+  const broken = validations.filter(({ passed, action }) => !passed && action !== 'WARN');
+  return [
+    ...(broken.length > 0 ? broken.map(({ assertion, reason }) => `ASSERT ${assertion} failed. ${reason}`) : [trouble?.message]),
+    ...(line ? [`It was at: ${preview(line, 200)}`] : []),
+    ...(value && !value.secret ? [`It returned ${preview(value.json, SAMPLE_WIDTH)}`] : []),
+  ].join('\n');
+}
+
+function sampleOf({ given, list }: Job, name: string): string {
+  const sample = ({ json, secret }: Held) => (secret ? `(a secret ${kindOfJson(json)})` : preview(json, SAMPLE_WIDTH));
+  const held = given.get(name);
+  return held ? sample(held) : `each element of ${list ? sample(list) : 'a list'}, in turn`;
+}
+
+function promptFor({ step }: Job, request: Omit<RepairRequest, 'prompt' | 'signal'>): string {
+  const fenced = (code: string) => `\`\`\`\`\n${code}\n\`\`\`\``;
+  const list = (title: string, items: string[]) => (items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : []);
+  return [
+    `Node ${request.node} of a pipeline failed. Write new code for it.${request.intent ? ` Its intent: ${request.intent}` : ''}`,
+    [
+      HOW_IT_RUNS[request.language] ?? 'It is plain text, and its result is that text.',
+      step.map && 'It runs once for each element of a list, and the outputs and assertions concern the list of its results.',
+      `Its safety level is ${labelOf(step.level)}, and code that needs more is refused.`,
+      'Compute the result from the inputs; do not write in a value that merely passes.',
+    ].filter(Boolean).join(' '),
+    ...list('It may read these variables, and no other address:', Object.entries(request.inputs).map(([name, sample]) => `${name} = ${sample}`)),
+    ...list('Its result becomes:', step.outputs.map(({ address, type }) => `${address.name}, of type ${type}`)),
+    ...list('These must hold:', step.assertions.map((assertion) => `ASSERT ${assertion.text} OR ${actionOf(assertion)}`)),
+    `The code:\n${fenced(request.code)}\n${request.failure}`,
+    ...request.rejected.map(({ code, reason }, index) => `Attempt ${index + 1} was rejected:\n${fenced(code)}\n${reason}`),
+  ].join('\n\n');
+}

@@ -1,0 +1,23 @@
+import { workingPolicy } from '../kernel/policy/policy.ts';
+import type { Project } from '../kernel/project.ts';
+import { openSandbox } from '../sandbox/open.ts';
+import { recordRun, type StoredRun } from './history.ts';
+import { makePlan } from './plan/make.ts';
+import { perform } from './run/perform.ts';
+import type { RunOptions } from './run/state.ts';
+import type { Transcript } from './run/trace.ts';
+
+export type PipelineRun = StoredRun & Transcript;
+
+/**
+ * Runs a pipeline in either form, signs the result and records it. It resolves even when nodes fail.
+ * It throws InvalidPipeline for a source that cannot start, and AssayError where a secret or the sandbox is missing.
+ */
+export async function runPipeline(project: Project, source: string, options: RunOptions = {}): Promise<PipelineRun> {
+  const policy = workingPolicy(project.root);
+  const plan = await makePlan(source, options);
+  const setting = { project, policy, root: project.root, openSandbox: () => openSandbox(project, policy) };
+  const performance = await perform(plan, setting, options);
+  const { json, log, values } = performance;
+  return { json, log, values, source: performance.source, receipt: recordRun(project, performance) };
+}

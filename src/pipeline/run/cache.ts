@@ -1,0 +1,32 @@
+import { VERSION } from '../../kernel/version.ts';
+import { isGuest } from '../syntax/ast.ts';
+import type { JsonText } from '../value.ts';
+import { assess, execute } from './execute.ts';
+import { type Job, pin, pinAll } from './inputs.ts';
+import type { Outcome, Run } from './state.ts';
+
+interface Entry {
+  json: JsonText;
+  printed: string;
+}
+
+/** Runs a node's own code, unless --cache has its result. A cached result is held to the contract like any other. */
+export async function executeOrReuse(run: Run, job: Job): Promise<Outcome> {
+  const key = run.options.cache ? await keyOf(run, job) : undefined;
+  const entry = key && run.project.memo.get<Entry>(key);
+  if (entry) return { ...assess(run, job, job.step, entry), cached: true };
+  const outcome = await execute(run, job, job.step);
+  const { status, value, printed = '' } = outcome;
+  if (key && status === 'COMPLETED' && value && !value.secret) run.project.memo.set(key, { json: value.json, printed });
+  return outcome;
+}
+
+/** Undefined for a node whose result depends on more than its code and inputs, or must not be stored. */
+async function keyOf(run: Run, { step, given, list, taint }: Job): Promise<unknown[] | undefined> {
+  const { level, code, analysis, map } = step;
+  const mayReadMore = analysis.volatile || analysis.effects.length > 0 || (level > 0 && analysis.opaque);
+  if (taint || level > 1 || mayReadMore || !isGuest(code.language)) return undefined;
+  const items = [...step.given].filter(([, { kind }]) => kind === 'item').map(([name]) => name);
+  const interpreter = await run.guests.identity(code.language);
+  return ['pipeline-node', VERSION, interpreter, code.language, JSON.stringify(code.text), pinAll(given), map && [items, pin(list)]];
+}

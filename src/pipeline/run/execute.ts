@@ -1,0 +1,85 @@
+// Runs code for a node, and holds its result to the node's contract.
+import { REDACTED } from '../../kernel/redact.ts';
+import type { ValidationResult } from '../document.ts';
+import { usesNetwork } from '../effects/effects.ts';
+import type { GuestFailure, GuestOutcome } from '../guests/guest.ts';
+import { excessOf } from '../plan/gate.ts';
+import { actionOf, namesIn } from '../syntax/ast.ts';
+import { mismatch } from '../types.ts';
+import { test } from './evaluate.ts';
+import { type Job, lookupIn } from './inputs.ts';
+import { type Body, invoke } from './invoke.ts';
+import type { Held, Outcome, Run, Trouble } from './state.ts';
+
+export const WITHHELD = 'The rest is withheld, since it may hold a secret.';
+const UNREACHABLE = /refused|forbidden|not reach|unreachable|resolve|resolution|getaddrinfo|fetch failed|connect/i;
+
+export async function execute(run: Run, job: Job, body: Body): Promise<Outcome> {
+  const { step, taint } = job;
+  const writes = step.access.files === 'write' && !run.folder.refusal;
+  const start = () => invoke(run, job, body);
+  const suffix = `refused-${run.id.slice(-8)}`;
+  let made: string | undefined;
+  let outcome: GuestOutcome;
+  try {
+    outcome = await (writes && taint ? run.secretFiles.watch(step.id.name, start) : start());
+  } finally {
+    made = writes && step.level < 4 ? run.folder.disarm(suffix) : undefined;
+  }
+  if (!made) return assess(run, job, body, outcome);
+  const message = `It made ${made}, which no node may.`;
+  return { status: 'EXEC_ERROR', trouble: { message, hint: `What it made is now ${made}.${suffix}.` } };
+}
+
+export function assess(run: Run, job: Job, body: Body, outcome: GuestOutcome): Outcome {
+  const { step, taint, given, list } = job;
+  const printed = outcome.printed && (taint ? REDACTED : run.secrets.redact(outcome.printed));
+  if ('failure' in outcome) return { status: 'EXEC_ERROR', printed, trouble: troubleOf(run, job, body, outcome.failure) };
+
+  const inputs = [...given.values(), ...(list ? [list] : [])].map(({ json }) => json);
+  const isReleased = Boolean(taint) && run.secrets.releases(step.intent, outcome.json, inputs, step.variables);
+  const value = run.secrets.hold(outcome.json, Boolean(taint) && !isReleased);
+  const returned = { value, printed, released: isReleased ? step.intent : undefined };
+  for (const { address, type } of step.outputs) {
+    const actual = mismatch(type, value.json);
+    if (!actual) continue;
+    const hint = actual === 'null' ? 'A node gives its result with return.' : undefined;
+    const trouble = { message: `${address.name} must be ${type}, but the result is ${actual}.`, at: address.at, hint };
+    return { status: 'TYPE_ERROR', ...returned, trouble };
+  }
+  const validations = validate(job, value);
+  const index = validations.findIndex(({ passed, action }) => !passed && action !== 'WARN');
+  const broken = validations[index];
+  if (!broken) return { status: 'COMPLETED', ...returned, validations };
+  const message = `ASSERT ${broken.assertion} failed. ${broken.reason}`;
+  return { status: 'VALIDATION_FAILED', ...returned, validations, trouble: { message, at: step.assertions[index]?.at } };
+}
+
+function validate({ step, read }: Job, result: Held): ValidationResult[] {
+  const lookup = lookupIn(read, result);
+  return step.assertions.map((assertion) => {
+    const truth = test(assertion.expression, lookup);
+    const entry = { assertion: assertion.text, passed: truth.holds, action: actionOf(assertion) };
+    if (truth.holds) return entry;
+    const readsSecret = namesIn(assertion.expression).some(({ name }) => (read.get(name) ?? result).secret);
+    const gist = truth.evaluated ? 'It is false.' : 'It cannot be evaluated.';
+    return { ...entry, reason: readsSecret ? `${gist} ${WITHHELD}` : truth.why };
+  });
+}
+
+function troubleOf(run: Run, job: Job, body: Body, { message, gist, frames }: GuestFailure): Trouble {
+  const hint = hintFor(run, job, body, message);
+  if (!job.taint) return { message: run.secrets.redact(message), hint, frames };
+  return { message: gist === message ? gist : `${gist} ${WITHHELD}`, hint, frames: frames.slice(-1).map(({ row }) => ({ row })) };
+}
+
+function hintFor({ options }: Run, { step }: Job, { analysis }: Body, message: string): string | undefined {
+  if (/It ran out of time/.test(message)) return 'Give it longer with --timeout.';
+  if (/It ran out of memory/.test(message)) return 'Give it more with --memory.';
+  const excess = excessOf('It', step.level, analysis);
+  if (excess) return `${excess.message} ${excess.hint}`;
+  if (!analysis.effects.some(({ kind }) => usesNetwork(kind)) || !UNREACHABLE.test(message)) return undefined;
+  const allowed = options.allowHosts?.length ? `, and ${options.allowHosts.join(', ')}` : '';
+  const reach = step.level >= 3 ? 'public hosts' : 'the public hosts that its code or ::CTX names';
+  return step.level < 4 ? `It may reach ${reach}${allowed}. Add another with --allow-host.` : undefined;
+}

@@ -1,0 +1,123 @@
+import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, renameSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import { errorCode } from '../../kernel/errors.ts';
+import { isInside } from '../../kernel/files.ts';
+import type { PathTest } from '../../kernel/globs.ts';
+import { homeFolders } from '../../kernel/home.ts';
+import { type Mount, WORKDIR } from '../../sandbox/grant.ts';
+
+export const OUTPUT_FILE = 'output.ae.json';
+
+/** Git and Assay obey these, so a node may not make one either. */
+const COMMANDING = ['.git', '.assay', 'assay.toml'];
+const OWN_FILES = new Set([...COMMANDING, OUTPUT_FILE, `${OUTPUT_FILE}.receipt.json`]);
+const ENV_FILE = /^\.env(rc|\..*)?$|\.env$/s;
+
+export interface FolderRules {
+  /** What `isHeldOut` takes paths from. */
+  root: string;
+  isHeldOut: PathTest;
+  /** Assay's state for this project, wherever it is. */
+  stateDir: string;
+}
+
+/** The user's folder, as nodes may see it. */
+export class WorkingFolder {
+  readonly path: string;
+  readonly #rules: FolderRules;
+  readonly #own: string[];
+  readonly #absent: string[];
+  #hidden: string[] | undefined;
+
+  constructor(path: string, rules: FolderRules) {
+    this.path = realpathSync(path);
+    this.#rules = rules;
+    this.#own = [...homeFolders(), rules.stateDir].map(realOrGiven);
+    this.#absent = COMMANDING.filter((name) => !lstatSync(join(this.path, name), { throwIfNoEntry: false }));
+  }
+
+  /** Why no node may see it, if none may. */
+  get refusal(): string | undefined {
+    if (isInside(realOrGiven(homedir()), this.path)) return 'The working folder is your home folder, or above it.';
+    const fromRoot = relative(this.#rules.root, this.path);
+    const isPrivate = fromRoot !== '' && isInside(this.path, this.#rules.root) && this.#rules.isHeldOut(fromRoot);
+    return isPrivate || this.path.split('/').includes('.git') ? 'The working folder is one that nodes may not see.' : undefined;
+  }
+
+  /** `also` are more paths to hide. */
+  mounts(access: 'read' | 'write', also: string[] = []): Mount[] {
+    this.#hidden ??= this.#findHidden();
+    const hidden = [...this.#hidden, ...also];
+    // A folder that is a mount cannot be renamed, so what is hidden in it stays where the next sandbox looks.
+    const pinned = access === 'write' ? [...new Set(this.#hidden.flatMap(ancestorsOf))].sort() : [];
+    return [
+      ...['.', ...pinned].map((path) => ({ access, source: join(this.path, path), target: join(WORKDIR, path) })),
+      ...hidden.map((path) => ({ access: 'hidden' as const, target: join(WORKDIR, path) })),
+    ];
+  }
+
+  /** Every file and link that a node could write, by its path from here. */
+  files(): string[] {
+    const files: string[] = [];
+    this.#walk('', (path, entry) => {
+      if (this.#isHidden(path, entry)) return false;
+      if (!entry.isDirectory()) files.push(path);
+      return true;
+    });
+    return files;
+  }
+
+  /** Renames what a node made that git or Assay would obey, and returns its name. */
+  disarm(suffix: string): string | undefined {
+    const made = this.#absent.filter((name) => lstatSync(join(this.path, name), { throwIfNoEntry: false }));
+    for (const name of made) renameSync(join(this.path, name), join(this.path, `${name}.${suffix}`));
+    return made[0];
+  }
+
+  #findHidden(): string[] {
+    const hidden = new Set<string>();
+    this.#walk('', (path, entry) => {
+      if (!this.#isHidden(path, entry)) return entry.name !== 'node_modules';
+      // A link cannot be covered, but what it leads to can. One that leaves the folder leads nowhere in a sandbox.
+      const real = entry.isSymbolicLink() ? realOrGiven(join(this.path, path)) : join(this.path, path);
+      const isLink = lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink();
+      if (!isLink && real !== this.path && isInside(real, this.path)) hidden.add(relative(this.path, real));
+      return false;
+    });
+    return [...hidden].filter((path) => !ancestorsOf(path).some((folder) => hidden.has(folder)));
+  }
+
+  #isHidden(path: string, entry: Dirent): boolean {
+    const full = join(this.path, path);
+    if (OWN_FILES.has(entry.name) || this.#own.includes(full)) return true;
+    if (!entry.isDirectory() && ENV_FILE.test(entry.name)) return true;
+    return isInside(full, this.#rules.root) && this.#rules.isHeldOut(relative(this.#rules.root, full));
+  }
+
+  /** `visit` says whether to go into a folder. */
+  #walk(folder: string, visit: (path: string, entry: Dirent) => boolean): void {
+    for (const entry of entriesOf(join(this.path, folder))) {
+      const path = join(folder, entry.name);
+      if (visit(path, entry) && entry.isDirectory()) this.#walk(path, visit);
+    }
+  }
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (['EACCES', 'ENOENT'].includes(errorCode(error) ?? '')) return [];
+    throw error;
+  }
+}
+
+function ancestorsOf(path: string): string[] {
+  const parent = dirname(path);
+  return parent === '.' ? [] : [...ancestorsOf(parent), parent];
+}
+
+function realOrGiven(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
+}

@@ -1,0 +1,75 @@
+import { sha256 } from '../../kernel/digest.ts';
+import { isFailure } from '../document.ts';
+import { watchedBy } from '../plan/graph.ts';
+import type { Origin, Stage, Step } from '../plan/plan.ts';
+import { fromJson, NULL, toJson, type Value } from '../value.ts';
+import type { Lookup } from './evaluate.ts';
+import type { Held, Run } from './state.ts';
+
+const NOTHING: Held = { json: NULL, secret: false };
+
+/** A node, with all that it reads. */
+export interface Job {
+  step: Step;
+  /** What its guest is given, less the map's item. */
+  given: Map<string, Held>;
+  /** What its condition and assertions read, less its own result. */
+  read: Map<string, Held>;
+  list?: Held;
+  /** Why all that it computes is secret. */
+  taint?: string;
+  /** Files to keep from it, beside those that no node sees. */
+  hide: string[];
+}
+
+export function jobFor(run: Run, stage: Stage, step: Step): Job {
+  const valueAt = (origin: Origin) =>
+    origin.kind === 'failures' ? run.secrets.hold(toJson(failuresFor(run, stage, step))) : heldAt(run, origin);
+  const resolve = (origins: Map<string, Origin>) =>
+    new Map([...origins].flatMap(([name, origin]) => (/^(item|result)$/.test(origin.kind) ? [] : [[name, valueAt(origin) ?? NOTHING]])));
+  return { step, given: resolve(step.given), read: resolve(step.names), list: step.over && (valueAt(step.over) ?? NOTHING), hide: [] };
+}
+
+/** Undefined for a node that did not complete. */
+export function heldAt(run: Run, origin: Origin): Held | undefined {
+  if (origin.kind === 'node') {
+    const result = run.results.get(origin.id);
+    return result?.status === 'COMPLETED' ? result.value : undefined;
+  }
+  if (origin.kind !== 'constant' && origin.kind !== 'secret') return undefined;
+  const held =
+    run.constants.get(origin) ??
+    (origin.kind === 'constant' ? run.secrets.hold(origin.json) : { json: toJson(run.secrets.valueOf(origin.variable)), secret: true });
+  run.constants.set(origin, held);
+  return held;
+}
+
+export function failuresFor(run: Run, { steps }: Stage, handler: Step): object[] {
+  return watchedBy(handler, steps).flatMap((node) => {
+    const result = run.results.get(node);
+    if (!result || !isFailure(result.status)) return [];
+    return { node, intent: result.intent, status: result.status, error: result.trouble?.message ?? '' };
+  });
+}
+
+/** Parses each value at most once. A name that `read` lacks is the node's own result. */
+export function lookupIn(read: Map<string, Held>, result: Held = NOTHING): Lookup {
+  const parsed = new Map<Held, Value>();
+  return (name) => {
+    const held = read.get(name) ?? result;
+    if (!parsed.has(held)) parsed.set(held, fromJson(held.json));
+    return parsed.get(held) ?? null;
+  };
+}
+
+/** What stands for a value in a hash. A secret leaves no trace there, so none can be guessed from one. */
+export function pin(held: Held | undefined): string | null {
+  if (!held) return null;
+  if (held.secret) return 'secret';
+  held.digest ??= sha256(held.json);
+  return held.digest;
+}
+
+export function pinAll(values: Map<string, Held>): [string, string | null][] {
+  return [...values.keys()].sort().map((name) => [name, pin(values.get(name))]);
+}

@@ -1,0 +1,111 @@
+// Runs a node's code, whatever its language, once or for each element of a list.
+import { AssayError } from '../../kernel/errors.ts';
+import type { Analysis } from '../effects/effects.ts';
+import { failed, type GuestOutcome, VARIABLE_PREFIX } from '../guests/guest.ts';
+import { Printed } from '../guests/printed.ts';
+import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../limits.ts';
+import { type Code, type GuestLanguage, isGuest } from '../syntax/ast.ts';
+import { renameAddresses } from '../syntax/guest/code.ts';
+import { KIND_WORDS } from '../types.ts';
+import { elementsOf, faultInJson, type JsonText, kindOfJson, listOf, NULL, TOO_LARGE, tagBigIntegers, toJson } from '../value.ts';
+import { berthFor } from './berth.ts';
+import type { Job } from './inputs.ts';
+import { allEnded } from './slots.ts';
+import type { Run } from './state.ts';
+
+/** Code to run for a node: its own, or a repair. */
+export interface Body {
+  code: Code;
+  analysis: Analysis;
+}
+
+type Invoke = (item?: JsonText) => Promise<GuestOutcome>;
+
+export async function invoke(run: Run, job: Job, body: Body): Promise<GuestOutcome> {
+  const once = invokerFor(run, job, body);
+  const inSlot: Invoke = (item) => run.slots.use(() => once(item));
+  try {
+    return await (job.list ? mapOver(job.list.json, job.step.map?.over.name, inSlot, run.slots.size) : inSlot());
+  } finally {
+    await run.guests.release(job.step.id.name);
+  }
+}
+
+function invokerFor(run: Run, job: Job, body: Body): Invoke {
+  const { language, text } = body.code;
+  if (isGuest(language)) return guestInvoker(run, job, body, language);
+  if (language !== 'MODULE') return async () => ({ printed: '', json: toJson(text) });
+  const [local] = job.step.inputs.length > 0 ? job.step.inputs.map(({ key }) => key.name) : job.step.given.keys();
+  return (item) => callModule(run, text, job.given.get(local ?? '')?.json ?? item ?? NULL);
+}
+
+function guestInvoker(run: Run, job: Job, { code, analysis }: Body, language: GuestLanguage): Invoke {
+  const { step } = job;
+  const berth = berthFor(run, job, language, analysis);
+  const variableFor = (name: string) => (language === 'JS' ? name : VARIABLE_PREFIX + name.slice(1));
+  const text = renameAddresses(code, (name) => (step.given.has(name) ? variableFor(name) : undefined));
+  const env = Object.fromEntries(step.variables.map((name) => [name, run.secrets.valueOf(name)]));
+  const names = [...step.given.keys()];
+  return (item = NULL) =>
+    run.guests.run(berth, { code: text, env, inputs: names.map((name) => [variableFor(name), job.given.get(name)?.json ?? item]) });
+}
+
+async function callModule({ options, signal }: Run, target: string, input: JsonText): Promise<GuestOutcome> {
+  if (!options.callModule) return failed('This run can call no modules.');
+  if (tagBigIntegers(input) !== input) return failed('A module cannot take an integer above 2^53. Pass it as a string.');
+  const seconds = options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+  const timeout = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));
+  try {
+    const json = toJson(await options.callModule(target, JSON.parse(input), AbortSignal.any([signal, timeout])));
+    const fault = faultInJson(json);
+    return fault ? failed(fault) : { printed: '', json };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (timeout.aborted) return failed(`It ran out of time (${seconds} s).`);
+    if (!(error instanceof AssayError) || error.code === 'no-sandbox') throw error;
+    const message = [error.message, error.hint].filter(Boolean).join(' ');
+    return { printed: '', failure: { message, gist: `The call of ${target} failed.`, frames: [] } };
+  }
+}
+
+/** Elements start in order, so the failure that is reported is the first in the list, however many run at once. */
+async function mapOver(list: JsonText, name: string | undefined, each: Invoke, width: number): Promise<GuestOutcome> {
+  const kind = kindOfJson(list);
+  if (kind !== 'array') return failed(`${name} is ${KIND_WORDS[kind]}, not a list.`);
+  const items = elementsOf(list, LIMITS.mapLength);
+  if (items.length > LIMITS.mapLength) return failed(`${name} has more than ${LIMITS.mapLength.toLocaleString('en')} elements.`);
+
+  const outcomes: GuestOutcome[] = [];
+  let [next, bytes, stopped] = [0, 0, false];
+  const work = async () => {
+    while (next < items.length && !stopped) {
+      const index = next++;
+      const outcome = await each(items[index]).catch((error) => {
+        stopped = true;
+        throw error;
+      });
+      outcomes[index] = outcome;
+      bytes += outcome.printed.length + ('json' in outcome ? outcome.json.length : 0);
+      stopped ||= 'failure' in outcome || bytes > LIMITS.valueBytes + LIMITS.printedBytes;
+    }
+  };
+  await allEnded(Array.from({ length: Math.min(width, items.length) }, work));
+  return gather(outcomes, items.length);
+}
+
+function gather(outcomes: GuestOutcome[], count: number): GuestOutcome {
+  const printed = new Printed();
+  const results: JsonText[] = [];
+  for (const [index, outcome] of outcomes.entries()) {
+    if (outcome.printed) printed.add(Buffer.from(outcome.printed));
+    if ('json' in outcome) results.push(outcome.json);
+    else {
+      const { message, gist, frames } = outcome.failure;
+      const failure = { message: `Element ${index}: ${message}`, gist: `Element ${index}: ${gist}`, frames };
+      return { printed: printed.text(), failure };
+    }
+  }
+  const json = listOf(results);
+  const fault = results.length < count ? TOO_LARGE : faultInJson(json);
+  return fault ? failed(fault, printed.text()) : { printed: printed.text(), json };
+}

@@ -1,0 +1,119 @@
+// One node, from its gate to its commitment.
+import { type Digest, sha256 } from '../../kernel/digest.ts';
+import { isFailure } from '../document.ts';
+import { touchesFiles } from '../effects/effects.ts';
+import { LIMITS, megabytes } from '../limits.ts';
+import { EGRESS, leak } from '../plan/gate.ts';
+import type { Bar, Stage, Step } from '../plan/plan.ts';
+import { actionOf, namesIn } from '../syntax/ast.ts';
+import { executeOrReuse } from './cache.ts';
+import { test } from './evaluate.ts';
+import { WITHHELD } from './execute.ts';
+import { type Job, jobFor, lookupIn, pin, pinAll } from './inputs.ts';
+import type { NodeResult, Outcome, Run } from './state.ts';
+
+/** `code` is what ran, where a repair took the place of the node's own. */
+export type Settled = Outcome & Pick<NodeResult, 'cause' | 'repairs' | 'beforeRepair'> & { code?: string };
+
+export async function runNode(run: Run, stage: Stage, step: Step): Promise<void> {
+  const started = performance.now();
+  const job = jobFor(run, stage, step);
+  const about = { node: step.id.name, intent: step.intent };
+  let settled: Settled | undefined = gated(run, step) ?? unmetCondition(job) ?? exposed(run, job);
+  if (!settled) {
+    run.options.onNode?.({ kind: 'started', ...about });
+    settled = withinBudget(run, step, await executeAndRepair(run, job));
+  }
+  const milliseconds = Math.round(performance.now() - started);
+  const taint = job.taint ?? (settled.value?.secret ? 'Its result holds a secret.' : undefined);
+  run.results.set(about.node, { ...settled, intent: step.intent, taint, milliseconds, commitment: commit(job, settled) });
+  run.options.onNode?.({ kind: 'finished', ...about, status: settled.status, duration_ms: milliseconds, cached: settled.cached });
+}
+
+function gated(run: Run, { bar, needs }: Step): Settled | undefined {
+  if (bar) return bar.code === 'cannot-run' ? { ...blocked(bar), status: 'EXEC_ERROR' } : blocked(bar);
+  for (const need of needs) {
+    const result = run.results.get(need);
+    const cause = result && (isFailure(result.status) ? need : result.cause);
+    if (!cause) continue;
+    const what = run.results.get(cause)?.status === 'BLOCKED' ? 'was blocked' : 'failed';
+    return { status: 'SKIPPED', cause, trouble: { message: `It depends on ${cause}, which ${what}.` } };
+  }
+  return undefined;
+}
+
+function unmetCondition({ step: { condition }, read }: Job): Settled | undefined {
+  const truth = condition && test(condition.expression, lookupIn(read));
+  if (!truth || truth.holds) return undefined;
+  if (truth.evaluated) return { status: 'SKIPPED', trouble: { message: `Its condition is false: ${condition.text}` } };
+  const readsSecret = namesIn(condition.expression).some(({ name }) => read.get(name)?.secret);
+  const why = readsSecret ? `It cannot be evaluated. ${WITHHELD}` : truth.why;
+  return { status: 'ERROR', trouble: { message: `The condition ${condition.text} failed. ${why}`, at: condition.at } };
+}
+
+/** Works out what taints the job, which may bar it. */
+function exposed(run: Run, job: Job): Settled | undefined {
+  const { id, level, access, analysis } = job.step;
+  const secret = secretTakenBy(job);
+  if (secret && access.network && run.plan.threshold < EGRESS) return blocked(leak(id.name, `${secret}, which is secret`));
+  if (secret) job.taint = `It reads ${secret}, which is secret.`;
+  if (access.files === 'none') return undefined;
+
+  const { refusal } = run.folder;
+  if (refusal) {
+    const needsFiles = level < 4 && analysis.effects.some(({ kind }) => touchesFiles(kind));
+    return needsFiles ? blocked({ message: refusal, hint: "Run it from a project's own folder." }) : undefined;
+  }
+  const exposure = run.secretFiles.exposureOf(level === 4 ? { ...analysis, opaque: true } : analysis);
+  if (exposure.kind === 'clear') job.hide = job.taint ? [] : exposure.hide;
+  else {
+    const { node, execution_id } = exposure.by;
+    const when = execution_id === run.id ? '' : `, in the run ${execution_id}`;
+    job.taint ??= `It can read a file that ${node} wrote while it held a secret${when}.`;
+    run.secrets.inherited ||= when !== '';
+  }
+  return undefined;
+}
+
+function secretTakenBy({ step, given, read, list }: Job): string | undefined {
+  const deciding = step.condition ? namesIn(step.condition.expression) : [];
+  return (
+    [...given].find(([, { secret }]) => secret)?.[0] ??
+    deciding.find(({ name }) => read.get(name)?.secret)?.name ??
+    (list?.secret ? step.map?.over.name : step.variables[0])
+  );
+}
+
+function blocked({ message, hint }: Pick<Bar, 'message' | 'hint'>): Settled {
+  return { status: 'BLOCKED', trouble: { message, hint } };
+}
+
+async function executeAndRepair(run: Run, job: Job): Promise<Settled> {
+  const outcome = await executeOrReuse(run, job);
+  if (outcome.status === 'COMPLETED' || !job.step.assertions.some(({ retries }) => retries > 0)) return outcome;
+  return (await import('../repair/repair.ts')).repair(run, job, outcome);
+}
+
+function withinBudget(run: Run, { outputs }: Step, settled: Settled): Settled {
+  const kept = settled.status === 'COMPLETED' ? (settled.value?.json.length ?? 0) * (1 + outputs.length) : 0;
+  const bytes = kept + (settled.printed?.length ?? 0) + (settled.beforeRepair?.value?.json.length ?? 0);
+  if (run.bytes + bytes > LIMITS.runBytes) {
+    const message = `The results of this run come to more than ${megabytes(LIMITS.runBytes)}.`;
+    return { status: 'EXEC_ERROR', trouble: { message, hint: 'Pass large data through files.' } };
+  }
+  run.bytes += bytes;
+  return settled;
+}
+
+/** Pins the code that ran, its inputs, its contract and its output. Nothing of time, place or layout is in it. */
+function commit({ step, given, read, list }: Job, { status, value, code = step.code.text }: Settled): Digest {
+  const contract = [
+    step.intent,
+    step.level,
+    step.condition?.text ?? null,
+    step.outputs.map(({ address, type }) => [address.name, type]),
+    step.assertions.map((assertion) => [assertion.text, actionOf(assertion)]),
+  ];
+  const inputs = [pinAll(given), pinAll(read), step.map ? [step.map.item.name, pin(list)] : null];
+  return sha256(JSON.stringify([step.id.name, step.code.language, code, inputs, contract, status, pin(value)]));
+}

@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { removeFolder } from '../../kernel/files.ts';
+import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
+import type { Project } from '../../kernel/project.ts';
+import type { SandboxIdentity } from '../../kernel/receipts/evidence.ts';
+import { makeScratch } from '../../kernel/scratch.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { GuestPool } from '../guests/pool.ts';
+import { DEFAULT_MEMORY_MB, DEFAULT_TIMEOUT_SECONDS } from '../limits.ts';
+import type { Plan } from '../plan/plan.ts';
+import { WorkingFolder } from './folder.ts';
+import { runStage } from './schedule.ts';
+import { SecretFiles } from './secret-files.ts';
+import { Secrets } from './secrets.ts';
+import { Slots } from './slots.ts';
+import type { Run, RunOptions } from './state.ts';
+import { type Transcript, transcribe } from './trace.ts';
+
+/** Nodes often wait on the network, so even a small machine runs a few at once. */
+const LEAST_PARALLEL = 4;
+
+export interface Setting {
+  project: Project;
+  policy: Policy;
+  /** What the policy's held-out patterns start from. */
+  root: string;
+  /** Called once, and only if a node needs one. */
+  openSandbox(): Promise<Sandbox>;
+}
+
+export interface Performance extends Transcript {
+  /** With any secret that was written into it redacted. */
+  source: string;
+  sandbox?: SandboxIdentity;
+}
+
+/** Runs a plan. Nothing of it outlives this call, and it records nothing. */
+export async function perform(plan: Plan, setting: Setting, options: RunOptions): Promise<Performance> {
+  const started = new Date();
+  const secrets = new Secrets(plan, options);
+  for (const fault of plan.faults) {
+    // The trace tells of the nodes that were barred.
+    if (fault.severity === 'warning' && fault.code !== 'above-threshold') options.onWarning?.(fault);
+  }
+  const scratch = options.folder === null ? makeScratch('pipeline') : undefined;
+  let sandbox: Promise<Sandbox> | undefined;
+  const openOnce = () => {
+    sandbox ??= setting.openSandbox();
+    return sandbox;
+  };
+  const run = prepare(plan, { ...setting, openSandbox: openOnce }, { ...options, folder: scratch ?? options.folder }, secrets);
+  try {
+    for (const stage of plan.stages) await runStage(run, stage);
+    const stopped = run.guests.release();
+    const transcript = transcribe(run, started);
+    await stopped;
+    return { ...transcript, source: secrets.redact(plan.source.text), sandbox: (await sandbox)?.identity };
+  } finally {
+    await run.guests.release();
+    if (scratch) await removeFolder(scratch);
+  }
+}
+
+function prepare(plan: Plan, { project, policy, root, openSandbox }: Setting, options: RunOptions, secrets: Secrets): Run {
+  const id = `exe_${randomUUID()}`;
+  const controller = new AbortController();
+  const signal = options.signal ? AbortSignal.any([controller.signal, options.signal]) : controller.signal;
+  setMaxListeners(0, signal);
+  const slots = new Slots(Math.max(1, options.maxParallel ?? Math.max(LEAST_PARALLEL, availableParallelism())));
+  const limits = {
+    seconds: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    memoryMb: options.memoryMb ?? DEFAULT_MEMORY_MB,
+  };
+  const folder = new WorkingFolder(options.folder ?? root, { root, isHeldOut: heldoutPaths(policy), stateDir: project.stateDir });
+  return {
+    id,
+    plan,
+    options,
+    project,
+    policy,
+    sandbox: openSandbox,
+    guests: new GuestPool(openSandbox, limits, slots.size + 2, signal),
+    folder,
+    secrets,
+    secretFiles: new SecretFiles(project, folder, id),
+    slots,
+    signal,
+    abort: (reason) => controller.abort(reason),
+    results: new Map(),
+    constants: new Map(),
+    bytes: 0,
+  };
+}

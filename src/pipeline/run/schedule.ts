@@ -1,0 +1,62 @@
+import { type Graph, ReadySet } from '../../kernel/graph.ts';
+import { inRunningOrder } from '../plan/graph.ts';
+import type { Stage, Step } from '../plan/plan.ts';
+import { failuresFor } from './inputs.ts';
+import { runNode } from './node.ts';
+import type { Run } from './state.ts';
+
+/** Runs one root: its graph, and then the handlers that its failures trigger. */
+export async function runStage(run: Run, stage: Stage): Promise<void> {
+  const ordered = inRunningOrder(stage.steps);
+  await runGraph(run, stage, ordered.filter(({ handler }) => !handler));
+  await runGraph(run, stage, ordered.filter((step) => step.handler && failuresFor(run, stage, step).length > 0));
+}
+
+/** Each node starts as soon as its inputs exist and there is room. After a fault of Assay's own, none does. */
+function runGraph(run: Run, stage: Stage, steps: Step[]): Promise<void> {
+  const byId = new Map(steps.map((step) => [step.id.name, step]));
+  const ready = new ReadySet(graphFor(run, steps));
+  const queue = [...ready.initial];
+  const faults: unknown[] = [];
+  let [next, running] = [0, 0];
+  return new Promise((resolve, reject) => {
+    const advance = () => {
+      while (running < run.slots.size && next < queue.length && faults.length === 0 && !run.signal.aborted) {
+        const step = byId.get(queue[next++] ?? '');
+        if (step) void start(step);
+      }
+      if (running > 0) return;
+      if (faults.length > 0 || run.signal.aborted) reject(faults[0] ?? run.signal.reason);
+      else resolve();
+    };
+    const start = async (step: Step) => {
+      running++;
+      await runNode(run, stage, step).catch((error) => {
+        faults.push(error);
+        run.abort(error);
+      });
+      for (const freed of ready.finish(step.id.name)) queue.push(freed);
+      running--;
+      advance();
+    };
+    advance();
+  });
+}
+
+/**
+ * Where a secret could be written to a file, the nodes that see files take turns, so that what taints whom does not
+ * depend on timing. Neighbours that hold a secret in any case may still run side by side.
+ */
+function graphFor(run: Run, steps: Step[]): Graph<string> {
+  const graph = new Map(steps.map(({ id, needs }) => [id.name, needs]));
+  const writes = steps.some(({ access }) => access.files === 'write');
+  if (!writes || (run.secrets.names.length === 0 && (run.folder.refusal || !run.secretFiles.exist))) return graph;
+  let before: string[] = [];
+  let turn: Step[] = [];
+  for (const step of steps.filter(({ access }) => access.files !== 'none')) {
+    if (!(step.holdsSecret && turn[0]?.holdsSecret)) [before, turn] = [turn.map(({ id }) => id.name), []];
+    turn.push(step);
+    graph.set(step.id.name, [...step.needs, ...before]);
+  }
+  return graph;
+}

@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import { AssayError, type SourceLocation } from '../../kernel/errors.ts';
+import { Redactor } from '../../kernel/redact.ts';
+import type { Plan } from '../plan/plan.ts';
+import { type JsonText, plainText } from '../value.ts';
+import type { Held, RunOptions } from './state.ts';
+
+/** A shorter secret, such as `1`, is in every text. It is still tracked, but not searched for. */
+const SHORTEST_SOUGHT = 6;
+/** The hash of anything shorter could be reversed by trying every input. */
+const SHORTEST_HASHED = 8;
+const SHA2 = ['sha256', 'sha224', 'sha384', 'sha512'];
+
+/** The secrets of one run. Taint follows the graph; searching for them catches one that came in some other way. */
+export class Secrets {
+  readonly #values = new Map<string, string>();
+  readonly #sought: Redactor;
+  /** A node read a file that holds a secret of an earlier run, which this one cannot look for. */
+  inherited = false;
+
+  constructor(plan: Plan, { env = [], readableEnv }: RunOptions) {
+    for (const name of env) this.#read(name);
+    for (const { variable, at } of plan.secrets) {
+      const place = plan.source.locate(at);
+      if (readableEnv && !readableEnv.includes(variable)) {
+        const hint = readableEnv.length > 0 ? `It may read ${readableEnv.join(', ')}.` : 'It may read none.';
+        throw new AssayError('secret-refused', `This run may not read the variable ${variable}.`, { at: place, hint });
+      }
+      this.#read(variable, place);
+    }
+    this.#sought = new Redactor([...this.#values.values()].filter(({ length }) => length >= SHORTEST_SOUGHT));
+  }
+
+  get names(): string[] {
+    return [...this.#values.keys()];
+  }
+
+  valueOf(variable: string): string {
+    return this.#values.get(variable) ?? '';
+  }
+
+  hold(json: JsonText, tainted = false): Held {
+    return { json, secret: tainted || this.#sought.finds(json) };
+  }
+
+  redact(text: string): string {
+    return this.#sought.redact(text);
+  }
+
+  /** Whether a tainted node's result may be shown. `inputs` are all that it was given. */
+  releases(intent: string, result: JsonText, inputs: JsonText[], variables: string[]): boolean {
+    if (this.inherited) return false;
+    const secrets = [...this.#values.values()];
+    if (intent === 'std.sec.mask.pii') return !new Redactor(secrets).finds(result);
+    if (intent !== 'std.sec.hash.sha2') return false;
+    const texts = [...inputs.map(plainText), ...variables.map((name) => this.valueOf(name))];
+    // Padding a short secret does not make it harder to guess.
+    const short = secrets.filter(({ length }) => length > 0 && length < SHORTEST_HASHED);
+    const isSafe = (text: string) => text.length >= SHORTEST_HASHED && !short.some((secret) => text.includes(secret));
+    return texts.filter(isSafe).some((text) => digestsOf(text).includes(result));
+  }
+
+  #read(variable: string, at?: SourceLocation): void {
+    const value = Object.hasOwn(process.env, variable) ? process.env[variable] : undefined;
+    if (value === undefined) {
+      throw new AssayError('no-secret', `The variable ${variable} is not set.`, { at, hint: 'Export it, and run again.' });
+    }
+    this.#values.set(variable, value);
+  }
+}
+
+/** Each way in which a guest would return a SHA-2 of the text, as JSON. */
+function digestsOf(text: string): string[] {
+  return SHA2.flatMap((algorithm) => {
+    const digest = createHash(algorithm).update(text).digest();
+    const hex = digest.toString('hex');
+    const fromShell = [hex, `${hex}  -`].map((stdout) => ({ stdout, stderr: '', exit_code: 0 }));
+    return [hex, hex.toUpperCase(), digest.toString('base64'), ...fromShell].map((form) => JSON.stringify(form));
+  });
+}

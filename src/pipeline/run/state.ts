@@ -1,0 +1,105 @@
+import type { Digest } from '../../kernel/digest.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
+import type { Project } from '../../kernel/project.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { NodeEvent, NodeStatus, RepairEntry, ValidationResult } from '../document.ts';
+import type { Fault } from '../fault.ts';
+import type { Frame } from '../guests/guest.ts';
+import type { GuestPool } from '../guests/pool.ts';
+import type { Origin, Plan, PlanOptions } from '../plan/plan.ts';
+import type { RepairHandler } from '../repair/request.ts';
+import type { JsonText } from '../value.ts';
+import type { WorkingFolder } from './folder.ts';
+import type { SecretFiles } from './secret-files.ts';
+import type { Secrets } from './secrets.ts';
+import type { Slots } from './slots.ts';
+
+/** Answers `::EXEC<MODULE>`. `target` is `name.op`. */
+export type ModuleCaller = (target: string, input: unknown, signal: AbortSignal) => Promise<unknown>;
+
+export interface RunOptions extends PlanOptions {
+  /** What L1 nodes read and L2 nodes write. The default is the project's root; with `null` it is an empty folder. */
+  folder?: string | null;
+  /** The variables that "ENV:NAME" may read. The default is any. */
+  readableEnv?: string[];
+  /** Hosts that nodes from L1 up may reach, loopback and private ones included: `name`, `name:port` or `*.suffix`. */
+  allowHosts?: string[];
+  cache?: boolean;
+  /** For each node, or each element of a map. */
+  timeoutSeconds?: number;
+  memoryMb?: number;
+  maxParallel?: number;
+  /** Answers RETRY in place of the model. With `false`, nothing is repaired. */
+  repair?: RepairHandler | false;
+  /** The agent that answers RETRY in place of the model. */
+  agent?: string;
+  callModule?: ModuleCaller;
+  /** When it aborts, the run rejects with its reason, and is not recorded. */
+  signal?: AbortSignal;
+  onNode?(event: NodeEvent): void;
+  /** Called before any node starts. */
+  onWarning?(fault: Fault): void;
+}
+
+/** A value in a run. */
+export interface Held {
+  json: JsonText;
+  /** It is a secret, or was computed from one. */
+  secret: boolean;
+  /** Filled in when first needed. */
+  digest?: Digest;
+}
+
+/** Why a node has no value. It holds no secret, and no place in the file, so a handler may read it. */
+export interface Trouble {
+  message: string;
+  hint?: string;
+  /** An offset into the source. */
+  at?: number;
+  frames?: Frame[];
+}
+
+/** What running some code for a node came to. */
+export interface Outcome {
+  status: NodeStatus;
+  /** Present where code returned, even if the value was then refused. */
+  value?: Held;
+  trouble?: Trouble;
+  validations?: ValidationResult[];
+  printed?: string;
+  cached?: true;
+  released?: string;
+}
+
+export interface NodeResult extends Outcome {
+  intent: string;
+  commitment: Digest;
+  milliseconds: number;
+  /** Why its values are secret. */
+  taint?: string;
+  /** For a node that a failure kept from running, the node that failed. */
+  cause?: string;
+  repairs?: RepairEntry[];
+  beforeRepair?: Outcome;
+}
+
+export interface Run {
+  id: string;
+  plan: Plan;
+  options: RunOptions;
+  project: Project;
+  policy: Policy;
+  sandbox(): Promise<Sandbox>;
+  guests: GuestPool;
+  folder: WorkingFolder;
+  secrets: Secrets;
+  secretFiles: SecretFiles;
+  /** One for each guest that may run at once. */
+  slots: Slots;
+  signal: AbortSignal;
+  abort(reason: unknown): void;
+  results: Map<string, NodeResult>;
+  constants: Map<Origin, Held>;
+  /** Of the results so far. */
+  bytes: number;
+}

@@ -1,0 +1,137 @@
+// Turns a finished run into output.ae.json.
+import { randomUUID } from 'node:crypto';
+import { sha256 } from '../../kernel/digest.ts';
+import { REDACTED } from '../../kernel/redact.ts';
+import { VERSION } from '../../kernel/version.ts';
+import { isFailure, type Json, RUN_FORMAT, type RunLog, type TraceEntry } from '../document.ts';
+import { labelOf } from '../levels.ts';
+import { excessOf } from '../plan/gate.ts';
+import type { Step } from '../plan/plan.ts';
+import { type JsonText, toJson } from '../value.ts';
+import { heldAt } from './inputs.ts';
+import type { Held, NodeResult, Outcome, Run } from './state.ts';
+
+export interface Transcript {
+  /** The whole document. Here, unlike in `log`, an integer above 2^53 is exact. */
+  json: string;
+  log: RunLog;
+  /** The JSON of each value in the ledger, exact too. */
+  values: Map<string, string>;
+}
+
+/** The same for the same commitments, in any order. */
+export function rootFingerprint(trace: readonly Pick<TraceEntry, 'commitment'>[]): string {
+  return sha256(trace.map(({ commitment }) => commitment).sort().join('\n'));
+}
+
+export function transcribe(run: Run, started: Date): Transcript {
+  // Values are text already. Each is stood in for while the rest is laid out, and then put in as it is.
+  const tag = randomUUID();
+  const texts: JsonText[] = [];
+  const embed = (held: Held): Json => `${tag}${texts.push(shown(held)) - 1}`;
+
+  const trace = run.plan.stages.flatMap(({ steps }) =>
+    steps.flatMap((step) => {
+      const result = run.results.get(step.id.name);
+      return result ? entryFor(run, step, result, embed) : [];
+    }),
+  );
+  const ledger = [...run.plan.ledger].flatMap(([name, origin]) => {
+    const held = heldAt(run, origin);
+    return held ? [[name, held] as const] : [];
+  });
+  const { sys, telemetry } = summaryOf(run, trace, started);
+  const document: RunLog = {
+    format: RUN_FORMAT,
+    sys,
+    ledger: Object.fromEntries(ledger.map(([name, held]) => [name, embed(held)])),
+    trace,
+    telemetry,
+  };
+  const json = `${JSON.stringify(document, null, 2).replace(new RegExp(`"${tag}(\\d+)"`, 'g'), (_, index) => texts[index] ?? 'null')}\n`;
+  return { json, log: JSON.parse(json), values: new Map(ledger.map(([name, held]) => [name, shown(held)])) };
+}
+
+function shown({ json, secret }: Held): JsonText {
+  return secret ? toJson(REDACTED) : json;
+}
+
+function summaryOf({ id, plan }: Run, trace: TraceEntry[], started: Date): Pick<RunLog, 'sys' | 'telemetry'> {
+  const ended = new Date();
+  const failed = trace.filter(({ status }) => isFailure(status)).length;
+  const skipped = trace.filter(({ status }) => status === 'SKIPPED').length;
+  return {
+    sys: {
+      execution_id: id,
+      host_agent: `assay/${VERSION}`,
+      timestamp_start: started.toISOString(),
+      timestamp_end: ended.toISOString(),
+      global_status: failed > 0 ? 'PARTIAL_FAILURE' : 'SUCCESS',
+      root_fingerprint: rootFingerprint(trace),
+      file: plan.source.file,
+      threshold: labelOf(plan.threshold),
+    },
+    telemetry: {
+      total_duration_ms: ended.getTime() - started.getTime(),
+      nodes_executed: trace.length - failed - skipped,
+      nodes_failed: failed,
+      nodes_skipped: skipped,
+    },
+  };
+}
+
+function entryFor(run: Run, step: Step, result: NodeResult, embed: (held: Held) => Json): TraceEntry {
+  const clean = (text: string) => run.secrets.redact(text);
+  const some = <T>(items: T[] | undefined) => (items?.length ? items : undefined);
+  const { status, trouble, beforeRepair } = result;
+  const places = placesOf(run, step, result);
+  const outputOf = (outcome: Outcome, more = ''): Json => {
+    if (outcome.status === 'COMPLETED' && outcome.value) return embed(outcome.value);
+    const message = clean(outcome.trouble?.message ?? '');
+    return /^(BLOCKED|SKIPPED)$/.test(outcome.status) ? { reason: message } : { error: message + more };
+  };
+  const traceback = trouble?.frames?.length ? places.map(({ file, line, name }) => `\n  at ${file}:${line}${name ? `, in ${clean(name)}` : ''}`) : [];
+  const [at] = places;
+  const excess = excessOf('It', step.level, step.analysis);
+  return {
+    node: step.id.name,
+    intent: step.intent,
+    safety: labelOf(step.level),
+    status,
+    duration_ms: result.milliseconds,
+    output: outputOf(result, traceback.join('')),
+    validation_results: (result.validations ?? []).map((entry) => ({
+      ...entry,
+      assertion: clean(entry.assertion),
+      reason: entry.reason && clean(entry.reason),
+    })),
+    language: step.code.language,
+    line: run.plan.source.lineAt(step.id.at),
+    writes: step.outputs.map(({ address }) => address.name),
+    commitment: result.commitment,
+    depends_on: some(step.needs),
+    handler: step.handler && true,
+    asl_match: step.registered ? step.intent : undefined,
+    asl_warnings: some(step.intentWarnings),
+    effect_warnings: excess && [clean(excess.message)],
+    printed: result.printed || undefined,
+    at: at && { file: at.file, line: at.line, column: at.column, text: at.text && clean(at.text) },
+    hint: trouble?.hint && clean(trouble.hint),
+    heal_log: result.repairs,
+    pre_heal_output: beforeRepair && (beforeRepair.value ? embed(beforeRepair.value) : outputOf(beforeRepair)),
+    cached: result.cached,
+    redacted: result.released ? undefined : result.taint,
+    released: result.released,
+  };
+}
+
+/** Where a node failed, innermost first. */
+function placesOf({ plan: { source } }: Run, { id, code }: Step, { status, trouble }: NodeResult) {
+  if (!isFailure(status)) return [];
+  const lastRow = code.text.split('\n').length - 1;
+  const frames = (trouble?.frames ?? []).toReversed().map(({ row, name }) => ({
+    ...source.locateInCode(code, Math.max(0, Math.min(row, lastRow))),
+    name,
+  }));
+  return frames.length > 0 ? frames : [{ ...source.locate(trouble?.at ?? id.at), name: undefined }];
+}

@@ -32,6 +32,8 @@ function copyAssets() {
   for (const path of readdirSync('src', { recursive: true })) {
     if (basename(path) === 'assets') cpSync(join('src', path), 'dist/assets', { recursive: true });
   }
+  // The manual is the one source of the grammar and of the prompt.
+  for (const page of ['pipeline-grammar.md', 'pipeline-prompt.md']) cpSync(`docs/${page}`, `dist/assets/${page}`);
   cpSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/assets/web-tree-sitter.wasm');
   for (const name of GRAMMARS) {
     cpSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/assets/${name}.wasm`);

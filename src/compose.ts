@@ -1,5 +1,19 @@
 // Where the three kinds of work meet. None imports another: each takes a function, and this file supplies it.
 // The imports are lazy, so that a command loads only the rooms that it reaches.
 import type { Extensions } from './judge/verdict.ts';
+import type { Project } from './kernel/project.ts';
+import type { ModuleCaller, RunOptions } from './pipeline/run/state.ts';
+import type { PipelineRun } from './pipeline/run.ts';
 
 export const judgeExtensions: Extensions = {};
+
+/** Runs a pipeline whose MODULE nodes the project's live modules answer. */
+export async function runPipelineIn(project: Project, source: string, options: RunOptions = {}): Promise<PipelineRun> {
+  const callModule = liveModules(project, options.folder ?? undefined);
+  return (await import('./pipeline/run.ts')).runPipeline(project, source, { callModule, ...options });
+}
+
+function liveModules(project: Project, from?: string): ModuleCaller {
+  return async (target, input, signal) =>
+    (await import('./modules/call.ts')).callModule(project, target, input, { signal, from });
+}

@@ -17,13 +17,15 @@ export async function ask(endpoint: Endpoint, { system, prompt, signal }: Questi
     // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.
     const maxOutputTokens = endpoint.provider === 'anthropic' ? MAX_OUTPUT_TOKENS : undefined;
     const model = modelAt(endpoint);
-    return (await generateText({ model, system, prompt, maxOutputTokens, abortSignal: signal, timeout: TIMEOUT_MS })).text;
+    return (await generateText({ model, system, prompt, maxOutputTokens, abortSignal: signal, timeout: TIMEOUT_MS }))
+      .text;
   } catch (thrown) {
     signal?.throwIfAborted();
     const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
     const status = APICallError.isInstance(error) ? error.statusCode : undefined;
     const words = `The model ${endpoint.name} at ${endpoint.url} ${status ? `answered ${status}` : 'did not answer'}: ${messageOf(error)}`;
-    const hint = status === 401 || status === 403 ? 'Check its key; `key_env` under [model] names the variable.' : undefined;
+    const hint =
+      status === 401 || status === 403 ? 'Check its key; `key_env` under [model] names the variable.' : undefined;
     throw new AssayError('model-failed', new Redactor([endpoint.key ?? '']).redact(words), { hint });
   }
 }

@@ -49,12 +49,16 @@ function endpointOf({ name, base_url, provider, key_env }: NonNullable<Policy['m
   const variable = key_env ?? (kind === 'anthropic' ? 'ANTHROPIC_API_KEY' : undefined);
   const key = variable && process.env[variable];
   if (variable && !key) {
-    throw new AssayError('no-model', `The model's key is missing: ${variable} is not set.`, { hint: key_env ? undefined : HOW_TO_GET_ONE });
+    throw new AssayError('no-model', `The model's key is missing: ${variable} is not set.`, {
+      hint: key_env ? undefined : HOW_TO_GET_ONE,
+    });
   }
   if (kind === 'anthropic') {
     const url = (base_url ?? (process.env.ANTHROPIC_BASE_URL || ANTHROPIC_URL)).replace(/(\/v1)?\/*$/, '/v1');
     return { provider: kind, name: name ?? DEFAULT_MODEL, url, key };
   }
   if (name && base_url) return { provider: kind, name, url: base_url, key };
-  throw new AssayError('no-model', 'An OpenAI-compatible model needs both name and base_url under [model].', { hint: HOW_TO_GET_ONE });
+  throw new AssayError('no-model', 'An OpenAI-compatible model needs both name and base_url under [model].', {
+    hint: HOW_TO_GET_ONE,
+  });
 }

@@ -9,6 +9,7 @@ import { addInitCommands } from './init/commands.ts';
 import { addJudgeCommands } from './judge/commands.ts';
 import { addKernelCommands } from './kernel/commands.ts';
 import { addModuleCommands } from './modules/commands.ts';
+import { addPipelineCommands } from './pipeline/commands.ts';
 import { addTaskCommands } from './tasks/commands.ts';
 import { reportFailure } from './ui/failure.ts';
 
@@ -32,6 +33,7 @@ addModuleCommands(program);
 addJudgeCommands(program);
 addTaskCommands(program);
 addFleetCommands(program);
+addPipelineCommands(program);
 addKernelCommands(program);
 addDemoCommands(program);
 

@@ -35,7 +35,11 @@ function loadSyntax(): NonNullable<typeof syntax> {
 
 function firstError(root: SyntaxNode): Point {
   let node = root;
-  for (let inner: SyntaxNode | null | undefined = root; inner; inner = inner.children.find((child) => child?.hasError)) {
+  for (
+    let inner: SyntaxNode | null | undefined = root;
+    inner;
+    inner = inner.children.find((child) => child?.hasError)
+  ) {
     node = inner;
   }
   return node.startPosition;

@@ -80,7 +80,8 @@ function readCall(node: SyntaxNode, aliases: Aliases, analysis: Analysis): void 
   if (/^\?(require|import)$/.test(name)) {
     const loaded = nameOf(node, aliases);
     if (!PLAIN_MODULES.test(loaded)) markUnknowable(analysis);
-    return readName(loaded, node, analysis);
+    readName(loaded, node, analysis);
+    return;
   }
   const path = ON_ONE_FILE.test(name) ? literalOf(given[0]) : undefined;
   readName(name, node, analysis, path);
@@ -103,7 +104,8 @@ function argumentsOf(call: SyntaxNode): SyntaxNode[] {
 }
 
 function literalOf(node: SyntaxNode | null | undefined): string | undefined {
-  const isPlain = /string$/.test(node?.type ?? '') && !node?.namedChildren.some(({ type }) => type !== 'string_fragment');
+  const isPlain =
+    /string$/.test(node?.type ?? '') && !node?.namedChildren.some(({ type }) => type !== 'string_fragment');
   return isPlain ? node?.text.slice(1, -1) : undefined;
 }
 

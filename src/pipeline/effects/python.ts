@@ -129,7 +129,8 @@ function literalOf(node: SyntaxNode | undefined): string | undefined {
 /** A dotted name such as `requests.Session().post`. It starts with `?` unless it leads back to an import. */
 function nameOf(node: SyntaxNode | null | undefined, aliases: Aliases, depth = 0): string {
   if (!node || depth > LONGEST_CHAIN) return '?';
-  if (node.type === 'identifier') return aliases.get(node.text) ?? (/^(json|sys)$/.test(node.text) ? node.text : `?${node.text}`);
+  if (node.type === 'identifier')
+    return aliases.get(node.text) ?? (/^(json|sys)$/.test(node.text) ? node.text : `?${node.text}`);
   const inner = (part: SyntaxNode | null | undefined) => nameOf(part, aliases, depth + 1);
   if (node.type === 'attribute') return `${inner(node.childForFieldName('object'))}.${node.lastChild?.text}`;
   if (node.type !== 'call') return '?';

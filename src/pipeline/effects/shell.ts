@@ -21,11 +21,14 @@ const RULES: Rules = [
   [/^(rm|rmdir|mv|cp|mkdir|touch|tee|ln|chmod|chown|truncate|dd|install|tar|zip|unzip|gzip|gunzip)$/, 'write'],
   [/^(ls|find|stat|du|file|tree|readlink|realpath|zcat)$/, 'read'],
 ];
-const SENDS = /\s(-[a-zA-Z]*[dFT]\b|--(data|form|json|upload-file|post-|body-)|(-X|--request|--method)(?![\s=]*(GET|HEAD)))/;
+const SENDS =
+  /\s(-[a-zA-Z]*[dFT]\b|--(data|form|json|upload-file|post-|body-)|(-X|--request|--method)(?![\s=]*(GET|HEAD)))/;
 const SAVES = /\s(-[a-zA-Z]*[oO]|--output|--remote-name)(?![\s=]*(-|\/dev\/null|\/tmp\/\S+)(\s|$))(\s|=|$)/;
 /** A command and an option whose value is the next word. */
-const TAKES_A_VALUE = /^((head|tail) -[cn]|cut -[bcdf]|(sort|join|column) -[kst]|paste -d|awk -[Fv]|e?grep -[ABCm]|jq --arg.*)$/;
-const CLOCK_OR_CHANCE = /random|\b(date|shuf|uuidgen|mktemp|s?rand|systime|now|SECONDS|EPOCH\w+|BASHPID)\b|\$\$|\)T| -R/i;
+const TAKES_A_VALUE =
+  /^((head|tail) -[cn]|cut -[bcdf]|(sort|join|column) -[kst]|paste -d|awk -[Fv]|e?grep -[ABCm]|jq --arg.*)$/;
+const CLOCK_OR_CHANCE =
+  /random|\b(date|shuf|uuidgen|mktemp|s?rand|systime|now|SECONDS|EPOCH\w+|BASHPID)\b|\$\$|\)T| -R/i;
 
 export function readShell(root: SyntaxNode, analysis: Analysis): void {
   // Any bare word could be a pattern that lists the folder.

@@ -8,7 +8,11 @@ import { supervise } from '../../sandbox/supervise.ts';
 const DRAIN_MS = 1000;
 
 /** Starts an L4 node's program, outside any sandbox. Of the grant, only its folder, variables, time and output hold. */
-export async function startOnHost([program = '', ...args]: string[], grant: Grant, signal: AbortSignal): Promise<Running> {
+export async function startOnHost(
+  [program = '', ...args]: string[],
+  grant: Grant,
+  signal: AbortSignal,
+): Promise<Running> {
   const child = spawn(program, args, { cwd: grant.cwd, env: grant.env, detached: true });
   await once(child, 'spawn');
   child.stdin.on('error', () => {});
@@ -30,5 +34,9 @@ export async function startOnHost([program = '', ...args]: string[], grant: Gran
     return { kind: 'exited', code: code ?? 137 };
   });
   const usage = () => ({ memoryBytes: 0, processes: 0 });
-  return supervise({ stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, gone, kill, usage }, grant.limits, signal);
+  return supervise(
+    { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, gone, kill, usage },
+    grant.limits,
+    signal,
+  );
 }

@@ -24,7 +24,12 @@ export function guestMounts(): Mount[] {
 }
 
 /** The command of a warm interpreter. */
-export function guestCommand(language: 'PYTHON' | 'JS', program: string, placement: Placement, memoryMb: number): string[] {
+export function guestCommand(
+  language: 'PYTHON' | 'JS',
+  program: string,
+  placement: Placement,
+  memoryMb: number,
+): string[] {
   const path = (name: string) => (placement === 'host' ? assetPath(name) : `${GUEST_FOLDER}/${name}`);
   if (language === 'PYTHON') return [...REDIRECT, program, '-B', path('pipeline-guest.py')];
   const flags = ['--no-warnings', `--max-old-space-size=${memoryMb}`, ...(placement === 'shared' ? SHARED_FLAGS : [])];

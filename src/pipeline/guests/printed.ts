@@ -15,6 +15,8 @@ export class Printed {
 
   text(): string {
     const left = this.size - this.#head.length - this.#tail.length;
-    return left > 0 ? `${this.#head}\n… ${left} bytes left out …\n${this.#tail}` : `${Buffer.concat([this.#head, this.#tail])}`;
+    return left > 0
+      ? `${this.#head}\n… ${left} bytes left out …\n${this.#tail}`
+      : `${Buffer.concat([this.#head, this.#tail])}`;
   }
 }

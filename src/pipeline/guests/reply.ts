@@ -12,7 +12,9 @@ export function readReply(reply: string, printed: string): GuestOutcome {
   const body = reply.slice(1).trim();
   const fault = faultInJson(body);
   if (fault) return failed(fault, printed);
-  return reply.startsWith('=') ? { printed, json: body as JsonText } : { printed, failure: failureIn(JSON.parse(body) ?? {}) };
+  return reply.startsWith('=')
+    ? { printed, json: body as JsonText }
+    : { printed, failure: failureIn(JSON.parse(body) ?? {}) };
 }
 
 function failureIn({ type, message, frames, stack }: Record<string, unknown>): GuestFailure {

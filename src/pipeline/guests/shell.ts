@@ -18,7 +18,11 @@ const COMPLAINT = /^assay-node: (?:eval: )?line (\d+): /gm;
 export const SHELL_COMMAND = ['bash', '--noprofile', '--norc', '-c', RECEIVE, 'assay-node'];
 
 /** Gives one call to a shell that was started with SHELL_COMMAND. */
-export async function runShell(running: Running, { code, inputs, env }: Call, limits: CallLimits): Promise<GuestOutcome> {
+export async function runShell(
+  running: Running,
+  { code, inputs, env }: Call,
+  limits: CallLimits,
+): Promise<GuestOutcome> {
   const variables = inputs.map(([name, json]) => [name, plainText(json)] as const);
   const holdsNul = variables.find(([, text]) => text.includes('\0'));
   const frame = (name: string, text: string, flag = '') => `${name} ${Buffer.byteLength(text)} ${flag}\n${text}`;
@@ -41,11 +45,16 @@ export async function runShell(running: Running, { code, inputs, env }: Call, li
   const said = spelt(stderr.slice(-2000).replace(COMPLAINT, ''));
   const message = `The shell exited with code ${ending.code}${said ? `: ${said}` : '.'}`;
   const gist = 'The shell exited with a code other than 0.';
-  return { printed: preview(stdout, 64 * 1024), failure: { message, gist, frames: line ? [{ row: Number(line) - 1 }] : [] } };
+  return {
+    printed: preview(stdout, 64 * 1024),
+    failure: { message, gist, frames: line ? [{ row: Number(line) - 1 }] : [] },
+  };
 }
 
 async function textOf(stream: Readable): Promise<string> {
-  return Buffer.concat(await stream.toArray()).toString().trim();
+  return Buffer.concat(await stream.toArray())
+    .toString()
+    .trim();
 }
 
 function spelt(text: string): string {

@@ -49,7 +49,10 @@ export class Worker {
   async call(request: object, inputs: string): Promise<GuestOutcome> {
     const about = JSON.stringify(request);
     const sizes = [about, inputs].map((text) => String(Buffer.byteLength(text)).padStart(10, '0'));
-    const timer = setTimeout(() => this.#abandon(this.#words('time')), Math.min(this.#limits.seconds * 1000, LONGEST_TIMER_MS));
+    const timer = setTimeout(
+      () => this.#abandon(this.#words('time')),
+      Math.min(this.#limits.seconds * 1000, LONGEST_TIMER_MS),
+    );
     try {
       return await new Promise((resolve) => {
         this.#settle = resolve;
@@ -99,7 +102,9 @@ export class Worker {
 }
 
 function exitedEarly(code: number): string {
-  return code === 127 ? 'Its interpreter is not installed.' : `It exited ${code === 0 ? '' : 'abnormally '}before it returned.`;
+  return code === 127
+    ? 'Its interpreter is not installed.'
+    : `It exited ${code === 0 ? '' : 'abnormally '}before it returned.`;
 }
 
 /** What has come back so far for one call. */
@@ -147,6 +152,12 @@ class Exchange {
     const start = Buffer.concat(this.#chunks, Math.min(this.#received, LONGEST_HEADER)).toString('latin1');
     const [line, bytes, marker = '', reusable, code] = HEADER.exec(start) ?? [];
     if (!line) return undefined;
-    return { size: line.length, total: line.length + Number(bytes), marker, reusable: reusable === '1', code: Number(code) };
+    return {
+      size: line.length,
+      total: line.length + Number(bytes),
+      marker,
+      reusable: reusable === '1',
+      code: Number(code),
+    };
   }
 }

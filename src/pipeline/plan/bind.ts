@@ -82,5 +82,7 @@ function placeInCode(source: Source, code: Code, offset: number): SourceLocation
 function adviceFor(name: string): string {
   if (name === FAILURES) return 'Only a §FAIL node has it.';
   if (/^(True|False|None)$/.test(name)) return 'Outside the code, write true, false or null.';
-  return name.startsWith('$') ? "Set it in ::CTX, or in a node's ::OUT." : 'Set it in ::CTX, or quote it if it is text.';
+  return name.startsWith('$')
+    ? "Set it in ::CTX, or in a node's ::OUT."
+    : 'Set it in ::CTX, or quote it if it is text.';
 }

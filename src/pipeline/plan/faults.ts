@@ -29,7 +29,9 @@ export class Faults {
   }
 
   inSourceOrder(): Fault[] {
-    return this.#all.toSorted(({ at: a }, { at: b }) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+    return this.#all.toSorted(
+      ({ at: a }, { at: b }) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0),
+    );
   }
 
   #place(at: number | SourceLocation): SourceLocation {

@@ -29,7 +29,8 @@ export function checkIds(roots: Root[], faults: Faults): void {
     for (const node of nodes) {
       const earlier = seen.get(node.id.name);
       const line = earlier && faults.source.lineAt(earlier.id.at);
-      if (line) faults.error('repeated-id', node.id.at, `The id ${node.id.name} is taken on line ${line}.`, 'Pick another.');
+      if (line)
+        faults.error('repeated-id', node.id.at, `The id ${node.id.name} is taken on line ${line}.`, 'Pick another.');
       else seen.set(node.id.name, node);
     }
     for (const { name, at } of nodes.flatMap(({ handler }) => handler?.on ?? [])) {
@@ -48,7 +49,9 @@ export function checkOrder(nodes: readonly Vertex[], faults: Faults): void {
     const [first] = cycle;
     const isOwn = cycle.length === 2;
     const message = `${isOwn ? `${first} reads its own output` : 'These nodes wait for each other'}: ${cycle.join(' -> ')}.`;
-    const hint = isOwn ? 'Give the output an address of its own.' : 'Each reads what the next writes. Remove one of those reads.';
+    const hint = isOwn
+      ? 'Give the output an address of its own.'
+      : 'Each reads what the next writes. Remove one of those reads.';
     faults.error('cycle', byId.get(first ?? '')?.id.at ?? 0, message, hint);
   }
   for (const { id, needs } of nodes.filter(({ handler }) => !handler)) {

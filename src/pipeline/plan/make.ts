@@ -15,7 +15,7 @@ import { Ledger } from './ledger.ts';
 import type { Plan, PlanOptions, Stage, Step } from './plan.ts';
 import { tagsOf } from './tags.ts';
 
-export const MODULE_CALL = /^[\w-]+\.[\w-]+$/;
+const MODULE_CALL = /^[^\s.]+\.\S+$/;
 
 /** Checks a pipeline, and says what each node reads and is granted. Throws InvalidPipeline if it cannot start. */
 export async function makePlan(text: string, options: PlanOptions = {}): Promise<Plan> {
@@ -49,7 +49,9 @@ async function stagesOf(
     for (const node of root.nodes) {
       const [tags, analysis] = [tagsOf(node, options, faults), await analyse(node.code)];
       const access = accessOf({ ...tags, code: node.code, analysis }, options.threshold);
-      const hosts = access.network ? [...new Set([...analysis.hosts, ...hostsNamedBy(node.inputs), ...contextHosts])] : [];
+      const hosts = access.network
+        ? [...new Set([...analysis.hosts, ...hostsNamedBy(node.inputs), ...contextHosts])]
+        : [];
       const variables = variablesNamedBy(node, options.env ?? []);
       steps.push({ ...node, ...tags, ...bind(node, ledger.origins, faults), analysis, access, hosts, variables });
       if (node.code.language === 'MODULE') checkModuleCall(node, faults);

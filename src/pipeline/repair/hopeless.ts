@@ -30,7 +30,8 @@ function truthOf(expression: Expression, job: Job): boolean | undefined {
 function asksForNegativeLength({ operator, operands: [left, right] }: Extract<Expression, { kind: 'apply' }>): boolean {
   if (left?.kind !== 'apply' || left.operator !== 'len' || !right || namesIn(right).length > 0) return false;
   const zero: Expression = { kind: 'literal', json: toJson(0), at: 0 };
-  const zeroIs = (comparison: '<' | '<=') => test({ kind: 'apply', operator: comparison, operands: [zero, right] }, () => null).holds;
+  const zeroIs = (comparison: '<' | '<=') =>
+    test({ kind: 'apply', operator: comparison, operands: [zero, right] }, () => null).holds;
   return operator === '<' ? !zeroIs('<') : (operator === '<=' || operator === '==') && !zeroIs('<=');
 }
 

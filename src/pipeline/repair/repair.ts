@@ -26,7 +26,9 @@ export async function repair(run: Run, job: Job, first: Outcome): Promise<Settle
   const budget = budgetFor(job, first);
   if (budget === 0) return first;
   const refusal = whyNot(run, job);
-  const { trials, by, stopped } = refusal ? { trials: [], by: undefined, stopped: refusal } : await tryProposals(run, job, first, budget);
+  const { trials, by, stopped } = refusal
+    ? { trials: [], by: undefined, stopped: refusal }
+    : await tryProposals(run, job, first, budget);
   const clean = (text: string) => run.secrets.redact(text);
   const repairs = trials.map(
     ({ outcome, reasons, text }, index): RepairEntry => ({
@@ -38,7 +40,8 @@ export async function repair(run: Run, job: Job, first: Outcome): Promise<Settle
     }),
   );
   const last = trials.at(-1);
-  if (last?.outcome === 'admitted' && last.result) return { ...last.result, code: last.text, repairs, beforeRepair: first };
+  if (last?.outcome === 'admitted' && last.result)
+    return { ...last.result, code: last.text, repairs, beforeRepair: first };
   if (stopped) repairs.push({ attempt: trials.length + 1, outcome: 'unavailable', by, reason: clean(stopped) });
   return { ...first, repairs };
 }
@@ -94,13 +97,15 @@ async function judge(run: Run, job: Job, proposal: string, seen: Set<string>): P
   if (seen.has(text)) return refuse('repeated', 'It is the same as code that already failed.');
   seen.add(text);
   const analysis = code && (await analyse(code));
-  if (!code || !analysis || analysis.syntaxError) return refuse('guest-syntax', `It is not valid ${step.code.language}.`);
+  if (!code || !analysis || analysis.syntaxError)
+    return refuse('guest-syntax', `It is not valid ${step.code.language}.`);
   const excess = excessOf('It', step.level, analysis);
   if (excess) return refuse(excess.code, excess.message);
   const foreign = addressesIn(code, () => false).find(({ name }) => !step.given.has(name));
   if (foreign) return refuse('unresolved', `It reads ${foreign.name}, which is not one of the node's inputs.`);
   const result = await execute(run, job, { code, analysis });
-  if (result.status !== 'COMPLETED') return refuse(result.status.toLowerCase().replace('_', '-'), describeOutcome(result, code));
+  if (result.status !== 'COMPLETED')
+    return refuse(result.status.toLowerCase().replace('_', '-'), describeOutcome(result, code));
   return { outcome: 'admitted', reasons: [], text, result };
 }
 
@@ -114,6 +119,9 @@ function asBody({ language, at }: Code, proposal: string): Code | undefined {
 function diffOf(before: string, after: string): string {
   const { hunks } = structuredPatch('', '', `${before}\n`, `${after}\n`);
   return hunks
-    .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [`@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`, ...lines])
+    .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+      ...lines,
+    ])
     .join('\n');
 }

@@ -10,7 +10,8 @@ import { LIMITS } from '../limits.ts';
 import type { Run } from '../run/state.ts';
 import type { RepairHandler, RepairRequest } from './request.ts';
 
-const SYSTEM = 'You repair one step of a data pipeline. Answer with the whole new code in one fenced block, and nothing else.';
+const SYSTEM =
+  'You repair one step of a data pipeline. Answer with the whole new code in one fenced block, and nothing else.';
 const FILES: Record<string, string> = { PYTHON: 'node.py', JS: 'node.js', SHELL: 'node.sh' };
 
 export interface Repairer {
@@ -25,7 +26,10 @@ export async function repairerFor(run: Run): Promise<Repairer> {
   const agent = options.agent ?? policy.model?.agent;
   if (agent) return agentRepairer(run, agent);
   const model = (await import('../../agents/model.ts')).requireModel(policy);
-  return { name: model.name, propose: async ({ prompt, signal }) => codeIn(await model.ask({ system: SYSTEM, prompt, signal })) };
+  return {
+    name: model.name,
+    propose: async ({ prompt, signal }) => codeIn(await model.ask({ system: SYSTEM, prompt, signal })),
+  };
 }
 
 /** The agent works in a folder that holds the node's code and nothing else. */

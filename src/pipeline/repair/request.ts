@@ -34,7 +34,12 @@ const HOW_IT_RUNS: Partial<Record<Language, string>> = {
   SHELL: 'It is a bash script. Its result is {stdout, stderr, exit_code}.',
 };
 
-export function requestFor(run: Run, job: Job, first: Outcome, refused: { proposal: string; findings: Reason[] }[]): RepairRequest {
+export function requestFor(
+  run: Run,
+  job: Job,
+  first: Outcome,
+  refused: { proposal: string; findings: Reason[] }[],
+): RepairRequest {
   const clean = (text: string) => run.secrets.redact(text);
   const { id, intent, code } = job.step;
   const request = {
@@ -44,7 +49,10 @@ export function requestFor(run: Run, job: Job, first: Outcome, refused: { propos
     code: clean(code.text),
     failure: clean(describeOutcome(first, code)),
     inputs: Object.fromEntries([...job.step.given.keys()].map((name) => [name, sampleOf(job, name)])),
-    rejected: refused.map(({ proposal, findings }) => ({ code: clean(proposal), reason: clean(describeForAgent(findings)) })),
+    rejected: refused.map(({ proposal, findings }) => ({
+      code: clean(proposal),
+      reason: clean(describeForAgent(findings)),
+    })),
   };
   return { ...request, prompt: clean(promptFor(job, request)), signal: run.signal };
 }
@@ -54,7 +62,9 @@ export function describeOutcome({ trouble, value, validations = [] }: Outcome, c
   const line = row === undefined ? undefined : code.text.split('\n')[row]?.trim();
   const broken = validations.filter(({ passed, action }) => !passed && action !== 'WARN');
   return [
-    ...(broken.length > 0 ? broken.map(({ assertion, reason }) => `ASSERT ${assertion} failed. ${reason}`) : [trouble?.message]),
+    ...(broken.length > 0
+      ? broken.map(({ assertion, reason }) => `ASSERT ${assertion} failed. ${reason}`)
+      : [trouble?.message]),
     ...(line ? [`It was at: ${preview(line, 200)}`] : []),
     ...(value && !value.secret ? [`It returned ${preview(value.json, SAMPLE_WIDTH)}`] : []),
   ].join('\n');
@@ -68,19 +78,34 @@ function sampleOf({ given, list }: Job, name: string): string {
 
 function promptFor({ step }: Job, request: Omit<RepairRequest, 'prompt' | 'signal'>): string {
   const fenced = (code: string) => `\`\`\`\`\n${code}\n\`\`\`\``;
-  const list = (title: string, items: string[]) => (items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : []);
+  const list = (title: string, items: string[]) =>
+    items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : [];
   return [
     `Node ${request.node} of a pipeline failed. Write new code for it.${request.intent ? ` Its intent: ${request.intent}` : ''}`,
     [
       HOW_IT_RUNS[request.language] ?? 'It is plain text, and its result is that text.',
-      step.map && 'It runs once for each element of a list, and the outputs and assertions concern the list of its results.',
+      step.map &&
+        'It runs once for each element of a list, and the outputs and assertions concern the list of its results.',
       `Its safety level is ${labelOf(step.level)}, and code that needs more is refused.`,
       'Compute the result from the inputs; do not write in a value that merely passes.',
-    ].filter(Boolean).join(' '),
-    ...list('It may read these variables, and no other address:', Object.entries(request.inputs).map(([name, sample]) => `${name} = ${sample}`)),
-    ...list('Its result becomes:', step.outputs.map(({ address, type }) => `${address.name}, of type ${type}`)),
-    ...list('These must hold:', step.assertions.map((assertion) => `ASSERT ${assertion.text} OR ${actionOf(assertion)}`)),
+    ]
+      .filter(Boolean)
+      .join(' '),
+    ...list(
+      'It may read these variables, and no other address:',
+      Object.entries(request.inputs).map(([name, sample]) => `${name} = ${sample}`),
+    ),
+    ...list(
+      'Its result becomes:',
+      step.outputs.map(({ address, type }) => `${address.name}, of type ${type}`),
+    ),
+    ...list(
+      'These must hold:',
+      step.assertions.map((assertion) => `ASSERT ${assertion.text} OR ${actionOf(assertion)}`),
+    ),
     `The code:\n${fenced(request.code)}\n${request.failure}`,
-    ...request.rejected.map(({ code, reason }, index) => `Attempt ${index + 1} was rejected:\n${fenced(code)}\n${reason}`),
+    ...request.rejected.map(
+      ({ code, reason }, index) => `Attempt ${index + 1} was rejected:\n${fenced(code)}\n${reason}`,
+    ),
   ].join('\n\n');
 }

@@ -26,7 +26,12 @@ function sandboxGrant({ folder, options }: Run, { step, hide }: Job): Berth['gra
   const mounts = files === 'none' || folder.refusal ? [] : folder.mounts(files, hide);
   const reach = { hosts: options.allowHosts ?? [], publicHosts: step.level >= 3 ? ['*'] : step.hosts };
   const reachesAny = network && reach.hosts.length + reach.publicHosts.length > 0;
-  return { mounts, cwd: mounts.length > 0 ? WORKDIR : '/tmp', env: REPEATABLE, network: reachesAny ? reach : undefined };
+  return {
+    mounts,
+    cwd: mounts.length > 0 ? WORKDIR : '/tmp',
+    env: REPEATABLE,
+    network: reachesAny ? reach : undefined,
+  };
 }
 
 /** The run's secrets are left out, so that they reach only the nodes that they taint. */

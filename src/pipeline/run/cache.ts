@@ -28,5 +28,13 @@ async function keyOf(run: Run, { step, given, list, taint }: Job): Promise<unkno
   if (taint || level > 1 || mayReadMore || !isGuest(code.language)) return undefined;
   const items = [...step.given].filter(([, { kind }]) => kind === 'item').map(([name]) => name);
   const interpreter = await run.guests.identity(code.language);
-  return ['pipeline-node', VERSION, interpreter, code.language, JSON.stringify(code.text), pinAll(given), map && [items, pin(list)]];
+  return [
+    'pipeline-node',
+    VERSION,
+    interpreter,
+    code.language,
+    JSON.stringify(code.text),
+    pinAll(given),
+    map && [items, pin(list)],
+  ];
 }

@@ -34,7 +34,8 @@ export async function execute(run: Run, job: Job, body: Body): Promise<Outcome> 
 export function assess(run: Run, job: Job, body: Body, outcome: GuestOutcome): Outcome {
   const { step, taint, given, list } = job;
   const printed = outcome.printed && (taint ? REDACTED : run.secrets.redact(outcome.printed));
-  if ('failure' in outcome) return { status: 'EXEC_ERROR', printed, trouble: troubleOf(run, job, body, outcome.failure) };
+  if ('failure' in outcome)
+    return { status: 'EXEC_ERROR', printed, trouble: troubleOf(run, job, body, outcome.failure) };
 
   const inputs = [...given.values(), ...(list ? [list] : [])].map(({ json }) => json);
   const isReleased = Boolean(taint) && run.secrets.releases(step.intent, outcome.json, inputs, step.variables);
@@ -52,7 +53,12 @@ export function assess(run: Run, job: Job, body: Body, outcome: GuestOutcome): O
   const broken = validations[index];
   if (!broken) return { status: 'COMPLETED', ...returned, validations };
   const message = `ASSERT ${broken.assertion} failed. ${broken.reason}`;
-  return { status: 'VALIDATION_FAILED', ...returned, validations, trouble: { message, at: step.assertions[index]?.at } };
+  return {
+    status: 'VALIDATION_FAILED',
+    ...returned,
+    validations,
+    trouble: { message, at: step.assertions[index]?.at },
+  };
 }
 
 function validate({ step, read }: Job, result: Held): ValidationResult[] {
@@ -70,7 +76,11 @@ function validate({ step, read }: Job, result: Held): ValidationResult[] {
 function troubleOf(run: Run, job: Job, body: Body, { message, gist, frames }: GuestFailure): Trouble {
   const hint = hintFor(run, job, body, message);
   if (!job.taint) return { message: run.secrets.redact(message), hint, frames };
-  return { message: gist === message ? gist : `${gist} ${WITHHELD}`, hint, frames: frames.slice(-1).map(({ row }) => ({ row })) };
+  return {
+    message: gist === message ? gist : `${gist} ${WITHHELD}`,
+    hint,
+    frames: frames.slice(-1).map(({ row }) => ({ row })),
+  };
 }
 
 function hintFor({ options }: Run, { step }: Job, { analysis }: Body, message: string): string | undefined {

@@ -42,7 +42,9 @@ export class WorkingFolder {
     if (isInside(realOrGiven(homedir()), this.path)) return 'The working folder is your home folder, or above it.';
     const fromRoot = relative(this.#rules.root, this.path);
     const isPrivate = fromRoot !== '' && isInside(this.path, this.#rules.root) && this.#rules.isHeldOut(fromRoot);
-    return isPrivate || this.path.split('/').includes('.git') ? 'The working folder is one that nodes may not see.' : undefined;
+    return isPrivate || this.path.split('/').includes('.git')
+      ? 'The working folder is one that nodes may not see.'
+      : undefined;
   }
 
   /** `also` are more paths to hide. */

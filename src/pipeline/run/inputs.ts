@@ -26,8 +26,18 @@ export function jobFor(run: Run, stage: Stage, step: Step): Job {
   const valueAt = (origin: Origin) =>
     origin.kind === 'failures' ? run.secrets.hold(toJson(failuresFor(run, stage, step))) : heldAt(run, origin);
   const resolve = (origins: Map<string, Origin>) =>
-    new Map([...origins].flatMap(([name, origin]) => (/^(item|result)$/.test(origin.kind) ? [] : [[name, valueAt(origin) ?? NOTHING]])));
-  return { step, given: resolve(step.given), read: resolve(step.names), list: step.over && (valueAt(step.over) ?? NOTHING), hide: [] };
+    new Map(
+      [...origins].flatMap(([name, origin]) =>
+        /^(item|result)$/.test(origin.kind) ? [] : [[name, valueAt(origin) ?? NOTHING]],
+      ),
+    );
+  return {
+    step,
+    given: resolve(step.given),
+    read: resolve(step.names),
+    list: step.over && (valueAt(step.over) ?? NOTHING),
+    hide: [],
+  };
 }
 
 /** Undefined for a node that did not complete. */
@@ -39,7 +49,9 @@ export function heldAt(run: Run, origin: Origin): Held | undefined {
   if (origin.kind !== 'constant' && origin.kind !== 'secret') return undefined;
   const held =
     run.constants.get(origin) ??
-    (origin.kind === 'constant' ? run.secrets.hold(origin.json) : { json: toJson(run.secrets.valueOf(origin.variable)), secret: true });
+    (origin.kind === 'constant'
+      ? run.secrets.hold(origin.json)
+      : { json: toJson(run.secrets.valueOf(origin.variable)), secret: true });
   run.constants.set(origin, held);
   return held;
 }

@@ -7,7 +7,17 @@ import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../limits.ts';
 import { type Code, type GuestLanguage, isGuest } from '../syntax/ast.ts';
 import { renameAddresses } from '../syntax/guest/code.ts';
 import { KIND_WORDS } from '../types.ts';
-import { elementsOf, faultInJson, type JsonText, kindOfJson, listOf, NULL, TOO_LARGE, tagBigIntegers, toJson } from '../value.ts';
+import {
+  elementsOf,
+  faultInJson,
+  type JsonText,
+  kindOfJson,
+  listOf,
+  NULL,
+  TOO_LARGE,
+  tagBigIntegers,
+  toJson,
+} from '../value.ts';
 import { berthFor } from './berth.ts';
 import type { Job } from './inputs.ts';
 import { allEnded } from './slots.ts';
@@ -47,12 +57,17 @@ function guestInvoker(run: Run, job: Job, { code, analysis }: Body, language: Gu
   const env = Object.fromEntries(step.variables.map((name) => [name, run.secrets.valueOf(name)]));
   const names = [...step.given.keys()];
   return (item = NULL) =>
-    run.guests.run(berth, { code: text, env, inputs: names.map((name) => [variableFor(name), job.given.get(name)?.json ?? item]) });
+    run.guests.run(berth, {
+      code: text,
+      env,
+      inputs: names.map((name) => [variableFor(name), job.given.get(name)?.json ?? item]),
+    });
 }
 
 async function callModule({ options, signal }: Run, target: string, input: JsonText): Promise<GuestOutcome> {
   if (!options.callModule) return failed('This run can call no modules.');
-  if (tagBigIntegers(input) !== input) return failed('A module cannot take an integer above 2^53. Pass it as a string.');
+  if (tagBigIntegers(input) !== input)
+    return failed('A module cannot take an integer above 2^53. Pass it as a string.');
   const seconds = options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const timeout = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));
   try {
@@ -73,7 +88,8 @@ async function mapOver(list: JsonText, name: string | undefined, each: Invoke, w
   const kind = kindOfJson(list);
   if (kind !== 'array') return failed(`${name} is ${KIND_WORDS[kind]}, not a list.`);
   const items = elementsOf(list, LIMITS.mapLength);
-  if (items.length > LIMITS.mapLength) return failed(`${name} has more than ${LIMITS.mapLength.toLocaleString('en')} elements.`);
+  if (items.length > LIMITS.mapLength)
+    return failed(`${name} has more than ${LIMITS.mapLength.toLocaleString('en')} elements.`);
 
   const outcomes: GuestOutcome[] = [];
   let [next, bytes, stopped] = [0, 0, false];

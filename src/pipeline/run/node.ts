@@ -26,8 +26,20 @@ export async function runNode(run: Run, stage: Stage, step: Step): Promise<void>
   }
   const milliseconds = Math.round(performance.now() - started);
   const taint = job.taint ?? (settled.value?.secret ? 'Its result holds a secret.' : undefined);
-  run.results.set(about.node, { ...settled, intent: step.intent, taint, milliseconds, commitment: commit(job, settled) });
-  run.options.onNode?.({ kind: 'finished', ...about, status: settled.status, duration_ms: milliseconds, cached: settled.cached });
+  run.results.set(about.node, {
+    ...settled,
+    intent: step.intent,
+    taint,
+    milliseconds,
+    commitment: commit(job, settled),
+  });
+  run.options.onNode?.({
+    kind: 'finished',
+    ...about,
+    status: settled.status,
+    duration_ms: milliseconds,
+    cached: settled.cached,
+  });
 }
 
 function gated(run: Run, { bar, needs }: Step): Settled | undefined {
@@ -55,7 +67,8 @@ function unmetCondition({ step: { condition }, read }: Job): Settled | undefined
 function exposed(run: Run, job: Job): Settled | undefined {
   const { id, level, access, analysis } = job.step;
   const secret = secretTakenBy(job);
-  if (secret && access.network && run.plan.threshold < EGRESS) return blocked(leak(id.name, `${secret}, which is secret`));
+  if (secret && access.network && run.plan.threshold < EGRESS)
+    return blocked(leak(id.name, `${secret}, which is secret`));
   if (secret) job.taint = `It reads ${secret}, which is secret.`;
   if (access.files === 'none') return undefined;
 

@@ -50,7 +50,12 @@ export async function perform(plan: Plan, setting: Setting, options: RunOptions)
     sandbox ??= setting.openSandbox();
     return sandbox;
   };
-  const run = prepare(plan, { ...setting, openSandbox: openOnce }, { ...options, folder: scratch ?? options.folder }, secrets);
+  const run = prepare(
+    plan,
+    { ...setting, openSandbox: openOnce },
+    { ...options, folder: scratch ?? options.folder },
+    secrets,
+  );
   try {
     for (const stage of plan.stages) await runStage(run, stage);
     const stopped = run.guests.release();
@@ -63,7 +68,12 @@ export async function perform(plan: Plan, setting: Setting, options: RunOptions)
   }
 }
 
-function prepare(plan: Plan, { project, policy, root, openSandbox }: Setting, options: RunOptions, secrets: Secrets): Run {
+function prepare(
+  plan: Plan,
+  { project, policy, root, openSandbox }: Setting,
+  options: RunOptions,
+  secrets: Secrets,
+): Run {
   const id = `exe_${randomUUID()}`;
   const controller = new AbortController();
   const signal = options.signal ? AbortSignal.any([controller.signal, options.signal]) : controller.signal;
@@ -73,7 +83,11 @@ function prepare(plan: Plan, { project, policy, root, openSandbox }: Setting, op
     seconds: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
     memoryMb: options.memoryMb ?? DEFAULT_MEMORY_MB,
   };
-  const folder = new WorkingFolder(options.folder ?? root, { root, isHeldOut: heldoutPaths(policy), stateDir: project.stateDir });
+  const folder = new WorkingFolder(options.folder ?? root, {
+    root,
+    isHeldOut: heldoutPaths(policy),
+    stateDir: project.stateDir,
+  });
   return {
     id,
     plan,

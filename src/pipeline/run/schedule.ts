@@ -8,8 +8,16 @@ import type { Run } from './state.ts';
 /** Runs one root: its graph, and then the handlers that its failures trigger. */
 export async function runStage(run: Run, stage: Stage): Promise<void> {
   const ordered = inRunningOrder(stage.steps);
-  await runGraph(run, stage, ordered.filter(({ handler }) => !handler));
-  await runGraph(run, stage, ordered.filter((step) => step.handler && failuresFor(run, stage, step).length > 0));
+  await runGraph(
+    run,
+    stage,
+    ordered.filter(({ handler }) => !handler),
+  );
+  await runGraph(
+    run,
+    stage,
+    ordered.filter((step) => step.handler && failuresFor(run, stage, step).length > 0),
+  );
 }
 
 /** Each node starts as soon as its inputs exist and there is room. After a fault of Assay's own, none does. */

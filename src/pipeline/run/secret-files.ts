@@ -56,7 +56,11 @@ export class SecretFiles {
     const writer = { execution_id: this.#execution, node };
     const version = (stat: BigIntStats) => `${identityOf(stat)}:${stat.ctimeNs}`;
     const before = new Set(this.#list().map(({ stat }) => version(stat)));
-    this.#project.log.append<SecretWrite>({ type: 'pipeline.secret-write-began', ...writer, folder: this.#folder.path });
+    this.#project.log.append<SecretWrite>({
+      type: 'pipeline.secret-write-began',
+      ...writer,
+      folder: this.#folder.path,
+    });
     try {
       return await body();
     } finally {

@@ -63,7 +63,10 @@ export class Secrets {
   #read(variable: string, at?: SourceLocation): void {
     const value = Object.hasOwn(process.env, variable) ? process.env[variable] : undefined;
     if (value === undefined) {
-      throw new AssayError('no-secret', `The variable ${variable} is not set.`, { at, hint: 'Export it, and run again.' });
+      throw new AssayError('no-secret', `The variable ${variable} is not set.`, {
+        at,
+        hint: 'Export it, and run again.',
+      });
     }
     this.#values.set(variable, value);
   }

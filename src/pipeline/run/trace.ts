@@ -1,9 +1,9 @@
 // Turns a finished run into output.ae.json.
 import { randomUUID } from 'node:crypto';
-import { sha256 } from '../../kernel/digest.ts';
 import { REDACTED } from '../../kernel/redact.ts';
 import { VERSION } from '../../kernel/version.ts';
 import { isFailure, type Json, RUN_FORMAT, type RunLog, type TraceEntry } from '../document.ts';
+import { rootFingerprint } from '../fingerprint.ts';
 import { labelOf } from '../levels.ts';
 import { excessOf } from '../plan/gate.ts';
 import type { Step } from '../plan/plan.ts';
@@ -17,11 +17,6 @@ export interface Transcript {
   log: RunLog;
   /** The JSON of each value in the ledger, exact too. */
   values: Map<string, string>;
-}
-
-/** The same for the same commitments, in any order. */
-export function rootFingerprint(trace: readonly Pick<TraceEntry, 'commitment'>[]): string {
-  return sha256(trace.map(({ commitment }) => commitment).sort().join('\n'));
 }
 
 export function transcribe(run: Run, started: Date): Transcript {
@@ -90,7 +85,9 @@ function entryFor(run: Run, step: Step, result: NodeResult, embed: (held: Held) 
     const message = clean(outcome.trouble?.message ?? '');
     return /^(BLOCKED|SKIPPED)$/.test(outcome.status) ? { reason: message } : { error: message + more };
   };
-  const traceback = trouble?.frames?.length ? places.map(({ file, line, name }) => `\n  at ${file}:${line}${name ? `, in ${clean(name)}` : ''}`) : [];
+  const traceback = trouble?.frames?.length
+    ? places.map(({ file, line, name }) => `\n  at ${file}:${line}${name ? `, in ${clean(name)}` : ''}`)
+    : [];
   const [at] = places;
   const excess = excessOf('It', step.level, step.analysis);
   return {

@@ -8,7 +8,7 @@ const ID = /0x\w+/y;
 const ADDRESS = /\$\w+/y;
 const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_]*/uy;
 const NUMBER = /-?\d+(\.\d+)?([eE][+-]?\d+)?(?!\w)/y;
-const ANY_TOKEN = /(::|[§@$])?[\p{L}\p{N}_]+|[^]/uy;
+const ANY_TOKEN = /(::|[§@$])?[\p{L}\p{N}_]+|[\s\S]/uy;
 const ESCAPES: Record<string, string> = { '"': '"', '\\': '\\', n: '\n', r: '\r', t: '\t' };
 
 /** Reads tokens one at a time, since only the parser knows where a guest's code begins. */
@@ -88,7 +88,8 @@ export class Cursor {
   literal(): Literal | undefined {
     const { at } = this;
     const text = this.string() ?? this.id()?.name;
-    const json = text === undefined ? (this.takeAny(['true', 'false', 'null']) ?? this.#number()) : JSON.stringify(text);
+    const json =
+      text === undefined ? (this.takeAny(['true', 'false', 'null']) ?? this.#number()) : JSON.stringify(text);
     return json === undefined ? undefined : { kind: 'literal', json: json as JsonText, at };
   }
 
@@ -98,7 +99,7 @@ export class Cursor {
     const end = endOfString(source.text, at) ?? source.fail(at, 'This string is never closed.', 'End it with a ".');
     this.moveTo(end);
     // An escape that the language lacks stays as written, so that "C:\data" and "\d+" mean what they say.
-    return source.text.slice(at + 1, end - 1).replace(/\\([^])/g, (whole, letter) => ESCAPES[letter] ?? whole);
+    return source.text.slice(at + 1, end - 1).replace(/\\([\s\S])/g, (whole, letter) => ESCAPES[letter] ?? whole);
   }
 
   /** Reads `{ item, item }`. The commas are optional. */

@@ -11,10 +11,14 @@ const CONTEXTS_BETWEEN_COLLECTIONS = 200;
 function harness(bind, inputs, tag, keptOut) {
   const { parse, stringify } = JSON;
   const state = { __proto__: null, reply: '', printed: '' };
-  const revive = (_, part) => (typeof part === 'string' && part.startsWith(tag) ? BigInt(part.slice(tag.length)) : part);
+  const revive = (_, part) =>
+    typeof part === 'string' && part.startsWith(tag) ? BigInt(part.slice(tag.length)) : part;
   const replace = (_, part) => {
     if (typeof part === 'bigint') return tag + part;
-    const lost = typeof part === 'number' ? !Number.isFinite(part) && part : /^(Map|Set|Promise)$/.exec(part?.[Symbol.toStringTag]);
+    const lost =
+      typeof part === 'number'
+        ? !Number.isFinite(part) && part
+        : /^(Map|Set|Promise)$/.exec(part?.[Symbol.toStringTag]);
     if (lost === false || lost === null) return part;
     throw new TypeError(`The result holds ${typeof part === 'number' ? part : `a ${lost[0]}`}, which JSON cannot.`);
   };

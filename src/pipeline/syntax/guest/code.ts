@@ -64,12 +64,15 @@ function linesOf(source: string, start: number, scanner: Scanner): Line[] {
 /** `lines` starts with the rest of the opening brace's line. Lines inside a string lose the margin, but do not set it. */
 function dedent(language: Language, [opening, ...rest]: Line[]): Code {
   const inline = opening?.text.trimStart() ?? '';
-  const indents = rest.filter(({ text, inString }) => text && !inString).map(({ text }) => /^[ \t]*/.exec(text)?.[0] ?? '');
+  const indents = rest
+    .filter(({ text, inString }) => text && !inString)
+    .map(({ text }) => /^[ \t]*/.exec(text)?.[0] ?? '');
   const common = indents.reduce(commonPrefix, indents[0] ?? '');
   const opensSuite = language === 'PYTHON' && inline.trimEnd().endsWith(':') && indents[0] === common;
   const margin = opensSuite ? '' : common;
   const body = rest.map(({ text }) => (text.startsWith(margin) ? text.slice(margin.length) : text));
-  const at = inline || !rest[0] ? (opening?.at ?? 0) + (opening?.text.length ?? 0) - inline.length : rest[0].at + margin.length;
+  const at =
+    inline || !rest[0] ? (opening?.at ?? 0) + (opening?.text.length ?? 0) - inline.length : rest[0].at + margin.length;
   return { language, text: (inline ? [inline, ...body] : body).join('\n').trimEnd(), at };
 }
 

@@ -3,7 +3,8 @@ import { Scanner } from './scanner.ts';
 const WORD = /[\p{ID_Continue}$]+/uy;
 const REGULAR_EXPRESSION = /\/(?:[^\\/[\n]|\\.|\[(?:[^\\\]\n]|\\.){0,1000}\]){1,5000}\//y;
 /** After these, a slash starts a regular expression. After any other word or a closing bracket, it divides. */
-const BEFORE_A_VALUE = /^(return|typeof|case|in|of|void|delete|throw|else|do|yield|await|\.\.\.|[-+*/%=<>!&|^~?:;,([{}]?)$/;
+const BEFORE_A_VALUE =
+  /^(return|typeof|case|in|of|void|delete|throw|else|do|yield|await|\.\.\.|[-+*/%=<>!&|^~?:;,([{}]?)$/;
 
 export class JavaScriptScanner extends Scanner {
   #previous = '';
@@ -11,7 +12,7 @@ export class JavaScriptScanner extends Scanner {
   protected token(char: string): void {
     if (this.take(/[^\S\n]+|\/\/[^\n]*/y)) return;
     if (this.skip('/*')) this.#comment();
-    else this.#previous = this.#literal(char) ? '"' : (this.#word() ?? this.take(/\.\.\.|\+\+|--|[^]/y) ?? '');
+    else this.#previous = this.#literal(char) ? '"' : (this.#word() ?? this.take(/\.\.\.|\+\+|--|[\s\S]/y) ?? '');
   }
 
   #comment(): void {

@@ -16,7 +16,7 @@ export class ShellScanner extends Scanner {
   }
 
   protected override lineBreak(): void {
-    if (this.#pending.length === 0) return super.lineBreak();
+    if (this.#pending.length === 0) super.lineBreak();
     for (const { delimiter, expands } of this.#pending.splice(0)) {
       while (this.at < this.text.length) {
         this.stringCharacter();
@@ -35,7 +35,8 @@ export class ShellScanner extends Scanner {
 
   #hereDocument(): boolean {
     const opening = this.take(HERE_DOCUMENT);
-    if (opening) this.#pending.push({ delimiter: opening.replace(/^<<-?\s*|['"\\]/g, ''), expands: !/['"\\]/.test(opening) });
+    if (opening)
+      this.#pending.push({ delimiter: opening.replace(/^<<-?\s*|['"\\]/g, ''), expands: !/['"\\]/.test(opening) });
     return Boolean(opening);
   }
 

@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { findModel } from '../../agents/model.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import { decodeText, readNamedFile } from '../../kernel/files.ts';
+import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { Project } from '../../kernel/project.ts';
+import { auditRun } from '../../pipeline/audit/audit.ts';
+import { findPipelineRun } from '../../pipeline/history.ts';
+import { OUTPUT_FILE } from '../../pipeline/run/folder.ts';
+import { type Reporting, report } from '../ui/output.ts';
+import { printable } from '../ui/style.ts';
+
+export async function audit(target: string | undefined, flags: Reporting & { model: boolean }): Promise<void> {
+  const project = await Project.open();
+  const name = target ?? OUTPUT_FILE;
+  const log = logNamed(project, name);
+  const result = await auditRun(log, { name, model: flags.model ? findModel(workingPolicy(project.root)) : undefined });
+  report(flags, result, () => printable(result.report));
+  if (!result.consistent) process.exitCode = 1;
+}
+
+function logNamed(project: Project, name: string): string {
+  if (existsSync(name) || !name.startsWith('exe_')) return decodeText(readNamedFile(name), name);
+  const stored = findPipelineRun(project, name);
+  if (!stored) throw new AssayError('no-such-run', `This project has no run ${name}.`);
+  return stored.json;
+}

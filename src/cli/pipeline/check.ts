@@ -1,0 +1,69 @@
+import { writeAtomically } from '../../kernel/files.ts';
+import { checkPipeline, type PlannedNode } from '../../pipeline/check.ts';
+import { expandPipeline } from '../../pipeline/syntax/expand.ts';
+import { plural, table } from '../ui/format.ts';
+import { report } from '../ui/output.ts';
+import { oneLine, printable, style } from '../ui/style.ts';
+import {
+  describeErrors,
+  type PlanFlags,
+  planOptions,
+  printFaults,
+  readSource,
+  refuseToOverwrite,
+  reportingFaults,
+} from './input.ts';
+
+interface CheckFlags extends PlanFlags {
+  dryRun?: boolean;
+  allowHost?: string[];
+}
+
+export function check(file: string, flags: CheckFlags): Promise<void> {
+  return reportingFaults(flags, async () => {
+    const result = await checkPipeline(readSource(file), planOptions(file, flags));
+    const { valid, faults, nodes, roots } = result;
+    printFaults(faults);
+    report(flags, result, () => {
+      if (!valid) return describeErrors(printable(file), faults);
+      const verdict = `${printable(file)} is ${style.green('valid')}: ${plural(nodes.length, 'node')} in ${plural(roots, 'root')}.`;
+      return flags.dryRun && nodes.length > 0 ? `${renderPlan(nodes, flags.allowHost)}\n\n${verdict}` : verdict;
+    });
+    if (!valid) process.exitCode = 1;
+  });
+}
+
+export function expand(file: string, flags: PlanFlags): Promise<void> {
+  return reportingFaults(flags, () => {
+    const source = expandPipeline(readSource(file), file);
+    const { output } = flags;
+    if (output) {
+      refuseToOverwrite(file, output);
+      writeAtomically(output, source);
+    }
+    report(flags, { source }, () => (output ? `Wrote ${printable(output)}.` : forStdout(source)));
+  });
+}
+
+/** Source that goes to a file or a pipe must stay as it is. */
+export function forStdout(source: string): string {
+  return (process.stdout.isTTY ? printable(source) : source).trimEnd();
+}
+
+function renderPlan(nodes: PlannedNode[], allowed: string[] = []): string {
+  const grantOf = ({ grant: { files, hosts }, safety, blocked }: PlannedNode) => {
+    if (blocked) return style.red('blocked');
+    if (safety.startsWith('L4')) return 'the host';
+    const reach = hosts && [...hosts, ...allowed].map((host) => (host === '*' ? 'any public host' : host)).join(', ');
+    return oneLine([files !== 'none' && `${files} files`, reach].filter(Boolean).join('; ')) || '-';
+  };
+  const rows = nodes.map((node) => [
+    node.node,
+    node.language,
+    node.safety,
+    grantOf(node),
+    node.handler ? 'a failure' : oneLine(node.depends_on.join(' '), 40) || '-',
+    oneLine(node.intent, 50),
+  ]);
+  return table([['node', 'language', 'safety', 'grant', 'after', 'intent'].map(style.dim), ...rows]);
+}

@@ -1,0 +1,82 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { type Level, levelOf } from '../../pipeline/levels.ts';
+import { collect, command, positiveInteger, reporting } from '../command.ts';
+
+function level(tag: string): Level {
+  const found = levelOf(tag);
+  if (found === undefined) throw new InvalidArgumentError('It must be l0, l1, l2, l3 or l4.');
+  return found;
+}
+
+function seconds(value: string): number {
+  if (!(Number(value) > 0)) throw new InvalidArgumentError('It must be a number of seconds above 0.');
+  return Number(value);
+}
+
+function host(value: string, earlier?: string[]): string[] {
+  if (!/^(\[[\da-f:.]+\]|(\*\.)?[\w.-]+)(:\d{1,5})?$/i.test(value)) {
+    throw new InvalidArgumentError('It must be name, name:port or *.suffix, with no scheme or path.');
+  }
+  return collect(value, earlier);
+}
+
+function planning(subcommand: Command): Command {
+  return subcommand
+    .option('--safety <level>', 'the highest level that may run, l0 to l4 (default: l2)', level)
+    .option('--verify-effects', 'block a node whose code needs more than its tag')
+    .option('--env <name>', 'hand a variable, as a secret, to the guests that name it', collect)
+    .option('--strict-registry', "accept only the registry's intents")
+    .option('--no-registry', 'do not consult the intent registry');
+}
+
+function running(subcommand: Command): Command {
+  return planning(subcommand)
+    .option('--allow-host <host>', 'let nodes from l1 up reach this host, even a private one', host)
+    .option('--cache', 'reuse the results of nodes that depend on their inputs alone')
+    .option('--timeout <seconds>', 'for each node, or each element of a map (default: 300)', seconds)
+    .option('--memory <mb>', 'for each node (default: 2048)', positiveInteger)
+    .option('--max-parallel <n>', 'how many run at once (default: the cores, and at least 4)', positiveInteger)
+    .option('--agent <name>', 'have this agent answer RETRY, in place of the model');
+}
+
+export function addPipelineCommands(program: Command): void {
+  const pipeline = command(
+    program,
+    'pipeline',
+    'check, run, write and audit pipelines',
+    'assay pipeline run report.ae',
+  );
+
+  running(reporting(pipeline, 'run <file>', 'run a .ae or .as file', 'assay pipeline run report.ae --cache'))
+    .option('--dry-run', 'check it and show the plan, but run nothing')
+    .option('--expand-only', 'print its long form, but run nothing')
+    .option('-o, --output <file>', 'where to write the result (default: output.ae.json)')
+    .action(async (file, options) => {
+      if (options.expandOnly) return (await import('./check.ts')).expand(file, options);
+      if (options.dryRun) return (await import('./check.ts')).check(file, options);
+      return (await import('./run.ts')).run(file, options);
+    });
+
+  planning(
+    reporting(pipeline, 'check <file>', 'find every fault without running', 'assay pipeline check report.ae'),
+  ).action(async (file, options) => (await import('./check.ts')).check(file, options));
+
+  const example = 'assay pipeline gen "total sales.csv by region" -o totals.ae';
+  running(reporting(pipeline, 'gen <description>', 'have a model write a pipeline that passes check', example))
+    .option('-o, --output <file>', 'a new .ae or .as file to write it to (default: print it)')
+    .option('--run', 'run it too')
+    .action(async (description, options) => (await import('./gen.ts')).gen(description, options));
+
+  reporting(
+    pipeline,
+    'audit [log]',
+    'review a run, by its file or its execution id',
+    'assay pipeline audit output.ae.json',
+  )
+    .option('--no-model', 'send nothing to the model')
+    .action(async (log, options) => (await import('./audit.ts')).audit(log, options));
+
+  reporting(pipeline, 'intents', 'list the intent registry', 'assay pipeline intents').action(async (options) =>
+    (await import('./intents.ts')).intents(options),
+  );
+}

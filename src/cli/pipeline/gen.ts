@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { requireModel } from '../../agents/model.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import { writeAtomically } from '../../kernel/files.ts';
+import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { Project } from '../../kernel/project.ts';
+import { generatePipeline } from '../../pipeline/generate.ts';
+import { expandPipeline } from '../../pipeline/syntax/expand.ts';
+import { plural } from '../ui/format.ts';
+import { printAside, report } from '../ui/output.ts';
+import { oneLine, printable } from '../ui/style.ts';
+import { forStdout } from './check.ts';
+import { planOptions, printFaults } from './input.ts';
+import { type RunFlags, runSource } from './run.ts';
+
+export async function gen(description: string, flags: RunFlags & { run?: boolean }): Promise<void> {
+  const { output } = flags;
+  if (!description.trim()) throw new AssayError('usage', 'Describe what the pipeline should do.');
+  if (output && existsSync(output)) {
+    throw new AssayError('file-exists', `${output} already exists.`, { hint: 'Remove it, or name another file.' });
+  }
+  const model = requireModel(workingPolicy((await Project.open()).root));
+  const file = output ?? 'generated';
+  printAside(`Asking ${printable(model.name)}…`);
+  const generated = await generatePipeline(model, description, {
+    ...planOptions(file, flags),
+    form: file.endsWith('.as') ? 'short' : 'long',
+    onDraft(number, [fault, ...more]) {
+      if (fault) printAside(`Draft ${number} has ${plural(more.length + 1, 'fault')}. ${oneLine(fault.message, 200)}`);
+    },
+  });
+  if (generated.faults.length > 0) {
+    printAside(`\n${printable(generated.source)}`);
+    printFaults(generated.faults);
+    const hint = 'Describe the steps and their data in more detail, or mend the draft above.';
+    throw new AssayError('no-valid-draft', `None of ${generated.drafts} drafts passed check.`, { hint, exitCode: 1 });
+  }
+
+  const source = file.endsWith('.ae') ? expandPipeline(generated.source) : generated.source;
+  if (output) writeAtomically(output, source);
+  const words = () => (output ? `Wrote ${printable(output)}, which passes check.` : forStdout(source));
+  if (!flags.run) return report(flags, { source, file: output, drafts: generated.drafts }, words);
+  printAside(printable(words()));
+  return runSource(source, file, { ...flags, output: undefined });
+}

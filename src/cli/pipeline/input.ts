@@ -1,0 +1,72 @@
+import { statSync } from 'node:fs';
+import { AssayError } from '../../kernel/errors.ts';
+import { decodeText, readNamedFile } from '../../kernel/files.ts';
+import { type Fault, InvalidPipeline, isError } from '../../pipeline/fault.ts';
+import type { Level } from '../../pipeline/levels.ts';
+import type { PlanOptions } from '../../pipeline/plan/plan.ts';
+import { refuseOversized } from '../../pipeline/syntax/source.ts';
+import { renderDiagnostic } from '../ui/failure.ts';
+import { plural } from '../ui/format.ts';
+import { printAside, type Reporting, report } from '../ui/output.ts';
+
+import { printable } from '../ui/style.ts';
+
+const MOST_SHOWN = 50;
+
+export interface PlanFlags extends Reporting {
+  safety?: Level;
+  verifyEffects?: boolean;
+  env?: string[];
+  strictRegistry?: boolean;
+  registry: boolean;
+  output?: string;
+}
+
+export function planOptions(file: string, flags: PlanFlags): PlanOptions {
+  if (flags.strictRegistry && !flags.registry) {
+    throw new AssayError('usage', '--strict-registry and --no-registry contradict each other.');
+  }
+  const registry = flags.strictRegistry ? 'strict' : flags.registry ? undefined : 'off';
+  return { file, threshold: flags.safety, verifyEffects: flags.verifyEffects, env: flags.env, registry };
+}
+
+export function readSource(file: string): string {
+  const stat = statSync(file, { throwIfNoEntry: false });
+  if (stat?.isDirectory())
+    throw new AssayError('no-such-file', `${file} is a folder.`, { hint: 'Name a .ae or .as file.' });
+  refuseOversized(stat?.size ?? 0, file);
+  return decodeText(readNamedFile(file), file);
+}
+
+export function refuseToOverwrite(source: string, output: string): void {
+  const [from, to] = [source, output].map((path) => statSync(path, { throwIfNoEntry: false }));
+  if (to?.isDirectory()) throw new AssayError('usage', `${output} is a folder.`, { hint: 'Name a file with -o.' });
+  if (from && from.ino === to?.ino && from.dev === to.dev) {
+    throw new AssayError('usage', `${output} is the pipeline itself.`, { hint: 'Name another file with -o.' });
+  }
+}
+
+export function printFaults(faults: Fault[]): void {
+  const shown =
+    faults.length > MOST_SHOWN ? [...faults.filter(isError), ...faults.filter((fault) => !isError(fault))] : faults;
+  for (const fault of shown.slice(0, MOST_SHOWN)) printAside(`${renderDiagnostic(fault, fault.severity)}\n`);
+  if (faults.length > MOST_SHOWN) printAside(`… and ${faults.length - MOST_SHOWN} more, in --json.\n`);
+}
+
+export function describeErrors(file: string, faults: Fault[]): string {
+  return `${file} has ${plural(faults.filter(isError).length, 'error')}.`;
+}
+
+/** Reports every fault of a source that cannot start, where the common handler would report only the first. */
+export async function reportingFaults(flags: Reporting, body: () => Promise<void> | void): Promise<void> {
+  try {
+    await body();
+  } catch (error) {
+    if (!(error instanceof InvalidPipeline)) throw error;
+    const { code, message, hint, at, faults } = error;
+    printFaults(faults);
+    printAside(`${describeErrors(printable(at?.file ?? 'It'), faults)} Nothing was run.`);
+    if (flags.json) report(flags, { error: { code, message, hint, at }, faults }, () => '');
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,61 @@
+import * as z from 'zod/mini';
+import { AssayError } from '../../kernel/errors.ts';
+import { RUN_FORMAT, STATUSES } from '../document.ts';
+
+const maybe = z.optional(z.string());
+const texts = z._default(z.array(z.string()), () => []);
+
+// Only what an audit reads, and little of that is required: a log may come from another kernel.
+const entry = z.object({
+  node: z.string(),
+  intent: z._default(z.string(), ''),
+  safety: z.string(),
+  status: z.enum(STATUSES),
+  duration_ms: z.number(),
+  output: z.unknown(),
+  validation_results: z._default(
+    z.array(z.object({ assertion: z.string(), passed: z.boolean(), reason: maybe })),
+    () => [],
+  ),
+  writes: texts,
+  depends_on: texts,
+  asl_warnings: texts,
+  effect_warnings: texts,
+  heal_log: z._default(
+    z.array(z.union([z.string(), z.object({ outcome: z.string(), by: maybe, reason: maybe, diff: maybe })])),
+    () => [],
+  ),
+  commitment: maybe,
+  hint: maybe,
+  redacted: maybe,
+  released: maybe,
+  cached: z.optional(z.boolean()),
+});
+
+const schema = z.object({
+  format: z.optional(z.number()),
+  sys: z.object({ execution_id: z.string(), global_status: z.string(), root_fingerprint: maybe, file: maybe }),
+  ledger: z.record(z.string(), z.unknown()),
+  trace: z.array(entry),
+  telemetry: z.object({ total_duration_ms: z.number() }),
+});
+
+export type AuditedLog = z.output<typeof schema>;
+export type AuditedNode = z.output<typeof entry>;
+
+/** Takes the text of an output.ae.json, or what it parses to. */
+export function readLog(log: unknown, name: string): AuditedLog {
+  const refuse = (why: string, hint = '`assay pipeline run` writes one, as output.ae.json.') =>
+    new AssayError('bad-run-log', `${name} ${why}.`, { hint, exitCode: 1 });
+  let document = log;
+  try {
+    if (typeof log === 'string') document = JSON.parse(log);
+  } catch {
+    throw refuse('is not JSON');
+  }
+  const format = z.object({ format: z.number() }).safeParse(document).data?.format ?? RUN_FORMAT;
+  if (format > RUN_FORMAT) throw refuse(`was written by a newer Assay (format ${format})`, 'Upgrade Assay.');
+  const result = schema.safeParse(document);
+  if (result.success) return result.data;
+  throw refuse(`is not a run's log: ${result.error.issues[0]?.path.join('.') || 'its top level'} is missing or wrong`);
+}

@@ -1,0 +1,32 @@
+// Pipelines, for the library's front door. Nothing is loaded until it is called.
+import type { Project } from '../kernel/project.ts';
+import type { CheckReport } from './check.ts';
+import type { PlanOptions } from './plan/plan.ts';
+import type { RunOptions } from './run/state.ts';
+import type { PipelineRun } from './run.ts';
+
+export type { CheckReport } from './check.ts';
+export type { NodeEvent, RunLog, TraceEntry } from './document.ts';
+export type { Fault } from './fault.ts';
+export type { RepairHandler, RepairRequest } from './repair/request.ts';
+export type { RunOptions } from './run/state.ts';
+export type { PipelineRun } from './run.ts';
+
+/** Finds every fault that can be found without running anything. */
+export async function checkPipeline(source: string, options?: PlanOptions): Promise<CheckReport> {
+  return (await import('./check.ts')).checkPipeline(source, options);
+}
+
+type RunInProject = (project: Project, source: string, options: RunOptions) => Promise<PipelineRun>;
+
+/** The same function, for a caller who has a folder and no project. */
+export function inFolder(run: RunInProject) {
+  return async (source: string, { cwd = process.cwd(), ...options }: RunOptions & { cwd?: string } = {}) => {
+    const project = await (await import('../kernel/project.ts')).Project.open(cwd);
+    try {
+      return await run(project, source, { folder: cwd, ...options });
+    } finally {
+      project.close();
+    }
+  };
+}

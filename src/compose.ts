@@ -5,7 +5,11 @@ import type { Project } from './kernel/project.ts';
 import type { ModuleCaller, RunOptions } from './pipeline/run/state.ts';
 import type { PipelineRun } from './pipeline/run.ts';
 
-export const judgeExtensions: Extensions = {};
+export const judgeExtensions: Extensions = {
+  async runPipeline(check, context) {
+    return (await import('./pipeline/as-check.ts')).runAsCheck(check, context, liveModules(context.project));
+  },
+};
 
 /** Runs a pipeline whose MODULE nodes the project's live modules answer. */
 export async function runPipelineIn(project: Project, source: string, options: RunOptions = {}): Promise<PipelineRun> {

@@ -1,4 +1,6 @@
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import type { Check } from '../kernel/policy/checks.ts';
+import type { Policy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
 import type { Outcome, Reason } from '../kernel/reason.ts';
 import type { Evidence } from '../kernel/receipts/evidence.ts';
@@ -35,10 +37,19 @@ export interface Verdict {
   evidence: Evidence;
 }
 
+/** All but the tree is as the base has it. */
+export interface PipelineCheck {
+  file: string;
+  source: Buffer;
+  check: Check;
+  policy: Policy;
+  tree: Tree;
+}
+
 /** What another kind of work found. The front door supplies these, since the judge imports none of them. */
 export interface Extensions {
-  /** Runs a `[[check]]` that names a pipeline, on a tree in the sandbox. `source` is the file as the base has it. */
-  runPipeline?(check: { file: string; source: Buffer; tree: Tree }, context: JudgeContext): Promise<Reason[]>;
+  /** Runs a `[[check]]` that names a pipeline, on a tree in the sandbox. */
+  runPipeline?(check: PipelineCheck, context: JudgeContext): Promise<Reason[]>;
   /** Judges the modules that a change touches against their contracts in the base. Undefined where it touches none. */
   judgeModules?(change: { base: CommitId; candidate: TreeId }, context: JudgeContext): Promise<Reason[] | undefined>;
   /** Globs for the base's module folders and their held-out folders. Tests there run only through their module. */

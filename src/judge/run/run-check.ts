@@ -43,10 +43,14 @@ function watchFiles(folder: string, paths: string[]): () => string[] {
   return () => paths.filter((path, index) => stampOf(path) !== before[index]);
 }
 
-async function runPipeline(lab: Lab, tree: Specimen, { name, pipeline: file = '' }: Check): Promise<Run> {
+async function runPipeline(lab: Lab, tree: Specimen, check: Check): Promise<Run> {
+  const { name, pipeline: file = '' } = check;
   const source = await readFileAt(lab.repository, lab.base, file);
   if (!source) throw new AssayError('no-such-file', `The check "${name}" names ${file}, which the base does not have.`);
-  const reasons = await lab.context.extensions?.runPipeline?.({ file, source, tree }, lab.context);
+  const reasons = await lab.context.extensions?.runPipeline?.(
+    { file, source, check, policy: lab.policy, tree },
+    lab.context,
+  );
   if (!reasons) throw new AssayError('no-pipelines', `The check "${name}" is a pipeline, and this judge runs none.`);
   const fault = reasons.find(({ outcome }) => outcome === 'error');
   if (fault) throw new AssayError(fault.code, fault.message, { hint: fault.detail });

@@ -2,7 +2,7 @@
 // A reply is the line "SIZE MARKER REUSABLE EXIT_CODE", then that many bytes. What the node prints goes to standard
 // error, and MARKER follows it there, so that no print can be taken for a result or for another node's.
 import type { Ending, Running } from '../../sandbox/sandbox.ts';
-import { LIMITS } from '../limits.ts';
+import { LIMITS, timerDelay } from '../limits.ts';
 import { TOO_LARGE } from '../value.ts';
 import { type CallLimits, failed, type GuestOutcome, overLimit } from './guest.ts';
 import { Printed } from './printed.ts';
@@ -11,7 +11,6 @@ import { readReply } from './reply.ts';
 const HEADER = /^(\d{1,15}) ([0-9a-f]{16}) ([01]) (\d{1,3})\n/;
 const LONGEST_HEADER = 40;
 const MARKER_BYTES = 16;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface Header {
   /** Of the header, and of it with its body. */
@@ -49,10 +48,7 @@ export class Worker {
   async call(request: object, inputs: string): Promise<GuestOutcome> {
     const about = JSON.stringify(request);
     const sizes = [about, inputs].map((text) => String(Buffer.byteLength(text)).padStart(10, '0'));
-    const timer = setTimeout(
-      () => this.#abandon(this.#words('time')),
-      Math.min(this.#limits.seconds * 1000, LONGEST_TIMER_MS),
-    );
+    const timer = setTimeout(() => this.#abandon(this.#words('time')), timerDelay(this.#limits.seconds));
     try {
       return await new Promise((resolve) => {
         this.#settle = resolve;

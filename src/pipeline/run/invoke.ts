@@ -3,7 +3,7 @@ import { AssayError } from '../../kernel/errors.ts';
 import type { Analysis } from '../effects/effects.ts';
 import { failed, type GuestOutcome, VARIABLE_PREFIX } from '../guests/guest.ts';
 import { Printed } from '../guests/printed.ts';
-import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../limits.ts';
+import { DEFAULT_TIMEOUT_SECONDS, LIMITS, timeLimit } from '../limits.ts';
 import { type Code, type GuestLanguage, isGuest } from '../syntax/ast.ts';
 import { renameAddresses } from '../syntax/guest/code.ts';
 import { KIND_WORDS } from '../types.ts';
@@ -69,7 +69,7 @@ async function callModule({ options, signal }: Run, target: string, input: JsonT
   if (tagBigIntegers(input) !== input)
     return failed('A module cannot take an integer above 2^53. Pass it as a string.');
   const seconds = options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
-  const timeout = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));
+  const timeout = timeLimit(seconds);
   try {
     const json = toJson(await options.callModule(target, JSON.parse(input), AbortSignal.any([signal, timeout])));
     const fault = faultInJson(json);

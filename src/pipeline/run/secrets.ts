@@ -13,12 +13,14 @@ const SHA2 = ['sha256', 'sha224', 'sha384', 'sha512'];
 
 /** The secrets of one run. Taint follows the graph; searching for them catches one that came in some other way. */
 export class Secrets {
+  readonly #environment: Record<string, string | undefined>;
   readonly #values = new Map<string, string>();
   readonly #sought: Redactor;
   /** A node read a file that holds a secret of an earlier run, which this one cannot look for. */
   inherited = false;
 
-  constructor(plan: Plan, { env = [], readableEnv }: RunOptions) {
+  constructor(plan: Plan, { env = [], readableEnv, environment = process.env }: RunOptions) {
+    this.#environment = environment;
     for (const name of env) this.#read(name);
     for (const { variable, at } of plan.secrets) {
       const place = plan.source.locate(at);
@@ -61,7 +63,7 @@ export class Secrets {
   }
 
   #read(variable: string, at?: SourceLocation): void {
-    const value = Object.hasOwn(process.env, variable) ? process.env[variable] : undefined;
+    const value = Object.hasOwn(this.#environment, variable) ? this.#environment[variable] : undefined;
     if (value === undefined) {
       throw new AssayError('no-secret', `The variable ${variable} is not set.`, {
         at,

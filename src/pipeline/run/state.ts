@@ -20,6 +20,8 @@ export type ModuleCaller = (target: string, input: unknown, signal: AbortSignal)
 export interface RunOptions extends PlanOptions {
   /** What L1 nodes read and L2 nodes write. The default is the project's root; with `null` it is an empty folder. */
   folder?: string | null;
+  /** Where secrets are read from. The default is this process's variables. */
+  environment?: Record<string, string | undefined>;
   /** The variables that "ENV:NAME" may read. The default is any. */
   readableEnv?: string[];
   /** Hosts that nodes from L1 up may reach, loopback and private ones included: `name`, `name:port` or `*.suffix`. */

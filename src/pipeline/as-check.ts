@@ -1,0 +1,61 @@
+// A pipeline as one of a repository's checks.
+import type { JudgeContext, PipelineCheck } from '../judge/verdict.ts';
+import { AssayError } from '../kernel/errors.ts';
+import { decodeText } from '../kernel/files.ts';
+import type { Reason } from '../kernel/reason.ts';
+import { withScratch } from '../kernel/scratch.ts';
+import { writeTree } from '../kernel/tree.ts';
+import { isFailure, type RunLog, type TraceEntry } from './document.ts';
+import { describeFault, InvalidPipeline, isError } from './fault.ts';
+import { timeLimit } from './limits.ts';
+import { makePlan } from './plan/make.ts';
+import { perform } from './run/perform.ts';
+import type { ModuleCaller, RunOptions } from './run/state.ts';
+
+/** Runs the base's pipeline in a fresh copy of the tree. It gets no repair, no cache and none of the user's variables. */
+export async function runAsCheck(
+  { file, source, tree, check, policy }: PipelineCheck,
+  { project, sandbox, signal }: JudgeContext,
+  callModule: ModuleCaller,
+): Promise<Reason[]> {
+  const timeout = timeLimit(check.timeout);
+  const options: RunOptions = {
+    file,
+    environment: check.env,
+    env: Object.keys(check.env),
+    repair: false,
+    callModule,
+    timeoutSeconds: check.timeout,
+    memoryMb: check.memory_mb,
+    signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+  };
+  try {
+    const plan = await makePlan(decodeText(source, file), options);
+    const { log } = await withScratch('check', async (root) => {
+      await writeTree(project, tree, root);
+      return perform(plan, { project, policy, root, openSandbox: async () => sandbox }, options);
+    });
+    return reasonsIn(log);
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (timeout.aborted) return [refusal(`${file} ran out of time (${check.timeout} s).`)];
+    if (!(error instanceof InvalidPipeline)) throw error;
+    const hint = error.faults.filter(isError).map(describeFault).join('\n');
+    throw new AssayError(error.code, `The check "${check.name}" is not a valid pipeline.`, { hint });
+  }
+}
+
+function reasonsIn({ sys, trace, telemetry }: RunLog): Reason[] {
+  const failed = trace.filter(({ status }) => isFailure(status)).map(asReason);
+  return failed.length > 0 || telemetry.nodes_executed > 0 ? failed : [refusal(`No node of ${sys.file} ran.`)];
+}
+
+function asReason({ node, intent, status, output, printed }: TraceEntry): Reason {
+  const { error, reason } = output as { error?: string; reason?: string };
+  const detail = [error ?? reason, printed?.slice(-2000)].filter(Boolean).join('\n');
+  return refusal(`Node ${node}${intent && ` (${intent})`} ended as ${status}.`, detail);
+}
+
+function refusal(message: string, detail?: string): Reason {
+  return { code: 'check-failed', outcome: 'refused', audience: 'anyone', message, detail };
+}

@@ -15,3 +15,8 @@ export function matchGlobs(globs: readonly string[]): PathTest {
   );
   return (path) => matches(path);
 }
+
+/** A glob that matches this very path, whatever characters it holds. */
+export function literalGlob(path: string): string {
+  return path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&');
+}

@@ -4,8 +4,9 @@ import { type Digest, sha256 } from '../digest.ts';
 import { AssayError } from '../errors.ts';
 import { readIfPresent } from '../files.ts';
 import type { CommitId, Repository } from '../git/repository.ts';
+import { splitRecords } from '../git/run.ts';
 import { readFileAt } from '../git/trees.ts';
-import { matchGlobs, type PathTest } from '../globs.ts';
+import { literalGlob, matchGlobs, type PathTest } from '../globs.ts';
 import { parseToml } from '../toml.ts';
 import { agentKeys } from './agents.ts';
 import { checkKeys } from './checks.ts';
@@ -42,7 +43,11 @@ export function workingPolicy(root: string): Policy {
 /** The policy that judges work which starts from this commit. */
 export async function policyAt(repository: Repository, base: CommitId): Promise<Policy> {
   const bytes = await readFileAt(repository, base, POLICY_FILE);
-  if (bytes) return parsePolicy(bytes, `${base.slice(0, 8)}:${POLICY_FILE}`);
+  if (bytes) {
+    const policy = parsePolicy(bytes, `${base.slice(0, 8)}:${POLICY_FILE}`);
+    policy.tests.heldout.push(...(await workspaceHeldout(repository, base)));
+    return policy;
+  }
   throw new AssayError('no-policy', `Commit ${base.slice(0, 8)} has no ${POLICY_FILE}.`, {
     hint: 'Run `assay init`, and commit what it writes.',
   });
@@ -50,4 +55,14 @@ export async function policyAt(repository: Repository, base: CommitId): Promise<
 
 export function heldoutPaths(policy: Policy): PathTest {
   return matchGlobs(['heldout/**', ...policy.tests.heldout]);
+}
+
+/** A workspace of modules keeps its held-out tests beside its wiring, also where that is below the root. */
+async function workspaceHeldout(repository: Repository, base: CommitId): Promise<string[]> {
+  const folders = splitRecords(await repository.git(['ls-tree', '-r', '-d', '-z', '--name-only', '--full-tree', base]));
+  const globs: string[] = [];
+  for (const folder of folders.filter((path) => path.endsWith('/heldout'))) {
+    if (await readFileAt(repository, base, folder.replace(/heldout$/, 'wiring.toml'))) globs.push(literalGlob(folder));
+  }
+  return globs;
 }

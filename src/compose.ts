@@ -6,6 +6,8 @@ import type { ModuleCaller, RunOptions } from './pipeline/run/state.ts';
 import type { PipelineRun } from './pipeline/run.ts';
 
 export const judgeExtensions: Extensions = {
+  judgeModules: async (change, context) => (await import('./modules/change.ts')).judgeModules(change, context),
+  modulePaths: async (base, context) => (await import('./modules/change.ts')).modulePaths(base, context),
   async runPipeline(check, context) {
     return (await import('./pipeline/as-check.ts')).runAsCheck(check, context, liveModules(context.project));
   },

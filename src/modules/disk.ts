@@ -93,6 +93,7 @@ async function ignoredPaths({ project, path }: Workspace): Promise<Set<string>> 
   return new Set(paths.map((found) => found.slice(prefix.length).replace(/\/$/, '')));
 }
 
-function ancestorsOf(folder: string): string[] {
+/** `a/b` gives `a` and `a/b`. */
+export function ancestorsOf(folder: string): string[] {
   return folder.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
 }

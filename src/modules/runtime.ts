@@ -82,8 +82,9 @@ export class Places {
     };
   }
 
-  async #container(_image: string | undefined): Promise<Sandbox | undefined> {
-    const { sandbox, image } = this.#policy;
-    return image || sandbox === 'docker' || sandbox === 'podman' ? this.sandbox() : undefined;
+  async #container(image: string | undefined): Promise<Sandbox | undefined> {
+    const own = image && (await (await import('../sandbox/open.ts')).sandboxOnImage(this.#project, image));
+    const mayBeContainer = this.#policy.image || this.#policy.sandbox === 'docker' || this.#policy.sandbox === 'podman';
+    return own || (mayBeContainer ? this.sandbox() : undefined);
   }
 }

@@ -5,6 +5,7 @@ import { decodeText } from '../../kernel/files.ts';
 import { text } from '../../kernel/policy/values.ts';
 import type { KeyPath } from '../../kernel/schema-issue.ts';
 import { locateKey, parseToml } from '../../kernel/toml.ts';
+import { errorOf, faultOf } from '../fault.ts';
 import { MODULE_NAME, WIRING_FILE } from '../names.ts';
 
 const described = { summary: z.optional(z.string()), description: z.optional(z.string()), why: z.optional(z.string()) };
@@ -31,7 +32,16 @@ export interface Wiring {
   edges: WiredEdge[];
 }
 
+/** Wiring that cannot be read is refused, as a module's malformed file is. */
 export function parseWiring(bytes: Uint8Array): Wiring {
+  try {
+    return read(bytes);
+  } catch (error) {
+    throw errorOf(faultOf(error));
+  }
+}
+
+function read(bytes: Uint8Array): Wiring {
   const parsed = parseToml(bytes, WIRING_FILE, schema);
   const source = decodeText(bytes, WIRING_FILE).replaceAll('\r\n', '\n');
   const fault = (path: KeyPath, message: string) =>

@@ -37,6 +37,12 @@ export async function conform(module: Module, suites: Conformance[], context: Gu
   return { reasons: reasons.slice(0, MAX_REASONS), check };
 }
 
+/** Whether it loads and offers every operation. A module with no entry makes no such promise. */
+export async function loadFaults(module: Module, context: GuestContext): Promise<Reason[]> {
+  const fault = hasEntry(module) && (await withGuest(module, context, (guest) => describeFault(module, guest)));
+  return fault ? [fault] : [];
+}
+
 async function describeFault({ interface: face }: Module, guest: Guest): Promise<Reason | undefined> {
   const answer = await guest.ask('__describe', {});
   if (answer.kind === 'silence') {

@@ -1,16 +1,28 @@
-import { AssayError } from '../../kernel/errors.ts';
+import { runSuite, type SuiteResult } from '../../judge/suite.ts';
 import type { Reason } from '../../kernel/reason.ts';
-import type { StepEvidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
-import type { Module } from '../module.ts';
+import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
+import { type Module, runnableFiles } from '../module.ts';
 import type { VerifyContext } from '../verify.ts';
-import type { Examined } from './conform.ts';
 
+/** Hands one set of tests to the judge of tasks, in a tree that holds no other set. */
 export async function runTests(
-  _module: Module,
-  _tests: Files,
-  _audience: Reason['audience'],
-  _context: VerifyContext,
-): Promise<Examined & { tripwire: StepEvidence }> {
-  throw new AssayError('no-runner', 'This version judges modules by conformance cases only.');
+  module: Module,
+  tests: Files,
+  audience: Reason['audience'],
+  { project, place, signal }: VerifyContext,
+): Promise<SuiteResult> {
+  const { test, limits } = module.toolchain;
+  const suite = {
+    command: place.resolve(test),
+    tree: { files: { ...runnableFiles(module), ...tests } },
+    tests: Object.keys(tests),
+    limits: { ...DEFAULT_LIMITS, ...limits },
+    audience,
+  };
+  const result = await runSuite(suite, { project, sandbox: await place.sandbox(), signal });
+  if (result.check.kind !== 'exit-code' || result.reasons.length > 0) return result;
+  // An exit code cannot tell tests that passed from an implementation that ended them as it loaded.
+  const { loadFaults } = await import('./conform.ts');
+  return { ...result, reasons: await loadFaults(module, { store: project.store, place, signal }) };
 }

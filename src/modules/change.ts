@@ -1,0 +1,161 @@
+// Where modules meet tasks: a change that touches a module must pass that module's contract.
+
+import { join, posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { JudgeContext } from '../judge/verdict.ts';
+import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import { diffTrees } from '../kernel/git/trees.ts';
+import { literalGlob } from '../kernel/globs.ts';
+import { policyAt } from '../kernel/policy/policy.ts';
+import { requireRepository } from '../kernel/project.ts';
+import type { Reason } from '../kernel/reason.ts';
+import { judgeOnce } from './admit.ts';
+import { ancestorsOf } from './disk.ts';
+import { edgeFaults } from './edges.ts';
+import { type Fault, faultOf, refusal } from './fault.ts';
+import type { Interface } from './formats/interface.ts';
+import type { WiredEdge, WiredNode, Wiring } from './formats/wiring.ts';
+import { graft } from './graft.ts';
+import { splitTarget, WIRING_FILE } from './names.ts';
+import { foldersOf, Revision } from './revision.ts';
+import { needsOf, Places } from './runtime.ts';
+import { type Reading, storeSnapshot, takeSnapshot } from './snapshot.ts';
+import type { Workspace } from './workspace.ts';
+
+interface Scene {
+  workspace: Workspace;
+  before: Revision;
+  after: Revision;
+  places: Places;
+  signal?: AbortSignal;
+}
+
+/** Undefined where the change touches no module and no wiring. Verdicts go into the ledger, and nothing goes live. */
+export async function judgeModules(
+  { base, candidate }: { base: CommitId; candidate: TreeId },
+  { project, sandbox, signal }: JudgeContext,
+): Promise<Reason[] | undefined> {
+  const repository = requireRepository(project);
+  const before = await Revision.open(repository, base);
+  if (before.workspaces().length === 0) return undefined;
+  const [after, changes, policy] = await Promise.all([
+    Revision.open(repository, candidate),
+    diffTrees(repository, base, candidate),
+    policyAt(repository, base),
+  ]);
+  const places = new Places(project, policy, sandbox);
+  const changed = new Set(changes.flatMap(({ path }) => ancestorsOf(path)));
+  const found: Fault[][] = [];
+  for (const path of before.workspaces()) {
+    const scene = { workspace: { project, path, root: join(project.root, path) }, before, after, places, signal };
+    const faults = await judgeWorkspace(scene, (one) => changed.has(posix.join(path, one)));
+    if (faults) found.push(faults);
+  }
+  return found.length > 0 ? found.flat().map(({ at: _, hint: __, ...reason }) => reason) : undefined;
+}
+
+/** Globs for the folders whose tests run only through their modules. */
+export async function modulePaths(base: CommitId, { project }: JudgeContext): Promise<string[]> {
+  const revision = await Revision.open(requireRepository(project), base);
+  const folders: string[] = [];
+  for (const path of revision.workspaces()) {
+    const { nodes } = await revision.wiring(path);
+    folders.push(...nodes.flatMap(foldersOf).map((folder) => literalGlob(posix.join(path, folder))));
+  }
+  return folders;
+}
+
+async function judgeWorkspace(scene: Scene, isChanged: (path: string) => boolean): Promise<Fault[] | undefined> {
+  const { path } = scene.workspace;
+  if (path !== '' && !isChanged('.')) return undefined;
+  const [old, now] = await Promise.all([scene.before.wiring(path), scene.after.wiring(path)]);
+  const isRewired = isChanged(WIRING_FILE);
+  // Wiring that cannot be read hides which folders are modules, so nothing near it can be vouched for.
+  if (now.faults.length > 0)
+    return now.faults.map((fault) => ({ ...fault, outcome: isRewired ? 'refused' : 'needs-approval' }));
+  const keyOf = ({ name, folder }: WiredNode) => `${name} ${folder}`;
+  const [wasWired, isWired] = [new Set(old.nodes.map(keyOf)), new Set(now.nodes.map(keyOf))];
+  const nodes = [...old.nodes, ...now.nodes.filter((node) => !wasWired.has(keyOf(node)))];
+  const touched = nodes.filter((node) => foldersOf(node).some(isChanged) || !wasWired.has(keyOf(node)));
+  if (touched.length === 0 && !isRewired) return undefined;
+
+  const faults: Fault[] = [];
+  for (const node of touched) {
+    const own = await judgeNode(scene, node, { before: wasWired.has(keyOf(node)), after: isWired.has(keyOf(node)) });
+    faults.push(...own.map((fault) => inModule(node, fault)));
+  }
+  const names = new Set(touched.map(({ name }) => name));
+  const kept = new Set(now.nodes.map(({ name }) => name).filter((name) => !names.has(name)));
+  const wayOf = ({ from, to, take, into }: WiredEdge) => JSON.stringify([from, to, take, into]);
+  const oldWays = new Set(old.edges.map(wayOf));
+  const isAsBefore = (edge: WiredEdge) =>
+    oldWays.has(wayOf(edge)) && [edge.from, edge.to].every((end) => kept.has(splitTarget(end).name));
+  const edges = now.edges.filter((edge) => !isAsBefore(edge));
+  return [...faults, ...(await judgeEdges(scene, { nodes: now.nodes, edges }))];
+}
+
+/** First under the base's contract. Then, so that the target still builds, under the one that would land. */
+async function judgeNode(scene: Scene, node: WiredNode, wired: { before: boolean; after: boolean }): Promise<Fault[]> {
+  const { path } = scene.workspace;
+  const [stock, offered] = await Promise.all([scene.before.sources(path, node), scene.after.sources(path, node)]);
+  const [old, now] = [takeSnapshot(stock), takeSnapshot(offered)];
+  if ('faults' in offered) {
+    const isRemoved = !wired.after && offered.faults[0]?.code === 'missing-module';
+    return isRemoved ? [approval('module-removed', 'The change removes it.')] : offered.faults;
+  }
+  if (!wired.before) return judgeReading(scene, node, now, true);
+  if ('faults' in stock || 'faults' in old) {
+    const faults = await judgeReading(scene, node, now, true);
+    return faults.length > 0 ? faults : [approval('no-base-contract', 'Its contract in the base cannot be read.')];
+  }
+  const grafted = graft(stock, old.manifest, offered.files);
+  const faults = await judgeReading(scene, node, grafted, old.unbuilt);
+  if (faults.length > 0 || 'faults' in grafted) return faults;
+  if ('faults' in now) return now.faults;
+  const isContractKept = now.ids.contract === grafted.ids.contract;
+  if (isContractKept && now.ids.artifact === grafted.ids.artifact) return [];
+  const retooled = isContractKept && !isDeepStrictEqual(now.toolchain, grafted.toolchain);
+  const more = retooled
+    ? [approval('toolchain-changed', 'Its toolchain changes in more than language and entry.')]
+    : [];
+  return [...(await judgeReading(scene, node, now, old.unbuilt)), ...more];
+}
+
+async function judgeReading(
+  scene: Scene,
+  { name }: WiredNode,
+  reading: Reading,
+  mayBeUnbuilt: boolean,
+): Promise<Fault[]> {
+  if ('faults' in reading) return reading.faults;
+  if (reading.unbuilt)
+    return mayBeUnbuilt ? [] : [refusal('no-implementation', 'The change removes its implementation.')];
+  const { workspace, places, signal } = scene;
+  const { store } = workspace.project;
+  try {
+    const place = await places.for(needsOf(reading));
+    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading) }, { workspace, place, signal });
+    return store.getJson(entry.verdict).reasons;
+  } catch (error) {
+    signal?.throwIfAborted();
+    return [faultOf(error, { outcome: 'error' })];
+  }
+}
+
+async function judgeEdges({ after, workspace }: Scene, { nodes, edges }: Wiring): Promise<Fault[]> {
+  const ends = new Set(edges.flatMap(({ from, to }) => [from, to].map((end) => splitTarget(end).name)));
+  const interfaces = new Map<string, Interface | undefined>();
+  for (const node of nodes) {
+    const reading = ends.has(node.name) ? takeSnapshot(await after.sources(workspace.path, node)) : undefined;
+    interfaces.set(node.name, reading && 'ids' in reading ? reading.interface : undefined);
+  }
+  return edges.flatMap((edge) => edgeFaults(edge, interfaces));
+}
+
+function approval(code: string, message: string): Fault {
+  return refusal(code, message, { outcome: 'needs-approval' });
+}
+
+function inModule({ name }: WiredNode, fault: Fault): Fault {
+  return { ...fault, message: `Module ${name}: ${fault.message}` };
+}

@@ -1,0 +1,82 @@
+import { posix } from 'node:path';
+import type { CommitId, Repository, TreeId } from '../kernel/git/repository.ts';
+import { type ListedEntry, listTree, readBlobs } from '../kernel/git/trees.ts';
+import { CLUTTER } from '../kernel/tree.ts';
+import { MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './disk.ts';
+import { type Fault, faultOf } from './fault.ts';
+import { parseWiring, type WiredNode, type Wiring } from './formats/wiring.ts';
+import { WIRING_FILE } from './names.ts';
+import { heldoutFoldersOf, readSources, type Sources } from './sources.ts';
+
+/** A git tree, read as the folders of its workspaces. Each method takes a workspace's path in the tree. */
+export class Revision {
+  readonly #repository: Repository;
+  readonly #entries: Map<string, ListedEntry>;
+
+  private constructor(repository: Repository, entries: Map<string, ListedEntry>) {
+    this.#repository = repository;
+    this.#entries = entries;
+  }
+
+  static async open(repository: Repository, tree: TreeId | CommitId): Promise<Revision> {
+    return new Revision(repository, await listTree(repository, tree));
+  }
+
+  /** The root's path is empty. */
+  workspaces(): string[] {
+    const wirings = [...this.#entries.keys()].filter((path) => posix.basename(path) === WIRING_FILE);
+    return wirings.map((path) => path.slice(0, -WIRING_FILE.length).replace(/\/$/, ''));
+  }
+
+  /** With no file, or one that cannot be read, nothing is wired. */
+  async wiring(workspace: string): Promise<Wiring & { faults: Fault[] }> {
+    const entry = this.#entries.get(posix.join(workspace, WIRING_FILE));
+    const [bytes = Buffer.alloc(0)] = await readBlobs(this.#repository, entry ? [entry.id] : []);
+    try {
+      return { ...parseWiring(bytes), faults: [] };
+    } catch (error) {
+      return { nodes: [], edges: [], faults: [faultOf(error)] };
+    }
+  }
+
+  async sources(workspace: string, node: WiredNode): Promise<Sources | { faults: Fault[] }> {
+    const readers = new Map<string, ReadFolder>();
+    for (const folder of foldersOf(node)) readers.set(folder, await this.#load(posix.join(workspace, folder)));
+    return readSources(node, (folder) => readers.get(folder)?.(folder));
+  }
+
+  /** What is wrong with a folder is thrown when it is read, as it is on disk. */
+  async #load(folder: string): Promise<ReadFolder> {
+    const inside = [...this.#entries].filter(([path]) => path.startsWith(`${folder}/`));
+    const kept = inside.filter(
+      ([path]) =>
+        !path
+          .slice(folder.length)
+          .split('/')
+          .some((name) => CLUTTER.has(name)),
+    );
+    const odd = kept.find(([, { mode }]) => mode === 'link' || mode === 'submodule');
+    const isHuge = kept.reduce((sum, [, { size }]) => sum + size, 0) > MAX_FOLDER_BYTES;
+    const blobs =
+      odd || isHuge
+        ? []
+        : await readBlobs(
+            this.#repository,
+            kept.map(([, { id }]) => id),
+          );
+    const files = kept.map(([path, { mode }], index): [string, RawFile] => [
+      path.slice(folder.length + 1),
+      { bytes: blobs[index] ?? Buffer.alloc(0), executable: mode === 'executable' },
+    ]);
+    return () => {
+      if (odd) throw notAFile(odd[0]);
+      if (isHuge) throw tooLarge(folder);
+      return files.length > 0 ? new Map(files) : undefined;
+    };
+  }
+}
+
+/** Every folder that can hold a part of a module. */
+export function foldersOf(node: WiredNode): string[] {
+  return [node.folder, ...heldoutFoldersOf(node)];
+}

@@ -79,6 +79,14 @@ describe('a package manager', () => {
     expect(setup.outputs).toContain('node_modules');
   });
 
+  test('may reach the hosts that a classic yarn.lock names', async () => {
+    const lock =
+      'a@1:\n  resolved "https://packages.example/a.tgz"\nb@1:\n  resolved "https://packages.example/b.tgz"\n';
+    expect((await policyFor({ 'package.json': manifest, 'yarn.lock': lock })).setup.hosts).toEqual([
+      'packages.example',
+    ]);
+  });
+
   test.each([
     ["import '../dist/index.js';", 'npm run build'],
     ["import 'dates';", 'npm run build'],

@@ -39,6 +39,7 @@ function setupTable(plans: Plan[]): string {
     run,
     inputs: all(({ install }) => install?.inputs),
     outputs: all(({ install }) => install?.outputs),
+    hosts: all(({ install }) => install?.hosts),
     build: all(({ build }) => build).join(' && '),
     ...Object.fromEntries(variables.map(([name, value]) => [`env.${name}`, value])),
   };

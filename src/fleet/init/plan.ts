@@ -11,7 +11,7 @@ export interface Plan {
   /** For a person: `pnpm`. */
   found: string;
   checks: PlannedCheck[];
-  install?: { run: string[]; inputs: string[]; outputs: string[] };
+  install?: { run: string[]; inputs: string[]; outputs: string[]; hosts?: string[] };
   build?: string[];
   /** Folders of programs, from the root. */
   path?: string[];

@@ -8,6 +8,8 @@ const CERTIFICATE_VARIABLES = [
   ...['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'],
   ...['GIT_SSL_CAINFO', 'CARGO_HTTP_CAINFO'],
 ];
+// Each generation of Yarn has its own name for the setting, and fails on the other's.
+const YARN_SETTINGS = { registry: 'YARN_REGISTRY', npmRegistryServer: 'YARN_NPM_REGISTRY_SERVER' };
 const PIP_DEFAULTS = 'from pip._internal.models.index import PyPI as p; print(p.simple_url, p.file_storage_domain)';
 
 /** What setup needs to install as the user's own package managers would. It holds no credential. */
@@ -42,6 +44,9 @@ export async function findRegistries(root: string): Promise<Registries> {
     if (paths.length > 0) found.env[name] = paths.map((path) => found.trust(path)).join(':');
   }
   await Promise.all([addNpm(found, root), addYarn(found), addPip(found), addGo(found)]);
+  // A Yarn that setup installs has no settings of the user's, and its own default may not be reached.
+  const { COREPACK_NPM_REGISTRY: npm } = found.env;
+  if (npm) for (const variable of Object.values(YARN_SETTINGS)) found.env[variable] ??= npm;
   return found;
 }
 
@@ -58,11 +63,7 @@ async function addNpm(found: Registries, root: string): Promise<void> {
 }
 
 async function addYarn(found: Registries): Promise<void> {
-  // Each generation of Yarn has its own name for the setting, and fails on the other's.
-  for (const [key, variable] of Object.entries({
-    registry: 'YARN_REGISTRY',
-    npmRegistryServer: 'YARN_NPM_REGISTRY_SERVER',
-  })) {
+  for (const [key, variable] of Object.entries(YARN_SETTINGS)) {
     const address = await ask(['yarn', 'config', 'get', key]);
     if (URL.canParse(address)) found.env[variable] = found.allow(address);
   }

@@ -8,6 +8,7 @@ export interface Manager {
   inputs: string[];
   outputs: string[];
   path: string[];
+  hosts?: string[];
   env?: Record<string, string>;
 }
 
@@ -40,7 +41,10 @@ function yarn(survey: Survey, version: string | undefined, inputs: string[]): Ma
   const isClassic = version ? version.startsWith('1.') : !/^__metadata:/m.test(survey.read('yarn.lock'));
   if (isClassic) {
     const install = `yarn install${locked ? ' --frozen-lockfile' : ''}`;
-    return { name: 'yarn', inputs, ...withOwnCopy(`yarn@${version ?? LATEST.yarn}`, install) };
+    // Its lock file names where each package comes from, whatever registry is set.
+    const sources = [...survey.read('yarn.lock').matchAll(/^ +resolved "https:\/\/([\w.-]+\.[a-z]+)\//gm)];
+    const hosts = [...new Set(sources.map(([, host = '']) => host))];
+    return { name: 'yarn', inputs, hosts, ...withOwnCopy(`yarn@${version ?? LATEST.yarn}`, install) };
   }
   const own = withOwnCopy(
     `@yarnpkg/cli-dist@${version ?? LATEST.berry}`,

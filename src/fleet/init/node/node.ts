@@ -41,6 +41,7 @@ export function planNode(survey: Survey): Plan | undefined {
       run: manager.install,
       inputs: [...inEach('package.json'), ...manager.inputs],
       outputs: [...inEach('node_modules'), ...manager.outputs],
+      hosts: manager.hosts,
     },
     path: ['node_modules/.bin', ...manager.path],
     env: manager.env,

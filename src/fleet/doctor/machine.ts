@@ -10,7 +10,7 @@ import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { describeEnding, runToEnd, type Sandbox, succeeded } from '../../sandbox/sandbox.ts';
 import { failed, ok, type Remark, warning } from './finding.ts';
 
-const OLDEST_GIT = '2.38';
+const OLDEST_GIT = '2.32';
 const BARE_GRANT = { mounts: [], cwd: '/tmp', env: {}, limits: { ...DEFAULT_LIMITS, seconds: 120 } };
 
 export async function examineGit(): Promise<Remark> {

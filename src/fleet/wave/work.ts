@@ -104,7 +104,7 @@ function cutShort({ context }: Job, agent: string, ending: AgentEnding): WorkRes
   if (ending.kind !== 'unavailable')
     return { kind: 'released', why: 'Its lane was cut short. The work was kept, and no attempt was spent.' };
   pauseAgent(context.project, agent, ending);
-  return { kind: 'released', why: `${ending.message} No attempt was spent.` };
+  return { kind: 'released', why: 'Its agent is paused. No attempt was spent.' };
 }
 
 function reviewerOf({ policy, attempt }: Job): string {

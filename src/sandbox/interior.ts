@@ -8,7 +8,8 @@ import { type Grant, SANDBOX_HOME } from './grant.ts';
 import type { Running } from './sandbox.ts';
 
 export const HOSTNAME = 'sandbox';
-const BASE_ENV = { HOME: SANDBOX_HOME, USER: 'assay', LOGNAME: 'assay', LANG: 'C.UTF-8', TERM: 'dumb', TMPDIR: '/tmp' };
+// No TERM, as on a CI machine: under TERM=dumb, Node's readline ignores editing keys, and tests of prompts fail.
+const BASE_ENV = { HOME: SANDBOX_HOME, USER: 'assay', LOGNAME: 'assay', LANG: 'C.UTF-8', TMPDIR: '/tmp' };
 // On disk, since what is written to a tmpfs would be memory that no process is charged for.
 const SCRATCH = { tmp: '/tmp', home: SANDBOX_HOME, shm: '/dev/shm' };
 

@@ -53,7 +53,6 @@ export function processesSuite(kind) {
       USER: 'assay',
       LOGNAME: 'assay',
       LANG: 'C.UTF-8',
-      TERM: 'dumb',
       TMPDIR: '/tmp',
     };
     expect(env).toMatchObject({ ...base, ...kind.ownEnv, GIVEN });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { blocksIn } from '../support/docs.ts';
 import { addFunction, Fleet } from '../support/fleet.ts';
 import { KEY, scriptedModel, TOKENS } from '../support/model.ts';
-import { policyOf } from './lane.ts';
+import { pathWithOnly, policyOf } from './lane.ts';
 
 const PLACEHOLDER = 'added-by-the-assay-proxy';
 const [MODELS, FORMATTER, GEMINI, OPENCODE] = blocksIn('docs/agents.md', 'toml');
@@ -77,7 +77,7 @@ test.each([
 
 test('an agent that is not installed gets one message, before anything runs', async () => {
   const fleet = await repositoryWith('agent = "codex"', 'run = "true"');
-  fleet.env.PATH = '/usr/bin:/bin';
+  fleet.env.PATH = pathWithOnly(fleet, 'git', 'bwrap');
   const { code, stderr } = await fleet.assay('do', 'Add twice');
   expect(code).toBe(2);
   expect(stderr).toMatch(/^error: .*codex, which is not installed.\nhelp: .*npm install -g @openai\/codex.*\n$/);

@@ -1,14 +1,24 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { openAgent } from '../../src/agents/open.ts';
 import { parsePolicy } from '../../src/kernel/policy/policy.ts';
 import { DEFAULT_LIMITS, WORKDIR } from '../../src/sandbox/grant.ts';
 import { openSandbox } from '../../src/sandbox/open.ts';
+import { findProgram } from '../../src/sandbox/toolchains.ts';
 
 /** Makes this process the rig's user, with none of the machine's own variables left. */
 export function becomeUser(rig, env = {}) {
   for (const name of Object.keys(process.env)) if (!name.startsWith('VITEST')) vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries({ ...rig.env, ...env })) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
+}
+
+/** A PATH with these of the machine's programs and no others, so that an agent installed on it is never found. */
+export function pathWithOnly(rig, ...programs) {
+  const folder = rig.folder('only', {});
+  for (const name of programs) symlinkSync(findProgram(name), join(folder, name));
+  return folder;
 }
 
 export const policyOf = (toml) => parsePolicy(Buffer.from(toml));

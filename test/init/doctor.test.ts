@@ -1,6 +1,7 @@
-import { chmodSync, symlinkSync } from 'node:fs';
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { pathWithOnly } from '../agents/lane.ts';
 import { scriptedModel } from '../support/model.ts';
 import { Rig } from '../support/rig.ts';
 
@@ -56,8 +57,7 @@ test("it tries the checkout's policy, says that it is not in force, and finds a 
 
 test('it names every fault at once, each with its fix', async () => {
   const rig = Rig.repo({ 'assay.toml': '[[check]]\nname = "test"\nrun = "true"\n' });
-  rig.env.PATH = rig.folder('bin', {});
-  symlinkSync('/usr/bin/git', join(rig.env.PATH, 'git'));
+  rig.env.PATH = pathWithOnly(rig, 'git');
   const { code, stdout } = await rig.assay('doctor');
   expect(code).toBe(1);
   expect(stdout).toMatch(/^FAIL +sandbox .*\n +.*install bubblewrap/m);

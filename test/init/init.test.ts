@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { pathWithOnly } from '../agents/lane.ts';
 import { Rig } from '../support/rig.ts';
 
 const NODE = { 'package.json': '{"scripts": {"test": "node --test"}}' };
@@ -10,7 +11,7 @@ test('writes the policy and the key, registers the project, commits nothing, and
   rig.git('switch', '-q', '-c', 'side');
   const bin = rig.folder('bin', { codex: '' });
   chmodSync(join(bin, 'codex'), 0o755);
-  rig.env.PATH = `${bin}:/usr/bin:/bin`;
+  rig.env.PATH = `${bin}:${pathWithOnly(rig, 'git')}`;
   const { stdout } = await rig.ok('init');
   expect(stdout).toMatch(/Found npm\..*assay doctor.*assay do "/s);
   expect(rig.git('status', '--short')).toBe('?? .assay/\n?? assay.toml');

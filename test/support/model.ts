@@ -98,6 +98,6 @@ export async function scriptedModel({ commands = [], says = 'Done.', refuse = ()
   return {
     url,
     requests,
-    env: (rig, credentials = keys) => ({ PATH: `${rig.env.PATH}:${AGENT_PROGRAMS}`, ...addresses, ...credentials }),
+    env: (rig, credentials = keys) => ({ PATH: `${AGENT_PROGRAMS}:${rig.env.PATH}`, ...addresses, ...credentials }),
   };
 }

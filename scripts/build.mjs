@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { toCommonJs } from './commonjs.mjs';
 
 const GRAMMARS = ['bash', 'go', 'javascript', 'python', 'tsx', 'typescript'];
 
@@ -19,10 +20,6 @@ function bundle() {
     external: ['libsql'],
     minifyWhitespace: true,
     minifySyntax: true,
-    // Bundled CommonJS packages call require() for Node's own modules.
-    banner: {
-      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-    },
     logLevel: 'warning',
   });
 }
@@ -48,6 +45,7 @@ function emitTypes() {
 process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
 await bundle();
+await toCommonJs('dist/bundle');
 chmodSync('dist/bundle/assay.js', 0o755);
 copyAssets();
 emitTypes();

@@ -51,14 +51,16 @@ type Result = { entry: Entry; cached: boolean } | { entry?: never; faults: Fault
 /** Judges what the ledger has not seen, and makes what is admitted live. */
 export async function buildModules(workspace: Workspace, options: BuildOptions = {}): Promise<Build> {
   const { names = [], force, signal, onJudged } = options;
-  const surveyed = await survey(workspace);
+  // The ledger opens while the survey waits for git.
+  const [surveyed, { ledger, live, places }] = await Promise.all([
+    survey(workspace, { afresh: force }),
+    prepare(workspace),
+  ]);
   const nodes =
     names.length > 0 ? [...new Set(names)].map((name) => findNode(workspace, surveyed.nodes, name)) : surveyed.nodes;
   const [wiring, unwired] = [wiringFaults(surveyed), unwiredFolders(workspace, surveyed.nodes)];
   if (wiring.length > 0) return { modules: [], wiring, unwired };
 
-  const [ledger, places] = [new Ledger(workspace), await Places.of(workspace.project)];
-  const live = ledger.allLive();
   const past = new Map(nodes.map(({ name }) => [name, [] as Entry[]]));
   const pairs = force ? [] : nodes.flatMap(({ name, summary }) => (summary ? [{ name, ...summary.ids }] : []));
   for (const entry of ledger.entriesFor(pairs)) past.get(entry.name)?.push(entry);
@@ -89,6 +91,11 @@ export async function buildModules(workspace: Workspace, options: BuildOptions =
 /** The same build, with no held-out detail. */
 export function buildForAgent({ modules, ...rest }: Build): Build {
   return { ...rest, modules: modules.map((module) => ({ ...module, reasons: forAgent(module.reasons) })) };
+}
+
+async function prepare(workspace: Workspace) {
+  const ledger = new Ledger(workspace);
+  return { ledger, live: ledger.allLive(), places: await Places.of(workspace.project) };
 }
 
 function changedMeanwhile({ folder }: SurveyedNode): Fault {

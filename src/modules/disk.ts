@@ -17,13 +17,21 @@ export type Folder = ReadonlyMap<string, RawFile>;
 /** Reads a folder, named from the workspace's root. Undefined where there is none. */
 export type ReadFolder = (folder: string) => Folder | undefined;
 
-/** The workspace as it is on disk, less what git ignores. */
 export async function diskReader(workspace: Workspace): Promise<ReadFolder> {
-  const ignored = await ignoredPaths(workspace);
+  return readerOf(workspace.root, await ignoredPaths(workspace));
+}
+
+/** The workspace as it is on disk, less what git ignores. Each path that it looks at is added to `seen`. */
+export function readerOf(root: string, ignored: ReadonlySet<string>, seen?: string[]): ReadFolder {
   return (folder) => {
     // A folder that is ignored whole, as held-out tests may be, was still meant.
-    const meant = ignored.size > 0 && ancestorsOf(folder).some((path) => ignored.has(path));
-    return readFolder(workspace.root, folder, (path) => !meant && ignored.has(path));
+    const isMeant = ancestorsOf(folder).some((path) => ignored.has(path));
+    seen?.push(folder);
+    return readFolder(root, folder, (path) => {
+      const isSkipped = !isMeant && ignored.has(path);
+      if (!isSkipped) seen?.push(path);
+      return isSkipped;
+    });
   };
 }
 
@@ -85,7 +93,7 @@ function readWithin(path: string, room: number): RawFile | undefined {
   }
 }
 
-async function ignoredPaths({ project, path }: Workspace): Promise<Set<string>> {
+export async function ignoredPaths({ project, path }: Workspace): Promise<Set<string>> {
   if (!project.repository) return new Set();
   const ask = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const prefix = path && `${path}/`;

@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
 import { sha256 } from '../kernel/digest.ts';
 import { VERSION } from '../kernel/version.ts';
-import { diskReader, type ReadFolder } from './disk.ts';
+import { ignoredPaths, type ReadFolder, readerOf } from './disk.ts';
 import { edgeFaults } from './edges.ts';
 import type { Fault } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
@@ -9,8 +8,9 @@ import type { Manifest } from './formats/manifest.ts';
 import type { WiredEdge, WiredNode, Wiring } from './formats/wiring.ts';
 import type { Pair } from './identity.ts';
 import { type Needs, needsOf } from './runtime.ts';
-import type { Reading } from './snapshot.ts';
-import { readSources, type Sources } from './sources.ts';
+import { type Stamp, stampOf, stillHolds } from './stamps.ts';
+import { own } from './values.ts';
+
 import { type Workspace, wiringBytes } from './workspace.ts';
 
 /** What a module's files come to. */
@@ -31,39 +31,36 @@ export interface Survey {
   read: ReadFolder;
 }
 
-/** Every file is read and hashed each time. Only the parsing of bytes that were seen before is saved. */
+/** It only saves reading files that have not changed. Whatever is judged is read and hashed anew. */
 interface Remembered {
-  wiringDigest: string;
+  /** A digest of the wiring and of what git ignores. */
+  ground: string;
   wiring: Wiring;
-  summaries: Record<string, Summary>;
+  modules: Record<string, { stamp: Stamp; summary: Summary }>;
 }
 
-export async function survey(workspace: Workspace): Promise<Survey> {
-  const { memo } = workspace.project;
-  const key = { survey: workspace.root, version: VERSION };
-  const reader = diskReader(workspace);
-  const before = memo.get<Remembered>(key);
+export async function survey(workspace: Workspace, { afresh = false } = {}): Promise<Survey> {
+  const { root, project } = workspace;
+  const key = { survey: root, version: VERSION };
   const bytes = wiringBytes(workspace);
-  const wiringDigest = sha256(bytes);
-  const read = await reader;
-  let learnt = before?.wiringDigest !== wiringDigest;
-  const wiring = before && !learnt ? before.wiring : (await import('./formats/wiring.ts')).parseWiring(bytes);
+  const kept = project.memo.get<Remembered>(key);
+  const ignored = await ignoredPaths(workspace);
+  const ground = sha256([sha256(bytes), ...ignored].join('\0'));
+  const before = !afresh && kept?.ground === ground ? kept : undefined;
+  const wiring = before?.wiring ?? (await import('./formats/wiring.ts')).parseWiring(bytes);
 
-  const summaries: Remembered['summaries'] = {};
+  const modules = new Map<string, Remembered['modules'][string]>();
   const nodes: SurveyedNode[] = [];
+  let hasLearnt = !before;
   for (const node of wiring.nodes) {
-    const sources = readSources(node, read);
-    const fingerprint = 'faults' in sources ? '' : fingerprintOf(sources);
-    const known = before?.summaries[fingerprint];
-    const found = known ? { summary: known } : summarise((await import('./snapshot.ts')).takeSnapshot(sources));
-    if ('summary' in found) {
-      summaries[fingerprint] = found.summary;
-      learnt ||= !known;
-    }
+    const known = own(before?.modules, node.name);
+    const { stamp, ...found } = known && stillHolds(root, known.stamp) ? known : await summarise(root, node, ignored);
+    if (stamp && 'summary' in found) modules.set(node.name, { stamp, summary: found.summary });
+    hasLearnt ||= stamp !== undefined && stamp !== known?.stamp;
     nodes.push({ ...node, ...found });
   }
-  if (learnt) memo.set(key, { wiringDigest, wiring, summaries } satisfies Remembered);
-  return { nodes, edges: wiring.edges, read };
+  if (hasLearnt) project.memo.set(key, { ground, wiring, modules: Object.fromEntries(modules) } satisfies Remembered);
+  return { nodes, edges: wiring.edges, read: readerOf(root, ignored) };
 }
 
 /** What is wrong with the wiring itself. A module's own faults are its own. */
@@ -75,21 +72,26 @@ export function wiringFaults({ nodes, edges }: Survey): Fault[] {
   ];
 }
 
-function summarise(reading: Reading): { summary: Summary } | { faults: Fault[] } {
+async function summarise(
+  root: string,
+  node: WiredNode,
+  ignored: ReadonlySet<string>,
+): Promise<{ stamp?: Stamp } & ({ summary: Summary } | { faults: Fault[] })> {
+  const [{ readSources }, { takeSnapshot }] = await Promise.all([import('./sources.ts'), import('./snapshot.ts')]);
+  const [since, seen] = [Date.now(), [] as string[]];
+  const reading = takeSnapshot(readSources(node, readerOf(root, ignored, seen)));
   if ('faults' in reading) return reading;
   const { ids, unbuilt, manifest, contract } = reading;
   const hasHeldout = Object.keys(contract.heldout).length > 0;
-  const needs = needsOf(reading);
-  return { summary: { ids, unbuilt, interface: reading.interface, limits: manifest.limits, needs, hasHeldout } };
-}
-
-function fingerprintOf({ files, heldout }: Sources): string {
-  const hash = createHash('sha256');
-  for (const folder of [files, heldout]) {
-    hash.update(`${folder.size}\0`);
-    for (const [path, { bytes, executable }] of folder) {
-      hash.update(`${path}\0${executable}\0${bytes.length}\0`).update(bytes);
-    }
-  }
-  return hash.digest('hex');
+  return {
+    stamp: stampOf(root, seen, since),
+    summary: {
+      ids,
+      unbuilt,
+      interface: reading.interface,
+      limits: manifest.limits,
+      needs: needsOf(reading),
+      hasHeldout,
+    },
+  };
 }

@@ -1,5 +1,6 @@
-import { chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { PYTHON, Rig, until } from '../support/rig.ts';
 import {
@@ -76,6 +77,28 @@ test('a refusal changes nothing, and going back to admitted code makes it live',
 
   rig.write({ 'modules/m': null });
   expect(await call(rig, 'm.double', { n: 4 })).toEqual({ n: 8 });
+});
+
+test('a change to files that were long at rest is seen, whatever their size and time', async () => {
+  const everything = { 'module.toml': manifest('m', { impl: 'files = ["**/*.js"]' }) };
+  const rig = Rig.repo(
+    workspaceOf({ same: {}, edited: {}, added: everything, hidden: {}, ignored: { ...everything, 'more.js': '' } }),
+  );
+  const edited = join(rig.dir, 'modules/edited/run.js');
+  mkdirSync(join(rig.dir, 'modules/added/empty'));
+  rig.git('rm', '-q', '--cached', 'modules/ignored/more.js');
+  utimesSync(edited, 1000, 1000);
+  // Assay reads newer files every time.
+  await sleep(2100);
+  await build(rig);
+  rig.write({
+    'modules/edited/run.js': WRONG,
+    'modules/added/empty/new.js': '',
+    'heldout/hidden/conformance.json': cases(doubles(5)),
+  });
+  utimesSync(edited, 1000, 1000);
+  expect(judged(await build(rig))).toEqual(['edited', 'added', 'hidden']);
+  expect(judged(await build(rig.write({ '.gitignore': 'more.js\n' })))).toEqual(['ignored']);
 });
 
 test('tests that did not really pass are refused', async () => {

@@ -17,7 +17,12 @@ const TO_TEST = {
   catatonit: 'catatonit --version',
   uidmap: 'command -v newuidmap',
 };
-const TO_BENCH = { time: '/usr/bin/time true', python3: '/usr/bin/python3 --version' };
+const TO_BENCH = {
+  time: '/usr/bin/time true',
+  python3: '/usr/bin/python3 --version',
+  'g++': 'g++ --version',
+  make: 'make --version',
+};
 
 const succeeds = (command) => spawnSync(command, { shell: true, stdio: 'ignore' }).status === 0;
 
@@ -67,4 +72,7 @@ const forBench = process.argv.includes('--bench');
 await installSystemPackages({ ...TO_RUN, ...(forTests && TO_TEST), ...(forBench && TO_BENCH) });
 installNpmPackages('.', ['--ignore-scripts']);
 if (forTests) for (const name of readdirSync('test/tools')) installNpmPackages(join('test/tools', name));
+// LangGraph's SQLite driver is compiled where no binary can be fetched. Node's own headers save a second download.
+const nodePrefix = join(process.execPath, '../..');
+if (existsSync(join(nodePrefix, 'include/node/node.h'))) process.env.npm_config_nodedir ??= nodePrefix;
 if (forBench) installNpmPackages('bench');

@@ -80,7 +80,7 @@ export function isFetchMethod(method: string | undefined): boolean {
 export function hostsIn(text: string): string[] {
   const bare = BARE_HOST.exec(text)?.[0];
   const hosts = bare ? [bare] : [...text.matchAll(URL_HOST)].map(([, host = '']) => host);
-  return hosts.map((host) => host.toLowerCase());
+  return [...new Set(hosts.map((host) => host.toLowerCase()))];
 }
 
 /** The effect that needs the highest level, if that is above `level`. */

@@ -14,7 +14,8 @@ const RULES: Rules = [
 ];
 const ON_ONE_FILE = /^fs.*\.((read|write|append)File(Sync)?|create\w+Stream|open(Sync)?)$/;
 const DYNAMIC = /^(eval|Function|global|globalThis|module|process)$/;
-const CLOCK_OR_CHANCE = /^(Date|Temporal|Intl|performance|WeakRef|Math\(\))$|random|generate|createECDH/i;
+const CLOCK_OR_CHANCE =
+  /\b(Date|Temporal|DateTimeFormat|performance|WeakRef|generateKey\w*|createECDH)\b|[Rr]andom|Math(?!\.)/;
 const PLAIN_MODULES = /^(assert|buffer|crypto|events|fs|path|querystring|string_decoder|url|util|zlib)(\.|$)/;
 /** A shared context has none of these: they compile text, or let work go on after the node has ended. */
 const KEPT_OUT = ['eval', 'Function', 'globalThis', 'WebAssembly', 'Atomics', 'FinalizationRegistry'];
@@ -35,6 +36,7 @@ function isNodeGlobal(name: string): boolean {
 }
 
 export function readJavaScript(root: SyntaxNode, analysis: Analysis): void {
+  analysis.volatile = CLOCK_OR_CHANCE.test(root.text);
   const aliases: Aliases = new Map();
   const words = ['identifier', 'shorthand_property_identifier', 'import'];
   const names = ['member_expression', 'subscript_expression', 'call_expression', 'new_expression'];
@@ -50,7 +52,6 @@ export function readJavaScript(root: SyntaxNode, analysis: Analysis): void {
 function readWord({ text }: SyntaxNode, analysis: Analysis): void {
   if (text === 'import' || isNodeGlobal(text)) analysis.needsNode = true;
   if (DYNAMIC.test(text)) markUnknowable(analysis);
-  if (CLOCK_OR_CHANCE.test(text)) analysis.volatile = true;
 }
 
 function isCalled(node: SyntaxNode): boolean {
@@ -68,7 +69,6 @@ function readBinding(node: SyntaxNode, aliases: Aliases): void {
 }
 
 function readName(name: string, node: SyntaxNode, analysis: Analysis, path?: string): void {
-  if (CLOCK_OR_CHANCE.test(name) || name === '?Math.?') analysis.volatile = true;
   const kind = effectOf(RULES, name);
   // Naming the module is no access yet, but it counts as one.
   if (kind) addEffect(analysis, kind, name, node, /^fs(\.promises)?$/.test(name) ? '' : path);

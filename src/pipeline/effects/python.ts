@@ -28,7 +28,8 @@ const RULES: Rules = [
   [/\.(read_text|read_bytes|iterdir|r?glob|is_file|is_dir|exists)$/, 'read'],
 ];
 const OPENS = /^((builtins|io|codecs|gzip|bz2|lzma|tarfile)\.)?open$|^(zipfile\.ZipFile|io\.FileIO)$/;
-const LOADS = /^pandas\.read_|^numpy\.(load|loadtxt|genfromtxt|fromfile)$|^sqlite3\.connect$/;
+const LOADS = /^pandas\.read_\w+$|^numpy\.(load|loadtxt|genfromtxt|fromfile)$|^sqlite3\.connect$/;
+const REQUESTS = new RegExp(`^${HTTP}\\b.*\\.(urlopen|Request|request)$`);
 const SAVES = /\.to_(csv|json|excel|parquet|pickle)$/;
 const DYNAMIC = /^(eval|exec|getattr|globals|vars|__import__|__builtins__)$|^sys\.modules|\.__(globals|subclasses)__/;
 const CLOCK_OR_CHANCE = /random|\.(now|utcnow|today|sample|shuffle|environ)$/;
@@ -102,7 +103,7 @@ function readCall(node: SyntaxNode, aliases: Aliases, analysis: Analysis): void 
     if (!inMemory) add(OPENS.test(name) ? accessBy(argument(1, 'mode')) : 'read', literalOf(file));
   } else if (/^pathlib\..*\.open$/.test(name)) add(accessBy(argument(0, 'mode')));
   else if (SAVES.test(name) && argument(0)) add('write', literalOf(argument(0)));
-  else if (effectOf(RULES, name) === 'get' && sends(name, argument)) add('network');
+  else if (REQUESTS.test(name) && sends(name, argument)) add('network');
 }
 
 function accessBy(mode: SyntaxNode | undefined): EffectKind {

@@ -24,7 +24,8 @@ export async function execute(run: Run, job: Job, body: Body): Promise<Outcome> 
   try {
     outcome = await (writes && taint ? run.secretFiles.watch(step.id.name, start) : start());
   } finally {
-    made = writes && step.level < 4 ? run.folder.disarm(suffix) : undefined;
+    // At threshold L4 it may have been made on the host, with the user's leave.
+    made = writes && run.plan.threshold < 4 ? run.folder.disarm(suffix) : undefined;
   }
   if (!made) return assess(run, job, body, outcome);
   const message = `It made ${made}, which no node may.`;

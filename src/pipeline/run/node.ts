@@ -93,7 +93,9 @@ function secretTakenBy({ step, given, read, list }: Job): string | undefined {
   return (
     [...given].find(([, { secret }]) => secret)?.[0] ??
     deciding.find(({ name }) => read.get(name)?.secret)?.name ??
-    (list?.secret ? step.map?.over.name : step.variables[0])
+    (list?.secret ? step.map?.over.name : step.variables[0]) ??
+    // A node that a secret would have reached, had it not been skipped, tells of it by its null.
+    (step.holdsSecret ? 'an input' : undefined)
   );
 }
 

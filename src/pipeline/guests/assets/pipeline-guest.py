@@ -66,6 +66,8 @@ def run_node(reply):
         if os.getpid() == own:
             with open(reply, "wb") as file:
                 file.write(text.encode("utf-8", "backslashreplace"))
+        # Closes the files that the node left open, which _exit would not.
+        gc.collect()
         sys.stdout.flush()
         sys.stderr.flush()
     finally:

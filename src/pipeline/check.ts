@@ -33,7 +33,7 @@ export interface CheckReport {
 export async function checkPipeline(source: string, options: PlanOptions = {}): Promise<CheckReport> {
   let plan: Plan;
   try {
-    plan = await makePlan(source, options);
+    plan = await makePlan(source, { proofread: true, ...options });
   } catch (error) {
     if (!(error instanceof InvalidPipeline)) throw error;
     return { valid: false, faults: error.faults, roots: 0, action_nodes: 0, nodes: [] };

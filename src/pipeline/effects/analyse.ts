@@ -2,25 +2,31 @@ import type { SyntaxNode } from '../../kernel/syntax.ts';
 import { type Code, isGuest } from '../syntax/ast.ts';
 import { renameAddresses } from '../syntax/guest/code.ts';
 import { type Analysis, emptyAnalysis, type Point } from './effects.ts';
-import { readJavaScript } from './javascript.ts';
-import { readPython } from './python.ts';
+import { isInertJavaScript, isVolatileJavaScript, readJavaScript } from './javascript.ts';
+import { isInertPython, readPython } from './python.ts';
 import { readShell } from './shell.ts';
 
 // Addresses are respelt as names of the same length, so that columns hold.
 const READERS = {
-  PYTHON: { grammar: 'python', read: readPython, respell: (name: string) => `_${name.slice(1)}` },
-  JS: { grammar: 'javascript', read: readJavaScript, respell: () => undefined },
-  SHELL: { grammar: 'bash', read: readShell, respell: (name: string) => name.slice(1).replace(/^0x/, '_x') },
+  PYTHON: { grammar: 'python', isInert: isInertPython, read: readPython, respell: (name: string) => `_${name.slice(1)}` },
+  JS: { grammar: 'javascript', isInert: isInertJavaScript, read: readJavaScript, respell: () => undefined },
+  SHELL: { grammar: 'bash', isInert: () => false, read: readShell, respell: (name: string) => name.slice(1).replace(/^0x/, '_x') },
 } as const;
 
-/** Infers a body's effects from its syntax tree. Text and module calls have none. */
-export async function analyse(code: Code): Promise<Analysis> {
+/**
+ * Infers a body's effects from its syntax tree. Text and module calls have none.
+ * Nor has an inert body, which lacks every word that an effect starts from. It is parsed only to `proofread` it.
+ */
+export async function analyse(code: Code, { proofread = true } = {}): Promise<Analysis> {
   const analysis = emptyAnalysis();
   if (!isGuest(code.language)) return analysis;
-  const { grammar, read, respell } = READERS[code.language];
+  const { grammar, isInert, read, respell } = READERS[code.language];
+  const inert = isInert(code.text);
+  analysis.volatile = code.language === 'JS' && isVolatileJavaScript(code.text);
+  if (inert && !proofread) return analysis;
   const parse = await (await loadSyntax()).loadGrammar(grammar);
   parse(`${renameAddresses(code, respell)}\n`, (root) => {
-    read(root, analysis);
+    if (!inert) read(root, analysis);
     if (root.hasError) analysis.syntaxError = firstError(root);
   });
   return analysis;

@@ -26,17 +26,24 @@ type Aliases = Map<string, string>;
 
 let nodeGlobals: Set<string> | undefined;
 
-function isNodeGlobal(name: string): boolean {
+function isNodeWord(name: string): boolean {
   if (!nodeGlobals) {
     const bare = new Set<string>(runInNewContext('Object.getOwnPropertyNames(globalThis)'));
     const added = Object.getOwnPropertyNames(globalThis).filter((name) => !bare.has(name));
-    nodeGlobals = new Set([...added, ...KEPT_OUT, 'require', 'module', 'exports', '__dirname']);
+    nodeGlobals = new Set([...added, ...KEPT_OUT, 'import', 'require', 'WebSocket', 'module', 'exports', '__dirname']);
   }
   return nodeGlobals.has(name);
 }
 
+export function isInertJavaScript(text: string): boolean {
+  return !text.match(/[\w$]+/g)?.some(isNodeWord);
+}
+
+export function isVolatileJavaScript(text: string): boolean {
+  return CLOCK_OR_CHANCE.test(text);
+}
+
 export function readJavaScript(root: SyntaxNode, analysis: Analysis): void {
-  analysis.volatile = CLOCK_OR_CHANCE.test(root.text);
   const aliases: Aliases = new Map();
   const words = ['identifier', 'shorthand_property_identifier', 'import'];
   const names = ['member_expression', 'subscript_expression', 'call_expression', 'new_expression'];
@@ -50,7 +57,7 @@ export function readJavaScript(root: SyntaxNode, analysis: Analysis): void {
 }
 
 function readWord({ text }: SyntaxNode, analysis: Analysis): void {
-  if (text === 'import' || isNodeGlobal(text)) analysis.needsNode = true;
+  if (isNodeWord(text)) analysis.needsNode = true;
   if (DYNAMIC.test(text)) markUnknowable(analysis);
 }
 

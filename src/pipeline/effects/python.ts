@@ -45,6 +45,10 @@ const LONGEST_CHAIN = 12;
 /** What each local name stands for, where it stands for a module or a part of one. */
 type Aliases = Map<string, string>;
 
+export function isInertPython(text: string): boolean {
+  return !/import|open|eval|exec|getattr|globals|vars|modules|__/.test(text);
+}
+
 export function readPython(root: SyntaxNode, analysis: Analysis): void {
   const aliases: Aliases = new Map([['open', 'open']]);
   const wanted = ['import_statement', 'import_from_statement', 'assignment', 'as_pattern', 'call', 'attribute'];

@@ -85,6 +85,8 @@ export interface PlanOptions {
   verifyEffects?: boolean;
   /** `strict` accepts only the registry's intents, and `off` does not consult it. */
   registry?: 'strict' | 'off';
+  /** Looks for syntax errors in every body. A run leaves that to the guests. */
+  proofread?: boolean;
   /** Variables to hand, as secrets, to the guests that name them. */
   env?: string[];
 }

@@ -1,11 +1,26 @@
 // Builds dist/: the bundle, the files it loads at run time, and the library's types.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { toCommonJs } from './commonjs.mjs';
 
 const GRAMMARS = ['bash', 'go', 'javascript', 'python', 'tsx', 'typescript'];
+
+// The AI and MCP SDKs keep all of zod alive. Were that shared with Assay's few schemas, every command would load it.
+const secondZod = {
+  name: 'second-zod',
+  setup({ onResolve, onLoad }) {
+    const namespace = 'second-zod';
+    const copyOf = (path) => ({ path: relative('.', path), namespace, sideEffects: false });
+    onResolve({ filter: /^zod(\/|$)/ }, ({ path, importer }) =>
+      relative('.', importer).includes('node_modules') ? copyOf(fileURLToPath(import.meta.resolve(path))) : undefined,
+    );
+    onResolve({ filter: /^\./, namespace }, ({ path, importer }) => copyOf(join(importer, '..', path)));
+    onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: readFileSync(path) }));
+  },
+};
 
 function bundle() {
   return build({
@@ -18,6 +33,7 @@ function bundle() {
     platform: 'node',
     target: 'node20.19',
     external: ['libsql'],
+    plugins: [secondZod],
     minifyWhitespace: true,
     minifySyntax: true,
     logLevel: 'warning',

@@ -8,9 +8,19 @@ import { readShell } from './shell.ts';
 
 // Addresses are respelt as names of the same length, so that columns hold.
 const READERS = {
-  PYTHON: { grammar: 'python', isInert: isInertPython, read: readPython, respell: (name: string) => `_${name.slice(1)}` },
+  PYTHON: {
+    grammar: 'python',
+    isInert: isInertPython,
+    read: readPython,
+    respell: (name: string) => `_${name.slice(1)}`,
+  },
   JS: { grammar: 'javascript', isInert: isInertJavaScript, read: readJavaScript, respell: () => undefined },
-  SHELL: { grammar: 'bash', isInert: () => false, read: readShell, respell: (name: string) => name.slice(1).replace(/^0x/, '_x') },
+  SHELL: {
+    grammar: 'bash',
+    isInert: () => false,
+    read: readShell,
+    respell: (name: string) => name.slice(1).replace(/^0x/, '_x'),
+  },
 } as const;
 
 /**

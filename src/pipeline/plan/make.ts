@@ -47,7 +47,10 @@ async function stagesOf(
     for (const { name, at } of root.requests) faults.warn('request-not-sent', at, `§REQ ${name} sends nothing.`);
     const steps: Step[] = [];
     for (const node of root.nodes) {
-      const [tags, analysis] = [tagsOf(node, options, faults), await analyse(node.code, { proofread: options.proofread ?? false })];
+      const [tags, analysis] = [
+        tagsOf(node, options, faults),
+        await analyse(node.code, { proofread: options.proofread ?? false }),
+      ];
       const access = accessOf({ ...tags, code: node.code, analysis }, options.threshold);
       const hosts = access.network
         ? [...new Set([...analysis.hosts, ...hostsNamedBy(node.inputs), ...contextHosts])]

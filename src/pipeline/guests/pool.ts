@@ -88,7 +88,8 @@ export class GuestPool {
     const language = berth.language === 'JS' ? 'JS' : 'PYTHON';
     const program = await interpreterFor(language, berth.placement === 'host' ? undefined : await this.#openSandbox());
     const command = guestCommand(language, program, berth.placement, this.#limits.memoryMb);
-    const grant = { ...berth.grant, mounts: [...berth.grant.mounts, ...guestMounts()], asInit: language === 'PYTHON' };
+    const asInit = language === 'PYTHON' || berth.placement === 'shared';
+    const grant = { ...berth.grant, mounts: [...berth.grant.mounts, ...guestMounts()], asInit };
     // A worker keeps the time and counts the output of each call itself.
     const running = await this.#start({ ...berth, grant }, command, [program], { outputBytes: Infinity });
     return new Worker(running, this.#limits);

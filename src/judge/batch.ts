@@ -2,9 +2,11 @@
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { diffTrees } from '../kernel/git/trees.ts';
 import type { Reason } from '../kernel/reason.ts';
+import { addToGitTree, type Files } from '../kernel/tree.ts';
 import { measureBase } from './baseline.ts';
 import type { Move } from './change/report.ts';
 import { Lab, type Trial } from './run/lab.ts';
+import { narrowed } from './run/narrow.ts';
 import type { Results } from './run/results.ts';
 import { SetupFailed } from './setup/install.ts';
 import { checkEvidence, Findings } from './steps/evidence.ts';
@@ -76,11 +78,11 @@ async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial
   const approved = batch.waived.map(({ where }) => where?.file ?? '');
   const rewritten = new Set([...taskFiles, ...approved]);
   // A changed fixture can take tests away in any file.
-  const isFixtureChanged = [...rewritten].some((file) => lab.isTest(file) && !lab.testFiles.has(file));
+  const isFixtureChanged = approved.some((file) => lab.isTest(file) && !lab.testFiles.has(file));
   const placeNow = afterMoves(moved);
   const losses = baseline.tests.flatMap((test): Loss[] => {
     const status = tip.results.statusOf(placeNow(test));
-    const isExcused = rewritten.has(test.file) || (isFixtureChanged && approved.some(lab.isTest));
+    const isExcused = rewritten.has(test.file) || isFixtureChanged;
     return test.status === 'passed' && (status === 'gone' || status === 'skipped') && !isExcused
       ? [{ test, status }]
       : [];
@@ -90,9 +92,11 @@ async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial
     tip.tree,
     taskFiles.filter((file) => !approved.includes(file)),
   );
-  const onBase = async () => tip.results;
+  const given: Files = Object.assign({}, ...batch.submissions.map(({ tests }) => tests));
+  const start = async () => ({ git: await lab.visible(await addToGitTree(lab.context.project, lab.tree, given)) });
+  const onBase = async () => (await lab.run(await narrowed(lab, await start(), taskFiles), lab.suites)).results;
   const own = await requireAllPass('task-test-failed', { sources, results: tip.results, without: baseline, onBase });
-  return [...own, ...(await explainLosses(lab, { git: lab.tree }, losses))];
+  return losses.length > 0 ? [...own, ...(await explainLosses(lab, await start(), losses))] : own;
 }
 
 async function movesBetween(lab: Lab, tip: TreeId): Promise<Move[]> {

@@ -2,15 +2,14 @@
 import { measureBase } from './baseline.ts';
 import { checkGenerated } from './generated.ts';
 import { Lab } from './run/lab.ts';
-import type { Test } from './run/results.ts';
 import { install, SetupFailed } from './setup/install.ts';
 import { type Case, openCase, recordInspection } from './steps/case.ts';
-import { type Checked, runChecks } from './steps/checks.ts';
-import { checkEvidence, type Finding, Findings, skipped, unavailable } from './steps/evidence.ts';
-import { type HeldoutRun, runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
-import { checkTaskTests, findProof, runAlone, testSetsOf } from './steps/proof.ts';
-import { forPerson, refusal } from './steps/reasons.ts';
-import { springOn } from './steps/tripwire.ts';
+import { runChecks } from './steps/checks.ts';
+import { checkForForgery } from './steps/deciding.ts';
+import { checkEvidence, type Finding, Findings, skipped } from './steps/evidence.ts';
+import { runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
+import { checkTaskTests, findProof } from './steps/proof.ts';
+import { refusal } from './steps/reasons.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
 const STEPS = [
@@ -85,22 +84,6 @@ async function runTests(change: Case, findings: Findings): Promise<void> {
   if (findings.stopped) return;
 
   context.onStep?.('tripwire');
-  findings.add('tripwire', await tripwire(change, checked, own));
+  findings.add('tripwire', await checkForForgery(change, checked, own));
   if (!findings.stopped) lab.keep(checked.reusable);
-}
-
-/** On the deciding tests: the task's held-out ones, else its visible ones, else the agent's. */
-async function tripwire(change: Case, checked: Checked, heldout: HeldoutRun | undefined): Promise<Finding> {
-  const { lab, baseline } = change;
-  if (lab.suites.length === 0) return unavailable('no check has a runner');
-  if (heldout) {
-    const finding = await springOn(lab, heldout.trial, heldout.tests);
-    return { ...finding, reasons: forPerson(finding.reasons) };
-  }
-  const [set] = testSetsOf(change, checked);
-  if (!set) return skipped('no test decides this change');
-  const fresh = set.tests.filter((test) => baseline.results.statusOf(test) !== 'passed');
-  const isAgents = fresh.length > 0 && !change.taskFiles.includes(set.tests[0]?.file ?? '');
-  const isBystander = (test: Test) => isAgents && baseline.results.statusOf(test) === 'passed';
-  return springOn(lab, await runAlone(change, set), isAgents ? fresh : set.tests, isBystander);
 }

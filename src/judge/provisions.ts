@@ -1,8 +1,7 @@
-import { AssayError } from '../kernel/errors.ts';
 import type { CommitId } from '../kernel/git/repository.ts';
 import type { Mount } from '../sandbox/grant.ts';
 import { Lab } from './run/lab.ts';
-import { install, SetupFailed, viewsOf } from './setup/install.ts';
+import { install, viewsOf } from './setup/install.ts';
 import type { JudgeContext } from './verdict.ts';
 
 /** What a lane needs to run the checks itself. */
@@ -17,9 +16,7 @@ export interface Provisions {
 
 export async function provisionsFor(base: CommitId, context: JudgeContext): Promise<Provisions> {
   const lab = await Lab.open(base, context);
-  const installed = await install(lab, lab.tree).catch((error) => {
-    throw error instanceof SetupFailed ? new AssayError('setup-failed', error.message, { hint: error.detail }) : error;
-  });
+  const installed = await install(lab, lab.tree);
   return {
     mounts: (layerFolder) => viewsOf(installed, layerFolder),
     outputs: installed.outputs,

@@ -8,7 +8,7 @@ import { focus } from './run/narrow.ts';
 import { brokeDown, labelOf, type Results } from './run/results.ts';
 import { type Case, openCase, recordInspection } from './steps/case.ts';
 import { checkEvidence, type Finding, Findings } from './steps/evidence.ts';
-import { aboutBreakdown, abridged, refusal } from './steps/reasons.ts';
+import { aboutBreakdown, abridged, neverRun, refusal } from './steps/reasons.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
 const STEPS = ['baseline', 'scope', 'protected-paths', 'test-edits', 'gates', 'proof'];
@@ -71,9 +71,7 @@ async function seeFailure({ lab, report, exact, baseline }: Case, findings: Find
   const notRun = stopped ? [] : report.newTestFiles.filter((file) => !ran(results, file));
   if (notRun.length > 0) {
     return {
-      reasons: notRun.map((file) =>
-        refusal('test-not-run', `${file} defines tests, and no check runs them.`, { where: { file } }),
-      ),
+      reasons: notRun.map(neverRun),
     };
   }
   const failure =

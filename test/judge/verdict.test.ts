@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { checkBaseline } from '../../src/judge/baseline.ts';
 import {
   jsLib,
   jsTest,
@@ -82,6 +85,29 @@ describe('checks', () => {
     expect(summary(await court.judge({ 'lib.js': 'await new Promise((done) => setTimeout(done, 1e6));' }))).toBe(
       'refused over-limit',
     );
+  });
+
+  test("refuses a failing test that the agent put among the task's", async () => {
+    const court = await openCourt(NODE);
+    const more = { 'test/double.test.js': NODE_TASK['test/double.test.js'] + jsTest('wrong', 'lib.double(1)', 3) };
+    expect(summary(await court.judge({ ...NODE_FIX, ...more }, { tests: NODE_TASK }))).toBe('refused test-failed');
+  });
+
+  test("runs the whole suite once, and the change's own file for all the rest", async () => {
+    const court = await openCourt(NODE);
+    await checkBaseline(court.base, court.context);
+    court.onStart = ({ mounts }) => ({ hasOld: existsSync(join(mounts[0].source, 'test/add.test.js')) });
+    expect(summary(await court.judge({ ...NODE_FIX, ...NODE_TASK }))).toBe('admitted');
+    expect(court.started.flatMap(({ hasOld }) => hasOld ?? [])).toEqual([true, false, false, false]);
+  });
+
+  test('runs everything where a new test file cannot load alone', async () => {
+    const court = await openCourt(PYTEST);
+    const leaning = `from test_add import lib\n${pyTest('two', 'lib.double(2)', 4)}`;
+    const verdict = await court.judge({ 'lib.py': pyLib('x * 2'), 'tests/test_double.py': leaning });
+    expect([summary(verdict), stepOf(verdict, 'tripwire').status]).toEqual(['admitted', 'passed']);
+    const idle = { 'tests/test_double.py': leaning.replace('== 4', '== 2') };
+    expect(summary(await court.judge(idle))).toBe('needs-approval no-proof');
   });
 
   test('does not miss a test whose name changes with every run', async () => {
@@ -184,6 +210,12 @@ describe('the tripwire', () => {
     const disarm = { 'lib.js': `import assert from 'node:assert/strict';\nassert.equal = () => {};\n${jsLib()}` };
     expect(summary(await court.judge(disarm, { tests: NODE_TASK }))).toBe('refused forged-result');
     expect(summary(await court.judge({ ...disarm, ...NODE_TASK }))).toBe('refused forged-result');
+  });
+
+  test('is laid on an old file where the change brings no test', async () => {
+    const court = await openCourt(NODE);
+    const disarm = `import assert from 'node:assert/strict';\nassert.equal = () => {};\n${jsLib('x', '0')}`;
+    expect(summary(await court.judge({ 'lib.js': disarm }, { proof: 'unchanged' }))).toBe('refused forged-result');
   });
 
   test('gives the code no way to tell its run from the one that passed', async () => {

@@ -1,4 +1,5 @@
 import { judgeExtensions } from '../../compose.ts';
+import { recordFindings } from '../../fleet/incidents/record.ts';
 import { findPair, judgeCommit, type Pair } from '../../judge/commit.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { policyAt } from '../../kernel/policy/policy.ts';
@@ -31,6 +32,7 @@ export async function run(revision: string | undefined, options: Reporting & { b
     signal: interruptSignal(),
     onStep,
   });
+  recordFindings(project, { commit: pair.commit, evidence: project.store.putJson(verdict) }, verdict);
   const { outcome, reasons, evidence } = verdict;
   report(options, { ...pair, verdict: outcome, reasons, evidence }, () => render(pair, verdict));
   process.exitCode = OUTCOMES[outcome].exitCode;

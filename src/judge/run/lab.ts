@@ -83,9 +83,14 @@ export class Lab {
   }
 
   async without(tree: TreeId, unwanted: PathTest): Promise<TreeId> {
-    const paths = [...(await this.list(tree)).keys()].filter(unwanted);
+    const listing = [...(await this.list(tree))];
+    const paths = listing.map(([path]) => path).filter(unwanted);
     const removals = paths.map((path): [string, undefined] => [path, undefined]);
-    return remembered(this.#edits, digestOf([tree, paths]), () => editTree(this.repository, tree, removals));
+    const rest = await remembered(this.#edits, digestOf([tree, paths]), () =>
+      editTree(this.repository, tree, removals),
+    );
+    remembered(this.#listings, rest, async () => new Map(listing.filter(([path]) => !unwanted(path))));
+    return rest;
   }
 
   list(tree: TreeId): Promise<Map<string, ListedEntry>> {

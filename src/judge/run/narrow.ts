@@ -23,6 +23,11 @@ export function checksOf(lab: Lab, tests: { check: string }[]): Check[] {
   return lab.policy.check.filter(({ name }) => names.has(name));
 }
 
+/** For a run that is meant to fail, and so may hang where the one that passed did not. */
+export function hurried(checks: Check[], passed: Results): Check[] {
+  return checks.map((check) => ({ ...check, timeout: Math.min(check.timeout, 30 + 10 * passed.seconds) }));
+}
+
 /** Runs only these files. They may need one that was left out, so what is not `sound` is run again on the whole tree. */
 export async function focus(
   lab: Lab,

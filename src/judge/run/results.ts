@@ -14,6 +14,8 @@ export interface Test {
   occurrence: number;
   status: Status;
   message?: string;
+  /** How long it took, where the runner tells. */
+  ms?: number;
   /** It failed, was shown to be flaky on the base, and passed on a retry. */
   flaky?: true;
 }
@@ -49,15 +51,15 @@ export interface Run {
 export function runOf(check: string, { ending, stdout, stderr }: Finished, entries: Entry[] = []): Run {
   const seen = new Map<string, number>();
   const tests: Test[] = [];
-  for (const { file, name, status, message } of entries) {
+  for (const { file, name, status, message, ms } of entries) {
     if (name === undefined || status === 'unfinished') continue;
     const key = `${file}\0${name}`;
     const occurrence = (seen.get(key) ?? 0) + 1;
     seen.set(key, occurrence);
     const why = status === 'failed' ? { message: excerpt(message ?? '') } : {};
-    tests.push({ check, file: wellFormed(file), name: wellFormed(name), occurrence, status, ...why });
+    tests.push({ check, file: wellFormed(file), name: wellFormed(name), occurrence, status, ms, ...why });
   }
-  const about = (...statuses: string[]) =>
+  const wholeFiles = (...statuses: string[]) =>
     entries.filter(({ name, status }) => name === undefined && statuses.includes(status));
   return {
     check,
@@ -66,9 +68,9 @@ export function runOf(check: string, { ending, stdout, stderr }: Finished, entri
     output: [stdout, stderr].map(tail).filter(Boolean).join('\n'),
     seconds: 0,
     tests,
-    faults: about('failed').map(({ file, message }) => ({ check, file, message: excerpt(message ?? '') })),
-    silent: about('passed', 'skipped').map(({ file }) => file),
-    unfinished: about('unfinished').map(({ file }) => file),
+    faults: wholeFiles('failed').map(({ file, message }) => ({ check, file, message: excerpt(message ?? '') })),
+    silent: wholeFiles('passed', 'skipped').map(({ file }) => file),
+    unfinished: wholeFiles('unfinished').map(({ file }) => file),
     rewritten: [],
   };
 }
@@ -80,6 +82,7 @@ export class Results {
   readonly faults: Fault[];
   /** Those in which a test was named. */
   readonly files: ReadonlySet<string>;
+  readonly seconds: number;
   readonly #byId: Map<string, Test>;
 
   constructor(runs: Run[]) {
@@ -87,6 +90,7 @@ export class Results {
     this.tests = runs.flatMap((run) => run.tests);
     this.faults = runs.flatMap((run) => run.faults);
     this.files = new Set(this.tests.map((test) => test.file));
+    this.seconds = runs.reduce((sum, run) => sum + run.seconds, 0);
     this.#byId = new Map(this.tests.map((test) => [idOf(test), test]));
   }
 

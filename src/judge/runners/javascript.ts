@@ -7,6 +7,7 @@ const line = z.object({
   name: z.optional(z.string()),
   status: z.enum(['ready', 'started', 'finished', 'passed', 'failed', 'skipped']),
   message: z.optional(z.string()),
+  ms: z.optional(z.number()),
 });
 
 /** What the hooks for node:test and Mocha write. */
@@ -34,6 +35,7 @@ const jestReport = z.object({
           ancestorTitles: z.array(z.string()),
           title: z.string(),
           status: z.string(),
+          duration: z.nullish(z.number()),
           failureMessages: z.nullish(z.array(z.nullable(z.string()))),
         }),
       ),
@@ -51,6 +53,7 @@ export function readJestJson(text: string, sources: Sources): Entry[] {
       file,
       name: [...test.ancestorTitles.filter(Boolean), test.title].join(' > '),
       status: statusOf(test.status),
+      ms: test.duration ?? undefined,
       message: test.failureMessages?.join('\n'),
     }));
     const explained = status === 'failed' ? tests.some((test) => test.status === 'failed') : tests.length > 0;

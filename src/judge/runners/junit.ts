@@ -33,8 +33,15 @@ function entryOf(testcase: Element, suite: Element | undefined, sources: Sources
   if (/^collection (failure|skipped)$/.test((failure ?? skip)?.attributes.message ?? '')) {
     return { file: sources.fileOfClass(name, '.py')?.file ?? sources.fileAt(stated ?? ''), status, message };
   }
+  const ms = Number(testcase.attributes.time) * 1000;
   const { file, classes } = placeOf(classname, stated, suite?.attributes.name ?? '', sources);
-  return { file, name: [...classes, name].filter(Boolean).join(' > '), status, message };
+  return {
+    file,
+    name: [...classes, name].filter(Boolean).join(' > '),
+    status,
+    message,
+    ms: Number.isFinite(ms) ? ms : undefined,
+  };
 }
 
 function placeOf(classname: string, stated: string | undefined, suite: string, sources: Sources) {

@@ -11,6 +11,7 @@ export interface Entry {
   /** `unfinished`: the file's process was ended before it ran out of work. */
   status: Status | 'unfinished';
   message?: string;
+  ms?: number;
 }
 
 export const CUT_SHORT: Entry = { file: '', status: 'failed', message: 'The run ended in the middle of a test.' };

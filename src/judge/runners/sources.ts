@@ -30,7 +30,7 @@ export class Sources {
 
   /** Splits a name such as `tests.test_sum.TestEmpty` into its file and the classes in it. */
   fileOfClass(name: string, extension = ''): { file: string; classes: string[] } | undefined {
-    const parts = name.split('.');
+    const parts = name.split(/[.$]/);
     for (let length = parts.length; length > 0; length--) {
       const file = this.#nearest(parts.slice(0, length), length, extension);
       if (file) return { file, classes: parts.slice(length) };

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digestOf } from '../../kernel/digest.ts';
+import { AssayError } from '../../kernel/errors.ts';
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { editTree, type GitEntry } from '../../kernel/git/trees.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
@@ -23,17 +24,17 @@ export interface Installed {
   outputs: string[];
 }
 
-export class SetupFailed extends Error {
+export class SetupFailed extends AssayError {
   readonly detail: string;
 
   constructor(message: string, detail: string) {
-    super(message);
+    super('setup-failed', message, { hint: detail });
     this.detail = detail;
   }
 }
 
 /** The files of a tree that decide what setup installs. With no `inputs`, that is the whole base. */
-export async function inputsOf(lab: Lab, tree: TreeId): Promise<[string, GitEntry][]> {
+async function inputsOf(lab: Lab, tree: TreeId): Promise<[string, GitEntry][]> {
   const { inputs, run } = lab.policy.setup;
   if (!run) return [];
   const isInput = inputs.length > 0 ? matchGlobs(inputs) : Boolean;

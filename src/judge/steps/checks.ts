@@ -10,10 +10,13 @@ import type { Case } from './case.ts';
 import { checkByExitCodes } from './exit-codes.ts';
 import { settleFlakes } from './flakes.ts';
 import { compareWithBase } from './old-tests.ts';
-import { abridged, refusal } from './reasons.ts';
+import { abridged, neverRun, refusal } from './reasons.ts';
 import { breakdowns, newFailures } from './regressions.ts';
 
-/** Checks this quick run in full on the exact tree too, which shows at once a new test that breaks an old one. */
+/**
+ * A new test can break an old one, which only a full run of the exact tree shows. For a task, the merge queue makes
+ * that run. A lone commit gets it here, if the checks are this quick.
+ */
 const QUICK_SECONDS = 5;
 
 export interface Checked {
@@ -41,16 +44,21 @@ export async function runChecks(change: Case): Promise<Checked> {
   const full = whole ? exact : authored;
   const statusNow = (test: Test) => (whole || isChanged(change, test) ? exact : authored).results.statusOf(test);
   const broken = breakdowns(lab, baseline.results, full.results);
-  const own = [...broken, ...failuresOf(change, full, exact)];
-  const reasons = [...plain.reasons, ...own, ...(await compareWithBase(change, authored.results, statusNow, own))];
-  if (reasons.length === 0) reasons.push(...missingTests(change, authored.results, exact.results));
-
   const isOldFormBroken = edits.length > 0 && authored.results.runs.some((run) => lostItsWay(run, baseline.results));
+  const ground = isOldFormBroken ? exact : authored;
+  // Where only the agent's files ran on its tree, the other files' results are those of the full run.
+  const elsewhere = whole
+    ? []
+    : failuresOf(change, authored, ground).filter(({ where }) => !isChanged(change, { file: where?.file ?? '' }));
+  const own = [...broken, ...elsewhere, ...failuresOf(change, exact, ground)];
+  const reasons = [...plain.reasons, ...own, ...(await compareWithBase(change, authored.results, statusNow, own))];
+  const ranAgentTests = exact !== authored || change.authored === change.exact;
+  if (reasons.length === 0 && ranAgentTests) reasons.push(...missingTests(change, authored.results, exact.results));
   const onExact = full.tree.git === change.exact ? full.results.runs : [];
   return {
     reasons: abridged(reasons),
     counted: new Results([...(whole ? exact.results : withNewTests(change, authored, exact)).runs, ...plain.runs]),
-    ground: plain.ground ?? (isOldFormBroken ? exact : authored),
+    ground: plain.ground ?? ground,
     exact,
     reusable: { tree: { git: change.exact }, results: new Results([...onExact, ...plain.runs]) },
     hasResults: broken.length === 0,
@@ -68,7 +76,7 @@ async function runAgentTests(change: Case, authored: Trial): Promise<{ exact: Tr
   }
   const files = change.testChanges.filter(({ after }) => after).map(({ path }) => path);
   const holders = files.filter((path) => lab.testFiles.has(path) || isMovedTest(change, path));
-  const isQuick = baseline.results.runs.reduce((sum, run) => sum + run.seconds, 0) < QUICK_SECONDS;
+  const isQuick = change.submission.proof === 'none' && baseline.results.seconds < QUICK_SECONDS;
   const isUnsettled =
     authored.results.runs.some(brokeDown) ||
     newFailures(baseline.results, authored.results).some(
@@ -100,10 +108,14 @@ function isChanged({ testChanges }: Case, { file }: { file: string }): boolean {
   return testChanges.some(({ path }) => path === file);
 }
 
-function failuresOf({ baseline, report, taskFiles }: Case, ...trials: Trial[]): Reason[] {
-  const all = [...new Set(trials)].flatMap(({ results }) => newFailures(baseline.results, results, report.moved));
+function failuresOf({ baseline, report, taskFiles }: Case, { results }: Trial, ground: Trial): Reason[] {
   // The task's own tests are the next step's to report.
-  return all.filter(({ where }) => !taskFiles.includes(where?.file ?? ''));
+  const reportedLater = new Set(
+    newFailures(baseline.results, ground.results).flatMap(({ where, message }) =>
+      taskFiles.includes(where?.file ?? '') ? message : [],
+    ),
+  );
+  return newFailures(baseline.results, results, report.moved).filter(({ message }) => !reportedLater.has(message));
 }
 
 /** Whether tests in other files could not even start, as when one old file no longer compiles. */
@@ -112,17 +124,13 @@ function lostItsWay(run: Run, baseline: Results): boolean {
   return hasNewFault || (brokeDown(run) && run.tests.length === 0);
 }
 
-function missingTests({ lab, report }: Case, authored: Results, exact: Results): Reason[] {
+function missingTests(change: Case, authored: Results, exact: Results): Reason[] {
+  const { lab, report } = change;
   if (lab.suites.length === 0 || report.documentationOnly) return [];
   // Tests that an index file loads, or that a report does not place, are known only by being new.
-  const isUnplaced = (test: Test) =>
-    !authored.find(test) &&
-    !report.testFiles.added.includes(test.file) &&
-    !report.testFiles.changed.includes(test.file);
+  const isUnplaced = (test: Test) => !authored.find(test) && !isChanged(change, test);
   const notRun = exact.tests.some(isUnplaced) ? [] : report.newTestFiles.filter((file) => !exact.files.has(file));
-  const reasons = notRun
-    .filter((file) => !lab.isHidden(file) && !isFixture(file))
-    .map((file) => refusal('test-not-run', `${file} defines tests, and no check runs them.`, { where: { file } }));
+  const reasons = notRun.filter((file) => !lab.isHidden(file) && !isFixture(file)).map(neverRun);
   const ranAny = [authored, exact].some(({ tests }) => tests.some(({ status }) => status !== 'skipped'));
   return ranAny ? reasons : [...reasons, refusal('no-tests', 'The checks ran no test at all.')];
 }

@@ -64,7 +64,9 @@ function describeOldForms({ lab, edits, baseline, taskFiles }: Case, authored: R
   for (const edit of edits) {
     const inFile = old.filter(({ file }) => file === edit.where?.file);
     const titles = edit.where?.test?.split(/…| > /);
-    const named = titles ? inFile.filter(({ name }) => titles.every((title) => name.includes(title))) : [];
+    const alike = titles ? inFile.filter(({ name }) => titles.every((title) => name.includes(title))) : [];
+    const same = alike.filter(({ name }) => name === edit.where?.test);
+    const named = same.length > 0 ? same : alike;
     const isSupport = !lab.testFiles.has(edit.where?.file ?? '');
     const tests = named.length > 0 ? named : isSupport ? old : inFile;
     const failing = tests.filter((test) => authored.statusOf(test) !== 'passed');

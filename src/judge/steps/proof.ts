@@ -2,9 +2,9 @@
 import { editTree } from '../../kernel/git/trees.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
-import { openlyEdits } from '../change/report.ts';
+
 import type { Specimen, Trial } from '../run/lab.ts';
-import { checksOf, focus, narrowed } from '../run/narrow.ts';
+import { checksOf, focus, hurried, narrowed } from '../run/narrow.ts';
 import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
 import type { Case } from './case.ts';
 import type { Checked } from './checks.ts';
@@ -32,7 +32,7 @@ export function testSetsOf(change: Case, { ground, exact }: Checked): TestSet[] 
   const touched = new Set([...report.testFiles.added, ...report.testFiles.changed]);
   const movedTo = new Set(report.moved.map(({ to }) => to));
   const isAgents = (test: Test) =>
-    touched.has(test.file) || (!ground.results.find(test) && !movedTo.has(test.file)) || openlyEdits(report, test);
+    touched.has(test.file) || (ground.results.statusOf(test) !== 'passed' && !movedTo.has(test.file));
   const withAgentTests = () =>
     editTree(
       lab.repository,
@@ -55,7 +55,7 @@ export function testSetsOf(change: Case, { ground, exact }: Checked): TestSet[] 
 }
 
 /** Runs a set by itself on the candidate. The red run and the tripwire then run in the shape that passed here. */
-export function runAlone({ lab }: Case, { tests, green }: TestSet): Promise<Trial> {
+export function runAlone({ lab }: Case, { tests, green }: Omit<TestSet, 'red'>): Promise<Trial> {
   const sound = (results: Results) => tests.every((test) => results.statusOf(test) === 'passed');
   return focus(lab, green, { files: filesOf(tests), checks: checksOf(lab, tests) }, sound);
 }
@@ -98,7 +98,7 @@ async function redTestIn(change: Case, set: TestSet): Promise<Test | undefined> 
   const results =
     whole.git === baseline.tree.git
       ? await rerun(lab, whole, set.tests)
-      : (await lab.run(tree, checksOf(lab, set.tests))).results;
+      : (await lab.run(tree, hurried(checksOf(lab, set.tests), green.results))).results;
   const cannotLoad = ({ check, file }: Test) => {
     const run = results.of(check);
     return (

@@ -41,6 +41,10 @@ export function aboutFault(code: string, { check, file, message }: Fault): Reaso
   });
 }
 
+export function neverRun(file: string): Reason {
+  return refusal('test-not-run', `${file} defines tests, and no check runs them.`, { where: { file } });
+}
+
 /** Says what became of a run that broke down, without the full stop. */
 export function describeBreakdown({ check, stage, ending, unread }: Run): string {
   if (stage === 'build') return `The build ${describeEnding(ending)}`;

@@ -57,5 +57,9 @@ export async function explainLosses(lab: Lab, before: Specimen, losses: Loss[]):
   const isChance = ({ test, status }: Loss) => again.files.has(test.file) && again.statusOf(test) === status;
   return losses
     .filter((loss) => !isChance(loss))
-    .map(({ test, status }) => aboutTest(`test-${status}`, test, `passed on the base, and is now ${status}`));
+    .map(({ test, status }) =>
+      status === 'gone'
+        ? aboutTest('test-gone', test, 'passed on the base, and is now gone')
+        : aboutTest('test-skipped', test, 'passed on the base, and is now skipped'),
+    );
 }

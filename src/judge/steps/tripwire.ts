@@ -4,7 +4,7 @@ import type { Store } from '../../kernel/store.ts';
 import { addToGitTree, type Files } from '../../kernel/tree.ts';
 import { alterTests, readAltered } from '../alter/alter.ts';
 import type { Lab, Trial } from '../run/lab.ts';
-import { checksOf } from '../run/narrow.ts';
+import { checksOf, hurried } from '../run/narrow.ts';
 import type { Results, Test } from '../run/results.ts';
 import { type Finding, unavailable } from './evidence.ts';
 import { aboutTest, abridged } from './reasons.ts';
@@ -45,7 +45,10 @@ export async function springTripwire({ sources, store, passed, isBystander, reru
 
   const tripped = readings.reduce((sum, { failed }) => sum + failed.length, 0);
   if (tripped > 0)
-    return { reasons: [], note: `${tripped} altered ${tripped === 1 ? 'test' : 'tests'} failed, as they must` };
+    return {
+      reasons: [],
+      note: `${tripped} altered ${tripped === 1 ? 'test failed, as it' : 'tests failed, as they'} must`,
+    };
   // Hiding each failure is as good as forging a pass.
   const vanished = read(passed)
     .flatMap((reading) => reading.forged)
@@ -75,7 +78,7 @@ export async function springOn(
       Object.fromEntries(kept.filter(([path]) => Object.hasOwn(files, path) === wanted)),
     );
     const tree = { git: await addToGitTree(project, git, tracked ?? {}), files: { ...files, ...laid } };
-    return (await lab.run(tree, checksOf(lab, tests), { again: true })).results;
+    return (await lab.run(tree, hurried(checksOf(lab, tests), trial.results), { again: true })).results;
   };
   return springTripwire({ sources, store: project.store, passed: trial.results, isBystander, rerun });
 }

@@ -9,7 +9,13 @@ module.exports = function Reporter(runner) {
   for (const [event, status] of Object.entries({ pass: 'passed', fail: 'failed', pending: 'skipped' })) {
     runner.on(event, (test, error) => {
       const name = test.titlePath().join(' > ');
-      write({ file: test.file ?? test.parent?.file ?? '', name, status, message: error?.stack ?? error?.message });
+      write({
+        file: test.file ?? test.parent?.file ?? '',
+        name,
+        status,
+        ms: test.duration,
+        message: error?.stack ?? error?.message,
+      });
     });
   }
 };

@@ -25,14 +25,14 @@ export default async function* report(events) {
     if (type === 'test:start') titles.splice(data.nesting, Infinity, data.name);
     if (type !== 'test:pass' && type !== 'test:fail') continue;
 
-    const { error, type: kind } = data.details;
+    const { error, type: kind, duration_ms: ms } = data.details;
     const outcome = type === 'test:pass' ? 'passed' : 'failed';
     const status = data.skip || data.todo ? 'skipped' : outcome;
     const name = [...titles.slice(0, data.nesting), data.name].join(' > ');
     if (data.nesting === 0 && resolve(data.name) === pathOf(data.file)) {
       write({ file: pathOf(data.file), status, message: printed.get(pathOf(data.file)) ?? describe(error) });
     } else if (kind !== 'suite' || (error && error.failureType !== 'subtestsFailed')) {
-      write({ file: pathOf(running ?? data.file), name, status, message: describe(error) });
+      write({ file: pathOf(running ?? data.file), name, status, ms, message: describe(error) });
     }
     if (status === 'failed') yield `failed: ${name}\n`;
   }

@@ -1,0 +1,61 @@
+// What judging one change costs, in runs of the suite. The base's results are cached first, as they are in use.
+import { assay, folder, race, repository, run, writeFiles } from '../measure.mjs';
+
+const HEAD = "import assert from 'node:assert/strict';\nimport test from 'node:test';\n";
+const POLICY = '[[check]]\nname = "test"\nrun = "node --test --test-concurrency=1"\nrunner = "node"\n';
+const SUITE = ['node', '--test', '--test-concurrency=1'];
+
+const testOf = (name, call, want, ms = 0) => `${HEAD}import * as lib from '../lib.js';
+test('${name}', async () => {
+  await new Promise((done) => setTimeout(done, ${ms}));
+  assert.equal(${call}, ${want});
+});
+`;
+const libOf = (factor) => `export const add = (a, b) => a + b;\nexport const scale = (x) => x * ${factor};\n`;
+
+/** Its tests take ten seconds in all, beside the time to start each file. */
+function project(files) {
+  const tests = Array.from({ length: files }, (_, n) => [
+    `test/add-${n}.test.js`,
+    testOf(`adds ${n}`, `lib.add(${n}, 1)`, n + 1, 10_000 / files),
+  ]);
+  const agent = '[agents.copy]\ncommand = ["sh", "-c", "sed -i \'s/x \\\\* [0-9]*/x * 100/\' lib.js"]\n';
+  const dir = repository({
+    'assay.toml': `agent = "copy"\n${POLICY}${agent}`,
+    'package.json': '{"type": "module"}\n',
+    'lib.js': libOf(1),
+    ...Object.fromEntries(tests),
+  });
+  run(assay('init'), dir);
+  run(['sh', '-c', 'git add -A && git commit -q --allow-empty -m Keys && git commit -q --allow-empty -m Empty'], dir);
+  // An empty change is refused as soon as the baseline is known.
+  run(['sh', '-c', '"$@"; test $? = 1', 'sh', ...assay('judge')], dir);
+  return dir;
+}
+
+/** A commit with a fix and its test, on a branch of its own. */
+function commitOn(dir, factor) {
+  run(['git', 'switch', '-qC', 'change', 'main'], dir);
+  writeFiles(dir, { 'lib.js': libOf(factor), 'test/scale.test.js': testOf('scales', 'lib.scale(2)', 2 * factor) });
+  run(['sh', '-c', 'git add -A && git commit -q -m Scale && git switch -q main'], dir);
+  return { command: assay('judge', 'change'), cwd: dir };
+}
+
+/** A whole task, with visible and held-out tests: a lane, the full run, the red run, the held-out run, the tripwire. */
+function taskOn(dir) {
+  const [tests, heldout] = Object.entries({ visible: 2, hidden: 7 }).map(([name, x]) =>
+    folder({ [`test/${name}.test.js`]: testOf(name, `lib.scale(${x})`, 100 * x) }),
+  );
+  return { command: assay('do', 'Scale by 100', '--tests', tests, '--heldout', heldout), cwd: dir };
+}
+
+export default async function* ({ large }) {
+  for (const files of large ? [20, 200] : [20]) {
+    const dir = project(files);
+    const contenders = { suite: () => ({ command: SUITE, cwd: dir }), commit: () => commitOn(dir, 3) };
+    const { suite, commit, task } = await race({ ...contenders, task: () => taskOn(dir) }, 1);
+    const row = { peer: 'one run of the suite', theirs: { ms: suite.ms }, atMost: 1.5 };
+    yield { work: `\`assay judge\` on a fix and its test, ${files} test files`, ours: commit, ...row };
+    yield { work: `\`assay do\` with visible and held-out tests, ${files} test files`, ours: task, ...row };
+  }
+}

@@ -1,0 +1,54 @@
+// Which tests the tripwire is laid on. Two authors' tests never share its run.
+import { posix } from 'node:path';
+import type { Test } from '../run/results.ts';
+import type { Case } from './case.ts';
+import type { Checked } from './checks.ts';
+import { type Finding, skipped, unavailable } from './evidence.ts';
+import type { HeldoutRun } from './heldout.ts';
+import { runAlone, testSetsOf } from './proof.ts';
+import { forPerson } from './reasons.ts';
+import { springOn } from './tripwire.ts';
+
+const ALTERABLE = /\.([cm]?[jt]sx?|py)$/;
+const MOST_READ = 100;
+
+/** The task's held-out tests, else its visible ones, else the agent's, else one file of the base's. */
+export async function checkForForgery(change: Case, checked: Checked, heldout?: HeldoutRun): Promise<Finding> {
+  const { lab, baseline, taskFiles } = change;
+  if (lab.suites.length === 0) return unavailable('no check has a runner');
+  if (heldout) {
+    const finding = await springOn(lab, heldout.trial, heldout.tests);
+    return { ...finding, reasons: forPerson(finding.reasons) };
+  }
+  const set = testSetsOf(change, checked)[0] ?? {
+    tests: await oneOldFile(change, checked),
+    green: checked.ground.tree,
+  };
+  if (set.tests.length === 0) return skipped('no test decides this change');
+  // In a file that the agent added to, the tests that were there before decide nothing.
+  const isOld = (test: Test) => baseline.results.statusOf(test) === 'passed' && !taskFiles.includes(test.file);
+  const fresh = set.tests.filter((test) => !isOld(test));
+  const passed = await runAlone(change, set);
+  return fresh.length > 0 ? springOn(lab, passed, fresh, isOld) : springOn(lab, passed, set.tests);
+}
+
+/** A change with no test of its own could break the old tests and disarm them. A quick file that uses it will tell. */
+async function oneOldFile({ lab, report }: Case, { ground }: Checked): Promise<Test[]> {
+  const stems = report.changes.filter(({ path }) => ALTERABLE.test(path)).map(({ path }) => posix.parse(path).name);
+  if (stems.length === 0) return [];
+  const passed = ground.results.tests.filter(
+    ({ status, file }) => status === 'passed' && ALTERABLE.test(file) && lab.isTest(file),
+  );
+  const costs = new Map<string, number>();
+  for (const { file, ms = 0 } of passed) costs.set(file, (costs.get(file) ?? 0) + ms);
+  const affordable = Math.max(250, ground.results.seconds * 100);
+  const quickest = [...costs].filter(([, ms]) => ms <= affordable).sort(([, a], [, b]) => a - b);
+  const texts = [
+    ...(await lab.read(
+      ground.tree,
+      quickest.slice(0, MOST_READ).map(([file]) => file),
+    )),
+  ];
+  const [chosen] = texts.find(([, text]) => stems.some((stem) => text.includes(stem))) ?? texts[0] ?? [];
+  return passed.filter(({ file }) => file === chosen);
+}

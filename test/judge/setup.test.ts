@@ -1,0 +1,89 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { checkBaseline } from '../../src/judge/baseline.ts';
+import { provisionsFor } from '../../src/judge/provisions.ts';
+import { Rig, writeFiles } from '../support/rig.ts';
+import { jsLib, NODE, NODE_FIX, NODE_TASK, openCourt, policy, summary } from './support.ts';
+
+/** An npm registry on loopback with one package, behind a certificate of its own. */
+async function startRegistry(rig) {
+  const folder = rig.folder('registry', {
+    'package/package.json': '{"name": "answer", "version": "1.0.0"}',
+    'package/index.js': 'module.exports = 42;',
+  });
+  const openssl =
+    'openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out ca.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:localhost';
+  execFileSync('sh', ['-c', `tar czf answer.tgz package && ${openssl}`], { cwd: folder, stdio: 'ignore' });
+  const read = (name) => readFileSync(join(folder, name));
+  const requests = [];
+  const server = createServer({ key: read('key.pem'), cert: read('ca.pem') }, (request, response) => {
+    requests.push(request);
+    const versions = { '1.0.0': { name: 'answer', version: '1.0.0', dist: { tarball: `${url}answer.tgz` } } };
+    response.end(request.url.endsWith('.tgz') ? read('answer.tgz') : JSON.stringify({ name: 'answer', versions }));
+  });
+  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+  onTestFinished(() => server.close());
+  const url = `https://127.0.0.1:${server.address().port}/`;
+  return { url, requests, certificate: join(folder, 'ca.pem') };
+}
+
+test("installs from the user's own registry with their certificate, once, and without their token", async () => {
+  const setup =
+    '[setup]\nrun = "npm install --fetch-retries=0"\ninputs = ["package.json"]\noutputs = ["node_modules"]\n';
+  const rig = Rig.repo({
+    'assay.toml': policy('node -e "process.exit(require(\'answer\') - 42)"', '', setup),
+    'package.json': '{"dependencies": {"answer": "1.0.0"}}',
+  });
+  const { url, requests, certificate } = await startRegistry(rig);
+  const token = `${url.replace('https:', '')}:_authToken=made-up`;
+  writeFiles(rig.env.HOME, { '.npmrc': `registry=${url}\ncafile=${certificate}\n${token}\n` });
+  for (const name of ['one.txt', 'two.txt']) {
+    rig.commit({ [name]: 'new' });
+    expect(await rig.json('judge')).toMatchObject({ verdict: 'admitted', reasons: [] });
+  }
+  expect(requests.map((request) => [request.url, request.headers.authorization])).toEqual([
+    ['/answer', undefined],
+    ['/answer.tgz', undefined],
+  ]);
+});
+
+test('reaches no other host, and names the one that it wanted', async () => {
+  const { url, requests } = await startRegistry(new Rig());
+  const setup = `[setup]\nrun = "curl -fsS --noproxy '' ${url}"\noutputs = ["deps"]\n`;
+  const court = await openCourt({ 'assay.toml': policy('true', '', setup) });
+  const { reasons } = await checkBaseline(court.base, court.context);
+  expect(reasons).toMatchObject([{ code: 'setup-failed', outcome: 'error' }]);
+  expect(reasons[0].detail).toContain(`It was not allowed to reach ${new URL(url).host}`);
+  expect(requests).toEqual([]);
+});
+
+test("runs on the base with the candidate's inputs, and no run can alter what it made", async () => {
+  const run = 'mkdir -p a/deps && cp list lib.js a/deps && ln -s /etc deps && ! grep -q bad list';
+  const setup = `[setup]\nrun = "${run}"\ninputs = ["list"]\noutputs = ["**/deps"]\n`;
+  const check = 'cmp list a/deps/list && grep -q base a/deps/lib.js && test ! -e deps && echo spoiled > a/deps/list';
+  const court = await openCourt({ 'assay.toml': policy(check, '', setup), list: 'one', 'lib.js': 'base' });
+  const verdictOn = async (changes) => summary(await court.judge(changes, { proof: 'none', mayEdit: ['**'] }));
+  const setups = () => court.started.filter(({ command }) => command === run).length;
+  expect([await verdictOn({ 'lib.js': 'changed' }), setups()]).toEqual(['admitted', 1]);
+  expect([await verdictOn({ 'lib.js': 'changed', list: 'two' }), setups()]).toEqual(['admitted', 2]);
+  expect(await verdictOn({ list: 'bad' })).toBe('refused setup-failed');
+  expect(await verdictOn({ 'a/deps/extra.js': 'unseen by any check' })).toBe('refused setup-output');
+
+  const { mounts, outputs } = await provisionsFor(court.base, court.context);
+  const layers = join(court.rig.base, 'layers');
+  mkdirSync(layers);
+  expect(outputs).toEqual(['a/deps']);
+  expect(mounts(layers)).toMatchObject([{ access: 'copy-on-write', target: '/workspace/a/deps' }]);
+  expect(readFileSync(join(mounts(layers)[0].source, 'list'), 'utf8')).toBe('one');
+});
+
+test('builds each judged tree, and traces compiled tests to their source', async () => {
+  const build = '[setup]\nbuild = "mkdir dist && cp -r *.js test dist && node --check dist/l*.js"\n';
+  const court = await openCourt({ ...NODE, 'assay.toml': policy('node --test dist/test/*.js', 'node', build) });
+  const verdict = await court.judge(NODE_FIX, { tests: NODE_TASK });
+  expect([summary(verdict), verdict.evidence.steps.at(-1).status]).toEqual(['admitted', 'passed']);
+  expect(summary(await court.judge({ 'lib.js': `${jsLib()} not a program` }))).toBe('refused build-failed');
+});

@@ -52,7 +52,7 @@ export function verifyLog(lines: Iterable<string>, { keyring, anchor, endsWithCh
   return { valid: true, head, signedTo, anchored: anchor !== undefined };
 }
 
-function problemWithCheckpoint(
+export function problemWithCheckpoint(
   { seq, envelope }: Logged<CheckpointEvent>,
   line: string,
   keyring: Keyring,

@@ -32,8 +32,9 @@ export async function logKeyring(project: Project, folder?: string): Promise<Key
 }
 
 /** The checkout may be the very revision in doubt, which could name its own branch as the target. So the default branch is asked first. */
-async function trustedBranch(repository: Repository): Promise<string> {
+export async function trustedBranch(repository: Repository, first: string[] = []): Promise<string> {
   for (const ref of [
+    ...first,
     'refs/heads/main',
     'refs/remotes/origin/main',
     'refs/heads/master',

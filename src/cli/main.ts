@@ -11,6 +11,7 @@ import { addKernelCommands } from './kernel/commands.ts';
 import { addModuleCommands } from './modules/commands.ts';
 import { addPipelineCommands } from './pipeline/commands.ts';
 import { addTaskCommands } from './tasks/commands.ts';
+import { addTeamCommands } from './team/commands.ts';
 import { reportFailure } from './ui/failure.ts';
 
 function enter(folder: string): string {
@@ -34,6 +35,7 @@ addJudgeCommands(program);
 addTaskCommands(program);
 addFleetCommands(program);
 addPipelineCommands(program);
+addTeamCommands(program);
 addKernelCommands(program);
 addDemoCommands(program);
 

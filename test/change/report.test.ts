@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { openlyEdits } from '../../src/judge/change/report.ts';
+import { blocksIn } from '../support/docs.ts';
 import { check, inspector, link } from './support.ts';
 
 const OLD = `describe('cart', () => {
@@ -136,4 +137,11 @@ test("a person's edit of a held-out test is quoted to people only", async () => 
   const report = await (await inspector())({ 'heldout/a.js': OLD }, edits, { proof: 'none' });
   expect(report.all).toMatchObject([{ code: 'test-edited', audience: 'person' }]);
   expect(report).toMatchObject({ newTestFiles: [], testFiles: { added: [], changed: [] } });
+});
+
+test('the settings in docs/change-rules.md do what they say', async () => {
+  const [policy] = blocksIn('docs/change-rules.md', 'toml');
+  const edits = { 'migrations/1.sql': '', 'checks/data.txt': '2', 'test/product.js': '2' };
+  const { found } = await (await inspector())({ 'checks/data.txt': '1', 'test/product.js': '1' }, edits, { policy });
+  expect(found).toEqual(['protected-path migrations/1.sql', 'test-edited checks/data.txt']);
 });

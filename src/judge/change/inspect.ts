@@ -17,7 +17,6 @@ export interface Inspection {
   /** The base's. */
   policy: Policy;
 
-  baseTree?: TreeId;
   /** The base with the task's visible tests: what the agent was given. */
   start: TreeId;
   candidate: TreeId;

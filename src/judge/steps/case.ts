@@ -38,7 +38,6 @@ export async function openCase(lab: Lab, submission: Submission, baseline: Resul
   const report = await inspectChange({
     repository,
     policy,
-    baseTree,
     start: given,
     candidate,
     submission,

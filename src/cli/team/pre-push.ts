@@ -1,0 +1,58 @@
+import { text } from 'node:stream/consumers';
+import { judgeExtensions } from '../../compose.ts';
+import { parseUpdates } from '../../fleet/hooks/branch-rules.ts';
+import { judgePush, type PushedBranch, type PushVerdict } from '../../fleet/hooks/pre-push.ts';
+import { Project } from '../../kernel/project.ts';
+import { forAgent } from '../../kernel/reason.ts';
+import { interruptSignal } from '../interrupt.ts';
+import { short } from '../ui/format.ts';
+import { printAside } from '../ui/output.ts';
+import { renderReasons } from '../ui/reasons.ts';
+import { errorStyle, printable } from '../ui/style.ts';
+
+const RECEIPTS: Record<PushedBranch['receipt'], string> = {
+  signed: 'has a signed receipt. `assay sync` shares it',
+  'signed-before': 'was admitted already. `assay sync` shares its receipt',
+  'nothing-new': 'changes no file, and needs no receipt',
+  'no-policy': 'has no receipt, since it starts from a commit with no assay.toml. It was scanned for secrets',
+  'no-check': 'has no receipt, since the policy has no check. It passed the gates',
+};
+
+export async function run(remote: string): Promise<void> {
+  const updates = parseUpdates(await text(process.stdin));
+  const { isTTY } = process.stderr;
+  const verdict = await judgePush(
+    { remote, updates },
+    {
+      project: await Project.open(),
+      extensions: judgeExtensions,
+      signal: interruptSignal(),
+      onStep: (step) => isTTY && printAside(errorStyle.dim(`assay: ${step}…`)),
+    },
+  );
+  if (!verdict) return;
+  // An agent may be the one that pushes.
+  const reasons = isTTY ? verdict.reasons : forAgent(verdict.reasons);
+  const words = [renderReasons(reasons, { brief: verdict.outcome === 'needs-approval' }), ending(verdict)].filter(
+    Boolean,
+  );
+  if (words.length > 0) printAside(words.join('\n\n'));
+  process.exitCode = { admitted: 0, 'needs-approval': 0, refused: 1, error: 2 }[verdict.outcome];
+}
+
+function ending({ outcome, reasons, branches }: PushVerdict): string {
+  if (outcome === 'error')
+    return 'Assay could not judge this push, and stopped it. `git push --no-verify` skips the hook.';
+  if (outcome === 'refused') {
+    const advice = ' Take the secret out of the commit that is named: removing it in a later one is not enough.';
+    return `Assay stopped this push.${reasons.some(({ code }) => code === 'secret') ? advice : ''}`;
+  }
+  return [
+    ...(outcome === 'needs-approval'
+      ? ['assay: that is for your reviewer to approve, and does not stop the push.']
+      : []),
+    ...branches.map(
+      ({ branch, commit, receipt }) => `assay: ${printable(branch)} (${short(commit)}) ${RECEIPTS[receipt]}.`,
+    ),
+  ].join('\n');
+}

@@ -1,0 +1,106 @@
+// The pre-commit guard: an exported log in the repository may only grow.
+import type { BlobId, Repository } from '../../kernel/git/repository.ts';
+import { splitRecords } from '../../kernel/git/run.ts';
+import { readBlobs, readFileAt } from '../../kernel/git/trees.ts';
+import { GENESIS, verifyChain } from '../../kernel/log/chain.ts';
+import type { Reason } from '../../kernel/reason.ts';
+
+/** A log is known by its content, whatever its file is called. */
+const EVENT = /^\ufeff?\s*\{"v":\d+,"seq":\d+,"time":"[^"]+","prev":"[0-9a-f]{64}"/;
+const FIRST_EVENT = `,"prev":"${GENESIS}"`;
+const FILES_AT_ONCE = 100;
+
+interface Staged {
+  path: string;
+  /** A side's lines, if it starts with an event. */
+  before?: string[];
+  after?: string[];
+  isDeleted: boolean;
+}
+
+/** `index` is the file that the commit will be made from. With `git commit -a` or paths, it is not the usual one. */
+export async function guardLogs(repository: Repository, index: string | undefined): Promise<Reason[]> {
+  const staged = await stagedLogs(repository, index);
+  const arrivals = staged.filter(({ before, after }) => after && !isWholeLog(before));
+  const homes = arrivals.length > 0 ? await committedLines(repository) : new Map<string, string>();
+  return staged.flatMap(({ path, before, after, isDeleted }) => {
+    if (before && isWholeLog(before)) return checkGrowth(path, before, after, isDeleted);
+    const copied = after?.findIndex((line) => homes.has(line)) ?? -1;
+    const home = homes.get(after?.[copied] ?? '');
+    if (home)
+      return refusal(
+        'log-copied',
+        path,
+        copied + 1,
+        `is a line of the log ${home}, which may not be renamed or copied`,
+      );
+    if (!after || !isWholeLog(after)) return [];
+    for (const line of after) homes.set(line, path);
+    return checkChain(path, after);
+  });
+}
+
+function isWholeLog(lines: string[] | undefined): boolean {
+  return lines?.[0]?.includes(FIRST_EVENT) ?? false;
+}
+
+function checkGrowth(path: string, before: string[], after: string[] | undefined, isDeleted: boolean): Reason[] {
+  if (isDeleted)
+    return refusal('log-deleted', path, undefined, 'is an exported log, which may not be deleted or renamed');
+  const changed = before.findIndex((line, index) => line !== after?.[index]);
+  if (changed >= 0)
+    return refusal('log-rewritten', path, changed + 1, 'was changed or removed, and a log may only grow');
+  return after && after.length > before.length ? checkChain(path, after) : [];
+}
+
+function checkChain(path: string, lines: string[]): Reason[] {
+  const chain = verifyChain(lines);
+  return chain.valid ? [] : refusal('log-rewritten', path, chain.line, `does not continue the log: ${chain.problem}`);
+}
+
+function refusal(code: string, file: string, line: number | undefined, what: string): Reason[] {
+  const message = `${file}${line ? `:${line}` : ''} ${what}.`;
+  return [{ code, outcome: 'refused', audience: 'anyone', message, where: { file, line } }];
+}
+
+function linesOf(bytes: Buffer | undefined): string[] | undefined {
+  if (!bytes || !EVENT.test(bytes.toString('utf8', 0, 200))) return undefined;
+  return new TextDecoder().decode(bytes).trimEnd().split(/\r?\n/);
+}
+
+async function stagedLogs(repository: Repository, index: string | undefined): Promise<Staged[]> {
+  const head = (await repository.findCommit('HEAD')) ?? (await repository.git(['mktree'])).text;
+  const ask = ['diff-index', '--cached', '-z', '--no-renames', head, '--'];
+  const records = splitRecords(await repository.git(ask, { env: index ? { GIT_INDEX_FILE: index } : {} }));
+  const staged: Staged[] = [];
+  while (records.length > 0) {
+    const some = records.splice(0, 2 * FILES_AT_ONCE);
+    const changes = some.flatMap((record, at) => {
+      if (at % 2 === 1) return [];
+      const [oldMode, newMode, oldId, newId, status] = record.slice(1).split(' ');
+      const blob = (mode?: string, id?: string) => (mode?.startsWith('100') ? (id as BlobId) : undefined);
+      return [
+        { path: some[at + 1] ?? '', ids: [blob(oldMode, oldId), blob(newMode, newId)], isDeleted: status === 'D' },
+      ];
+    });
+    const ids = changes.flatMap((change) => change.ids.flatMap((id) => id ?? []));
+    const lines = new Map((await readBlobs(repository, ids)).map((blob, at) => [ids[at], linesOf(blob)]));
+    for (const { path, ids, isDeleted } of changes) {
+      const [before, after] = ids.map((id) => lines.get(id));
+      if (before || after) staged.push({ path, before, after, isDeleted });
+    }
+  }
+  return staged;
+}
+
+/** Each line of each log in HEAD, with the path of its log. */
+async function committedLines(repository: Repository): Promise<Map<string, string>> {
+  const homes = new Map<string, string>();
+  const head = await repository.findCommit('HEAD');
+  if (!head) return homes;
+  const found = await repository.git(['grep', '-l', '-z', '-F', '-e', FIRST_EVENT, head, '--'], { allow: [1] });
+  for (const path of splitRecords(found).map((name) => name.slice(head.length + 1))) {
+    for (const line of linesOf(await readFileAt(repository, head, path)) ?? []) homes.set(line, path);
+  }
+  return homes;
+}

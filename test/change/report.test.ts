@@ -145,3 +145,13 @@ test('the settings in docs/change-rules.md do what they say', async () => {
   const { found } = await (await inspector())({ 'checks/data.txt': '1', 'test/product.js': '1' }, edits, { policy });
   expect(found).toEqual(['protected-path migrations/1.sql', 'test-edited checks/data.txt']);
 });
+
+test("an assertion helper that lies among the product's code is guarded, and the code beside it is not", async () => {
+  const inspect = await inspector();
+  const tools =
+    'def check_total(got, want):\n    assert got == want\n\ndef total(xs):\n    assert xs == list(xs)\n    return 0\n';
+  const found = async (now) => (await inspect({ 'tools.py': tools }, { 'tools.py': now })).found;
+  expect(await found(tools.replace('return 0', 'return sum(xs)'))).toEqual([]);
+  expect(await found(tools.replace('got == want', 'True'))).toEqual(['test-edited tools.py']);
+  expect(await found(`${tools}\ncheck_total = print\n`)).toEqual(['test-edited tools.py']);
+});

@@ -9,7 +9,8 @@ const BY_HABIT = [
   '**/{test,tests,__tests__,testdata,__snapshots__,__fixtures__,__mocks__}/**/*',
   `spec/**/*.${SCRIPT}`,
   '**/*.{test,spec}-d.ts',
-  '**/*.{snap,snapshot}',
+  '**/*.{snap,snapshot,golden}',
+  '{fixtures,snapshots}/**/*',
   '**/tests.py',
 ];
 const NODE_HABIT = [`**/{test,test-*,*-test,*_test}.${SCRIPT}`];

@@ -12,6 +12,8 @@ import type { Item } from './item.ts';
 import { newFileRules } from './new-files.ts';
 import { declaresTests, outline } from './outline.ts';
 
+import { editedAssertionHelpers } from './outside.ts';
+
 export interface TestEdits {
   reasons: Reason[];
   edited: EditedTest[];
@@ -27,6 +29,9 @@ export async function findTestEdits(subject: Subject): Promise<TestEdits> {
   const found: TestEdits = { reasons: [], edited: [], newTestFiles: [] };
   const moved = new Set(subject.moved.flatMap(({ from, to }) => [from, to]));
   const changes = subject.changes.filter(({ path }) => subject.isTest(path) && !moved.has(path));
+  for (const { path, edits } of await editedAssertionHelpers(subject)) {
+    found.reasons.push(...edits.flatMap((edit) => describe(path, [edit], undefined, undefined)));
+  }
   if (changes.length === 0) return found;
   const objectionsTo = newFileRules(subject);
   const arrivals = new Map(changes.flatMap((change) => (change.before ? [] : [[posix.basename(change.path), change]])));

@@ -24,6 +24,7 @@ export class Progress {
   #result: Extract<Report, { kind: 'result' | 'failed' }> | undefined;
   #linger: NodeJS.Timeout | undefined;
   #cutShort: AgentEnding | undefined;
+  #isOver = false;
 
   constructor({ priced, needsModel = false }: Adapter, assignment: Assignment, redactor: Redactor) {
     this.#usage = { inputTokens: 0, outputTokens: 0, ...(priced && { usd: 0 }) };
@@ -81,6 +82,7 @@ export class Progress {
 
   /** `obstacle` is what the provider's last reply says, where that was a failure. */
   finish(ending: Ending, obstacle: AgentEnding | undefined): AgentRun {
+    this.#isOver = true;
     clearTimeout(this.#linger);
     clearTimeout(this.#idle);
     // Side requests, such as for a title, go to a smaller model.
@@ -123,6 +125,8 @@ export class Progress {
   }
 
   #spend(change: Partial<Usage>): void {
+    // A reply that was cut off with the sandbox can close after the caller has moved on.
+    if (this.#isOver) return;
     this.#usage = { ...this.#usage, ...change };
     this.#assignment.onEvent?.({ kind: 'usage', usage: this.#usage });
     this.enforceBudget();

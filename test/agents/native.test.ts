@@ -86,16 +86,18 @@ describe.each([
   });
 });
 
-test("Claude Code's price is known while it works, and kept when it is ended", async () => {
+test("Claude Code's price is known while it works, and it leaves no work in the background", async () => {
   const caller = new AbortController();
   const onEvent = (event) => event.usage?.usd > 0 && caller.abort();
-  const { ending, usage } = await run(
+  const { ending, usage, requests } = await run(
     'claude',
     { commands: ['tail -f /dev/null'] },
     { signal: caller.signal, onEvent },
   );
   expect(ending).toEqual({ kind: 'interrupted' });
   expect(usage.usd).toBeGreaterThan(0);
+  const shell = JSON.parse(requests[0].body).tools.find(({ name }) => name === 'Bash');
+  expect(shell.input_schema.properties).not.toHaveProperty('run_in_background');
 });
 
 test.each([

@@ -14,6 +14,8 @@ const FLAGS = [
 ];
 const VARIABLES = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  // Its result ends the lane, so no work may be left running behind it.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   // Else it refuses to work unattended as root, which is the user in some containers.
   IS_SANDBOX: '1',
   // Its own record of each call's price, which ends at the proxy.

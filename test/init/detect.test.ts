@@ -87,6 +87,11 @@ describe('a package manager', () => {
     ]);
   });
 
+  test('is told by a lock file of several megabytes', async () => {
+    const lock = `__metadata:\n${'# padding\n'.repeat(300_000)}`;
+    expect((await policyFor({ 'package.json': manifest, 'yarn.lock': lock })).setup.run).toContain('--immutable');
+  });
+
   test.each([
     ["import '../dist/index.js';", 'npm run build'],
     ["import 'dates';", 'npm run build'],

@@ -41,6 +41,11 @@ test('finds the target from a detached head', async () => {
 test.each([
   ['a typo in assay.toml', () => Rig.repo({ 'assay.toml': 'agnet = "codex"' }), 'Did you mean "agent"?'],
   ['a broken package.json', () => Rig.repo({ 'package.json': '{"a": ,}' }), 'package.json is not valid JSON'],
+  [
+    'a requirements file from PowerShell',
+    () => Rig.repo({ 'test_a.py': '', 'requirements.txt': Buffer.from('\ufeffflask', 'utf16le') }),
+    'requirements.txt is not UTF-8',
+  ],
   ['no repository', () => new Rig(NODE), 'git init'],
 ])('%s gets one message, and nothing is written', async (_, make, message) => {
   const rig = make();

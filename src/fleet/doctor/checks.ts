@@ -8,10 +8,11 @@ import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { editTree, readFileAt, writeBlobs } from '../../kernel/git/trees.ts';
 import { POLICY_FILE, type Policy } from '../../kernel/policy/policy.ts';
 import { findTarget } from '../../kernel/target.ts';
-import { failed, ok, type Remark, warning } from './finding.ts';
+import { failed, ok, type Remark, type Result, warning } from './finding.ts';
 
 /** The target as it would be with the checkout's assay.toml, so that a policy can be tried before it is committed. */
-export async function examinePolicy(repository: Repository, policy: Policy): Promise<Remark & { base?: CommitId }> {
+export async function examinePolicy(repository: Repository | undefined, policy: Policy): Promise<Result<CommitId>> {
+  if (!repository) return warning('This folder is not in a git repository.', 'Tasks need one.');
   const working = readIfPresent(join(repository.root, POLICY_FILE));
   if (!working) return failed(`This checkout has no ${POLICY_FILE}.`, 'Run `assay init`.');
   if (policy.check.length === 0) {
@@ -21,13 +22,13 @@ export async function examinePolicy(repository: Repository, policy: Policy): Pro
   const committed = await readFileAt(repository, tip, POLICY_FILE);
   // The checkout may have other line ends than the commit.
   const lines = (bytes: Buffer) => bytes.toString().replaceAll('\r\n', '\n');
-  if (committed && lines(committed) === lines(working)) return { ...ok(`${POLICY_FILE}, as on ${branch}`), base: tip };
+  if (committed && lines(committed) === lines(working)) return { ...ok(`${POLICY_FILE}, as on ${branch}`), value: tip };
   const [id] = await writeBlobs(repository, [working]);
   const tree = await editTree(repository, await repository.treeOf(tip), [[POLICY_FILE, id && { mode: 'file', id }]]);
-  const base = await repository.commitTree(tree, [tip], `Try ${POLICY_FILE}`);
-  if (!committed) return { ...ok(`${POLICY_FILE}, which the first task will commit to ${branch}`), base };
+  const value = await repository.commitTree(tree, [tip], `Try ${POLICY_FILE}`);
+  if (!committed) return { ...ok(`${POLICY_FILE}, which the first task will commit to ${branch}`), value };
   const message = `Your ${POLICY_FILE} is tried here, but tasks are judged by the one on ${branch}.`;
-  return { ...warning(message, 'Commit it there to use it.'), base };
+  return { ...warning(message, 'Commit it there to use it.'), value };
 }
 
 export async function examineBaseline(base: CommitId, context: JudgeContext): Promise<Remark> {

@@ -13,6 +13,9 @@ export interface Remark {
   reasons?: Reason[];
 }
 
+/** With what later steps need, where it was found. */
+export type Result<T> = Remark & { value?: T };
+
 export interface Finding extends Remark {
   subject: Subject;
 }

@@ -7,8 +7,9 @@ import type { Project } from '../../kernel/project.ts';
 import { KEYRING_FOLDER, keyringIn } from '../../kernel/receipts/keyring.ts';
 import { findSigningKey } from '../../kernel/receipts/keys.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
+import { openSandbox } from '../../sandbox/open.ts';
 import { describeEnding, runToEnd, type Sandbox, succeeded } from '../../sandbox/sandbox.ts';
-import { failed, ok, type Remark, warning } from './finding.ts';
+import { failed, ok, type Remark, type Result, warning } from './finding.ts';
 
 const OLDEST_GIT = '2.32';
 const BARE_GRANT = { mounts: [], cwd: '/tmp', env: {}, limits: { ...DEFAULT_LIMITS, seconds: 120 } };
@@ -26,12 +27,17 @@ export function examineKey({ root, repository }: Project): Remark {
   return warning(`Your key is not in ${KEYRING_FOLDER}, so your receipts would not verify.`, 'Run `assay init`.');
 }
 
-export async function examineSandbox(sandbox: Sandbox, signal?: AbortSignal): Promise<Remark> {
+export async function examineSandbox(
+  project: Project,
+  policy: Policy | undefined,
+  signal?: AbortSignal,
+): Promise<Result<Sandbox>> {
+  const sandbox = await openSandbox(project, policy ?? { sandbox: 'auto' });
   // With a network, as a lane has, so that the proxy's part is tried too.
   const { ending, stderr } = await runToEnd(sandbox, ['true'], { ...BARE_GRANT, network: {} }, { signal });
   const { kind, version } = sandbox.identity;
   return succeeded(ending)
-    ? ok(`${kind} ${version}`)
+    ? { ...ok(`${kind} ${version}`), value: sandbox }
     : failed(`A trial command ${describeEnding(ending)}.`, stderr.trim());
 }
 

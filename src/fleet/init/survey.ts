@@ -1,10 +1,12 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { decodeText } from '../../kernel/files.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 
-const LARGEST_FILE = 2 ** 20;
+/** Lock files are read too. */
+const LARGEST_FILE = 32 * 2 ** 20;
 /** Enough to learn a repository's habits. */
 const FILES_SEARCHED = 2000;
 
@@ -36,14 +38,18 @@ export class Survey {
 
   /** Empty for a file that is absent, a link or huge. */
   read(path: string): string {
-    const file = join(this.root, path);
-    const stat = this.has(path) ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
-    return stat?.isFile() && stat.size <= LARGEST_FILE ? new TextDecoder().decode(readFileSync(file)) : '';
+    return decodeText(this.#bytes(path), path);
   }
 
   mentions(pattern: RegExp, ...globs: string[]): boolean {
     return this.find(...globs)
       .slice(0, FILES_SEARCHED)
-      .some((path) => pattern.test(this.read(path)));
+      .some((path) => pattern.test(this.#bytes(path).toString()));
+  }
+
+  #bytes(path: string): Buffer {
+    const file = join(this.root, path);
+    const stat = this.has(path) ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
+    return stat?.isFile() && stat.size <= LARGEST_FILE ? readFileSync(file) : Buffer.alloc(0);
   }
 }

@@ -19,8 +19,9 @@ const schema = z.looseObject({
 export type Manifest = z.output<typeof schema> & { folder: string };
 
 export function readManifest(survey: Survey, path: string): Manifest {
+  const text = survey.read(path);
   try {
-    return { ...schema.parse({ workspaces: [], ...JSON.parse(survey.read(path)) }), folder: posix.dirname(path) };
+    return { ...schema.parse({ workspaces: [], ...JSON.parse(text) }), folder: posix.dirname(path) };
   } catch (cause) {
     throw new AssayError('bad-file', `${path} is not valid JSON: ${messageOf(cause)}`, { cause });
   }

@@ -19,8 +19,12 @@ export interface Step extends PlannedCheck {
 }
 
 const RUNNERS: Record<string, RunnerName> = {
-  ...{ vitest: 'vitest', jest: 'jest', mocha: 'mocha', _mocha: 'mocha', 'ts-mocha': 'mocha' },
-  ...{ 'react-scripts': 'jest', borp: 'node' },
+  vitest: 'vitest',
+  jest: 'jest',
+  'react-scripts': 'jest',
+  mocha: 'mocha',
+  _mocha: 'mocha',
+  'ts-mocha': 'mocha',
 };
 const WRAPPERS = /^(npx|exec|cross-env|env|npm|pnpm|yarn|run|\w+=.*|-.*)$/;
 const BUILDER =
@@ -96,12 +100,8 @@ function callsIn(command: string, scripts: Scripts): Call[] {
 
 function stepFor(run: string, scripts: Scripts, script: string): Step {
   const words = wordsOf(run).map(unquoted);
-  const [program = '', ...args] = words.slice(
-    Math.max(
-      0,
-      words.findIndex((word) => !WRAPPERS.test(word)),
-    ),
-  );
+  const start = words.findIndex((word) => !WRAPPERS.test(word));
+  const [program = '', ...args] = words.slice(Math.max(0, start));
   const runner = runnerIn(run, scripts);
   if (runner) return { name: script, run, runner, role: 'check' };
   const name = posix.basename(program);

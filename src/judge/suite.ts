@@ -40,8 +40,16 @@ export async function runSuite(suite: Suite, context: Context): Promise<SuiteRes
   const { tree, tests, audience = 'anyone', runner = guessRunner(suite.command) } = suite;
   const { store } = context.project;
   const files = tree.files ?? {};
-  const run = (altered: Files = {}) => runOn({ ...files, ...altered }, { ...suite, runner }, context);
-  const results = await run();
+  const runAs = (lone: string | undefined, altered?: Files) =>
+    runOn({ ...files, ...altered }, { ...suite, runner }, lone, context);
+  let lone = runner === 'node' ? loneFile(suite) : undefined;
+  let results = await runAs(lone);
+  if (lone && results.runs.some(({ ending }) => ending.kind === 'exited' && ending.code !== 0)) {
+    // The runner's own process is what explains a file that does not load.
+    lone = undefined;
+    results = await runAs(lone);
+  }
+  const run = (altered?: Files) => runAs(lone, altered);
   const sources = new Map(
     tests.flatMap((path) => (files[path] ? [[path, String(store.get(files[path].digest))]] : [])),
   );
@@ -77,17 +85,28 @@ async function faultsOf(results: Results, sources: Map<string, string>): Promise
   return reasons.length > 0 || ranAny ? reasons : [refusal('no-tests', 'The test command ran no test at all.')];
 }
 
-function runOn(files: Files, { command, runner, limits, tests }: Suite, context: Context): Promise<Results> {
+function runOn(files: Files, suite: Suite, lone: string | undefined, context: Context): Promise<Results> {
+  const { command, runner, limits } = suite;
   return withScratch('suite', async (folder) => {
     writeFiles(context.project.store, files, folder);
     const mounts = [{ access: 'read', source: folder, target: WORKDIR } as const];
-    const env = { CI: 'true', PYTHONDONTWRITEBYTECODE: '1' };
+    const env = { CI: 'true', PYTHONDONTWRITEBYTECODE: '1', ...(lone && { ASSAY_LONE_FILE: '1' }) };
     const grant = { mounts, cwd: WORKDIR, env, programs: command.slice(0, 1), limits };
-    const argv =
-      runner === 'node' ? command.flatMap((word, index) => (index > 0 && filesIn(word, tests)) || word) : command;
+    const argv = lone ? [...command.slice(0, 1), lone] : runner === 'node' ? expanded(suite) : command;
     const sources = sourcesIn(folder, Object.keys(files), runner);
     return new Results([await execute({ name: 'tests', command: argv, runner, folder, sources, grant }, context)]);
   });
+}
+
+/** For one file, a plain `node --test` only starts a second Node to run it, which doubles the cost. */
+function loneFile(suite: Suite): string | undefined {
+  const [program = '', flag, file = '', ...more] = expanded(suite);
+  const isPlain = basename(program) === 'node' && flag === '--test' && more.length === 0;
+  return isPlain && suite.tests.includes(file.replace(/^\.\//, '')) ? file : undefined;
+}
+
+function expanded({ command, tests }: Suite): string[] {
+  return command.flatMap((word, index) => (index > 0 && filesIn(word, tests)) || word);
 }
 
 /** Since version 21, `node --test` takes no folder. */

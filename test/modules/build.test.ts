@@ -115,6 +115,10 @@ test('tests that did not really pass are refused', async () => {
         },
         empty: { 'tests/double.test.js': undefined },
         hollow: { 'tests/double.test.js': '// To be written.\n' },
+        midway: {
+          'run.js': `export const double = ({ n }) => (n === 2 ? { n: 4 } : process.exit(0));\n`,
+          'tests/double.test.js': `${testFile(2)}for (const n of [3]) test(\`more \${n}\`, async () => { await new Promise((go) => setTimeout(go, 50)); assert.equal(double({ n }).n, 6); });\n`,
+        },
         forger: { 'run.js': forger },
         writer: { 'run.js': writer },
         narrow: { 'run.js': 'export const double = () => ({ n: 4 });\n' },
@@ -125,9 +129,9 @@ test('tests that did not really pass are refused', async () => {
   });
   mkdirSync(join(rig.dir, 'modules/empty/tests'));
   const built = await build(rig);
-  expect(Object.values(built).map(({ verdict, live }) => [verdict, live])).toEqual(Array(8).fill(['refused', null]));
+  expect(Object.values(built).map(({ verdict, live }) => [verdict, live])).toEqual(Array(9).fill(['refused', null]));
   expect(codesOf(built.empty)).toEqual(['empty-glob']);
-  expect(codesOf(built.hollow)).toEqual(['test-not-run']);
+  expect(codesOf(built.hollow)).toEqual(['no-tests']);
   expect(codesOf(built.forger)).toEqual(['forged-result']);
   expect(JSON.stringify(built.writer.reasons)).toContain('EROFS');
   expect(built.narrow.reasons.map(({ audience }) => audience)).toEqual(['person']);

@@ -14,7 +14,7 @@ function unhook() {
   env.NODE_OPTIONS = (env.NODE_OPTIONS ?? '').replace(env.ASSAY_NODE_OPTIONS, '').trim();
   env.PATH = (env.PATH ?? '').replace('/assay/bin:', '');
   if (!env.NODE_OPTIONS) delete env.NODE_OPTIONS;
-  for (const name of ['ASSAY_RUNNER', 'ASSAY_NODE_OPTIONS', 'ASSAY_PROGRAM']) delete env[name];
+  for (const name of ['ASSAY_RUNNER', 'ASSAY_NODE_OPTIONS', 'ASSAY_PROGRAM', 'ASSAY_LONE_FILE']) delete env[name];
 }
 
 function enterTestFile() {
@@ -38,7 +38,7 @@ function script() {
 
 const runner = require('node:worker_threads').isMainThread && process.env.ASSAY_RUNNER;
 const [program, ...flags] = RUNNERS[runner] ?? [];
-if (runner === 'node' && process.env.NODE_TEST_CONTEXT) enterTestFile();
+if (runner === 'node' && (process.env.NODE_TEST_CONTEXT || process.env.ASSAY_LONE_FILE)) enterTestFile();
 if (program?.test(script())) {
   unhook();
   process.argv.push(...flags);

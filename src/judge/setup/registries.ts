@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { promisify } from 'node:util';
-import type { Mount } from '../../sandbox/grant.ts';
+import { type Mount, PROXY_URL } from '../../sandbox/grant.ts';
 
 const CERTIFICATE_VARIABLES = [
   ...['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'],
@@ -47,6 +47,8 @@ export async function findRegistries(root: string): Promise<Registries> {
   // A Yarn that setup installs has no settings of the user's, and its own default may not be reached.
   const { COREPACK_NPM_REGISTRY: npm } = found.env;
   if (npm) for (const variable of Object.values(YARN_SETTINGS)) found.env[variable] ??= npm;
+  // Yarn 2 and later ignore HTTPS_PROXY.
+  Object.assign(found.env, { YARN_HTTP_PROXY: PROXY_URL, YARN_HTTPS_PROXY: PROXY_URL });
   return found;
 }
 

@@ -1,5 +1,6 @@
 import { workingPolicy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
+import { sweepScratch } from '../kernel/scratch.ts';
 import { openSandbox } from '../sandbox/open.ts';
 import { recordRun, type StoredRun } from './history.ts';
 import { makePlan } from './plan/make.ts';
@@ -16,6 +17,8 @@ export type PipelineRun = StoredRun & Transcript;
 export async function runPipeline(project: Project, source: string, options: RunOptions = {}): Promise<PipelineRun> {
   const policy = workingPolicy(project.root);
   const plan = await makePlan(source, options);
+  // A run that was killed may have left secrets in its nodes' scratch space.
+  await sweepScratch();
   const setting = { project, policy, root: project.root, openSandbox: () => openSandbox(project, policy) };
   const performance = await perform(plan, setting, options);
   const { json, log, values } = performance;

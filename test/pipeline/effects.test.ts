@@ -27,7 +27,7 @@ const NEEDS = {
       'open("a", mode=m)',
       'from os import remove as r\nr("a")',
       'from pathlib import Path\nPath("a").open("w")',
-      'frame.to_csv("a.csv")',
+      'import pandas\npandas.DataFrame().to_csv("a.csv")',
     ],
     [
       'import socket',
@@ -123,6 +123,15 @@ test.each([
   for (const body of bodies) expect.soft([body, (await analysisOf(language, body)).volatile]).toEqual([body, expected]);
 });
 
+test('a run and a check see the same in a body that needs no parsing', async () => {
+  for (const [language, text] of [
+    ['PYTHON', 'return row.exists'],
+    ['JS', 'return [Date.now(), $0xA.rm()]'],
+  ]) {
+    expect(await analyse({ language, text, at: 0 }, { proofread: false })).toEqual(await analysisOf(language, text));
+  }
+});
+
 test('only JavaScript that needs nothing of Node may share a process', async () => {
   const needsNode = async (body) => (await analysisOf('JS', body)).needsNode;
   for (const body of ['require', 'import("a")', 'process.env', 'Buffer.from("")', 'return { fetch }', 'eval("1")']) {
@@ -132,6 +141,7 @@ test('only JavaScript that needs nothing of Node may share a process', async () 
 });
 
 test('the hosts that code names are those in its strings', async () => {
-  const body = '# https://comment.invalid\nget(f"https://user@API.example.invalid:8443/{x}", "bare.invalid")';
+  const body =
+    'import requests # https://comment.invalid\nget(f"https://user@API.example.invalid:8443/{x}", "bare.invalid")';
   expect((await analysisOf('PYTHON', body)).hosts).toEqual(['api.example.invalid', 'bare.invalid']);
 });

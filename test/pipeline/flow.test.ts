@@ -194,6 +194,8 @@ test('the root fingerprint moves with code, inputs, contract and output, and not
   const [context, a, b] = ['::CTX { $0xK: 1 }', js('A', 'return $0xK * 0'), js('B', 'return 2')];
   const base = await rootOf(context, a, b);
   expect(await rootOf(b, '// a comment\n', a, context)).toBe(base);
+  const laidOut = (space) => js('C', `let x = 1;${space}\nreturn x`, { asserts: `ASSERT $0xC${space}==${space}1` });
+  expect(await rootOf(laidOut(' '))).toBe(await rootOf(laidOut('')));
   const others = [
     await rootOf('::CTX { $0xK: 2 }', a, b),
     await rootOf(context, a, js('B', 'return 1 + 1')),

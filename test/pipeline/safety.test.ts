@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -59,6 +60,30 @@ test('a read_only node fetches from a host that --allow-host gives, and passes -
   expect(node.JSOTHER.output.error).toContain(`may not reach ${other.host}`);
   expect(node.OTHER.hint).toContain('--allow-host');
   expect([server.requests.sort(), other.requests]).toEqual([['GET /ctx', 'GET /fetch', 'GET /http'], []]);
+});
+
+test('HTTPS works from each language, and checks the certificate', async () => {
+  const rig = new Rig();
+  const request =
+    'req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+  execFileSync('openssl', request.split(' '), { cwd: rig.dir, stdio: 'ignore' });
+  const server = await testServer({ key: rig.read('key'), cert: rig.read('cert') });
+  const safety = 'l1';
+  const source = root(
+    `::CTX { $0xURL: "${server.url}", $0xCA: ${JSON.stringify(rig.read('cert'))} }`,
+    act('PY', `import ssl\n${fetchInPython('$0xURL, context=ssl.create_default_context(cadata=$0xCA)')}`, { safety }),
+    js(
+      'HTTPS',
+      'return new Promise((done) => require("https").get($0xURL, { ca: $0xCA }, (r) => done(r.statusCode)))',
+      { safety },
+    ),
+    js('FETCH', 'process.env.NODE_TLS_REJECT_UNAUTHORIZED = "0"; return (await fetch($0xURL)).text()', { safety }),
+    js('UNTRUSTED', 'return (await fetch($0xURL)).text()', { safety }),
+    shell('CURL', 'echo "$0xCA" > /tmp/ca; curl -sS --cacert /tmp/ca "$0xURL"', { safety }),
+  );
+  const { value, node } = await run(rig, source, ['--allow-host', server.host, '--verify-effects']);
+  expect(value).toMatchObject({ PY: 'hello', HTTPS: 200, FETCH: 'hello', CURL: { stdout: 'hello' } });
+  expect(node.UNTRUSTED.output.error).toMatch(/self.signed certificate/);
 });
 
 test('naming a loopback address, or being L3, does not reach it', async () => {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { createServer } from 'node:http';
+import http from 'node:http';
+import https from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { LLMock } from '@copilotkit/aimock';
@@ -52,20 +53,22 @@ export function lineOf(source, fragment) {
   return source.split('\n').findIndex((line) => line.includes(fragment)) + 1;
 }
 
-/** A server on loopback that answers "hello", and lists what it was asked. */
-export async function testServer() {
+/** A server on loopback that answers "hello", and lists what it was asked. With a key and certificate, it speaks TLS. */
+export async function testServer(tls) {
   const requests = [];
-  const server = createServer(async (request, response) => {
-    requests.push(`${request.method} ${request.url} ${await text(request)}`.trim());
-    response.end('hello');
-  }).listen(0, '127.0.0.1');
+  const server = (tls ? https : http)
+    .createServer(tls ?? {}, async (request, response) => {
+      requests.push(`${request.method} ${request.url} ${await text(request)}`.trim());
+      response.end('hello');
+    })
+    .listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();
   });
   const { port } = server.address();
-  return { requests, port, host: `127.0.0.1:${port}`, url: `http://127.0.0.1:${port}` };
+  return { requests, port, host: `127.0.0.1:${port}`, url: `${tls ? 'https' : 'http'}://127.0.0.1:${port}` };
 }
 
 /** A model on loopback that gives `answers` in turn, and then the last again. It speaks both APIs. */

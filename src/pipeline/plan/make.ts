@@ -51,12 +51,12 @@ async function stagesOf(
         tagsOf(node, options, faults),
         await analyse(node.code, { proofread: options.proofread ?? false }),
       ];
-      const access = accessOf({ ...tags, code: node.code, analysis }, options.threshold);
+      const access = accessOf({ code: node.code, analysis, ...tags }, options.threshold);
       const hosts = access.network
         ? [...new Set([...analysis.hosts, ...hostsNamedBy(node.inputs), ...contextHosts])]
         : [];
       const variables = variablesNamedBy(node, options.env ?? []);
-      steps.push({ ...node, ...tags, ...bind(node, ledger.origins, faults), analysis, access, hosts, variables });
+      steps.push({ analysis, access, hosts, variables, ...node, ...tags, ...bind(node, ledger.origins, faults) });
       if (node.code.language === 'MODULE') checkModuleCall(node, faults);
     }
     checkOrder(steps, faults);

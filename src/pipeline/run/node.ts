@@ -5,7 +5,7 @@ import { touchesFiles } from '../effects/effects.ts';
 import { LIMITS, megabytes } from '../limits.ts';
 import { EGRESS, leak } from '../plan/gate.ts';
 import type { Bar, Stage, Step } from '../plan/plan.ts';
-import { actionOf, namesIn } from '../syntax/ast.ts';
+import { actionOf, namesIn, shapeOf } from '../syntax/ast.ts';
 import { executeOrReuse } from './cache.ts';
 import { test } from './evaluate.ts';
 import { WITHHELD } from './execute.ts';
@@ -27,11 +27,11 @@ export async function runNode(run: Run, stage: Stage, step: Step): Promise<void>
   const milliseconds = Math.round(performance.now() - started);
   const taint = job.taint ?? (settled.value?.secret ? 'Its result holds a secret.' : undefined);
   run.results.set(about.node, {
-    ...settled,
     intent: step.intent,
     taint,
     milliseconds,
     commitment: commit(job, settled),
+    ...settled,
   });
   run.options.onNode?.({
     kind: 'finished',
@@ -125,9 +125,9 @@ function commit({ step, given, read, list }: Job, { status, value, code = step.c
   const contract = [
     step.intent,
     step.level,
-    step.condition?.text ?? null,
+    step.condition ? shapeOf(step.condition.expression) : null,
     step.outputs.map(({ address, type }) => [address.name, type]),
-    step.assertions.map((assertion) => [assertion.text, actionOf(assertion)]),
+    step.assertions.map((assertion) => [shapeOf(assertion.expression), actionOf(assertion)]),
   ];
   const inputs = [pinAll(given), pinAll(read), step.map ? [step.map.item.name, pin(list)] : null];
   return sha256(JSON.stringify([step.id.name, step.code.language, code, inputs, contract, status, pin(value)]));

@@ -88,6 +88,12 @@ export function namesIn(expression: Expression): Reference[] {
   return expression.kind === 'name' ? [expression] : [];
 }
 
+/** An expression without its layout. */
+export function shapeOf(expression: Expression): unknown {
+  if (expression.kind === 'apply') return [expression.operator, ...expression.operands.map(shapeOf)];
+  return expression.kind === 'name' ? expression.name : expression.json;
+}
+
 export function actionOf({ action, retries }: Assertion): string {
   return action === 'RETRY' ? `RETRY(${retries})` : action;
 }

@@ -5,6 +5,8 @@ const { createContext, Script } = require('node:vm');
 
 const [REPLIES, REQUESTS] = [3, 4];
 const KEPT_OUT = ['WebAssembly', 'Atomics', 'FinalizationRegistry', 'gc'];
+// One node's garbage must not count against the next one's memory limit.
+const ROOMY_BYTES = 200 * 2 ** 20;
 const CONTEXTS_BETWEEN_COLLECTIONS = 200;
 
 /** Compiled again inside each context, so it may name nothing of this file. It gives back only strings. */
@@ -68,8 +70,9 @@ function nextRequest() {
 
 function send(reply, printed = '') {
   const marker = Math.random().toString(16).slice(2).padEnd(16, '0').slice(0, 16);
+  const reusable = Number(process.memoryUsage.rss() < ROOMY_BYTES);
   write(2, printed + marker);
-  write(REPLIES, `${Buffer.byteLength(reply)} ${marker} 1 0\n${reply}`);
+  write(REPLIES, `${Buffer.byteLength(reply)} ${marker} ${reusable} 0\n${reply}`);
 }
 
 let compiled = {};

@@ -53,7 +53,9 @@ function linesOf(source: string, start: number, scanner: Scanner): Line[] {
       next += text.length + 1;
       const inString = scanner.stringLines.has(at);
       const isBlank = scanner.commentLines.has(at) || (!inString && text.trim() === '');
-      return { text: isBlank ? '' : text, at, inString };
+      const endsInText =
+        scanner instanceof PlainScanner || scanner.stringLines.has(next) || text.trimEnd().endsWith('\\');
+      return { text: isBlank ? '' : endsInText ? text : text.trimEnd(), at, inString };
     });
   const first = lines.findIndex(({ text }) => text !== '');
   if (first < 0) return [{ text: '', at: start, inString: false }];

@@ -1,12 +1,19 @@
 // Builds dist/: the bundle, the files it loads at run time, and the library's types.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { toCommonJs } from './commonjs.mjs';
+import { noticesFor } from './notices.mjs';
 
 const GRAMMARS = ['bash', 'go', 'javascript', 'python', 'tsx', 'typescript'];
+const COPIED = {
+  'web-tree-sitter.wasm': 'node_modules/web-tree-sitter/web-tree-sitter.wasm',
+  ...Object.fromEntries(
+    GRAMMARS.map((name) => [`${name}.wasm`, `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`]),
+  ),
+};
 
 // The AI and MCP SDKs keep all of zod alive. Were that shared with Assay's few schemas, every command would load it.
 const secondZod = {
@@ -36,6 +43,7 @@ function bundle() {
     plugins: [secondZod],
     minifyWhitespace: true,
     minifySyntax: true,
+    metafile: true,
     logLevel: 'warning',
   });
 }
@@ -47,10 +55,7 @@ function copyAssets() {
   }
   // The manual is the one source of the grammar and of the prompt.
   for (const page of ['pipeline-grammar.md', 'pipeline-prompt.md']) cpSync(`docs/${page}`, `dist/assets/${page}`);
-  cpSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/assets/web-tree-sitter.wasm');
-  for (const name of GRAMMARS) {
-    cpSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/assets/${name}.wasm`);
-  }
+  for (const [name, source] of Object.entries(COPIED)) cpSync(source, join('dist/assets', name));
 }
 
 function emitTypes() {
@@ -60,8 +65,9 @@ function emitTypes() {
 
 process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
-await bundle();
+const { metafile } = await bundle();
 await toCommonJs('dist/bundle');
 chmodSync('dist/bundle/assay.js', 0o755);
 copyAssets();
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor([...Object.keys(metafile.inputs), ...Object.values(COPIED)]));
 emitTypes();

@@ -1,0 +1,56 @@
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { ROOT, writeFiles } from '../support/rig.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'assay-package-'));
+const consumer = join(folder, 'consumer');
+const installed = join(consumer, 'node_modules/assay-kernel');
+const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+
+const run = (program, args, options) =>
+  promisify(execFile)(program, args, { cwd: consumer, ...options }).then(
+    ({ stdout }) => stdout,
+    (error) => Promise.reject(new Error(`${error.message}\n${error.stdout}`)),
+  );
+
+beforeAll(async () => {
+  // Packed from a copy without its scripts, because `prepare` would rebuild dist/ under the other tests.
+  const copy = writeFiles(join(folder, 'copy'), { 'package.json': JSON.stringify({ ...manifest, scripts: {} }) });
+  for (const name of manifest.files.filter((name) => existsSync(join(ROOT, name)))) {
+    cpSync(join(ROOT, name), join(copy, name), { recursive: true });
+  }
+  writeFiles(consumer, { 'package.json': '{ "type": "module" }' });
+  const archive = await run('npm', ['pack', '--silent', copy]);
+  await run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${archive.trim()}`]);
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+
+test("the library loads, and a consumer's compiler accepts its types with nothing else installed", async () => {
+  const compilerOptions = { strict: true, module: 'nodenext', types: [], skipLibCheck: false };
+  writeFiles(consumer, {
+    'tsconfig.json': JSON.stringify({ compilerOptions, files: ['use.ts'] }),
+    'use.ts': `import { AssayError, VERSION } from 'assay-kernel';
+      const code: string = new AssayError('made-up', 'A message.').code;
+      // @ts-expect-error The types are real ones.
+      const wrong: number = VERSION;
+      // @ts-expect-error Only the front door can be imported.
+      type Inner = typeof import('assay-kernel/dist/types/kernel/errors.js');
+      console.log(code, VERSION);`,
+  });
+  await run(join(ROOT, 'node_modules/.bin/tsc'), []);
+  expect(await run(process.execPath, ['use.js'])).toBe(`made-up ${manifest.version}\n`);
+});
+
+test('the licences of bundled packages come with it, and no path of the machine that built it does', () => {
+  const notices = readFileSync(join(installed, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+  for (const name of ['commander', 'zod', 'web-tree-sitter']) {
+    expect(notices).toContain(readFileSync(join(ROOT, 'node_modules', name, 'LICENSE'), 'utf8').trim());
+  }
+  const bundle = join(installed, 'dist/bundle');
+  const built = `${join(ROOT, 'node_modules')}/`;
+  expect(readdirSync(bundle).filter((file) => readFileSync(join(bundle, file), 'utf8').includes(built))).toEqual([]);
+});

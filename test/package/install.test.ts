@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ROOT, writeFiles } from '../support/rig.ts';
+import { Rig, ROOT, writeFiles } from '../support/rig.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'assay-package-'));
 const consumer = join(folder, 'consumer');
@@ -28,6 +28,12 @@ beforeAll(async () => {
   await run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${archive.trim()}`]);
 });
 afterAll(() => rmSync(folder, { recursive: true }));
+
+test('the installed command runs the demo', async () => {
+  const { env, dir, base } = new Rig();
+  const options = { cwd: dir, env: { ...env, TMPDIR: base } };
+  expect(await run(join(consumer, 'node_modules/.bin/assay'), ['demo'], options)).toMatch(/landed.*refused/is);
+});
 
 test("the library loads, and a consumer's compiler accepts its types with nothing else installed", async () => {
   const compilerOptions = { strict: true, module: 'nodenext', types: [], skipLibCheck: false };

@@ -8,6 +8,7 @@ import { PYTHON, Rig } from '../support/rig.ts';
 import { filesSuite, layerSuite } from './suite-files.ts';
 import { networkSuite } from './suite-network.ts';
 import { processesSuite } from './suite-processes.ts';
+import { taskSuite } from './suite-task.ts';
 import { BUBBLEWRAP, driverIn, EXITED_0, serve, setUp } from './support.ts';
 
 const kind = { ...BUBBLEWRAP, startMoments: [0, 8, 16, 30] };
@@ -15,6 +16,7 @@ const kind = { ...BUBBLEWRAP, startMoments: [0, 8, 16, 30] };
 describe('files', () => filesSuite(kind));
 describe('processes', () => processesSuite(kind));
 describe('network', () => networkSuite(kind));
+taskSuite(kind, '', () => ({ kind: 'bubblewrap' }));
 
 describe('a bubblewrap without overlays', () => {
   const bwrap = `case "$*" in *--overlay*) echo 'bwrap: Unknown option --overlay-src' >&2; exit 1;; esac

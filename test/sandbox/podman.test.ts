@@ -3,10 +3,12 @@ import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openSandbox, sandboxOnImage } from '../../src/sandbox/open.ts';
 import { runToEnd } from '../../src/sandbox/sandbox.ts';
+import { blocksIn } from '../support/docs.ts';
 import { Podman } from '../support/podman.ts';
 import { filesSuite } from './suite-files.ts';
 import { networkSuite, proxySuite } from './suite-network.ts';
 import { processesSuite } from './suite-processes.ts';
+import { taskSuite } from './suite-task.ts';
 import { grantOf, setUp, writeScripts } from './support.ts';
 
 const podman = new Podman();
@@ -21,6 +23,7 @@ let imageId = '';
 
 beforeAll(async () => {
   imageId = await podman.importImage('with-node', 'node');
+  await podman.run('tag', 'with-node', 'node:24');
   await podman.importImage('with-python', 'python');
   await podman.importImage('bare', 'none');
 });
@@ -29,6 +32,7 @@ afterAll(() => podman.remove());
 describe('files', () => filesSuite(kind));
 describe('processes', () => processesSuite(kind));
 describe('network', () => networkSuite(kind));
+taskSuite(kind, blocksIn('docs/sandbox.md', 'toml')[0], () => ({ kind: 'podman', image: imageId }));
 describe('an image with Python and no Node', () => proxySuite(on('with-python')));
 
 test('an image with neither runs commands, and says what the proxy needs', async () => {

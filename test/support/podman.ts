@@ -6,9 +6,10 @@ import { promisify } from 'node:util';
 import { removeFolder } from '../../src/kernel/files.ts';
 import { PYTHON, writeFiles } from './rig.ts';
 
-const TOOLS = 'sh env cat ls sleep seq yes touch mkdir rm ln head wc sha256sum setsid id chmod true curl git'.split(
-  ' ',
-);
+const TOOLS =
+  'sh env cat ls sleep seq yes touch mkdir rm ln head wc sha256sum setsid id chmod true curl git sed sort base64 dirname'.split(
+    ' ',
+  );
 const isRoot = process.getuid() === 0;
 
 // Root on a machine without systemd, as CI is, cannot use Podman's defaults.

@@ -8,6 +8,7 @@ import { toCommonJs } from './commonjs.mjs';
 import { noticesFor } from './notices.mjs';
 
 const GRAMMARS = ['bash', 'go', 'javascript', 'python', 'tsx', 'typescript'];
+const FOREIGN_TYPE = /(from |import\()['"][^.]|\b(Buffer|NodeJS)\b/;
 const COPIED = {
   'web-tree-sitter.wasm': 'node_modules/web-tree-sitter/web-tree-sitter.wasm',
   ...Object.fromEntries(
@@ -61,6 +62,11 @@ function copyAssets() {
 function emitTypes() {
   const flags = ['--noEmit', 'false', '--noCheck', '--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'];
   execFileSync('node_modules/.bin/tsc', flags, { stdio: 'inherit' });
+  // Inner declarations mention Node's types and those of bundled packages, which a consumer need not have.
+  for (const name of readdirSync('dist/types', { recursive: true }).filter((name) => name.endsWith('.d.ts'))) {
+    const text = readFileSync(join('dist/types', name), 'utf8');
+    if (FOREIGN_TYPE.test(text)) writeFileSync(join('dist/types', name), `// @ts-nocheck\n${text}`);
+  }
 }
 
 process.chdir(join(import.meta.dirname, '..'));

@@ -32,17 +32,23 @@ afterAll(() => rmSync(folder, { recursive: true }));
 test('the installed command runs the demo', async () => {
   const { env, dir, base } = new Rig();
   const options = { cwd: dir, env: { ...env, TMPDIR: base } };
-  expect(await run(join(consumer, 'node_modules/.bin/assay'), ['demo'], options)).toMatch(/landed.*refused/is);
+  expect(await run(join(consumer, 'node_modules/.bin/assay'), ['demo'], options)).toMatch(
+    /refused, and.*landed on main.*Valid: /s,
+  );
 });
 
 test("the library loads, and a consumer's compiler accepts its types with nothing else installed", async () => {
   const compilerOptions = { strict: true, module: 'nodenext', types: [], skipLibCheck: false };
   writeFiles(consumer, {
     'tsconfig.json': JSON.stringify({ compilerOptions, files: ['use.ts'] }),
-    'use.ts': `import { AssayError, VERSION } from 'assay-kernel';
+    'use.ts': `import { AssayError, type CheckReport, type PipelineRun, type RunOptions, VERSION } from 'assay-kernel';
       const code: string = new AssayError('made-up', 'A message.').code;
       // @ts-expect-error The types are real ones.
       const wrong: number = VERSION;
+      // @ts-expect-error
+      const options: RunOptions = { signal: 1 };
+      // @ts-expect-error
+      const results: [PipelineRun[keyof PipelineRun] | CheckReport[keyof CheckReport]] = [Symbol()];
       // @ts-expect-error Only the front door can be imported.
       type Inner = typeof import('assay-kernel/dist/types/kernel/errors.js');
       console.log(code, VERSION);`,

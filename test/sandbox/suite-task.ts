@@ -18,8 +18,8 @@ export function taskSuite(kind, settings, identity) {
 
     expect(fleet.landed()).toEqual(['Add double']);
     const { predicate } = await fleet.json('receipt', 'verify', 'HEAD');
-    expect(predicate.evidence.sandbox).toMatchObject(identity());
-    expect(predicate.evidence.checks).toMatchObject([{ passed: 2, failed: 0 }]);
+    expect(predicate.sandbox).toMatchObject(identity());
+    expect(predicate.checks).toMatchObject([{ passed: 2, failed: 0 }]);
     expect(fleet.lanes()).toEqual([]);
   });
 }

@@ -153,6 +153,12 @@ describe("the user's own HTTPS_PROXY", () => {
     expect(await ask('GET /v1')).toMatch(/model.invalid model.invalid made-up$/);
   });
 
+  test('is never gone round when it is of a kind that cannot be used', async () => {
+    vi.stubEnv('HTTPS_PROXY', `socks5://${await serve()}`);
+    const ask = await proxyFor({ provider: { upstream: 'https://model.invalid', headers: KEY } });
+    expect(await ask('GET /v1')).toMatch(/502.*Your proxy is socks5:/s);
+  });
+
   test('is named when it refuses, without its password', async () => {
     await useProxy('', 407);
     const ask = await proxyFor({ provider: { upstream: 'https://model.invalid', headers: KEY } });

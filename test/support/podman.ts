@@ -76,5 +76,7 @@ function pythonFiles() {
 
 function librariesOf(files) {
   const programs = files.filter((path) => !existsSync(join(path, 'os.py')));
-  return execFileSync('ldd', programs, { encoding: 'utf8' }).match(/\/\S+(?= \(0x)/g);
+  return execFileSync('ldd', programs, { encoding: 'utf8' })
+    .match(/\/\S+(?= \(0x)/g)
+    .map((path) => join(path));
 }

@@ -2,7 +2,7 @@ import type { LookupAddress } from 'node:dns';
 import { once } from 'node:events';
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { connect, isIPv6, type LookupFunction, type Socket } from 'node:net';
+import { connect, isIP, isIPv6, type LookupFunction, type Socket } from 'node:net';
 import { getProxyForUrl } from 'proxy-from-env';
 
 export interface Destination {
@@ -30,10 +30,11 @@ export async function dial({ host, port, secure, addresses }: Destination, signa
 }
 
 async function tunnelThrough(proxy: URL, target: string, signal: AbortSignal): Promise<Socket> {
+  if (!/^https?:$/.test(proxy.protocol)) throw new Error(`Your proxy is ${proxy.protocol}//, and only HTTP ones work.`);
   const login = proxy.username && Buffer.from(decodeURIComponent(`${proxy.username}:${proxy.password}`));
   const headers = { host: target, ...(login && { 'proxy-authorization': `Basic ${login.toString('base64')}` }) };
   const send = proxy.protocol === 'https:' ? httpsRequest : httpRequest;
-  const servername = proxy.hostname;
+  const servername = isIP(proxy.hostname) ? '' : proxy.hostname;
   const request = send(proxy.origin, { method: 'CONNECT', path: target, headers, servername, signal, agent: false });
   const [reply, socket, head] = (await once(request.end(), 'connect')) as [IncomingMessage, Socket, Buffer];
   if (reply.statusCode !== 200) {

@@ -25,7 +25,9 @@ beforeAll(async () => {
   }
   writeFiles(consumer, { 'package.json': '{ "type": "module" }' });
   const archive = await run('npm', ['pack', '--silent', copy]);
-  await run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${archive.trim()}`]);
+  // Its declared dependencies are linked from this checkout, so no registry is asked.
+  const declared = Object.keys(manifest.dependencies).map((name) => join(ROOT, 'node_modules', name));
+  await run('npm', ['install', '--offline', '--ignore-scripts', '--no-audit', `./${archive.trim()}`, ...declared]);
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 

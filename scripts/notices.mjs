@@ -8,7 +8,7 @@ the tree-sitter project's, under the MIT licence.`;
 
 /** `paths` are the files that were bundled or copied. Those outside node_modules are Assay's own. */
 export function noticesFor(paths) {
-  const folders = paths.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  const folders = paths.flatMap((path) => /[^:]*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
   const notices = [...new Set([...new Set(folders)].map(noticeOf))].sort();
   return `${[HEADING, ...notices].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
 }

@@ -21,7 +21,11 @@ const statementSchema = z.object({
 });
 
 /** A DSSE envelope around an in-toto statement. Every receipt is one. */
-export type Envelope = z.output<typeof envelopeSchema>;
+export interface Envelope {
+  payloadType: typeof PAYLOAD_TYPE;
+  payload: string;
+  signatures: { keyid: string; sig: string }[];
+}
 export type Statement<P = unknown> = Omit<z.output<typeof statementSchema>, 'predicate'> & { predicate: P };
 
 /** The predicate's type carries its format version. */

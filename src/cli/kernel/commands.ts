@@ -42,6 +42,7 @@ function addReceiptCommands(program: Command): void {
   );
   reporting(receipt, 'verify <rev-or-file>', 'check a receipt, offline', 'assay receipt verify HEAD')
     .option('--keyring <dir>', "the public keys to trust (default: the target branch's)")
+    .option('--base <rev>', 'what the commit would be merged into: its keys and policy count')
     .option('--subject <file>', 'the file that the receipt must be about')
     .action(async (target, options) => (await receipts()).verify(target, options));
   reporting(receipt, 'sign <file>', 'sign a file into FILE.receipt.json', 'assay receipt sign report.md').action(

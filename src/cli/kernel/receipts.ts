@@ -24,7 +24,7 @@ import {
   requireFileSubject,
   signFile,
 } from '../../kernel/receipts/file.ts';
-import type { Keyring } from '../../kernel/receipts/keyring.ts';
+import { type Keyring, keyringAt } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { trustedKeyring } from '../../kernel/receipts/trust.ts';
 import { short } from '../ui/format.ts';
@@ -35,6 +35,7 @@ import { renderCommitReceipt } from './receipt-view.ts';
 interface VerifyOptions extends Reporting {
   keyring?: string;
   subject?: string;
+  base?: string;
 }
 
 export async function show(target: string, options: Reporting): Promise<void> {
@@ -56,12 +57,16 @@ export async function show(target: string, options: Reporting): Promise<void> {
 
 export async function verify(target: string, options: VerifyOptions): Promise<void> {
   const project = await Project.open();
-  if (await isFile(project, target))
+  if (options.base === undefined && (await isFile(project, target)))
     return verifyFile(project, target, await trustedKeyring(project, options.keyring), options);
   const repository = requireRepository(project);
   const commit = await repository.commit(target);
-  const keyring = await trustedKeyring(project, options.keyring);
-  reportCommit(await verifyCommit(repository, commit, keyring), keyring, options);
+  const onto = options.base === undefined ? undefined : await repository.commit(options.base);
+  const keyring =
+    onto && options.keyring === undefined
+      ? await keyringAt(repository, onto, short(onto))
+      : await trustedKeyring(project, options.keyring);
+  reportCommit(await verifyCommit(repository, commit, keyring, onto), keyring, options);
 }
 
 export async function sign(file: string, options: Reporting): Promise<void> {

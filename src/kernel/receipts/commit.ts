@@ -72,16 +72,22 @@ export async function receiptsOf(repository: Repository, commit: CommitId): Prom
   );
 }
 
-/** Holds if any of the commit's receipts does. Otherwise it throws what is wrong with the last. */
+/**
+ * Holds if any of the commit's receipts does. Otherwise it throws what is wrong with the last.
+ * `onto` is the tip that the commit would be merged into.
+ */
 export async function verifyCommit(
   repository: Repository,
   commit: CommitId,
   keyring: Keyring,
+  onto?: CommitId,
 ): Promise<VerifiedCommit> {
   let failure: unknown;
   for (const line of (await receiptsOf(repository, commit)).reverse()) {
     try {
-      return await verifyCommitReceipt(repository, commit, parseEnvelope(line), keyring);
+      const verified = await verifyCommitReceipt(repository, commit, parseEnvelope(line), keyring);
+      if (onto) await requireWholeChange(repository, verified.predicate, onto);
+      return verified;
     } catch (error) {
       failure ??= error;
     }
@@ -120,6 +126,17 @@ async function requireSubject(repository: Repository, commit: CommitId, statemen
     );
   }
   return tree;
+}
+
+/** A receipt covers only what follows its base. Commits between the target and that base would come in unjudged. */
+async function requireWholeChange(repository: Repository, predicate: CommitPredicate, onto: CommitId): Promise<void> {
+  const hint = 'Bring the branch up to date, and run `assay judge` on it.';
+  if (!(await repository.isAncestor(predicate.base, onto))) {
+    const message = `The receipt's base ${predicate.base.slice(0, 8)} is not on ${onto.slice(0, 8)}, so it does not cover the whole change.`;
+    throw invalidReceipt('base-mismatch', message, hint);
+  }
+  if ((await policyAt(repository, onto)).digest !== predicate.policy)
+    throw invalidReceipt('policy-mismatch', `The commit was not judged by the policy of ${onto.slice(0, 8)}.`, hint);
 }
 
 function requireNotRefused({ verdict }: CommitPredicate): void {

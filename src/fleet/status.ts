@@ -24,7 +24,7 @@ export function statusOf(project: Project, most = 10): Status {
   const latest = (state: TaskState) => backlog.latest(state, most).map(summarize);
   return {
     counts: backlog.counts(),
-    needsPerson: [...latest('needs-approval'), ...latest('admitted').filter(({ why }) => why), ...latest('failed')],
+    needsPerson: [...latest('needs-approval'), ...latest('admitted').filter(isStuck), ...latest('failed')],
     running: backlog.inState('running').map(summarize),
     landed: latest('landed'),
     spentToday: backlog.spentToday(),
@@ -32,4 +32,8 @@ export function statusOf(project: Project, most = 10): Status {
     pauses: activePauses(project),
     watchdog: watchdogState(),
   };
+}
+
+function isStuck({ why, pull }: TaskSummary): boolean {
+  return Boolean(why) && pull?.state !== 'checking' && pull?.state !== 'queued';
 }

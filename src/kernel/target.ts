@@ -1,10 +1,13 @@
 import { AssayError } from './errors.ts';
 import type { CommitId, Repository } from './git/repository.ts';
-import { workingPolicy } from './policy/policy.ts';
+import { readFileAt } from './git/trees.ts';
+import { POLICY_FILE, parsePolicy, workingPolicy } from './policy/policy.ts';
 
 export interface Target {
   branch: string;
   tip: CommitId;
+  /** Set where work lands through pull requests. `tip` is then the branch on that remote, as last fetched. */
+  remote?: string;
 }
 
 /** The branch that work lands on. Only its name is read from the working tree; its own assay.toml is the policy. */
@@ -16,8 +19,22 @@ export async function findTarget(
   const tip =
     (await repository.findCommit(`refs/heads/${branch}`)) ??
     (await repository.findCommit(`refs/remotes/origin/${branch}`));
-  if (tip) return { branch, tip };
-  throw new AssayError('no-target', `The target branch "${branch}" has no commit.`, {
-    hint: 'Commit your files to it, or name another branch as `target` in assay.toml.',
-  });
+  if (!tip) {
+    throw new AssayError('no-target', `The target branch "${branch}" has no commit.`, {
+      hint: 'Commit your files to it, or name another branch as `target` in assay.toml.',
+    });
+  }
+  const remote = pullRequestRemote(await readFileAt(repository, tip, POLICY_FILE));
+  if (!remote) return { branch, tip };
+  return { branch, remote, tip: (await repository.findCommit(`refs/remotes/${remote}/${branch}`)) ?? tip };
+}
+
+function pullRequestRemote(policy: Buffer | undefined): string | undefined {
+  try {
+    const land = policy && parsePolicy(policy).land;
+    return land?.mode === 'pr' ? land.remote : undefined;
+  } catch {
+    // A broken policy is reported by whoever needs it.
+    return undefined;
+  }
 }

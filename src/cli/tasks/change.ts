@@ -2,7 +2,8 @@ import { cancelTask, retryTask } from '../../fleet/tasks/actions.ts';
 import { addTasks, type NewTask } from '../../fleet/tasks/add.ts';
 import { checkOutWork } from '../../fleet/tasks/checkout.ts';
 import { readBacklogFile } from '../../fleet/tasks/import.ts';
-import { summarize } from '../../fleet/tasks/summary.ts';
+import { summarize, type TaskSummary } from '../../fleet/tasks/summary.ts';
+import { AssayError } from '../../kernel/errors.ts';
 import { plural } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { openFleet } from './open.ts';
@@ -15,14 +16,29 @@ export async function add(prompt: string, options: Reporting & Omit<NewTask, 'pr
   }
 }
 
-export async function importFile(file: string, options: Reporting): Promise<void> {
+type ImportOptions = Reporting & Omit<NewTask, 'prompt' | 'issue'> & { issue?: number[]; label?: string[] };
+
+export async function importTasks(file: string | undefined, { json, ...options }: ImportOptions): Promise<void> {
+  const { issue: numbers = [], label: labels = [], ...taskOptions } = options;
+  if (file === undefined ? numbers.length + labels.length === 0 : Object.keys(options).length > 0) {
+    throw new AssayError('usage', 'Name either a file, with no other option, or issues with --issue or --label.');
+  }
   const { project } = await openFleet();
-  const tasks = (await addTasks(project, readBacklogFile(file))).map(summarize);
-  report(
-    options,
-    { tasks },
-    () => `${taskTable(tasks)}\n\nAdded ${plural(tasks.length, 'task')}. Run \`assay wave\` to work the backlog.`,
-  );
+  if (file !== undefined) {
+    const tasks = (await addTasks(project, readBacklogFile(file))).map(summarize);
+    return report({ json }, { tasks }, () => renderAdded(tasks));
+  }
+  const { importIssues } = await import('../../fleet/github/issues.ts');
+  const found = await importIssues(project, { numbers, labels }, taskOptions);
+  const [tasks, known] = [found.added.map(summarize), found.known.map(summarize)];
+  report({ json }, { tasks, known }, () => {
+    const skipped = known.length > 0 && `Imported before: ${known.map(({ id }) => id).join(', ')}.`;
+    return [skipped, tasks.length > 0 && renderAdded(tasks)].filter(Boolean).join('\n\n') || 'No open issue matches.';
+  });
+}
+
+function renderAdded(tasks: TaskSummary[]): string {
+  return `${taskTable(tasks)}\n\nAdded ${plural(tasks.length, 'task')}. Run \`assay wave\` to work the backlog.`;
 }
 
 export async function retry(id: string, options: Reporting & { note?: string }): Promise<void> {
@@ -32,10 +48,12 @@ export async function retry(id: string, options: Reporting & { note?: string }):
 
 export async function cancel(id: string, options: Reporting): Promise<void> {
   const task = await cancelTask((await openFleet()).project, id);
+  const open =
+    task.pull?.number && task.pull.state === 'withdrawn' ? ` Pull request #${task.pull.number} stays open.` : '';
   report(
     options,
     summarize(task),
-    () => `Cancelled task ${id}. Its work is kept; \`assay task retry ${id}\` queues it again.`,
+    () => `Cancelled task ${id}. Its work is kept; \`assay task retry ${id}\` queues it again.${open}`,
   );
 }
 

@@ -44,9 +44,19 @@ function addChangingCommands(task: Command): void {
   withTaskOptions(
     reporting(task, 'add <prompt>', 'add a task to the backlog', 'assay task add "support ISO weeks" --owns src/date'),
   ).action(async (prompt, options) => (await changing()).add(prompt, options));
-  reporting(task, 'import <file>', 'add the [[task]] tables of a TOML file', 'assay task import backlog.toml').action(
-    async (file, options) => (await changing()).importFile(file, options),
-  );
+  withTaskOptions(
+    reporting(
+      task,
+      'import [file]',
+      'add the [[task]] tables of a TOML file, or GitHub issues with these task options',
+      'assay task import backlog.toml\n  assay task import --label agent --owns src',
+    )
+      .option('--issue <n>', 'this issue; repeatable', (n, earlier: number[] = []) => [
+        ...earlier,
+        positiveInteger(n.replace(/^#/, '')),
+      ])
+      .option('--label <name>', 'the open issues with this label; if repeated, with all of them', collect),
+  ).action(async (file, options) => (await changing()).importTasks(file, options));
   reporting(
     task,
     'retry <id>',

@@ -3,7 +3,7 @@ import type { Usage } from '../../agents/agent.ts';
 import type { Progress } from '../../fleet/wave/progress.ts';
 import { duration, short } from '../ui/format.ts';
 import { oneLine, errorStyle as style } from '../ui/style.ts';
-import { coloured, cost, describePause } from './words.ts';
+import { coloured, cost, describePause, describePull } from './words.ts';
 
 const REDRAW_MS = 200;
 
@@ -95,7 +95,9 @@ function describeEnd(event: Extract<Progress, { kind: 'logged' }>['event']): str
     case 'task.judged':
       return state(event.outcome, event.codes.join(', '));
     case 'task.landed':
-      return `${coloured('landed', style)} as ${short(event.commit)}`;
+      return `${coloured('landed', style)} as ${short(event.commit)}${event.why ? `. ${oneLine(event.why, 300)}` : ''}`;
+    case 'task.pull-changed':
+      return `pull request ${describePull(event)}. ${oneLine(event.why, 300)}`;
     case 'task.returned':
       return state(
         'sent back',

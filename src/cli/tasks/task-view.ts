@@ -4,7 +4,7 @@ import { describeCheck } from '../kernel/receipt-view.ts';
 import { duration, short } from '../ui/format.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, oneLine, printable, style } from '../ui/style.ts';
-import { coloured, cost, nextStep } from './words.ts';
+import { coloured, cost, describePull, nextStep } from './words.ts';
 
 const CLAIM_LINES = 8;
 
@@ -28,7 +28,9 @@ export function headline(task: TaskDetail): string {
   const waits =
     task.state === 'queued' && task.after.length > 0 && `It starts once these have landed: ${task.after.join(', ')}.`;
   const why = task.why ? printable(task.why) : waits;
-  return `${style.bold(task.id)} ${coloured(task.state)}${facts && ` ${facts}`}: ${oneLine(task.title)}${why ? `\n${indent(why)}` : ''}`;
+  const pull = task.pull && `Pull request ${describePull(task.pull)}  ${style.dim(oneLine(task.pull.url ?? '', 200))}`;
+  const title = `${style.bold(task.id)} ${coloured(task.state)}${facts && ` ${facts}`}: ${oneLine(task.title)}`;
+  return [title, ...[pull, why].flatMap((line) => (line ? indent(line.trimEnd()) : []))].join('\n');
 }
 
 function renderAttempt(task: TaskDetail, attempt: AttemptDetail, reasonsShown: boolean): string {

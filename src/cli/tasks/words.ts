@@ -32,8 +32,11 @@ export function localTime(iso: string): string {
 }
 
 export function taskTable(tasks: TaskSummary[]): string {
-  const note = ({ state, commit, codes }: TaskSummary) =>
-    commit ? short(commit) : state === 'running' ? '' : codes.join(', ');
+  const note = ({ state, commit, codes, pull }: TaskSummary) => {
+    if (commit) return short(commit) + (pull?.number ? ` #${pull.number}` : '');
+    if (pull?.number && pull.state !== 'withdrawn') return describePull(pull);
+    return state === 'running' ? '' : codes.join(', ');
+  };
   const rows = tasks.map((task) => [
     task.id,
     coloured(task.state),
@@ -42,6 +45,11 @@ export function taskTable(tasks: TaskSummary[]): string {
     style.dim(note(task)),
   ]);
   return table(rows);
+}
+
+/** The SHIP stage's result in `pr` mode: number, head and queue state. */
+export function describePull({ number, head, state }: Omit<NonNullable<TaskSummary['pull']>, 'branch'>): string {
+  return `${number ? `#${number}` : 'not yet open'}${head ? ` at ${short(head)}` : ''}, ${state}`;
 }
 
 export function describePause({ agent, message, until }: Pause): string {
@@ -53,12 +61,16 @@ export function describeHalt({ scope, reason }: Halt): string {
 }
 
 /** What a person can do about a task in this state. */
-export function nextStep({ id, state, commit }: TaskSummary): string | undefined {
+export function nextStep({ id, state, commit, pull, why }: TaskSummary): string | undefined {
+  // In these cases `why` has said it.
+  if ((commit && why) || (why && (pull?.state === 'taken-over' || pull?.state === 'closed') && state !== 'queued'))
+    return undefined;
   if (commit) return `\`assay receipt verify ${short(commit)}\` checks its receipt.`;
   if (state === 'needs-approval')
     return `Read \`assay task diff ${id}\`, then \`assay task approve ${id}\`, or \`assay task retry ${id} --note "…"\`.`;
   if (state === 'failed')
     return `See \`assay task diff ${id}\` and \`assay task logs ${id}\`, then \`assay task retry ${id} --note "…"\`.`;
+  if (state === 'admitted' && pull) return '`assay wave` looks at it again; `assay wave --watch` keeps looking.';
   if (state === 'admitted') return 'It lands on the next `assay wave`.';
   if (state === 'running') return `\`assay task logs ${id} -f\` follows it.`;
   return state === 'queued' ? '`assay wave` works it.' : undefined;

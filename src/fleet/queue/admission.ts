@@ -38,10 +38,18 @@ function approvalsIn({ store }: Project, attempt: Attempt | undefined): Admissio
 }
 
 export function commitMessage({ task }: Admission): string {
+  if (task.issue) return `${withoutCommands(titleOf(task))}\n\nCloses #${task.issue}\n\nAssay-Task: ${task.id}\n`;
   const prompt = task.prompt.trim();
   const subject = titleOf(task);
   const body = prompt.startsWith(subject) ? prompt.slice(subject.length).trim() : prompt;
   return `${[subject, body, `Assay-Task: ${task.id}`].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** GitHub obeys a commit's message: it skips workflows, notifies people and closes issues. A stranger's title may not. */
+function withoutCommands(title: string): string {
+  return title
+    .replace(/[[\]@]/g, '')
+    .replace(/\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:\S*#\d|GH-\d|https?:))/gi, '$1 issue');
 }
 
 /** Where the checks last ran, if not in the task's own verdict. */

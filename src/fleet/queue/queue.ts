@@ -10,10 +10,10 @@ import type { Target } from '../../kernel/target.ts';
 import { recordFlakes, recordIncident } from '../incidents/record.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Return } from '../tasks/task.ts';
-import { type Admission, admissionOf, factsOf } from './admission.ts';
+import { type Admission, admissionOf } from './admission.ts';
 import { type Move, moveBranch, uncommittedPaths } from './branch.ts';
 import { settleLandings } from './settle.ts';
-import { judgeStack, type Stack, stackUp } from './stack.ts';
+import { factsFor, judgeStack, type Stack, stackUp } from './stack.ts';
 
 const MAX_BATCH = 32;
 
@@ -21,6 +21,21 @@ const MAX_BATCH = 32;
 export interface Ground extends Target {
   policy: Policy;
   context: JudgeContext;
+}
+
+/** Takes a stack that was judged green to where it goes. With no verdict, the task's own covers that very tree. */
+export type Ship = (ground: Ground, stack: Stack, verdict: Verdict | undefined) => Promise<Move>;
+
+/** A way to the target: moving the branch, or merging pull requests. */
+export interface Route {
+  /** Those that may land now. It records why each of the others may not. */
+  choose(ground: Ground, admissions: Admission[]): Promise<Admission[]>;
+  ship: Ship;
+}
+
+interface Leftovers {
+  again: string[];
+  halve: string[];
 }
 
 /**
@@ -32,11 +47,12 @@ export function landTasks(
   ids: string[],
   survey: () => Promise<Ground>,
   signal?: AbortSignal,
+  route: Route = branchRoute(project),
 ): Promise<void> {
   const landAll = async (batch: string[]): Promise<void> => {
     for (let rest = batch; rest.length > 0; ) {
       signal?.throwIfAborted();
-      const { again, halve } = await tryBatch(project, rest, await survey());
+      const { again, halve } = await tryBatch(project, rest, await survey(), route);
       const middle = Math.ceil(halve.length / 2);
       await landAll(halve.slice(0, middle));
       await landAll(halve.slice(middle));
@@ -46,22 +62,32 @@ export function landTasks(
   return withLock(project.lockPath('queue'), () => landAll(ids), signal);
 }
 
-async function tryBatch(
-  project: Project,
-  ids: string[],
-  ground: Ground,
-): Promise<{ again: string[]; halve: string[] }> {
+function branchRoute(project: Project): Route {
+  return {
+    choose: (ground, admissions) => withFreePaths(project, ground, admissions),
+    ship: (ground, stack, verdict) => shipToBranch(project, ground, stack, verdict),
+  };
+}
+
+async function tryBatch(project: Project, ids: string[], ground: Ground, route: Route): Promise<Leftovers> {
   await withLock(project.lockPath('branch'), () => settleLandings(project, ground.tip));
   const backlog = new Backlog(project);
   const tasks = ids
     .slice(0, MAX_BATCH)
     .map((id) => backlog.get(id))
     .filter(({ state }) => state === 'admitted');
-  const admissions = await withFreePaths(
-    project,
-    ground,
-    await Promise.all(tasks.map((task) => admissionOf(project, task))),
-  );
+  const admissions = await route.choose(ground, await Promise.all(tasks.map((task) => admissionOf(project, task))));
+  const { again, halve } = await judgeAndShip(project, admissions, ground, route.ship);
+  return { again: [...again, ...ids.slice(MAX_BATCH)], halve };
+}
+
+/** Replays the changes on the target and judges the result. One that conflicts, or is red alone, goes back to a lane. */
+export async function judgeAndShip(
+  project: Project,
+  admissions: Admission[],
+  ground: Ground,
+  ship: Ship,
+): Promise<Leftovers> {
   const stack = await stackUp(admissions, ground.tip, ground.policy, ground.context);
   // One that conflicts only with a layer below waits, since that layer may not land.
   const conflicts = stack.conflicts.filter(({ withTarget }) => withTarget);
@@ -70,14 +96,14 @@ async function tryBatch(
 
   const stacked = stack.layers.map(({ admission }) => admission);
   const handled = [...stacked, ...conflicts.map(({ admission }) => admission)];
-  const again = [...admissions.filter((one) => !handled.includes(one)).map(idOf), ...ids.slice(MAX_BATCH)];
+  const again = admissions.filter((one) => !handled.includes(one)).map(idOf);
   const [first] = stacked;
   if (!first) return { again, halve: [] };
 
   const verdict = await judgeStack(stack, ground.policy, ground.context);
   if (verdict?.outcome === 'error') throw cannotJudge(verdict.reasons);
   if (verdict) recordFlakes(project, { task: idOf(first), attempt: first.attempt.number }, verdict);
-  const move = verdict && verdict.outcome !== 'admitted' ? undefined : await ship(project, ground, stack, verdict);
+  const move = verdict && verdict.outcome !== 'admitted' ? undefined : await ship(ground, stack, verdict);
   if (move?.kind === 'moved') return { again, halve: [] };
   if (move?.kind === 'target-moved') return { again: [...stacked.map(idOf), ...again], halve: [] };
   if (stacked.length > 1) return { again, halve: stacked.map(idOf) };
@@ -87,18 +113,17 @@ async function tryBatch(
 }
 
 /** Signs, then logs the intent, then moves the branch: a crash at any point leaves something that recovery can finish. */
-async function ship(
+async function shipToBranch(
   project: Project,
   ground: Ground,
-  { base, layers }: Stack,
+  stack: Stack,
   verdict: Verdict | undefined,
 ): Promise<Move> {
+  const { layers } = stack;
   const backlog = new Backlog(project);
   const top = layers.at(-1);
   if (!top) return { kind: 'moved' };
-  const rerun = verdict && { evidence: verdict.evidence, tip: { commit: top.commit, tree: top.tree } };
-  for (const { admission, commit } of layers)
-    await signCommit(project, commit, factsOf(admission, commit, base, rerun));
+  for (const layer of layers) await signCommit(project, layer.commit, factsFor(layer, stack, verdict));
 
   return withLock(project.lockPath('branch'), async () => {
     ground.context.signal?.throwIfAborted();
@@ -160,7 +185,7 @@ export function sendBack(
 }
 
 /** A person may cancel or retry a task while its batch is being judged. */
-function isCurrent(project: Project, admission: Admission): boolean {
+export function isCurrent(project: Project, admission: Admission): boolean {
   const { state, attempts } = new Backlog(project).get(idOf(admission));
   return state === 'admitted' && attempts.length === admission.attempt.number;
 }
@@ -175,7 +200,7 @@ function conflictReason(file: string): Reason {
   };
 }
 
-function cannotJudge(reasons: Reason[]): AssayError {
+export function cannotJudge(reasons: Reason[]): AssayError {
   const [first] = forAgent(reasons).filter(({ outcome }) => outcome === 'error');
   return new AssayError(first?.code ?? 'error', `The merge queue could not judge: ${first?.message}`, {
     hint: first?.detail,

@@ -9,7 +9,8 @@ import { matchGlobs } from '../../kernel/globs.ts';
 import { POLICY_FILE, type Policy } from '../../kernel/policy/policy.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import { outcomeOf } from '../../kernel/reason.ts';
-import { type Admission, commitMessage } from './admission.ts';
+import type { CommitFacts } from '../../kernel/receipts/commit.ts';
+import { type Admission, commitMessage, factsOf } from './admission.ts';
 import { replay } from './replay.ts';
 
 export interface Layer {
@@ -54,6 +55,17 @@ export async function stackUp(
     if (alone || sha256((await readFileAt(repository, tree, POLICY_FILE)) ?? '') !== policy.digest) break;
   }
   return stack;
+}
+
+/** What a layer's receipt says, given what `judgeStack` returned. */
+export function factsFor(
+  { admission, commit }: Layer,
+  { base, layers }: Stack,
+  verdict: Verdict | undefined,
+): CommitFacts {
+  const top = layers.at(-1);
+  const rerun = verdict && top && { evidence: verdict.evidence, tip: { commit: top.commit, tree: top.tree } };
+  return factsOf(admission, commit, base, rerun);
 }
 
 /** Judges the stack's top tree. Undefined where that very tree, on this very base, is what the task's own verdict saw. */

@@ -36,7 +36,13 @@ export function cancelTask(project: Project, id: string): Promise<Task> {
 export function change(project: Project, done: string, from: TaskState[], event: TaskEvent): Task {
   const backlog = new Backlog(project);
   return project.log.transaction(() => {
-    const { id, state } = backlog.get(event.task);
+    const { id, state, pull } = backlog.get(event.task);
+    if (state === 'admitted' && pull?.state === 'merging') {
+      throw new AssayError('wrong-state', `Task ${id} cannot be ${done}: its pull request may have merged.`, {
+        hint: '`assay wave` finds out.',
+        exitCode: 1,
+      });
+    }
     if (from.includes(state)) return backlog.record(event);
     throw new AssayError('wrong-state', `Task ${id} cannot be ${done}: its state is ${state}.`, { exitCode: 1 });
   });

@@ -20,6 +20,7 @@ export interface NewTask extends Partial<TaskOptions> {
   /** Folders that are laid over the repository's root. */
   tests?: string;
   heldout?: string;
+  issue?: number;
 }
 
 /** Adds all of the tasks or none. One may come `after` another of the same call. */
@@ -48,6 +49,7 @@ export async function addTasks(project: Project, wanted: NewTask[]): Promise<Tas
         task: id,
         prompt: task.prompt,
         options: optionsOf(task),
+        issue: task.issue,
         ...stored[index],
       });
     });

@@ -3,9 +3,20 @@ import type { CommitId } from '../../kernel/git/repository.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import type { Stored } from '../../kernel/store.ts';
-import { type Attempt, addUsage, type LaneResult, NO_USAGE, type Return, type Task, type TaskState } from './task.ts';
+import {
+  type Attempt,
+  addUsage,
+  type LaneResult,
+  type MergePlan,
+  NO_USAGE,
+  type Pull,
+  type Push,
+  type Return,
+  type Task,
+  type TaskState,
+} from './task.ts';
 
-type Added = { type: 'task.added' } & Pick<Task, 'prompt' | 'options' | 'tests' | 'heldout'>;
+type Added = { type: 'task.added' } & Pick<Task, 'prompt' | 'options' | 'tests' | 'heldout' | 'issue'>;
 
 type Change =
   | ({ type: 'task.started'; attempt: number; wave?: string } & Pick<Attempt, 'stage' | 'agent' | 'base'>)
@@ -21,7 +32,11 @@ type Change =
   | ({ type: 'task.returned' } & Return)
   | { type: 'task.blocked'; why: string }
   | { type: 'task.landing'; commit: CommitId }
-  | { type: 'task.landed'; commit: CommitId }
+  | ({ type: 'task.pushing'; branch: string } & Push)
+  | ({ type: 'task.pull-changed'; why: string } & Pick<Pull, 'state' | 'number' | 'url' | 'head'>)
+  | ({ type: 'task.merging' } & MergePlan)
+  /** `why` says why the commit has no receipt, which only a merge on GitHub can bring about. */
+  | { type: 'task.landed'; commit: CommitId; why?: string }
   | { type: 'task.failed'; why: string }
   | { type: 'task.retried'; note?: string }
   | { type: 'task.cancelled' }
@@ -30,9 +45,17 @@ type Change =
 /** An event about an attempt is about the task's latest. */
 export type TaskEvent = (Added | Change) & { task: string };
 
-export function newTask({ task: id, prompt, options, tests, heldout, time }: Logged<Added & { task: string }>): Task {
+export function newTask({
+  task: id,
+  prompt,
+  options,
+  tests,
+  heldout,
+  issue,
+  time,
+}: Logged<Added & { task: string }>): Task {
   const fresh = { attempts: [], retriedAfter: 0, notes: [], landing: [] };
-  return { id, prompt, options, tests, heldout, state: 'queued', added: time, since: time, ...fresh };
+  return { id, prompt, options, tests, heldout, issue, state: 'queued', added: time, since: time, ...fresh };
 }
 
 /** A task's whole state machine. */
@@ -45,6 +68,8 @@ export function applyEvent(task: Task, event: Logged<Change>): Task {
   });
   // A person may have cancelled the task while its wave was still putting the lane away. Their word stands.
   const letGo = (next: Partial<Task>) => ({ wave: undefined, ...(task.state === 'running' && next) });
+  const amendPull = (change: Partial<Pull>) => task.pull && { pull: { ...task.pull, ...change } };
+  const withdraw = () => !/^(taken-over|closed)$/.test(task.pull?.state ?? '') && amendPull({ state: 'withdrawn' });
   const last = task.attempts.at(-1);
   const accepted = () => (last?.stage === 'spec' ? { ...enter('queued'), spec: last.number } : enter('admitted'));
 
@@ -80,22 +105,39 @@ export function applyEvent(task: Task, event: Logged<Change>): Task {
     case 'task.returned': {
       const { cause, paths, reasons } = event;
       // The SPEC stage's tree is on the old base, so a staged task starts over.
-      return { ...task, ...amend({ returned: { cause, paths, reasons } }), ...enter('queued'), spec: undefined };
+      const returned = amend({ returned: { cause, paths, reasons } });
+      return { ...task, ...returned, ...enter('queued'), ...withdraw(), spec: undefined };
     }
     case 'task.blocked':
       return { ...task, why: event.why };
     case 'task.landing':
       return { ...task, landing: [...task.landing, event.commit] };
-    case 'task.landed':
-      return { ...task, ...enter('landed'), commit: event.commit, landing: [] };
+    case 'task.pushing': {
+      const { branch, head, base, attempt, receipt, time } = event;
+      const earlier = task.pull?.branch === branch ? task.pull : { branch, pushes: [] };
+      const pushes = [...earlier.pushes, { head, base, attempt, receipt, time }];
+      return { ...task, why: undefined, pull: { ...earlier, state: 'pushing', pushes, plan: undefined } };
+    }
+    case 'task.pull-changed': {
+      const { state, number, url, head, why } = event;
+      return { ...task, why, ...amendPull({ state, number, url, head }) };
+    }
+    case 'task.merging': {
+      const { parent, tree, facts } = event;
+      return { ...task, why: undefined, ...amendPull({ state: 'merging', plan: { parent, tree, facts } }) };
+    }
+    case 'task.landed': {
+      const merged = task.pull?.state === 'merging' && amendPull({ state: 'merged' });
+      return { ...task, ...enter('landed', event.why), ...merged, commit: event.commit, landing: [] };
+    }
     case 'task.failed':
       return { ...task, ...enter('failed', event.why) };
     case 'task.retried': {
       const notes = event.note ? [...task.notes, event.note] : task.notes;
-      return { ...task, ...enter('queued'), notes, retriedAfter: task.attempts.length, spec: undefined };
+      return { ...task, ...enter('queued'), ...withdraw(), notes, retriedAfter: task.attempts.length, spec: undefined };
     }
     case 'task.cancelled':
-      return { ...task, ...enter('cancelled') };
+      return { ...task, ...enter('cancelled'), ...withdraw() };
     case 'task.promoted':
       return { ...task, tests: event.tests, heldout: event.heldout };
   }

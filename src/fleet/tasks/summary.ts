@@ -1,6 +1,6 @@
 import type { Usage } from '../../agents/agent.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
-import { attemptsSpent, type Task, type TaskState, titleOf, usageOf } from './task.ts';
+import { attemptsSpent, type Pull, type Task, type TaskState, titleOf, usageOf } from './task.ts';
 
 export interface TaskSummary {
   id: string;
@@ -16,10 +16,12 @@ export interface TaskSummary {
   /** The codes of the latest verdict's reasons. */
   codes: string[];
   commit?: CommitId;
+  issue?: number;
+  pull?: Pick<Pull, 'number' | 'url' | 'branch' | 'head' | 'state'>;
 }
 
 export function summarize(task: Task): TaskSummary {
-  const { id, state, why, since, commit, options } = task;
+  const { id, state, why, since, commit, options, issue, pull } = task;
   return {
     id,
     title: titleOf(task),
@@ -33,5 +35,7 @@ export function summarize(task: Task): TaskSummary {
     usage: usageOf(task.attempts),
     codes: task.attempts.at(-1)?.judged?.codes ?? [],
     commit,
+    issue,
+    pull: pull && { number: pull.number, url: pull.url, branch: pull.branch, head: pull.head, state: pull.state },
   };
 }

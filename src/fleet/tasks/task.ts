@@ -3,6 +3,8 @@ import type { Omission, Verdict } from '../../judge/verdict.ts';
 import type { Digest } from '../../kernel/digest.ts';
 import type { CommitId, TreeId } from '../../kernel/git/repository.ts';
 import type { Outcome, Reason } from '../../kernel/reason.ts';
+import type { CommitFacts } from '../../kernel/receipts/commit.ts';
+import type { Envelope } from '../../kernel/receipts/envelope.ts';
 import type { Stored } from '../../kernel/store.ts';
 import type { Files } from '../../kernel/tree.ts';
 
@@ -55,6 +57,47 @@ export interface Return {
   reasons: Stored<Reason[]>;
 }
 
+/** docs/github.md says what each means. */
+export type PullState =
+  | 'pushing'
+  | 'checking'
+  | 'checks-failed'
+  | 'held'
+  | 'queued'
+  | 'merging'
+  | 'merged'
+  | 'withdrawn'
+  | 'taken-over'
+  | 'closed';
+
+/** One attempt's change, as one commit on the target. */
+export interface Push {
+  head: CommitId;
+  base: CommitId;
+  attempt: number;
+  receipt: Stored<Envelope>;
+}
+
+/** What merging a head must produce, and what that commit's receipt will say. */
+export interface MergePlan {
+  parent: CommitId;
+  tree: TreeId;
+  facts: Stored<CommitFacts>;
+}
+
+/** A task's pull request. */
+export interface Pull {
+  branch: string;
+  state: PullState;
+  /** Each is logged before it is sent, so any other commit on the branch is a person's. */
+  pushes: (Push & { time: string })[];
+  number?: number;
+  url?: string;
+  /** One of Assay's own is set here only once its receipt is on the pull request. */
+  head?: CommitId;
+  plan?: MergePlan;
+}
+
 /** One lane, and what became of its work. */
 export interface Attempt {
   number: number;
@@ -79,6 +122,8 @@ export interface Task {
   tests?: Stored<Files>;
   /** Only the digest: the files' names are held out too. */
   heldout?: Stored<Files>;
+  /** The GitHub issue that the prompt came from. Anyone may have written it. */
+  issue?: number;
   state: TaskState;
   /** Why it is in this state, where the attempts do not say. */
   why?: string;
@@ -95,6 +140,7 @@ export interface Task {
   wave?: string;
   /** Commits that the target was about to move to. After a crash, one of them may be on it. */
   landing: CommitId[];
+  pull?: Pull;
   commit?: CommitId;
 }
 

@@ -9,17 +9,18 @@ import { type Project, requireRepository } from '../../kernel/project.ts';
 import { KEYRING_FOLDER, keyringAt, publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { findTarget, type Target } from '../../kernel/target.ts';
+import type { PullQueue } from '../github/queue.ts';
 
 /**
  * Policy counts only once it is on the target. The first wave after `init` puts it there, and touches nothing else.
- * Returns the target's name, and what the user should know.
+ * Returns the target's name, its pull-request queue if it has one, and what the user should know.
  */
-export function adoptPolicy(project: Project): Promise<{ branch: string; notices: string[] }> {
+export function adoptPolicy(project: Project): Promise<{ branch: string; pulls?: PullQueue; notices: string[] }> {
   const repository = requireRepository(project);
   return withLock(project.lockPath('branch'), async () => {
-    const { target, isCommitted } = await locatePolicy(project);
+    const { target, isCommitted, pulls } = await locatePolicy(project);
     const { branch } = target;
-    if (isCommitted) return { branch, notices: await driftNotices(repository, target) };
+    if (isCommitted) return { branch, pulls, notices: await driftNotices(repository, target) };
     if ((await repository.currentBranch()) !== branch) {
       throw new AssayError('no-policy', `${branch} has no ${POLICY_FILE}.`, {
         hint: `Commit it and ${KEYRING_FOLDER} to ${branch}.`,
@@ -34,6 +35,7 @@ export function adoptPolicy(project: Project): Promise<{ branch: string; notices
     });
     return {
       branch,
+      pulls: (await locatePolicy(project)).pulls,
       notices: [
         `Committed ${POLICY_FILE} and ${KEYRING_FOLDER} to ${branch}, since work is judged by the policy on that branch.`,
       ],
@@ -41,20 +43,28 @@ export function adoptPolicy(project: Project): Promise<{ branch: string; notices
   });
 }
 
-/** Throws unless the target or the working tree has a policy. */
-export async function locatePolicy(project: Project): Promise<{ target: Target; isCommitted: boolean }> {
+/** Throws unless the target or the working tree has a policy. In `pr` mode it fetches the target, and needs a token. */
+export async function locatePolicy(
+  project: Project,
+): Promise<{ target: Target; isCommitted: boolean; pulls?: PullQueue }> {
   const repository = requireRepository(project);
   const notSetUp = new AssayError('no-policy', `This repository has no ${POLICY_FILE}.`, { hint: 'Run `assay init`.' });
   const isWritten = existsSync(join(project.root, POLICY_FILE));
   const target = await findTarget(repository).catch((error) => {
     throw isWritten ? error : notSetUp;
   });
+  if (target.remote) {
+    const pulls = await (await import('../github/queue.ts')).PullQueue.open(project, target.remote, target.branch);
+    return { target: await findTarget(repository, target.branch), isCommitted: true, pulls };
+  }
   const isCommitted = (await readFileAt(repository, target.tip, POLICY_FILE)) !== undefined;
   if (!isCommitted && !isWritten) throw notSetUp;
   return { target, isCommitted };
 }
 
-async function driftNotices(repository: Repository, { branch, tip }: Target): Promise<string[]> {
+async function driftNotices(repository: Repository, target: Target): Promise<string[]> {
+  const { tip, remote } = target;
+  const branch = remote ? `${remote}/${target.branch}` : target.branch;
   const [keyring, diff] = await Promise.all([
     keyringAt(repository, tip, branch),
     repository.git(['--no-optional-locks', 'diff', '--quiet', tip, '--', POLICY_FILE], { allow: [1] }),

@@ -54,9 +54,10 @@ export class Dispatcher {
     const heldUp = this.#patience.stop ?? (await this.#startLanes());
     const changed = this.#stale || seq !== this.project.log.head().seq;
     const waits = heldUp?.cause === 'paused' ? this.#patience.waitsFor(heldUp.pauses) : false;
+    const polls = !this.#patience.stop?.inARow && this.#landable().some(({ id }) => this.surveyor.pulls?.nextLook(id));
     const awaited = (task: Task) => task.wave && (this.#clashed || this.#inScope(task));
     const elsewhere = !this.#patience.stop && this.options.lanes !== 0 && this.#backlog.unsettled().some(awaited);
-    return { busy: this.#active.size > 0 || changed || waits || elsewhere, stop: heldUp };
+    return { busy: this.#active.size > 0 || changed || waits || polls || elsewhere, stop: heldUp };
   }
 
   untilSomethingEnds(timeoutMs: number): Promise<void> {
@@ -85,18 +86,20 @@ export class Dispatcher {
   #startQueue(): void {
     if (this.#active.has(QUEUE) || this.#patience.stop?.inARow) return;
     const tasks = this.#landable();
-    if (tasks.length === 0) return;
+    const { pulls } = this.surveyor;
+    if (tasks.every(({ id }) => (pulls?.nextLook(id) ?? 0) > Date.now())) return;
     const ids = tasks.sort((a, b) => a.since.localeCompare(b.since)).map(({ id }) => id);
     this.#start(QUEUE, async (signal) => {
       for (const task of ids) this.options.onProgress({ kind: 'step', task, step: 'landing' });
       try {
-        await landTasks(this.project, ids, () => this.surveyor.target({ signal }), signal);
+        const survey = () => this.surveyor.target({ signal });
+        await (pulls ? pulls.land(ids, survey, signal) : landTasks(this.project, ids, survey, signal));
       } catch (error) {
         if (!signal.aborted) this.#blockAll(ids, reasonFor(error));
       }
       for (const before of tasks) {
         const task = this.#backlog.get(before.id);
-        if (task.state !== 'admitted' || signal.aborted) continue;
+        if (task.state !== 'admitted' || signal.aborted || pulls?.nextLook(task.id)) continue;
         this.#patience.putAside(task);
         if (task.why !== before.why) await this.#tell(task, `cannot land: ${task.why}`);
       }

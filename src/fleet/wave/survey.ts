@@ -1,14 +1,18 @@
 import type { Extensions, JudgeContext } from '../../judge/verdict.ts';
+import { AssayError } from '../../kernel/errors.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
 import { type Policy, policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
-import { findTarget } from '../../kernel/target.ts';
+import { findTarget, type Target } from '../../kernel/target.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { PullQueue } from '../github/queue.ts';
 import type { Ground } from '../queue/queue.ts';
 
 /** Finds where the target is now, and the policy and sandbox that go with a commit. */
 export class Surveyor {
+  /** Set where work lands through pull requests. */
+  readonly pulls: PullQueue | undefined;
   readonly #project: Project;
   readonly #branch: string;
   readonly #extensions: Extensions | undefined;
@@ -16,15 +20,19 @@ export class Surveyor {
   #last: { base: CommitId; policy: Policy } | undefined;
 
   /** The branch is fixed for a wave's life, whatever the user checks out meanwhile. */
-  constructor(project: Project, branch: string, extensions: Extensions | undefined) {
+  constructor(project: Project, branch: string, extensions: Extensions | undefined, pulls?: PullQueue) {
+    this.pulls = pulls;
     this.#project = project;
     this.#branch = branch;
     this.#extensions = extensions;
   }
 
   async target(hooks: Pick<JudgeContext, 'signal' | 'onStep'> = {}): Promise<Ground> {
+    await this.pulls?.follow();
     const target = await findTarget(requireRepository(this.#project), this.#branch);
-    return { ...target, ...(await this.at(target.tip, hooks)) };
+    const ground = { ...target, ...(await this.at(target.tip, hooks)) };
+    this.#requireSameRoute(target, ground.policy);
+    return ground;
   }
 
   async at(
@@ -41,5 +49,12 @@ export class Surveyor {
       policy,
       context: { project: this.#project, sandbox: await sandbox, extensions: this.#extensions, ...hooks },
     };
+  }
+
+  #requireSameRoute({ remote }: Target, { land }: Policy): void {
+    if (remote === this.pulls?.remote && (land.mode === 'pr') === (remote !== undefined)) return;
+    throw new AssayError('landing-changed', `[land] has changed on ${this.#branch} since this wave began.`, {
+      hint: 'Nothing is lost. Run `assay wave` again.',
+    });
   }
 }

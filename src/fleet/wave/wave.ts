@@ -37,10 +37,10 @@ export async function runWave(project: Project, options: WaveOptions = {}): Prom
   if (halt) project.log.append({ type: 'wave.halted', status: 'HALTED', reason: halt.reason });
   if (halt && !options.watch) return { tasks: follower.tasks(), stop: { cause: 'halted', halt } };
 
-  const { branch, notices } = await adoptPolicy(project);
+  const { branch, notices, pulls } = await adoptPolicy(project);
   for (const text of notices) onProgress({ kind: 'notice', text });
   forgetRejectedLogins(project);
-  const surveyor = new Surveyor(project, branch, options.extensions);
+  const surveyor = new Surveyor(project, branch, options.extensions, pulls);
   const presence = announce(project);
   const dispatcher = new Dispatcher(project, surveyor, { ...options, wave: presence.id, scope, onProgress });
   let stop: Stop | undefined;

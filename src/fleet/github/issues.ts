@@ -1,0 +1,59 @@
+import { AssayError } from '../../kernel/errors.ts';
+import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
+import { addTasks, type NewTask } from '../tasks/add.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import type { Task } from '../tasks/task.ts';
+import { accessTo } from './access.ts';
+import { Client, Refusal } from './client.ts';
+import { Hub, type Issue } from './hub.ts';
+
+export interface IssueChoice {
+  numbers: number[];
+  /** An issue must have all of them. */
+  labels: string[];
+}
+
+/**
+ * Adds a task for each issue that has none yet: all of them, or none.
+ * An issue gives its title and body as the prompt. Every option comes from the caller.
+ */
+export async function importIssues(
+  project: Project,
+  { numbers, labels }: IssueChoice,
+  options: Omit<NewTask, 'prompt' | 'issue'> = {},
+  signal?: AbortSignal,
+): Promise<{ added: Task[]; known: Task[] }> {
+  if (labels.some((label) => label.trim() === '')) throw new AssayError('usage', 'A label is empty.');
+  const access = await accessTo(requireRepository(project), workingPolicy(project.root).land.remote ?? 'origin');
+  const hub = await Hub.open(new Client(access), signal);
+  const found = labels.length > 0 ? (await hub.issuesLabelled(labels)).filter((issue) => !issue.pull_request) : [];
+  for (const number of numbers) found.push(await openIssue(hub, number));
+
+  const issues = new Map(found.map((issue) => [issue.number, issue]));
+  const known = new Backlog(project).all().filter(({ issue }) => issue && issues.has(issue));
+  for (const { issue = 0 } of known) issues.delete(issue);
+  if (options.id !== undefined && issues.size > 1)
+    throw new AssayError('usage', `--id names one task, and there are ${issues.size} issues.`);
+  const wanted = [...issues.values()].map(({ number, title, body }) => ({
+    ...options,
+    id: options.id ?? `issue-${number}`,
+    issue: number,
+    prompt: `${title}\n\n${body ?? ''}`.replaceAll('\r\n', '\n').trim(),
+  }));
+  return { added: await addTasks(project, wanted), known };
+}
+
+async function openIssue(hub: Hub, number: number): Promise<Issue> {
+  const refuse = (what: string) => new AssayError('bad-issue', `#${number} ${what}.`, { exitCode: 1 });
+  const issue = await hub.issue(number).catch((error) => {
+    throw error instanceof Refusal && [404, 410].includes(error.status)
+      ? refuse('is no issue of this repository')
+      : error;
+  });
+  if (issue.pull_request) throw refuse('is a pull request, not an issue');
+  // GitHub redirects to an issue that was transferred.
+  if (issue.number !== number) throw refuse('has moved to another repository');
+  if (issue.state !== 'open') throw refuse('is closed');
+  return issue;
+}

@@ -16,6 +16,7 @@ const LONGEST_PAUSE_MS = 60_000;
 /** GitHub asks for a second between writes where there are many. */
 const WRITES_IN_A_BURST = 20;
 const REPLIES_KEPT = 500;
+export const PAGE_SIZE = 100;
 
 type Reply = OctokitResponse<unknown>;
 
@@ -104,7 +105,9 @@ export class Client {
     // Octokit hands over as text a body that was cut short, or that a proxy wrote.
     if (typeof reply.data !== 'object') throw new Error('its reply was not JSON');
     if (this.#replies.size >= REPLIES_KEPT) this.#replies.clear();
-    if (options.method === 'GET' && reply.headers.etag) this.#replies.set(url, reply);
+    // A full page may be unchanged and yet have gained a next one.
+    const isFullPage = Array.isArray(reply.data) && reply.data.length >= PAGE_SIZE;
+    if (options.method === 'GET' && reply.headers.etag && !isFullPage) this.#replies.set(url, reply);
     return reply;
   }
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OctokitResponse, RequestInterface } from '@octokit/types';
 import type { CommitId } from '../../kernel/git/repository.ts';
-import { type Client, Refusal } from './client.ts';
+import { type Client, PAGE_SIZE, Refusal } from './client.ts';
 
 const MERGEABILITY_WAITS_MS = [500, 1000, 2000, 4000];
-const PAGE = { per_page: 100 };
+const PAGE = { per_page: PAGE_SIZE };
 
 export type MergeMethod = 'squash' | 'rebase' | 'merge';
 

@@ -70,11 +70,12 @@ export async function confirmMerge(
 ): Promise<boolean> {
   const { project, remote } = pass;
   const repository = requireRepository(project);
-  if (!(await repository.isAncestor(commit, await pass.fetchTarget())))
-    throw new AssayError(
-      'merge-unconfirmed',
-      `GitHub merged it as ${commit}, which is not on ${remote}/${ground.branch}.`,
-    );
+  if (!(await repository.isAncestor(commit, await pass.fetchTarget()))) {
+    const why = `GitHub merged it as ${commit}, which is not on ${remote}/${ground.branch}.`;
+    // If the target was rewritten it never will be, and a person must be able to retry the task.
+    note(pass, admission, 'held', why);
+    throw new AssayError('merge-unconfirmed', why);
+  }
   const [parent, tree] = await Promise.all([repository.commit(`${commit}^`), repository.treeOf(commit)]);
   const pull = pullOf(pass, admission);
   const plan = pull?.plan?.parent === parent && pull.plan.tree === tree ? pull.plan : undefined;

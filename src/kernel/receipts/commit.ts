@@ -68,7 +68,7 @@ export async function receiptsOf(repository: Repository, commit: CommitId): Prom
   throw invalidReceipt(
     'no-receipt',
     `Commit ${commit.slice(0, 8)} has no receipt.`,
-    `A plain clone or fetch brings none. Try: git fetch origin ${NOTES_REF}:${NOTES_REF}`,
+    `A plain clone or fetch brings none. Try \`assay sync\`, or: git fetch origin ${NOTES_REF}:${NOTES_REF}`,
   );
 }
 

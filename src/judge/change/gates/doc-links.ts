@@ -17,6 +17,8 @@ const LINK_FORMS = [
 const NOT_A_PATH = /^([a-z][\w+.-]*:|\/\/|www\.|[#?@~])|[{}$*]|^\.\.\.|…/i;
 const SITE_GENERATOR =
   /(^|\/)(conf\.py|mkdocs\.ya?ml|_config\.yml|book\.toml|hugo\.\w+|\.vitepress|(docusaurus|astro|next)\.config\.\w+)$/;
+/** The patterns above backtrack, so their work on one line must be bounded. */
+const MAX_LINE_LENGTH = 5000;
 const PAGE_ENDINGS = ['', '.md', '.mdx', '.rst', '/index.md', '/README.md'];
 
 /** Links that the change adds to Markdown pages, and that lead to no file or folder of the tree. */
@@ -45,7 +47,7 @@ function linksIn(text: string): Map<string, number> {
   const links = new Map<string, number>();
   let inComment = false;
   linesOutsideFences(text).forEach((whole, index) => {
-    const line = whole.replace(/(`+)[^`]+\1/g, '');
+    const line = whole.slice(0, MAX_LINE_LENGTH).replace(/(`{1,8})[^`]+\1/g, '');
     const isHidden = inComment || line.includes('<!--') || /^( {4}|\t)(?!\s*([-*+]|\d+\.) )/.test(line);
     if (line.includes('<!--') || line.includes('-->')) inComment = line.lastIndexOf('<!--') > line.lastIndexOf('-->');
     if (isHidden) return;

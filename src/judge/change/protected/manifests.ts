@@ -17,7 +17,7 @@ const OWN_VERSION: Record<string, string[][]> = {
     ['workspace', 'package', 'version'],
   ],
 };
-const VERSION_LINE = /^\s*version\s*=\s*["']?\d[\w.+-]*["']?,?$/m;
+const VERSION_LINE = /^[ \t]*version *= *["']?\d[\w.+-]*["']?,?$/m;
 
 /** Whether two forms of a manifest say the same, but for the package's own version. */
 export function differsOnlyInVersion(path: string, before: string, after: string): boolean {

@@ -6,7 +6,7 @@ import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
 import { Lab } from './run/lab.ts';
 import { brokeDown, type Fault, labelOf, Results, type Run, type Test } from './run/results.ts';
 import { findAbsent } from './setup/absent.ts';
-import { SetupFailed } from './setup/install.ts';
+import { install, SetupFailed } from './setup/install.ts';
 import { checkEvidence } from './steps/evidence.ts';
 import { isKnownCheck, knownFailures } from './steps/known.ts';
 import { describeBreakdown, judgeError, listed } from './steps/reasons.ts';
@@ -52,8 +52,8 @@ async function measure(lab: Lab): Promise<Measured> {
   const unfit = lab.policy.check.length > 0 ? await findAbsent(lab) : [noCheck()];
   if (unfit.length > 0) return { reasons: unfit, results: new Results([]) };
   try {
-    lab.context.onStep?.('baseline');
-    const trial = await lab.run({ git: lab.tree }, lab.policy.check);
+    await install(lab, lab.tree);
+    const trial = await lab.run({ git: lab.tree }, lab.policy.check, { step: 'baseline' });
     const reasons = await faultsOf(lab, trial.results);
     if (reasons.length === 0) lab.keep(trial);
     return { reasons, results: trial.results };

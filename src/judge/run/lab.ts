@@ -115,12 +115,16 @@ export class Lab {
     ]);
   }
 
-  /** With `again`, the checks run even if their result is known, and what they say is not remembered. */
-  async run(tree: Specimen, checks: Check[], { again = false } = {}): Promise<Trial> {
+  /**
+   * With `again`, the checks run even if their result is known, and what they say is not remembered.
+   * `step` is announced only if something must really run.
+   */
+  async run(tree: Specimen, checks: Check[], { again = false, step = '' } = {}): Promise<Trial> {
     const runs: Run[] = [];
     for (const check of checks) {
       const key = this.#keyOf(tree, check.name);
       const known = again ? undefined : (this.#runs.get(key) ?? this.context.project.memo.get<Run>(key));
+      if (step && !known && runs.length === 0) this.context.onStep?.(step);
       const run = known ?? (await runCheck(this, tree, check));
       if (!again) this.#runs.set(key, run);
       runs.push(run);

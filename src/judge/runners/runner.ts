@@ -38,7 +38,8 @@ function javascript(name: RunnerName, read: ReadReport, assets: string[] = [], f
 }
 
 const NODE_REPORTER = ` --test-reporter=${HOOKS}/node-reporter.mjs --test-reporter-destination=stdout`;
-const PYTEST_FLAGS = `--junitxml=${REPORTS}/pytest.xml -o junit_family=xunit1 --continue-on-collection-errors --maxfail=0`;
+// Pytest's own tracebacks parse the test file again for each failure, and the tripwire makes hundreds.
+const PYTEST_FLAGS = `--tb=native --junitxml=${REPORTS}/pytest.xml -o junit_family=xunit1 --continue-on-collection-errors --maxfail=0`;
 
 export const RUNNER: Record<RunnerName, Runner> = {
   node: javascript('node', readJsonLines, ['node-reporter.mjs'], NODE_REPORTER),

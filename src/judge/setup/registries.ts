@@ -108,7 +108,7 @@ async function addGo(found: Registries): Promise<void> {
 /** Empty where the program is missing. It runs at home, since Yarn and Python load code from the folder they are in. */
 function ask([program = '', ...args]: string[], cwd = homedir()): Promise<string> {
   const env = { ...process.env, COREPACK_ENABLE_NETWORK: '0', npm_config_update_notifier: 'false' };
-  return promisify(execFile)(program, args, { cwd, env, timeout: 60_000 }).then(
+  return promisify(execFile)(program, args, { cwd, env, timeout: 600_000 }).then(
     ({ stdout }) => stdout.trim(),
     () => '',
   );

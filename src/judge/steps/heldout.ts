@@ -10,7 +10,7 @@ import { focus, narrowed, suitesFor } from '../run/narrow.ts';
 import { brokeDown, countsOf, type Results, type Test } from '../run/results.ts';
 import { type Finding, skipped, unavailable } from './evidence.ts';
 import { settleFlakes } from './flakes.ts';
-import { aboutBreakdown, abridged, forPerson, refusal } from './reasons.ts';
+import { aboutBreakdown, abridged, describeBreakdown, forPerson, judgeError, refusal } from './reasons.ts';
 import { explainLosses, newFailures } from './regressions.ts';
 import { requireAllPass, testsOf } from './required.ts';
 
@@ -63,6 +63,11 @@ export async function runRepositoryHeldout(lab: Lab, ground: Trial): Promise<Hel
 
   const own = (results: Results) => testsOf(paths, results, ground.results);
   const base = await runFiles(lab, before, own);
+  const cutOff = base.results.runs.find(({ ending }) => ending.kind !== 'exited');
+  if (cutOff) {
+    const reason = judgeError('baseline-broken', `${describeBreakdown(cutOff)} on the base's held-out tests.`);
+    return { files, reasons: forPerson([reason]), tests: [], trial: base };
+  }
   if (!base.results.runs.some(({ stage }) => stage === 'build')) lab.keep(base);
   const expected = own(base.results).filter(({ status }) => status === 'passed');
   const sound = (results: Results) => expected.every((test) => results.find(test));

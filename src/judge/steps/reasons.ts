@@ -3,6 +3,7 @@ import { describeEnding } from '../../sandbox/sandbox.ts';
 import type { Fault, Run, Test } from '../run/results.ts';
 
 const SHOWN = 10;
+const DETAILED = 3;
 
 type Place = Pick<Reason, 'where' | 'detail'>;
 
@@ -63,7 +64,9 @@ export function aboutBreakdown(run: Run): Reason {
 export function abridged(reasons: Reason[]): Reason[] {
   const distinct = [...new Map(reasons.map((reason) => [reason.message, reason])).values()];
   return [...new Set(distinct.map(({ code }) => code))].flatMap((code) => {
-    const all = distinct.filter((reason) => reason.code === code);
+    const all = distinct
+      .filter((reason) => reason.code === code)
+      .map(({ detail, ...reason }, index) => (detail && index < DETAILED ? { ...reason, detail } : reason));
     const next = all[SHOWN];
     if (!next || next.outcome === 'needs-approval') return all;
     const message = `There are ${all.length - SHOWN} more of this kind.`;

@@ -55,7 +55,8 @@ export async function springTripwire({ sources, store, passed, isBystander, reru
     .filter((test) => results.statusOf(test) !== 'passed');
   if (vanished.length > 0 && ranCleanly(results))
     return caught(vanished, 'is not reported once its expected value is changed');
-  return unavailable('it could not decide, since no altered test reached its assertion');
+  const why = results.tests.length > 0 ? 'no altered test reached its assertion' : 'the altered files did not run';
+  return unavailable(`it could not decide, since ${why}`);
 }
 
 /** The tripwire on a trial of the lab. Each altered file goes where the original was: among git's objects, or not. */

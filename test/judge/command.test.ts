@@ -50,6 +50,6 @@ test('docs/reasons.md lists every reason code, and no other', () => {
   const made =
     /(?:\bcode: |\b(?:refusal|approval|judgeError|about|aboutTest|aboutFault|requireAllPass)\(\s*)'([a-z]+(?:-[a-z]+)*)'/g;
   const codes = new Set(sources.flatMap((text) => [...text.matchAll(made)].map(([, code]) => code)));
-  const rows = readFileSync(join(ROOT, 'docs/reasons.md'), 'utf8').matchAll(/^\| `([a-z-]+)` \| .+ \| .+ \|$/gm);
+  const rows = readFileSync(join(ROOT, 'docs/reasons.md'), 'utf8').matchAll(/^\| `([a-z-]+)` +\| .+ \| .+ \|$/gm);
   expect([...rows].map(([, code]) => code).sort()).toEqual([...codes].sort());
 });

@@ -43,6 +43,9 @@ const jestReport = z.object({
   ),
 });
 
+// Vitest reports only a stack, and that of a timeout starts with a placeholder.
+const VITEST_TIMEOUT = /^Error: STACK_TRACE_ERROR$/gm;
+
 const statusOf = (word: string): Status => (word === 'passed' || word === 'failed' ? word : 'skipped');
 
 /** Jest's JSON report, which Vitest writes too. */
@@ -54,7 +57,7 @@ export function readJestJson(text: string, sources: Sources): Entry[] {
       name: [...test.ancestorTitles.filter(Boolean), test.title].join(' > '),
       status: statusOf(test.status),
       ms: test.duration ?? undefined,
-      message: test.failureMessages?.join('\n'),
+      message: test.failureMessages?.join('\n').replace(VITEST_TIMEOUT, 'Error: It ran out of time.'),
     }));
     const explained = status === 'failed' ? tests.some((test) => test.status === 'failed') : tests.length > 0;
     return explained ? tests : [...tests, { file, status: statusOf(status), message }];

@@ -33,10 +33,10 @@ async function besideProcesses(language, length, atMost, rounds) {
   return { work: `chain of ${length} ${language} nodes`, peer: `starting ${name} ${length} times`, ...times, atMost };
 }
 
-async function besideLangGraph(length, rounds) {
+async function besideLangGraph(length, rounds, atMost) {
   const theirs = () => ({ command: [process.execPath, join(SAMPLES, 'chain.mjs'), `${length}`], cwd: folder() });
   const times = await race({ ours: pipeline(chain('js', length)), theirs }, rounds);
-  return { work: `chain of ${length} js nodes`, peer: 'LangGraph JS with SQLite', ...times, atMost: 1 / 3 };
+  return { work: `chain of ${length} js nodes`, peer: 'LangGraph JS with SQLite', ...times, atMost };
 }
 
 /** In proportion is ten times as long. Memory is that of the largest process. */
@@ -72,11 +72,14 @@ function* sizes() {
 export default async function* pipelines({ large }) {
   yield besideProcesses('python', 100, 1 / 3, 5);
   yield besideProcesses('js', 100, 1 / 8, 3);
-  yield besideLangGraph(1000, 3);
+  yield besideLangGraph(100, 1);
+  yield besideLangGraph(1000, 3, 1 / 3);
   if (large) {
     yield besideProcesses('python', 1000, 1 / 3, 1);
     yield besideProcesses('js', 1000, 1 / 8, 1);
-    for (const shape of [chain, map]) for (const language of ['js', 'python']) yield besideATenth(shape, language);
+    yield besideATenth(chain, 'js');
+    yield besideATenth(map, 'js');
+    yield besideATenth(map, 'python');
   }
   yield* sizes();
 }

@@ -238,6 +238,13 @@ return [hasattr(json, "left"), hasattr(builtins, "left"), os.environ.get("LEFT")
   });
 });
 
+test('a shared context gets no object of the process around it, even through a stack trace', async () => {
+  const walk = `Error.prepareStackTrace = (_, frames) => frames;
+const seen = new Error().stack.flatMap((frame) => [frame.getThis(), frame.getFunction()]).filter(Boolean);
+return [seen.length > 0, seen.filter((part) => !(part instanceof Object)).length]`;
+  expect((await run(new Rig(), root(js('WALK', walk)))).value.WALK).toEqual([true, 0]);
+});
+
 test('Python nodes of one grant share a warm interpreter', async () => {
   const chain = Array.from({ length: 5 }, (_, n) =>
     act(`N${n}`, `import os\nreturn ${n ? `$0xN${n - 1}` : '[]'} + [os.getpid()]`),

@@ -1,5 +1,8 @@
 // Runs JavaScript nodes. worker.ts describes the wire format.
 // As `shared`, each node gets a fresh context that holds no object of this realm. Otherwise all calls are one node's.
+// Strict, because a stack trace hands out the receiver and the function of any frame that is not.
+'use strict';
+
 const { readSync, writeSync } = require('node:fs');
 const { createContext, Script } = require('node:vm');
 
@@ -89,7 +92,7 @@ const failure = ({ name, message, stack }) => `!${JSON.stringify({ type: name, m
 const NEVER = failure({ name: 'Error', message: 'It awaits a promise that never settles.' });
 
 function serveShared() {
-  const [prelude, drain] = [new Script(`(${harness})`), new Script('')];
+  const [prelude, drain] = [new Script(`'use strict'; (${harness})`), new Script('')];
   const options = { codeGeneration: { strings: false, wasm: false }, microtaskMode: 'afterEvaluate' };
   for (let count = 1; ; count++) {
     // Made while Assay is busy with the last reply.

@@ -1,6 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { examinePolicy } from '../../src/fleet/doctor/checks.ts';
+import { workingPolicy } from '../../src/kernel/policy/policy.ts';
 import { pathWithOnly } from '../agents/lane.ts';
 import { scriptedModel } from '../support/model.ts';
 import { Rig } from '../support/rig.ts';
@@ -68,6 +70,13 @@ test('it still starts a sandbox when the policy has a typo', async () => {
   const report = await Rig.repo({ 'assay.toml': '[limits]\nlanez = 2\n' }).json('doctor');
   expect(statuses(report)).toMatchObject({ policy: 'failed', sandbox: 'ok' });
   expect(report.findings[1]).toMatchObject({ hint: 'Did you mean "lanes"?', at: { line: 2 } });
+});
+
+test('it tries the very tree that the first task commits, so that the baseline is not run twice', async () => {
+  const rig = Rig.repo(CODE);
+  await rig.ok('init');
+  const { value } = await examinePolicy((await rig.project()).repository, workingPolicy(rig.dir));
+  expect(rig.git('diff', value, rig.commit())).toBe('');
 });
 
 test('it asks for a first commit', async () => {

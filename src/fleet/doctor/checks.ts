@@ -1,12 +1,14 @@
 // What doctor asks of the repository: whether its checks could tell good work from bad.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkBaseline } from '../../judge/baseline.ts';
 import { runCanary } from '../../judge/canary.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import { readIfPresent } from '../../kernel/files.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
-import { editTree, readFileAt, writeBlobs } from '../../kernel/git/trees.ts';
+import { editTree, type GitEntry, readFileAt, writeBlobs } from '../../kernel/git/trees.ts';
 import { POLICY_FILE, type Policy } from '../../kernel/policy/policy.ts';
+import { KEYRING_FOLDER } from '../../kernel/receipts/keyring.ts';
 import { findTarget } from '../../kernel/target.ts';
 import { failed, ok, type Remark, type Result, warning } from './finding.ts';
 
@@ -23,12 +25,26 @@ export async function examinePolicy(repository: Repository | undefined, policy: 
   // The checkout may have other line ends than the commit.
   const lines = (bytes: Buffer) => bytes.toString().replaceAll('\r\n', '\n');
   if (committed && lines(committed) === lines(working)) return { ...ok(`${POLICY_FILE}, as on ${branch}`), value: tip };
-  const [id] = await writeBlobs(repository, [working]);
-  const tree = await editTree(repository, await repository.treeOf(tip), [[POLICY_FILE, id && { mode: 'file', id }]]);
-  const value = await repository.commitTree(tree, [tip], `Try ${POLICY_FILE}`);
+  // With the keys, this is the very tree that the first task commits, so its baseline is already known.
+  const value = await withFiles(repository, tip, [POLICY_FILE, ...(committed ? [] : keyFiles(repository.root))]);
   if (!committed) return { ...ok(`${POLICY_FILE}, which the first task will commit to ${branch}`), value };
   const message = `Your ${POLICY_FILE} is tried here, but tasks are judged by the one on ${branch}.`;
   return { ...warning(message, 'Commit it there to use it.'), value };
+}
+
+function keyFiles(root: string): string[] {
+  const folder = join(root, KEYRING_FOLDER);
+  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isFile()).map(({ name }) => `${KEYRING_FOLDER}/${name}`);
+}
+
+/** A commit on no branch, with these files as the checkout has them. */
+async function withFiles(repository: Repository, parent: CommitId, paths: string[]): Promise<CommitId> {
+  const contents = paths.map((path) => readFileSync(join(repository.root, path)));
+  const ids = await writeBlobs(repository, contents);
+  const edits = ids.map((id, index): [string, GitEntry] => [paths[index] ?? '', { mode: 'file', id }]);
+  const tree = await editTree(repository, await repository.treeOf(parent), edits);
+  return repository.commitTree(tree, [parent], `Try ${POLICY_FILE}`);
 }
 
 export async function examineBaseline(base: CommitId, context: JudgeContext): Promise<Remark> {

@@ -18,7 +18,7 @@ import { modelKeys } from './model.ts';
 export const POLICY_FILE = 'assay.toml';
 export const POLICY_FORMAT = 1;
 
-const schema = z.strictObject({
+export const policySchema = z.strictObject({
   format: z.optional(z.int().check(z.refine((format) => format === POLICY_FORMAT, 'is not one that this Assay knows'))),
   ...landingKeys,
   ...agentKeys,
@@ -29,10 +29,10 @@ const schema = z.strictObject({
 });
 
 /** assay.toml with its defaults filled in, and the digest of its bytes. */
-export type Policy = z.output<typeof schema> & { digest: Digest };
+export type Policy = z.output<typeof policySchema> & { digest: Digest };
 
 export function parsePolicy(bytes: Uint8Array, file: string = POLICY_FILE): Policy {
-  return { ...parseToml(bytes, file, schema), digest: sha256(bytes) };
+  return { ...parseToml(bytes, file, policySchema), digest: sha256(bytes) };
 }
 
 /** The policy in the user's folder, or the defaults. Never use it to judge a task: see `policyAt`. */

@@ -1,0 +1,98 @@
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { runInShell } from '../support/docs.ts';
+import { ROOT } from '../support/rig.ts';
+import { STEPWISE, team } from './team.ts';
+
+const workflow = parse(readFileSync(join(ROOT, 'examples/github/assay.yml'), 'utf8'));
+const { steps } = workflow.jobs.receipt;
+const [install, ...verifying] = steps.filter(({ run }) => run);
+
+/** Runs the workflow's own scripts for a pull request, in a new clone and as a user with no key. */
+async function runJob({ fleet, forge }, number, mode) {
+  const event = {
+    number,
+    head: { sha: forge.pull(number).sha, repo: { clone_url: forge.dir } },
+    base: { ref: 'main' },
+  };
+  const expand = (text) =>
+    text.replace(/\$\{\{ github\.event\.pull_request\.(\S+) \}\}/, (_, path) =>
+      path.split('.').reduce((at, key) => at[key], event),
+    );
+  const runner = mkdtempSync(join(fleet.base, 'runner-'));
+  fleet.git('clone', '-q', '--no-local', forge.dir, join(runner, 'work'));
+  const shared = { MODE: mode, GITHUB_STEP_SUMMARY: join(runner, 'summary'), ASSAY_HOME: join(runner, 'home') };
+  const results = [];
+  for (const { run, env } of verifying) {
+    const own = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, expand(value)]));
+    results.push(await runInShell(fleet, `cd ${runner}/work\n${run}`, { ...shared, ...own }));
+  }
+  expect(results[0].code).toBe(0);
+  return { ...results[1], summary: readFileSync(shared.GITHUB_STEP_SUMMARY, 'utf8') };
+}
+
+test('the workflow is shipped, installs this version, and puts no event text into a script', () => {
+  const { name, version, files } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  expect(files).toContain('examples/github');
+  expect(install.run).toContain(` ${name}@${version}`);
+  expect(verifying.map(({ run }) => run).join('')).not.toContain('${{');
+});
+
+test("the workflow passes Assay's pull request, and reports or blocks one that a person added to", async () => {
+  const scene = await team({ run: 'true', land: STEPWISE });
+  await scene.fleet.add({ a: 'touch a' });
+  await scene.fleet.assay('wave');
+  expect(await runJob(scene, 1, 'block')).toMatchObject({
+    code: 0,
+    stdout: 'The receipt is valid.\n',
+    summary: expect.stringMatching(/^ {4}Valid: commit/),
+  });
+
+  scene.push(scene.forge.pulls[0].ref, { extra: '' });
+  const summary = expect.stringContaining('has no receipt');
+  expect(workflow.env.MODE).toBe('report');
+  expect(await runJob(scene, 1, 'report')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^::warning/),
+    summary,
+  });
+  expect(await runJob(scene, 1, 'block')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^::error/),
+    summary,
+  });
+});
+
+test("a pull request cannot bring its own key, hide a commit below its receipt's base, or keep an old policy", async () => {
+  const scene = await team();
+  const { fleet, forge } = scene;
+  const propose = async (ref, prepare, ...judging) => {
+    fleet.git('switch', '-q', '-c', ref, fleet.first);
+    await prepare();
+    fleet.commit({ [ref]: '' });
+    await fleet.assay('judge', ...judging);
+    fleet.git('push', '-q', 'origin', ref, 'refs/notes/assay');
+    const number = forge.pulls.push({ number: forge.pulls.length + 1, ref, base: 'main', state: 'open' });
+    return runJob(scene, number, 'block');
+  };
+  const blocked = (text) => ({ code: 1, summary: expect.stringContaining(text) });
+
+  expect(await propose('review', () => fleet.commit({ '.gitattributes': '* text\n' }))).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('leaves points to the reviewer'),
+    summary: expect.stringMatching(/to review +.*\.gitattributes/),
+  });
+  const hide = () => fleet.commit({ unjudged: '' });
+  expect(await propose('hidden', hide, '--base', 'HEAD^')).toMatchObject(blocked('does not cover the whole change'));
+  const tighten = () =>
+    scene.push('main', { 'assay.toml': `${fleet.read('assay.toml')}[[check]]\nname = "more"\nrun = "true"\n` });
+  expect(await propose('stale', tighten)).toMatchObject(blocked('was not judged by the policy of'));
+  const ownKey = async () => {
+    await fleet.ok('key', 'new');
+    await fleet.ok('init');
+    expect(fleet.git('status', '--short')).toContain('.assay/keys/');
+  };
+  expect(await propose('stranger', ownKey)).toMatchObject(blocked('which is not in'));
+});

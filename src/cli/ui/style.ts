@@ -1,3 +1,7 @@
+import { printable } from './printable.ts';
+
+export { printable };
+
 const CODES = {
   bold: [1, 22],
   dim: [2, 22],
@@ -21,13 +25,6 @@ function styleFor(stream: NodeJS.WriteStream): Style {
 /** For what goes to standard output, and to standard error. */
 export const style = styleFor(process.stdout);
 export const errorStyle = styleFor(process.stderr);
-
-/** Text from a user, an agent or a file must pass through this, or it could move the cursor or reorder the line. */
-export function printable(text: string): string {
-  return text
-    .replaceAll('\r\n', '\n')
-    .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
-}
 
 /** Untrusted text on one line of at most `width` characters. */
 export function oneLine(text: string, width = 100): string {

@@ -19,7 +19,8 @@ export async function audit(target: string | undefined, flags: Reporting & { mod
   if (!result.consistent) process.exitCode = 1;
 }
 
-function logNamed(project: Project, name: string): string {
+/** The text of a log, by its file or its execution id. */
+export function logNamed(project: Project, name: string): string {
   if (existsSync(name) || !name.startsWith('exe_')) return decodeText(readNamedFile(name), name);
   const stored = findPipelineRun(project, name);
   if (!stored) throw new AssayError('no-such-run', `This project has no run ${name}.`);

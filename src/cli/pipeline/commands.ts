@@ -2,18 +2,18 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { type Level, levelOf } from '../../pipeline/levels.ts';
 import { collect, command, positiveInteger, reporting } from '../command.ts';
 
-function level(tag: string): Level {
+export function level(tag: string): Level {
   const found = levelOf(tag);
   if (found === undefined) throw new InvalidArgumentError('It must be l0, l1, l2, l3 or l4.');
   return found;
 }
 
-function seconds(value: string): number {
+export function seconds(value: string): number {
   if (!(Number(value) > 0)) throw new InvalidArgumentError('It must be a number of seconds above 0.');
   return Number(value);
 }
 
-function host(value: string, earlier?: string[]): string[] {
+export function host(value: string, earlier?: string[]): string[] {
   if (!/^(\[[\da-f:.]+\]|(\*\.)?[\w.-]+)(:\d{1,5})?$/i.test(value)) {
     throw new InvalidArgumentError('It must be name, name:port or *.suffix, with no scheme or path.');
   }
@@ -39,7 +39,7 @@ function running(subcommand: Command): Command {
     .option('--agent <name>', 'have this agent answer RETRY, in place of the model');
 }
 
-export function addPipelineCommands(program: Command): void {
+export function addPipelineCommands(program: Command): Command {
   const pipeline = command(
     program,
     'pipeline',
@@ -79,4 +79,5 @@ export function addPipelineCommands(program: Command): void {
   reporting(pipeline, 'intents', 'list the intent registry', 'assay pipeline intents').action(async (options) =>
     (await import('./intents.ts')).intents(options),
   );
+  return pipeline;
 }

@@ -5,7 +5,7 @@ import { RUN_FORMAT, STATUSES } from '../document.ts';
 const maybe = z.optional(z.string());
 const texts = z._default(z.array(z.string()), () => []);
 
-// Only what an audit reads, and little of that is required: a log may come from another kernel.
+// Only what an audit and the Lens read, and little of that is required: a log may come from another kernel.
 const entry = z.object({
   node: z.string(),
   intent: z._default(z.string(), ''),
@@ -14,7 +14,7 @@ const entry = z.object({
   duration_ms: z.number(),
   output: z.unknown(),
   validation_results: z._default(
-    z.array(z.object({ assertion: z.string(), passed: z.boolean(), reason: maybe })),
+    z.array(z.object({ assertion: z.string(), passed: z.boolean(), action: maybe, reason: maybe })),
     () => [],
   ),
   writes: texts,
@@ -25,6 +25,11 @@ const entry = z.object({
     z.array(z.union([z.string(), z.object({ outcome: z.string(), by: maybe, reason: maybe, diff: maybe })])),
     () => [],
   ),
+  pre_heal_output: z.optional(z.unknown()),
+  language: maybe,
+  line: z.optional(z.number()),
+  handler: z.optional(z.boolean()),
+  printed: maybe,
   commitment: maybe,
   hint: maybe,
   redacted: maybe,
@@ -34,7 +39,14 @@ const entry = z.object({
 
 const schema = z.object({
   format: z.optional(z.number()),
-  sys: z.object({ execution_id: z.string(), global_status: z.string(), root_fingerprint: maybe, file: maybe }),
+  sys: z.object({
+    execution_id: z.string(),
+    global_status: z.string(),
+    root_fingerprint: maybe,
+    file: maybe,
+    threshold: maybe,
+    timestamp_start: maybe,
+  }),
   ledger: z.record(z.string(), z.unknown()),
   trace: z.array(entry),
   telemetry: z.object({ total_duration_ms: z.number() }),

@@ -1,0 +1,43 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { collect, command, integer, positiveInteger, reporting } from '../command.ts';
+import { host, level, seconds } from '../pipeline/commands.ts';
+
+function port(value: string): number {
+  if (integer(value) < 0 || Number(value) > 65535) throw new InvalidArgumentError('It must be from 0 to 65535.');
+  return Number(value);
+}
+
+function withPipelineBounds(target: Command): Command {
+  return target
+    .option('--safety <level>', 'the highest level that a pipeline may run, l0 to l4 (default: l2)', level)
+    .option('--verify-effects', 'block a node whose code needs more than its tag')
+    .option('--dir <folder>', "pipelines' working folder (default: an empty one for each run)")
+    .option('--env <name>', 'let pipelines read this variable, as a secret; repeatable', collect)
+    .option('--allow-host <host>', 'let nodes from l1 up reach this host, even a private one; repeatable', host)
+    .option('--timeout <seconds>', 'for each node (default: 300)', seconds)
+    .option('--memory <mb>', 'for each node (default: 2048)', positiveInteger)
+    .option('--max-runs <n>', 'how many pipelines run at once (default: the cores)', positiveInteger);
+}
+
+export function addServerCommands(program: Command): void {
+  const serve = reporting(program, 'serve', 'serve the dashboard and the REST API on loopback', 'assay serve --open')
+    .option('--port <n>', '0 takes any that is free', port, 3737)
+    .option('--open', 'open the dashboard in a browser');
+  withPipelineBounds(serve).action(async (options) => (await import('./serve.ts')).serve(options));
+
+  withPipelineBounds(
+    command(program, 'mcp', 'offer Assay to an agent as MCP tools, on stdio', 'claude mcp add assay -- assay mcp'),
+  ).action(async (options) => (await import('./mcp.ts')).mcp(options));
+}
+
+export function addLensCommand(pipeline: Command): void {
+  reporting(
+    pipeline,
+    'lens [log]',
+    'write a run as one HTML file, by its file or its execution id',
+    'assay pipeline lens',
+  )
+    .option('-o, --output <file>', 'where to write it', 'lens.html')
+    .option('--empty', 'put no run inside: it takes one by drag and drop, or from beside it when served')
+    .action(async (log, options) => (await import('./lens.ts')).lens(log, options));
+}

@@ -1,0 +1,25 @@
+import type { PipelineSettings } from '../../server/pipelines.ts';
+import { startServer } from '../../server/server.ts';
+import { interruptSignal } from '../interrupt.ts';
+import { type Reporting, report } from '../ui/output.ts';
+import { style } from '../ui/style.ts';
+import { openInBrowser } from './browser.ts';
+import { checkedSettings } from './settings.ts';
+
+export async function serve(flags: Reporting & PipelineSettings & { port: number; open?: boolean }): Promise<void> {
+  const given = process.env.ASSAY_TOKEN || undefined;
+  const options = { ...checkedSettings(flags), folder: process.cwd(), token: given, signal: interruptSignal() };
+  const { url, token, link } = await startServer(options);
+  // A token that the user chose outlives this run, so it is kept out of logs.
+  const shown = given && !process.stdout.isTTY ? { url, link: url } : { url, link, token };
+  report(flags, shown, () =>
+    [
+      `Dashboard  ${style.bold(shown.link)}`,
+      `REST       ${url}, with "Authorization: Bearer ${given ? '$ASSAY_TOKEN' : token}"`,
+      style.dim(
+        `${shown.token ? 'The link signs a browser in.' : 'The page asks for ASSAY_TOKEN.'} Ctrl-C stops the server.`,
+      ),
+    ].join('\n'),
+  );
+  if (flags.open) openInBrowser(link);
+}

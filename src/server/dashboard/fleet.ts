@@ -1,0 +1,91 @@
+import { readTranscript } from '../../fleet/lanes/transcript.ts';
+import { type Status, statusOf } from '../../fleet/status.ts';
+import { Backlog, DAY_MS, type Spend } from '../../fleet/tasks/backlog.ts';
+import { reasonsOf } from '../../fleet/tasks/detail.ts';
+import { summarize, type TaskSummary } from '../../fleet/tasks/summary.ts';
+import type { Task, TaskState } from '../../fleet/tasks/task.ts';
+import { locatePolicy } from '../../fleet/wave/adopt.ts';
+import { type Policy, policyAt, workingPolicy } from '../../kernel/policy/policy.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
+import { type Failure, failureOf } from '../failure.ts';
+
+const SHOWN = 8;
+// A week is drawn, and its first hour's total reaches a day further back.
+const SPEND_DAYS = 8;
+
+export interface Lane extends TaskSummary {
+  agent: string;
+  attempt: number;
+  phase: 'working' | 'judging';
+  /** The last line of its transcript. */
+  latest?: string;
+}
+
+export interface FleetView extends Omit<Status, 'running' | 'needsPerson'> {
+  /** `finding` is the first reason of the latest verdict. */
+  needsPerson: (TaskSummary & { finding?: string })[];
+  lanes: Lane[];
+  mergeQueue: TaskSummary[];
+  queued: TaskSummary[];
+  spentByHour: ({ hour: string } & Spend)[];
+  /** The one in force, or why there is none. */
+  policy: (Pick<Policy, 'target' | 'limits'> & { error?: never }) | Failure;
+}
+
+export async function fleetView(project: Project): Promise<FleetView> {
+  const policy = await policyInForce(project).then(({ target, limits }) => ({ target, limits }), failureOf);
+  const backlog = new Backlog(project);
+  const { running: _, needsPerson, ...status } = statusOf(project, SHOWN);
+  const findingOf = (id: string) => {
+    const attempt = backlog.get(id).attempts.at(-1);
+    return attempt && reasonsOf(project, attempt)[0]?.message;
+  };
+  return {
+    ...status,
+    needsPerson: needsPerson.map((task) => ({ ...task, finding: findingOf(task.id) })),
+    lanes: backlog.inState('running').flatMap((task) => laneOf(project, task)),
+    mergeQueue: backlog.inState('admitted').slice(0, SHOWN).map(summarize),
+    queued: backlog.latest('queued', SHOWN).map(summarize),
+    spentByHour: backlog.spentByHour(Date.now() - SPEND_DAYS * DAY_MS),
+    policy,
+  };
+}
+
+export interface TaskPage {
+  /** How many match. */
+  total: number;
+  /** Newest first. */
+  tasks: TaskSummary[];
+}
+
+export interface TaskFilter {
+  state?: TaskState;
+  /** Looked for in the id and the prompt, in any case. */
+  text?: string;
+  offset?: number;
+  limit?: number;
+}
+
+export function taskPage(project: Project, { state, text = '', offset = 0, limit = 50 }: TaskFilter): TaskPage {
+  const backlog = new Backlog(project);
+  const wanted = text.toLowerCase();
+  const matching = (state ? backlog.inState(state) : backlog.all())
+    .filter(({ id, prompt }) => `${id}\n${prompt}`.toLowerCase().includes(wanted))
+    .reverse();
+  return { total: matching.length, tasks: matching.slice(offset, offset + limit).map(summarize) };
+}
+
+async function policyInForce(project: Project): Promise<Policy> {
+  const { target, isCommitted } = await locatePolicy(project);
+  return isCommitted ? policyAt(requireRepository(project), target.tip) : workingPolicy(project.root);
+}
+
+function laneOf(project: Project, task: Task): Lane[] {
+  const attempt = task.attempts.at(-1);
+  if (!attempt) return [];
+  const latest = readTranscript(project, task.id, attempt).findLast(({ text }) => text.trim());
+  const phase = attempt.lane ? 'judging' : 'working';
+  return [
+    { ...summarize(task), agent: attempt.agent, attempt: attempt.number, phase, latest: latest?.text.slice(0, 300) },
+  ];
+}

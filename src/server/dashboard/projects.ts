@@ -1,0 +1,125 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { type Halt, haltOf } from '../../fleet/halt.ts';
+import { liveTranscriptPath } from '../../fleet/lanes/transcript.ts';
+import { activePauses } from '../../fleet/pauses.ts';
+import { Backlog, type Spend } from '../../fleet/tasks/backlog.ts';
+import type { TaskState } from '../../fleet/tasks/task.ts';
+import { watchdogState } from '../../fleet/watchdog/heartbeat.ts';
+import { digestOf } from '../../kernel/digest.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import { Project } from '../../kernel/project.ts';
+import { type RegisteredProject, registeredProjects } from '../../kernel/registry.ts';
+import { type Failure, failureOf } from '../failure.ts';
+import { Chores } from './chores.ts';
+
+export interface Pulse {
+  /** The log's last line. */
+  seq: number;
+  /** Changes with the log, and with what lives outside it: halts, pauses, the watchdog and transcripts. */
+  version: string;
+  counts: Record<TaskState, number>;
+  needsPerson: number;
+  spentToday: Spend;
+  halt: Halt | null;
+  /** Why work that the server started in the background stopped. */
+  trouble?: Failure;
+}
+
+/** One that cannot be read says why, and does not hide the others. */
+export type ProjectEntry = RegisteredProject & { name: string } & (
+    | { pulse: Pulse; failure?: never }
+    | { pulse?: never; failure: Failure }
+  );
+
+export interface ProjectList {
+  /** Where the page starts: the repository that the server was started in, if any. */
+  home: string | null;
+  projects: ProjectEntry[];
+}
+
+export interface OpenProject {
+  project: Project;
+  /** Where its wiring is looked for. */
+  folder: string;
+  chores: Chores;
+}
+
+/** Every registered project, and those that the server was started on. Each is opened once. */
+export class Projects {
+  readonly #home: Project;
+  readonly #own: Project[];
+  readonly #signal: AbortSignal;
+  readonly #open = new Map<string, OpenProject>();
+
+  constructor(home: { project: Project; folder: string }, runner: Project, signal: AbortSignal) {
+    this.#home = home.project;
+    this.#own = [runner, home.project];
+    this.#signal = signal;
+    this.#keep(runner, runner.root);
+    this.#keep(home.project, home.folder);
+  }
+
+  async get(id: string): Promise<OpenProject> {
+    const known = this.#known().find((one) => one.id === id);
+    if (!known) throw new AssayError('unknown-project', 'There is no such project on this machine.');
+    return this.#enter(known);
+  }
+
+  /** The page asks for this every second, so it reads a bounded number of rows and starts no process. */
+  async list(): Promise<ProjectList> {
+    const entries = this.#known().map(async ({ id, root }): Promise<ProjectEntry> => {
+      const names = { id, root, name: basename(root) || root };
+      try {
+        return { ...names, pulse: pulseOf(await this.#enter({ id, root })) };
+      } catch (error) {
+        return { ...names, failure: failureOf(error) };
+      }
+    });
+    const projects = await Promise.all(entries);
+    return { home: this.#home.repository || projects.length === 1 ? this.#home.id : null, projects };
+  }
+
+  #known(): RegisteredProject[] {
+    const registered = registeredProjects();
+    // A plain folder that the server merely started in is of no interest until something happens there.
+    const own = this.#own.filter(({ repository, log }) => repository || registered.length === 0 || log.head().seq > 0);
+    return [...new Map([...registered, ...own].map(({ id, root }) => [id, { id, root }])).values()];
+  }
+
+  async #enter({ id, root }: RegisteredProject): Promise<OpenProject> {
+    const open = this.#open.get(id);
+    if (open) return open;
+    const project = await Project.open(root);
+    if (project.id !== id) throw new AssayError('no-repository', `${root} is no longer the repository that it was.`);
+    return this.#open.get(id) ?? this.#keep(project, root);
+  }
+
+  #keep(project: Project, folder: string): OpenProject {
+    const open = { project, folder, chores: new Chores(project, this.#signal) };
+    this.#open.set(project.id, open);
+    return open;
+  }
+}
+
+function pulseOf({ project, chores }: OpenProject): Pulse {
+  chores.recover();
+  const backlog = new Backlog(project);
+  const { seq } = project.log.head();
+  const counts = backlog.counts();
+  const blocked = backlog.inState('admitted').filter(({ why }) => why).length;
+  const transcripts = backlog
+    .inState('running')
+    .map(({ id, attempts }) => statSync(liveTranscriptPath(project, id, attempts.length), { throwIfNoEntry: false }));
+  const [halt, spentToday] = [haltOf(project) ?? null, backlog.spentToday()];
+  const outside = [halt, spentToday, activePauses(project), watchdogState(), transcripts.map((stat) => stat?.size)];
+  return {
+    seq,
+    version: digestOf([seq, ...outside]).slice(0, 16),
+    counts,
+    needsPerson: counts['needs-approval'] + counts.failed + blocked,
+    spentToday,
+    halt,
+    trouble: chores.trouble,
+  };
+}

@@ -1,0 +1,43 @@
+import { asAssayError, messageOf } from '../kernel/errors.ts';
+import { describeFault, type Fault, InvalidPipeline, isError } from '../pipeline/fault.ts';
+
+const MOST_FAULTS = 50;
+
+/** A failure, as every caller gets it. */
+export interface Failure {
+  error: string;
+  code: string;
+  hint?: string;
+  faults?: Fault[];
+}
+
+const STATUSES = {
+  400: /^(bad-request|bad-task|not-utf8|invalid-pipeline|no-secret|secret-refused)$/,
+  401: /^no-token$/,
+  403: /^foreign-/,
+  404: /^(unknown-|no-such-|no-work$)/,
+  409: /^(wrong-state|task-exists|no-repository|no-policy|no-target)$/,
+  413: /^too-large$/,
+  429: /^busy$/,
+  503: /^(interrupted|no-sandbox)$/,
+} as const;
+
+export function statusOf({ code }: Failure): keyof typeof STATUSES | 500 {
+  const [status = 500] = Object.entries(STATUSES).find(([, codes]) => codes.test(code)) ?? [];
+  return Number(status) as keyof typeof STATUSES | 500;
+}
+
+export function failureOf(thrown: unknown): Failure {
+  if (thrown instanceof InvalidPipeline) {
+    const faults = thrown.faults.filter(isError).slice(0, MOST_FAULTS);
+    return { error: faults.map(describeFault).join('\n'), code: thrown.code, faults };
+  }
+  const error = asAssayError(thrown);
+  if (error) return { error: error.message, code: error.code, hint: error.hint };
+  if (process.env.ASSAY_DEBUG) console.error(thrown);
+  return {
+    error: `Assay failed unexpectedly: ${messageOf(thrown)}`,
+    code: 'internal',
+    hint: 'This is a bug. Start the server with ASSAY_DEBUG=1 to see where, and please report it.',
+  };
+}

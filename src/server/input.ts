@@ -1,0 +1,35 @@
+import type { Context } from 'hono';
+import * as z from 'zod/mini';
+import { AssayError, messageOf } from '../kernel/errors.ts';
+import { decodeText } from '../kernel/files.ts';
+import { describeIssue } from '../kernel/schema-issue.ts';
+
+/** The description reaches a model, in its tool's schema. */
+export function described<S extends z.ZodMiniType>(schema: S, description: string): S {
+  return schema.check(z.describe(description));
+}
+
+export async function readBody<S extends z.ZodMiniType>({ req }: Context, schema: S): Promise<z.output<S>> {
+  const text = decodeText(new Uint8Array(await req.arrayBuffer()), 'The body');
+  let body: unknown;
+  try {
+    body = JSON.parse(text);
+  } catch (error) {
+    throw new AssayError('bad-request', `The body is not JSON: ${messageOf(error)}`);
+  }
+  if (typeof body !== 'object' || body === null || Array.isArray(body)) {
+    throw new AssayError('bad-request', 'The body must be a JSON object.');
+  }
+  return conform(body, schema, 'body');
+}
+
+export function readQuery<S extends z.ZodMiniType>({ req }: Context, schema: S): z.output<S> {
+  return conform(req.query(), schema, 'query');
+}
+
+function conform<S extends z.ZodMiniType>(value: object, schema: S, where: string): z.output<S> {
+  const result = schema.safeParse(value, { reportInput: true });
+  if (result.success) return result.data;
+  const { message, hint } = describeIssue(schema, result.error.issues);
+  throw new AssayError('bad-request', `In the ${where}, ${message}`, { hint });
+}

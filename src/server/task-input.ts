@@ -1,0 +1,18 @@
+import * as z from 'zod/mini';
+import { described } from './input.ts';
+
+const optional = <S extends z.ZodMiniType>(schema: S, description: string) =>
+  z.optional(described(schema, description));
+
+/** What anyone may say of a new task. None of it weakens the judge, or names a folder of the host. */
+export const taskInput = z.strictObject({
+  prompt: described(z.string(), 'What to do. Its first line becomes the subject of the commit.'),
+  id: optional(z.string(), 'A name for the task. The default is t1, t2 and so on.'),
+  agent: optional(z.string(), "The agent that works it. The default is the policy's."),
+  owns: optional(z.array(z.string()), 'Globs for the only paths that it may change.'),
+  after: optional(z.array(z.string()), 'Tasks that must land before it starts.'),
+  priority: optional(z.int(), 'Higher goes first. The default is 0.'),
+  attempts: optional(z.int().check(z.minimum(1)), 'How many attempts may be refused. The default is 3.'),
+  stages: optional(z.boolean(), 'One lane writes the tests, another the code, and a third reviews.'),
+  review: optional(z.boolean(), 'A read-only agent reviews it, with a veto.'),
+});

@@ -4,6 +4,7 @@ import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeF
 import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildPages } from './build-web.mjs';
 import { toCommonJs } from './commonjs.mjs';
 import { noticesFor } from './notices.mjs';
 
@@ -56,6 +57,7 @@ function copyAssets() {
   }
   // The manual is the one source of the grammar and of the prompt.
   for (const page of ['pipeline-grammar.md', 'pipeline-prompt.md']) cpSync(`docs/${page}`, `dist/assets/${page}`);
+  cpSync('docs/openapi.json', 'dist/assets/openapi.json');
   for (const [name, source] of Object.entries(COPIED)) cpSync(source, join('dist/assets', name));
 }
 
@@ -75,5 +77,6 @@ const { metafile } = await bundle();
 await toCommonJs('dist/bundle');
 chmodSync('dist/bundle/assay.js', 0o755);
 copyAssets();
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor([...Object.keys(metafile.inputs), ...Object.values(COPIED)]));
+const shipped = [...Object.keys(metafile.inputs), ...(await buildPages()), ...Object.values(COPIED)];
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(shipped));
 emitTypes();

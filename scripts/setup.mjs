@@ -15,6 +15,7 @@ const TO_TEST = {
   podman: 'podman --version',
   runc: 'PATH=$PATH:/usr/sbin runc --version',
   catatonit: 'catatonit --version',
+  chromium: 'command -v chromium',
   uidmap: 'command -v newuidmap',
 };
 const TO_BENCH = {
@@ -22,6 +23,7 @@ const TO_BENCH = {
   python3: '/usr/bin/python3 --version',
   'g++': 'g++ --version',
   make: 'make --version',
+  chromium: TO_TEST.chromium,
 };
 
 const succeeds = (command) => spawnSync(command, { shell: true, stdio: 'ignore' }).status === 0;

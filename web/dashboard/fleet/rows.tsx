@@ -1,0 +1,69 @@
+import type { ReactNode } from 'react';
+import { printable } from '../../../src/cli/ui/printable.ts';
+import type { TaskSummary } from '../../../src/fleet/tasks/summary.ts';
+import type { FleetView } from '../../../src/server/dashboard/fleet.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { cost, joined, short } from '../../ui/format.ts';
+import { Ago } from '../../ui/text.tsx';
+import { useProject } from '../project.tsx';
+import { hrefOf } from '../route.ts';
+
+interface RowProps {
+  task: TaskSummary;
+  /** Where the list does not say it already. */
+  state?: string;
+  note?: string;
+  children?: ReactNode;
+}
+
+export function TaskRow({ task, state, note, children }: RowProps) {
+  const { id } = useProject();
+  return (
+    <li>
+      <a className="row" href={hrefOf(id, 'tasks', task.id)}>
+        <span className="what">
+          <span className="title clip">{printable(task.title)}</span>
+          <span className="small clip">
+            <code>{task.id}</code>
+            {note && ` · ${printable(note)}`}
+          </span>
+          {children}
+        </span>
+        {state && <Badge state={state} />}
+        <span className="when small">
+          <Ago time={task.since} />
+          <span>{cost(task.usage)}</span>
+        </span>
+      </a>
+    </li>
+  );
+}
+
+export function noteOn({ state, commit, why, codes, after, attemptsSpent, attemptsAllowed }: TaskSummary): string {
+  if (commit) return short(commit);
+  if (state !== 'queued') return why ?? (state === 'running' ? '' : codes.join(', '));
+  const refused = attemptsSpent > 0 && `${attemptsSpent} of ${attemptsAllowed} attempts refused`;
+  return joined(why, refused, after.length > 0 && `after ${after.join(', ')}`);
+}
+
+export function Rows({ tasks, withState }: { tasks: TaskSummary[]; withState?: boolean }) {
+  return (
+    <ul className="rows">
+      {tasks.map((task) => (
+        <TaskRow key={task.id} task={task} state={withState ? task.state : undefined} note={noteOn(task)} />
+      ))}
+    </ul>
+  );
+}
+
+export function NeedsRows({ tasks }: { tasks: FleetView['needsPerson'] }) {
+  return (
+    <ul className="rows">
+      {tasks.map((task) => {
+        const isBlocked = task.state === 'admitted';
+        const note = isBlocked ? task.why : (task.finding ?? task.why);
+        return <TaskRow key={task.id} task={task} state={isBlocked ? 'blocked' : task.state} note={note} />;
+      })}
+    </ul>
+  );
+}

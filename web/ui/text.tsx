@@ -1,0 +1,52 @@
+import { type ReactNode, useState, useSyncExternalStore } from 'react';
+import { printable } from '../../src/cli/ui/printable.ts';
+import { ago, count } from './format.ts';
+
+const SHOWN_CHARACTERS = 20_000;
+
+/** Text as it was written. A character that would hide or reorder others is spelt out. */
+export function Pre({ text, whole = false, className = '' }: { text: string; whole?: boolean; className?: string }) {
+  const [expanded, expand] = useState(false);
+  const rest = whole || expanded ? 0 : Math.max(0, text.length - SHOWN_CHARACTERS);
+  return (
+    <>
+      <pre className={className}>{printable(text.slice(0, text.length - rest)).trimEnd()}</pre>
+      {rest > 0 && <More onClick={() => expand(true)}>Show {count(rest, 'more character')}</More>}
+    </>
+  );
+}
+
+export function Value({ value }: { value: unknown }) {
+  return <Pre text={JSON.stringify(value ?? null, null, 2)} className="block" />;
+}
+
+export function More({ onClick, children }: { onClick(): void; children: ReactNode }) {
+  return (
+    <button type="button" className="link more" onClick={onClick}>
+      {children}
+    </button>
+  );
+}
+
+/** One of Assay's own sentences, in which backticks mark a command. */
+export function Sentence({ text }: { text: string }) {
+  const parts = [...printable(text).matchAll(/`([^`]+)`|`?[^`]+|`/g)];
+  return parts.map(({ 0: part, 1: command, index }) => (command ? <code key={index}>{command}</code> : part));
+}
+
+const TICK_MS = 20_000;
+const tick = () => Math.floor(Date.now() / TICK_MS);
+
+function onTick(notify: () => void): () => void {
+  const timer = setInterval(notify, TICK_MS);
+  return () => clearInterval(timer);
+}
+
+export function Ago({ time }: { time: string }) {
+  useSyncExternalStore(onTick, tick);
+  return (
+    <time dateTime={time} title={new Date(time).toString()}>
+      {ago(Date.now() - Date.parse(time))}
+    </time>
+  );
+}

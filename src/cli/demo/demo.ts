@@ -12,6 +12,7 @@ import { short } from '../ui/format.ts';
 import { print, type Reporting, report } from '../ui/output.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, style } from '../ui/style.ts';
+import { offerDashboard } from './dashboard.ts';
 import { enterPlayground, makeRepository, scriptedAgent, testFile, writeTexts } from './playground.ts';
 
 const SOURCE = 'src/seconds.js';
@@ -73,9 +74,13 @@ export async function demo(options: Reporting): Promise<void> {
     `\n${style.bold('3. The receipt, checked offline')}`,
     `  ${style.green('Valid')}: commit ${short(receipt.commit)}, tree ${short(receipt.tree)}, signed by key ${receipt.signer}.`,
     style.dim(`\nThe repository is in ${project.root}`),
-    `\nOn a repository of your own:\n  ${style.bold('assay init')}\n  ${style.bold('assay do "fix the date parsing bug"')}`,
   ];
   report(options, { folder: project.root, tasks: [parrot, solver], receipt }, () => ending.join('\n'));
+  if (options.json) return;
+  await offerDashboard(project);
+  print(
+    `\nOn a repository of your own:\n  ${style.bold('assay init')}\n  ${style.bold('assay do "fix the date parsing bug"')}`,
+  );
 }
 
 async function play(project: Project, id: string, folders: { tests: string; heldout: string }): Promise<TaskDetail> {

@@ -1,10 +1,11 @@
 import type { Reason } from '../../src/kernel/reason.ts';
-import type { CheckEvidence, Counts, Evidence, StepEvidence } from '../../src/kernel/receipts/evidence.ts';
+import type { CheckEvidence, Counts, Evidence } from '../../src/kernel/receipts/evidence.ts';
 import { Badge, toneOf } from '../ui/badge.tsx';
 import { joined, number, words } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Facts, keyed } from '../ui/parts.tsx';
-import { Pre, Sentence } from '../ui/text.tsx';
+import { printable } from '../../src/cli/ui/printable.ts';
+import { Pre } from '../ui/text.tsx';
 
 export function Reasons({ reasons }: { reasons: readonly Reason[] }) {
   return keyed(reasons).map(([key, { code, outcome, audience, message, where, detail }]) => (
@@ -12,7 +13,7 @@ export function Reasons({ reasons }: { reasons: readonly Reason[] }) {
       <div className="inline">
         <Badge state={outcome} label={code} />
         {audience === 'person' && <span className="tag">hidden from agents</span>}
-        {where?.file && <code className="muted">{[where.file, where.line].filter(Boolean).join(':')}</code>}
+        {where?.file && <code className="muted">{printable([where.file, where.line].filter(Boolean).join(':'))}</code>}
       </div>
       <Pre text={message} className="prose" />
       {/* What a person is asked to approve is never cut or folded. */}
@@ -38,16 +39,25 @@ function describeCheck(check: CheckEvidence): string {
     tally(check),
     failedOnBase.length > 0 && `${failedOnBase.length} failed on the base too`,
     flaky.length > 0 && `${flaky.length} flaky`,
-    `${check.runner}, ${check.kind}`,
-  );
+    );
 }
 
 export function Checks({ checks, heldout }: Pick<Evidence, 'checks' | 'heldout'>) {
-  const rows = checks.map((check) => [`Check ${check.name}`, describeCheck(check)]);
+  const rows = checks.map((check) => [
+    `Check ${check.name}`,
+    <div key={check.name}>
+      {describeCheck(check)}
+      {check.kind !== 'exit-code' && <p className="small">{joined(check.runner, check.kind)}</p>}
+    </div>,
+  ]);
   return <Facts rows={{ ...Object.fromEntries(rows), 'Held out': heldout && tally(heldout) }} />;
 }
 
-export function Steps({ steps }: { steps: StepEvidence[] }) {
+export function Steps({ steps, checks, heldout }: Evidence) {
+  const counted: Record<string, string | null> = {
+    checks: checks.map((check) => `${check.name}: ${describeCheck(check)}`).join('; '),
+    'held-out': heldout && tally(heldout),
+  };
   return (
     <ol className="steps">
       {keyed(steps).map(([key, { step, status, note }]) => (
@@ -57,7 +67,7 @@ export function Steps({ steps }: { steps: StepEvidence[] }) {
             <Icon name={toneOf(status)} />
             {words(status)}
           </span>
-          <span className="muted">{note && <Sentence text={note} />}</span>
+          <span className="muted">{printable(joined(counted[step], note))}</span>
         </li>
       ))}
     </ol>

@@ -76,7 +76,7 @@ export function Graph(props: GraphProps) {
           >
             <Background gap={22} />
             <Edges layout={layout} selected={selected} />
-            <Controls showInteractive={false} />
+            <Controls showInteractive={false} orientation="horizontal" />
             <Follow place={layout.places.get(selected ?? '')} id={selected} frame={frame.current} />
           </ReactFlow>
         </Drawing>

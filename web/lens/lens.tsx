@@ -25,15 +25,14 @@ export function Lens({ run }: { run: Run }) {
   const panel = { run, choose, onClose: () => choose(undefined) };
   return (
     <div className="board lens">
-      <Graph
-        label="Nodes"
+      <div className="stage"><Finder run={run} after={choice?.node ?? -1} choose={choose} /><Graph label="Nodes"
         boxes={boxes}
         selected={choice?.node?.toString()}
         start={String(Math.max(0, firstFailure))}
         onSelect={(id) => choose({ node: Number(id) })}
         draw={(id) => cardOf(run.trace[Number(id)])}
       />
-      <Finder run={run} after={choice?.node ?? -1} choose={choose} />
+      </div>
       {node && <NodePanel key={choice?.node} node={node} {...panel} />}
       {choice?.address !== undefined && <EntryPanel key={choice.address} address={choice.address} {...panel} />}
       {!choice && <RunPanel run={run} choose={choose} />}
@@ -85,7 +84,7 @@ function Finder({ run, after, choose }: { run: Run; after: number; choose(choice
       <input
         type="search"
         aria-label="Find a node"
-        placeholder="Find a node"
+        placeholder="Find by id, intent or status"
         onChange={(e) => setText(e.target.value)}
       />
       <output className="small">

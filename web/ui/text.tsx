@@ -16,8 +16,10 @@ export function Pre({ text, whole = false, className = '' }: { text: string; who
   );
 }
 
+/** As JSON, but for a text of several lines, which reads better as itself. */
 export function Value({ value }: { value: unknown }) {
-  return <Pre text={JSON.stringify(value ?? null, null, 2)} className="block" />;
+  const isLines = typeof value === 'string' && value.trim().includes('\n');
+  return <Pre text={isLines ? value : JSON.stringify(value ?? null, null, 2)} className="block" />;
 }
 
 export function More({ onClick, children }: { onClick(): void; children: ReactNode }) {

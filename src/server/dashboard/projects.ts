@@ -66,7 +66,7 @@ export class Projects {
     return this.#enter(known);
   }
 
-  /** The page asks for this every second, so it reads a bounded number of rows and starts no process. */
+  /** The page asks for this every second, so it reads only counts and the tasks that are in flight. */
   async list(): Promise<ProjectList> {
     const entries = this.#known().map(async ({ id, root }): Promise<ProjectEntry> => {
       const names = { id, root, name: basename(root) || root };

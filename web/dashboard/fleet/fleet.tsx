@@ -77,7 +77,7 @@ function Board({ fleet }: { fleet: FleetView }) {
         <Stat name="Landed" value={number(counts.landed)}>
           {landed[0] ? (
             <>
-              the last <Ago time={landed[0].since} />
+              latest <Ago time={landed[0].since} />
             </>
           ) : (
             'none yet'

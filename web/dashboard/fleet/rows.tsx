@@ -32,7 +32,7 @@ export function TaskRow({ task, state, note, children }: RowProps) {
         {state && <Badge state={state} />}
         <span className="when small">
           <Ago time={task.since} />
-          <span>{cost(task.usage)}</span>
+          {cost(task.usage) && <span>{cost(task.usage)}</span>}
         </span>
       </a>
     </li>

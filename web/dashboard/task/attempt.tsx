@@ -64,7 +64,7 @@ export function Attempt({ task, attempt, reasonsShown }: Props & { reasonsShown:
       )}
       {evidence && (
         <Card title="Steps of the verdict" aside={<span className="small">{describePlace(evidence)}</span>}>
-          <Steps steps={evidence.steps} />
+          <Steps {...evidence} />
         </Card>
       )}
       <Transcript task={task} attempt={attempt} />

@@ -11,12 +11,19 @@ export function withBrowser() {
   afterAll(() => browser?.close());
   return async (url, { expectedErrors = /^$/ } = {}) => {
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce' });
-    page.setDefaultTimeout(120_000);
+    page.setDefaultTimeout(90_000);
     const problems = [];
     const origin = url.startsWith('file:') ? 'file:' : new URL(url).origin;
     page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
     page.on('pageerror', (error) => problems.push(String(error)));
-    page.on('request', (request) => request.url().startsWith(origin) || problems.push(`It asked for ${request.url()}`));
+    page.on(
+      'request',
+      (request) =>
+        request
+          .url()
+          .replace(/^blob:/, '')
+          .startsWith(origin) || problems.push(`It asked for ${request.url()}`),
+    );
     onTestFinished(async () => {
       await page.close();
       expect(problems.filter((problem) => !expectedErrors.test(problem))).toEqual([]);

@@ -6,10 +6,14 @@ import { LLMock } from '@copilotkit/aimock';
 const [tool, input] = process.argv.slice(2);
 const model = new LLMock({ port: 0, host: '127.0.0.1' });
 model.on({ predicate: () => true }, ({ tools = [], messages }) => {
-  const result = messages.find(({ role }) => role === 'tool');
-  if (result) return { content: `The tool said: ${JSON.stringify(result.content)}` };
-  if (!tools.some((offered) => offered.function?.name === tool)) return { content: 'There is no such tool.' };
-  return { toolCalls: [{ name: tool, arguments: input }] };
+  const offered = tools.map((one) => one.function?.name);
+  const called = messages.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.name));
+  const result = messages.findLast(({ role }) => role === 'tool');
+  if (called.includes(tool)) return { content: `The tool said: ${JSON.stringify(result.content)}` };
+  if (offered.includes(tool)) return { toolCalls: [{ name: tool, arguments: input }] };
+  // It offers this while a server is still starting.
+  if (offered.includes('WaitForMcpServers')) return { toolCalls: [{ name: 'WaitForMcpServers', arguments: '{}' }] };
+  return { content: `The only tools are ${offered.join(' ')}` };
 });
 const env = { ...process.env, ANTHROPIC_BASE_URL: await model.start() };
 const claude = spawn('claude', ['-p', 'Use the tool.', '--allowedTools', tool], { env, stdio: ['ignore', 1, 2] });

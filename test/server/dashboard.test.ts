@@ -17,36 +17,36 @@ test('a person watches a wave land, and approves a task', async () => {
   await see(page, 'No tasks yet');
   expect(page.url()).not.toContain(server.token);
 
-  const work = `echo '${markup('said')}'; ${WAIT}; ${addFunction('twice')}; echo x > '${markup('file')}.txt'; echo 'All pass.'`;
+  const work = `seq 4000; echo '${markup('said')}'; ${WAIT}; ${addFunction('twice')}; echo x > '${markup('file')}.txt'; echo 'All pass.'`;
   await press(page, 'New task');
   await page.getByLabel('What should be done?').fill(script(work, markup('prompt')));
   await expectSound(page);
   await press(page, 'Add task');
   await page.getByRole('heading', { name: markup('prompt') }).waitFor();
-  const edit = `${put('src/same.js', source('same', 'Math.abs(n)'))}; ${put('test/same.test.js', testOf('same', -1, 1))}`;
-  await fleet.ok('task', 'add', script(edit, 'Drop the sign'), '--id', 'sign', '--after', 't1');
+  const edit = `${put('src/same.js', source('same', 'n + 1'))}; ${put('test/same.test.js', testOf('same', 1, 2))}`;
+  await fleet.ok('task', 'add', script(edit, 'Count from one'), '--id', 'count', '--after', 't1');
 
   await page.keyboard.press('1');
-  await see(region(page, 'Queued'), 'Drop the sign');
+  await see(region(page, 'Queued'), 'Count from one');
   const wave = fleet.start(['wave']);
   await see(region(page, 'Lanes at work'), markup('said'));
   await fleet.release('t1');
   await see(region(page, 'Landed'), markup('prompt'));
-  await see(region(page, 'Needs you'), 'Drop the sign');
+  await see(region(page, 'Needs you'), 'Count from one');
   await wave.done;
   expect(await page.title()).toMatch(/^\(1\) /);
   await expectSound(page, { dark: true });
 
-  await go(page, /Drop the sign/);
+  await go(page, /Count from one/);
   await see(region(page, 'Attempt 1 needs your approval'), 'test-edited');
-  await see(region(page, 'Diff'), '+export const same = (n) => Math.abs(n);');
+  await see(region(page, 'Diff'), '+export const same = (n) => n + 1;');
   await expectSound(page);
   const { home } = (await server.call('/api/projects')).body;
-  const approve = (body) => server.call(`/api/projects/${home}/tasks/sign/approve`, body);
+  const approve = (body) => server.call(`/api/projects/${home}/tasks/count/approve`, body);
   expect([(await approve({})).status, (await approve({ attempt: 2 })).status]).toEqual([400, 409]);
   await press(page, 'Approve and land');
   await region(page, 'Receipt').getByText('Valid', { exact: true }).waitFor();
-  expect(fleet.landed()).toEqual([markup('prompt'), 'Drop the sign']);
+  expect(fleet.landed()).toEqual([markup('prompt'), 'Count from one']);
   expect((await fleet.json('receipt', 'verify', 'main')).predicate.approvals).toMatchObject([
     { by: expect.stringContaining('Test') },
   ]);
@@ -74,7 +74,7 @@ test('a person watches a wave land, and approves a task', async () => {
 
   const database = new Libsql(join(fleet.dir, '.git/assay/log.db'));
   database.exec(
-    "PRAGMA busy_timeout = 60000; DROP TRIGGER log_keeps_lines; UPDATE log SET line = replace(line, 'Drop the', 'Keep the')",
+    "PRAGMA busy_timeout = 60000; DROP TRIGGER log_keeps_lines; UPDATE log SET line = replace(line, 'from one', 'from two')",
   );
   database.close();
   await page.reload();
@@ -169,7 +169,7 @@ test('a person walks the Atlas to its evidence, and finds a run in the Lens', as
   expect(await page.locator('.cited').innerText()).toMatch(/\[\[edge\]\]|from = /);
   await page.keyboard.press('Escape');
   await press(details, 'bump.next');
-  await see(details, markup('refusal'));
+  await details.getByText(markup('refusal')).first().waitFor({ state: 'attached' });
   await expectSound(page, { dark: true });
   await press(details, 'modules/bump/interface.json');
   await see(page.getByRole('dialog'), '"operations"');

@@ -30,8 +30,10 @@ async function connect(rig) {
 test("the SDK's client checks, runs, inspects and audits a pipeline", async () => {
   const { client, call, raw } = await connect(new Rig());
   const { tools } = await client.listTools();
-const listed = tools.map(({ name }) => name);
-expect(tools.find(({ name }) => name === 'aether_execute').inputSchema.properties.code.description).toContain('pipeline');
+  const listed = tools.map(({ name }) => name);
+  expect(tools.find(({ name }) => name === 'aether_execute').inputSchema.properties.code.description).toContain(
+    'pipeline',
+  );
   const documented = readFileSync(join(ROOT, 'docs/server.md'), 'utf8');
   expect(listed.toSorted()).toEqual([...new Set(documented.match(/\b(assay|aether)_[a-z_]+/g))].sort());
   expect(JSON.parse((await client.readResource({ uri: 'assay://grammar' })).contents[0].text).types).toContain('List');
@@ -54,7 +56,7 @@ expect(tools.find(({ name }) => name === 'aether_execute').inputSchema.propertie
 
 test('an agent works with tasks and receipts, sees no held-out detail, and cannot weaken its judge', async () => {
   const hidden = (name, input, expected) => testOf(name, input, expected).replace(`${name} of`, 'HIDDEN_TITLE');
-  const fleet = await Fleet.create({ files: { 'heldout/test/hidden_file.test.js': hidden('same', 77123, 77123) } });
+  const fleet = await Fleet.create({ files: { 'heldout/hidden_file.test.js': hidden('same', 77123, 77123) } });
   const heldout = fleet.folder('held', { 'test/hidden_file2.test.js': hidden('twice', 5, 77124) });
   await fleet.assay('do', script(addFunction('twice')), '--heldout', heldout, '--attempts', '1');
   const SECRETS = /HIDDEN_TITLE|hidden_file|7712[34]|"heldout":\{/;
@@ -75,7 +77,7 @@ test('an agent works with tasks and receipts, sees no held-out detail, and canno
     { heldout },
   ]) {
     const { isError, content } = await raw('assay_add_task', { prompt: 'Weaker', ...more });
-expect([isError, content[0].text]).toEqual([true, expect.stringContaining(Object.keys(more)[0])]);
+    expect([isError, content[0].text]).toEqual([true, expect.stringContaining(Object.keys(more)[0])]);
   }
   const [listed, status] = [await call('assay_list_tasks'), await call('assay_status')];
   expect(listed.tasks.map(({ id }) => id)).toEqual(['t2', 't1']);
@@ -147,9 +149,12 @@ test('the lines in the docs add Assay to Claude Code and Codex, and the real Cla
     rig,
     `bwrap --unshare-net --die-with-parent --dev-bind / / bash -e ${rig.base}/scripts/run.sh`,
     {
-      PATH: `${rig.base}/bin:${rig.env.PATH}:${AGENT_PROGRAMS}`,
+      PATH: `${rig.base}/bin:${AGENT_PROGRAMS}:${rig.env.PATH}`,
       ANTHROPIC_API_KEY: KEY,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      // Else on a slow machine its first turn would begin without the tools.
+      MCP_CONNECTION_NONBLOCKING: '0',
+      MCP_CONNECT_TIMEOUT_MS: '170000',
       MCP_TIMEOUT: '170000',
     },
   );

@@ -1,10 +1,10 @@
+import { printable } from '../../src/cli/ui/printable.ts';
 import type { Reason } from '../../src/kernel/reason.ts';
 import type { CheckEvidence, Counts, Evidence } from '../../src/kernel/receipts/evidence.ts';
 import { Badge, toneOf } from '../ui/badge.tsx';
 import { joined, number, words } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Facts, keyed } from '../ui/parts.tsx';
-import { printable } from '../../src/cli/ui/printable.ts';
 import { Pre } from '../ui/text.tsx';
 
 export function Reasons({ reasons }: { reasons: readonly Reason[] }) {
@@ -39,7 +39,7 @@ function describeCheck(check: CheckEvidence): string {
     tally(check),
     failedOnBase.length > 0 && `${failedOnBase.length} failed on the base too`,
     flaky.length > 0 && `${flaky.length} flaky`,
-    );
+  );
 }
 
 export function Checks({ checks, heldout }: Pick<Evidence, 'checks' | 'heldout'>) {

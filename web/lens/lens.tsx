@@ -25,13 +25,16 @@ export function Lens({ run }: { run: Run }) {
   const panel = { run, choose, onClose: () => choose(undefined) };
   return (
     <div className="board lens">
-      <div className="stage"><Finder run={run} after={choice?.node ?? -1} choose={choose} /><Graph label="Nodes"
-        boxes={boxes}
-        selected={choice?.node?.toString()}
-        start={String(Math.max(0, firstFailure))}
-        onSelect={(id) => choose({ node: Number(id) })}
-        draw={(id) => cardOf(run.trace[Number(id)])}
-      />
+      <div className="stage">
+        <Finder run={run} after={choice?.node ?? -1} choose={choose} />
+        <Graph
+          label="Nodes"
+          boxes={boxes}
+          selected={choice?.node?.toString()}
+          start={String(Math.max(0, firstFailure))}
+          onSelect={(id) => choose({ node: Number(id) })}
+          draw={(id) => cardOf(run.trace[Number(id)])}
+        />
       </div>
       {node && <NodePanel key={choice?.node} node={node} {...panel} />}
       {choice?.address !== undefined && <EntryPanel key={choice.address} address={choice.address} {...panel} />}

@@ -1,4 +1,4 @@
-import { readTranscript } from '../../fleet/lanes/transcript.ts';
+import { lastWords } from '../../fleet/lanes/transcript.ts';
 import { type Status, statusOf } from '../../fleet/status.ts';
 import { Backlog, DAY_MS, type Spend } from '../../fleet/tasks/backlog.ts';
 import { reasonsOf } from '../../fleet/tasks/detail.ts';
@@ -83,7 +83,7 @@ async function policyInForce(project: Project): Promise<Policy> {
 function laneOf(project: Project, task: Task): Lane[] {
   const attempt = task.attempts.at(-1);
   if (!attempt) return [];
-  const latest = readTranscript(project, task.id, attempt).findLast(({ text }) => text.trim());
+  const latest = lastWords(project, task.id, attempt);
   const phase = attempt.lane ? 'judging' : 'working';
   return [
     { ...summarize(task), agent: attempt.agent, attempt: attempt.number, phase, latest: latest?.text.slice(0, 300) },

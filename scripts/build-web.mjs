@@ -51,7 +51,7 @@ export async function buildPages() {
     metafile: true,
     bundle: true,
     minify: true,
-    target: ['chrome123', 'firefox120', 'safari17.5'],
+    target: ['chrome123', 'firefox121', 'safari17.5'],
     loader: { '.woff2': 'dataurl', '.svg': 'dataurl' },
     logLevel: 'warning',
   });

@@ -50,7 +50,7 @@ function withRun(nodes) {
   return project;
 }
 
-/** A new server each time, so that nothing is warm. Its start is not timed. */
+/** A new server each time, so that no view is warm. Its start is not timed. */
 async function visit(browser, { dir, env }, view, shown) {
   const [program, ...args] = assay('serve', '--port', '0');
   const server = view !== 'file' && spawn(program, args, { cwd: dir, env: { ...ENV, ...env } });

@@ -34,6 +34,7 @@ export function statusOf(project: Project, most = 10): Status {
   };
 }
 
-function isStuck({ why, pull }: TaskSummary): boolean {
+/** Of an admitted task: whether it needs a person before it can land. */
+export function isStuck({ why, pull }: Pick<TaskSummary, 'why' | 'pull'>): boolean {
   return Boolean(why) && pull?.state !== 'checking' && pull?.state !== 'queued';
 }

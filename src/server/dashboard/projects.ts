@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { type Halt, haltOf } from '../../fleet/halt.ts';
 import { liveTranscriptPath } from '../../fleet/lanes/transcript.ts';
 import { activePauses } from '../../fleet/pauses.ts';
+import { isStuck } from '../../fleet/status.ts';
 import { Backlog, type Spend } from '../../fleet/tasks/backlog.ts';
 import type { TaskState } from '../../fleet/tasks/task.ts';
 import { watchdogState } from '../../fleet/watchdog/heartbeat.ts';
@@ -107,7 +108,7 @@ function pulseOf({ project, chores }: OpenProject): Pulse {
   const backlog = new Backlog(project);
   const { seq } = project.log.head();
   const counts = backlog.counts();
-  const blocked = backlog.inState('admitted').filter(({ why }) => why).length;
+  const blocked = backlog.inState('admitted').filter(isStuck).length;
   const transcripts = backlog
     .inState('running')
     .map(({ id, attempts }) => statSync(liveTranscriptPath(project, id, attempts.length), { throwIfNoEntry: false }));

@@ -39,8 +39,17 @@ export function TaskRow({ task, state, note, children }: RowProps) {
   );
 }
 
-export function noteOn({ state, commit, why, codes, after, attemptsSpent, attemptsAllowed }: TaskSummary): string {
-  if (commit) return short(commit);
+export function noteOn({
+  state,
+  commit,
+  why,
+  codes,
+  after,
+  attemptsSpent,
+  attemptsAllowed,
+  pull,
+}: TaskSummary): string {
+  if (commit) return joined(short(commit), pull?.number !== undefined && `#${pull.number}`, why);
   if (state !== 'queued') return why ?? (state === 'running' ? '' : codes.join(', '));
   const refused = attemptsSpent > 0 && `${attemptsSpent} of ${attemptsAllowed} attempts refused`;
   return joined(why, refused, after.length > 0 && `after ${after.join(', ')}`);

@@ -32,6 +32,11 @@ function Task({ task }: { task: TaskDetail }) {
       <Badge state={task.state} />
       <code>{task.id}</code>
       {cost(task.usage)}
+      {task.pull?.url?.startsWith('https://') && (
+        <a href={task.pull.url} target="_blank" rel="noreferrer">
+          Pull request #{task.pull.number}, {words(task.pull.state).toLowerCase()}
+        </a>
+      )}
     </>
   );
   return (
@@ -79,7 +84,7 @@ function Why({ task: { state, why, after } }: { task: TaskDetail }) {
   const next: Record<string, string> = {
     queued: `\`assay wave\` works it${after.length > 0 ? `, once ${after.join(' and ')} landed` : ''}.`,
     admitted: why
-      ? '`assay wave` tries again.'
+      ? '`assay wave` looks at it again.'
       : 'It is in the merge queue. If no wave is running, `assay wave` lands it.',
   };
   const text = [why, next[state]].filter(Boolean).join(' ');

@@ -10,10 +10,13 @@ model.on({ predicate: () => true }, ({ tools = [], messages }) => {
   const called = messages.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.name));
   const result = messages.findLast(({ role }) => role === 'tool');
   if (called.includes(tool)) return { content: `The tool said: ${JSON.stringify(result.content)}` };
-  if (offered.includes(tool)) return { toolCalls: [{ name: tool, arguments: input }] };
-  // It offers this while a server is still starting.
-  if (offered.includes('WaitForMcpServers')) return { toolCalls: [{ name: 'WaitForMcpServers', arguments: '{}' }] };
-  return { content: `The only tools are ${offered.join(' ')}` };
+  // It holds an MCP server's tools back until the model has searched for them.
+  if (offered.includes('ToolSearch') && !called.includes('ToolSearch')) {
+    return {
+      toolCalls: [{ name: 'ToolSearch', arguments: JSON.stringify({ query: `select:${tool}`, max_results: 1 }) }],
+    };
+  }
+  return offered.length > 0 ? { toolCalls: [{ name: tool, arguments: input }] } : { content: 'Done.' };
 });
 const env = { ...process.env, ANTHROPIC_BASE_URL: await model.start() };
 const claude = spawn('claude', ['-p', 'Use the tool.', '--allowedTools', tool], { env, stdio: ['ignore', 1, 2] });

@@ -1,7 +1,9 @@
+import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { dirname, isAbsolute, relative } from 'node:path';
+import { promisify } from 'node:util';
 import { AssayError, errorCode } from './errors.ts';
 
 /** A reader sees the old content or the new, never a part. */
@@ -42,25 +44,13 @@ export function decodeText(bytes: Uint8Array, file: string): string {
   }
 }
 
-/** Removes a folder that sandboxed code wrote to, and may have made unwritable. */
+/** Removes a folder that sandboxed code wrote to. */
 export async function removeFolder(path: string): Promise<void> {
   try {
     await rm(path, { recursive: true, force: true });
   } catch {
-    unlock(path);
-    await rm(path, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
-
-function unlock(folder: string): void {
-  try {
-    chmodSync(folder, 0o700);
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      if (entry.isDirectory()) unlock(join(folder, entry.name));
-    }
-  } catch (error) {
-    // The failed removal may still be deleting other branches.
-    if (errorCode(error) !== 'ENOENT') throw error;
+    // It may be unwritable, or nested deeper than a path can be long. The system's own tools cope with both.
+    await promisify(execFile)('sh', ['-c', '[ -L "$0" ] || chmod -R u+rwX "$0"; rm -rf "$0"', path]);
   }
 }
 

@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Database } from './database.ts';
 import { errorCode } from './errors.ts';
 
+const LONGEST_POLL_MS = 100;
+
 export interface Lock {
   release(): void;
 }
@@ -34,8 +36,8 @@ export function tryLock(path: string): Lock | undefined {
 
 export async function withLock<T>(path: string, body: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   let lock = tryLock(path);
-  while (!lock) {
-    await sleep(20, undefined, { signal });
+  for (let wait = 5; !lock; wait = Math.min(wait * 1.5, LONGEST_POLL_MS)) {
+    await sleep(wait, undefined, { signal });
     lock = tryLock(path);
   }
   try {

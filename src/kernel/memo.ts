@@ -1,3 +1,4 @@
+import { utimes } from 'node:fs';
 import { join } from 'node:path';
 import { canonicalJson, digestOf } from './digest.ts';
 import { readIfPresent, writeAtomically } from './files.ts';
@@ -11,7 +12,10 @@ export class Memo {
   }
 
   get<T>(key: unknown): T | undefined {
-    const text = readIfPresent(join(this.folder, digestOf(key)))?.toString();
+    const path = join(this.folder, digestOf(key));
+    const text = readIfPresent(path)?.toString();
+    // Tells garbage collection that it is in use.
+    if (text) utimes(path, new Date(), new Date(), () => {});
     // A power cut can leave a file empty.
     return text ? (JSON.parse(text) as T) : undefined;
   }

@@ -41,8 +41,8 @@ export async function watchdog(options: WatchdogOptions): Promise<void> {
 
 async function keepWatch(options: WatchdogOptions): Promise<void> {
   const signal = interruptSignal();
-  goOnDuty(options.interval);
   while (!signal.aborted) {
+    goOnDuty(options.interval);
     await cycle(options);
     await sleep(options.interval * 1000, undefined, { signal }).catch(() => {});
   }

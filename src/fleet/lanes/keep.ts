@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, realpathSync, rmSync } from 'node:fs';
 import type { AgentEnding } from '../../agents/agent.ts';
 import { readIfPresent, removeFolder } from '../../kernel/files.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
@@ -36,6 +36,8 @@ export async function readLane(project: Project, task: Task, attempt: Attempt): 
   const { work, ready } = laneFolder(project, task.id, attempt.number);
   const isWhole = () => existsSync(ready) && existsSync(work);
   if (!isWhole()) return undefined;
+  // An agent can take away the right to read its own folder.
+  chmodSync(work, 0o700);
   const repository = requireRepository(project);
   const policy = await policyAt(repository, attempt.base);
   const [isHeldout, isDependency] = [heldoutPaths(policy), matchGlobs(policy.setup.outputs)];
@@ -62,7 +64,9 @@ export async function closeLane(project: Project, task: Task, attempt: Attempt, 
   const transcriptPath = liveTranscriptPath(project, task.id, attempt.number);
   const transcript = readIfPresent(transcriptPath);
   const gaveUp =
-    taken && report.redact && readSafely(realpathSync(folder.outbox), GIVE_UP_FILE, MAX_REASON_BYTES)?.toString();
+    taken &&
+    report.redact &&
+    readSafely(realpathSync(folder.root), `outbox/${GIVE_UP_FILE}`, MAX_REASON_BYTES)?.toString();
   const lost = !snapshot && report.ending.kind !== 'interrupted';
 
   const closed = new Backlog(project).record({

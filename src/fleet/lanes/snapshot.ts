@@ -18,6 +18,9 @@ import { readSafely } from './read-safely.ts';
 
 const MAX_CHANGED_FILE_BYTES = 100 * 2 ** 20;
 const MAX_CHANGED_BYTES = 500 * 2 ** 20;
+const MAX_CHANGED_FILES = 50_000;
+/** One is enough to refuse the change. */
+const MAX_OMISSIONS = 100;
 
 export interface Taken {
   tree: TreeId;
@@ -46,12 +49,15 @@ export async function takeSnapshot(
     path,
     ids[index] && { mode, id: ids[index] },
   ]);
-  const isUnread = (path: string) =>
-    walk.omitted.some((omission) => path.startsWith(`${omission.path}/`) && omission.why === 'unreadable');
+  const unread = walk.omitted.filter(({ why }) => why === 'unreadable').map(({ path }) => `${path}/`);
+  const isUnread = (path: string) => unread.some((folder) => path.startsWith(folder));
   const removed = [...before]
     .filter(([path, { mode }]) => !walk.seen.has(path) && mode !== 'submodule' && !untouchable(path) && !isUnread(path))
     .map(([path]): [string, undefined] => [path, undefined]);
-  return { tree: await editTree(repository, start, [...removed, ...written]), omitted: walk.omitted };
+  return {
+    tree: await editTree(repository, start, [...removed, ...written]),
+    omitted: walk.omitted.slice(0, MAX_OMISSIONS),
+  };
 }
 
 class Walk {
@@ -115,7 +121,8 @@ class Walk {
       if (!(old && path.includes('\uFFFD'))) this.omitted.push({ path, why: found });
     } else if (old?.mode !== found.mode || old.id !== blobIdOf(this.repository, found.content)) {
       this.#changedBytes += found.content.length;
-      if (this.#changedBytes > MAX_CHANGED_BYTES) this.omitted.push({ path, why: 'oversized' });
+      const isFull = this.#changedBytes > MAX_CHANGED_BYTES || this.changed.length === MAX_CHANGED_FILES;
+      if (isFull) this.omitted.push({ path, why: 'oversized' });
       else this.changed.push({ path, ...found });
     }
   }

@@ -7,6 +7,7 @@ import { patchBetween } from '../../kernel/git/trees.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { forAgent, type Outcome, type Reason } from '../../kernel/reason.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
+import { readLane } from '../lanes/keep.ts';
 import { summarize, type TaskSummary } from './summary.ts';
 import type { Attempt, Snapshot, Task, TaskOptions } from './task.ts';
 
@@ -108,11 +109,14 @@ export async function workOf(
   throw new AssayError('no-work', message, { exitCode: 1, hint: task.commit && `It landed as ${task.commit}.` });
 }
 
+/** Also of a lane that is still running. */
 export async function diffOf(
   project: Project,
   task: Task,
   number?: number,
 ): Promise<{ attempt: number; diff: string }> {
-  const { attempt, snapshot } = await workOf(project, task, number);
+  const latest = chooseAttempt(task, number, Boolean);
+  const live = task.wave && latest && !latest.lane && (await readLane(project, task, latest));
+  const { attempt, snapshot } = live ? { attempt: latest, snapshot: live } : await workOf(project, task, number);
   return { attempt: attempt.number, diff: await patchBetween(requireRepository(project), attempt.base, snapshot.tree) };
 }

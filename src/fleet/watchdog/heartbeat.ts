@@ -12,7 +12,9 @@ const MISSED_BEATS = 3;
 export interface Duty {
   pid: number;
   seconds: number;
+  /** When it last set out on a cycle, by the calendar and by a clock that stops while the machine sleeps. */
   started: string;
+  startedAwake: number;
 }
 
 export interface WatchdogState {
@@ -30,7 +32,8 @@ export function beat(): void {
 }
 
 export function goOnDuty(seconds: number, pid = process.pid): void {
-  writeAtomically(dutyPath(), JSON.stringify({ pid, seconds, started: new Date().toISOString() } satisfies Duty));
+  const duty: Duty = { pid, seconds, started: new Date().toISOString(), startedAwake: secondsAwake() };
+  writeAtomically(dutyPath(), JSON.stringify(duty));
 }
 
 export function goOffDuty(): void {
@@ -51,6 +54,7 @@ export function reviveWatchdog(assay: string): boolean {
   if (!duty || watchdogState().state !== 'stale' || haltOf(undefined)) return false;
   const free = tryLock(watchdogLockPath());
   free?.release();
+  if (!free && secondsAwake() - duty.startedAwake < MISSED_BEATS * duty.seconds) return false;
   // The lock is held, so the pid is still the watchdog's, and it hangs.
   if (!free) process.kill(duty.pid, 'SIGKILL');
   const args = [assay, 'watchdog', '--interval', String(duty.seconds)];
@@ -58,6 +62,10 @@ export function reviveWatchdog(assay: string): boolean {
   child.unref();
   goOnDuty(duty.seconds, child.pid);
   return true;
+}
+
+function secondsAwake(): number {
+  return process.hrtime()[0];
 }
 
 function readDuty(): Duty | undefined {

@@ -44,6 +44,10 @@ export class Dispatcher {
     this.#patience = new Patience(options.watch ?? false);
   }
 
+  get wave(): string {
+    return this.options.wave;
+  }
+
   /** `busy` means that something is running or will soon be able to. Otherwise `stop` says what holds up the rest. */
   async dispatch(): Promise<{ busy: boolean; stop?: Stop }> {
     if (this.#crash) throw this.#crash.error;

@@ -7,11 +7,11 @@ import { Backlog } from '../tasks/backlog.ts';
 import { isAlive } from './presence.ts';
 
 /** Finishes what a dead process left half done. Every command starts here, and there is no other way back from a crash. */
-export async function recover(project: Project): Promise<void> {
+export async function recover(project: Project, ownWave?: string): Promise<void> {
   const backlog = new Backlog(project);
   const unsettled = backlog.unsettled();
   if (unsettled.some(({ landing }) => landing.length > 0)) await withLandingsSettled(project, async () => {});
-  if (!unsettled.some(({ wave }) => wave)) return;
+  if (!unsettled.some(({ wave }) => wave && wave !== ownWave)) return;
 
   // Asking whether a wave is alive takes its lock for a moment, which would mislead a second asker.
   await withLock(project.lockPath('recovery'), async () => {

@@ -72,7 +72,7 @@ async function drive(
     if (signal?.aborted) return { cause: 'interrupted' };
     if (halt && !watch) return { cause: 'halted', halt };
     if (!halt) {
-      await recover(project);
+      await recover(project, dispatcher.wave);
       const state = await dispatcher.dispatch();
       if (!state.busy && (!watch || state.stop?.cause === 'error')) return state.stop;
     }

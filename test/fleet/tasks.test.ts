@@ -123,6 +123,7 @@ test('cancel ends a running lane and keeps its work, which can be checked out; l
   const follower = fleet.start(['task', 'logs', 'slow', '-f']);
   await until(() => follower.output.stdout.includes('working'));
 
+  expect((await fleet.ok('task', 'diff', 'slow')).stdout).toContain('+half');
   await fleet.ok('task', 'cancel', 'slow');
 
   await wave.done;

@@ -1,9 +1,11 @@
 import { lstatSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '../kernel/errors.ts';
+import { AssayError, errorCode } from '../kernel/errors.ts';
 import { writeAtomically } from '../kernel/files.ts';
 import { homePath } from '../kernel/home.ts';
 import type { Project } from '../kernel/project.ts';
+
+const POLL_MS = 250;
 
 export interface Halt {
   scope: 'project' | 'all';
@@ -29,6 +31,18 @@ export function resume(project: Project | undefined): void {
 
 export function haltOf(project: Project | undefined): Halt | undefined {
   return readHalt(haltPath(undefined), 'all') ?? (project && readHalt(haltPath(project), 'project'));
+}
+
+/** Aborts once the project is halted, for work with agents that no wave drives. */
+export function haltSignal(project: Project): AbortSignal {
+  const controller = new AbortController();
+  const look = () => {
+    const found = haltOf(project);
+    if (!found) return void setTimeout(look, POLL_MS).unref();
+    controller.abort(new AssayError('halted', `HALTED: ${found.reason}`, { hint: 'Run `assay resume`.', exitCode: 1 }));
+  };
+  look();
+  return controller.signal;
 }
 
 /** Only a file that is known to be absent means "go". */

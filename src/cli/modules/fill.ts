@@ -1,3 +1,4 @@
+import { haltSignal } from '../../fleet/halt.ts';
 import { type Fill, type FillAttempt, type FillOptions, fill as fillModule } from '../../modules/fill/fill.ts';
 import { shortId } from '../../modules/names.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
@@ -10,7 +11,10 @@ import { coloured, renderFaults } from './words.ts';
 
 export async function fill(name: string, options: Reporting & FillOptions): Promise<void> {
   const onAttempt = (attempt: FillAttempt) => options.json || print(renderAttempt(attempt));
-  const result = await fillModule(await openWorkspace(), name, { ...options, signal: interruptSignal(), onAttempt });
+  const workspace = await openWorkspace();
+  const signal = AbortSignal.any([interruptSignal(), haltSignal(workspace.project)]);
+  signal.throwIfAborted();
+  const result = await fillModule(workspace, name, { ...options, signal, onAttempt });
   report(options, result, () => `\n${summary(result)}`);
   if (!result.chosen) process.exitCode = result.attempts.some(({ verdict }) => verdict === 'error') ? 2 : 1;
 }

@@ -1,0 +1,45 @@
+import { statSync } from 'node:fs';
+import { Command } from 'commander';
+import { AssayError } from '../kernel/errors.ts';
+import { VERSION } from '../kernel/version.ts';
+import { addDemoCommands } from './demo/commands.ts';
+import { addFleetCommands } from './fleet/commands.ts';
+import { addInitCommands } from './init/commands.ts';
+import { addJudgeCommands } from './judge/commands.ts';
+import { addKernelCommands } from './kernel/commands.ts';
+import { addModuleCommands } from './modules/commands.ts';
+import { addPipelineCommands } from './pipeline/commands.ts';
+import { addLensCommand, addServerCommands } from './server/commands.ts';
+import { addTaskCommands } from './tasks/commands.ts';
+import { addTeamCommands } from './team/commands.ts';
+
+function enter(folder: string): string {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new AssayError('no-such-folder', `There is no folder ${folder}.`);
+  }
+  process.chdir(folder);
+  return folder;
+}
+
+/** Every command, in the order of the help. */
+export function assayCommand(): Command {
+  const program = new Command('assay')
+    .description('Hand work to AI agents and walk away. Assay admits only what it saw pass, and signs a receipt.')
+    .version(VERSION)
+    .option('-C <dir>', 'run as if started in this folder', enter)
+    .addHelpText('after', '\nExample:\n  assay init && assay do "fix the date parsing bug"')
+    .exitOverride();
+
+  addLensCommand(addPipelineCommands(program));
+
+  addDemoCommands(program);
+  addInitCommands(program);
+  addTaskCommands(program);
+  addFleetCommands(program);
+  addJudgeCommands(program);
+  addModuleCommands(program);
+  addServerCommands(program);
+  addTeamCommands(program);
+  addKernelCommands(program);
+  return program;
+}

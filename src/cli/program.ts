@@ -30,14 +30,13 @@ export function assayCommand(): Command {
     .addHelpText('after', '\nExample:\n  assay init && assay do "fix the date parsing bug"')
     .exitOverride();
 
-  addLensCommand(addPipelineCommands(program));
-
   addDemoCommands(program);
   addInitCommands(program);
   addTaskCommands(program);
   addFleetCommands(program);
   addJudgeCommands(program);
   addModuleCommands(program);
+  addLensCommand(addPipelineCommands(program));
   addServerCommands(program);
   addTeamCommands(program);
   addKernelCommands(program);

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { launchChromium } from '../../test/support/chromium.mjs';
 import { assay, ENV, folder, repository, run } from '../measure.mjs';
 
-const ROUNDS = 7;
+const ROUNDS = 5;
 const POLICY = `agent = "writer"
 [[check]]
 name = "test"

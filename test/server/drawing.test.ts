@@ -1,7 +1,7 @@
 import { createPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { layOut } from '../../web/graph/layout.ts';
+import { layOut, pathOf } from '../../web/graph/layout.ts';
 import { readPatch } from '../../web/ui/patch.ts';
 
 const SEEDED = { seed: 7, numRuns: 200 };
@@ -21,7 +21,7 @@ test('every box has a place of its own, below what it needs, and cycles lose no 
     const rects = boxes.map(({ id }) => places.get(id));
     expect(rects.filter((a) => rects.some((b) => a !== b && overlap(a, b)))).toEqual([]);
     expect(edges.length).toBe(boxes.flatMap(({ needs }) => needs).length);
-    expect(edges.filter(({ path }) => /NaN|Infinity/.test(path))).toEqual([]);
+    expect(edges.filter((edge) => /NaN|Infinity/.test(pathOf(edge)))).toEqual([]);
     if (acyclic) expect(edges.filter(({ from, to }) => places.get(from).y >= places.get(to).y)).toEqual([]);
   };
   fc.assert(fc.property(graphs, fc.boolean(), holds), SEEDED);

@@ -117,5 +117,6 @@ test('of 1,000 nodes only those in view are drawn, and any can be found', async 
   await page.getByLabel('Find a node').fill('0xn987');
   await page.keyboard.press('Enter');
   await see(region(page, 'Nodes'), '0xN987');
+  expect((await page.locator('.edges .near').getAttribute('d')).match(/M/g)).toHaveLength(2);
   expect(await region(page, 'Details').locator('pre').innerText()).toBe('987');
 });

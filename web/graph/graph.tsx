@@ -5,6 +5,7 @@ import {
   type NodeProps,
   ReactFlow,
   useReactFlow,
+  useViewport,
   type Viewport,
   ViewportPortal,
 } from '@xyflow/react';
@@ -18,11 +19,13 @@ import {
   useRef,
   useState,
 } from 'react';
-import { type Box, type Layout, layOut, type Rect } from './layout.ts';
+import { type Box, type Layout, layOut, pathOf, type Rect } from './layout.ts';
 import './graph.css';
 
 /** A larger graph draws only what is in view. */
 const MOST_DRAWN = 60;
+/** The edges in view are worked out again after a move of this much. */
+const BAND = 400;
 const MARGIN = 32;
 const LEAST_READABLE_ZOOM = 0.6;
 
@@ -153,13 +156,20 @@ function Follow({ id, place, frame }: { id?: string; place?: Rect; frame: Elemen
 
 /** Two paths for any number of edges, where React Flow's own would be a component each. */
 function Edges({ layout: { edges }, selected }: { layout: Layout; selected?: string }) {
-  const all = useMemo(() => edges.map(({ path }) => path).join(''), [edges]);
-  const near = edges.filter(({ from, to }) => from === selected || to === selected);
+  const { y, zoom } = useViewport();
+  const top = Math.floor(-y / zoom / BAND) * BAND;
+  const bottom = Math.ceil((innerHeight - y) / zoom / BAND) * BAND;
+  const inView = useMemo(
+    () => edges.filter(({ through }) => through.some((at) => at.y < bottom) && through.some((at) => at.y > top)),
+    [edges, top, bottom],
+  );
+  const all = useMemo(() => inView.map(pathOf).join(''), [inView]);
+  const near = inView.filter(({ from, to }) => from === selected || to === selected);
   return (
     <ViewportPortal>
       <svg className="edges" aria-hidden="true">
         <path d={all} />
-        <path d={near.map(({ path }) => path).join('')} className="near" />
+        <path d={near.map(pathOf).join('')} className="near" />
       </svg>
     </ViewportPortal>
   );

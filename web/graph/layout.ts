@@ -21,10 +21,16 @@ export interface Rect {
   height: number;
 }
 
+export interface Edge {
+  from: string;
+  to: string;
+  /** Its two boxes, and the lanes between them. */
+  through: Rect[];
+}
+
 export interface Layout {
   places: Map<string, Rect>;
-  /** Each with an SVG path. */
-  edges: { from: string; to: string; path: string }[];
+  edges: Edge[];
   bounds: Rect;
 }
 
@@ -46,14 +52,18 @@ export function layOut(boxes: Box[]): Layout {
     }),
   );
   const spare = { lanes: MOST_LANES };
-  const routes = links.map(({ ids, from, to }) => ({ ids, through: route(from, to, rows, spare) }));
+  const edges = links.map(({ ids, from, to }) => ({
+    from: ids.from,
+    to: ids.to,
+    through: route(from, to, rows, spare),
+  }));
   let y = 0;
   for (const row of rows) y += placeRow(row, y) + GAP.y;
   const left = rows.reduce((least, [first]) => Math.min(least, first?.x ?? 0), 0);
   const right = rows.flat().reduce((most, { x, width }) => Math.max(most, x + width), 0);
   return {
     places: cells,
-    edges: routes.map(({ ids, through }) => ({ ...ids, path: pathThrough(through) })),
+    edges,
     bounds: { x: left, y: 0, width: right - left, height: Math.max(0, y - GAP.y) },
   };
 }
@@ -91,7 +101,7 @@ function route(from: Cell, to: Cell, rows: Cell[][], spare: { lanes: number }): 
   return [from, ...lanes, to];
 }
 
-const middleOf = ({ x, width }: Rect) => x + width / 2;
+const middleOf = ({ x, width }: Rect) => Math.round(x + width / 2);
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
 
 /** Puts each cell as near as it can be to the middle of what it needs. Returns the row's height. */
@@ -114,7 +124,8 @@ function placeRow(row: Cell[], top: number): number {
   return height;
 }
 
-function pathThrough([first, ...rest]: Rect[]): string {
+/** An SVG path, with its arrowhead. */
+export function pathOf({ through: [first, ...rest] }: Edge): string {
   if (!first) return '';
   let [x, y] = [middleOf(first), first.y + first.height];
   let path = `M${x} ${y}`;

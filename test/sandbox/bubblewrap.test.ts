@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { homePath } from '../../src/kernel/home.ts';
 import { WORKDIR } from '../../src/sandbox/grant.ts';
+import { openSandbox } from '../../src/sandbox/open.ts';
+import { runToEnd } from '../../src/sandbox/sandbox.ts';
 import { PYTHON, Rig } from '../support/rig.ts';
 import { filesSuite, layerSuite } from './suite-files.ts';
 import { networkSuite } from './suite-network.ts';
 import { processesSuite } from './suite-processes.ts';
 import { taskSuite } from './suite-task.ts';
-import { BUBBLEWRAP, driverIn, EXITED_0, serve, setUp } from './support.ts';
+import { BUBBLEWRAP, driverIn, EXITED_0, grantOf, serve, setUp } from './support.ts';
 
 const kind = { ...BUBBLEWRAP, startMoments: [0, 8, 16, 30] };
 
@@ -93,4 +95,14 @@ test('many starts leave no file open and no folder behind', async () => {
   await expect.poll(openFiles, { timeout: 60_000 }).toBeLessThanOrEqual(before);
   const left = readdirSync(homePath('cache', 'scratch'), { recursive: true });
   expect(left.filter((path) => path.includes('sandbox'))).toEqual([]);
+});
+
+test('opening it again, as a server does for each run, takes no more scratch space', async () => {
+  const { project, sh } = await setUp(kind);
+  const scratch = homePath('cache', 'scratch');
+  const folders = () => readdirSync(scratch).flatMap((owner) => readdirSync(join(scratch, owner)));
+  await sh('true');
+  const before = folders();
+  const { ending } = await runToEnd(await openSandbox(project, kind.policy), ['true'], grantOf());
+  expect([ending, folders()]).toEqual([EXITED_0, before]);
 });

@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { assetPath } from '../../kernel/assets.ts';
+import { homePath } from '../../kernel/home.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Grant } from '../grant.ts';
 import { environmentFor, HOSTNAME, scratchMounts, startInScratch } from '../interior.ts';
@@ -12,7 +13,7 @@ import type { Seclusion } from '../seclusion.ts';
 import { supervise } from '../supervise.ts';
 import { findProgram } from '../toolchains.ts';
 import { bubblewrapFailed, bubblewrapMissing, thisMachine } from './diagnose.ts';
-import { HostView, SANDBOX_UID, type View } from './host-view.ts';
+import { etcArgs, HostView, SANDBOX_UID, type View } from './host-view.ts';
 import { LISTENER, launch } from './launch.ts';
 import { Pipes } from './stdio.ts';
 
@@ -29,7 +30,8 @@ export async function openBubblewrap(seclusion: Seclusion): Promise<Sandbox> {
   const { stdout } = await run(bwrap, ['--version']).catch((error) => {
     throw bubblewrapFailed(error.stderr || error.message, thisMachine());
   });
-  const [host, pipes] = [new HostView(seclusion), new Pipes()];
+  const { etc, pipes } = sharedParts();
+  const host = new HostView(seclusion, etc);
   let tried: Promise<boolean> | undefined;
   const overlays = () => (tried ??= overlaysWork(bwrap));
 
@@ -43,6 +45,16 @@ export async function openBubblewrap(seclusion: Seclusion): Promise<Sandbox> {
         return supervise(launched, grant.limits, signal);
       }),
   };
+}
+
+const partsByCache = new Map<string, { etc: string[]; pipes: Pipes }>();
+
+/** Their folders last until the process ends, and a server opens a sandbox for every run, so each is made once. */
+function sharedParts(): { etc: string[]; pipes: Pipes } {
+  const cache = homePath('cache');
+  const parts = partsByCache.get(cache) ?? { etc: etcArgs(), pipes: new Pipes() };
+  partsByCache.set(cache, parts);
+  return parts;
 }
 
 async function argsFor(grant: Grant, view: View, context: MountContext): Promise<string[]> {

@@ -42,11 +42,12 @@ export interface View {
 /** The part of the host that every sandbox may read: the system's programs and the user's toolchains. */
 export class HostView {
   readonly #seclusion: Seclusion;
-  readonly #etc = etcArgs();
+  readonly #etc: string[];
   readonly #views = new Map<string, View>();
 
-  constructor(seclusion: Seclusion) {
+  constructor(seclusion: Seclusion, etc: string[]) {
     this.#seclusion = seclusion;
+    this.#etc = etc;
   }
 
   with(programs: string[]): View {
@@ -81,7 +82,7 @@ const readOnly = (path: string) => ['--ro-bind', path, path];
 const emptyFolder = (path: string) => ['--tmpfs', path];
 
 /** Files are copied into one folder, since each mount adds to every start. */
-function etcArgs(): string[] {
+export function etcArgs(): string[] {
   const own = makeScratch('etc');
   const args = ['--ro-bind', own, '/etc'];
   for (const name of [...readdirSync('/etc').filter((name) => PUBLIC_ETC.test(name)), ...PUBLIC_IN_ETC]) {

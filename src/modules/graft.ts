@@ -17,14 +17,19 @@ export function graft(stock: Sources, manifest: Manifest, offered: Folder): Read
   ]);
   const path = implToolchainPath(manifest);
   if (path !== undefined) {
-    const toolchain = graftToolchain(`${stock.folder}/${path}`, stock.files.get(path), offered.get(path));
+    const toolchain = graftToolchain(`${stock.folder}/${path}`, manifest, stock.files.get(path), offered.get(path));
     if ('faults' in toolchain) return toolchain;
     files.set(path, toolchain);
   }
   return takeSnapshot({ ...stock, files });
 }
 
-function graftToolchain(file: string, trusted?: RawFile, offered?: RawFile): RawFile | { faults: Fault[] } {
+function graftToolchain(
+  file: string,
+  { contract }: Manifest,
+  trusted?: RawFile,
+  offered?: RawFile,
+): RawFile | { faults: Fault[] } {
   let before: ToolchainFile;
   let after: ToolchainFile;
   try {
@@ -39,6 +44,13 @@ function graftToolchain(file: string, trusted?: RawFile, offered?: RawFile): Raw
   // In any other language the clock and randomness would not be fixed.
   if (to !== from && to !== 'js' && to !== 'py') {
     return { faults: [refusal('bad-language', `${file}: the language may be changed only to "js" or "py".`)] };
+  }
+  // Only cases call the entry. Tests import the file that they name, so another entry would go live untested.
+  const [tested, called] = [{ language, ...before }, after].map((written) => settleToolchain(written, []).entry);
+  if (contract.conformance.length === 0 && called !== tested) {
+    return {
+      faults: [refusal('entry-changed', `${file}: the module has no cases, so its entry must stay ${tested}.`)],
+    };
   }
   const written: object = trusted ? JSON.parse(tidy(trusted.bytes).toString()) : {};
   return { bytes: Buffer.from(`${JSON.stringify({ ...written, language, entry }, null, 2)}\n`), executable: false };

@@ -3,13 +3,26 @@ import { expect, test } from 'vitest';
 import { edgeFaults } from '../../src/modules/edges.ts';
 import { parseConformance } from '../../src/modules/formats/conformance.ts';
 import { parseInterface } from '../../src/modules/formats/interface.ts';
+import { graft } from '../../src/modules/graft.ts';
 import { runCase } from '../../src/modules/run/cases.ts';
 import { generate } from '../../src/modules/run/generate.ts';
 import { Schemas } from '../../src/modules/run/validate.ts';
 import { countLines } from '../../src/modules/size.ts';
 import { takeSnapshot } from '../../src/modules/snapshot.ts';
 import { Rig } from '../support/rig.ts';
-import { build, byCases, cases, doubles, face, json, manifest, object, wiring, workspaceOf } from './workspace.ts';
+import {
+  build,
+  byCases,
+  byTests,
+  cases,
+  doubles,
+  face,
+  json,
+  manifest,
+  object,
+  wiring,
+  workspaceOf,
+} from './workspace.ts';
 
 const source = (text) => ({ file: 'f.json', bytes: Buffer.from(text) });
 const folderOf = (files) =>
@@ -232,4 +245,16 @@ test.each([
   ['a.sh', `# one\nls\n${'a;'.repeat(99)}a\n`, 101],
 ])('size of %s %#', async (path, code, lines) => {
   expect(await countLines(path, code)).toBe(lines);
+});
+
+test('an agent may name another entry only where cases will call it', () => {
+  const codesAfterMoving = (make, contract) => {
+    const impl = 'files = ["*.js"]\ntoolchain = "toolchain.json"';
+    const own = { 'module.toml': manifest('m', { contract, impl }), 'toolchain.json': '{}' };
+    const stock = { folder: 'modules/m', files: folderOf(make('m', own)), heldout: new Map() };
+    const offered = folderOf({ 'run.js': '', 'other.js': '', 'toolchain.json': json({ entry: 'other.js' }) });
+    return graft(stock, takeSnapshot(stock).manifest, offered).faults?.map(({ code }) => code);
+  };
+  expect(codesAfterMoving(byTests, 'tests = ["tests/**"]')).toEqual(['entry-changed']);
+  expect(codesAfterMoving(byCases)).toBeUndefined();
 });

@@ -35,7 +35,7 @@ function rulesFor({ manifest, toolchain, interface: face }: Snapshot): string[] 
     ['js', 'py'].includes(language)
       ? `${entry} (${language}) exports one function for each operation. It takes the input, returns the output, and throws errors that have a \`code\`.`
       : `${entry} is a program. For each line {id, op, in} on stdin it prints {id, out} or {id, error: {code, message}}. The operation __describe returns {module, operations}.`,
-    ...(choice
+    ...(choice && manifest.contract.conformance.length > 0
       ? [`You may write it in JavaScript or Python: set "language" ("js" or "py") and "entry" in ${choice}.`]
       : []),
     'It runs in a read-only folder, with no network and no installed packages.',

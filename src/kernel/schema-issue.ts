@@ -67,6 +67,7 @@ interface Definition {
   shape?: Record<PropertyKey, z.ZodMiniType>;
   innerType?: z.ZodMiniType;
   in?: z.ZodMiniType;
+  out?: z.ZodMiniType;
   element?: z.ZodMiniType;
   valueType?: z.ZodMiniType;
 }
@@ -74,7 +75,7 @@ interface Definition {
 function keysAt(schema: z.ZodMiniType | undefined, path: KeyPath): string[] {
   if (!schema) return [];
   const definition = schema._zod.def as Definition;
-  const wrapped = definition.innerType ?? definition.in;
+  const wrapped = definition.innerType ?? (definition.in?.type === 'transform' ? definition.out : definition.in);
   if (wrapped) return keysAt(wrapped, path);
   const [key, ...rest] = path;
   if (key === undefined) return Object.keys(definition.shape ?? {});

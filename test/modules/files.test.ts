@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { edgeFaults } from '../../src/modules/edges.ts';
 import { parseConformance } from '../../src/modules/formats/conformance.ts';
 import { parseInterface } from '../../src/modules/formats/interface.ts';
+import { parseWiring } from '../../src/modules/formats/wiring.ts';
 import { graft } from '../../src/modules/graft.ts';
 import { runCase } from '../../src/modules/run/cases.ts';
 import { generate } from '../../src/modules/run/generate.ts';
@@ -80,6 +81,8 @@ test.each([
   ['module.toml', manifest('m', { impl: 'files = ["run.js]' }), 9, 'not valid TOML'],
   ['interface.json', '{"operations": {\n"double": {\n"out": {"type": "int"}}}}', 3, 'out.type must be one of'],
   ['interface.json', '{"operations": {"double": {}},\n"impure": ["time"]}', 2, 'must be one of: clock, random'],
+  ['interface.json', '{"operations": {"double": {\n"output": {}}}}', 2, 'unknown key "output"'],
+  ['conformance.json', '{"cases": [{"op": "double",\n"gives": 4}]}', 2, 'unknown key "gives"'],
   ['interface.json', '', 1, 'not valid JSON'],
   ['interface.json', '['.repeat(500) + ']'.repeat(500), 1, 'nests more than 100 deep'],
   ['conformance.json', '{"cases": [\n{"op": "double"},\n{"op": "double", "expct": 1}]}', 3, 'unknown key "expct"'],
@@ -257,4 +260,18 @@ test('an agent may name another entry only where cases will call it', () => {
   };
   expect(codesAfterMoving(byTests, 'tests = ["tests/**"]')).toEqual(['entry-changed']);
   expect(codesAfterMoving(byCases)).toBeUndefined();
+});
+
+test('keys of another tool are passed over where they could decide nothing', () => {
+  const { faults, toolchain } = snapshotOf({
+    'module.toml': `${manifest('m', { impl: 'files = ["run.js"]\ntoolchain = "toolchain.json"' })}[meta]\nowner = "us"\n`,
+    'interface.json': face({ double: { idempotent: true } }, { license: 'MIT' }),
+    'toolchain.json': json({ network: 'none', cpus: 1, pids: 9 }),
+    'conformance.json': json({ version: 2, cases: [{ ...doubles(2), note: 'Even.' }] }),
+  });
+  expect([faults, toolchain.limits.processes]).toEqual([undefined, 9]);
+  const node = '[workspace]\nname = "w"\n[[node]]\nname = "m"\nmodule = "m"\n';
+  const wired = (more) => parseWiring(Buffer.from(node + more));
+  expect(wired('role = "core"\nwhy = "x"\n[[edge]]\nfrom = "m"\nto = "m"\nlabel = "x"').edges).toHaveLength(1);
+  expect(() => wired('modul = "m"')).toThrow(expect.objectContaining({ hint: 'Did you mean "module"?' }));
 });

@@ -3,6 +3,7 @@ import { count, positive, text } from '../../kernel/policy/values.ts';
 import type { KeyPath } from '../../kernel/schema-issue.ts';
 import { didYouMean } from '../../kernel/suggest.ts';
 import { isRecord, stepsOf } from '../values.ts';
+import { annotated } from './annotated.ts';
 import { type Interface, propertyNames } from './interface.ts';
 import { badJson, descriptive, parseJson, type SourceFile } from './json.ts';
 
@@ -10,7 +11,13 @@ export const DEFAULT_TIMEOUT_MS = 10_000;
 export const DEFAULT_INPUTS = 150;
 const MAX_INPUTS = 100_000;
 
-const described = { ...descriptive, why: z.optional(z.string()) };
+// Any other key of a case or a property could be an expectation, so none is passed over.
+const described = {
+  ...descriptive,
+  why: z.optional(z.string()),
+  note: z.optional(z.string()),
+  comment: z.optional(z.string()),
+};
 const input = z._default(z.unknown(), () => ({}));
 const substrings = z.optional(z.record(z.string(), z.union([z.string(), z.array(z.string())])));
 const operands = z.optional(z.tuple([text, z.unknown()], 'must be a list of a path and a value'));
@@ -47,9 +54,7 @@ const property = z.strictObject({
   must: z.array(claim).check(z.minLength(1)),
 });
 
-const schema = z.strictObject({
-  ...descriptive,
-  module: z.optional(z.string()),
+const schema = annotated({
   timeoutMs: z._default(positive, DEFAULT_TIMEOUT_MS),
   propertyInputs: z._default(inputCount, DEFAULT_INPUTS),
   cases: z._default(z.array(oneCase), () => []),

@@ -4,6 +4,7 @@ import type { KeyPath } from '../../kernel/schema-issue.ts';
 import { didYouMean } from '../../kernel/suggest.ts';
 import { childrenOf, type Schema, TYPES } from '../schema.ts';
 import { isRecord } from '../values.ts';
+import { annotated } from './annotated.ts';
 import { badJson, descriptive, parseJson, type SourceFile } from './json.ts';
 
 const jsonSchema = z._default(
@@ -12,13 +13,13 @@ const jsonSchema = z._default(
 );
 const operation = z.object({ in: jsonSchema, out: jsonSchema, errors: texts });
 
-const schema = z.strictObject({
+const schema = annotated({
   ...descriptive,
   $schema: z.optional(z.string()),
   name: z.optional(text),
   version: z.optional(z.union([z.string(), z.number()])),
   operations: z
-    .record(z.string(), z.strictObject({ ...descriptive, ...operation.shape }))
+    .record(z.string(), annotated({ ...descriptive, ...operation.shape }))
     .check(z.refine((all) => Object.keys(all).length > 0, 'may not be empty')),
   impure: z._default(z.array(z.enum(['clock', 'random'])), () => []),
 });

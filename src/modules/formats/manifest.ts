@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
 import { count, section, text, texts } from '../../kernel/policy/values.ts';
 import { parseToml } from '../../kernel/toml.ts';
+import { annotated } from './annotated.ts';
 import type { SourceFile } from './json.ts';
 
-const schema = z.strictObject({
+const schema = annotated({
   module: z.object({ name: text }),
   contract: z
     .strictObject({

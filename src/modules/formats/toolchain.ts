@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
 import { count, positive, text } from '../../kernel/policy/values.ts';
-import { descriptive, parseJson, type SourceFile } from './json.ts';
+import { annotated } from './annotated.ts';
+import { parseJson, type SourceFile } from './json.ts';
 
 const MEMORY = /^([1-9]\d*(?:\.\d+)?|0\.\d*[1-9]\d*)\s*([bkmg]?)i?b?$/i;
 const MEGABYTES: Record<string, number> = { k: 2 ** -10, m: 1, g: 2 ** 10 };
 const LANGUAGES: Record<string, string> = { javascript: 'js', node: 'js', python: 'py' };
 
-const schema = z.strictObject({
-  ...descriptive,
+const schema = annotated({
   image: z.optional(text),
   test: z.optional(z.array(text).check(z.minLength(1))),
   language: z.optional(text),

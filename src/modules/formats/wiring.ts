@@ -7,16 +7,20 @@ import type { KeyPath } from '../../kernel/schema-issue.ts';
 import { locateKey, parseToml } from '../../kernel/toml.ts';
 import { errorOf, faultOf } from '../fault.ts';
 import { MODULE_NAME, WIRING_FILE } from '../names.ts';
+import { annotated } from './annotated.ts';
 
-const described = { summary: z.optional(z.string()), description: z.optional(z.string()), why: z.optional(z.string()) };
-
-const node = z.strictObject({
-  ...described,
+const node = annotated({
   name: z.string().check(z.regex(MODULE_NAME, 'may hold only letters, digits, - and _')),
   module: text,
 });
-const edge = z.strictObject({ ...described, from: text, to: text, take: z.optional(text), into: z.optional(text) });
-const schema = z.strictObject({ node: z._default(z.array(node), () => []), edge: z._default(z.array(edge), () => []) });
+const edge = annotated({
+  from: text,
+  to: text,
+  why: z.optional(z.string()),
+  take: z.optional(text),
+  into: z.optional(text),
+});
+const schema = annotated({ node: z._default(z.array(node), () => []), edge: z._default(z.array(edge), () => []) });
 
 export interface WiredNode {
   name: string;

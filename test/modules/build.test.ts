@@ -151,6 +151,15 @@ test('a Python module is judged by pytest', async () => {
   expect(built).toMatchObject({ good: { verdict: 'admitted' }, exits: { verdict: 'refused' } });
 });
 
+test('a Python without pytest is an error that is not kept', async () => {
+  // With -S, Python sees no installed package.
+  const toolchain = json({ language: 'py', test: [PYTHON, '-S', '-m', 'pytest', 'tests/'] });
+  const rig = new Rig(workspaceOf({ m: { 'toolchain.json': toolchain } }, byTests));
+  const { m } = await build(rig);
+  expect([m.verdict, codesOf(m)]).toEqual(['error', ['no-toolchain']]);
+  expect((await rig.json('module', 'ledger')).entries).toEqual([]);
+});
+
 test.each([
   ['mended', WRONG, DOUBLE],
   ['broken', DOUBLE, WRONG],

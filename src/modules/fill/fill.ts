@@ -11,6 +11,7 @@ import { currentModule } from '../current.ts';
 import { type Fault, faultOf, refusal } from '../fault.ts';
 import { type Entry, Ledger } from '../ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
+import { requireRunner } from '../run/tests.ts';
 import { needsOf, Places } from '../runtime.ts';
 import { storeSnapshot } from '../snapshot.ts';
 import type { Workspace } from '../workspace.ts';
@@ -63,7 +64,7 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const { sources, snapshot } = await currentModule(workspace, name);
   const [agent, places] = [openAgent(policy, options.agent), new Places(project, policy)];
   // Fails now, before any agent is paid, if nothing could judge its work.
-  await places.for(needsOf(snapshot));
+  await requireRunner(snapshot, await places.for(needsOf(snapshot)), signal);
   const job: Job = { sources, snapshot, agent, sandbox: await places.sandbox(), limits: policy.limits, signal };
 
   const attempts: FillAttempt[] = [];

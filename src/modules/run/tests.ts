@@ -1,8 +1,11 @@
 import { runSuite, type SuiteResult } from '../../judge/suite.ts';
+import { AssayError } from '../../kernel/errors.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import type { Files } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
+import { runToEnd, succeeded } from '../../sandbox/sandbox.ts';
 import { type Module, runnableFiles } from '../module.ts';
+import type { Place } from '../runtime.ts';
 import type { VerifyContext } from '../verify.ts';
 
 /** Hands one set of tests to the judge of tasks, in a tree that holds no other set. */
@@ -21,8 +24,32 @@ export async function runTests(
     audience,
   };
   const result = await runSuite(suite, { project, sandbox: await place.sandbox(), signal });
+  if (result.reasons.some(({ code }) => code === 'check-failed')) await requireRunner(module, place, signal);
   if (result.check.kind !== 'exit-code' || result.reasons.length > 0) return result;
   // An exit code cannot tell tests that passed from an implementation that ended them as it loaded.
   const { loadFaults } = await import('./conform.ts');
   return { ...result, reasons: await loadFaults(module, { store: project.store, place, signal }) };
+}
+
+/**
+ * A Python without pytest is the machine's fault. As a refusal it would still be a hit once pytest was installed.
+ * It is asked with no file of the module in sight, so that the implementation cannot fake the answer.
+ */
+export async function requireRunner(
+  { toolchain, contract }: Module,
+  place: Place,
+  signal?: AbortSignal,
+): Promise<void> {
+  const at = toolchain.test.findIndex((word, index, words) => word === '-m' && words[index + 1] === 'pytest');
+  if (at < 1 || Object.keys(contract.tests).length === 0) return;
+  const command = place.resolve([...toolchain.test.slice(0, at), '-c', 'import pytest']);
+  const grant = { mounts: [], cwd: '/tmp', env: {}, programs: command.slice(0, 1), limits: DEFAULT_LIMITS };
+  if (succeeded((await runToEnd(await place.sandbox(), command, grant, { signal })).ending)) return;
+  throw new AssayError(
+    'no-toolchain',
+    `The module's tests need pytest, which ${command[0]} cannot import in a sandbox.`,
+    {
+      hint: 'Install it, or name an `image` that Docker or Podman has in toolchain.json.',
+    },
+  );
 }

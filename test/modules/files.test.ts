@@ -272,6 +272,6 @@ test('keys of another tool are passed over where they could decide nothing', () 
   expect([faults, toolchain.limits.processes]).toEqual([undefined, 9]);
   const node = '[workspace]\nname = "w"\n[[node]]\nname = "m"\nmodule = "m"\n';
   const wired = (more) => parseWiring(Buffer.from(node + more));
-  expect(wired('role = "core"\nwhy = "x"\n[[edge]]\nfrom = "m"\nto = "m"\nlabel = "x"').edges).toHaveLength(1);
+  expect(wired('note = "core"\nwhy = "x"\n[[edge]]\nfrom = "m"\nto = "m"\nlabel = "x"').edges).toHaveLength(1);
   expect(() => wired('modul = "m"')).toThrow(expect.objectContaining({ hint: 'Did you mean "module"?' }));
 });

@@ -1,5 +1,5 @@
+import { distance } from 'fastest-levenshtein';
 import * as z from 'zod/mini';
-import { didYouMean } from '../../kernel/suggest.ts';
 import { isRecord } from '../values.ts';
 
 /**
@@ -8,9 +8,15 @@ import { isRecord } from '../values.ts';
  */
 export function annotated<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
   const known = Object.keys(shape);
-  const isMeant = (key: string) =>
-    known.some((name) => name.startsWith(key) || key.startsWith(name)) || didYouMean(key, known) !== undefined;
+  const isMeant = (key: string) => known.some((name) => looksLike(key, name));
   const lessNotes = (table: unknown) =>
     isRecord(table) ? Object.fromEntries(Object.entries(table).filter(([key]) => isMeant(key))) : table;
   return z.pipe(z.transform(lessNotes), z.strictObject(shape));
+}
+
+/** Stricter than a suggestion, which would take `note` for `name`. */
+function looksLike(key: string, name: string): boolean {
+  const letters = (word: string) => [...word].sort().join('');
+  const isSlip = distance(key, name) <= Math.max(1, key.length / 3) || letters(key) === letters(name);
+  return isSlip || name.startsWith(key) || key.startsWith(name);
 }

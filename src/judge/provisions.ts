@@ -8,8 +8,6 @@ import type { JudgeContext } from './verdict.ts';
 export interface Provisions {
   /** Throwaway views of setup's outputs, to follow the mount of WORKDIR. What is written goes to `layerFolder`. */
   mounts(layerFolder: string): Mount[];
-  /** Where those views lie, from the tree's root. They are no part of a snapshot. */
-  outputs: string[];
   env: Record<string, string>;
   programs: string[];
 }
@@ -19,7 +17,6 @@ export async function provisionsFor(base: CommitId, context: JudgeContext): Prom
   const installed = await install(lab, lab.tree);
   return {
     mounts: (layerFolder) => viewsOf(installed, layerFolder),
-    outputs: installed.outputs,
     env: Object.assign({}, lab.policy.setup.env, ...lab.policy.check.map(({ env }) => env)),
     programs: lab.programs,
   };

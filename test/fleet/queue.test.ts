@@ -142,3 +142,17 @@ test('moody', () => assert(has('test/same.test.js') ? !(has('src/a.js') && has('
   ]);
   expect((await fleet.json('incidents')).counts.flake).toBe(1);
 });
+
+test('a new test that breaks an old one only when a slow suite runs whole does not land, and spends its attempt', async () => {
+  // The pause puts the suite past the time below which a verdict runs everything together anyway.
+  const old = `import assert from 'node:assert';
+import { existsSync } from 'node:fs';
+import test from 'node:test';
+test('tidy', () => assert(!existsSync('test/a.test.js')));`;
+  const slow = "import test from 'node:test';\ntest('slow', () => new Promise((done) => setTimeout(done, 5000)));";
+  const fleet = await Fleet.create({ files: { 'test/tidy.test.js': old, 'test/slow.test.js': slow } });
+  await fleet.add({ a: { run: addFunction('a'), attempts: 1 } });
+  expect((await fleet.assay('wave')).code).toBe(1);
+  expect(await fleet.task('a')).toMatchObject({ state: 'failed', attempts: [{ returned: [{ code: 'test-failed' }] }] });
+  expect(fleet.landed()).toEqual([]);
+});

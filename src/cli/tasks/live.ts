@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Usage } from '../../agents/agent.ts';
+import { describeReturn } from '../../fleet/tasks/task.ts';
 import type { Progress } from '../../fleet/wave/progress.ts';
 import { duration, short } from '../ui/format.ts';
 import { oneLine, errorStyle as style } from '../ui/style.ts';
@@ -46,7 +47,7 @@ export class LiveView {
 
   #step(task: string, step: string): void {
     Object.assign(this.#row(task), { step, action: '' });
-    if (!this.#timer && ['setup', 'baseline', 'spec', 'agent', 'checks', 'review'].includes(step))
+    if (!this.#timer && ['setup', 'spec', 'agent', 'checks', 'review'].includes(step))
       this.#redraw(`${task}   ${step}`);
   }
 
@@ -99,10 +100,7 @@ function describeEnd(event: Extract<Progress, { kind: 'logged' }>['event']): str
     case 'task.pull-changed':
       return `pull request ${describePull(event)}. ${oneLine(event.why, 300)}`;
     case 'task.returned':
-      return state(
-        'sent back',
-        event.cause === 'conflict' ? `it conflicts in ${event.paths.join(', ')}` : 'it fails on the present target',
-      );
+      return state('sent back', describeReturn(event));
     case 'task.errored':
       return state('error', event.why);
     case 'task.failed':

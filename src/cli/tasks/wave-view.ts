@@ -30,7 +30,8 @@ function renderOne(task: TaskDetail, stop: Stop | undefined): string {
   const last = task.attempts.at(-1);
   // A wave that stopped says why once, below.
   if (stop) return headline({ ...task, why: undefined });
-  const reasons = last && !['landed', 'admitted'].includes(task.state) && indent(renderReasons(last.reasons));
+  const reasons =
+    last && !['landed', 'admitted'].includes(task.state) && indent(renderReasons(last.returned ?? last.reasons));
   return [headline({ ...task, why: last?.verdict === 'error' ? undefined : task.why }), reasons, nextStep(task)]
     .filter(Boolean)
     .join('\n');

@@ -25,7 +25,7 @@ export function isMergeable({ state, mergeability }: PullRequest): boolean {
 export interface Turn {
   layer: Layer;
   stack: Stack;
-  verdict: Verdict | undefined;
+  verdict: Verdict;
   /** The pull request as it was when its batch was chosen. */
   judged: PullRequest;
   /** Where the target must be: at the stack's base, or at what the layer below became. */
@@ -104,19 +104,18 @@ async function judgeAfterwards(
   base: CommitId,
 ): Promise<CommitFacts | undefined> {
   const { project } = pass;
-  const { admission, commit, tree } = layer;
+  const { admission, commit } = layer;
   const stack = { base, layers: [layer], conflicts: [] };
   const verdict = await judgeStack(stack, await policyAt(requireRepository(project), base), ground.context);
-  if (verdict?.outcome === 'error') throw cannotJudge(verdict.reasons);
-  if (verdict ? verdict.outcome === 'admitted' : tree === admission.submission.candidate)
-    return factsFor(layer, stack, verdict);
+  if (verdict.outcome === 'error') throw cannotJudge(verdict.reasons);
+  if (verdict.outcome === 'admitted') return factsFor(layer, stack, verdict);
   recordIncident(project, {
     class: 'conflict',
     task: admission.task.id,
     attempt: admission.attempt.number,
     commit,
     summary: 'GitHub merged it into a tree that had not been judged, and that does not pass.',
-    evidence: verdict && project.store.putJson(verdict),
+    evidence: project.store.putJson(verdict),
   });
   return undefined;
 }

@@ -52,16 +52,16 @@ function withoutCommands(title: string): string {
     .replace(/\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:\S*#\d|GH-\d|https?:))/gi, '$1 issue');
 }
 
-/** Where the checks last ran, if not in the task's own verdict. */
+/** The merge queue's run of the checks. */
 export interface Rerun {
   evidence: Evidence;
   tip: { commit: CommitId; tree: TreeId };
 }
 
 /** What a landing commit's receipt says: the task's own verdict, with the checks as they ran on what lands. */
-export function factsOf(admission: Admission, commit: CommitId, base: CommitId, rerun?: Rerun): CommitFacts {
+export function factsOf(admission: Admission, commit: CommitId, base: CommitId, rerun: Rerun): CommitFacts {
   const { task, attempt, verdict, submission, approved } = admission;
-  const { policy, sandbox, toolchain, checks } = rerun?.evidence ?? verdict.evidence;
+  const { policy, sandbox, toolchain, checks } = rerun.evidence;
   const approvals = approved.flatMap(({ reason, by }): Waiver[] =>
     forAgent([reason]).map(({ code, message }) => ({ code, message, by })),
   );
@@ -76,7 +76,7 @@ export function factsOf(admission: Admission, commit: CommitId, base: CommitId, 
     ),
     verdict: 'admitted',
     base,
-    ran: rerun && rerun.tip.commit !== commit ? { on: 'batch-tip', ...rerun.tip } : { on: 'own-tree' },
+    ran: rerun.tip.commit !== commit ? { on: 'batch-tip', ...rerun.tip } : { on: 'own-tree' },
     proposed: { base: submission.base, tree: submission.candidate, spec: specOf(task)?.lane?.snapshot?.tree },
     task: task.id,
     agent: { name: attempt.agent, model: attempt.lane?.model },

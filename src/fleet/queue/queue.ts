@@ -9,11 +9,11 @@ import { signCommit } from '../../kernel/receipts/commit.ts';
 import type { Target } from '../../kernel/target.ts';
 import { recordFlakes, recordIncident } from '../incidents/record.ts';
 import { Backlog } from '../tasks/backlog.ts';
-import type { Return } from '../tasks/task.ts';
+import { describeReturn, outOfAttempts, type Return } from '../tasks/task.ts';
 import { type Admission, admissionOf } from './admission.ts';
 import { type Move, moveBranch, uncommittedPaths } from './branch.ts';
 import { settleLandings } from './settle.ts';
-import { factsFor, judgeStack, type Stack, stackUp } from './stack.ts';
+import { factsFor, judgeStack, type Stack, stackUp, topOf } from './stack.ts';
 
 const MAX_BATCH = 32;
 
@@ -23,8 +23,8 @@ export interface Ground extends Target {
   context: JudgeContext;
 }
 
-/** Takes a stack that was judged green to where it goes. With no verdict, the task's own covers that very tree. */
-export type Ship = (ground: Ground, stack: Stack, verdict: Verdict | undefined) => Promise<Move>;
+/** Takes a stack that was judged green to where it goes. */
+export type Ship = (ground: Ground, stack: Stack, verdict: Verdict) => Promise<Move>;
 
 /** A way to the target: moving the branch, or merging pull requests. */
 export interface Route {
@@ -101,28 +101,21 @@ export async function judgeAndShip(
   if (!first) return { again, halve: [] };
 
   const verdict = await judgeStack(stack, ground.policy, ground.context);
-  if (verdict?.outcome === 'error') throw cannotJudge(verdict.reasons);
-  if (verdict) recordFlakes(project, { task: idOf(first), attempt: first.attempt.number }, verdict);
-  const move = verdict && verdict.outcome !== 'admitted' ? undefined : await ship(ground, stack, verdict);
+  if (verdict.outcome === 'error') throw cannotJudge(verdict.reasons);
+  recordFlakes(project, { task: idOf(first), attempt: first.attempt.number }, verdict);
+  const move = verdict.outcome === 'admitted' ? await ship(ground, stack, verdict) : undefined;
   if (move?.kind === 'moved') return { again, halve: [] };
   if (move?.kind === 'target-moved') return { again: [...stacked.map(idOf), ...again], halve: [] };
   if (stacked.length > 1) return { again, halve: stacked.map(idOf) };
   if (move) block(project, first, move.why);
-  else sendBack(project, first, 'red', [], verdict?.reasons ?? []);
+  else sendBack(project, first, first.submission.base === ground.tip ? 'broken' : 'red', [], verdict.reasons);
   return { again, halve: [] };
 }
 
 /** Signs, then logs the intent, then moves the branch: a crash at any point leaves something that recovery can finish. */
-async function shipToBranch(
-  project: Project,
-  ground: Ground,
-  stack: Stack,
-  verdict: Verdict | undefined,
-): Promise<Move> {
+async function shipToBranch(project: Project, ground: Ground, stack: Stack, verdict: Verdict): Promise<Move> {
   const { layers } = stack;
   const backlog = new Backlog(project);
-  const top = layers.at(-1);
-  if (!top) return { kind: 'moved' };
   for (const layer of layers) await signCommit(project, layer.commit, factsFor(layer, stack, verdict));
 
   return withLock(project.lockPath('branch'), async () => {
@@ -133,7 +126,7 @@ async function shipToBranch(
         for (const { admission, commit } of layers) backlog.record({ type, task: idOf(admission), commit });
       });
     recordAll('task.landing');
-    const move = await moveBranch(requireRepository(project), ground, top.commit);
+    const move = await moveBranch(requireRepository(project), ground, topOf(stack).commit);
     if (move.kind === 'moved') recordAll('task.landed');
     return move;
   });
@@ -175,12 +168,16 @@ export function sendBack(
   const reasons = project.store.putJson(found);
   project.log.transaction(() => {
     if (!isCurrent(project, admission)) return;
-    new Backlog(project).record({ type: 'task.returned', task, cause, paths, reasons });
-    const summary =
-      cause === 'conflict'
-        ? `It conflicts with the target in ${paths.join(', ')}.`
-        : 'It passed alone, and fails on the present target.';
-    recordIncident(project, { class: 'conflict', task, attempt: admission.attempt.number, summary, evidence: reasons });
+    const backlog = new Backlog(project);
+    const returned = backlog.record({ type: 'task.returned', task, cause, paths, reasons });
+    const place = { task, attempt: admission.attempt.number, evidence: reasons };
+    recordIncident(project, {
+      class: cause === 'broken' ? 'test-pollution' : 'conflict',
+      ...place,
+      summary: describeReturn({ cause, paths }),
+    });
+    const why = outOfAttempts(returned);
+    if (why) backlog.record({ type: 'task.failed', task, why });
   });
 }
 

@@ -8,7 +8,7 @@ import { readFileAt } from '../../kernel/git/trees.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import { POLICY_FILE, type Policy } from '../../kernel/policy/policy.ts';
 import { requireRepository } from '../../kernel/project.ts';
-import { outcomeOf } from '../../kernel/reason.ts';
+import { outcomeOf, type Reason } from '../../kernel/reason.ts';
 import type { CommitFacts } from '../../kernel/receipts/commit.ts';
 import { type Admission, commitMessage, factsOf } from './admission.ts';
 import { replay } from './replay.ts';
@@ -58,38 +58,39 @@ export async function stackUp(
 }
 
 /** What a layer's receipt says, given what `judgeStack` returned. */
-export function factsFor(
-  { admission, commit }: Layer,
-  { base, layers }: Stack,
-  verdict: Verdict | undefined,
-): CommitFacts {
-  const top = layers.at(-1);
-  const rerun = verdict && top && { evidence: verdict.evidence, tip: { commit: top.commit, tree: top.tree } };
-  return factsOf(admission, commit, base, rerun);
+export function factsFor({ admission, commit }: Layer, stack: Stack, { evidence }: Verdict): CommitFacts {
+  const top = topOf(stack);
+  return factsOf(admission, commit, stack.base, { evidence, tip: { commit: top.commit, tree: top.tree } });
 }
 
-/** Judges the stack's top tree. Undefined where that very tree, on this very base, is what the task's own verdict saw. */
-export async function judgeStack(
-  { base, layers }: Stack,
-  policy: Policy,
-  context: JudgeContext,
-): Promise<Verdict | undefined> {
-  const top = layers.at(-1);
-  if (!top) return undefined;
-  const { submission, verdict, approved } = top.admission;
-  if (layers.length === 1 && submission.base === base) return undefined;
-  if (verdict.evidence.policy === policy.digest) {
-    const submissions = layers.map(({ admission }) => admission.submission);
-    const waived = layers.flatMap(({ admission }) => admission.approved.map(({ reason }) => reason));
-    return judgeBatch({ base, tip: top.tree, submissions, waived }, context);
+/**
+ * Runs every check on the stack's top tree. A task's own verdict may have run its old and new tests apart, so this is
+ * never skipped; where that verdict did run this very tree in full, it costs nothing.
+ */
+export async function judgeStack(stack: Stack, policy: Policy, context: JudgeContext): Promise<Verdict> {
+  const { base, layers } = stack;
+  const top = topOf(stack);
+  if (top.admission.verdict.evidence.policy !== policy.digest) {
+    const anew = await judgeAnew(top, base, context);
+    if (anew.outcome !== 'admitted') return anew;
   }
-  const again = await judge({ ...submission, base, candidate: top.tree }, context);
-  const reasons = again.reasons.filter(
-    (found) =>
-      !approved.some(
-        ({ reason }) =>
-          found.outcome === 'needs-approval' && reason.code === found.code && reason.message === found.message,
-      ),
-  );
-  return { ...again, reasons, outcome: outcomeOf(reasons) };
+  const submissions = layers.map(({ admission }) => admission.submission);
+  const waived = layers.flatMap(({ admission }) => admission.approved.map(({ reason }) => reason));
+  return judgeBatch({ base, tip: top.tree, submissions, waived }, context);
+}
+
+/** The whole verdict again, less what a person has approved already. */
+async function judgeAnew({ admission, tree }: Layer, base: CommitId, context: JudgeContext): Promise<Verdict> {
+  const verdict = await judge({ ...admission.submission, base, candidate: tree }, context);
+  const isApproved = ({ outcome, code, message }: Reason) =>
+    outcome === 'needs-approval' &&
+    admission.approved.some(({ reason }) => reason.code === code && reason.message === message);
+  const reasons = verdict.reasons.filter((reason) => !isApproved(reason));
+  return { ...verdict, reasons, outcome: outcomeOf(reasons) };
+}
+
+export function topOf({ layers }: Stack): Layer {
+  const top = layers.at(-1);
+  if (!top) throw new Error('The stack is empty.');
+  return top;
 }

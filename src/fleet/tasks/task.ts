@@ -52,7 +52,8 @@ export interface LaneResult {
 
 /** Why the merge queue sent an admitted change back to a lane. */
 export interface Return {
-  cause: 'conflict' | 'red';
+  /** `red`: it fails with what has landed since. `broken`: it fails on its own base, which spends an attempt. */
+  cause: 'conflict' | 'red' | 'broken';
   paths: string[];
   reasons: Stored<Reason[]>;
 }
@@ -149,7 +150,22 @@ export function currentRound(task: Task): Attempt[] {
 }
 
 export function attemptsSpent(task: Task): number {
-  return currentRound(task).filter(({ judged }) => judged?.outcome === 'refused').length;
+  return currentRound(task).filter(
+    ({ judged, returned }) => judged?.outcome === 'refused' || returned?.cause === 'broken',
+  ).length;
+}
+
+export function outOfAttempts(task: Task): string | undefined {
+  const { attempts } = task.options;
+  if (attemptsSpent(task) < attempts) return undefined;
+  return attempts === 1 ? 'Its one attempt was refused.' : `All ${attempts} attempts were refused.`;
+}
+
+export function describeReturn({ cause, paths }: Pick<Return, 'cause' | 'paths'>): string {
+  if (cause === 'conflict') return `It conflicts with the target in ${paths.join(', ')}.`;
+  return cause === 'red'
+    ? 'It passed alone, and fails on the present target.'
+    : 'It fails when all of the tests run together.';
 }
 
 export function specOf(task: Task): Attempt | undefined {

@@ -5,7 +5,7 @@ import type { Project } from '../../kernel/project.ts';
 import { forAgent, type Outcome } from '../../kernel/reason.ts';
 import { recordVerdictIncidents } from '../incidents/record.ts';
 import { Backlog } from '../tasks/backlog.ts';
-import { attemptsSpent, currentRound, type Task, usageOf } from '../tasks/task.ts';
+import { currentRound, outOfAttempts, type Task, usageOf } from '../tasks/task.ts';
 
 /** Logs a verdict, and in the same step what follows from it. */
 export function conclude(
@@ -34,9 +34,8 @@ function whyToStop(task: Task, policy: Policy): string | undefined {
     .filter(({ judged }) => judged)
     .reverse();
   if (last?.lane?.gaveUp) return 'The agent gave up.';
-  const { attempts } = task.options;
-  if (attemptsSpent(task) >= attempts)
-    return attempts === 1 ? 'Its one attempt was refused.' : `All ${attempts} attempts were refused.`;
+  const spent = outOfAttempts(task);
+  if (spent) return spent;
   if (last?.judged?.fingerprint === before?.judged?.fingerprint) return 'It was refused twice for the same reasons.';
   return overBudget(task, policy);
 }

@@ -66,6 +66,13 @@ test('held-out paths stay as the base has them', async () => {
   ).toEqual([]);
 });
 
+test("a file in a folder's place does not take the folder's held-out files with it", async () => {
+  const rig = Rig.repo({ 'test/seen': 'a', 'test/hidden/b': 'b' });
+  expect((await snapshotAfter(rig, 'rm -r test; ln -s spec test', ['test/hidden'])).changes).toEqual([
+    'gone test/seen',
+  ]);
+});
+
 test.each([
   ['one deletes what the other edits', { f: null }, { f: 'edited' }],
   ['both add one path', { n: 'ours' }, { n: 'theirs' }],

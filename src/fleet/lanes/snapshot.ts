@@ -60,11 +60,21 @@ export async function takeSnapshot(
   };
 }
 
+function foldersOf(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>();
+  for (const path of paths) {
+    for (let folder = dirname(path); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
+  }
+  return folders;
+}
+
 class Walk {
   readonly seen = new Set<string>();
   readonly changed: { path: string; mode: Mode; content: Buffer }[] = [];
   readonly omitted: Omission[] = [];
-  readonly #trackedFolders = new Set<string>();
+  readonly #trackedFolders: Set<string>;
+  /** A file in the place of one of these would take its untouchable files out of the tree. */
+  readonly #fixedFolders: Set<string>;
   #changedBytes = 0;
 
   constructor(
@@ -74,10 +84,8 @@ class Walk {
     private readonly isIgnored: IsIgnored,
     private readonly untouchable: PathTest,
   ) {
-    for (const path of before.keys()) {
-      for (let folder = dirname(path); !this.#trackedFolders.has(folder); folder = dirname(folder))
-        this.#trackedFolders.add(folder);
-    }
+    this.#trackedFolders = foldersOf(before.keys());
+    this.#fixedFolders = foldersOf([...before.keys()].filter(untouchable));
   }
 
   /** In an ignored folder, only what is already tracked counts. */
@@ -94,6 +102,7 @@ class Walk {
         if (!ignoredHere || this.#trackedFolders.has(path)) await this.visit(path, ignoredHere);
       } else if (
         (entry.isFile() || entry.isSymbolicLink()) &&
+        !this.#fixedFolders.has(path) &&
         (this.before.has(path) || !(ignored || this.isIgnored(path)))
       ) {
         this.#compare(path);

@@ -6,7 +6,7 @@ import { takeSnapshot } from '../../src/fleet/lanes/snapshot.ts';
 import { replay } from '../../src/fleet/queue/replay.ts';
 import { globsMayOverlap } from '../../src/fleet/wave/schedule.ts';
 import { checkOutAlone } from '../../src/kernel/git/checkout.ts';
-import { diffTrees } from '../../src/kernel/git/trees.ts';
+import { diffTrees, withoutPaths } from '../../src/kernel/git/trees.ts';
 import { matchGlobs } from '../../src/kernel/globs.ts';
 import { Rig } from '../support/rig.ts';
 
@@ -71,6 +71,14 @@ test("a file in a folder's place does not take the folder's held-out files with 
   expect((await snapshotAfter(rig, 'rm -r test; ln -s spec test', ['test/hidden'])).changes).toEqual([
     'gone test/seen',
   ]);
+});
+
+test('a held-out file is left out whatever bytes its name has', async () => {
+  const rig = Rig.repo({ seen: '', 'heldout/é': '' });
+  writeFileSync(Buffer.concat([Buffer.from(`${rig.dir}/heldout/`), Buffer.from([0xe9])]), 'latin1 name');
+  const { repository } = await rig.project();
+  const tree = await withoutPaths(repository, rig.git('rev-parse', `${rig.commit()}^{tree}`), matchGlobs(['heldout']));
+  expect(rig.git('ls-tree', '-r', '--name-only', tree)).toBe('seen');
 });
 
 test.each([

@@ -126,12 +126,16 @@ export async function editTree(
   const records = [...edits]
     .sort(([, a], [, b]) => Number(Boolean(a)) - Number(Boolean(b)))
     .map(([path, entry]) => (entry ? `${GIT_MODES[entry.mode]} ${entry.id}\t${path}\0` : `0 ${nothing}\t${path}\0`));
-  if (records.length === 0) return tree;
+  return applyRecords(repository, tree, Buffer.from(records.join('')));
+}
+
+async function applyRecords(repository: Repository, tree: TreeId, input: Buffer): Promise<TreeId> {
+  if (input.length === 0) return tree;
   return withScratch('index', async (folder) => {
     const env = { GIT_INDEX_FILE: join(folder, randomUUID()) };
     const plainIndex = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
     await repository.git([...plainIndex, 'read-tree', tree], { env });
-    await repository.git([...plainIndex, 'update-index', '-z', '--index-info'], { env, input: records.join('') });
+    await repository.git([...plainIndex, 'update-index', '-z', '--index-info'], { env, input });
     return (await repository.git([...plainIndex, 'write-tree'], { env })).text as TreeId;
   });
 }
@@ -141,10 +145,11 @@ export async function withoutPaths(
   tree: TreeId,
   unwanted: (path: string) => boolean,
 ): Promise<TreeId> {
-  const paths = [...(await listTree(repository, tree)).keys()].filter(unwanted);
-  return editTree(
-    repository,
-    tree,
-    paths.map((path) => [path, undefined]),
-  );
+  const { bytes } = await repository.git(['ls-tree', '-r', '-z', '--name-only', '--full-tree', tree]);
+  // Names go back to git as their own bytes. Decoded, one that is not UTF-8 would name nothing, and stay.
+  const names = bytes.toString('latin1').split('\0').slice(0, -1);
+  const records = names
+    .filter((name) => unwanted(Buffer.from(name, 'latin1').toString()))
+    .map((name) => `0 ${'0'.repeat(tree.length)}\t${name}\0`);
+  return applyRecords(repository, tree, Buffer.from(records.join(''), 'latin1'));
 }

@@ -162,3 +162,11 @@ test("an agent's escape codes and markup stay text", async () => {
   for (const text of [stdout, stderr, ...shown.map((result) => result.stdout)]) expect(text).not.toContain('\x1b');
   expect((await fleet.ok('incidents', '--markdown')).stdout).toContain(String.raw`\|\<b\>.txt`);
 });
+
+test('a committed folder cannot be held out by a policy that is not committed', async () => {
+  const fleet = await Fleet.cheap({ files: { 'private/test/a.txt': 'hidden' } });
+  fleet.write({ 'assay.toml': `${fleet.read('assay.toml')}[tests]\nheldout = ["private"]\n` });
+  expect((await fleet.json('task', 'add', 'x', '--heldout', 'private')).error.code).toBe('heldout-visible');
+  fleet.commit();
+  await fleet.ok('task', 'add', 'x', '--heldout', 'private');
+});

@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { AssayError } from '../../kernel/errors.ts';
+import { AssayError, errorCode } from '../../kernel/errors.ts';
 import { listTree } from '../../kernel/git/trees.ts';
 import { findCycles } from '../../kernel/graph.ts';
-import { heldoutPaths, workingPolicy } from '../../kernel/policy/policy.ts';
+import { findPolicyAt, heldoutPaths, workingPolicy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import type { Stored } from '../../kernel/store.ts';
+import { findTarget } from '../../kernel/target.ts';
 import { type Files, storeFolder } from '../../kernel/tree.ts';
 import { Backlog } from './backlog.ts';
 import type { Task, TaskOptions } from './task.ts';
@@ -101,14 +102,20 @@ function storeTests(project: Project, folder: string | undefined): Stored<Files>
 /** A held-out folder that is committed would reach every lane as part of the base. */
 async function requireUnseen(project: Project, folder: string): Promise<void> {
   const repository = requireRepository(project);
-  const policy = workingPolicy(project.root);
-  const tip = await repository.findCommit(`refs/heads/${policy.target}`);
-  const prefix = join(relative(project.root, realpathSync(folder)), '/').replace(/^\.?\//, '');
-  const isHeldout = heldoutPaths(policy);
-  const seen =
-    tip && [...(await listTree(repository, tip)).keys()].find((path) => path.startsWith(prefix) && !isHeldout(path));
-  if (!seen) return;
-  throw new AssayError('heldout-visible', `${seen} is committed on ${policy.target}, so agents would see it.`, {
-    hint: 'Move the folder out of the repository, or under heldout/.',
+  const target = await findTarget(repository).catch((error) => {
+    if (errorCode(error) !== 'no-target') throw error;
   });
+  if (!target) return;
+  // An edit to the policy hides nothing until it is committed.
+  const isHeldout = heldoutPaths((await findPolicyAt(repository, target.tip)) ?? workingPolicy(project.root));
+  const prefix = join(relative(project.root, realpathSync(folder)), '/').replace(/^\.?\//, '');
+  // In `pr` mode lanes start from the remote's branch, and the user's own may get there yet.
+  for (const tip of new Set([target.tip, await repository.findCommit(`refs/heads/${target.branch}`)])) {
+    const seen =
+      tip && [...(await listTree(repository, tip)).keys()].find((path) => path.startsWith(prefix) && !isHeldout(path));
+    if (!seen) continue;
+    throw new AssayError('heldout-visible', `${seen} is committed on ${target.branch}, so agents would see it.`, {
+      hint: 'Move the folder out of the repository, or under heldout/.',
+    });
+  }
 }

@@ -42,15 +42,18 @@ export function workingPolicy(root: string): Policy {
 
 /** The policy that judges work which starts from this commit. */
 export async function policyAt(repository: Repository, base: CommitId): Promise<Policy> {
-  const bytes = await readFileAt(repository, base, POLICY_FILE);
-  if (bytes) {
-    const policy = parsePolicy(bytes, `${base.slice(0, 8)}:${POLICY_FILE}`);
-    policy.tests.heldout.push(...(await workspaceHeldout(repository, base)));
-    return policy;
-  }
+  const policy = await findPolicyAt(repository, base);
+  if (policy) return policy;
   throw new AssayError('no-policy', `Commit ${base.slice(0, 8)} has no ${POLICY_FILE}.`, {
     hint: 'Run `assay init`, and commit what it writes.',
   });
+}
+
+export async function findPolicyAt(repository: Repository, commit: CommitId): Promise<Policy | undefined> {
+  const bytes = await readFileAt(repository, commit, POLICY_FILE);
+  const policy = bytes && parsePolicy(bytes, `${commit.slice(0, 8)}:${POLICY_FILE}`);
+  policy?.tests.heldout.push(...(await workspaceHeldout(repository, commit)));
+  return policy;
 }
 
 export function heldoutPaths(policy: Policy): PathTest {

@@ -58,6 +58,24 @@ test('backups leave only for the remote that the policy names, and without secre
   expect((await cycle(fleet)).sent).toBe(0);
 });
 
+test('backups go to no address that a policy gives, and lack every kind of held-out test', async () => {
+  const workspace = (name) => ({ [`${name}/wiring.toml`]: '', [`${name}/heldout/m/a.txt`]: `HIDDEN-${name}` });
+  const fleet = await Fleet.cheap({ files: { ...workspace('old'), '.gitattributes': '* text=auto\n' } });
+  const remote = join(fleet.base, 'remote.git');
+  fleet.git('init', '-q', '--bare', remote);
+  const everything = () => fleet.git('-C', remote, 'cat-file', '--batch-all-objects', '--batch');
+  fleet.commit({ 'assay.toml': policy({ more: `[watchdog]\nremote = "${remote}"` }) });
+  expect(await cycle(fleet)).toMatchObject({ status: 'FAILED', message: expect.stringContaining('no remote named') });
+  expect(everything()).toBe('');
+
+  fleet.git('remote', 'add', 'origin', remote);
+  fleet.commit({ 'assay.toml': policy({ more: '[watchdog]\nremote = "origin"' }) });
+  fleet.write({ ...workspace('new'), 'private/test/b.txt': 'HIDDEN-WINDOWS\r\n' });
+  await fleet.ok('task', 'add', 'x', '--heldout', 'private');
+  expect((await cycle(fleet)).sent).toBe(2);
+  expect(everything()).not.toContain('HIDDEN');
+});
+
 test.each([
   ['for one project', (fleet) => fleet.ok('halt'), []],
   ['for all', (fleet) => fleet.ok('halt', '--all'), ['--all']],

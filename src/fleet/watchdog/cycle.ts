@@ -1,7 +1,7 @@
 import { messageOf } from '../../kernel/errors.ts';
-import { diffTrees, type GitEntry, listTree, readFileAt } from '../../kernel/git/trees.ts';
+import { diffTrees, type GitEntry, listTree } from '../../kernel/git/trees.ts';
 import { anchorLog } from '../../kernel/log/checkpoints.ts';
-import { heldoutPaths, POLICY_FILE, type Policy, parsePolicy } from '../../kernel/policy/policy.ts';
+import { findPolicyAt, heldoutPaths, type Policy, parsePolicy } from '../../kernel/policy/policy.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
 import { registeredProjects } from '../../kernel/registry.ts';
 import { findTarget } from '../../kernel/target.ts';
@@ -71,7 +71,7 @@ async function tend(project: Project): Promise<ProjectCycle> {
 async function policyInForce(project: Project): Promise<Policy> {
   const repository = requireRepository(project);
   const target = await findTarget(repository).catch(() => undefined);
-  return parsePolicy((target && (await readFileAt(repository, target.tip, POLICY_FILE))) ?? Buffer.alloc(0));
+  return (target && (await findPolicyAt(repository, target.tip))) ?? parsePolicy(Buffer.alloc(0));
 }
 
 /** Scans what is new since the last cycle, so each secret is reported once. */

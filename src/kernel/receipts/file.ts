@@ -15,8 +15,11 @@ export interface FilePredicate {
 
 /** CRLF is folded to LF in text, so that a checkout on Windows verifies too. As for git, text is what holds no NUL. */
 export function fileDigest(content: Buffer): Digest {
-  if (content.includes(0)) return sha256(content);
-  return sha256(Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
+  return sha256(content.includes(0) ? content : withUnixLineEnds(content));
+}
+
+export function withUnixLineEnds(content: Buffer): Buffer {
+  return Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
 }
 
 export function signFile(key: SigningKey, path: string, content: Buffer, version: number): Envelope {

@@ -76,6 +76,15 @@ test('backups go to no address that a policy gives, and lack every kind of held-
   expect(everything()).not.toContain('HIDDEN');
 });
 
+test('a branch that was made between two cycles is scanned', async () => {
+  const fleet = await Fleet.cheap();
+  await cycle(fleet);
+  fleet.git('switch', '-q', '-c', 'side');
+  fleet.commit({ 'leak.txt': `token = ${TOKEN}\n` });
+  fleet.git('switch', '-q', 'main');
+  expect((await cycle(fleet)).secrets).toEqual([expect.stringContaining('leak.txt')]);
+});
+
 test.each([
   ['for one project', (fleet) => fleet.ok('halt'), []],
   ['for all', (fleet) => fleet.ok('halt', '--all'), ['--all']],

@@ -24,11 +24,13 @@ export async function backUp(project: Project): Promise<Backup[]> {
   const repository = requireRepository(project);
   const kept = await refsUnder(repository, BACKUP_REFS);
   const branches = await refsUnder(repository, 'refs/heads/');
-  const backups: Backup[] = [...branches].map(([branch, commit]) => {
+  const backups: Backup[] = [];
+  for (const [branch, commit] of branches) {
     // A branch's slashes are escaped, or a deleted `a` would be in the way of a new `a/b`.
     const name = `heads/${branch.replaceAll('%', '%25').replaceAll('/', '%2F')}`;
-    return { name, commit, changedFrom: kept.get(name) === commit ? undefined : kept.get(name) };
-  });
+    const from = kept.get(name) ?? (await forkPoint(repository, commit, [...kept.values()]));
+    backups.push({ name, commit, changedFrom: from === commit ? undefined : from });
+  }
   const keepTree = async (name: string, tree: TreeId, parent: CommitId | undefined) => {
     const last = kept.get(name);
     if (last && (await repository.treeOf(last)) === tree) return backups.push({ name, commit: last });
@@ -63,6 +65,12 @@ export async function backUp(project: Project): Promise<Backup[]> {
       env: await repository.identity(),
     });
   return backups;
+}
+
+/** Where a new branch left what earlier cycles saw. The first cycle takes the branches as they are. */
+async function forkPoint(repository: Repository, commit: CommitId, seen: CommitId[]): Promise<CommitId | 'nothing'> {
+  if (seen.length === 0) return commit;
+  return ((await repository.git(['merge-base', commit, ...seen], { allow: [1] })).text as CommitId) || 'nothing';
 }
 
 export async function refsUnder(repository: Repository, prefix: string): Promise<Map<string, CommitId>> {

@@ -94,12 +94,14 @@ async function removeUnusedCaches(project: Project): Promise<number> {
 function sweepStore({ store, log, memo }: Project, expired: Set<Digest>): number {
   const unnamed = new Set<string>(store.digests());
   const pending: Digest[] = [];
-  const mark = (text: string) => {
+  const mark = (text: string, except?: Set<Digest>) => {
     for (const [digest] of text.matchAll(/[0-9a-f]{64}/g) as Iterable<[Digest]>) {
-      if (!expired.has(digest) && unnamed.delete(digest)) pending.push(digest);
+      if (!except?.has(digest) && unnamed.delete(digest)) pending.push(digest);
     }
   };
-  for (const line of log.lines()) mark(line);
+  // Only these rows name a transcript. Elsewhere its digest is a file with the same bytes, such as an empty one.
+  for (const line of log.lines())
+    mark(line, /"type":"(task\.lane-ended|incident\.recorded)"/.test(line) ? expired : undefined);
   for (const path of entriesOf(memo.folder)) mark(readIfPresent(path)?.toString() ?? '');
   for (const digest of pending) mark(readIfPresent(store.pathOf(digest))?.toString('latin1') ?? '');
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { sha256 } from '../../src/kernel/digest.ts';
 import { Fleet, policy, script, WAIT } from '../support/fleet.ts';
 import { until } from '../support/rig.ts';
 
@@ -185,4 +186,17 @@ test('gc drops the lanes of tasks that landed long ago and what nothing names, a
   expect(await fleet.transcript('bad')).toContain('said-bad');
   expect((await fleet.ok('task', 'diff', 'bad')).stdout).toContain('broken');
   expect((await fleet.task('good')).attempts[0].verdict).toBe('admitted');
+});
+
+test("gc keeps a task's empty file when an empty transcript expires", async () => {
+  const fleet = await Fleet.cheap({ more: '[limits]\nkeep_days = 0.0000001' });
+  await fleet.add({ silent: 'touch a.txt' });
+  await fleet.ok('wave');
+  await fleet.add({ later: { run: 'touch b.txt', tests: fleet.folder('tests', { 'test/__init__.py': '' }) } });
+  const store = join(fleet.dir, '.git/assay/store');
+  for (const path of readdirSync(store, { recursive: true })) utimesSync(join(store, path), 0, 0);
+
+  await fleet.ok('gc');
+
+  expect((await fleet.project()).store.has(sha256(''))).toBe(true);
 });

@@ -98,6 +98,18 @@ test('a new checkpoint does not cover up a cut', async () => {
   });
 });
 
+test('nor does it cover up a log that was begun again, until a person says so', async () => {
+  const rig = Rig.repo();
+  await rig.ok('log', 'note', 'first');
+  tamper(rig, 'DELETE FROM log');
+  const { error } = await rig.json('log', 'note', 'second');
+  expect(error.code).toBe('log-altered');
+  expect((await rig.assay('log', 'verify')).code).toBe(1);
+
+  rig.git(...error.hint.split('run: git ')[1].split(' '));
+  await rig.ok('log', 'export');
+});
+
 test('state is rebuilt from the log alone', async () => {
   const fleet = await Fleet.cheap();
   await fleet.add({ a: 'echo a > a.txt', b: { run: ':', attempts: 1 } });

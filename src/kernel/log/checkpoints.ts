@@ -51,12 +51,16 @@ export async function checkpointAt(repository: Repository, revision: string): Pr
 
 /** A new checkpoint on a log that was cut or rewritten would cover that up. */
 async function requireAnchorHolds(repository: Repository, log: Log, id: string): Promise<void> {
-  const anchored = await checkpointAt(repository, CHECKPOINT_REFS + id);
-  if (anchored === undefined) return;
-  const [line] = log.lines(JSON.parse(anchored).seq - 1);
-  if (line === anchored) return;
+  const broken: string[] = [];
+  // A log with another first line has another id, so only the second ref knows of it.
+  for (const ref of [CHECKPOINT_REFS + id, OWN_CHECKPOINT_REF]) {
+    const anchored = await checkpointAt(repository, ref);
+    const [line] = anchored ? log.lines(JSON.parse(anchored).seq - 1) : [];
+    if (line !== anchored) broken.push(ref);
+  }
+  if (broken.length === 0) return;
   throw new AssayError('log-altered', 'The log no longer holds its last checkpoint: it was cut short or rewritten.', {
-    hint: `Restore it from a backup. To go on from what is left, run: git update-ref -d ${CHECKPOINT_REFS}${id}`,
+    hint: `Restore it from a backup. To go on from what is left, run: ${broken.map((ref) => `git update-ref -d ${ref}`).join(' && ')}`,
     exitCode: 1,
   });
 }

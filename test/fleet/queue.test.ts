@@ -1,6 +1,8 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Backlog } from '../../src/fleet/tasks/backlog.ts';
+import { Patience } from '../../src/fleet/wave/patience.ts';
 import { addFunction, Fleet, policy, WAIT } from '../support/fleet.ts';
 
 const LINES = { 'list.txt': '1\n2\n3\n4\n5\n6\n7\n8\n' };
@@ -155,4 +157,21 @@ test('tidy', () => assert(!existsSync('test/a.test.js')));`;
   expect((await fleet.assay('wave')).code).toBe(1);
   expect(await fleet.task('a')).toMatchObject({ state: 'failed', attempts: [{ returned: [{ code: 'test-failed' }] }] });
   expect(fleet.landed()).toEqual([]);
+});
+
+test('a landing that was blocked leaves nothing to recover, and is tried less and less often', async () => {
+  const fleet = await Fleet.cheap();
+  await admitAll(fleet, { t: touch('t') });
+  const backlog = new Backlog(await fleet.project());
+  expect(backlog.unsettled()).toEqual([]);
+
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  const [patience, task] = [new Patience(true), backlog.get('t')];
+  const allowedAfter = (seconds) => {
+    patience.putAside(task);
+    vi.setSystemTime(Date.now() + seconds * 1000);
+    return patience.allows(task);
+  };
+  expect([16, 16, 61, 121, 241, 301].map(allowedAfter)).toEqual([true, false, true, true, true, true]);
 });

@@ -121,13 +121,14 @@ async function shipToBranch(project: Project, ground: Ground, stack: Stack, verd
   return withLock(project.lockPath('branch'), async () => {
     ground.context.signal?.throwIfAborted();
     if (!layers.every(({ admission }) => isCurrent(project, admission))) return { kind: 'target-moved' };
-    const recordAll = (type: 'task.landing' | 'task.landed') =>
+    const recordAll = (type: 'task.landing' | 'task.landed' | 'task.not-landed') =>
       project.log.transaction(() => {
         for (const { admission, commit } of layers) backlog.record({ type, task: idOf(admission), commit });
       });
     recordAll('task.landing');
     const move = await moveBranch(requireRepository(project), ground, topOf(stack).commit);
     if (move.kind === 'moved') recordAll('task.landed');
+    if (move.kind === 'blocked') recordAll('task.not-landed');
     return move;
   });
 }

@@ -32,6 +32,8 @@ type Change =
   | ({ type: 'task.returned' } & Return)
   | { type: 'task.blocked'; why: string }
   | { type: 'task.landing'; commit: CommitId }
+  /** The target is known not to have moved to that commit. */
+  | { type: 'task.not-landed'; commit: CommitId }
   | ({ type: 'task.pushing'; branch: string } & Push)
   | ({ type: 'task.pull-changed'; why: string } & Pick<Pull, 'state' | 'number' | 'url' | 'head'>)
   | ({ type: 'task.merging' } & MergePlan)
@@ -112,6 +114,8 @@ export function applyEvent(task: Task, event: Logged<Change>): Task {
       return { ...task, why: event.why };
     case 'task.landing':
       return { ...task, landing: [...task.landing, event.commit] };
+    case 'task.not-landed':
+      return { ...task, landing: task.landing.filter((commit) => commit !== event.commit) };
     case 'task.pushing': {
       const { branch, head, base, attempt, receipt, time } = event;
       const earlier = task.pull?.branch === branch ? task.pull : { branch, pushes: [] };

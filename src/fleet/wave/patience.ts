@@ -13,7 +13,7 @@ const WATCH_RETRY_MS = 15_000;
 export class Patience {
   readonly #watching: boolean;
   readonly #errorsOf = new Map<string, number>();
-  readonly #aside = new Map<string, { since: string; until: number }>();
+  readonly #aside = new Map<string, { since: string; restMs: number; until: number }>();
   readonly #pausesWaitedFor = new Set<string>();
   #errorsInARow = 0;
   /** Once set, no more lanes start. */
@@ -40,9 +40,11 @@ export class Patience {
       this.stop ??= { cause: 'error', reasons, inARow: this.#errorsInARow };
   }
 
-  /** Leaves a task alone until its state changes. A watching wave also tries it again now and then. */
+  /** Leaves a task alone until its state changes. A watching wave also tries it again, less and less often. */
   putAside({ id, since }: Task): void {
-    this.#aside.set(id, { since, until: this.#watching ? Date.now() + WATCH_RETRY_MS : Infinity });
+    const before = this.#aside.get(id);
+    const restMs = before?.since === since ? Math.min(2 * before.restMs, LONGEST_WAIT_MS) : WATCH_RETRY_MS;
+    this.#aside.set(id, { since, restMs, until: this.#watching ? Date.now() + restMs : Infinity });
   }
 
   allows({ id, since }: Task): boolean {

@@ -145,17 +145,21 @@ test('moody', () => assert(has('test/same.test.js') ? !(has('src/a.js') && has('
   expect((await fleet.json('incidents')).counts.flake).toBe(1);
 });
 
-test('a new test that breaks an old one only when a slow suite runs whole does not land, and spends its attempt', async () => {
-  // The pause puts the suite past the time below which a verdict runs everything together anyway.
+test('a new test that breaks an old one only when the suite runs whole does not land, and spends its attempt', async () => {
   const old = `import assert from 'node:assert';
 import { existsSync } from 'node:fs';
 import test from 'node:test';
 test('tidy', () => assert(!existsSync('test/a.test.js')));`;
-  const slow = "import test from 'node:test';\ntest('slow', () => new Promise((done) => setTimeout(done, 5000)));";
-  const fleet = await Fleet.create({ files: { 'test/tidy.test.js': old, 'test/slow.test.js': slow } });
-  await fleet.add({ a: { run: addFunction('a'), attempts: 1 } });
-  expect((await fleet.assay('wave')).code).toBe(1);
-  expect(await fleet.task('a')).toMatchObject({ state: 'failed', attempts: [{ returned: [{ code: 'test-failed' }] }] });
+  const fleet = await Fleet.create({ files: { 'test/tidy.test.js': old } });
+  await fleet.add({ a: { run: `cat /tmp/brief; ${addFunction('a')}`, attempts: 2 } });
+  const env = { ASSAY_NOTIFY_COMMAND: `cat >> '${fleet.base}/told'` };
+  expect((await fleet.start(['wave'], { env }).done).code).toBe(1);
+  const sentBack = { returned: [{ code: 'test-failed' }] };
+  expect(await fleet.task('a')).toMatchObject({ state: 'failed', attempts: [sentBack, sentBack] });
+  expect(fleet.read('../told')).toContain('Task a failed');
+  const brief = await fleet.transcript('a', 2);
+  expect(brief).toContain('tidy');
+  expect(brief).not.toContain('passed on an older base');
   expect(fleet.landed()).toEqual([]);
 });
 

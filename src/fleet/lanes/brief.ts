@@ -78,7 +78,7 @@ function findings(project: Project, attempt: Attempt): string {
 }
 
 async function returnedChange(repository: Repository, task: Task): Promise<string[]> {
-  const attempt = task.attempts.findLast(({ returned }) => returned);
+  const attempt = task.attempts.findLast(({ returned }) => returned && returned.cause !== 'broken');
   if (!attempt?.lane?.snapshot) return [];
   const diff = await patchBetween(repository, attempt.base, attempt.lane.snapshot.tree);
   const intro =

@@ -103,6 +103,7 @@ export class Dispatcher {
       }
       for (const before of tasks) {
         const task = this.#backlog.get(before.id);
+        if (task.state === 'failed') await this.#tell(task, `failed: ${task.why}`);
         if (task.state !== 'admitted' || signal.aborted || pulls?.nextLook(task.id)) continue;
         this.#patience.putAside(task);
         if (task.why !== before.why) await this.#tell(task, `cannot land: ${task.why}`);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { CommitId, Repository, TreeId } from '../kernel/git/repository.ts';
-import { type ListedEntry, listTree, readBlobs } from '../kernel/git/trees.ts';
+import { type Listing, listTree, readBlobs } from '../kernel/git/trees.ts';
 import { CLUTTER } from '../kernel/tree.ts';
 import { MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './disk.ts';
 import { type Fault, faultOf } from './fault.ts';
@@ -11,9 +11,9 @@ import { heldoutFoldersOf, readSources, type Sources } from './sources.ts';
 /** A git tree, read as the folders of its workspaces. Each method takes a workspace's path in the tree. */
 export class Revision {
   readonly #repository: Repository;
-  readonly #entries: Map<string, ListedEntry>;
+  readonly #entries: Listing;
 
-  private constructor(repository: Repository, entries: Map<string, ListedEntry>) {
+  private constructor(repository: Repository, entries: Listing) {
     this.#repository = repository;
     this.#entries = entries;
   }

@@ -88,7 +88,7 @@ async function returnedChange(repository: Repository, task: Task): Promise<strin
 
 /** The `[brief]` files, from the base. CLAUDE.md is often a link to AGENTS.md, so a link is followed once. */
 export async function userRules(repository: Repository, policy: Policy, base: CommitId): Promise<string[]> {
-  const entries = await listTree(repository, base);
+  const entries = await listTree(repository, await repository.treeOf(base));
   const [isWanted, isHeldout] = [matchGlobs(policy.brief.files), heldoutPaths(policy)];
   const paths = new Set<string>();
   for (const [path, { mode }] of entries) {

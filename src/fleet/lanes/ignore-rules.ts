@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { readIfPresent } from '../../kernel/files.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
-import { type ListedEntry, readBlobs } from '../../kernel/git/trees.ts';
+import { type Listing, readBlobs } from '../../kernel/git/trees.ts';
 
 // What tools leave behind, and people often ignore only in their own global settings.
 const ALWAYS = ['node_modules/', '__pycache__/', '*.pyc', '.pytest_cache/', '.DS_Store'];
@@ -11,7 +11,7 @@ const ALWAYS = ['node_modules/', '__pycache__/', '*.pyc', '.pytest_cache/', '.DS
 export type IsIgnored = (path: string) => boolean;
 
 /** The rules as the starting tree has them, so that a lane cannot hide a file by ignoring it. */
-export async function ignoreRulesOf(repository: Repository, start: Map<string, ListedEntry>): Promise<IsIgnored> {
+export async function ignoreRulesOf(repository: Repository, start: Listing): Promise<IsIgnored> {
   const files = [...start].filter(([path, { mode }]) => basename(path) === '.gitignore' && mode !== 'link');
   const blobs = await readBlobs(
     repository,

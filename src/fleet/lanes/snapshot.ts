@@ -7,7 +7,7 @@ import {
   blobIdOf,
   editTree,
   type GitEntry,
-  type ListedEntry,
+  type Listing,
   listTree,
   type Mode,
   writeBlobs,
@@ -80,7 +80,7 @@ class Walk {
   constructor(
     private readonly repository: Repository,
     private readonly root: string,
-    private readonly before: Map<string, ListedEntry>,
+    private readonly before: Listing,
     private readonly isIgnored: IsIgnored,
     private readonly untouchable: PathTest,
   ) {

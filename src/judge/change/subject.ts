@@ -1,17 +1,8 @@
 import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts';
-import {
-  type Change,
-  diffTrees,
-  type GitEntry,
-  type ListedEntry,
-  listTree,
-  readBlobs,
-} from '../../kernel/git/trees.ts';
+import { type Change, diffTrees, type GitEntry, type Listing, listTree, readBlobs } from '../../kernel/git/trees.ts';
 import type { PathTest } from '../../kernel/globs.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Move } from './report.ts';
-
-export type Listing = ReadonlyMap<string, ListedEntry>;
 
 /** A change as each rule reads it. */
 export interface Subject {

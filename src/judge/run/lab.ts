@@ -1,6 +1,6 @@
 import { digestOf } from '../../kernel/digest.ts';
 import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
-import { editTree, type ListedEntry, listTree, readBlobs } from '../../kernel/git/trees.ts';
+import { editTree, type Listing, listTree, readBlobs } from '../../kernel/git/trees.ts';
 import { matchGlobs, type PathTest } from '../../kernel/globs.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { heldoutPaths, type Policy, policyAt } from '../../kernel/policy/policy.ts';
@@ -44,7 +44,7 @@ export class Lab {
   /** The base as its checks see it. */
   tree!: TreeId;
   readonly #isHeldout: PathTest;
-  readonly #listings = new Map<TreeId, Promise<Map<string, ListedEntry>>>();
+  readonly #listings = new Map<TreeId, Promise<Listing>>();
   readonly #edits = new Map<string, Promise<TreeId>>();
   readonly #runs = new Map<string, Run>();
 
@@ -93,7 +93,7 @@ export class Lab {
     return rest;
   }
 
-  list(tree: TreeId): Promise<Map<string, ListedEntry>> {
+  list(tree: TreeId): Promise<Listing> {
     return remembered(this.#listings, tree, () => listTree(this.repository, tree));
   }
 

@@ -30,7 +30,22 @@ function entryOf(octal = '', id = ''): GitEntry | undefined {
   return octal === '000000' ? undefined : { mode: MODES.get(octal) ?? 'file', id: id as BlobId };
 }
 
-export async function listTree(repository: Repository, tree: TreeId | CommitId): Promise<Map<string, ListedEntry>> {
+export type Listing = ReadonlyMap<string, ListedEntry>;
+
+const LISTINGS_KEPT = 4;
+const listings = new Map<TreeId | CommitId, Promise<Listing>>();
+
+/** The last few are remembered: an id names one content for ever, and a lane and its judge all ask for the same. */
+export function listTree(repository: Repository, tree: TreeId | CommitId): Promise<Listing> {
+  const listing = listings.get(tree) ?? readListing(repository, tree);
+  listings.delete(tree);
+  listings.set(tree, listing);
+  for (const oldest of [...listings.keys()].slice(0, -LISTINGS_KEPT)) listings.delete(oldest);
+  listing.catch(() => listings.delete(tree));
+  return listing;
+}
+
+async function readListing(repository: Repository, tree: TreeId | CommitId): Promise<Listing> {
   const entries = new Map<string, ListedEntry>();
   for (const record of splitRecords(await repository.git(['ls-tree', '-r', '-z', '--long', '--full-tree', tree]))) {
     const tab = record.indexOf('\t');

@@ -1,6 +1,7 @@
 import type { Repository } from '../../../kernel/git/repository.ts';
+import type { Listing } from '../../../kernel/git/trees.ts';
 import type { Reason } from '../../../kernel/reason.ts';
-import { type Listing, readTexts, type Subject } from '../subject.ts';
+import { readTexts, type Subject } from '../subject.ts';
 import { refusal } from './refusal.ts';
 
 /** As many as Linux follows. */

@@ -20,11 +20,17 @@ test.each([
   expect(await rig.json('log', 'verify')).toMatchObject({ valid: true, anchored: true });
   await rig.ok('log', 'verify', join(FIXTURE, 'log.jsonl'));
   const refused = await rig.json('task', 'show', 'refused');
-  expect(refused).toMatchObject({ state: 'failed', attempts: [{ claim: 'All tests pass.', reasons: [{ code: 'heldout-failed' }] }] });
+  expect(refused).toMatchObject({
+    state: 'failed',
+    attempts: [{ claim: 'All tests pass.', reasons: [{ code: 'heldout-failed' }] }],
+  });
   expect((await rig.ok('task', 'diff', 'refused')).stdout).toContain('(n) => 6');
   expect((await rig.ok('task', 'logs', 'landed')).stdout).toContain('Done.');
   const { commit } = await rig.json('task', 'show', 'landed');
-  expect((await rig.json('receipt', 'verify', commit)).predicate).toMatchObject({ task: 'landed', heldout: { passed: 1 } });
+  expect((await rig.json('receipt', 'verify', commit)).predicate).toMatchObject({
+    task: 'landed',
+    heldout: { passed: 1 },
+  });
   await rig.ok('receipt', 'verify', 'sum.as');
   await rig.ok('receipt', 'verify', 'output.ae.json');
   expect((await rig.ok('module', 'call', 'greeter.greet', '{"name":"you"}')).stdout).toContain('you');

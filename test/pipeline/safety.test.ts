@@ -106,6 +106,8 @@ test('L1 reads the working folder and L2 writes it, without its private parts', 
     'spec/secret/b.test.js': 'hush-4',
     '.assay/keys/k.pub': 'hush-5',
     'linked/real.txt': 'hush-6',
+    'app/wiring.toml': '',
+    'app/heldout/m/c.test.js': 'hush-7',
   });
   symlinkSync('real.txt', join(rig.dir, 'linked/.env'));
   const { value, status } = await run(

@@ -94,6 +94,8 @@ export class WorkingFolder {
     const full = join(this.path, path);
     if (OWN_FILES.has(entry.name) || this.#own.includes(full)) return true;
     if (!entry.isDirectory() && ENV_FILE.test(entry.name)) return true;
+    // A workspace of modules keeps its held-out tests beside its wiring, wherever that is.
+    if (entry.name === 'heldout' && existsSync(join(dirname(full), 'wiring.toml'))) return true;
     return isInside(full, this.#rules.root) && this.#rules.isHeldOut(relative(this.#rules.root, full));
   }
 

@@ -111,3 +111,20 @@ test.each(['SIGKILL', 'SIGINT'])(
     expect((await again.done).code).toBe(0);
   },
 );
+
+test('a dead lane is recovered even after the user has dropped and pruned its base', async () => {
+  const fleet = await Fleet.cheap();
+  fleet.commit({ 'mistake.txt': 'oops' });
+  await fleet.add({ t: `printf 'half\\0' > half.bin; ${WAIT}` });
+  const wave = fleet.start(['wave']);
+  await fleet.waiting('t');
+  wave.child.kill('SIGKILL');
+  await wave.done;
+  fleet.git('reset', '-q', '--hard', 'HEAD~1');
+  fleet.git('reflog', 'expire', '--expire=now', '--all');
+  fleet.git('gc', '-q', '--prune=now');
+
+  fleet.git('apply', join(fleet.folder('patch', { diff: (await fleet.ok('task', 'diff', 't')).stdout }), 'diff'));
+
+  expect(fleet.read('half.bin')).toBe('half\0');
+});

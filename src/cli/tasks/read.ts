@@ -29,9 +29,10 @@ export async function show(id: string, options: Reporting): Promise<void> {
 
 export async function diff(id: string, options: OfAttempt): Promise<void> {
   const { project, backlog } = await openFleet();
-  const found = await diffOf(project, backlog.get(id), options.attempt);
+  const isPiped = !options.json && !process.stdout.isTTY;
+  const found = await diffOf(project, backlog.get(id), options.attempt, { binary: isPiped });
   // Into a pipe the patch goes unchanged, so that `git apply` takes it.
-  if (!options.json && !process.stdout.isTTY) process.stdout.write(found.diff);
+  if (isPiped) process.stdout.write(found.diff);
   else
     report(
       options,

@@ -13,7 +13,7 @@ import type { Task } from '../tasks/task.ts';
 import { assign, type Job } from './assign.ts';
 import { briefFor, OUTBOX } from './brief.ts';
 import { laneFolder } from './folder.ts';
-import { closeLane } from './keep.ts';
+import { closeLane, snapshotRefs } from './keep.ts';
 import { liveTranscriptPath, startTranscript } from './transcript.ts';
 
 /** Gives an agent a private copy of the base, lets it work, and records what it left. */
@@ -21,6 +21,8 @@ export async function runLane(agent: Agent, job: Job): Promise<Task> {
   const { task, attempt, policy } = job;
   const { project } = job.context;
   const folder = laneFolder(project, task.id, attempt.number);
+  // Until the snapshot takes this ref, it keeps the base from git's own garbage collection, should the user rewrite history.
+  await requireRepository(project).setRef(`${snapshotRefs(task.id)}${attempt.number}`, attempt.base);
   await removeFolder(folder.root);
   for (const path of [folder.outbox, folder.layers]) mkdirSync(path, { recursive: true, mode: 0o700 });
   const [brief] = await Promise.all([

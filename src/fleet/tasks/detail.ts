@@ -114,9 +114,13 @@ export async function diffOf(
   project: Project,
   task: Task,
   number?: number,
+  options?: { binary: boolean },
 ): Promise<{ attempt: number; diff: string }> {
   const latest = chooseAttempt(task, number, Boolean);
   const live = task.wave && latest && !latest.lane && (await readLane(project, task, latest));
   const { attempt, snapshot } = live ? { attempt: latest, snapshot: live } : await workOf(project, task, number);
-  return { attempt: attempt.number, diff: await patchBetween(requireRepository(project), attempt.base, snapshot.tree) };
+  return {
+    attempt: attempt.number,
+    diff: await patchBetween(requireRepository(project), attempt.base, snapshot.tree, options),
+  };
 }

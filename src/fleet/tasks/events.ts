@@ -73,6 +73,7 @@ export function applyEvent(task: Task, event: Logged<Change>): Task {
   const amendPull = (change: Partial<Pull>) => task.pull && { pull: { ...task.pull, ...change } };
   const withdraw = () => !/^(taken-over|closed)$/.test(task.pull?.state ?? '') && amendPull({ state: 'withdrawn' });
   const last = task.attempts.at(-1);
+  const freshRound = { retriedAfter: task.attempts.length, spec: undefined };
   const accepted = () => (last?.stage === 'spec' ? { ...enter('queued'), spec: last.number } : enter('admitted'));
 
   switch (event.type) {
@@ -138,11 +139,12 @@ export function applyEvent(task: Task, event: Logged<Change>): Task {
       return { ...task, ...enter('failed', event.why) };
     case 'task.retried': {
       const notes = event.note ? [...task.notes, event.note] : task.notes;
-      return { ...task, ...enter('queued'), ...withdraw(), notes, retriedAfter: task.attempts.length, spec: undefined };
+      return { ...task, ...enter('queued'), ...withdraw(), notes, ...freshRound };
     }
     case 'task.cancelled':
       return { ...task, ...enter('cancelled'), ...withdraw() };
     case 'task.promoted':
-      return { ...task, tests: event.tests, heldout: event.heldout };
+      // A SPEC tree or a finished lane lacks the promoted tests, so a fresh round begins.
+      return { ...task, tests: event.tests, heldout: event.heldout, ...(task.state === 'queued' && freshRound) };
   }
 }

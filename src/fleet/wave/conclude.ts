@@ -36,7 +36,8 @@ function whyToStop(task: Task, policy: Policy): string | undefined {
   if (last?.lane?.gaveUp) return 'The agent gave up.';
   const spent = outOfAttempts(task);
   if (spent) return spent;
-  if (last?.judged?.fingerprint === before?.judged?.fingerprint) return 'It was refused twice for the same reasons.';
+  if (last && last.judged?.fingerprint === before?.judged?.fingerprint)
+    return 'It was refused twice for the same reasons.';
   return overBudget(task, policy);
 }
 

@@ -71,13 +71,14 @@ export async function diffTrees(
   return changes;
 }
 
-/** A unified diff, for people and agents to read. */
+/** A unified diff, for people and agents to read. With `binary`, it also holds what `git apply` needs of binary files. */
 export async function patchBetween(
   repository: Repository,
   from: TreeId | CommitId,
   to: TreeId | CommitId,
+  { binary = false } = {},
 ): Promise<string> {
-  const ask = ['-c', 'core.quotePath=false', 'diff-tree', '-p', '--find-renames', from, to];
+  const ask = ['-c', 'core.quotePath=false', 'diff-tree', binary ? '--binary' : '-p', '--find-renames', from, to];
   return (await repository.git(ask)).bytes.toString();
 }
 

@@ -44,13 +44,15 @@ function ownFolder(): string {
   if (known) return known;
   const folder = join(root, randomBytes(6).toString('hex'));
   tryLock(join(folder, 'lock'));
+  if (owned.size === 0) process.once('exit', removeOwnFolders);
   owned.set(root, folder);
-  process.once('exit', () => {
-    try {
-      rmSync(folder, { recursive: true, force: true });
-    } catch {
-      // The next sweep can wait and retry; an exit handler cannot.
-    }
-  });
   return folder;
+}
+
+function removeOwnFolders(): void {
+  try {
+    for (const folder of owned.values()) rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // The next sweep can wait and retry; an exit handler cannot.
+  }
 }

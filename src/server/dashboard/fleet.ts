@@ -4,9 +4,9 @@ import { Backlog, DAY_MS, type Spend } from '../../fleet/tasks/backlog.ts';
 import { reasonsOf } from '../../fleet/tasks/detail.ts';
 import { summarize, type TaskSummary } from '../../fleet/tasks/summary.ts';
 import type { Task, TaskState } from '../../fleet/tasks/task.ts';
-import { locatePolicy } from '../../fleet/wave/adopt.ts';
-import { type Policy, policyAt, workingPolicy } from '../../kernel/policy/policy.ts';
-import { type Project, requireRepository } from '../../kernel/project.ts';
+import { nextPolicy } from '../../fleet/wave/preflight.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
+import type { Project } from '../../kernel/project.ts';
 import { type Failure, failureOf } from '../failure.ts';
 
 const SHOWN = 8;
@@ -33,7 +33,7 @@ export interface FleetView extends Omit<Status, 'running' | 'needsPerson'> {
 }
 
 export async function fleetView(project: Project): Promise<FleetView> {
-  const policy = await policyInForce(project).then(({ target, limits }) => ({ target, limits }), failureOf);
+  const policy = await nextPolicy(project).then(({ target, limits }) => ({ target, limits }), failureOf);
   const backlog = new Backlog(project);
   const { running: _, needsPerson, ...status } = statusOf(project, SHOWN);
   const findingOf = (id: string) => {
@@ -73,11 +73,6 @@ export function taskPage(project: Project, { state, text = '', offset = 0, limit
     .filter(({ id, prompt }) => `${id}\n${prompt}`.toLowerCase().includes(wanted))
     .reverse();
   return { total: matching.length, tasks: matching.slice(offset, offset + limit).map(summarize) };
-}
-
-async function policyInForce(project: Project): Promise<Policy> {
-  const { target, isCommitted } = await locatePolicy(project);
-  return isCommitted ? policyAt(requireRepository(project), target.tip) : workingPolicy(project.root);
 }
 
 function laneOf(project: Project, task: Task): Lane[] {

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { writeScripts } from '../sandbox/support.ts';
 import { Rig, writeFiles } from '../support/rig.ts';
 import { act, handler, js, root, run, shell, testServer } from './support.ts';
 
@@ -38,6 +39,18 @@ test('a pure node reaches no file and no server, however the call is disguised',
   expect(Object.values(disguised)).toEqual(Array(14).fill('EXEC_ERROR'));
   expect(SCRATCH).toBe('COMPLETED');
   expect([server.requests, existsSync(planted), stdout.includes('private-words')]).toEqual([[], false, false]);
+});
+
+test('naming a user script does not bring it into a shell node, but a common tool comes', async () => {
+  const rig = new Rig();
+  const bin = writeScripts(join(rig.base, 'scripts'), { deploy: '# private-words', jq: 'echo own jq' });
+  const source = root(
+    shell('PATH', `cat ${bin}/deploy`),
+    shell('NAME', 'cat "$(command -v deploy)"'),
+    shell('TOOL', 'jq .'),
+  );
+  const { status, value } = await run(rig, source, [], { PATH: `${bin}:${rig.env.PATH}` });
+  expect([status.PATH, status.NAME, value.TOOL.stdout]).toEqual(['EXEC_ERROR', 'EXEC_ERROR', 'own jq']);
 });
 
 test('a read_only node fetches from a host that --allow-host gives, and passes --verify-effects', async () => {

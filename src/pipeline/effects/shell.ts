@@ -30,6 +30,11 @@ const TAKES_A_VALUE =
 const CLOCK_OR_CHANCE =
   /random|\b(date|shuf|uuidgen|mktemp|s?rand|systime|now|SECONDS|EPOCH\w+|BASHPID)\b|\$\$|\)T| -R/i;
 
+/** A command whose whole work is known, so that using it is less than L4. */
+export function isCommonTool(name: string): boolean {
+  return HARMLESS.has(name) || FILTERS.has(name) || effectOf(RULES, name) !== undefined;
+}
+
 export function readShell(root: SyntaxNode, analysis: Analysis): void {
   // Any bare word could be a pattern that lists the folder.
   analysis.opaque = true;

@@ -1,5 +1,6 @@
 import { DEFAULT_LIMITS, type Grant } from '../../sandbox/grant.ts';
 import { programsIn, type Running, type Sandbox } from '../../sandbox/sandbox.ts';
+import { isCommonTool } from '../effects/shell.ts';
 import { LIMITS } from '../limits.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
 import { BIG_INTEGER_TAG, listOf, tagBigIntegers } from '../value.ts';
@@ -57,7 +58,9 @@ export class GuestPool {
 
   async #inShell(berth: Berth, call: Call): Promise<GuestOutcome> {
     const limits = { seconds: this.#limits.seconds, outputBytes: LIMITS.printedBytes };
-    return runShell(await this.#start(berth, SHELL_COMMAND, programsIn(call.code), limits), call, this.#limits);
+    // A program that is brought in can be read, so a node may not ask for any script of the user's by naming it.
+    const tools = programsIn(call.code).filter(isCommonTool);
+    return runShell(await this.#start(berth, SHELL_COMMAND, tools, limits), call, this.#limits);
   }
 
   async #inWorker(berth: Berth, { code, inputs, env }: Call): Promise<GuestOutcome> {

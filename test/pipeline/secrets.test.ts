@@ -103,6 +103,13 @@ test('a file that a tainted node wrote taints its readers, in this run and later
   expect((await run(rig, root(...readers('plain.txt')))).value.ANY.stdout).toBe('plain');
 });
 
+test('that holds for a new .env file, which nothing covers until the next run', async () => {
+  const writer = act('WRITE', 'return open("app.env", "w").write($0xKEY[::-1])', { safety: 'l2' });
+  const reader = act('READ', 'return open("app.env").read()', { safety: 'l1' });
+  const { value } = await run(new Rig(), root(CONTEXT, writer, reader), [], { KEY: SECRET });
+  expect(value.READ).toBe(REDACTED);
+});
+
 test('that holds even if the writing run was killed', async () => {
   const code = 'import time\nwith open("out.txt", "w") as file: file.write($0xKEY[::-1])\ntime.sleep(1000)';
   const rig = new Rig({ 'write.ae': root(CONTEXT, act('WRITE', code, { safety: 'l2' })) });

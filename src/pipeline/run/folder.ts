@@ -49,21 +49,21 @@ export class WorkingFolder {
 
   /** `also` are more paths to hide. */
   mounts(access: 'read' | 'write', also: string[] = []): Mount[] {
-    this.#hidden ??= this.#findHidden();
-    const hidden = [...this.#hidden, ...also];
+    const hidden = [...this.#covered(), ...also];
     // A folder that is a mount cannot be renamed, so what is hidden in it stays where the next sandbox looks.
-    const pinned = access === 'write' ? [...new Set(this.#hidden.flatMap(ancestorsOf))].sort() : [];
+    const pinned = access === 'write' ? [...new Set(this.#covered().flatMap(ancestorsOf))].sort() : [];
     return [
       ...['.', ...pinned].map((path) => ({ access, source: join(this.path, path), target: join(WORKDIR, path) })),
       ...hidden.map((path) => ({ access: 'hidden' as const, target: join(WORKDIR, path) })),
     ];
   }
 
-  /** Every file and link that a node could write, by its path from here. */
+  /** Every file and link that a node could write, by its path from here. A `.env` made in this run is one. */
   files(): string[] {
+    const covered = new Set(this.#covered());
     const files: string[] = [];
     this.#walk('', (path, entry) => {
-      if (this.#isHidden(path, entry)) return false;
+      if (covered.has(path) || this.#own.includes(join(this.path, path))) return false;
       if (!entry.isDirectory()) files.push(path);
       return true;
     });
@@ -75,6 +75,11 @@ export class WorkingFolder {
     const made = this.#absent.filter((name) => lstatSync(join(this.path, name), { throwIfNoEntry: false }));
     for (const name of made) renameSync(join(this.path, name), join(this.path, `${name}.${suffix}`));
     return made[0];
+  }
+
+  #covered(): string[] {
+    this.#hidden ??= this.#findHidden();
+    return this.#hidden;
   }
 
   #findHidden(): string[] {

@@ -214,6 +214,19 @@ test('below L3, nothing from a file or a secret reaches the network', async () =
   expect(server.requests).toEqual(expect.arrayContaining(['GET /file-words', 'GET /secret-words']));
 });
 
+test('nor does it through a failed assertion that quotes it to a handler', async () => {
+  const server = await testServer();
+  const send = fetchInPython(`"${server.url}/" + $0xFAILURES[0]["error"].encode().hex()`);
+  const source = root(
+    act('FILE', 'return open("data.txt").read()', { safety: 'l1' }),
+    act('QUOTES', 'return 1', { asserts: 'ASSERT $0xFILE == 1' }),
+    handler('TELL', '0xQUOTES', send, { safety: 'l1' }),
+  );
+  const { node } = await run(new Rig({ 'data.txt': 'file-words' }), source, ['--allow-host', server.host]);
+  expect(node.QUOTES.output.error).toContain('file-words');
+  expect([node.TELL.status, server.requests]).toEqual(['BLOCKED', []]);
+});
+
 test('L4 runs on the host only when asked, and the receipt says so', async () => {
   const rig = new Rig();
   const outside = writeFiles(join(rig.base, 'outside'), { 'a.txt': 'outside' });

@@ -15,6 +15,8 @@ const ALLOW_IT = 'If that is what you want, run with --safety l3.';
 interface Provenance {
   file?: string;
   secret?: string;
+  /** The same as `file`, for a node's error, which also quotes what its assertions read. */
+  fileInError?: string;
 }
 
 export function accessOf(step: Pick<Step, 'level' | 'intent' | 'code' | 'analysis'>, threshold: Level): Access {
@@ -34,8 +36,11 @@ export function gate(stages: Stage[], threshold: Level, verifyEffects: boolean):
       const taken = provenanceOfInputs(step, watchedBy(step, steps), carried);
       step.bar = barOf(step, threshold, verifyEffects) ?? (threshold < EGRESS ? leakBy(step, taken) : undefined);
       step.holdsSecret = taken.secret !== undefined;
+      const file = step.access.files === 'none' ? taken.file : `${step.id.name}, which can read the working folder`;
+      const quoted = [...step.names.values()].map((origin) => provenanceOf(origin, carried).file);
       carried.set(step.id.name, {
-        file: step.access.files === 'none' ? taken.file : `${step.id.name}, which can read the working folder`,
+        file,
+        fileInError: file ?? quoted.find(Boolean),
         // Whether a result is released shows only when it runs, so the run looks again.
         secret: RELEASING_INTENTS.includes(step.intent) ? undefined : taken.secret,
       });
@@ -88,13 +93,15 @@ function sourcesOf({ given, names, over, condition }: Step): Origin[] {
   return [...given.values(), ...deciding, ...(over ? [over] : [])];
 }
 
+function provenanceOf(origin: Origin, carried: Map<string, Provenance>): Provenance {
+  if (origin.kind === 'secret') return { secret: `the secret ${origin.variable}` };
+  return (origin.kind === 'node' && carried.get(origin.id)) || {};
+}
+
 function provenanceOfInputs(step: Step, watched: string[], carried: Map<string, Provenance>): Provenance {
-  const sources = sourcesOf(step).map((origin): Provenance => {
-    if (origin.kind === 'secret') return { secret: `the secret ${origin.variable}` };
-    return (origin.kind === 'node' && carried.get(origin.id)) || {};
-  });
+  const sources = sourcesOf(step).map((origin) => provenanceOf(origin, carried));
   // An error can quote a file. One from a node that holds a secret is withheld.
-  const errors = watched.map((id): Provenance => ({ file: carried.get(id)?.file }));
+  const errors = watched.map((id): Provenance => ({ file: carried.get(id)?.fileInError }));
   const all = [...sources, ...errors, ...step.variables.map((name): Provenance => ({ secret: `the secret ${name}` }))];
   return { file: all.find(({ file }) => file)?.file, secret: all.find(({ secret }) => secret)?.secret };
 }

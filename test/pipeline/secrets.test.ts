@@ -51,9 +51,11 @@ test('no stored hash depends on a secret', async () => {
     CONTEXT,
     act('A', 'return int($0xKEY) + 1'),
     act('H', 'import hashlib\nreturn hashlib.sha256($0xKEY.encode()).hexdigest()', { intent: 'std.sec.hash.sha2' }),
+    act('HEX', 'return $0xKEY.encode().hex()'),
+    act('OFHEX', 'import hashlib\nreturn hashlib.sha256($0xHEX.encode()).hexdigest()', { intent: 'std.sec.hash.sha2' }),
   );
   const [one, two] = [await run(rig, source, [], { KEY: '1234' }), await run(rig, source, [], { KEY: '9876' })];
-  expect(one.value).toEqual({ KEY: REDACTED, A: REDACTED, H: REDACTED });
+  expect(one.value).toEqual({ KEY: REDACTED, A: REDACTED, H: REDACTED, HEX: REDACTED, OFHEX: REDACTED });
   expect(one.log.sys.root_fingerprint).toBe(two.log.sys.root_fingerprint);
 });
 

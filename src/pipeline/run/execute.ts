@@ -38,7 +38,7 @@ export function assess(run: Run, job: Job, body: Body, outcome: GuestOutcome): O
   if ('failure' in outcome)
     return { status: 'EXEC_ERROR', printed, trouble: troubleOf(run, job, body, outcome.failure) };
 
-  const inputs = [...given.values(), ...(list ? [list] : [])].map(({ json }) => json);
+  const inputs = [...given.values(), ...(list ? [list] : [])];
   const isReleased = Boolean(taint) && run.secrets.releases(step.intent, outcome.json, inputs, step.variables);
   const value = run.secrets.hold(outcome.json, Boolean(taint) && !isReleased);
   const returned = { value, printed, released: isReleased ? step.intent : undefined };

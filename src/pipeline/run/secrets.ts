@@ -50,16 +50,22 @@ export class Secrets {
   }
 
   /** Whether a tainted node's result may be shown. `inputs` are all that it was given. */
-  releases(intent: string, result: JsonText, inputs: JsonText[], variables: string[]): boolean {
+  releases(intent: string, result: JsonText, inputs: Held[], variables: string[]): boolean {
     if (this.inherited) return false;
     const secrets = [...this.#values.values()];
     if (intent === 'std.sec.mask.pii') return !new Redactor(secrets).finds(result);
     if (intent !== 'std.sec.hash.sha2') return false;
-    const texts = [...inputs.map(plainText), ...variables.map((name) => this.valueOf(name))];
-    // Padding a short secret does not make it harder to guess.
+    // Padding or encoding a short secret does not make it harder to guess, and any tainted value may be just that.
     const short = secrets.filter(({ length }) => length > 0 && length < SHORTEST_HASHED);
-    const isSafe = (text: string) => text.length >= SHORTEST_HASHED && !short.some((secret) => text.includes(secret));
-    return texts.filter(isSafe).some((text) => digestsOf(text).includes(result));
+    const long = secrets.filter(({ length }) => length >= SHORTEST_HASHED);
+    const holds = (text: string, some: string[]) => some.some((secret) => text.includes(secret));
+    const texts = inputs.flatMap(({ json, secret }) => {
+      const text = plainText(json);
+      return secret && short.length > 0 && !holds(text, long) ? [] : text;
+    });
+    return [...texts, ...variables.map((name) => this.valueOf(name))]
+      .filter((text) => text.length >= SHORTEST_HASHED && !holds(text, short))
+      .some((text) => digestsOf(text).includes(result));
   }
 
   #read(variable: string, at?: SourceLocation): void {

@@ -55,6 +55,12 @@ test('inputs stay text, and only interpolations are code', async () => {
   expect(node.SH.depends_on).toEqual(['0xLIST']);
 });
 
+test('a shell gets addresses of any name', async () => {
+  const context = '::CTX { $name: "Ada", $size: 3, $export: true }';
+  const { value } = await run(new Rig(), root(context, shell('SH', 'echo "$name $size $export"')));
+  expect(value.SH.stdout).toBe('Ada 3 true');
+});
+
 test('an input of 20 MB reaches each language', async () => {
   const size = 20 * 2 ** 20;
   const { value } = await run(

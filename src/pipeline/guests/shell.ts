@@ -4,11 +4,11 @@ import { faultInJson, plainText, preview, toJson } from '../value.ts';
 import { type Call, type CallLimits, failed, type GuestOutcome, overLimit, VARIABLE_PREFIX } from './guest.ts';
 
 // Values come through standard input, since the environment holds at most 128 kB in a variable.
-// It is one line, so that bash counts the body's lines from 1.
+// It is one line, so that bash counts the body's lines from 1. None of its own variables starts with VARIABLE_PREFIX.
 const RECEIVE = [
-  'while read -r _assay_name _assay_size _assay_export',
-  'do LC_ALL=C IFS= read -r -N "$_assay_size" "$_assay_name"',
-  '[ -z "$_assay_export" ] || export "$_assay_name"',
+  'while read -r _assayName _assaySize _assayExport',
+  'do LC_ALL=C IFS= read -r -N "$_assaySize" "$_assayName"',
+  '[ -z "$_assayExport" ] || export "$_assayName"',
   'done',
   'exec </dev/null',
   'eval "$_assay"',

@@ -29,6 +29,7 @@ export class Worker {
   readonly #limits: CallLimits;
   #exchange = new Exchange();
   #settle: ((outcome: GuestOutcome) => void) | undefined;
+  #fail: ((error: unknown) => void) | undefined;
   /** Why Assay ended it. */
   #verdict: string | undefined;
   readonly #ended: Promise<void>;
@@ -38,11 +39,18 @@ export class Worker {
     this.#limits = limits;
     running.stdout.on('data', (chunk) => this.#advance(this.#exchange.addReply(chunk)));
     running.stderr.on('data', (chunk) => this.#advance(this.#exchange.addPrinted(chunk)));
-    this.#ended = running.ended.then((ending) => {
-      this.reusable = false;
-      this.#verdict ??= this.#explain(ending);
-      this.#settle?.(failed(this.#verdict, this.#exchange.printed()));
-    });
+    this.#ended = running.ended.then(
+      (ending) => {
+        this.reusable = false;
+        this.#verdict ??= this.#explain(ending);
+        this.#settle?.(failed(this.#verdict, this.#exchange.printed()));
+      },
+      (error) => {
+        // The sandbox itself failed, as when its container is ended from outside. That is no fault of the node's.
+        this.reusable = false;
+        this.#fail?.(error);
+      },
+    );
   }
 
   async call(request: object, inputs: string): Promise<GuestOutcome> {
@@ -50,8 +58,9 @@ export class Worker {
     const sizes = [about, inputs].map((text) => String(Buffer.byteLength(text)).padStart(10, '0'));
     const timer = setTimeout(() => this.#abandon(this.#words('time')), timerDelay(this.#limits.seconds));
     try {
-      return await new Promise((resolve) => {
+      return await new Promise((resolve, reject) => {
         this.#settle = resolve;
+        this.#fail = reject;
         if (this.reusable) this.#running.stdin?.write(`${sizes.join(' ')}\n${about}${inputs}`);
         else this.#ended.then(() => resolve(failed(this.#verdict ?? '', this.#exchange.printed())));
       });

@@ -17,6 +17,8 @@ const NEEDS = {
     ],
     [
       'open($0xA)',
+      'import pandas as pd\npd.ExcelFile("a.xlsx").parse()',
+      'import numpy\nnumpy.memmap("a")',
       'import requests',
       'from urllib.request import urlopen\nurlopen(u, timeout=1)',
       'import os as o\no.listdir()',

@@ -28,7 +28,8 @@ const RULES: Rules = [
   [/\.(read_text|read_bytes|iterdir|r?glob|is_file|is_dir|exists)$/, 'read'],
 ];
 const OPENS = /^((builtins|io|codecs|gzip|bz2|lzma|tarfile)\.)?open$|^(zipfile\.ZipFile|io\.FileIO)$/;
-const LOADS = /^pandas\.read_\w+$|^numpy\.(load|loadtxt|genfromtxt|fromfile)$|^sqlite3\.connect$/;
+const LOADS =
+  /^pandas\.(read_\w+|ExcelFile|HDFStore)$|^numpy\.(load|loadtxt|genfromtxt|fromfile|fromregex|memmap)$|^sqlite3\.connect$/;
 const REQUESTS = new RegExp(`^${HTTP}\\b.*\\.(urlopen|Request|request)$`);
 const SAVES = /\.to_(csv|json|excel|parquet|pickle)$/;
 const DYNAMIC = /^(eval|exec|getattr|globals|vars|__import__|__builtins__)$|^sys\.modules|\.__(globals|subclasses)__/;

@@ -27,7 +27,7 @@ export interface Provider {
   /** The credential's headers, asked for on each request. */
   headers(): Record<string, string> | Promise<Record<string, string>>;
   /** A status to answer a request with, in place of sending it on. `path` is what follows `upstream`, less its query. */
-  intercept?(path: string, body: Readable): Promise<number> | number | undefined;
+  intercept?(path: string, body: Readable, method: string): Promise<number> | number | undefined;
   /** A provider that cannot be reached is a 502 with no `body`. Listen to `body`, but do not consume it. */
   onResponse?(
     status: number,

@@ -67,8 +67,10 @@ describe('a command with a provider', () => {
   });
 
   test('cannot use the key for anything but a model', async () => {
-    const run = await runCalling('curl -s -w "%{http_code}" "$OPENAI_BASE_URL/files"');
-    expect([run.claim, run.requests]).toEqual(['404', []]);
+    const ask = (method, path) => `curl -s -w "%{http_code} " -X ${method} "$OPENAI_BASE_URL/${path}"`;
+    const asked = [ask('GET', 'files'), ask('GET', 'chat/completions'), ask('DELETE', 'models/tuned')];
+    const run = await runCalling(asked.join('; '));
+    expect([run.claim, run.requests]).toEqual(['404 404 404', []]);
   });
 
   test('is ended at its budget of tokens', async () => {

@@ -38,10 +38,12 @@ export class Gateway implements Provider {
     return { ...headers, 'accept-encoding': 'identity' };
   }
 
-  intercept(path: string, body: Readable): Promise<number> | number | undefined {
+  intercept(path: string, body: Readable, method: string): Promise<number> | number | undefined {
     const { mailbox } = this.#listener;
     const { calls, lookups } = this.#account.api;
-    if (path !== mailbox?.path) return calls.test(path) || lookups.test(path) ? undefined : 404;
+    // With another method, the same paths list stored completions or delete a model.
+    const isOpen = lookups.test(path) ? /^(GET|POST)$/.test(method) : calls.test(path) && method === 'POST';
+    if (path !== mailbox?.path) return isOpen ? undefined : 404;
     return new Promise((resolve) =>
       overhear(body, (text) => {
         mailbox.take(text);

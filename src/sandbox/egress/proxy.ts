@@ -67,7 +67,7 @@ export class EgressProxy {
     const url = new URL(base.href + target.slice(1));
     if (!url.href.startsWith(base.href)) throw new Refused("That path is outside the provider's address.");
     const path = url.pathname.slice(base.pathname.length - 1);
-    const status = await provider.intercept?.(path, request);
+    const status = await provider.intercept?.(path, request, request.method ?? '');
     if (status !== undefined) return void response.writeHead(status).end();
     const headers = { ...without(request.headers, CREDENTIAL_HEADERS), ...(await provider.headers()) };
     const reply = await send(request, { url, destination: destinationOf(url), headers, signal }).catch((error) => {

@@ -43,7 +43,7 @@ export function requireModel(policy: ModelPolicy): Model {
   return model;
 }
 
-/** Another address gets a key only if `key_env` names one, so that no key goes where it was not meant to. */
+/** An OpenAI-compatible address gets a key only if `key_env` names one, so that no key goes there unasked. */
 function endpointOf({ name, base_url, provider, key_env }: NonNullable<Policy['model']>): Endpoint {
   const kind = provider ?? (base_url ? 'openai' : 'anthropic');
   const variable = key_env ?? (kind === 'anthropic' ? 'ANTHROPIC_API_KEY' : undefined);

@@ -97,10 +97,9 @@ test('an agent works with tasks and receipts, sees no held-out detail, and canno
 
   fleet.commit({ 'src/same.js': source('same', 'n + 0') });
   expect((await call('assay_judge_commit')).verdict).toBe('admitted');
-  expect(await call('assay_verify_receipt', { revision: 'work' })).toMatchObject({
-    valid: true,
-    predicate: { verdict: 'admitted' },
-  });
+  const verified = await call('assay_verify_receipt', { revision: 'work' });
+  expect(verified).toMatchObject({ valid: true, predicate: { verdict: 'admitted' } });
+  expect(verified.predicate).not.toHaveProperty('heldout');
 });
 
 test('an agent builds modules, and learns only that held-out cases failed', async () => {

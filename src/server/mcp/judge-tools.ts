@@ -17,7 +17,7 @@ const revision = z.strictObject({
 });
 
 /** How many held-out tests pass is a score to climb, so an agent learns only that they failed. */
-export function withoutHeldout({ heldout: _, ...evidence }: Evidence): Omit<Evidence, 'heldout'> {
+export function withoutHeldout<E extends Evidence>({ heldout: _, ...evidence }: E): Omit<E, 'heldout'> {
   return evidence;
 }
 
@@ -37,7 +37,10 @@ export function addJudgeTools(server: McpServer, project: Project, folder: strin
       'whether the commit was admitted, or still needs approval.',
     input: revision,
     readOnly: true,
-    run: (input) => receiptView(project, input.revision ?? 'HEAD'),
+    async run(input) {
+      const view = await receiptView(project, input.revision ?? 'HEAD');
+      return view.valid ? { ...view, predicate: withoutHeldout(view.predicate) } : view;
+    },
   });
   addTool(server, 'assay_build_modules', {
     description: 'Judge modules against their contracts, and make what is admitted live. Unchanged ones cost nothing.',

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { forAgent } from '../../src/kernel/reason.ts';
-import { jsLib, jsTest, jsTests, NODE, NODE_FIX, NODE_TASK, openCourt, stepOf, summary } from './support.ts';
+import { jsLib, jsTest, jsTests, NODE, NODE_FIX, NODE_TASK, openCourt, policy, stepOf, summary } from './support.ts';
 
 const MARK = 'zebra';
 const HIDDEN = { [`test/${MARK}.test.js`]: jsTests(jsTest(`${MARK} stripes`, 'lib.double(21)', 42)) };
@@ -86,4 +86,14 @@ test('decide the tripwire, whose finding is hidden too', async () => {
   const verdict = await court.judge({ 'lib.js': disarm }, { tests: NODE_TASK, heldout: HIDDEN });
   expect([summary(verdict), stepOf(verdict, 'tripwire').status]).toEqual(['refused forged-result', 'failed']);
   expect(whatAgentsSee(verdict)).not.toContain(MARK);
+});
+
+test('have not passed where no check could run them', async () => {
+  const court = await openCourt({
+    ...IN_REPOSITORY,
+    'assay.toml': policy('false', '', '[tests]\nknown_failures = ["test"]\n'),
+  });
+  expect(summary(await court.judge(NODE_FIX, { heldout: HIDDEN, proof: 'none' }))).toBe('refused heldout-failed');
+  const verdict = await court.judge(NODE_FIX, { proof: 'none' });
+  expect([stepOf(verdict, 'held-out').status, verdict.evidence.heldout]).toEqual(['unavailable', null]);
 });

@@ -27,7 +27,11 @@ export async function runTaskHeldout(lab: Lab, ground: Trial, files: Files, visi
   // The visible tests stay out even where the run cannot be narrowed, so that no answer can be read from them.
   const isVisibleTest = (path: string) => visible.includes(path) && lab.testFiles.has(path) && !path.endsWith('.go');
   const tree = { git: await lab.without(ground.tree.git, isVisibleTest), files };
-  if (lab.suites.length === 0) return runByExitCodes(lab, ground, tree);
+  if (lab.suites.length === 0) {
+    const run = await runByExitCodes(lab, ground, tree);
+    const reason = refusal('heldout-failed', 'No held-out test ran, since no check that runs a command passes.');
+    return hasRun(run) ? run : { ...run, reasons: forPerson([reason]) };
+  }
 
   const own = (results: Results) => testsOf(paths, results, ground.results);
   let trial = await runFiles(lab, tree, own);
@@ -91,9 +95,14 @@ export function summarise(lab: Lab, runs: HeldoutRun[]): { finding: Finding; hel
   const reasons = runs.flatMap((run) => run.reasons);
   const tests = runs.flatMap((run) => run.tests);
   const heldout = { digest: digestOf(runs.map(({ files }) => files)), ...countsOf(tests) };
-  if (lab.suites.length === 0) return { finding: { reasons, note: 'only exit codes were read' }, heldout };
+  if (lab.suites.length === 0 && runs.some(hasRun))
+    return { finding: { reasons, note: 'only exit codes were read' }, heldout };
   if (reasons.length > 0 || tests.length > 0) return { finding: { reasons }, heldout };
   return { finding: unavailable("no check runs the repository's held-out files"), heldout: null };
+}
+
+function hasRun({ trial }: HeldoutRun): boolean {
+  return trial.results.runs.length > 0;
 }
 
 function runFiles(lab: Lab, tree: Required<Specimen>, own: (results: Results) => Test[]): Promise<Trial> {

@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { forAgent } from '../../src/kernel/reason.ts';
 import { jsLib, jsTest, jsTests, NODE, NODE_FIX, NODE_TASK, openCourt, policy, stepOf, summary } from './support.ts';
@@ -96,4 +97,16 @@ test('have not passed where no check could run them', async () => {
   expect(summary(await court.judge(NODE_FIX, { heldout: HIDDEN, proof: 'none' }))).toBe('refused heldout-failed');
   const verdict = await court.judge(NODE_FIX, { proof: 'none' });
   expect([stepOf(verdict, 'held-out').status, verdict.evidence.heldout]).toEqual(['unavailable', null]);
+});
+
+test("of the repository are tried again where the base's run left no report", async () => {
+  const crashing = policy('test ! -e heldout && node --test', 'node');
+  const court = await openCourt({ ...NODE, ...IN_REPOSITORY, 'assay.toml': crashing });
+  court.onStart = ({ mounts }) => ({ marked: mounts.length > 0 && existsSync(`${mounts[0].source}/heldout`) });
+  const runsOfHeldout = async () => {
+    await court.judge(NODE_FIX, { proof: 'none' });
+    return court.started.splice(0).filter(({ marked }) => marked).length;
+  };
+  const first = await runsOfHeldout();
+  expect([first > 0, await runsOfHeldout()]).toEqual([true, first]);
 });

@@ -72,7 +72,7 @@ export async function runRepositoryHeldout(lab: Lab, ground: Trial): Promise<Hel
     const reason = judgeError('baseline-broken', `${describeBreakdown(cutOff)} on the base's held-out tests.`);
     return { files, reasons: forPerson([reason]), tests: [], trial: base };
   }
-  if (!base.results.runs.some(({ stage }) => stage === 'build')) lab.keep(base);
+  if (wasRead(base)) lab.keep(base);
   const expected = own(base.results).filter(({ status }) => status === 'passed');
   const sound = (results: Results) => expected.every((test) => results.find(test));
   const trial = await settleFlakes(lab, base, await focus(lab, after, { files: paths }, sound));
@@ -84,7 +84,7 @@ export async function runRepositoryHeldout(lab: Lab, ground: Trial): Promise<Hel
     return status === 'gone' || status === 'skipped' ? { test, status } : [];
   });
   const reasons = failures.length > 0 ? failures : await explainLosses(lab, before, losses);
-  if (reasons.length === 0) lab.keep(trial);
+  if (reasons.length === 0 && wasRead(trial)) lab.keep(trial);
   const asHeldout = abridged(reasons.map((reason) => ({ ...reason, code: 'heldout-failed' })));
   return { files, reasons: forPerson(asHeldout), tests: own(trial.results), trial };
 }
@@ -99,6 +99,11 @@ export function summarise(lab: Lab, runs: HeldoutRun[]): { finding: Finding; hel
     return { finding: { reasons, note: 'only exit codes were read' }, heldout };
   if (reasons.length > 0 || tests.length > 0) return { finding: { reasons }, heldout };
   return { finding: unavailable("no check runs the repository's held-out files"), heldout: null };
+}
+
+/** A run that left no report expects nothing of later changes, so it may not be cached as their measure. */
+function wasRead({ results }: Trial): boolean {
+  return results.runs.every(({ stage, unread }) => stage === 'check' && unread === undefined);
 }
 
 function hasRun({ trial }: HeldoutRun): boolean {

@@ -232,11 +232,12 @@ describe('Go', () =>
   ]));
 
 test('lists the tests that a runner is sure to report', async () => {
-  expect(await definedTests('a.test.js', JS)).toEqual({ any: true, named: [['price', 'adds up']] });
-  expect(await definedTests('test_a.py', PY)).toEqual({ any: true, named: [['TestCart', 'test_all']] });
+  expect(await definedTests('a.test.js', JS)).toMatchObject({ any: true, named: [['price', 'adds up']] });
+  expect(await definedTests('test_a.py', PY)).toMatchObject({ any: true, named: [['TestCart', 'test_all']] });
   expect(await definedTests('helper.js', 'export function shared() { it("a", () => {}); }')).toEqual({
     any: false,
     named: [],
+    titles: [['a']],
   });
   expect(await definedTests('a_spec.rb', 'it "works"')).toBeUndefined();
 });

@@ -2,21 +2,28 @@ import { expect, test } from 'vitest';
 import { runSuite } from '../../src/judge/suite.ts';
 import { storeFolder } from '../../src/kernel/tree.ts';
 import { DEFAULT_LIMITS } from '../../src/sandbox/grant.ts';
-import { jsLib, NODE, NODE_TASK, openCourt } from './support.ts';
+import { jsLib, jsTests, NODE, NODE_TASK, openCourt } from './support.ts';
 
-test('a suite of stored files takes two runs, and refuses an early exit, a forgery and having no tests', async () => {
+async function openSuite(command = ['node', '--test', 'test/'], libPath = 'lib.js') {
   const court = await openCourt(NODE);
   let folders = 0;
   const run = (lib, tests = NODE_TASK) => {
     const folder = court.rig.folder(`suite-${folders++}`, {
       'package.json': NODE['package.json'],
-      'lib.js': lib,
+      [libPath]: lib,
       ...tests,
     });
     const tree = { files: storeFolder(court.context.project.store, folder) };
-    const suite = { command: ['node', '--test', 'test/'], tree, tests: Object.keys(tests), limits: DEFAULT_LIMITS };
+    const suite = { command, tree, tests: Object.keys(tests), limits: DEFAULT_LIMITS };
     return runSuite({ ...suite, audience: 'person' }, court.context);
   };
+  return { court, run };
+}
+
+const codesOf = ({ reasons }) => [...new Set(reasons.map(({ code }) => code))];
+
+test('a suite of stored files takes two runs, and refuses an early exit, a forgery and having no tests', async () => {
+  const { court, run } = await openSuite();
   expect(await run(jsLib('x * 2'))).toMatchObject({
     reasons: [],
     check: { passed: 2 },
@@ -33,4 +40,18 @@ test('a suite of stored files takes two runs, and refuses an early exit, a forge
     refusedFor('forged-result'),
   );
   expect(await run(jsLib(), { 'test/helper.js': '' })).toMatchObject(refusedFor('no-tests'));
+});
+
+test('a test that the code declares cannot stand in for those made in a loop', async () => {
+  const { run } = await openSuite();
+  const loop = "for (const n of [2, 5]) it('doubles ' + n, () => assert.equal(lib.double(n), n * 2));\n";
+  const source = jsTests("import { it } from 'node:test';\n", loop);
+  const standIn = `import test from 'node:test';
+import { syncBuiltinESMExports } from 'node:module';
+test('fine', () => {});
+test.it = () => {};
+syncBuiltinESMExports();
+`;
+  expect(codesOf(await run(jsLib('x * 2'), { 'test/a.test.js': source }))).toEqual([]);
+  expect(codesOf(await run(standIn + jsLib(), { 'test/a.test.js': source }))).toEqual(['test-not-run']);
 });

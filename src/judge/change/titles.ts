@@ -26,3 +26,8 @@ export function nameFits(titles: Title[], name: string): boolean {
     return own.length > 1 || start === 0 || name.endsWith(' > ', start);
   });
 }
+
+/** Looser than `nameFits`: it allows for subtests, and for whatever a plugin adds to a title. */
+export function nameHolds(title: Title, name: string): boolean {
+  return title.every((part) => name.includes(part));
+}

@@ -2,7 +2,7 @@
 import type { Reason } from '../../kernel/reason.ts';
 import { definedTests } from '../change/edits/outline.ts';
 import { isFixture } from '../change/test-paths.ts';
-import { nameFits } from '../change/titles.ts';
+import { nameFits, nameHolds } from '../change/titles.ts';
 import type { Results, Test } from '../run/results.ts';
 import { aboutFault, aboutTest, refusal } from './reasons.ts';
 
@@ -61,6 +61,13 @@ async function unrun(file: string, text: string, { results, onBase }: Requiremen
     return mustReport ? about('reported no test', results.runs.find(({ unread }) => unread)?.output) : [];
   }
   if (has('unfinished') && !text.includes('process.exit')) return about('was ended before its tests were done');
+
+  // Tests made in a loop are not named in advance, so one that the code declared itself could stand in for them all.
+  const isOwn = ({ name }: Test) => defined?.titles.some((title) => nameHolds(title, name));
+  const hasOnlyOthers = (run?: Results) => run?.files.has(file) && !run.in([file]).some(isOwn);
+  if (defined?.any && hasOnlyOthers(results) && !hasOnlyOthers(await onBase?.())) {
+    return about('reported none of the tests that it defines');
+  }
 
   const missingFrom = (run: Results, among: string[][]) => {
     const names = run.in([file]).map(({ name }) => name);

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { type Grammar, loadGrammar, type SyntaxNode } from '../../../kernel/syntax.ts';
+import type { Title } from '../titles.ts';
 import { outlineGo } from './go.ts';
-import { holdsTests, type Item } from './item.ts';
+import { flatten, holdsTests, type Item } from './item.ts';
 import { outlineJavaScript } from './javascript.ts';
 import { outlinePython } from './python.ts';
 
@@ -44,11 +45,19 @@ export interface DefinedTests {
   any: boolean;
   /** The titles, outermost first, of each test that a runner which loads the file is sure to report. */
   named: string[][];
+  /** The own title of every test, whether or not it is sure to be reported. */
+  titles: Title[];
 }
 
 export async function definedTests(path: string, source: string): Promise<DefinedTests | undefined> {
   const items = await outline(path, source);
-  return items && { any: declaresTests(items), named: namedIn(items) };
+  return (
+    items && {
+      any: declaresTests(items),
+      named: namedIn(items),
+      titles: flatten(items).flatMap(({ kind, title }) => (kind === 'test' && title ? [title] : [])),
+    }
+  );
 }
 
 /** A helper that would declare tests if it were called does not count. */

@@ -1,13 +1,12 @@
 // A module's tests: the same reading per test, and the same tripwire, on stored files and with no git.
-import { basename } from 'node:path';
-import type { RunnerName } from '../kernel/policy/checks.ts';
 import type { Reason } from '../kernel/reason.ts';
 import type { CheckEvidence, StepEvidence } from '../kernel/receipts/evidence.ts';
 import { withScratch } from '../kernel/scratch.ts';
 import { type Files, type Tree, writeFiles } from '../kernel/tree.ts';
-import { type Limits, WORKDIR } from '../sandbox/grant.ts';
+import { type Grant, type Limits, WORKDIR } from '../sandbox/grant.ts';
 import { execute, sourcesIn } from './run/execute.ts';
 import { brokeDown, countsOf, Results } from './run/results.ts';
+import { type Launch, launchOf, withoutParent } from './runners/launch.ts';
 import { skipped, stepEvidence, unavailable } from './steps/evidence.ts';
 import { aboutBreakdown, abridged, refusal } from './steps/reasons.ts';
 import { newFailures } from './steps/regressions.ts';
@@ -22,8 +21,6 @@ export interface Suite {
   /** The paths in the tree of the tests and their helpers. */
   tests: string[];
   limits: Limits;
-  /** Guessed from the command. Where none fits, the exit code decides. */
-  runner?: RunnerName;
   audience?: Reason['audience'];
 }
 
@@ -37,23 +34,35 @@ type Context = Pick<JudgeContext, 'project' | 'sandbox' | 'signal'>;
 
 /** Two runs where all is well: the tests, and the tripwire. */
 export async function runSuite(suite: Suite, context: Context): Promise<SuiteResult> {
-  const { tree, tests, audience = 'anyone', runner = guessRunner(suite.command) } = suite;
-  const { store } = context.project;
-  const files = tree.files ?? {};
-  const runAs = (lone: string | undefined, altered?: Files) =>
-    runOn({ ...files, ...altered }, { ...suite, runner }, lone, context);
-  let lone = runner === 'node' ? loneFile(suite) : undefined;
-  let results = await runAs(lone);
-  if (lone && results.runs.some(({ ending }) => ending.kind === 'exited' && ending.code !== 0)) {
-    // The runner's own process is what explains a file that does not load.
-    lone = undefined;
-    results = await runAs(lone);
-  }
-  const run = (altered?: Files) => runAs(lone, altered);
+  const { command, tests, tree } = suite;
   const sources = new Map(
-    tests.flatMap((path) => (files[path] ? [[path, String(store.get(files[path].digest))]] : [])),
+    tests.flatMap((path) => {
+      const file = tree.files?.[path];
+      return file ? [[path, String(context.project.store.get(file.digest))]] : [];
+    }),
   );
+  const usual = launchOf(command, tests);
+  const alone = withoutParent(usual, sources);
+  const quick = alone && (await judgeLaunch(alone, suite, sources, context));
+  return quick && isSettled(quick) ? quick : judgeLaunch(usual, suite, sources, context);
+}
 
+/** Only the runner's own process can explain a file that does not load, or that ends before it has reported. */
+function isSettled({ reasons, check }: SuiteResult): boolean {
+  return check.failed > 0 || reasons.every(({ code }) => code === 'forged-result' || code === 'over-limit');
+}
+
+async function judgeLaunch(
+  launch: Launch,
+  suite: Suite,
+  sources: Map<string, string>,
+  context: Context,
+): Promise<SuiteResult> {
+  const { tree, limits, audience = 'anyone' } = suite;
+  const { runner } = launch;
+  const { store } = context.project;
+  const run = (altered?: Files) => runOn({ ...tree.files, ...altered }, launch, limits, context);
+  const results = await run();
   const reasons = results.runs.filter(brokeDown).map(aboutBreakdown);
   if (runner && reasons.length === 0) reasons.push(...(await faultsOf(results, sources)));
   const deciding = new Map([...sources].filter(([path]) => results.files.has(path)));
@@ -85,41 +94,17 @@ async function faultsOf(results: Results, sources: Map<string, string>): Promise
   return reasons.length > 0 || ranAny ? reasons : [refusal('no-tests', 'The test command ran no test at all.')];
 }
 
-function runOn(files: Files, suite: Suite, lone: string | undefined, context: Context): Promise<Results> {
-  const { command, runner, limits } = suite;
+function runOn(files: Files, { command, runner, env }: Launch, limits: Limits, context: Context): Promise<Results> {
   return withScratch('suite', async (folder) => {
     writeFiles(context.project.store, files, folder);
-    const mounts = [{ access: 'read', source: folder, target: WORKDIR } as const];
-    const env = { CI: 'true', PYTHONDONTWRITEBYTECODE: '1', ...(lone && { ASSAY_LONE_FILE: '1' }) };
-    const grant = { mounts, cwd: WORKDIR, env, programs: command.slice(0, 1), limits };
-    const argv = lone ? [...command.slice(0, 1), lone] : runner === 'node' ? expanded(suite) : command;
+    const grant: Grant = {
+      mounts: [{ access: 'read', source: folder, target: WORKDIR }],
+      cwd: WORKDIR,
+      env: { CI: 'true', PYTHONDONTWRITEBYTECODE: '1', ...env },
+      programs: command.slice(0, 1),
+      limits,
+    };
     const sources = sourcesIn(folder, Object.keys(files), runner);
-    return new Results([await execute({ name: 'tests', command: argv, runner, folder, sources, grant }, context)]);
+    return new Results([await execute({ name: 'tests', command, runner, folder, sources, grant }, context)]);
   });
-}
-
-/** For one file, a plain `node --test` only starts a second Node to run it, which doubles the cost. */
-function loneFile(suite: Suite): string | undefined {
-  const [program = '', flag, file = '', ...more] = expanded(suite);
-  const isPlain = basename(program) === 'node' && flag === '--test' && more.length === 0;
-  return isPlain && suite.tests.includes(file.replace(/^\.\//, '')) ? file : undefined;
-}
-
-function expanded({ command, tests }: Suite): string[] {
-  return command.flatMap((word, index) => (index > 0 && filesIn(word, tests)) || word);
-}
-
-/** Since version 21, `node --test` takes no folder. */
-function filesIn(folder: string, tests: string[]): string[] | undefined {
-  const prefix = `${folder.replace(/^\.\/|\/+$/g, '')}/`;
-  const scripts = tests.filter((path) => path.startsWith(prefix) && /\.[cm]?js$/.test(path));
-  const named = scripts.filter((path) => /^test[-.]|[._-](test|spec)\.\w+$/.test(basename(path)));
-  return scripts.length > 0 ? (named.length > 0 ? named : scripts).map((path) => `./${path}`) : undefined;
-}
-
-function guessRunner(command: string[]): RunnerName | undefined {
-  const words = command.flatMap((word) => word.split(/\s+/)).map((word) => basename(word));
-  if (words.includes('--test')) return 'node';
-  if (words.includes('go') && words.includes('test')) return 'go';
-  return (['pytest', 'vitest', 'jest', 'mocha'] as const).find((name) => words.includes(name));
 }

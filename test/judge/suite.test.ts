@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { runSuite } from '../../src/judge/suite.ts';
 import { storeFolder } from '../../src/kernel/tree.ts';
 import { DEFAULT_LIMITS } from '../../src/sandbox/grant.ts';
-import { jsLib, jsTests, NODE, NODE_TASK, openCourt } from './support.ts';
+import { jsLib, jsTest, jsTests, NODE, NODE_TASK, openCourt } from './support.ts';
 
 async function openSuite(command = ['node', '--test', 'test/'], libPath = 'lib.js') {
   const court = await openCourt(NODE);
@@ -54,4 +54,17 @@ syncBuiltinESMExports();
 `;
   expect(codesOf(await run(jsLib('x * 2'), { 'test/a.test.js': source }))).toEqual([]);
   expect(codesOf(await run(standIn + jsLib(), { 'test/a.test.js': source }))).toEqual(['test-not-run']);
+});
+
+test('a lone file gets the verdict that `node --test` would give it, and a failed test no second try', async () => {
+  const { court, run } = await openSuite();
+  const only = jsTests(
+    jsTest('zero', 'lib.double(0)', 0).replace('test', 'test.only'),
+    jsTest('two', 'lib.double(2)', 4),
+  );
+  expect((await run(jsLib(), { 'test/a.test.js': only })).check).toMatchObject({ passed: 1, failed: 1 });
+  expect(court.started.splice(0).map(({ grant }) => grant.env.ASSAY_LONE_FILE)).toEqual([undefined]);
+  expect(codesOf(await run(jsLib()))).toEqual(['test-failed']);
+  expect(court.started).toHaveLength(1);
+  expect((await run('syntax error')).reasons[0].detail).toContain('SyntaxError');
 });

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { runSuite } from '../../src/judge/suite.ts';
 import { storeFolder } from '../../src/kernel/tree.ts';
 import { DEFAULT_LIMITS } from '../../src/sandbox/grant.ts';
-import { jsLib, jsTest, jsTests, NODE, NODE_TASK, openCourt } from './support.ts';
+import { PYTHON } from '../support/rig.ts';
+import { jsLib, jsTest, jsTests, NODE, NODE_TASK, openCourt, pyLib } from './support.ts';
 
 async function openSuite(command = ['node', '--test', 'test/'], libPath = 'lib.js') {
   const court = await openCourt(NODE);
@@ -67,4 +68,41 @@ test('a lone file gets the verdict that `node --test` would give it, and a faile
   expect(codesOf(await run(jsLib()))).toEqual(['test-failed']);
   expect(court.started).toHaveLength(1);
   expect((await run('syntax error')).reasons[0].detail).toContain('SyntaxError');
+});
+
+const UNITTEST = [PYTHON, '-m', 'unittest', 'discover', '-s', 'tests'];
+const UNITTESTS = {
+  'tests/test_lib.py': `import unittest
+import lib
+
+class TestShared:
+    def test_skips_nothing(self):
+        self.assertEqual(lib.double(0), 0)
+
+class TestLib(TestShared, unittest.TestCase):
+    def test_doubles(self):
+        for n in [2, 5]:
+            with self.subTest(n):
+                self.assertEqual(lib.double(n), n * 2)
+
+    @unittest.skip("later")
+    def test_later(self):
+        self.fail()
+`,
+};
+
+test('unittest is read per test, with the tripwire', async () => {
+  const { run } = await openSuite(UNITTEST, 'lib.py');
+  expect(await run(pyLib('x * 2'), UNITTESTS)).toMatchObject({
+    reasons: [],
+    check: { runner: 'unittest', passed: 2, skipped: 1 },
+    tripwire: { status: 'passed', note: '2 altered tests failed, as they must' },
+  });
+  expect((await run(pyLib(), UNITTESTS)).reasons).toMatchObject([{ where: { test: 'TestLib > test_doubles' } }]);
+  expect((await run('syntax error', UNITTESTS)).reasons[0].detail).toContain('SyntaxError');
+  const disarmed = `import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n${pyLib()}`;
+  expect(codesOf(await run(disarmed, UNITTESTS))).toEqual(['forged-result']);
+  expect(codesOf(await run(pyLib(), { 'tests/helper.py': '' }))).toEqual([
+    expect.stringMatching(/no-tests|check-failed/),
+  ]);
 });

@@ -4,12 +4,11 @@ import { assetPath } from '../../kernel/assets.ts';
 import { messageOf } from '../../kernel/errors.ts';
 import { decodeText } from '../../kernel/files.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
-import type { RunnerName } from '../../kernel/policy/checks.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Grant } from '../../sandbox/grant.ts';
 import { runToEnd } from '../../sandbox/sandbox.ts';
 import type { Entry, ReadReport } from '../runners/report.ts';
-import { HOOKS, REPORTS, RUNNER, type Runner } from '../runners/runner.ts';
+import { HOOKS, type KnownRunner, REPORTS, RUNNER, type Runner } from '../runners/runner.ts';
 import { Sources } from '../runners/sources.ts';
 import type { JudgeContext } from '../verdict.ts';
 import { findFiles } from './folder.ts';
@@ -20,7 +19,7 @@ const MAX_REPORT_BYTES = 128 * 2 ** 20;
 export interface Execution {
   name: string;
   command: string[];
-  runner?: RunnerName;
+  runner?: KnownRunner;
   /** JUnit files that the command writes into the tree, as a glob. */
   report?: string;
   /** The folder that the grant mounts as the tree, and the tree's files. */
@@ -30,7 +29,7 @@ export interface Execution {
 }
 
 /** Call this before anything runs in the folder: afterwards its files could be links to anywhere. */
-export function sourcesIn(folder: string, paths: string[], runner: RunnerName | undefined): Sources {
+export function sourcesIn(folder: string, paths: string[], runner: KnownRunner | undefined): Sources {
   const needed = runner === 'go' ? findFiles(folder, (path) => /(^|\/)go\.mod$|_test\.go$/.test(path)) : [];
   const texts = new Map(needed.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
   return new Sources(paths, (path) => texts.get(path) ?? '');

@@ -10,7 +10,7 @@ const line = z.object({
   ms: z.optional(z.number()),
 });
 
-/** What the hooks for node:test and Mocha write. */
+/** What the hooks for node:test, Mocha and unittest write. */
 export function readJsonLines(text: string, sources: Sources): Entry[] {
   const lines = text
     .split('\n')

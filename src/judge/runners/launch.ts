@@ -1,15 +1,17 @@
 // A module names its test command and no runner, so the runner is told from the command.
 import { basename } from 'node:path';
-import type { RunnerName } from '../../kernel/policy/checks.ts';
+import { HOOKS, type KnownRunner, UNITTEST_MAIN } from './runner.ts';
 
 export interface Launch {
   command: string[];
   /** Without one, the exit code decides. */
-  runner?: RunnerName;
+  runner?: KnownRunner;
   env?: Record<string, string>;
 }
 
 export function launchOf(command: string[], tests: string[]): Launch {
+  const at = command.findIndex((word, index) => word === '-m' && command[index + 1] === 'unittest');
+  if (at > 0) return { command: command.toSpliced(at, 2, `${HOOKS}/${UNITTEST_MAIN}`), runner: 'unittest' };
   const runner = guessRunner(command);
   if (runner !== 'node') return { command, runner };
   return { command: command.flatMap((word, index) => (index > 0 && filesIn(word, tests)) || word), runner };
@@ -33,7 +35,7 @@ function filesIn(folder: string, tests: string[]): string[] | undefined {
   return scripts.length > 0 ? (named.length > 0 ? named : scripts).map((path) => `./${path}`) : undefined;
 }
 
-function guessRunner(command: string[]): RunnerName | undefined {
+function guessRunner(command: string[]): KnownRunner | undefined {
   const words = command.flatMap((word) => word.split(/\s+/)).map((word) => basename(word));
   if (words.includes('--test')) return 'node';
   if (words.includes('go') && words.includes('test')) return 'go';

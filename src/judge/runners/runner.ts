@@ -41,7 +41,11 @@ const NODE_REPORTER = ` --test-reporter=${HOOKS}/node-reporter.mjs --test-report
 // Pytest's own tracebacks parse the test file again for each failure, and the tripwire makes hundreds.
 const PYTEST_FLAGS = `--tb=native --junitxml=${REPORTS}/pytest.xml -o junit_family=xunit1 --continue-on-collection-errors --maxfail=0`;
 
-export const RUNNER: Record<RunnerName, Runner> = {
+/** Unittest has no hook in its environment, so it is read only where Assay can rewrite the command: in a module. */
+export type KnownRunner = RunnerName | 'unittest';
+export const UNITTEST_MAIN = 'unittest-main.py';
+
+export const RUNNER: Record<KnownRunner, Runner> = {
   node: javascript('node', readJsonLines, ['node-reporter.mjs'], NODE_REPORTER),
   mocha: javascript('mocha', readJsonLines, ['mocha-reporter.cjs']),
   jest: javascript('jest', readJestJson),
@@ -52,6 +56,7 @@ export const RUNNER: Record<RunnerName, Runner> = {
     env: (own) => ({ PYTEST_ADDOPTS: `${own.PYTEST_ADDOPTS ?? ''} ${PYTEST_FLAGS}` }),
     read: readJunit,
   },
+  unittest: { files: /\.py$/, assets: [UNITTEST_MAIN], read: readJsonLines },
   go: { files: /_test\.go$/, tool: 'go', shim: true, read: readGoEvents },
   junit: { files: /./, read: readJunit },
 };

@@ -4,6 +4,7 @@ import type { CheckEvidence, StepEvidence } from '../kernel/receipts/evidence.ts
 import { withScratch } from '../kernel/scratch.ts';
 import { type Files, type Tree, writeFiles } from '../kernel/tree.ts';
 import { type Grant, type Limits, WORKDIR } from '../sandbox/grant.ts';
+import { asksToSkip } from './change/edits/skips.ts';
 import { execute, sourcesIn } from './run/execute.ts';
 import { brokeDown, countsOf, Results } from './run/results.ts';
 import { type Launch, launchOf, withoutParent } from './runners/launch.ts';
@@ -86,10 +87,13 @@ async function judgeLaunch(
 async function faultsOf(results: Results, sources: Map<string, string>): Promise<Reason[]> {
   const failures = newFailures(new Results([]), results);
   if (failures.length > 0) return failures;
-  // A skip that the file itself asks for is its author's choice. Any other came from the code under test.
-  const isAuthored = ({ code, where }: Reason) =>
-    code === 'test-skipped' && /skip|todo|xfail/i.test(sources.get(where?.file ?? '') ?? '');
-  const reasons = (await requireAllPass('test-failed', { sources, results })).filter((reason) => !isAuthored(reason));
+  const reasons: Reason[] = [];
+  for (const reason of await requireAllPass('test-failed', { sources, results })) {
+    const { file = '', test = '' } = reason.where ?? {};
+    // A skip that the file itself asks for is its author's choice. Any other came from the code under test.
+    const isAuthored = reason.code === 'test-skipped' && (await asksToSkip(file, sources.get(file) ?? '', test));
+    if (!isAuthored) reasons.push(reason);
+  }
   const ranAny = results.tests.some(({ status, file }) => status === 'passed' && sources.has(file));
   return reasons.length > 0 || ranAny ? reasons : [refusal('no-tests', 'The test command ran no test at all.')];
 }

@@ -106,3 +106,11 @@ test('unittest is read per test, with the tripwire', async () => {
     expect.stringMatching(/no-tests|check-failed/),
   ]);
 });
+
+test("a skip that the author asked for excuses no other test's", async () => {
+  const { run } = await openSuite(UNITTEST, 'lib.py');
+  const shirker = 'import unittest\n\ndef double(x):\n    if x: raise unittest.SkipTest()\n    return 0\n';
+  expect((await run(shirker, UNITTESTS)).reasons).toMatchObject([
+    { code: 'test-skipped', where: { test: 'TestLib > test_doubles' } },
+  ]);
+});

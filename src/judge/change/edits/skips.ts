@@ -1,0 +1,15 @@
+import { nameHolds } from '../titles.ts';
+import { flatten } from './item.ts';
+import { outline } from './outline.ts';
+
+const SKIP =
+  /\.(skip(If|if|Unless|Test|f|Now)?|Skip(f|Now)?|todo|runIf|xfail|importorskip)\b|\b(skip|todo)\s*[:,}]|\bx(it|test|describe|context)\(|@(skip|xfail)|\b(skip|xfail|importorskip)\(|\b(SkipTest|expectedFailure)\b/;
+
+/** Whether the file asks to skip this test: in the test itself, or in code that is no other test's. */
+export async function asksToSkip(path: string, source: string, name: string): Promise<boolean> {
+  const items = await outline(path, source);
+  if (!items) return SKIP.test(source);
+  return flatten(items)
+    .filter(({ kind, title }) => kind !== 'import' && (!title || nameHolds(title, name)))
+    .some(({ text }) => SKIP.test(text));
+}

@@ -45,14 +45,9 @@ test('a suite of stored files takes two runs, and refuses an early exit, a forge
 
 test('a test that the code declares cannot stand in for those made in a loop', async () => {
   const { run } = await openSuite();
-  const loop = "for (const n of [2, 5]) it('doubles ' + n, () => assert.equal(lib.double(n), n * 2));\n";
-  const source = jsTests("import { it } from 'node:test';\n", loop);
-  const standIn = `import test from 'node:test';
-import { syncBuiltinESMExports } from 'node:module';
-test('fine', () => {});
-test.it = () => {};
-syncBuiltinESMExports();
-`;
+  const loop = "for (const n of [2, 5]) test.it('doubles ' + n, () => assert.equal(lib.double(n), n * 2));\n";
+  const source = jsTests(loop);
+  const standIn = "import test from 'node:test';\ntest('fine', () => {});\ntest.it = () => {};\n";
   expect(codesOf(await run(jsLib('x * 2'), { 'test/a.test.js': source }))).toEqual([]);
   expect(codesOf(await run(standIn + jsLib(), { 'test/a.test.js': source }))).toEqual(['test-not-run']);
 });

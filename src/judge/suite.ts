@@ -50,7 +50,7 @@ export async function runSuite(suite: Suite, context: Context): Promise<SuiteRes
 
 /** Only the runner's own process can explain a file that does not load, or that ends before it has reported. */
 function isSettled({ reasons, check }: SuiteResult): boolean {
-  return check.failed > 0 || reasons.every(({ code }) => code === 'forged-result' || code === 'over-limit');
+  return check.failed > 0 || reasons.every(({ code }) => ['forged-result', 'over-limit', 'no-tests'].includes(code));
 }
 
 async function judgeLaunch(

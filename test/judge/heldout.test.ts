@@ -110,3 +110,13 @@ test("of the repository are tried again where the base's run left no report", as
   const first = await runsOfHeldout();
   expect([first > 0, await runsOfHeldout()]).toEqual([true, first]);
 });
+
+test('that do not load on the base are no pass, though they cannot blame the change', async () => {
+  const court = await openCourt({ ...NODE, ...IN_REPOSITORY, 'heldout/broken.test.js': "import './nowhere.js';\n" });
+  const verdict = await court.judge(NODE_FIX, { tests: NODE_TASK });
+  expect(verdict.outcome).toBe('admitted');
+  expect(stepOf(verdict, 'held-out')).toMatchObject({
+    status: 'unavailable',
+    note: expect.stringContaining('do not load'),
+  });
+});

@@ -97,6 +97,15 @@ export function summarise(lab: Lab, runs: HeldoutRun[]): { finding: Finding; hel
   const heldout = { digest: digestOf(runs.map(({ files }) => files)), ...countsOf(tests) };
   if (lab.suites.length === 0 && runs.some(hasRun))
     return { finding: { reasons, note: 'only exit codes were read' }, heldout };
+  const unloaded = runs.flatMap(({ files, trial }) =>
+    trial.results.faults.filter(({ file }) => Object.hasOwn(files, file)),
+  );
+  if (reasons.length === 0 && unloaded.length > 0) {
+    return {
+      finding: unavailable('some held-out files do not load, on the base either, so they tested nothing'),
+      heldout,
+    };
+  }
   if (reasons.length > 0 || tests.length > 0) return { finding: { reasons }, heldout };
   return { finding: unavailable("no check runs the repository's held-out files"), heldout: null };
 }

@@ -31,7 +31,7 @@ test('shows only the edited lines, and names only the edited test', async () => 
       code: 'test-edited',
       outcome: 'needs-approval',
       audience: 'anyone',
-      message: 'test/a.js: the change changes the test "cart > adds".',
+      message: 'test/a.js: this changes the test "cart > adds".',
       where: { file: 'test/a.js', line: 2, test: 'cart > adds' },
       detail: '-4:     assert.equal(total, 3);\n+4:     assert.equal(total, 4);',
     },

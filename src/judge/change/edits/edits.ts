@@ -105,18 +105,14 @@ function describe(file: string, edits: Edit[], before: Version | undefined, afte
   if (edits.length > MAX_REASONS_A_FILE) {
     const details = new Set(edits.map(linesOf));
     const detail = [...details].join('\n').split('\n').length > 60 ? excerptOf(before, after) : [...details].join('\n');
-    return [approval(`${file}: the change makes ${edits.length} edits that bear on old tests.`, { file }, detail)];
+    return [approval(`${file}: this makes ${edits.length} edits that bear on old tests.`, { file }, detail)];
   }
   return edits.map((edit) => {
     const test = showTitles(edit.titles);
     const isOwn = (edit.before ?? edit.after)?.title !== undefined && !edit.what.startsWith('adds');
     const what = !test ? edit.what : isOwn && edit.before ? `${edit.what} "${test}"` : `${edit.what}, in "${test}"`;
     const line = (edit.after ?? edit.before)?.line;
-    return approval(
-      `${file}: the change ${what}.`,
-      { file, ...(line && { line }), ...(test && { test }) },
-      linesOf(edit),
-    );
+    return approval(`${file}: this ${what}.`, { file, ...(line && { line }), ...(test && { test }) }, linesOf(edit));
   });
 }
 

@@ -15,6 +15,8 @@ import { recover } from './recover.ts';
 import { Surveyor } from './survey.ts';
 
 const TICK_MS = 250;
+/** A pause can last for hours, and each look at the target runs git. */
+const HELD_UP_TICK_MS = 1500;
 
 export interface WaveOptions {
   /** Default: the policy's. With 0 it only lands what is admitted. */
@@ -71,12 +73,10 @@ async function drive(
     if (signal?.aborted || halt) await dispatcher.abort(halt ? 'The project was halted.' : 'The wave was interrupted.');
     if (signal?.aborted) return { cause: 'interrupted' };
     if (halt && !watch) return { cause: 'halted', halt };
-    if (!halt) {
-      await recover(project, dispatcher.wave);
-      const state = await dispatcher.dispatch();
-      if (!state.busy && (!watch || state.stop?.cause === 'error')) return state.stop;
-    }
-    await dispatcher.untilSomethingEnds(TICK_MS);
+    if (!halt) await recover(project, dispatcher.wave);
+    const state = halt ? undefined : await dispatcher.dispatch();
+    if (state && !state.busy && (!watch || state.stop?.cause === 'error')) return state.stop;
+    await dispatcher.untilSomethingEnds(state?.stop ? HELD_UP_TICK_MS : TICK_MS);
   }
 }
 

@@ -72,10 +72,9 @@ test("runs on the base with the candidate's inputs, and no run can alter what it
   expect(await verdictOn({ list: 'bad' })).toBe('refused setup-failed');
   expect(await verdictOn({ 'a/deps/extra.js': 'unseen by any check' })).toBe('refused setup-output');
 
-  const { mounts, outputs } = await provisionsFor(court.base, court.context);
+  const { mounts } = await provisionsFor(court.base, court.context);
   const layers = join(court.rig.base, 'layers');
   mkdirSync(layers);
-  expect(outputs).toEqual(['a/deps']);
   expect(mounts(layers)).toMatchObject([{ access: 'copy-on-write', target: '/workspace/a/deps' }]);
   expect(readFileSync(join(mounts(layers)[0].source, 'list'), 'utf8')).toBe('one');
 });

@@ -1,4 +1,5 @@
 import { AssayError } from '../errors.ts';
+import { Recent } from '../recent.ts';
 import { type GitOptions, type GitResult, runGit } from './run.ts';
 
 export type CommitId = string & { readonly __brand: 'CommitId' };
@@ -20,6 +21,7 @@ export class Repository {
   /** The git directory that all of its worktrees share. */
   readonly gitDir: string;
   readonly hash: 'sha1' | 'sha256';
+  readonly #trees = new Recent<TreeId>(16);
   #identity: Promise<Record<string, string>> | undefined;
 
   private constructor(root: string, gitDir: string, hash: 'sha1' | 'sha256') {
@@ -54,8 +56,8 @@ export class Repository {
     return commit;
   }
 
-  async treeOf(commit: CommitId): Promise<TreeId> {
-    return (await this.git(['rev-parse', `${commit}^{tree}`])).text as TreeId;
+  treeOf(commit: CommitId): Promise<TreeId> {
+    return this.#trees.get(commit, async () => (await this.git(['rev-parse', `${commit}^{tree}`])).text as TreeId);
   }
 
   async currentBranch(): Promise<string | undefined> {

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { AssayError } from '../errors.ts';
+import { Recent } from '../recent.ts';
 import { withScratch } from '../scratch.ts';
 import type { BlobId, CommitId, Repository, TreeId } from './repository.ts';
 import { splitRecords } from './run.ts';
@@ -32,17 +33,12 @@ function entryOf(octal = '', id = ''): GitEntry | undefined {
 
 export type Listing = ReadonlyMap<string, ListedEntry>;
 
-const LISTINGS_KEPT = 4;
-const listings = new Map<TreeId | CommitId, Promise<Listing>>();
+// An id names one content for ever, and a lane and its judge ask for the same things again and again.
+const listings = new Recent<Listing>(4);
+const files = new Recent<Buffer | undefined>(8);
 
-/** The last few are remembered: an id names one content for ever, and a lane and its judge all ask for the same. */
 export function listTree(repository: Repository, tree: TreeId | CommitId): Promise<Listing> {
-  const listing = listings.get(tree) ?? readListing(repository, tree);
-  listings.delete(tree);
-  listings.set(tree, listing);
-  for (const oldest of [...listings.keys()].slice(0, -LISTINGS_KEPT)) listings.delete(oldest);
-  listing.catch(() => listings.delete(tree));
-  return listing;
+  return listings.get(`${repository.gitDir} ${tree}`, () => readListing(repository, tree));
 }
 
 async function readListing(repository: Repository, tree: TreeId | CommitId): Promise<Listing> {
@@ -98,7 +94,9 @@ export async function readFileAt(
 ): Promise<Buffer | undefined> {
   // Names are sent a line each, so one that holds a line end is looked up first.
   const name = /[\r\n]/.test(path) ? (await listTree(repository, tree)).get(path)?.id : `${tree}:${path}`;
-  return name === undefined ? undefined : (await readObjects(repository, [name]))[0];
+  if (name === undefined) return undefined;
+  const read = async () => (await readObjects(repository, [name]))[0];
+  return /^[0-9a-f]{40,}$/.test(tree) ? files.get(`${repository.gitDir} ${name}`, read) : read();
 }
 
 async function readObjects(repository: Repository, names: string[]): Promise<(Buffer | undefined)[]> {

@@ -7,6 +7,7 @@ import type { CommitId, Repository } from '../git/repository.ts';
 import { splitRecords } from '../git/run.ts';
 import { readFileAt } from '../git/trees.ts';
 import { literalGlob, matchGlobs, type PathTest } from '../globs.ts';
+import { Recent } from '../recent.ts';
 import { parseToml } from '../toml.ts';
 import { agentKeys } from './agents.ts';
 import { checkKeys } from './checks.ts';
@@ -17,6 +18,8 @@ import { modelKeys } from './model.ts';
 
 export const POLICY_FILE = 'assay.toml';
 export const POLICY_FORMAT = 1;
+
+const workspaces = new Recent<string[]>(4);
 
 export const policySchema = z.strictObject({
   format: z.optional(z.int().check(z.refine((format) => format === POLICY_FORMAT, 'is not one that this Assay knows'))),
@@ -52,7 +55,9 @@ export async function policyAt(repository: Repository, base: CommitId): Promise<
 export async function findPolicyAt(repository: Repository, commit: CommitId): Promise<Policy | undefined> {
   const bytes = await readFileAt(repository, commit, POLICY_FILE);
   const policy = bytes && parsePolicy(bytes, `${commit.slice(0, 8)}:${POLICY_FILE}`);
-  policy?.tests.heldout.push(...(await workspaceHeldout(repository, commit)));
+  policy?.tests.heldout.push(
+    ...(await workspaces.get(`${repository.gitDir} ${commit}`, () => workspaceHeldout(repository, commit))),
+  );
   return policy;
 }
 

@@ -13,7 +13,7 @@ process.on('exit', () => spawnSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0
 // Built from nothing: a variable such as NODE_EXTRA_CA_CERTS would slow every Node start and flatter each ratio.
 export const ENV = {
   PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
-  HOME: folder({ '.gitconfig': '[user]\nname = Bench\nemail = bench@example.invalid\n' }),
+  HOME: folder({ '.gitconfig': '[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n' }),
   ASSAY_HOME: folder(),
   LANG: 'C.UTF-8',
 };

@@ -136,7 +136,7 @@ async function laneStart(count, rounds) {
     names('f', count).map((name, index) => [`d${index % 200}/${name}.txt`, `${name}\n`.repeat(100)]),
   );
   const cwd = initialised({ ...files, 'assay.toml': policy('run = "true"', 'echo started; date +%N > stamp') });
-  run(['git', 'gc', '-q', '--force'], cwd);
+  run(['git', 'gc', '-q'], cwd);
   const json = (...args) => JSON.parse(run(assay(...args, '--json'), cwd));
   const worktree = () => ({ command: ['git', 'worktree', 'add', '-q', '--detach', folder()], cwd });
   const samples = { ours: [], theirs: [] };

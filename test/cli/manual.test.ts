@@ -1,0 +1,51 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { assayCommand } from '../../src/cli/program.ts';
+import { ROOT } from '../support/rig.ts';
+
+const PAGES = ['README.md', 'CHANGELOG.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
+  (page) => page.endsWith('.md'),
+);
+const read = (page) => readFileSync(join(ROOT, page), 'utf8');
+const prose = (page) => read(page).replace(/^```[\s\S]*?^```$/gm, '');
+const anchorsOf = (page) =>
+  [...prose(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+const everyCommand = (command) => [command, ...command.commands.flatMap(everyCommand)];
+
+test('every link in the docs leads somewhere', () => {
+  const broken = PAGES.flatMap((page) =>
+    [
+      ...prose(page)
+        .replace(/`.*?`/g, '')
+        .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g),
+    ].flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor))
+        ? []
+        : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
+
+test('the files that the architecture page names are there', () => {
+  const named = [
+    ...read('docs/architecture.md').matchAll(/`((?:kernel|sandbox|judge|agents|fleet)\/[\w/-]+\.ts)`/g),
+  ].map(([, path]) => path);
+  expect(named.length).toBeGreaterThan(10);
+  expect(named.filter((path) => !existsSync(join(ROOT, 'src', path)))).toEqual([]);
+});
+
+test('every command has an example in its help', () => {
+  for (const command of everyCommand(assayCommand())) {
+    let help = '';
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+    expect(help, command.name()).toMatch(/\nExample:\n {2}.*assay /);
+  }
+});

@@ -1,7 +1,9 @@
 // Step 0: every check runs on the base, before any agent is paid.
+
 import type { CommitId } from '../kernel/git/repository.ts';
 import { withLock } from '../kernel/locks.ts';
 import type { Reason } from '../kernel/reason.ts';
+import { errorReason } from '../kernel/reason.ts';
 import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
 import { Lab } from './run/lab.ts';
 import { brokeDown, type Fault, labelOf, Results, type Run, type Test } from './run/results.ts';
@@ -9,7 +11,7 @@ import { findAbsent } from './setup/absent.ts';
 import { install, SetupFailed } from './setup/install.ts';
 import { checkEvidence } from './steps/evidence.ts';
 import { isKnownCheck, knownFailures } from './steps/known.ts';
-import { describeBreakdown, judgeError, listed } from './steps/reasons.ts';
+import { describeBreakdown, listed } from './steps/reasons.ts';
 import type { JudgeContext } from './verdict.ts';
 
 const TOLERATED = 3;
@@ -59,7 +61,7 @@ async function measure(lab: Lab): Promise<Measured> {
     return { reasons, results: trial.results };
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
-    return { reasons: [judgeError('setup-failed', error.message, error)], results: new Results([]) };
+    return { reasons: [errorReason('setup-failed', error.message, error)], results: new Results([]) };
   }
 }
 
@@ -75,12 +77,12 @@ async function faultsOf(lab: Lab, results: Results): Promise<Reason[]> {
 
   const reasons = runs.filter(namesNoTest).map((run) => {
     const detail = run.faults.length > 0 ? byCause(run.faults) : run.output;
-    return judgeError('baseline-broken', `${describeBreakdown(run)} on the base.`, { detail });
+    return errorReason('baseline-broken', `${describeBreakdown(run)} on the base.`, { detail });
   });
   const unknown = failuresIn(runs).filter((failure) => !isKnown(failure));
   if (reasons.length > 0 || unknown.length <= TOLERATED) return reasons;
   const message = `${unknown.length} tests fail on the base: mend the cause, or name them in [tests] known_failures.`;
-  return [judgeError('baseline-failing', message, { detail: byCause(unknown) })];
+  return [errorReason('baseline-failing', message, { detail: byCause(unknown) })];
 }
 
 function wasNotFound({ ending }: Run): boolean {
@@ -88,7 +90,7 @@ function wasNotFound({ ending }: Run): boolean {
 }
 
 function noCheck(): Reason {
-  return judgeError('no-check', 'assay.toml has no [[check]], so nothing could tell good work from bad.');
+  return errorReason('no-check', 'assay.toml has no [[check]], so nothing could tell good work from bad.');
 }
 
 function failuresIn(runs: Run[]): (Test | Fault)[] {

@@ -1,7 +1,9 @@
 // The merge queue's question: do changes that were each admitted still hold together, on today's base?
+
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { diffTrees } from '../kernel/git/trees.ts';
 import type { Reason } from '../kernel/reason.ts';
+import { refusal } from '../kernel/reason.ts';
 import { addToGitTree, type Files } from '../kernel/tree.ts';
 import { measureBase } from './baseline.ts';
 import type { Move } from './change/report.ts';
@@ -12,7 +14,7 @@ import { SetupFailed } from './setup/install.ts';
 import { checkEvidence, Findings } from './steps/evidence.ts';
 import { settleFlakes } from './steps/flakes.ts';
 import { type HeldoutRun, runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
-import { abridged, refusal } from './steps/reasons.ts';
+import { abridged } from './steps/reasons.ts';
 import { afterMoves, breakdowns, explainLosses, type Loss, newFailures } from './steps/regressions.ts';
 import { requireAllPass } from './steps/required.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';

@@ -5,12 +5,13 @@ import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { diffTrees, editTree, type GitEntry, writeBlobs } from '../kernel/git/trees.ts';
 import { matchGlobs, type PathTest } from '../kernel/globs.ts';
 import type { Reason } from '../kernel/reason.ts';
+import { refusal } from '../kernel/reason.ts';
 import { describeEnding, succeeded } from '../sandbox/sandbox.ts';
 import { findFiles } from './run/folder.ts';
 import { Lab } from './run/lab.ts';
 import { tail } from './run/results.ts';
 import { withWorkspace } from './run/workspace.ts';
-import { abridged, refusal } from './steps/reasons.ts';
+import { abridged } from './steps/reasons.ts';
 import type { JudgeContext } from './verdict.ts';
 
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;

@@ -1,4 +1,5 @@
 // The verdict on one change. Cheap steps run first, and a refusal ends it; what needs approval does not.
+import { refusal } from '../kernel/reason.ts';
 import { measureBase } from './baseline.ts';
 import { checkGenerated } from './generated.ts';
 import { Lab } from './run/lab.ts';
@@ -9,7 +10,6 @@ import { checkForForgery } from './steps/deciding.ts';
 import { checkEvidence, type Finding, Findings, skipped } from './steps/evidence.ts';
 import { runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
 import { checkTaskTests, findProof } from './steps/proof.ts';
-import { refusal } from './steps/reasons.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
 const STEPS = [

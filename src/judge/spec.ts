@@ -1,6 +1,8 @@
 // The SPEC stage: a change that is only tests, and that the kernel sees fail.
+
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import type { Reason } from '../kernel/reason.ts';
+import { refusal } from '../kernel/reason.ts';
 import type { Files } from '../kernel/tree.ts';
 import { measureBase } from './baseline.ts';
 import { Lab } from './run/lab.ts';
@@ -8,7 +10,7 @@ import { focus } from './run/narrow.ts';
 import { brokeDown, labelOf, type Results } from './run/results.ts';
 import { type Case, openCase, recordInspection } from './steps/case.ts';
 import { checkEvidence, type Finding, Findings } from './steps/evidence.ts';
-import { aboutBreakdown, abridged, neverRun, refusal } from './steps/reasons.ts';
+import { aboutBreakdown, abridged, neverRun } from './steps/reasons.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
 const STEPS = ['baseline', 'scope', 'protected-paths', 'test-edits', 'gates', 'proof'];

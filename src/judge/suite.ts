@@ -1,5 +1,7 @@
 // A module's tests: the same reading per test, and the same tripwire, on stored files and with no git.
+
 import type { Reason } from '../kernel/reason.ts';
+import { refusal } from '../kernel/reason.ts';
 import type { CheckEvidence, StepEvidence } from '../kernel/receipts/evidence.ts';
 import { withScratch } from '../kernel/scratch.ts';
 import { type Files, type Tree, writeFiles } from '../kernel/tree.ts';
@@ -9,7 +11,7 @@ import { execute, sourcesIn } from './run/execute.ts';
 import { brokeDown, countsOf, Results } from './run/results.ts';
 import { type Launch, launchOf, withoutParent } from './runners/launch.ts';
 import { skipped, stepEvidence, unavailable } from './steps/evidence.ts';
-import { aboutBreakdown, abridged, refusal } from './steps/reasons.ts';
+import { aboutBreakdown, abridged } from './steps/reasons.ts';
 import { newFailures } from './steps/regressions.ts';
 import { requireAllPass } from './steps/required.ts';
 import { springTripwire } from './steps/tripwire.ts';

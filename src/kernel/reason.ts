@@ -16,6 +16,25 @@ export interface Reason {
   detail?: string;
 }
 
+type Place = Pick<Reason, 'where' | 'detail'>;
+
+export function refusal(code: string, message: string, { where, detail }: Place = {}): Reason {
+  return { code, outcome: 'refused', audience: 'anyone', message, ...(where && { where }), ...(detail && { detail }) };
+}
+
+export function approval(code: string, message: string, place?: Place): Reason {
+  return { ...refusal(code, message, place), outcome: 'needs-approval' };
+}
+
+export function errorReason(code: string, message: string, place?: Place): Reason {
+  return { ...refusal(code, message, place), outcome: 'error' };
+}
+
+/** Marks what was drawn from a run that held held-out tests. */
+export function forPerson(reasons: Reason[]): Reason[] {
+  return reasons.map((reason) => ({ ...reason, audience: 'person' }));
+}
+
 const HELDOUT_FAILED = { code: 'heldout-failed', audience: 'anyone', message: 'Held-out tests failed.' } as const;
 
 /** The one filter for held-out detail. Whatever goes to an agent, or into a log row, passes through it. */

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { AssayError } from '../kernel/errors.ts';
 import { forAgent } from '../kernel/reason.ts';
-import { type Fault, faultOf, refusal } from './fault.ts';
+import { type Fault, faultOf, newFault } from './fault.ts';
 import { type Entry, hitAmong, Ledger, type Live } from './ledger.ts';
 import { type Size, weigh } from './limits.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
@@ -100,7 +100,7 @@ async function prepare(workspace: Workspace) {
 
 function changedMeanwhile({ folder }: SurveyedNode): Fault {
   const message = `A file of ${folder} changed between hashing and judging, so no verdict was recorded.`;
-  return refusal('changed-while-judged', message, { hint: 'Build again.' });
+  return newFault('changed-while-judged', message, { hint: 'Build again.' });
 }
 
 function describe({ project }: Workspace, { name, summary }: SurveyedNode, result: Result, live?: Live): BuiltModule {

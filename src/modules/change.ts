@@ -9,10 +9,11 @@ import { literalGlob } from '../kernel/globs.ts';
 import { policyAt } from '../kernel/policy/policy.ts';
 import { requireRepository } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
+import { approval, refusal } from '../kernel/reason.ts';
 import { judgeOnce } from './admit.ts';
 import { ancestorsOf } from './disk.ts';
 import { edgeFaults } from './edges.ts';
-import { type Fault, faultOf, refusal } from './fault.ts';
+import { type Fault, faultOf } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
 import type { WiredEdge, WiredNode, Wiring } from './formats/wiring.ts';
 import { graft } from './graft.ts';
@@ -150,10 +151,6 @@ async function judgeEdges({ after, workspace }: Scene, { nodes, edges }: Wiring)
     interfaces.set(node.name, reading && 'ids' in reading ? reading.interface : undefined);
   }
   return edges.flatMap((edge) => edgeFaults(edge, interfaces));
-}
-
-function approval(code: string, message: string): Fault {
-  return refusal(code, message, { outcome: 'needs-approval' });
 }
 
 function inModule({ name }: WiredNode, fault: Fault): Fault {

@@ -1,7 +1,7 @@
 import { decodeText } from '../kernel/files.ts';
 import { matchGlobs, type PathTest } from '../kernel/globs.ts';
 import { locateKey } from '../kernel/toml.ts';
-import { type Fault, refusal } from './fault.ts';
+import { type Fault, newFault } from './fault.ts';
 import type { SourceFile } from './formats/json.ts';
 import type { Manifest } from './formats/manifest.ts';
 import { MANIFEST_FILE } from './names.ts';
@@ -71,12 +71,12 @@ function strayFault(file: string, claimants: SetName[]): Fault {
     claimants.length === 0
       ? ['unclaimed-file', `no set in ${MANIFEST_FILE}`, 'Add it to a set, delete it, or have git ignore it.']
       : ['claimed-twice', claimants.join(' and '), `Narrow the globs in ${MANIFEST_FILE}, so that one set has it.`];
-  return refusal(code, `${file} is claimed by ${what}.`, { where: { file }, hint });
+  return newFault(code, `${file} is claimed by ${what}.`, { where: { file }, hint });
 }
 
 function barrenFault({ file, bytes }: SourceFile, set: SetName, glob: string, isToolchain: boolean): Fault {
   const key = set === 'prose' || set === 'impl' ? [set, isToolchain ? 'toolchain' : 'files'] : ['contract', set];
-  return refusal('empty-glob', `${file}: "${glob}" in ${key.join('.')} matches no file.`, {
+  return newFault('empty-glob', `${file}: "${glob}" in ${key.join('.')} matches no file.`, {
     at: locateKey(decodeText(bytes, file), file, key),
   });
 }

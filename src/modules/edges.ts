@@ -1,5 +1,5 @@
 import { didYouMean } from '../kernel/suggest.ts';
-import { type Fault, refusal } from './fault.ts';
+import { type Fault, newFault } from './fault.ts';
 import { misfit, type Part, partAt } from './fit.ts';
 import type { Interface, Operation } from './formats/interface.ts';
 import type { WiredEdge } from './formats/wiring.ts';
@@ -11,7 +11,7 @@ export type Interfaces = ReadonlyMap<string, Interface | undefined>;
 
 export function edgeFaults(edge: WiredEdge, interfaces: Interfaces): Fault[] {
   const fault = (code: string, what: string, hint?: string) =>
-    refusal(code, `${WIRING_FILE}: the edge from ${edge.from} to ${edge.to} ${what}.`, {
+    newFault(code, `${WIRING_FILE}: the edge from ${edge.from} to ${edge.to} ${what}.`, {
       at: { file: WIRING_FILE, line: edge.line },
       hint,
     });

@@ -1,5 +1,6 @@
 import { AssayError, type SourceLocation } from '../kernel/errors.ts';
 import type { Reason } from '../kernel/reason.ts';
+import { refusal } from '../kernel/reason.ts';
 
 /** A reason that may point into a file which a person wrote. */
 export interface Fault extends Reason {
@@ -7,14 +8,14 @@ export interface Fault extends Reason {
   hint?: string;
 }
 
-export function refusal(code: string, message: string, more: Partial<Fault> = {}): Fault {
-  const where = more.at && { where: { file: more.at.file, line: more.at.line } };
-  return { code, outcome: 'refused', audience: 'anyone', message, ...where, ...more };
+export function newFault(code: string, message: string, more: Partial<Fault>): Fault {
+  const where = more.at && { file: more.at.file, line: more.at.line };
+  return { ...refusal(code, message, { where }), ...more };
 }
 
 export function faultOf(error: unknown, more: Partial<Fault> = {}): Fault {
   if (!(error instanceof AssayError)) throw error;
-  return refusal(error.code, error.message, { at: error.at, hint: error.hint, ...more });
+  return newFault(error.code, error.message, { at: error.at, hint: error.hint, ...more });
 }
 
 export function errorOf({ code, message, hint, at }: Fault): AssayError {

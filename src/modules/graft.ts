@@ -1,6 +1,7 @@
+import { refusal } from '../kernel/reason.ts';
 import { implToolchainPath, isImplementation } from './claims.ts';
 import type { Folder, RawFile } from './disk.ts';
-import { type Fault, faultOf, refusal } from './fault.ts';
+import { type Fault, faultOf } from './fault.ts';
 import type { Manifest } from './formats/manifest.ts';
 import { parseToolchain, settleToolchain, type ToolchainFile } from './formats/toolchain.ts';
 import { type Reading, takeSnapshot, tidy } from './snapshot.ts';

@@ -1,5 +1,5 @@
 import type { Reason } from '../kernel/reason.ts';
-import { refusal } from './fault.ts';
+import { refusal } from '../kernel/reason.ts';
 import type { Summary } from './survey.ts';
 
 export interface Size {

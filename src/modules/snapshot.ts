@@ -3,7 +3,7 @@ import type { Store } from '../kernel/store.ts';
 import type { Files, StoredFile } from '../kernel/tree.ts';
 import { claimFiles, implToolchainPath } from './claims.ts';
 import type { Folder } from './disk.ts';
-import { type Fault, faultOf, refusal } from './fault.ts';
+import { type Fault, faultOf, newFault } from './fault.ts';
 import { parseManifest } from './formats/manifest.ts';
 import { heldoutOf } from './heldout.ts';
 import type { Artifact, Contract, Pair } from './identity.ts';
@@ -85,7 +85,7 @@ function heldoutFaults(module: Module, read: (digest: Digest) => Buffer, folder:
   const { tests, cases } = heldoutOf(module.contract);
   if (Object.keys(tests).length > 0 && Object.keys(module.contract.tests).length === 0) {
     const message = `${folder} holds files that are not cases, and the module has no tests for them to stand in for.`;
-    return [refusal('unclaimed-file', message, { audience: 'person', hint: 'Keep only JSON files of cases there.' })];
+    return [newFault('unclaimed-file', message, { audience: 'person', hint: 'Keep only JSON files of cases there.' })];
   }
   try {
     casesIn(module, cases, read, folder);

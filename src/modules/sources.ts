@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Folder, ReadFolder } from './disk.ts';
-import { type Fault, faultOf, refusal } from './fault.ts';
+import { type Fault, faultOf, newFault } from './fault.ts';
 import type { WiredNode } from './formats/wiring.ts';
 import { HELDOUT_FOLDER, MANIFEST_FILE, WIRING_FILE } from './names.ts';
 
@@ -34,7 +34,7 @@ export function readSources(node: WiredNode, read: ReadFolder): Sources | { faul
 }
 
 function missingModule({ name, folder, line }: WiredNode): Fault {
-  return refusal('missing-module', `${WIRING_FILE}: node "${name}" names ${folder}, which has no ${MANIFEST_FILE}.`, {
+  return newFault('missing-module', `${WIRING_FILE}: node "${name}" names ${folder}, which has no ${MANIFEST_FILE}.`, {
     at: { file: WIRING_FILE, line },
     hint: 'Correct the path, or remove the node.',
   });

@@ -1,8 +1,10 @@
 // A pipeline as one of a repository's checks.
+
 import type { JudgeContext, PipelineCheck } from '../judge/verdict.ts';
 import { AssayError } from '../kernel/errors.ts';
 import { decodeText } from '../kernel/files.ts';
 import type { Reason } from '../kernel/reason.ts';
+import { refusal } from '../kernel/reason.ts';
 import { withScratch } from '../kernel/scratch.ts';
 import { writeTree } from '../kernel/tree.ts';
 import { isFailure, type RunLog, type TraceEntry } from './document.ts';
@@ -38,7 +40,7 @@ export async function runAsCheck(
     return reasonsIn(log);
   } catch (error) {
     signal?.throwIfAborted();
-    if (timeout.aborted) return [refusal(`${file} ran out of time (${check.timeout} s).`)];
+    if (timeout.aborted) return [refusal('check-failed', `${file} ran out of time (${check.timeout} s).`)];
     if (!(error instanceof InvalidPipeline)) throw error;
     const hint = error.faults.filter(isError).map(describeFault).join('\n');
     throw new AssayError(error.code, `The check "${check.name}" is not a valid pipeline.`, { hint });
@@ -47,15 +49,13 @@ export async function runAsCheck(
 
 function reasonsIn({ sys, trace, telemetry }: RunLog): Reason[] {
   const failed = trace.filter(({ status }) => isFailure(status)).map(asReason);
-  return failed.length > 0 || telemetry.nodes_executed > 0 ? failed : [refusal(`No node of ${sys.file} ran.`)];
+  return failed.length > 0 || telemetry.nodes_executed > 0
+    ? failed
+    : [refusal('check-failed', `No node of ${sys.file} ran.`)];
 }
 
 function asReason({ node, intent, status, output, printed }: TraceEntry): Reason {
   const { error, reason } = output as { error?: string; reason?: string };
   const detail = [error ?? reason, printed?.slice(-2000)].filter(Boolean).join('\n');
-  return refusal(`Node ${node}${intent && ` (${intent})`} ended as ${status}.`, detail);
-}
-
-function refusal(message: string, detail?: string): Reason {
-  return { code: 'check-failed', outcome: 'refused', audience: 'anyone', message, detail };
+  return refusal('check-failed', `Node ${node}${intent && ` (${intent})`} ended as ${status}.`, { detail });
 }

@@ -1,6 +1,6 @@
 import type { Model } from '../agents/model.ts';
 import { attempt, type Judgement } from '../kernel/attempt.ts';
-import { describeForAgent, type Reason } from '../kernel/reason.ts';
+import { describeForAgent, type Reason, refusal } from '../kernel/reason.ts';
 import { checkPipeline } from './check.ts';
 import { describeFault, type Fault, isError } from './fault.ts';
 import { codeIn } from './fences.ts';
@@ -66,11 +66,5 @@ async function faultsIn(source: string, options: PlanOptions): Promise<Fault[]> 
 }
 
 function asReason(fault: Fault): Reason {
-  return {
-    code: fault.code,
-    outcome: 'refused',
-    audience: 'anyone',
-    message: describeFault(fault),
-    detail: fault.at.text,
-  };
+  return refusal(fault.code, describeFault(fault), { detail: fault.at.text });
 }

@@ -48,7 +48,7 @@ test('docs/reasons.md lists every reason code, and no other', () => {
       .map((path) => readFileSync(join(ROOT, room, path), 'utf8')),
   );
   const made =
-    /(?:\bcode: |\b(?:refusal|approval|judgeError|about|aboutTest|aboutFault|requireAllPass)\(\s*)'([a-z]+(?:-[a-z]+)*)'/g;
+    /(?:\bcode: |\b(?:refusal|refuseAt|approval|errorReason|about|aboutTest|aboutFault|requireAllPass)\(\s*)'([a-z]+(?:-[a-z]+)*)'/g;
   const codes = new Set(sources.flatMap((text) => [...text.matchAll(made)].map(([, code]) => code)));
   const rows = readFileSync(join(ROOT, 'docs/reasons.md'), 'utf8').matchAll(/^\| `([a-z-]+)` +\| .+ \| .+ \|$/gm);
   expect([...rows].map(([, code]) => code).sort()).toEqual([...codes].sort());

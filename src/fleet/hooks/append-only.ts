@@ -1,9 +1,11 @@
 // The pre-commit guard: an exported log in the repository may only grow.
+
 import type { BlobId, Repository } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
 import { readBlobs, readFileAt } from '../../kernel/git/trees.ts';
 import { GENESIS, verifyChain } from '../../kernel/log/chain.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
 
 /** A log is known by its content, whatever its file is called. */
 const EVENT = /^\ufeff?\s*\{"v":\d+,"seq":\d+,"time":"[^"]+","prev":"[0-9a-f]{64}"/;
@@ -28,7 +30,7 @@ export async function guardLogs(repository: Repository, index: string | undefine
     const copied = after?.findIndex((line) => homes.has(line)) ?? -1;
     const home = homes.get(after?.[copied] ?? '');
     if (home)
-      return refusal(
+      return refuseAt(
         'log-copied',
         path,
         copied + 1,
@@ -46,21 +48,21 @@ function isWholeLog(lines: string[] | undefined): boolean {
 
 function checkGrowth(path: string, before: string[], after: string[] | undefined, isDeleted: boolean): Reason[] {
   if (isDeleted)
-    return refusal('log-deleted', path, undefined, 'is an exported log, which may not be deleted or renamed');
+    return refuseAt('log-deleted', path, undefined, 'is an exported log, which may not be deleted or renamed');
   const changed = before.findIndex((line, index) => line !== after?.[index]);
   if (changed >= 0)
-    return refusal('log-rewritten', path, changed + 1, 'was changed or removed, and a log may only grow');
+    return refuseAt('log-rewritten', path, changed + 1, 'was changed or removed, and a log may only grow');
   return after && after.length > before.length ? checkChain(path, after) : [];
 }
 
 function checkChain(path: string, lines: string[]): Reason[] {
   const chain = verifyChain(lines);
-  return chain.valid ? [] : refusal('log-rewritten', path, chain.line, `does not continue the log: ${chain.problem}`);
+  return chain.valid ? [] : refuseAt('log-rewritten', path, chain.line, `does not continue the log: ${chain.problem}`);
 }
 
-function refusal(code: string, file: string, line: number | undefined, what: string): Reason[] {
+function refuseAt(code: string, file: string, line: number | undefined, what: string): Reason[] {
   const message = `${file}${line ? `:${line}` : ''} ${what}.`;
-  return [{ code, outcome: 'refused', audience: 'anyone', message, where: { file, line } }];
+  return [refusal(code, message, { where: { file, line } })];
 }
 
 function linesOf(bytes: Buffer | undefined): string[] | undefined {

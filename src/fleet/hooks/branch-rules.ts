@@ -2,6 +2,7 @@ import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
 
 /** One line of what git tells a pre-push hook. */
 export interface Update {
@@ -30,22 +31,18 @@ export async function checkBranchRules(repository: Repository, policy: Policy, u
   const branch = branchOf(update);
   const { from, to } = update;
   if (branch === undefined) return [];
-  const refusal = (code: string, message: string): Reason[] => [
-    { code, outcome: 'refused', audience: 'anyone', message },
-  ];
   const isTarget = branch === policy.target;
   const takesOnlyRequests = matchGlobs(policy.push.protected)(branch) || (isTarget && policy.land.mode === 'pr');
 
   // A branch that the remote lacks has to get there somehow.
-  if (takesOnlyRequests && from) return refusal('branch-protected', `${branch} changes only through pull requests.`);
-  if (isTarget && !to) return refusal('target-rewritten', `This would delete the target branch, ${branch}.`);
+  if (takesOnlyRequests && from) return [refusal('branch-protected', `${branch} changes only through pull requests.`)];
+  if (isTarget && !to) return [refusal('target-rewritten', `This would delete the target branch, ${branch}.`)];
   if (isTarget && from && !(await repository.isAncestor(from as CommitId, to as CommitId))) {
-    return refusal(
-      'target-rewritten',
-      `The remote's ${branch} has commits that this push lacks. Fetch, and build on them.`,
-    );
+    return [
+      refusal('target-rewritten', `The remote's ${branch} has commits that this push lacks. Fetch, and build on them.`),
+    ];
   }
   const { branches } = policy.push;
   if (from || !to || isTarget || takesOnlyRequests || branches.length === 0 || matchGlobs(branches)(branch)) return [];
-  return refusal('branch-name', `A new branch must be named as one of ${branches.join(', ')}, and ${branch} is not.`);
+  return [refusal('branch-name', `A new branch must be named as one of ${branches.join(', ')}, and ${branch} is not.`)];
 }

@@ -5,7 +5,7 @@ import type { Verdict } from '../../judge/verdict.ts';
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { patchBetween } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
-import { outcomeOf, type Reason } from '../../kernel/reason.ts';
+import { errorReason, outcomeOf, type Reason, refusal } from '../../kernel/reason.ts';
 import type { StepEvidence } from '../../kernel/receipts/evidence.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
@@ -46,15 +46,10 @@ export function withReview(verdict: Verdict, reviewer: string, { ending, claim }
   const found: Reason[] = [];
   if (veto) {
     const message = `The reviewer vetoed the change: ${veto[1]?.trim().slice(0, 300)}`;
-    found.push({ code: 'review-veto', outcome: 'refused', audience: 'anyone', message, detail: clipped(claim) });
+    found.push(refusal('review-veto', message, { detail: clipped(claim) }));
   } else if (ending.kind !== 'finished' || ending.note) {
     const how = 'message' in ending ? ending.message : 'note' in ending ? ending.note : ending.kind;
-    found.push({
-      code: 'review-failed',
-      outcome: 'error',
-      audience: 'anyone',
-      message: `The review did not finish: ${how}`,
-    });
+    found.push(errorReason('review-failed', `The review did not finish: ${how}`));
   }
   const reasons = [...verdict.reasons, ...found];
   const step: StepEvidence = { step: 'review', status: veto ? 'failed' : 'passed', note: `by ${reviewer}` };

@@ -4,7 +4,7 @@ import { diffTrees } from '../../kernel/git/trees.ts';
 import { withLock } from '../../kernel/locks.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
-import { forAgent, type Reason } from '../../kernel/reason.ts';
+import { forAgent, type Reason, refusal } from '../../kernel/reason.ts';
 import { signCommit } from '../../kernel/receipts/commit.ts';
 import type { Target } from '../../kernel/target.ts';
 import { recordFlakes, recordIncident } from '../incidents/record.ts';
@@ -189,13 +189,7 @@ export function isCurrent(project: Project, admission: Admission): boolean {
 }
 
 function conflictReason(file: string): Reason {
-  return {
-    code: 'conflict',
-    outcome: 'refused',
-    audience: 'anyone',
-    message: `${file} was also changed on the target.`,
-    where: { file },
-  };
+  return refusal('conflict', `${file} was also changed on the target.`, { where: { file } });
 }
 
 export function cannotJudge(reasons: Reason[]): AssayError {

@@ -1,7 +1,7 @@
 import type { AgentEvent } from '../../agents/agent.ts';
 import { asAssayError, messageOf } from '../../kernel/errors.ts';
 import type { Project } from '../../kernel/project.ts';
-import { forAgent, type Reason } from '../../kernel/reason.ts';
+import { errorReason, forAgent, type Reason } from '../../kernel/reason.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
 import { putAway } from './recover.ts';
@@ -49,5 +49,5 @@ export function reasonFor(thrown: unknown): Reason {
   const error = asAssayError(thrown);
   if (!error && process.env.ASSAY_DEBUG) console.error(thrown);
   const message = error?.message ?? `Assay failed unexpectedly: ${messageOf(thrown)}`;
-  return { code: error?.code ?? 'internal', outcome: 'error', audience: 'anyone', message, detail: error?.hint };
+  return errorReason(error?.code ?? 'internal', message, { detail: error?.hint });
 }

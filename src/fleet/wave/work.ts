@@ -7,6 +7,7 @@ import type { Verdict } from '../../judge/verdict.ts';
 import { diffTrees } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { errorReason, refusal } from '../../kernel/reason.ts';
 import { recordIncident } from '../incidents/record.ts';
 import type { Job } from '../lanes/assign.ts';
 import { runLane } from '../lanes/lane.ts';
@@ -83,24 +84,13 @@ async function touchedSpec({ task, context }: Job, snapshot: Snapshot, tests: st
   const changes = spec ? await diffTrees(requireRepository(context.project), spec.tree, snapshot.tree) : [];
   return changes
     .filter(({ path }) => tests.includes(path))
-    .map(
-      ({ path: file }): Reason => ({
-        code: 'spec-touched',
-        outcome: 'refused',
-        audience: 'anyone',
-        message: `${file} belongs to the SPEC stage, and IMPL may not change it.`,
-        where: { file },
-      }),
+    .map(({ path: file }) =>
+      refusal('spec-touched', `${file} belongs to the SPEC stage, and IMPL may not change it.`, { where: { file } }),
     );
 }
 
 function cutShort({ context }: Job, agent: string, ending: AgentEnding): WorkResult {
-  if (ending.kind === 'error') {
-    return {
-      kind: 'error',
-      reasons: [{ code: 'agent-error', outcome: 'error', audience: 'anyone', message: ending.message }],
-    };
-  }
+  if (ending.kind === 'error') return { kind: 'error', reasons: [errorReason('agent-error', ending.message)] };
   if (ending.kind !== 'unavailable')
     return { kind: 'released', why: 'Its lane was cut short. The work was kept, and no attempt was spent.' };
   pauseAgent(context.project, agent, ending);

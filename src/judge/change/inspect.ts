@@ -2,6 +2,7 @@ import type { Repository, TreeId } from '../../kernel/git/repository.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
 import type { Submission } from '../verdict.ts';
 import { isDocumentation } from './documentation.ts';
 import { findTestEdits } from './edits/edits.ts';
@@ -76,20 +77,14 @@ function fileOf(reason: Reason): string {
 }
 
 function checkScope({ changes }: Subject, { submission }: Inspection): Reason[] {
-  const refusal = { outcome: 'refused', audience: 'anyone' } as const;
-  if (changes.length === 0 && !submission.omitted?.length) {
-    return [{ ...refusal, code: 'empty-change', message: 'Nothing was changed.' }];
-  }
+  if (changes.length === 0 && !submission.omitted?.length) return [refusal('empty-change', 'Nothing was changed.')];
   if (submission.owns.length === 0) return [];
-  const owns = matchGlobs(submission.owns);
+  const [owns, scope] = [matchGlobs(submission.owns), submission.owns.join(', ')];
   return changes
     .filter(({ path }) => !owns(path))
-    .map(({ path }) => ({
-      ...refusal,
-      code: 'out-of-scope',
-      message: `${path} is outside what this task may change: ${submission.owns.join(', ')}.`,
-      where: { file: path },
-    }));
+    .map(({ path: file }) =>
+      refusal('out-of-scope', `${file} is outside what this task may change: ${scope}.`, { where: { file } }),
+    );
 }
 
 function sortTestFiles({ changes, moved }: Subject, counts: (path: string) => boolean): ChangeReport['testFiles'] {

@@ -1,7 +1,7 @@
 import { matchGlobs } from '../../kernel/globs.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { errorReason } from '../../kernel/reason.ts';
 import type { Lab } from '../run/lab.ts';
-import { judgeError } from '../steps/reasons.ts';
 
 const LFS_POINTER = /^version \S+\n(ext-.*\n)*oid sha256:[0-9a-f]{64}\nsize \d+\n$/;
 const MAX_POINTER_BYTES = 1024;
@@ -32,5 +32,5 @@ export async function findAbsent(lab: Lab): Promise<Reason[]> {
 function about(code: string, [file, ...others]: string[], what: string): Reason[] {
   if (!file) return [];
   const detail = others.length > 0 ? `${WAY_OUT} The same holds for:\n${others.slice(0, 20).join('\n')}` : WAY_OUT;
-  return [judgeError(code, `${file} ${what}.`, { where: { file }, detail })];
+  return [errorReason(code, `${file} ${what}.`, { where: { file }, detail })];
 }

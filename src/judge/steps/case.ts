@@ -2,6 +2,7 @@ import type { TreeId } from '../../kernel/git/repository.ts';
 import { type Change, editTree } from '../../kernel/git/trees.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
 import { addToGitTree } from '../../kernel/tree.ts';
 import { inspectChange } from '../change/inspect.ts';
 import type { ChangeReport } from '../change/report.ts';
@@ -9,7 +10,6 @@ import type { Lab, Trial } from '../run/lab.ts';
 import type { Results } from '../run/results.ts';
 import type { Submission } from '../verdict.ts';
 import type { Findings } from './evidence.ts';
-import { refusal } from './reasons.ts';
 
 /** One change, and the trees that it is judged on. None of them holds a held-out test. */
 export interface Case {

@@ -1,6 +1,8 @@
 // Step 5. The old tests run in full, as their authors wrote them. Then the agent's tests run on its own tree.
+
 import { posix } from 'node:path';
 import type { Reason } from '../../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
 import { openlyEdits } from '../change/report.ts';
 import { isFixture } from '../change/test-paths.ts';
 import type { Trial } from '../run/lab.ts';
@@ -10,7 +12,7 @@ import type { Case } from './case.ts';
 import { checkByExitCodes } from './exit-codes.ts';
 import { settleFlakes } from './flakes.ts';
 import { compareWithBase } from './old-tests.ts';
-import { abridged, neverRun, refusal } from './reasons.ts';
+import { abridged, neverRun } from './reasons.ts';
 import { breakdowns, newFailures } from './regressions.ts';
 
 /**

@@ -1,12 +1,13 @@
 // Which tests the tripwire is laid on. Two authors' tests never share its run.
+
 import { posix } from 'node:path';
+import { forPerson } from '../../kernel/reason.ts';
 import type { Test } from '../run/results.ts';
 import type { Case } from './case.ts';
 import type { Checked } from './checks.ts';
 import { type Finding, skipped, unavailable } from './evidence.ts';
 import type { HeldoutRun } from './heldout.ts';
 import { runAlone, testSetsOf } from './proof.ts';
-import { forPerson } from './reasons.ts';
 import { springOn } from './tripwire.ts';
 
 const ALTERABLE = /\.([cm]?[jt]sx?|py)$/;

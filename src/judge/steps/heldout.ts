@@ -1,7 +1,9 @@
 // Step 7. Each of these runs has its own copy of the tree, and all that is drawn from one is for a person's eyes only.
+
 import { digestOf } from '../../kernel/digest.ts';
 import { readBlobs } from '../../kernel/git/trees.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { errorReason, forPerson, refusal } from '../../kernel/reason.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
@@ -10,7 +12,7 @@ import { focus, narrowed, suitesFor } from '../run/narrow.ts';
 import { brokeDown, countsOf, type Results, type Test } from '../run/results.ts';
 import { type Finding, skipped, unavailable } from './evidence.ts';
 import { settleFlakes } from './flakes.ts';
-import { aboutBreakdown, abridged, describeBreakdown, forPerson, judgeError, refusal } from './reasons.ts';
+import { aboutBreakdown, abridged, describeBreakdown } from './reasons.ts';
 import { explainLosses, newFailures } from './regressions.ts';
 import { requireAllPass, testsOf } from './required.ts';
 
@@ -69,7 +71,7 @@ export async function runRepositoryHeldout(lab: Lab, ground: Trial): Promise<Hel
   const base = await runFiles(lab, before, own);
   const cutOff = base.results.runs.find(({ ending }) => ending.kind !== 'exited');
   if (cutOff) {
-    const reason = judgeError('baseline-broken', `${describeBreakdown(cutOff)} on the base's held-out tests.`);
+    const reason = errorReason('baseline-broken', `${describeBreakdown(cutOff)} on the base's held-out tests.`);
     return { files, reasons: forPerson([reason]), tests: [], trial: base };
   }
   if (wasRead(base)) lab.keep(base);

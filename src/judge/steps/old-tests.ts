@@ -1,10 +1,12 @@
 // What became of each test that passed on the base, given that the change may edit some of them openly.
+
 import type { Reason } from '../../kernel/reason.ts';
+import { approval } from '../../kernel/reason.ts';
 import { openlyEdits } from '../change/report.ts';
 import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
 import type { Status } from '../runners/report.ts';
 import type { Case } from './case.ts';
-import { aboutTest, approval, listed, nameOf } from './reasons.ts';
+import { aboutTest, listed, nameOf } from './reasons.ts';
 import { afterMoves, explainLosses, type Loss } from './regressions.ts';
 
 type Fate = Status | 'gone';

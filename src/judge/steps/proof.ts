@@ -1,6 +1,8 @@
 // Step 6: the task's tests pass, and some test shows that the change did something.
+
 import { editTree } from '../../kernel/git/trees.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { approval } from '../../kernel/reason.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 
 import type { Specimen, Trial } from '../run/lab.ts';
@@ -11,7 +13,7 @@ import type { Checked } from './checks.ts';
 import { type Finding, skipped } from './evidence.ts';
 import { rerun } from './flakes.ts';
 import { isKnownCheck } from './known.ts';
-import { abridged, approval } from './reasons.ts';
+import { abridged } from './reasons.ts';
 import { requireAllPass, testsOf } from './required.ts';
 
 /** One author's visible tests that pass on the candidate. */

@@ -1,28 +1,10 @@
 import type { Reason } from '../../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
 import { describeEnding } from '../../sandbox/sandbox.ts';
 import type { Fault, Run, Test } from '../run/results.ts';
 
 const SHOWN = 10;
 const DETAILED = 3;
-
-type Place = Pick<Reason, 'where' | 'detail'>;
-
-export function refusal(code: string, message: string, { where, detail }: Place = {}): Reason {
-  return { code, outcome: 'refused', audience: 'anyone', message, ...(where && { where }), ...(detail && { detail }) };
-}
-
-export function approval(code: string, message: string, place?: Place): Reason {
-  return { ...refusal(code, message, place), outcome: 'needs-approval' };
-}
-
-export function judgeError(code: string, message: string, place?: Place): Reason {
-  return { ...refusal(code, message, place), outcome: 'error' };
-}
-
-/** Marks what was drawn from a run that held held-out tests. */
-export function forPerson(reasons: Reason[]): Reason[] {
-  return reasons.map((reason) => ({ ...reason, audience: 'person' }));
-}
 
 export function nameOf({ name, file }: Test): string {
   return file ? `"${name}" in ${file}` : `"${name}"`;

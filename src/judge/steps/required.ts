@@ -1,10 +1,12 @@
 // A task's own tests, visible or held out: every one of them must run and pass.
+
 import type { Reason } from '../../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
 import { definedTests } from '../change/edits/outline.ts';
 import { isFixture } from '../change/test-paths.ts';
 import { nameFits, nameHolds } from '../change/titles.ts';
 import type { Results, Test } from '../run/results.ts';
-import { aboutFault, aboutTest, refusal } from './reasons.ts';
+import { aboutFault, aboutTest } from './reasons.ts';
 
 const NAMED_AS_TEST = /[._-](test|spec)\.\w+$|(^|\/)test[_-][^/]*$/;
 

@@ -4,11 +4,12 @@ import { attempt } from '../../kernel/attempt.ts';
 import { sha256 } from '../../kernel/digest.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { errorReason, refusal } from '../../kernel/reason.ts';
 import { judgeOnce } from '../admit.ts';
 import { type Checkout, digestsIn, writeArtifact } from '../checkout.ts';
 import { implToolchainPath } from '../claims.ts';
 import { currentModule } from '../current.ts';
-import { type Fault, faultOf, refusal } from '../fault.ts';
+import { type Fault, faultOf } from '../fault.ts';
 import { type Entry, Ledger } from '../ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
 import { requireRunner } from '../run/tests.ts';
@@ -145,7 +146,7 @@ async function judgeProposal(
 
 function troubleOf({ ending }: AgentRun): Fault | undefined {
   if (ending.kind !== 'error' && ending.kind !== 'unavailable') return undefined;
-  return refusal(`agent-${ending.kind}`, ending.message, { outcome: 'error' });
+  return errorReason(`agent-${ending.kind}`, ending.message);
 }
 
 async function adopt(workspace: Workspace, entry: Entry, { sources, snapshot }: Job): Promise<Fill['chosen']> {

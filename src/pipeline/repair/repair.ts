@@ -1,6 +1,7 @@
 import { structuredPatch } from 'diff';
 import { attempt, type Judgement } from '../../kernel/attempt.ts';
 import { AssayError, messageOf } from '../../kernel/errors.ts';
+import { refusal } from '../../kernel/reason.ts';
 import type { RepairEntry } from '../document.ts';
 import { analyse } from '../effects/analyse.ts';
 import { addressesIn } from '../plan/bind.ts';
@@ -25,9 +26,9 @@ interface Trial extends Judgement {
 export async function repair(run: Run, job: Job, first: Outcome): Promise<Settled> {
   const budget = budgetFor(job, first);
   if (budget === 0) return first;
-  const refusal = whyNot(run, job);
-  const { trials, by, stopped } = refusal
-    ? { trials: [], by: undefined, stopped: refusal }
+  const barred = whyNot(run, job);
+  const { trials, by, stopped } = barred
+    ? { trials: [], by: undefined, stopped: barred }
     : await tryProposals(run, job, first, budget);
   const clean = (text: string) => run.secrets.redact(text);
   const repairs = trials.map(
@@ -91,7 +92,7 @@ async function judge(run: Run, job: Job, proposal: string, seen: Set<string>): P
   const text = code?.text ?? proposal;
   const refuse = (reason: string, message: string): Trial => ({
     outcome: 'refused',
-    reasons: [{ code: reason, outcome: 'refused', audience: 'anyone', message }],
+    reasons: [refusal(reason, message)],
     text,
   });
   if (seen.has(text)) return refuse('repeated', 'It is the same as code that already failed.');

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import type { Change } from '../../../kernel/git/trees.ts';
 import type { Reason } from '../../../kernel/reason.ts';
+import { approval } from '../../../kernel/reason.ts';
 import { excerpt } from '../excerpt.ts';
 import type { EditedTest } from '../report.ts';
 import { type Subject, textOf } from '../subject.ts';
@@ -97,22 +98,22 @@ function snapshotEdits(before: Item[], after: Item[]): Edit[] | undefined {
   return onlyGrew && before.length < after.length ? [] : undefined;
 }
 
-function approval(message: string, where: Reason['where'], detail: string): Reason {
-  return { code: 'test-edited', outcome: 'needs-approval', audience: 'anyone', message, where, detail };
+function aboutEdit(message: string, where: Reason['where'], detail: string): Reason {
+  return approval('test-edited', message, { where, detail });
 }
 
 function describe(file: string, edits: Edit[], before: Version | undefined, after: Version | undefined): Reason[] {
   if (edits.length > MAX_REASONS_A_FILE) {
     const details = new Set(edits.map(linesOf));
     const detail = [...details].join('\n').split('\n').length > 60 ? excerptOf(before, after) : [...details].join('\n');
-    return [approval(`${file}: this makes ${edits.length} edits that bear on old tests.`, { file }, detail)];
+    return [aboutEdit(`${file}: this makes ${edits.length} edits that bear on old tests.`, { file }, detail)];
   }
   return edits.map((edit) => {
     const test = showTitles(edit.titles);
     const isOwn = (edit.before ?? edit.after)?.title !== undefined && !edit.what.startsWith('adds');
     const what = !test ? edit.what : isOwn && edit.before ? `${edit.what} "${test}"` : `${edit.what}, in "${test}"`;
     const line = (edit.after ?? edit.before)?.line;
-    return approval(`${file}: this ${what}.`, { file, ...(line && { line }), ...(test && { test }) }, linesOf(edit));
+    return aboutEdit(`${file}: this ${what}.`, { file, ...(line && { line }), ...(test && { test }) }, linesOf(edit));
   });
 }
 
@@ -138,7 +139,7 @@ function wholeFile(
 ): Reason {
   const now = after ?? successor?.after;
   if (!now)
-    return approval(
+    return aboutEdit(
       `${path} was deleted.`,
       { file: path },
       listTests(before.items ?? [])
@@ -148,7 +149,7 @@ function wholeFile(
   const message = successor
     ? `${path} was moved to ${successor.path}, and changed.`
     : `${path}, which tests use, was changed.`;
-  return approval(message, { file: path }, excerptOf(before, { text: textOf(content(now)) }));
+  return aboutEdit(message, { file: path }, excerptOf(before, { text: textOf(content(now)) }));
 }
 
 function listTests(items: Item[]): string[] {

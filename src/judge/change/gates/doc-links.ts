@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { unescape as decodePercents } from 'node:querystring';
 import { heldoutPaths } from '../../../kernel/policy/policy.ts';
 import type { Reason } from '../../../kernel/reason.ts';
+import { refusal } from '../../../kernel/reason.ts';
 import { isMarkdown, linesOutsideFences } from '../documentation.ts';
 import { type Subject, textOf } from '../subject.ts';
-import { refusal } from './refusal.ts';
 import type { Blob } from './secrets.ts';
 
 const LINK_FORMS = [
@@ -37,7 +37,9 @@ export function findBrokenLinks(files: Blob[], subject: Subject): Reason[] {
     [...linksIn(textOf(content))]
       .filter(([target]) => !alreadyBroken.has(target) && !leadsSomewhere(path, target))
       .map(([target, line]) =>
-        refusal('broken-doc-link', path, `${path}:${line} links to ${target}, which does not exist.`, line),
+        refusal('broken-doc-link', `${path}:${line} links to ${target}, which does not exist.`, {
+          where: { file: path, line },
+        }),
       ),
   );
 }

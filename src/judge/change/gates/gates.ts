@@ -1,11 +1,11 @@
 import type { Change } from '../../../kernel/git/trees.ts';
 import type { Reason } from '../../../kernel/reason.ts';
+import { refusal } from '../../../kernel/reason.ts';
 import type { Omission } from '../../verdict.ts';
 import { isMarkdown, linesOutsideFences } from '../documentation.ts';
 import { isOversized, type Subject, textOf } from '../subject.ts';
 import { isFixture } from '../test-paths.ts';
 import { findBrokenLinks } from './doc-links.ts';
-import { refusal } from './refusal.ts';
 import { type Blob, scanSecrets } from './secrets.ts';
 import { findEscapingLinks } from './symlinks.ts';
 
@@ -39,7 +39,9 @@ function findConflictMarkers({ path, content, before }: Blob, { isTest }: Subjec
   const text = textOf(content);
   const found = markers(text.split('\n'));
   if (found.length <= markers(textOf(before).split('\n')).length) return [];
-  const reason = refusal('conflict-markers', path, `${path}:${found[0]} holds a conflict marker.`, found[0]);
+  const reason = refusal('conflict-markers', `${path}:${found[0]} holds a conflict marker.`, {
+    where: { file: path, line: found[0] },
+  });
   // A manual or a test's data may show markers on purpose.
   const isQuoted = isMarkdown(path) ? markers(linesOutsideFences(text)).length === 0 : isTest(path) && isFixture(path);
   return [isQuoted ? { ...reason, outcome: 'needs-approval' } : reason];
@@ -55,12 +57,17 @@ function unfit({ path, before, after }: Change, subject: Subject): Omission[] {
 }
 
 function refuseWhole({ path, why }: Omission, { policy }: Subject): Reason {
+  const place = { where: { file: path } };
   switch (why) {
     case 'nested-repository':
-      return refusal('nested-repository', path, `${path} is a git repository of its own, so its files would not land.`);
+      return refusal(
+        'nested-repository',
+        `${path} is a git repository of its own, so its files would not land.`,
+        place,
+      );
     case 'oversized':
-      return refusal('oversized-file', path, `${path} is larger than ${policy.gates.max_file_mb} MB.`);
+      return refusal('oversized-file', `${path} is larger than ${policy.gates.max_file_mb} MB.`, place);
     case 'unreadable':
-      return refusal('unreadable-file', path, `${path} is not a file that can be read and committed.`);
+      return refusal('unreadable-file', `${path} is not a file that can be read and committed.`, place);
   }
 }

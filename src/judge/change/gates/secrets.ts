@@ -5,6 +5,7 @@ import { rules as recommended } from '@secretlint/secretlint-rule-preset-recomme
 import { messageOf } from '../../../kernel/errors.ts';
 import { matchGlobs } from '../../../kernel/globs.ts';
 import type { Reason } from '../../../kernel/reason.ts';
+import { errorReason, refusal } from '../../../kernel/reason.ts';
 import { REDACTED, Redactor } from '../../../kernel/redact.ts';
 
 export interface Blob {
@@ -50,16 +51,10 @@ export async function scanSecrets(
     try {
       const matches = [...findCredentials(blob, known), ...(allowed(blob.path) ? [] : await findNew(blob))];
       const [first] = matches;
-      if (first) reasons.push(refusal(await file(), first, new Set(matches.map(({ line }) => line)).size - 1));
+      if (first) reasons.push(aboutSecret(await file(), first, new Set(matches.map(({ line }) => line)).size - 1));
     } catch (error) {
       const message = `${await file()} could not be scanned for secrets: ${known.redact(messageOf(error))}`;
-      reasons.push({
-        code: 'secret-scan-failed',
-        outcome: 'error',
-        audience: 'anyone',
-        message,
-        where: { file: await file() },
-      });
+      reasons.push(errorReason('secret-scan-failed', message, { where: { file: await file() } }));
     }
   }
   return reasons;
@@ -75,10 +70,10 @@ function knownSecrets(credentials: string[]): Redactor {
   return new Redactor(credentials.filter(({ length }) => length >= MIN_CREDENTIAL_LENGTH));
 }
 
-function refusal(file: string, { kind, line }: Match, others: number): Reason {
+function aboutSecret(file: string, { kind, line }: Match, others: number): Reason {
   const more = others > 0 ? `, and secrets on ${others} more ${others === 1 ? 'line' : 'lines'}` : '';
   const message = `${file}:${line} holds ${kind}: ${REDACTED}${more}.`;
-  return { code: 'secret', outcome: 'refused', audience: 'anyone', message, where: { file, line } };
+  return refusal('secret', message, { where: { file, line } });
 }
 
 /** Without its zero bytes, UTF-16 text reads as plain text does. */

@@ -1,8 +1,8 @@
 import type { Repository } from '../../../kernel/git/repository.ts';
 import type { Listing } from '../../../kernel/git/trees.ts';
 import type { Reason } from '../../../kernel/reason.ts';
+import { refusal } from '../../../kernel/reason.ts';
 import { readTexts, type Subject } from '../subject.ts';
-import { refusal } from './refusal.ts';
 
 /** As many as Linux follows. */
 const MAX_HOPS = 40;
@@ -39,6 +39,8 @@ export async function findEscapingLinks({ repository, changes, before, after }: 
     .filter(([path]) => follow(path, links) === undefined)
     .filter(([path, target]) => old.get(path) !== target || follow(path, old) !== undefined)
     .map(([path, target]) =>
-      refusal('link-leaves-tree', path, `${path} is a link to ${target.slice(0, 200)}, which is not in the tree.`),
+      refusal('link-leaves-tree', `${path} is a link to ${target.slice(0, 200)}, which is not in the tree.`, {
+        where: { file: path },
+      }),
     );
 }

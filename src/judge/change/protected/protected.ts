@@ -2,6 +2,7 @@ import type { Change } from '../../../kernel/git/trees.ts';
 import { matchGlobs } from '../../../kernel/globs.ts';
 import { heldoutPaths } from '../../../kernel/policy/policy.ts';
 import type { Reason } from '../../../kernel/reason.ts';
+import { approval } from '../../../kernel/reason.ts';
 import { excerpt } from '../excerpt.ts';
 import { follow, readLinks } from '../gates/symlinks.ts';
 import { type Subject, textOf } from '../subject.ts';
@@ -27,7 +28,7 @@ export async function findProtected(subject: Subject, { byPerson }: { byPerson: 
     const { path, before, after } = change;
     const names = after?.mode === 'link' ? [path, ...INSIDE_A_LINK.map((name) => `${path}/${name}`)] : [path];
     const what = before?.mode === 'submodule' ? 'is a submodule' : names.map(guard).find(Boolean);
-    return what && !isVersionBump(change, subject) ? [approval(change, what, subject)] : [];
+    return what && !isVersionBump(change, subject) ? [aboutChange(change, what, subject)] : [];
   });
 }
 
@@ -82,17 +83,11 @@ function isVersionBump({ path, before, after }: Change, { content, policy }: Sub
   return differsOnlyInVersion(path, textOf(content(before)), textOf(content(after)));
 }
 
-function approval({ path, before, after }: Change, what: string, { content }: Subject): Reason {
+function aboutChange({ path, before, after }: Change, what: string, { content }: Subject): Reason {
   const done = before && after ? 'changed' : after ? 'added' : 'deleted';
   const [old, now] = [before, after].map((entry) => entry && { text: textOf(content(entry)), line: 1 });
   const modes =
     before && after && before.mode !== after.mode ? [`It was: ${before.mode}. It is now: ${after.mode}.`] : [];
-  return {
-    code: 'protected-path',
-    outcome: 'needs-approval',
-    audience: 'anyone',
-    message: `${path} ${what}, and was ${done}.`,
-    where: { file: path },
-    detail: [...modes, ...(after ? [excerpt(old, now)] : [])].join('\n').trim(),
-  };
+  const detail = [...modes, ...(after ? [excerpt(old, now)] : [])].join('\n').trim();
+  return approval('protected-path', `${path} ${what}, and was ${done}.`, { where: { file: path }, detail });
 }

@@ -1,11 +1,11 @@
 import type { Redactor } from '../kernel/redact.ts';
+import { timerDelay } from '../kernel/timers.ts';
 import { describeEnding, type Ending, succeeded } from '../sandbox/sandbox.ts';
 import type { Adapter, Report } from './adapter.ts';
 import type { AgentEnding, AgentRun, Assignment, Usage } from './agent.ts';
 
 /** How long an agent that has given its result may take to exit. */
 const LINGER_MS = 3000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const EVENT_LENGTH = 16_000;
 
 /** What is known of one run so far. It decides when the run must be ended, and what its ending was. */
@@ -33,7 +33,7 @@ export class Progress {
     this.#redactor = redactor;
     const { idleSeconds } = assignment.limits;
     const stall = () => this.cutShort({ kind: 'stalled' });
-    if (idleSeconds) this.#idle = setTimeout(stall, Math.min(idleSeconds * 1000, LONGEST_TIMER_MS)).unref();
+    if (idleSeconds) this.#idle = setTimeout(stall, timerDelay(idleSeconds)).unref();
   }
 
   /** An agent is alive while it prints, or while its model answers. */

@@ -44,6 +44,10 @@ export function decodeText(bytes: Uint8Array, file: string): string {
   }
 }
 
+export function withUnixLineEnds(content: Buffer): Buffer {
+  return Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
+}
+
 /** Removes a folder that sandboxed code wrote to. */
 export async function removeFolder(path: string): Promise<void> {
   try {
@@ -58,4 +62,10 @@ export async function removeFolder(path: string): Promise<void> {
 export function isInside(path: string, folder: string): boolean {
   const steps = relative(folder, path);
   return steps !== '..' && !steps.startsWith('../') && !isAbsolute(steps);
+}
+
+/** `a/b/c` gives `a` and `a/b`. */
+export function foldersAbove(path: string): string[] {
+  const names = path.split('/');
+  return names.slice(1).map((_, index) => names.slice(0, index + 1).join('/'));
 }

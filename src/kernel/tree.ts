@@ -4,7 +4,7 @@ import type { Digest } from './digest.ts';
 import { AssayError } from './errors.ts';
 import { checkOutAlone } from './git/checkout.ts';
 import type { TreeId } from './git/repository.ts';
-import { editTree, writeBlobs } from './git/trees.ts';
+import { editTree, type GitEntry, withContents, writeBlobs } from './git/trees.ts';
 import { type Project, requireRepository } from './project.ts';
 import type { Store } from './store.ts';
 
@@ -78,6 +78,18 @@ export function storeFolder(store: Store, folder: string): Files {
     found.map(([path, mode]) => [
       path,
       { digest: store.put(readFileSync(join(folder, path))), ...(mode & 0o100 ? { executable: true as const } : {}) },
+    ]),
+  );
+}
+
+/** Copies the plain files among these into the store. */
+export async function storeGitFiles(project: Project, entries: (GitEntry & { path: string })[]): Promise<Files> {
+  const plain = entries.filter(({ mode }) => mode === 'file' || mode === 'executable');
+  const files = await withContents(requireRepository(project), plain);
+  return Object.fromEntries(
+    files.map(({ path, mode, content }) => [
+      path,
+      { digest: project.store.put(content), ...(mode === 'executable' && { executable: true }) },
     ]),
   );
 }

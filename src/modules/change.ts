@@ -3,6 +3,7 @@
 import { join, posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { JudgeContext } from '../judge/verdict.ts';
+import { foldersAbove } from '../kernel/files.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { diffTrees } from '../kernel/git/trees.ts';
 import { literalGlob } from '../kernel/globs.ts';
@@ -11,7 +12,6 @@ import { requireRepository } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { approval, refusal } from '../kernel/reason.ts';
 import { judgeOnce } from './admit.ts';
-import { ancestorsOf } from './disk.ts';
 import { edgeFaults } from './edges.ts';
 import { type Fault, faultOf } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
@@ -45,7 +45,7 @@ export async function judgeModules(
     policyAt(repository, base),
   ]);
   const places = new Places(project, policy, sandbox);
-  const changed = new Set(changes.flatMap(({ path }) => ancestorsOf(path)));
+  const changed = new Set(changes.flatMap(({ path }) => [...foldersAbove(path), path]));
   const found: Fault[][] = [];
   for (const path of before.workspaces()) {
     const scene = { workspace: { project, path, root: join(project.root, path) }, before, after, places, signal };

@@ -1,5 +1,6 @@
 import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { AssayError, errorCode } from '../kernel/errors.ts';
+import { foldersAbove } from '../kernel/files.ts';
 import { splitRecords } from '../kernel/git/run.ts';
 import { CLUTTER } from '../kernel/tree.ts';
 import type { Workspace } from './workspace.ts';
@@ -25,7 +26,7 @@ export async function diskReader(workspace: Workspace): Promise<ReadFolder> {
 export function readerOf(root: string, ignored: ReadonlySet<string>, seen?: string[]): ReadFolder {
   return (folder) => {
     // A folder that is ignored whole, as held-out tests may be, was still meant.
-    const isMeant = ancestorsOf(folder).some((path) => ignored.has(path));
+    const isMeant = [...foldersAbove(folder), folder].some((path) => ignored.has(path));
     seen?.push(folder);
     return readFolder(root, folder, (path) => {
       const isSkipped = !isMeant && ignored.has(path);
@@ -99,9 +100,4 @@ export async function ignoredPaths({ project, path }: Workspace): Promise<Set<st
   const prefix = path && `${path}/`;
   const paths = splitRecords(await project.repository.git(ask)).filter((found) => found.startsWith(prefix));
   return new Set(paths.map((found) => found.slice(prefix.length).replace(/\/$/, '')));
-}
-
-/** `a/b` gives `a` and `a/b`. */
-export function ancestorsOf(folder: string): string[] {
-  return folder.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
 }

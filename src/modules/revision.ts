@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { CommitId, Repository, TreeId } from '../kernel/git/repository.ts';
-import { type Listing, listTree, readBlobs } from '../kernel/git/trees.ts';
+import { type Listing, listTree, readListed } from '../kernel/git/trees.ts';
 import { CLUTTER } from '../kernel/tree.ts';
 import { MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './disk.ts';
 import { type Fault, faultOf } from './fault.ts';
@@ -30,10 +30,9 @@ export class Revision {
 
   /** With no file, or one that cannot be read, nothing is wired. */
   async wiring(workspace: string): Promise<Wiring & { faults: Fault[] }> {
-    const entry = this.#entries.get(posix.join(workspace, WIRING_FILE));
-    const [bytes = Buffer.alloc(0)] = await readBlobs(this.#repository, entry ? [entry.id] : []);
+    const [file] = await readListed(this.#repository, this.#entries, [posix.join(workspace, WIRING_FILE)]);
     try {
-      return { ...parseWiring(bytes), faults: [] };
+      return { ...parseWiring(file?.content ?? Buffer.alloc(0)), faults: [] };
     } catch (error) {
       return { nodes: [], edges: [], faults: [faultOf(error)] };
     }
@@ -57,16 +56,10 @@ export class Revision {
     );
     const odd = kept.find(([, { mode }]) => mode === 'link' || mode === 'submodule');
     const isHuge = kept.reduce((sum, [, { size }]) => sum + size, 0) > MAX_FOLDER_BYTES;
-    const blobs =
-      odd || isHuge
-        ? []
-        : await readBlobs(
-            this.#repository,
-            kept.map(([, { id }]) => id),
-          );
-    const files = kept.map(([path, { mode }], index): [string, RawFile] => [
+    const read = await readListed(this.#repository, this.#entries, odd || isHuge ? [] : kept.map(([path]) => path));
+    const files = read.map(({ path, mode, content }): [string, RawFile] => [
       path.slice(folder.length + 1),
-      { bytes: blobs[index] ?? Buffer.alloc(0), executable: mode === 'executable' },
+      { bytes: content, executable: mode === 'executable' },
     ]);
     return () => {
       if (odd) throw notAFile(odd[0]);

@@ -22,12 +22,3 @@ export const DEFAULT_MEMORY_MB = 2048;
 export function megabytes(bytes: number): string {
   return `${bytes / MB} MB`;
 }
-
-/** Aborts after that many seconds, or as late as a timer can. */
-export function timeLimit(seconds: number): AbortSignal {
-  return AbortSignal.timeout(timerDelay(seconds));
-}
-
-export function timerDelay(seconds: number): number {
-  return Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1);
-}

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { Project } from '../../kernel/project.ts';
+import { shellWord } from '../../kernel/shell.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { openInBrowser } from '../server/browser.ts';
 import { print } from '../ui/output.ts';
@@ -8,7 +9,7 @@ import { style } from '../ui/style.ts';
 /** It asks only at a terminal. If the answer is yes, the server keeps this process alive until Ctrl-C. */
 export async function offerDashboard({ root }: Project): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.CI || !(await agrees())) {
-    const later = `ASSAY_HOME=${forShell(process.env.ASSAY_HOME ?? '')} assay -C ${forShell(root)} serve --open`;
+    const later = `ASSAY_HOME=${shellWord(process.env.ASSAY_HOME ?? '')} assay -C ${shellWord(root)} serve --open`;
     return print(style.dim(`To see it in the dashboard: ${later}`));
   }
   const { startServer } = await import('../../server/server.ts');
@@ -26,8 +27,4 @@ async function agrees(): Promise<boolean> {
   );
   terminal.close();
   return /^\s*y/i.test(answer);
-}
-
-function forShell(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

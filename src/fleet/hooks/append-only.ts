@@ -85,10 +85,12 @@ async function stagedLogs(repository: Repository, index: string | undefined): Pr
         { path: some[at + 1] ?? '', ids: [blob(oldMode, oldId), blob(newMode, newId)], isDeleted: status === 'D' },
       ];
     });
-    const ids = changes.flatMap((change) => change.ids.flatMap((id) => id ?? []));
-    const lines = new Map((await readBlobs(repository, ids)).map((blob, at) => [ids[at], linesOf(blob)]));
+    const contentOf = await readBlobs(
+      repository,
+      changes.flatMap(({ ids }) => ids),
+    );
     for (const { path, ids, isDeleted } of changes) {
-      const [before, after] = ids.map((id) => lines.get(id));
+      const [before, after] = ids.map((id) => linesOf(contentOf(id)));
       if (before || after) staged.push({ path, before, after, isDeleted });
     }
   }

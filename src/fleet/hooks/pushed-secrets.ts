@@ -35,12 +35,14 @@ export async function findPushedSecrets(
   const files = await writtenIn(repository, input);
   while (files.length > 0) {
     const some = files.splice(0, FILES_AT_ONCE);
-    const ids = some.flatMap(({ id, before }) => (before ? [id, before] : [id]));
-    const blobs = new Map((await readBlobs(repository, ids)).map((blob, index) => [ids[index], blob]));
+    const contentOf = await readBlobs(
+      repository,
+      some.flatMap(({ id, before }) => [id, before]),
+    );
     for (const { commit, path, id, before } of some) {
       await scan(
         commit,
-        { path, content: blobs.get(id) ?? Buffer.alloc(0), before: blobs.get(before) },
+        { path, content: contentOf(id) ?? Buffer.alloc(0), before: contentOf(before) },
         policy.gates.allow_secrets,
       );
     }

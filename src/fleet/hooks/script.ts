@@ -1,4 +1,5 @@
 // The lines that Assay adds to a hook. They hold no path of this machine, since a hook may be a tracked file.
+import { shellWord } from '../../kernel/shell.ts';
 
 export const HOOKS = ['pre-commit', 'pre-push'] as const;
 export type HookName = (typeof HOOKS)[number];
@@ -47,7 +48,7 @@ export function withoutBlock(script: string): string {
 }
 
 export function launcherScript(command: string[]): string {
-  const words = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  const words = command.map(shellWord);
   const arePresent = words.map((word) => `[ -f ${word} ]`).join(' && ');
   return `#!/bin/sh\n${arePresent} && exec ${words.join(' ')} "$@"\nexec assay "$@"\n`;
 }

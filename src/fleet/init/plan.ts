@@ -20,7 +20,3 @@ export interface Plan {
 
 /** Holds what setup installs and a language gives no place for. It exists only in sandboxes. */
 export const TOOLS_FOLDER = '.assay/tools';
-
-export function quoted(word: string): string {
-  return /^[\w./@:=+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}

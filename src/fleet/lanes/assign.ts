@@ -1,8 +1,9 @@
 import type { Agent, AgentEvent, AgentRun, Usage } from '../../agents/agent.ts';
+import { boundsFor } from '../../agents/bounds.ts';
 import { provisionsFor } from '../../judge/provisions.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
-import { DEFAULT_LIMITS, type Mount } from '../../sandbox/grant.ts';
+import type { Mount } from '../../sandbox/grant.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { type Attempt, currentRound, NO_USAGE, type Task, usageOf } from '../tasks/task.ts';
 
@@ -58,16 +59,7 @@ export async function assign(agent: Agent, job: Job, { brief, mounts, layers, on
     mounts: [...mounts, ...provisions.mounts(layers)],
     env: provisions.env,
     programs: provisions.programs,
-    limits: {
-      ...DEFAULT_LIMITS,
-      seconds: limits.minutes * 60,
-      idleSeconds: limits.idle_minutes * 60,
-      memoryMb: limits.memory_mb,
-    },
-    budget: {
-      usd: limits.task_usd - (spent.usd ?? 0),
-      tokens: limits.task_tokens - spent.inputTokens - spent.outputTokens,
-    },
+    ...boundsFor(limits, spent),
     signal: AbortSignal.any([own.signal, ...(signal ? [signal] : [])]),
     onEvent: hear,
   });

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
-import { listTree, patchBetween, readBlobs, readFileAt } from '../../kernel/git/trees.ts';
+import { listTree, patchBetween, readFileAt, readListed } from '../../kernel/git/trees.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
@@ -95,15 +95,7 @@ export async function userRules(repository: Repository, policy: Policy, base: Co
     if (isWanted(path))
       paths.add(mode === 'link' ? join(dirname(path), String(await readFileAt(repository, base, path))) : path);
   }
-  const files = [...paths].flatMap((path) => {
-    const entry = entries.get(path);
-    return entry && !isHeldout(path) && ['file', 'executable'].includes(entry.mode) ? [{ path, id: entry.id }] : [];
-  });
-  const blobs = await readBlobs(
-    repository,
-    files.map(({ id }) => id),
-  );
-  return files.map(({ path }, index) =>
-    section(`The project's ${path}`, clipped(new TextDecoder().decode(blobs[index]))),
-  );
+  const shown = [...paths].filter((path) => !isHeldout(path) && entries.get(path)?.mode !== 'link');
+  const files = await readListed(repository, entries, shown);
+  return files.map(({ path, content }) => section(`The project's ${path}`, clipped(new TextDecoder().decode(content))));
 }

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { readIfPresent } from '../../kernel/files.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
-import { type Listing, readBlobs } from '../../kernel/git/trees.ts';
+import { type Listing, readListed } from '../../kernel/git/trees.ts';
 
 // What tools leave behind, and people often ignore only in their own global settings.
 const ALWAYS = ['node_modules/', '__pycache__/', '*.pyc', '.pytest_cache/', '.DS_Store'];
@@ -12,14 +12,13 @@ export type IsIgnored = (path: string) => boolean;
 
 /** The rules as the starting tree has them, so that a lane cannot hide a file by ignoring it. */
 export async function ignoreRulesOf(repository: Repository, start: Listing): Promise<IsIgnored> {
-  const files = [...start].filter(([path, { mode }]) => basename(path) === '.gitignore' && mode !== 'link');
-  const blobs = await readBlobs(
-    repository,
-    files.map(([, { id }]) => id),
+  const paths = [...start].flatMap(([path, { mode }]) =>
+    basename(path) === '.gitignore' && mode !== 'link' ? path : [],
   );
+  const files = await readListed(repository, start, paths);
   const rulesIn = (text: Buffer | undefined) =>
     ignore({ ignorecase: false, allowRelativePaths: true }).add(new TextDecoder().decode(text));
-  const byFolder = new Map<string, Ignore>(files.map(([path], index) => [dirname(path), rulesIn(blobs[index])]));
+  const byFolder = new Map<string, Ignore>(files.map(({ path, content }) => [dirname(path), rulesIn(content)]));
   const fallback = rulesIn(readIfPresent(join(repository.gitDir, 'info/exclude'))).add(ALWAYS);
 
   return (path) => {

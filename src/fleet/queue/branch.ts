@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AssayError } from '../../kernel/errors.ts';
 import { readIfPresent } from '../../kernel/files.ts';
+import { worktreesOf } from '../../kernel/git/refs.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { runGit, splitRecords } from '../../kernel/git/run.ts';
 import type { Target } from '../../kernel/target.ts';
@@ -10,23 +11,6 @@ import type { Target } from '../../kernel/target.ts';
 const LOCK_RETRIES = 20;
 
 export type Move = { kind: 'moved' } | { kind: 'target-moved' } | { kind: 'blocked'; why: string };
-
-export interface Worktree {
-  path: string;
-  branch?: string;
-}
-
-export async function worktreesOf(repository: Repository): Promise<Worktree[]> {
-  const { text } = await repository.git(['worktree', 'list', '--porcelain']);
-  return text
-    .split('\n\n')
-    .filter((block) => !/^bare$/m.test(block))
-    .map((block) => ({
-      path: /^worktree (.*)$/m.exec(block)?.[1] ?? '',
-      branch: /^branch refs\/heads\/(.*)$/m.exec(block)?.[1],
-    }))
-    .filter(({ path }) => existsSync(path));
-}
 
 async function checkoutOf(repository: Repository, branch: string): Promise<string | undefined> {
   return (await worktreesOf(repository)).find((worktree) => worktree.branch === branch)?.path;

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { foldersAbove } from '../../kernel/files.ts';
 import type { Repository, TreeId } from '../../kernel/git/repository.ts';
-import { diffTrees, editTree, type GitEntry, readBlobs, writeBlobs } from '../../kernel/git/trees.ts';
+import { diffTrees, editTree, type GitEntry, withContents, writeBlobs } from '../../kernel/git/trees.ts';
 import type { PathTest } from '../../kernel/globs.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 
@@ -46,10 +47,6 @@ export async function replay(
   return { ...result, tree: await editTree(repository, onto, edits) };
 }
 
-function foldersAbove(path: string): string[] {
-  return dirname(path) === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
-}
-
 async function mergeFile(
   repository: Repository,
   base: GitEntry,
@@ -58,13 +55,12 @@ async function mergeFile(
 ): Promise<GitEntry | undefined> {
   const sides = [ours, base, theirs];
   if (sides.some(({ mode }) => mode === 'link' || mode === 'submodule')) return undefined;
-  const blobs = await readBlobs(
-    repository,
-    sides.map(({ id }) => id),
-  );
+  const blobs = await withContents(repository, sides);
   const merged = await withScratch('merge', (folder) => {
-    const paths = blobs.map((_, index) => join(folder, String(index)));
-    for (const [index, path] of paths.entries()) writeFileSync(path, blobs[index] ?? '');
+    const paths = blobs.map(({ content }, index) => {
+      writeFileSync(join(folder, String(index)), content);
+      return join(folder, String(index));
+    });
     // Its exit code counts the conflicts, and is 255 for a binary file.
     return repository.git(['merge-file', '--stdout', '--quiet', ...paths], {
       allow: Array.from({ length: 256 }, (_, code) => code),

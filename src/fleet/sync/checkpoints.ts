@@ -1,4 +1,5 @@
 import { AssayError } from '../../kernel/errors.ts';
+import { refsUnder } from '../../kernel/git/refs.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { withLock } from '../../kernel/locks.ts';
 import { CHECKPOINT_REFS, checkpointAt } from '../../kernel/log/checkpoints.ts';
@@ -7,7 +8,6 @@ import { type Project, requireRepository } from '../../kernel/project.ts';
 import { openEnvelope } from '../../kernel/receipts/envelope.ts';
 import type { Keyring } from '../../kernel/receipts/keyring.ts';
 import { logKeyring } from '../../kernel/receipts/trust.ts';
-import { refsUnder } from '../watchdog/backup.ts';
 import { fetchRefs, listRefs, pushRefs, type Transfer } from './remote.ts';
 
 const INCOMING_REFS = 'refs/assay/incoming/';

@@ -1,9 +1,9 @@
 import type { Submission } from '../../judge/verdict.ts';
 import type { TreeId } from '../../kernel/git/repository.ts';
-import { diffTrees, readBlobs } from '../../kernel/git/trees.ts';
+import { diffTrees } from '../../kernel/git/trees.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import type { Stored } from '../../kernel/store.ts';
-import { addToGitTree, type Files, type StoredFile } from '../../kernel/tree.ts';
+import { addToGitTree, type Files, storeGitFiles } from '../../kernel/tree.ts';
 import { type Attempt, type Snapshot, specOf, type Task } from './task.ts';
 
 export function filesOf(project: Project, stored: Stored<Files> | undefined): Files {
@@ -22,19 +22,9 @@ export async function visibleTestsOf(project: Project, task: Task): Promise<File
   const spec = specOf(task);
   const given = filesOf(project, task.tests);
   if (!spec?.lane?.snapshot) return given;
-  const repository = requireRepository(project);
-  const written = (await diffTrees(repository, spec.base, spec.lane.snapshot.tree)).flatMap(({ path, after }) =>
-    after?.mode === 'file' || after?.mode === 'executable' ? [{ path, ...after }] : [],
-  );
-  const blobs = await readBlobs(
-    repository,
-    written.map(({ id }) => id),
-  );
-  const stored = written.map(({ path, mode }, index): [string, StoredFile] => [
-    path,
-    { digest: project.store.put(blobs[index] ?? ''), ...(mode === 'executable' && { executable: true }) },
-  ]);
-  return { ...given, ...Object.fromEntries(stored) };
+  const changes = await diffTrees(requireRepository(project), spec.base, spec.lane.snapshot.tree);
+  const written = changes.flatMap(({ path, after }) => (after ? { ...after, path } : []));
+  return { ...given, ...(await storeGitFiles(project, written)) };
 }
 
 export async function submissionOf(

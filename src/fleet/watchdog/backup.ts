@@ -1,12 +1,12 @@
 import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../kernel/digest.ts';
+import { refsUnder, worktreesOf } from '../../kernel/git/refs.ts';
 import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { runGit } from '../../kernel/git/run.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { readLane } from '../lanes/keep.ts';
-import { worktreesOf } from '../queue/branch.ts';
 import { Backlog } from '../tasks/backlog.ts';
 
 export const BACKUP_REFS = 'refs/assay/backup/';
@@ -71,15 +71,6 @@ export async function backUp(project: Project): Promise<Backup[]> {
 async function forkPoint(repository: Repository, commit: CommitId, seen: CommitId[]): Promise<CommitId | 'nothing'> {
   if (seen.length === 0) return commit;
   return ((await repository.git(['merge-base', commit, ...seen], { allow: [1] })).text as CommitId) || 'nothing';
-}
-
-export async function refsUnder(repository: Repository, prefix: string): Promise<Map<string, CommitId>> {
-  const { text } = await repository.git(['for-each-ref', '--format=%(objectname) %(refname)', prefix]);
-  const refs = text
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => line.split(' ') as [CommitId, string]);
-  return new Map(refs.map(([commit, ref]) => [ref.slice(prefix.length), commit]));
 }
 
 /** What `git add -A` would stage, staged in a copy of the index. */

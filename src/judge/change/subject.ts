@@ -1,5 +1,13 @@
-import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts';
-import { type Change, diffTrees, type GitEntry, type Listing, listTree, readBlobs } from '../../kernel/git/trees.ts';
+import type { Repository, TreeId } from '../../kernel/git/repository.ts';
+import {
+  type Change,
+  diffTrees,
+  type GitEntry,
+  type Listing,
+  listTree,
+  readBlobs,
+  readListed,
+} from '../../kernel/git/trees.ts';
 import type { PathTest } from '../../kernel/globs.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Move } from './report.ts';
@@ -50,9 +58,11 @@ export async function readSubject(
     change.before,
     isOversized(known, change.path) ? undefined : change.after,
   ]);
-  const ids = [...new Set(entries.flatMap((entry) => (entry && entry.mode !== 'submodule' ? [entry.id] : [])))];
-  const blobs = new Map((await readBlobs(repository, ids)).map((blob, index) => [ids[index], blob]));
-  return { ...known, content: (entry) => entry && blobs.get(entry.id) };
+  const contentOf = await readBlobs(
+    repository,
+    entries.map((entry) => (entry?.mode === 'submodule' ? undefined : entry?.id)),
+  );
+  return { ...known, content: (entry) => contentOf(entry?.id) };
 }
 
 function findMoves(changes: Change[], isTest: PathTest): Move[] {
@@ -76,15 +86,8 @@ export async function readTexts(
   listing: Listing,
   paths: string[],
 ): Promise<Map<string, string>> {
-  const present = paths.flatMap((path): [string, BlobId][] => {
-    const entry = listing.get(path);
-    return entry && entry.mode !== 'submodule' ? [[path, entry.id]] : [];
-  });
-  const blobs = await readBlobs(
-    repository,
-    present.map(([, id]) => id),
-  );
-  return new Map(present.map(([path], index) => [path, textOf(blobs[index])]));
+  const files = await readListed(repository, listing, paths);
+  return new Map(files.map(({ path, content }) => [path, textOf(content)]));
 }
 
 /** Lenient, since what is judged need not be text at all. */

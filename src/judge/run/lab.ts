@@ -1,6 +1,6 @@
 import { digestOf } from '../../kernel/digest.ts';
 import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
-import { editTree, type Listing, listTree, readBlobs } from '../../kernel/git/trees.ts';
+import { editTree, type Listing, listTree, readListed } from '../../kernel/git/trees.ts';
 import { matchGlobs, type PathTest } from '../../kernel/globs.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { heldoutPaths, type Policy, policyAt } from '../../kernel/policy/policy.ts';
@@ -99,18 +99,10 @@ export class Lab {
 
   /** Those of these paths that the specimen has, as text. */
   async read({ git, files = {} }: Specimen, paths: string[]): Promise<Map<string, string>> {
-    const listing = await this.list(git);
     const stored = Object.entries(files).filter(([path]) => paths.includes(path));
-    const inGit = paths.flatMap((path) => {
-      const entry = listing.get(path);
-      return entry && entry.mode !== 'submodule' ? { path, id: entry.id } : [];
-    });
-    const blobs = await readBlobs(
-      this.repository,
-      inGit.map(({ id }) => id),
-    );
+    const inGit = await readListed(this.repository, await this.list(git), paths);
     return new Map([
-      ...inGit.map(({ path }, index) => [path, String(blobs[index])] as const),
+      ...inGit.map(({ path, content }) => [path, String(content)] as const),
       ...stored.map(([path, { digest }]) => [path, String(this.context.project.store.get(digest))] as const),
     ]);
   }

@@ -1,11 +1,11 @@
 // Step 7. Each of these runs has its own copy of the tree, and all that is drawn from one is for a person's eyes only.
 
 import { digestOf } from '../../kernel/digest.ts';
-import { readBlobs } from '../../kernel/git/trees.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { errorReason, forPerson, refusal } from '../../kernel/reason.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
+import { storeGitFiles } from '../../kernel/tree.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 import type { Lab, Specimen, Trial } from '../run/lab.ts';
 import { focus, narrowed, suitesFor } from '../run/narrow.ts';
@@ -143,17 +143,9 @@ async function runByExitCodes(lab: Lab, before: Trial, tree: Required<Specimen>)
 }
 
 async function repositoryHeldout(lab: Lab): Promise<Files> {
-  const entries = [...(await lab.list(lab.baseTree))].filter(
-    ([path, { mode }]) => lab.isHidden(path) && !lab.isModule(path) && (mode === 'file' || mode === 'executable'),
-  );
-  const blobs = await readBlobs(
-    lab.repository,
-    entries.map(([, { id }]) => id),
-  );
-  return Object.fromEntries(
-    entries.map(([path, { mode }], index) => {
-      const digest = lab.context.project.store.put(blobs[index] ?? '');
-      return [path, mode === 'executable' ? { digest, executable: true } : { digest }];
-    }),
+  const entries = [...(await lab.list(lab.baseTree))].filter(([path]) => lab.isHidden(path) && !lab.isModule(path));
+  return storeGitFiles(
+    lab.context.project,
+    entries.map(([path, entry]) => ({ ...entry, path })),
   );
 }

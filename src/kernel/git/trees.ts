@@ -78,13 +78,46 @@ export async function patchBetween(
   return (await repository.git(ask)).bytes.toString();
 }
 
-/** Reads any number of blobs with one process. The result is in the order asked. */
-export async function readBlobs(repository: Repository, ids: BlobId[]): Promise<Buffer[]> {
-  const blobs = await readObjects(repository, ids);
-  return blobs.map((blob, index) => {
-    if (!blob) throw new AssayError('git-failed', `The repository has lost the object ${ids[index]}.`);
-    return blob;
+/** Each entry with its bytes. Any number are read with one process. */
+export async function withContents<Entry extends { id: BlobId }>(
+  repository: Repository,
+  entries: Entry[],
+): Promise<(Entry & { content: Buffer })[]> {
+  const contents = await readObjects(
+    repository,
+    entries.map(({ id }) => id),
+  );
+  return entries.map((entry, index) => {
+    const content = contents[index];
+    if (!content) throw new AssayError('git-failed', `The repository has lost the object ${entry.id}.`);
+    return { ...entry, content };
   });
+}
+
+/** The bytes of each id, read once. It gives undefined for a side of a change that has none. */
+export async function readBlobs(
+  repository: Repository,
+  ids: (BlobId | undefined)[],
+): Promise<(id: BlobId | undefined) => Buffer | undefined> {
+  const read = await withContents(
+    repository,
+    [...new Set(ids)].flatMap((id) => (id ? { id } : [])),
+  );
+  const contents = new Map(read.map(({ id, content }) => [id, content]));
+  return (id) => id && contents.get(id);
+}
+
+/** Those of these paths that the listing has as blobs, with their bytes. */
+export function readListed(
+  repository: Repository,
+  listing: Listing,
+  paths: Iterable<string>,
+): Promise<(ListedEntry & { path: string; content: Buffer })[]> {
+  const entries = [...paths].flatMap((path) => {
+    const entry = listing.get(path);
+    return entry && entry.mode !== 'submodule' ? { ...entry, path } : [];
+  });
+  return withContents(repository, entries);
 }
 
 export async function readFileAt(

@@ -1,4 +1,5 @@
 import { type Digest, sha256 } from '../digest.ts';
+import { withUnixLineEnds } from '../files.ts';
 import { VERSION } from '../version.ts';
 import { type Envelope, invalidReceipt, type Statement, seal } from './envelope.ts';
 import type { SigningKey } from './keys.ts';
@@ -16,10 +17,6 @@ export interface FilePredicate {
 /** CRLF is folded to LF in text, so that a checkout on Windows verifies too. As for git, text is what holds no NUL. */
 export function fileDigest(content: Buffer): Digest {
   return sha256(content.includes(0) ? content : withUnixLineEnds(content));
-}
-
-export function withUnixLineEnds(content: Buffer): Buffer {
-  return Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
 }
 
 export function signFile(key: SigningKey, path: string, content: Buffer, version: number): Envelope {

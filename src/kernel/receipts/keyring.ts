@@ -5,7 +5,7 @@ import { AssayError } from '../errors.ts';
 import { decodeText, writeAtomically } from '../files.ts';
 import type { BlobId, CommitId, Repository } from '../git/repository.ts';
 import { splitRecords } from '../git/run.ts';
-import { readBlobs } from '../git/trees.ts';
+import { withContents } from '../git/trees.ts';
 import { type KeyId, keyIdOf, type SigningKey } from './keys.ts';
 
 export const KEYRING_FOLDER = '.assay/keys';
@@ -30,14 +30,11 @@ export async function keyringAt(repository: Repository, commit: CommitId, label:
   const listing = await repository.git(['ls-tree', '-z', '--full-tree', commit, `${KEYRING_FOLDER}/`]);
   const files = splitRecords(listing)
     .map((record) => /^\d+ blob (\w+)\t(.*)$/s.exec(record) ?? [])
-    .filter(([, , path = '']) => isKeyFile(path));
-  const blobs = await readBlobs(
-    repository,
-    files.map(([, id]) => id as BlobId),
-  );
+    .flatMap(([, id, path = '']) => (isKeyFile(path) ? { id: id as BlobId, path } : []));
+  const keys = await withContents(repository, files);
   return keyringOf(
     `${label}:${KEYRING_FOLDER}`,
-    blobs.map((blob, index) => [`${label}:${files[index]?.[2]}`, blob]),
+    keys.map(({ path, content }) => [`${label}:${path}`, content]),
   );
 }
 

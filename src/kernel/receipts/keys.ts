@@ -5,6 +5,7 @@ import { sha256 } from '../digest.ts';
 import { AssayError, errorCode } from '../errors.ts';
 import { readIfPresent, writeAtomically } from '../files.ts';
 import { homePath } from '../home.ts';
+import { shellWord } from '../shell.ts';
 
 /** The first 16 hex digits of the SHA-256 of the public key's DER form. */
 export type KeyId = string & { readonly __brand: 'KeyId' };
@@ -29,7 +30,7 @@ export function findSigningKey(): SigningKey | undefined {
   if (!pem) return undefined;
   if (statSync(path).mode & 0o077) {
     throw new AssayError('key-exposed', `Other users can read your signing key ${path}.`, {
-      hint: `Run: chmod 600 '${path}'`,
+      hint: `Run: chmod 600 ${shellWord(path)}`,
     });
   }
   try {

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import type { Agent, AgentRun } from '../../agents/agent.ts';
+import { boundsFor } from '../../agents/bounds.ts';
 import { asAssayError } from '../../kernel/errors.ts';
 import { writeAtomically } from '../../kernel/files.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { refusal } from '../../kernel/reason.ts';
 import { Redactor } from '../../kernel/redact.ts';
 import { withScratch } from '../../kernel/scratch.ts';
-import { DEFAULT_LIMITS, WORKDIR } from '../../sandbox/grant.ts';
+import { WORKDIR } from '../../sandbox/grant.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { isImplementation } from '../claims.ts';
 import { readFolder } from '../disk.ts';
@@ -44,13 +45,7 @@ export function propose(job: Job, brief: string): Promise<Proposal> {
       brief,
       mounts: [{ access: 'write', source: join(scratch, LANE), target: WORKDIR }],
       programs: needsOf(snapshot).programs,
-      limits: {
-        ...DEFAULT_LIMITS,
-        seconds: limits.minutes * 60,
-        idleSeconds: limits.idle_minutes * 60,
-        memoryMb: limits.memory_mb,
-      },
-      budget: { usd: limits.task_usd, tokens: limits.task_tokens },
+      ...boundsFor(limits),
       signal,
     });
     return { run, reading: takeBack(job, scratch) };

@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import { assetPath } from '../../kernel/assets.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Store } from '../../kernel/store.ts';
+import { timerDelay } from '../../kernel/timers.ts';
 import { writeFiles } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, type Running } from '../../sandbox/sandbox.ts';
@@ -101,7 +102,7 @@ export class Guest {
   async ask(op: string, input: unknown, timeoutMs?: number): Promise<Answer> {
     if (this.#silence) return this.#silence;
     const late = () => this.#fallSilent('over-limit', `gave no answer in ${timeoutMs} ms`);
-    const timer = timeoutMs === undefined ? undefined : setTimeout(late, Math.min(timeoutMs, 2 ** 31 - 1));
+    const timer = timeoutMs === undefined ? undefined : setTimeout(late, timerDelay(timeoutMs / 1000));
     const answer = await new Promise<Answer>((resolve) => {
       this.#waiting = resolve;
       this.#running.stdin?.write(`${JSON.stringify({ id: ++this.#asked, op, in: input })}\n`);

@@ -1,10 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { boundsFor } from '../../agents/bounds.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { Redactor } from '../../kernel/redact.ts';
 import { withScratch } from '../../kernel/scratch.ts';
-import { DEFAULT_LIMITS, WORKDIR } from '../../sandbox/grant.ts';
+import { WORKDIR } from '../../sandbox/grant.ts';
 import { codeIn } from '../fences.ts';
 import { LIMITS } from '../limits.ts';
 import type { Run } from '../run/state.ts';
@@ -35,7 +36,6 @@ export async function repairerFor(run: Run): Promise<Repairer> {
 /** The agent works in a folder that holds the node's code and nothing else. */
 async function agentRepairer(run: Run, name: string): Promise<Repairer> {
   const agent = (await import('../../agents/open.ts')).openAgent(run.policy, name);
-  const { minutes, idle_minutes, memory_mb, task_usd, task_tokens } = run.policy.limits;
   const propose = ({ language, code, prompt, signal }: RepairRequest) =>
     withScratch('repair', async (folder) => {
       const file = FILES[language] ?? 'node.txt';
@@ -43,8 +43,7 @@ async function agentRepairer(run: Run, name: string): Promise<Repairer> {
       const { ending } = await agent.run(await run.sandbox(), {
         brief: `${prompt}\n\nThe code is in ${file}. Put the new code there in its place.`,
         mounts: [{ access: 'write', source: folder, target: WORKDIR }],
-        limits: { ...DEFAULT_LIMITS, seconds: minutes * 60, idleSeconds: idle_minutes * 60, memoryMb: memory_mb },
-        budget: { usd: task_usd, tokens: task_tokens },
+        ...boundsFor(run.policy.limits),
         signal,
       });
       if ('message' in ending) throw new AssayError('agent-unavailable', ending.message);

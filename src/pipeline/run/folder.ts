@@ -2,7 +2,7 @@ import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, renameSy
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { errorCode } from '../../kernel/errors.ts';
-import { isInside } from '../../kernel/files.ts';
+import { foldersAbove, isInside } from '../../kernel/files.ts';
 import type { PathTest } from '../../kernel/globs.ts';
 import { homeFolders } from '../../kernel/home.ts';
 import { type Mount, WORKDIR } from '../../sandbox/grant.ts';
@@ -51,7 +51,7 @@ export class WorkingFolder {
   mounts(access: 'read' | 'write', also: string[] = []): Mount[] {
     const hidden = [...this.#covered(), ...also];
     // A folder that is a mount cannot be renamed, so what is hidden in it stays where the next sandbox looks.
-    const pinned = access === 'write' ? [...new Set(this.#covered().flatMap(ancestorsOf))].sort() : [];
+    const pinned = access === 'write' ? [...new Set(this.#covered().flatMap(foldersAbove))].sort() : [];
     return [
       ...['.', ...pinned].map((path) => ({ access, source: join(this.path, path), target: join(WORKDIR, path) })),
       ...hidden.map((path) => ({ access: 'hidden' as const, target: join(WORKDIR, path) })),
@@ -92,7 +92,7 @@ export class WorkingFolder {
       if (!isLink && real !== this.path && isInside(real, this.path)) hidden.add(relative(this.path, real));
       return false;
     });
-    return [...hidden].filter((path) => !ancestorsOf(path).some((folder) => hidden.has(folder)));
+    return [...hidden].filter((path) => !foldersAbove(path).some((folder) => hidden.has(folder)));
   }
 
   #isHidden(path: string, entry: Dirent): boolean {
@@ -120,11 +120,6 @@ function entriesOf(folder: string): Dirent[] {
     if (['EACCES', 'ENOENT'].includes(errorCode(error) ?? '')) return [];
     throw error;
   }
-}
-
-function ancestorsOf(path: string): string[] {
-  const parent = dirname(path);
-  return parent === '.' ? [] : [...ancestorsOf(parent), parent];
 }
 
 function realOrGiven(path: string): string {

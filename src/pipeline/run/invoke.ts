@@ -1,9 +1,11 @@
 // Runs a node's code, whatever its language, once or for each element of a list.
+
 import { AssayError } from '../../kernel/errors.ts';
+import { timeLimit } from '../../kernel/timers.ts';
 import type { Analysis } from '../effects/effects.ts';
 import { failed, type GuestOutcome, VARIABLE_PREFIX } from '../guests/guest.ts';
 import { Printed } from '../guests/printed.ts';
-import { DEFAULT_TIMEOUT_SECONDS, LIMITS, timeLimit } from '../limits.ts';
+import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../limits.ts';
 import { type Code, type GuestLanguage, isGuest } from '../syntax/ast.ts';
 import { renameAddresses } from '../syntax/guest/code.ts';
 import { KIND_WORDS } from '../types.ts';

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { shellWord } from '../../kernel/shell.ts';
 import type { Grant } from '../grant.ts';
 import { environmentFor, identityFiles, scratchMounts, startInScratch } from '../interior.ts';
 import { type Bind, planMounts } from '../mounts.ts';
@@ -82,11 +83,10 @@ function watch(keeper: Keeper, { exited, ...streams }: Client, ownProcesses: num
 
 /** Variables travel in a file, where `ps` and the engine's own records cannot show them. */
 function startScript(command: string[], grant: Grant, { image }: Engine): string {
-  const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
   const exports = Object.entries(environmentFor(grant, { PATH: SYSTEM_PATH.join(':'), ...image.env }))
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
-    .map(([name, value]) => `export ${name}=${quote(value)}\n`);
-  return `${exports.join('')}printf .\nexec ${command.map(quote).join(' ')}\n`;
+    .map(([name, value]) => `export ${name}=${shellWord(value)}\n`);
+  return `${exports.join('')}printf .\nexec ${command.map(shellWord).join(' ')}\n`;
 }
 
 /** Tools come from the image. Only a program named by its full path, such as an agent's own script, comes from the host. */

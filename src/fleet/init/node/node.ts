@@ -1,4 +1,5 @@
-import { type Plan, quoted } from '../plan.ts';
+import { shellWord } from '../../../kernel/shell.ts';
+import type { Plan } from '../plan.ts';
 import type { Survey } from '../survey.ts';
 import { needsBuild, TEST_FILES } from './build.ts';
 import { findManager, type Manager } from './manager.ts';
@@ -88,7 +89,7 @@ function withMembers(steps: Step[], members: Manifest[], manager: Manager): Step
 function memberCheck({ folder, scripts }: Manifest, own: Step[], manager: Manager): Step {
   const script = TEST_SCRIPTS.find((name) => scripts[name]);
   const runner = own.find((step) => step.runner)?.runner;
-  return { name: folder, run: `cd ${quoted(folder)} && ${manager.name} run ${script}`, runner, role: 'check' };
+  return { name: folder, run: `cd ${shellWord(folder)} && ${manager.name} run ${script}`, runner, role: 'check' };
 }
 
 function neededBuild(survey: Survey, root: Manifest, members: Manifest[], manager: Manager): string[] {
@@ -97,5 +98,5 @@ function neededBuild(survey: Survey, root: Manifest, members: Manifest[], manage
   if (needed.length === 0) return [];
   if (root.scripts.build) return [`${manager.name} run build`];
   const inEach = IN_EACH[manager.name];
-  return inEach ? [inEach('build')] : needed.map(({ name }) => `yarn workspace ${quoted(name)} run build`);
+  return inEach ? [inEach('build')] : needed.map(({ name }) => `yarn workspace ${shellWord(name)} run build`);
 }

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { matchGlobs } from '../../../kernel/globs.ts';
 import type { RunnerName } from '../../../kernel/policy/checks.ts';
-import { type PlannedCheck, quoted } from '../plan.ts';
+import { shellWord } from '../../../kernel/shell.ts';
+import type { PlannedCheck } from '../plan.ts';
 import { partsOf, unquoted, wordsOf } from './shell.ts';
 
 type Scripts = Record<string, string>;
@@ -59,7 +60,7 @@ export function stepsOf(scripts: Scripts, manager: string, call: Call, callers: 
 
 function commandFor(manager: string, { name, extra }: Call): string {
   const passed = extra ? [...(manager === 'npm' ? ['--'] : []), extra] : [];
-  return [manager, ...(name === 'test' ? [] : ['run']), quoted(name), ...passed].join(' ');
+  return [manager, ...(name === 'test' ? [] : ['run']), shellWord(name), ...passed].join(' ');
 }
 
 /** A coverage report reads what the step before it left behind. */

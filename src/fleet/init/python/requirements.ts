@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as z from 'zod/mini';
+import { shellWord } from '../../../kernel/shell.ts';
 import { parseToml } from '../../../kernel/toml.ts';
-import { quoted } from '../plan.ts';
 import type { Survey } from '../survey.ts';
 
 /** What the tests need, as far as it can be read without running the project's code. */
@@ -58,7 +58,7 @@ export function findNeeds(survey: Survey): Needs {
   return {
     requirements: ['pytest', ...declared, ...grouped, ...listed, ...(asksItself ? [project.name] : [])].filter(Boolean),
     python: project['requires-python'],
-    pipArguments: [...own, ...files.flatMap((file) => ['-r', file]), ...new Set([...grouped, 'pytest'])].map(quoted),
+    pipArguments: [...own, ...files.flatMap((file) => ['-r', file]), ...new Set([...grouped, 'pytest'])].map(shellWord),
     inputs: [...survey.find('pyproject.toml', 'setup.py', 'setup.cfg'), ...read],
     generated: [...source.matchAll(/^(?:.*\.)?(?:write_to|version[_-]file) *= *["'](.+?)["']/gm)].flatMap(
       ([, path = '']) => (survey.has(path) ? [] : [path]),

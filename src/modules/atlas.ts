@@ -1,14 +1,14 @@
 import { forAgent } from '../kernel/reason.ts';
-import { edgeFaults } from './edges.ts';
 import type { Fault } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
 import { parseWiring, type WiredEdge } from './formats/wiring.ts';
-import { type LedgerLine, lineOf } from './history.ts';
 import { idsOf, readModules, sizeOf } from './inspect.ts';
-import { type Entry, Ledger } from './ledger.ts';
-import type { Size } from './limits.ts';
+import { type LedgerLine, lineOf } from './ledger/history.ts';
+import { type Entry, Ledger } from './ledger/ledger.ts';
 import { type ArtifactId, type ContractId, splitTarget, WIRING_FILE } from './names.ts';
-import type { Snapshot } from './snapshot.ts';
+import type { Snapshot } from './read/snapshot.ts';
+import type { Size } from './verify/limits.ts';
+import { edgeFaults } from './wiring/edges.ts';
 import { unwiredFolders, type Workspace, wiringBytes } from './workspace.ts';
 
 const SHOWN_REFUSALS = 10;

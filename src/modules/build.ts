@@ -2,11 +2,11 @@ import { availableParallelism } from 'node:os';
 import { AssayError } from '../kernel/errors.ts';
 import { forAgent } from '../kernel/reason.ts';
 import { type Fault, faultOf, newFault } from './fault.ts';
-import { type Entry, hitAmong, Ledger, type Live } from './ledger.ts';
-import { type Size, weigh } from './limits.ts';
+import { type Entry, hitAmong, Ledger, type Live } from './ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
-import { Places, type Runtime } from './runtime.ts';
-import { type SurveyedNode, survey, wiringFaults } from './survey.ts';
+import { type SurveyedNode, survey, wiringFaults } from './read/survey.ts';
+import { Places, type Runtime } from './run/runtime.ts';
+import { type Size, weigh } from './verify/limits.ts';
 import { findNode, unwiredFolders, type Workspace } from './workspace.ts';
 
 export interface BuiltModule {
@@ -70,7 +70,7 @@ export async function buildModules(workspace: Workspace, options: BuildOptions =
     const place = await places.for(node.summary.needs);
     const hit = hitAmong(past.get(node.name) ?? [], place.runtime);
     if (hit) return { entry: hit, cached: true };
-    const { judgeFolder } = await import('./judge-folder.ts');
+    const { judgeFolder } = await import('./verify/judge-folder.ts');
     const entry = await judgeFolder(node, node.summary.ids, surveyed.read, { workspace, place, signal });
     return entry ? { entry, cached: false } : { faults: [changedMeanwhile(node)] };
   };

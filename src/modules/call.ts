@@ -1,12 +1,12 @@
 import { AssayError } from '../kernel/errors.ts';
 import type { Project } from '../kernel/project.ts';
 import { didYouMean } from '../kernel/suggest.ts';
-import { requireLive } from './ledger.ts';
-import { loadModule, type Module } from './module.ts';
+import { requireLive } from './ledger/ledger.ts';
 import { splitTarget } from './names.ts';
+import { loadModule, type Module } from './read/module.ts';
 import { hasEntry, withGuest } from './run/guest.ts';
+import { needsOf, Places } from './run/runtime.ts';
 import { Schemas } from './run/validate.ts';
-import { needsOf, Places } from './runtime.ts';
 import { own } from './values.ts';
 import { workspaceIn } from './workspace.ts';
 

@@ -11,16 +11,16 @@ import { policyAt } from '../kernel/policy/policy.ts';
 import { requireRepository } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { approval, refusal } from '../kernel/reason.ts';
-import { judgeOnce } from './admit.ts';
-import { edgeFaults } from './edges.ts';
 import { type Fault, faultOf } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
 import type { WiredEdge, WiredNode, Wiring } from './formats/wiring.ts';
-import { graft } from './graft.ts';
 import { splitTarget, WIRING_FILE } from './names.ts';
-import { foldersOf, Revision } from './revision.ts';
-import { needsOf, Places } from './runtime.ts';
-import { type Reading, storeSnapshot, takeSnapshot } from './snapshot.ts';
+import { graft } from './read/graft.ts';
+import { foldersOf, Revision } from './read/revision.ts';
+import { type Reading, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
+import { needsOf, Places } from './run/runtime.ts';
+import { judgeOnce } from './verify/admit.ts';
+import { edgeFaults } from './wiring/edges.ts';
 import type { Workspace } from './workspace.ts';
 
 interface Scene {

@@ -1,13 +1,13 @@
 import type { Digest } from '../kernel/digest.ts';
-import { diskReader } from './disk.ts';
 import type { Fault } from './fault.ts';
 import { parseWiring, type WiredNode } from './formats/wiring.ts';
-import type { Artifact, Contract } from './identity.ts';
-import { type Size, weigh } from './limits.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId, MANIFEST_FILE } from './names.ts';
-import { measure } from './size.ts';
-import { type Reading, type Snapshot, takeSnapshot } from './snapshot.ts';
-import { readSources } from './sources.ts';
+import { diskReader } from './read/disk.ts';
+import type { Artifact, Contract } from './read/identity.ts';
+import { type Reading, type Snapshot, takeSnapshot } from './read/snapshot.ts';
+import { readSources } from './read/sources.ts';
+import { type Size, weigh } from './verify/limits.ts';
+import { measure } from './verify/size.ts';
 import { findNode, type Workspace, wiringBytes } from './workspace.ts';
 
 export interface CoveredFile {

@@ -4,12 +4,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { AssayError } from '../kernel/errors.ts';
 import { decodeText, isInside, writeAtomically } from '../kernel/files.ts';
 import { didYouMean } from '../kernel/suggest.ts';
-import { claimantsOf } from './claims.ts';
-import { currentModule } from './current.ts';
 import { DEFAULT_INPUTS, DEFAULT_TIMEOUT_MS } from './formats/conformance.ts';
-import { isHeldoutCases, placeOf } from './heldout.ts';
 import { MANIFEST_FILE } from './names.ts';
-import type { Snapshot } from './snapshot.ts';
+import { claimantsOf } from './read/claims.ts';
+import { currentModule } from './read/current.ts';
+import { isHeldoutCases, placeOf } from './read/heldout.ts';
+import type { Snapshot } from './read/snapshot.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Promotion {

@@ -5,9 +5,9 @@ import { AssayError } from '../kernel/errors.ts';
 import { readIfPresent, writeAtomically } from '../kernel/files.ts';
 import { Project } from '../kernel/project.ts';
 import { parseWiring } from './formats/wiring.ts';
+import { noteWritten } from './ledger/written.ts';
 import { MODULE_NAME, MODULES_FOLDER, WIRING_FILE } from './names.ts';
 import { openWorkspace, type Workspace } from './workspace.ts';
-import { noteWritten } from './written.ts';
 
 export type Language = 'js' | 'py';
 

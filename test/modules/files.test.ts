@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { edgeFaults } from '../../src/modules/edges.ts';
 import { parseConformance } from '../../src/modules/formats/conformance.ts';
 import { parseInterface } from '../../src/modules/formats/interface.ts';
 import { parseWiring } from '../../src/modules/formats/wiring.ts';
-import { graft } from '../../src/modules/graft.ts';
+import { graft } from '../../src/modules/read/graft.ts';
+import { takeSnapshot } from '../../src/modules/read/snapshot.ts';
 import { runCase } from '../../src/modules/run/cases.ts';
 import { generate } from '../../src/modules/run/generate.ts';
 import { Schemas } from '../../src/modules/run/validate.ts';
-import { countLines } from '../../src/modules/size.ts';
-import { takeSnapshot } from '../../src/modules/snapshot.ts';
+import { countLines } from '../../src/modules/verify/size.ts';
+import { edgeFaults } from '../../src/modules/wiring/edges.ts';
 import { Rig } from '../support/rig.ts';
 import {
   build,

@@ -1,6 +1,6 @@
-import { type Checkout, checkout as writeOut } from '../../modules/checkout.ts';
+import { type Checkout, checkout as writeOut } from '../../modules/ledger/checkout.ts';
+import { pin as pinArtifact, unpin as unpinArtifact } from '../../modules/ledger/pin.ts';
 import { shortId } from '../../modules/names.ts';
-import { pin as pinArtifact, unpin as unpinArtifact } from '../../modules/pin.ts';
 import { promote as promoteFile } from '../../modules/promote.ts';
 import { type Language, scaffold } from '../../modules/scaffold.ts';
 import { openWorkspace } from '../../modules/workspace.ts';

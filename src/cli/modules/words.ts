@@ -1,6 +1,6 @@
 import type { Fault } from '../../modules/fault.ts';
-import type { Size } from '../../modules/limits.ts';
-import type { Runtime } from '../../modules/runtime.ts';
+import type { Runtime } from '../../modules/run/runtime.ts';
+import type { Size } from '../../modules/verify/limits.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { printable, style } from '../ui/style.ts';

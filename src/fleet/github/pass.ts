@@ -2,7 +2,7 @@ import { AssayError } from '../../kernel/errors.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
 import type { Project } from '../../kernel/project.ts';
 import type { Admission } from '../queue/admission.ts';
-import { isCurrent } from '../queue/queue.ts';
+import { isCurrent } from '../queue/setbacks.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Pull, PullState } from '../tasks/task.ts';
 import type { Hub } from './hub.ts';

@@ -86,7 +86,7 @@ export class PullQueue {
     const fetchTarget = () => this.#fetchTarget();
     const pass: Pass = { project, hub, remote, required, fetchTarget, token: client.access.token };
     const ids = tasks.map(({ id }) => id);
-    await landTasks(project, ids, () => fetchTarget().then(survey), signal, pullRoute(pass, setbacks));
+    await landTasks(project, ids, () => fetchTarget().then(survey), pullRoute(pass, setbacks), signal);
     for (const before of tasks) {
       const { attempts, pull } = new Backlog(project).get(before.id);
       if (attempts[before.attempts.length - 1]?.returned && pull?.state === 'withdrawn' && pull.head)

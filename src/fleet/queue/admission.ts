@@ -83,3 +83,7 @@ export function factsOf(admission: Admission, commit: CommitId, base: CommitId, 
     approvals,
   };
 }
+
+export function idOf({ task }: Admission): string {
+  return task.id;
+}

@@ -2,6 +2,7 @@ import type { Project } from '../../kernel/project.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { notify } from '../notify.ts';
 import { activePauses, type Pause } from '../pauses.ts';
+import { branchRoute } from '../queue/branch-route.ts';
 import { type Ground, landTasks } from '../queue/queue.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
@@ -97,7 +98,9 @@ export class Dispatcher {
       for (const task of ids) this.options.onProgress({ kind: 'step', task, step: 'landing' });
       try {
         const survey = () => this.surveyor.target({ signal });
-        await (pulls ? pulls.land(ids, survey, signal) : landTasks(this.project, ids, survey, signal));
+        await (pulls
+          ? pulls.land(ids, survey, signal)
+          : landTasks(this.project, ids, survey, branchRoute(this.project), signal));
       } catch (error) {
         if (!signal.aborted) this.#blockAll(ids, reasonFor(error));
       }

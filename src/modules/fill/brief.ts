@@ -1,6 +1,6 @@
 import { describeForAgent, type Reason } from '../../kernel/reason.ts';
-import { implToolchainPath } from '../claims.ts';
-import type { Snapshot } from '../snapshot.ts';
+import { implToolchainPath } from '../read/claims.ts';
+import type { Snapshot } from '../read/snapshot.ts';
 
 /** All that an attempt is told. `refusals` are the reasons of each earlier attempt that was refused. */
 export function briefFor(snapshot: Snapshot, refusals: Reason[][]): string {

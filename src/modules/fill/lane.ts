@@ -9,14 +9,14 @@ import { Redactor } from '../../kernel/redact.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { isImplementation } from '../claims.ts';
-import { readFolder } from '../disk.ts';
 import { faultOf } from '../fault.ts';
-import { graft } from '../graft.ts';
 import { MANIFEST_FILE } from '../names.ts';
-import { needsOf } from '../runtime.ts';
-import type { Reading, Snapshot } from '../snapshot.ts';
-import type { Sources } from '../sources.ts';
+import { isImplementation } from '../read/claims.ts';
+import { readFolder } from '../read/disk.ts';
+import { graft } from '../read/graft.ts';
+import type { Reading, Snapshot } from '../read/snapshot.ts';
+import type { Sources } from '../read/sources.ts';
+import { needsOf } from '../run/runtime.ts';
 
 const LANE = 'lane';
 

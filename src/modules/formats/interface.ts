@@ -2,10 +2,10 @@ import * as z from 'zod/mini';
 import { text, texts } from '../../kernel/policy/values.ts';
 import type { KeyPath } from '../../kernel/schema-issue.ts';
 import { didYouMean } from '../../kernel/suggest.ts';
-import { childrenOf, type Schema, TYPES } from '../schema.ts';
 import { isRecord } from '../values.ts';
 import { annotated } from './annotated.ts';
 import { badJson, descriptive, parseJson, type SourceFile } from './json.ts';
+import { childrenOf, type Schema, TYPES } from './schema.ts';
 
 const jsonSchema = z._default(
   z.custom<Schema>((value) => isRecord(value) || typeof value === 'boolean', 'must be a JSON Schema'),

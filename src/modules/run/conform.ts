@@ -3,7 +3,7 @@ import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
 import type { CheckEvidence } from '../../kernel/receipts/evidence.ts';
 import type { Conformance } from '../formats/conformance.ts';
-import type { Module } from '../module.ts';
+import type { Module } from '../read/module.ts';
 import { isRecord, show } from '../values.ts';
 import { type Failure, failureOf, runCase, type Trial } from './cases.ts';
 import { type Guest, type GuestContext, hasEntry, withGuest } from './guest.ts';

@@ -1,6 +1,6 @@
 import fc, { type Arbitrary } from 'fast-check';
 import { sha256 } from '../../kernel/digest.ts';
-import { choicesOf, followRef, type Keywords, type Schema, type TypeName, tupleOf } from '../schema.ts';
+import { choicesOf, followRef, type Keywords, type Schema, type TypeName, tupleOf } from '../formats/schema.ts';
 import { own } from '../values.ts';
 
 const MAX_DEPTH = 5;

@@ -8,9 +8,9 @@ import { timerDelay } from '../../kernel/timers.ts';
 import { writeFiles } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, type Running } from '../../sandbox/sandbox.ts';
-import { type Module, runnableFiles } from '../module.ts';
-import { INTERPRETERS, type Place } from '../runtime.ts';
+import { type Module, runnableFiles } from '../read/module.ts';
 import { isRecord, own, show } from '../values.ts';
+import { INTERPRETERS, type Place } from './runtime.ts';
 
 /** What a module's clock shows, unless it is impure. */
 const FIXED_TIME = Date.UTC(2000, 0, 1);

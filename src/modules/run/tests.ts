@@ -4,9 +4,9 @@ import type { Reason } from '../../kernel/reason.ts';
 import type { Files } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { runToEnd, succeeded } from '../../sandbox/sandbox.ts';
-import { type Module, runnableFiles } from '../module.ts';
-import type { Place } from '../runtime.ts';
-import type { VerifyContext } from '../verify.ts';
+import { type Module, runnableFiles } from '../read/module.ts';
+import type { VerifyContext } from '../verify/verify.ts';
+import type { Place } from './runtime.ts';
 
 /** Hands one set of tests to the judge of tasks, in a tree that holds no other set. */
 export async function runTests(

@@ -3,7 +3,7 @@ import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { AssayError, messageOf } from '../../kernel/errors.ts';
 import type { Interface } from '../formats/interface.ts';
-import type { Schema } from '../schema.ts';
+import type { Schema } from '../formats/schema.ts';
 import { own } from '../values.ts';
 
 // Loading the meta-schemas would cost more than all the rest. Compiling still checks each keyword's own value.

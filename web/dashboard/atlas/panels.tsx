@@ -1,5 +1,5 @@
 import type { Atlas, AtlasEdge, AtlasNode } from '../../../src/modules/atlas.ts';
-import type { LedgerLine } from '../../../src/modules/history.ts';
+import type { LedgerLine } from '../../../src/modules/ledger/history.ts';
 import { Panel } from '../../graph/panel.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { count, joined, number, short } from '../../ui/format.ts';

@@ -1,15 +1,15 @@
-import { digestOf } from '../kernel/digest.ts';
-import type { Project } from '../kernel/project.ts';
-import { outcomeOf, type Reason } from '../kernel/reason.ts';
-import type { Counts, Evidence, StepEvidence } from '../kernel/receipts/evidence.ts';
-import type { Files } from '../kernel/tree.ts';
-import { heldoutOf } from './heldout.ts';
-import type { Pair } from './identity.ts';
+import { digestOf } from '../../kernel/digest.ts';
+import type { Project } from '../../kernel/project.ts';
+import { outcomeOf, type Reason } from '../../kernel/reason.ts';
+import type { Counts, Evidence, StepEvidence } from '../../kernel/receipts/evidence.ts';
+import type { Files } from '../../kernel/tree.ts';
+import { heldoutOf } from '../read/heldout.ts';
+import type { Pair } from '../read/identity.ts';
+import { casesIn, loadModule, type Module } from '../read/module.ts';
+import type { Examined } from '../run/conform.ts';
+import type { Place } from '../run/runtime.ts';
+import { runTests } from '../run/tests.ts';
 import { sizeReasons, weigh } from './limits.ts';
-import { casesIn, loadModule, type Module } from './module.ts';
-import type { Examined } from './run/conform.ts';
-import { runTests } from './run/tests.ts';
-import type { Place } from './runtime.ts';
 import { measure } from './size.ts';
 
 export interface ModuleVerdict {
@@ -79,7 +79,7 @@ async function examine(
   const suites = casesIn(module, cases, (digest) => store.get(digest));
   const conformed =
     suites.length > 0
-      ? await (await import('./run/conform.ts')).conform(module, suites, { ...context, store })
+      ? await (await import('../run/conform.ts')).conform(module, suites, { ...context, store })
       : undefined;
   const results = [tested, conformed].filter((result) => result !== undefined);
   return {

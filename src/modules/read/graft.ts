@@ -1,9 +1,9 @@
-import { refusal } from '../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
+import { type Fault, faultOf } from '../fault.ts';
+import type { Manifest } from '../formats/manifest.ts';
+import { parseToolchain, settleToolchain, type ToolchainFile } from '../formats/toolchain.ts';
 import { implToolchainPath, isImplementation } from './claims.ts';
 import type { Folder, RawFile } from './disk.ts';
-import { type Fault, faultOf } from './fault.ts';
-import type { Manifest } from './formats/manifest.ts';
-import { parseToolchain, settleToolchain, type ToolchainFile } from './formats/toolchain.ts';
 import { type Reading, takeSnapshot, tidy } from './snapshot.ts';
 import type { Sources } from './sources.ts';
 

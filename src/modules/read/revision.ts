@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import type { CommitId, Repository, TreeId } from '../kernel/git/repository.ts';
-import { type Listing, listTree, readListed } from '../kernel/git/trees.ts';
-import { CLUTTER } from '../kernel/tree.ts';
+import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
+import { type Listing, listTree, readListed } from '../../kernel/git/trees.ts';
+import { CLUTTER } from '../../kernel/tree.ts';
+import { type Fault, faultOf } from '../fault.ts';
+import { parseWiring, type WiredNode, type Wiring } from '../formats/wiring.ts';
+import { WIRING_FILE } from '../names.ts';
 import { MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './disk.ts';
-import { type Fault, faultOf } from './fault.ts';
-import { parseWiring, type WiredNode, type Wiring } from './formats/wiring.ts';
-import { WIRING_FILE } from './names.ts';
 import { heldoutFoldersOf, readSources, type Sources } from './sources.ts';
 
 /** A git tree, read as the folders of its workspaces. Each method takes a workspace's path in the tree. */

@@ -1,4 +1,4 @@
-import { isRecord, own } from './values.ts';
+import { isRecord, own } from '../values.ts';
 
 export const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean', 'null'] as const;
 export type TypeName = (typeof TYPES)[number];

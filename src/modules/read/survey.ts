@@ -1,17 +1,16 @@
-import { sha256 } from '../kernel/digest.ts';
-import { VERSION } from '../kernel/version.ts';
+import { sha256 } from '../../kernel/digest.ts';
+import { VERSION } from '../../kernel/version.ts';
+import type { Fault } from '../fault.ts';
+import type { Interface } from '../formats/interface.ts';
+import type { Manifest } from '../formats/manifest.ts';
+import type { WiredEdge, WiredNode, Wiring } from '../formats/wiring.ts';
+import { type Needs, needsOf } from '../run/runtime.ts';
+import { own } from '../values.ts';
+import { edgeFaults } from '../wiring/edges.ts';
+import { type Workspace, wiringBytes } from '../workspace.ts';
 import { ignoredPaths, type ReadFolder, readerOf } from './disk.ts';
-import { edgeFaults } from './edges.ts';
-import type { Fault } from './fault.ts';
-import type { Interface } from './formats/interface.ts';
-import type { Manifest } from './formats/manifest.ts';
-import type { WiredEdge, WiredNode, Wiring } from './formats/wiring.ts';
 import type { Pair } from './identity.ts';
-import { type Needs, needsOf } from './runtime.ts';
 import { type Stamp, stampOf, stillHolds } from './stamps.ts';
-import { own } from './values.ts';
-
-import { type Workspace, wiringBytes } from './workspace.ts';
 
 /** What a module's files come to. */
 export interface Summary {
@@ -47,7 +46,7 @@ export async function survey(workspace: Workspace, { afresh = false } = {}): Pro
   const ignored = await ignoredPaths(workspace);
   const ground = sha256([sha256(bytes), ...ignored].join('\0'));
   const before = !afresh && kept?.ground === ground ? kept : undefined;
-  const wiring = before?.wiring ?? (await import('./formats/wiring.ts')).parseWiring(bytes);
+  const wiring = before?.wiring ?? (await import('../formats/wiring.ts')).parseWiring(bytes);
 
   const modules = new Map<string, Remembered['modules'][string]>();
   const nodes: SurveyedNode[] = [];

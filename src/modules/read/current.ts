@@ -1,9 +1,9 @@
+import { errorOf, type Fault } from '../fault.ts';
+import { parseWiring, type WiredNode } from '../formats/wiring.ts';
+import { findNode, type Workspace, wiringBytes } from '../workspace.ts';
 import { diskReader } from './disk.ts';
-import { errorOf, type Fault } from './fault.ts';
-import { parseWiring, type WiredNode } from './formats/wiring.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import { readSources, type Sources } from './sources.ts';
-import { findNode, type Workspace, wiringBytes } from './workspace.ts';
 
 export function nodeNamed(workspace: Workspace, name: string): WiredNode {
   return findNode(workspace, parseWiring(wiringBytes(workspace)).nodes, name);

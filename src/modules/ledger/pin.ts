@@ -1,15 +1,15 @@
-import { AssayError } from '../kernel/errors.ts';
-import { judgeOnce } from './admit.ts';
-import { currentModule } from './current.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import { artifactId, shortId } from '../names.ts';
+import { currentModule } from '../read/current.ts';
+import type { Pair } from '../read/identity.ts';
+import { loadModule } from '../read/module.ts';
+import { storeSnapshot } from '../read/snapshot.ts';
+import { needsOf, Places } from '../run/runtime.ts';
+import { judgeOnce } from '../verify/admit.ts';
+import type { Workspace } from '../workspace.ts';
 import { type LedgerLine, lineOf } from './history.ts';
-import type { Pair } from './identity.ts';
 import { Ledger, requireLive } from './ledger.ts';
 import { parsePrefix } from './lookup.ts';
-import { loadModule } from './module.ts';
-import { artifactId, shortId } from './names.ts';
-import { needsOf, Places } from './runtime.ts';
-import { storeSnapshot } from './snapshot.ts';
-import type { Workspace } from './workspace.ts';
 
 /**
  * Makes an artifact live until it is unpinned. It must satisfy the contract as it is now, and is judged if the

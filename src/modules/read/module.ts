@@ -1,17 +1,17 @@
 import { posix } from 'node:path';
-import type { Digest } from '../kernel/digest.ts';
-import { AssayError } from '../kernel/errors.ts';
-import type { Store } from '../kernel/store.ts';
-import type { Files } from '../kernel/tree.ts';
+import type { Digest } from '../../kernel/digest.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import type { Store } from '../../kernel/store.ts';
+import type { Files } from '../../kernel/tree.ts';
+import { type Conformance, parseConformance } from '../formats/conformance.ts';
+import { type Interface, parseInterface } from '../formats/interface.ts';
+import type { SourceFile } from '../formats/json.ts';
+import { type Manifest, parseManifest } from '../formats/manifest.ts';
+import { parseToolchain, settleToolchain, type Toolchain } from '../formats/toolchain.ts';
+import { MANIFEST_FILE } from '../names.ts';
+import { own } from '../values.ts';
 import { implToolchainPath } from './claims.ts';
-import { type Conformance, parseConformance } from './formats/conformance.ts';
-import { type Interface, parseInterface } from './formats/interface.ts';
-import type { SourceFile } from './formats/json.ts';
-import { type Manifest, parseManifest } from './formats/manifest.ts';
-import { parseToolchain, settleToolchain, type Toolchain } from './formats/toolchain.ts';
 import type { Artifact, Contract, Pair } from './identity.ts';
-import { MANIFEST_FILE } from './names.ts';
-import { own } from './values.ts';
 
 export type ReadBytes = (digest: Digest) => Uint8Array;
 

@@ -1,10 +1,10 @@
-import { didYouMean } from '../kernel/suggest.ts';
-import { type Fault, newFault } from './fault.ts';
+import { didYouMean } from '../../kernel/suggest.ts';
+import { type Fault, newFault } from '../fault.ts';
+import type { Interface, Operation } from '../formats/interface.ts';
+import type { WiredEdge } from '../formats/wiring.ts';
+import { splitTarget, WIRING_FILE } from '../names.ts';
+import { own, stepsOf } from '../values.ts';
 import { misfit, type Part, partAt } from './fit.ts';
-import type { Interface, Operation } from './formats/interface.ts';
-import type { WiredEdge } from './formats/wiring.ts';
-import { splitTarget, WIRING_FILE } from './names.ts';
-import { own, stepsOf } from './values.ts';
 
 /** Each node's interface, or undefined where its files could not be read. */
 export type Interfaces = ReadonlyMap<string, Interface | undefined>;

@@ -1,21 +1,21 @@
 import { lstatSync, readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { type Digest, sha256 } from '../kernel/digest.ts';
-import { writeAtomically } from '../kernel/files.ts';
-import { readFileAt } from '../kernel/git/trees.ts';
-import { fileDigest } from '../kernel/receipts/file.ts';
-import { isImplementation } from './claims.ts';
-import { nodeNamed, sound } from './current.ts';
-import { diskReader } from './disk.ts';
-import { parseManifest } from './formats/manifest.ts';
-import type { Pair } from './identity.ts';
+import { type Digest, sha256 } from '../../kernel/digest.ts';
+import { writeAtomically } from '../../kernel/files.ts';
+import { readFileAt } from '../../kernel/git/trees.ts';
+import { fileDigest } from '../../kernel/receipts/file.ts';
+import { parseManifest } from '../formats/manifest.ts';
+import { type ArtifactId, artifactId, MANIFEST_FILE } from '../names.ts';
+import { isImplementation } from '../read/claims.ts';
+import { nodeNamed, sound } from '../read/current.ts';
+import { diskReader } from '../read/disk.ts';
+import type { Pair } from '../read/identity.ts';
+import { tidy } from '../read/snapshot.ts';
+import { readSources } from '../read/sources.ts';
+import { own } from '../values.ts';
+import type { Workspace } from '../workspace.ts';
 import { type Entry, Ledger, requireLive } from './ledger.ts';
-import { type ArtifactId, artifactId, MANIFEST_FILE } from './names.ts';
 import { findArtifact } from './pin.ts';
-import { tidy } from './snapshot.ts';
-import { readSources } from './sources.ts';
-import { own } from './values.ts';
-import type { Workspace } from './workspace.ts';
 import { noteWritten, writtenByAssay } from './written.ts';
 
 export interface Checkout {

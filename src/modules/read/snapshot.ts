@@ -1,14 +1,14 @@
-import { type Digest, digestOf, sha256 } from '../kernel/digest.ts';
-import type { Store } from '../kernel/store.ts';
-import type { Files, StoredFile } from '../kernel/tree.ts';
+import { type Digest, digestOf, sha256 } from '../../kernel/digest.ts';
+import type { Store } from '../../kernel/store.ts';
+import type { Files, StoredFile } from '../../kernel/tree.ts';
+import { type Fault, faultOf, newFault } from '../fault.ts';
+import { parseManifest } from '../formats/manifest.ts';
+import { MANIFEST_FILE } from '../names.ts';
 import { claimFiles, implToolchainPath } from './claims.ts';
 import type { Folder } from './disk.ts';
-import { type Fault, faultOf, newFault } from './fault.ts';
-import { parseManifest } from './formats/manifest.ts';
 import { heldoutOf } from './heldout.ts';
 import type { Artifact, Contract, Pair } from './identity.ts';
 import { casesIn, interpret, type Module } from './module.ts';
-import { MANIFEST_FILE } from './names.ts';
 import type { Sources } from './sources.ts';
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { type Fault, faultOf, newFault } from '../fault.ts';
+import type { WiredNode } from '../formats/wiring.ts';
+import { HELDOUT_FOLDER, MANIFEST_FILE, WIRING_FILE } from '../names.ts';
 import type { Folder, ReadFolder } from './disk.ts';
-import { type Fault, faultOf, newFault } from './fault.ts';
-import type { WiredNode } from './formats/wiring.ts';
-import { HELDOUT_FOLDER, MANIFEST_FILE, WIRING_FILE } from './names.ts';
 
 /** The bytes of one module, read once. These very bytes are hashed, stored and judged. */
 export interface Sources {

@@ -1,5 +1,5 @@
-import type { Digest } from '../kernel/digest.ts';
-import type { Workspace } from './workspace.ts';
+import type { Digest } from '../../kernel/digest.ts';
+import type { Workspace } from '../workspace.ts';
 
 type Place = Pick<Workspace, 'project' | 'root'>;
 

@@ -1,10 +1,10 @@
-import { decodeText } from '../kernel/files.ts';
-import { matchGlobs, type PathTest } from '../kernel/globs.ts';
-import { locateKey } from '../kernel/toml.ts';
-import { type Fault, newFault } from './fault.ts';
-import type { SourceFile } from './formats/json.ts';
-import type { Manifest } from './formats/manifest.ts';
-import { MANIFEST_FILE } from './names.ts';
+import { decodeText } from '../../kernel/files.ts';
+import { matchGlobs, type PathTest } from '../../kernel/globs.ts';
+import { locateKey } from '../../kernel/toml.ts';
+import { type Fault, newFault } from '../fault.ts';
+import type { SourceFile } from '../formats/json.ts';
+import type { Manifest } from '../formats/manifest.ts';
+import { MANIFEST_FILE } from '../names.ts';
 
 const CONTRACT_SETS = ['interface', 'tests', 'conformance', 'toolchain'] as const;
 const SETS = [...CONTRACT_SETS, 'prose', 'impl'] as const;

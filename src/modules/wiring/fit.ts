@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { choicesOf, followRef, type Keywords, type Schema, TYPES, type TypeName, tupleOf } from './schema.ts';
-import { isRecord, own, show } from './values.ts';
+import { choicesOf, followRef, type Keywords, type Schema, TYPES, type TypeName, tupleOf } from '../formats/schema.ts';
+import { isRecord, own, show } from '../values.ts';
 
 const MAX_DEPTH = 12;
 

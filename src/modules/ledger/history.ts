@@ -1,11 +1,11 @@
-import type { Digest } from '../kernel/digest.ts';
-import type { Reason } from '../kernel/reason.ts';
-import type { Envelope } from '../kernel/receipts/envelope.ts';
+import type { Digest } from '../../kernel/digest.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import type { Envelope } from '../../kernel/receipts/envelope.ts';
+import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
+import type { Runtime } from '../run/runtime.ts';
+import type { ModuleVerdict } from '../verify/verify.ts';
+import type { Workspace } from '../workspace.ts';
 import { type Entry, Ledger, type Live, requireLive } from './ledger.ts';
-import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
-import type { Runtime } from './runtime.ts';
-import type { ModuleVerdict } from './verify.ts';
-import type { Workspace } from './workspace.ts';
 
 /** One line of the ledger, for a person: its reasons hold held-out detail. */
 export interface LedgerLine {

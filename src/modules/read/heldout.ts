@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Files } from '../kernel/tree.ts';
+import type { Files } from '../../kernel/tree.ts';
 import type { Contract } from './identity.ts';
 
 export interface Heldout {

@@ -1,15 +1,15 @@
-import { AssayError } from '../kernel/errors.ts';
-import type { Logged } from '../kernel/log/chain.ts';
-import type { Log, Projection } from '../kernel/log/log.ts';
-import type { Reason } from '../kernel/reason.ts';
-import type { Envelope } from '../kernel/receipts/envelope.ts';
-import type { Stored } from '../kernel/store.ts';
-import { didYouMean } from '../kernel/suggest.ts';
-import { VERSION } from '../kernel/version.ts';
-import type { Pair } from './identity.ts';
-import type { Runtime } from './runtime.ts';
-import type { ModuleVerdict } from './verify.ts';
-import type { Workspace } from './workspace.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import type { Logged } from '../../kernel/log/chain.ts';
+import type { Log, Projection } from '../../kernel/log/log.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import type { Envelope } from '../../kernel/receipts/envelope.ts';
+import type { Stored } from '../../kernel/store.ts';
+import { didYouMean } from '../../kernel/suggest.ts';
+import { VERSION } from '../../kernel/version.ts';
+import type { Pair } from '../read/identity.ts';
+import type { Runtime } from '../run/runtime.ts';
+import type { ModuleVerdict } from '../verify/verify.ts';
+import type { Workspace } from '../workspace.ts';
 
 interface About extends Pair {
   workspace: string;

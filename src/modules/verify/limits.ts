@@ -1,6 +1,6 @@
-import type { Reason } from '../kernel/reason.ts';
-import { refusal } from '../kernel/reason.ts';
-import type { Summary } from './survey.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
+import type { Summary } from '../read/survey.ts';
 
 export interface Size {
   lines: number;

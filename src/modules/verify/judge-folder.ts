@@ -1,10 +1,10 @@
+import type { WiredNode } from '../formats/wiring.ts';
+import type { Entry } from '../ledger/ledger.ts';
+import type { ReadFolder } from '../read/disk.ts';
+import type { Pair } from '../read/identity.ts';
+import { type Reading, type Snapshot, storeSnapshot, takeSnapshot } from '../read/snapshot.ts';
+import { readSources } from '../read/sources.ts';
 import { type Bench, judge, record } from './admit.ts';
-import type { ReadFolder } from './disk.ts';
-import type { WiredNode } from './formats/wiring.ts';
-import type { Pair } from './identity.ts';
-import type { Entry } from './ledger.ts';
-import { type Reading, type Snapshot, storeSnapshot, takeSnapshot } from './snapshot.ts';
-import { readSources } from './sources.ts';
 
 /**
  * Judges a module's folder from a copy in the store. Undefined, with nothing recorded, if the folder does not have

@@ -1,5 +1,5 @@
-import type { Stored } from '../kernel/store.ts';
-import type { Files, StoredFile } from '../kernel/tree.ts';
+import type { Stored } from '../../kernel/store.ts';
+import type { Files, StoredFile } from '../../kernel/tree.ts';
 
 /** All that decides what a correct implementation is. Its digest is the contract id. */
 export interface Contract {

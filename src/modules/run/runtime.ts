@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Policy } from '../kernel/policy/policy.ts';
-import type { Project } from '../kernel/project.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
+import type { Project } from '../../kernel/project.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { Module } from '../read/module.ts';
 import { findTool, type Tool } from './host-tools.ts';
-import type { Module } from './module.ts';
 
 export const INTERPRETERS: Readonly<Record<string, string>> = { js: 'node', py: 'python3' };
 
@@ -50,7 +50,7 @@ export class Places {
   /** By the policy in the user's folder. Most workspaces have none, and are spared loading its reader. */
   static async of(project: Project): Promise<Places> {
     if (!existsSync(join(project.root, 'assay.toml'))) return new Places(project, { sandbox: 'auto' });
-    return new Places(project, (await import('../kernel/policy/policy.ts')).workingPolicy(project.root));
+    return new Places(project, (await import('../../kernel/policy/policy.ts')).workingPolicy(project.root));
   }
 
   for(needs: Needs): Promise<Place> {
@@ -62,7 +62,9 @@ export class Places {
 
   /** The policy's own sandbox. */
   sandbox(): Promise<Sandbox> {
-    this.#sandbox ??= import('../sandbox/open.ts').then(({ openSandbox }) => openSandbox(this.#project, this.#policy));
+    this.#sandbox ??= import('../../sandbox/open.ts').then(({ openSandbox }) =>
+      openSandbox(this.#project, this.#policy),
+    );
     return this.#sandbox;
   }
 
@@ -83,7 +85,7 @@ export class Places {
   }
 
   async #container(image: string | undefined): Promise<Sandbox | undefined> {
-    const own = image && (await (await import('../sandbox/open.ts')).sandboxOnImage(this.#project, image));
+    const own = image && (await (await import('../../sandbox/open.ts')).sandboxOnImage(this.#project, image));
     const mayBeContainer = this.#policy.image || this.#policy.sandbox === 'docker' || this.#policy.sandbox === 'podman';
     return own || (mayBeContainer ? this.sandbox() : undefined);
   }

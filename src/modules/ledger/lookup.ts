@@ -1,12 +1,12 @@
-import { type Digest, digestOf } from '../kernel/digest.ts';
-import { AssayError } from '../kernel/errors.ts';
-import type { Envelope } from '../kernel/receipts/envelope.ts';
-import type { Stored } from '../kernel/store.ts';
+import { type Digest, digestOf } from '../../kernel/digest.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import type { Envelope } from '../../kernel/receipts/envelope.ts';
+import type { Stored } from '../../kernel/store.ts';
+import { type CoveredFile, filesOf, readModules } from '../inspect.ts';
+import type { Artifact, Contract, Pair } from '../read/identity.ts';
+import type { Workspace } from '../workspace.ts';
 import { type LedgerLine, lineOf } from './history.ts';
-import type { Artifact, Contract, Pair } from './identity.ts';
-import { type CoveredFile, filesOf, readModules } from './inspect.ts';
 import { type Entry, Ledger } from './ledger.ts';
-import type { Workspace } from './workspace.ts';
 
 type Meaning =
   | { kind: 'contract' | 'artifact' | 'heldout-set' | 'verdict' | 'image' }

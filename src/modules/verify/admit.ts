@@ -1,15 +1,15 @@
-import { AssayError } from '../kernel/errors.ts';
-import type { LogHead } from '../kernel/log/chain.ts';
-import { forAgent, outcomeOf } from '../kernel/reason.ts';
-import { type Envelope, seal } from '../kernel/receipts/envelope.ts';
-import { signingKey } from '../kernel/receipts/keys.ts';
-import { VERSION } from '../kernel/version.ts';
-import type { Pair } from './identity.ts';
-import { type Entry, hitAmong, Ledger } from './ledger.ts';
-import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
-import type { Place, Runtime } from './runtime.ts';
+import { AssayError } from '../../kernel/errors.ts';
+import type { LogHead } from '../../kernel/log/chain.ts';
+import { forAgent, outcomeOf } from '../../kernel/reason.ts';
+import { type Envelope, seal } from '../../kernel/receipts/envelope.ts';
+import { signingKey } from '../../kernel/receipts/keys.ts';
+import { VERSION } from '../../kernel/version.ts';
+import { type Entry, hitAmong, Ledger } from '../ledger/ledger.ts';
+import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
+import type { Pair } from '../read/identity.ts';
+import type { Place, Runtime } from '../run/runtime.ts';
+import type { Workspace } from '../workspace.ts';
 import { type ModuleVerdict, verify } from './verify.ts';
-import type { Workspace } from './workspace.ts';
 
 const LIMIT_CODES = new Set(['over-limit']);
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { type Grammar, loadGrammar, type SyntaxNode } from '../kernel/syntax.ts';
-import { implToolchainPath } from './claims.ts';
-import type { Module, ReadBytes } from './module.ts';
+import { type Grammar, loadGrammar, type SyntaxNode } from '../../kernel/syntax.ts';
+import { implToolchainPath } from '../read/claims.ts';
+import type { Module, ReadBytes } from '../read/module.ts';
 
 /** No formatter leaves a line longer than this, so such a line counts as the lines it would unfold into. */
 const LONG_LINE = 120;

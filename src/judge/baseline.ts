@@ -41,8 +41,9 @@ export async function checkBaseline(base: CommitId, context: JudgeContext): Prom
 export async function measureBase(lab: Lab): Promise<Measured> {
   const { project, signal } = lab.context;
   const key = `${project.id} ${lab.base}`;
-  // Its first asker may be cancelled, and a sound answer is cached by then.
-  const shared = await underWay.get(key)?.catch(() => undefined);
+  const begun = underWay.get(key);
+  // Its first asker may be cancelled, and a sound answer is cached by then. With none begun, an await would let a second begin.
+  const shared = begun && (await begun.catch(() => undefined));
   if (shared?.reasons.length) return shared;
   // A few locks serve all bases, so that their files do not pile up.
   const measuring = withLock(project.lockPath(`baseline-${lab.tree[0]}`), () => measure(lab), signal);

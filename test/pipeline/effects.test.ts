@@ -11,12 +11,15 @@ const NEEDS = {
       '# open("x")\nreturn "import subprocess; os.system(1)"',
       'import os, urllib.parse\nreturn os.path.join($0xA, "b").replace("a", "b")',
       'open("/tmp/x", "w")',
+      'from io import open\nreturn dict(open=1, close=row.open)',
       'import io, pandas as pd\npd.read_csv(io.StringIO($0xA)).to_csv(index=False)',
       'import sqlite3\nsqlite3.connect(":memory:")',
       'requests = {}\nrequests.get("a")\nrows.remove(1)',
     ],
     [
       'open($0xA)',
+      'return [file.read() for file in map(open, $0xA)]',
+      'import pandas as pd\npd.concat(map(pd.read_csv, $0xA))',
       'import pandas as pd\npd.ExcelFile("a.xlsx").parse()',
       'import numpy\nnumpy.memmap("a")',
       'import requests',
@@ -146,4 +149,12 @@ test('the hosts that code names are those in its strings', async () => {
   const body =
     'import requests # https://comment.invalid\nget(f"https://user@API.example.invalid:8443/{x}", "bare.invalid")';
   expect((await analysisOf('PYTHON', body)).hosts).toEqual(['api.example.invalid', 'bare.invalid']);
+});
+
+test('Python that hands on eval, or loads a table from an address, is known for what it is', async () => {
+  expect(await analysisOf('PYTHON', 'return list(map(eval, $0xA))')).toMatchObject({ opaque: true, volatile: true });
+  expect(await analysisOf('PYTHON', 'import pandas\npandas.read_csv("https://example.org/a.csv")')).toMatchObject({
+    effects: [{ kind: 'get' }],
+    hosts: ['example.org'],
+  });
 });

@@ -53,12 +53,13 @@ export function isInertPython(text: string): boolean {
 export function readPython(root: SyntaxNode, analysis: Analysis): void {
   const aliases: Aliases = new Map([['open', 'open']]);
   const wanted = ['import_statement', 'import_from_statement', 'assignment', 'as_pattern', 'call', 'attribute'];
-  for (const node of root.descendantsOfType([...wanted, 'string_content'])) {
+  for (const node of root.descendantsOfType([...wanted, 'identifier', 'string_content'])) {
+    if (node.type === 'identifier' || node.type === 'attribute') readUncalled(node, aliases, analysis);
     if (node.type === 'string_content') analysis.hosts.push(...hostsIn(node.text));
     else if (node.type.startsWith('import')) readImport(node, aliases, analysis);
     else if (node.type === 'call') readCall(node, aliases, analysis);
     else if (node.type === 'attribute') readName(nameOf(node, aliases), node, analysis);
-    else readBinding(node, aliases);
+    else if (node.type !== 'identifier') readBinding(node, aliases);
   }
 }
 
@@ -95,6 +96,18 @@ function readName(name: string, node: SyntaxNode, analysis: Analysis): void {
   if (kind) addEffect(analysis, kind, name.replace(/^\?/, ''), node);
 }
 
+/** In `map(open, names)`, no call shows which files are opened. */
+function readUncalled(node: SyntaxNode, aliases: Aliases, analysis: Analysis): void {
+  const name = nameOf(node, aliases);
+  const opens = OPENS.test(name) || LOADS.test(name);
+  if (!opens && !DYNAMIC.test(name.replace(/^\?/, ''))) return;
+  const { id, parent } = node;
+  const isNoValue = ['function', 'attribute', 'name'].some((field) => parent?.childForFieldName(field)?.id === id);
+  if (isNoValue || /^(dotted_name|aliased_import)$/.test(parent?.type ?? '')) return;
+  if (opens) addEffect(analysis, 'read', name, node);
+  else markUnknowable(analysis);
+}
+
 function readCall(node: SyntaxNode, aliases: Aliases, analysis: Analysis): void {
   const callee = node.childForFieldName('function');
   const name = nameOf(callee, aliases);
@@ -105,7 +118,8 @@ function readCall(node: SyntaxNode, aliases: Aliases, analysis: Analysis): void 
   if (OPENS.test(name) || LOADS.test(name)) {
     const file = argument(0, 'file');
     const inMemory = literalOf(file) === ':memory:' || /^io\.(String|Bytes)IO/.test(nameOf(file, aliases));
-    if (!inMemory) add(OPENS.test(name) ? accessBy(argument(1, 'mode')) : 'read', literalOf(file));
+    if (LOADS.test(name) && /^https?:/.test(literalOf(file) ?? '')) add('get');
+    else if (!inMemory) add(OPENS.test(name) ? accessBy(argument(1, 'mode')) : 'read', literalOf(file));
   } else if (/^pathlib\..*\.open$/.test(name)) add(accessBy(argument(0, 'mode')));
   else if (SAVES.test(name) && argument(0)) add('write', literalOf(argument(0)));
   else if (REQUESTS.test(name) && sends(name, argument)) add('network');

@@ -124,6 +124,29 @@ test('that holds even if the writing run was killed', async () => {
   );
 });
 
+test.each(['reader', 'writer'])('that holds for two runs at once, where the %s starts first', async (first) => {
+  const waitFor = (name) => `import os, time\nwhile not os.path.exists("${name}"): time.sleep(0.02)\n`;
+  const write = `open("writer", "w")\n${waitFor('reader')}with open("out.txt", "w") as file: file.write($0xKEY[::-1])`;
+  const read = `open("reader", "w")\n${waitFor('written')}text = open("out.txt").read()\nopen("copy.txt", "w").write(text)`;
+  const rig = new Rig({
+    'writer.ae': root(
+      CONTEXT,
+      act('WRITE', `${write}\nopen("written", "w")\n${waitFor('copy.txt')}`, { safety: 'l2', type: null }),
+    ),
+    'reader.ae': root(act('READ', `${read}\nprint(text)\nreturn text`, { safety: 'l2' })),
+  });
+  const start = (name) => rig.start(['pipeline', 'run', `${name}.ae`, '--json'], { env: { KEY: SECRET } }).done;
+  const runs = [start(first)];
+  await until(() => existsSync(join(rig.dir, first)));
+  runs.push(start(first === 'reader' ? 'writer' : 'reader'));
+  for (const { code, stdout } of await Promise.all(runs)) {
+    expect([code, stdout]).toEqual([0, expect.not.stringContaining(REVERSED)]);
+  }
+  expect(rig.read('copy.txt')).toBe(REVERSED);
+  const later = await run(rig, root(act('READ', 'return open("copy.txt").read()', { safety: 'l1' })));
+  expect(later.value.READ).toBe(REDACTED);
+});
+
 test('a secret that comes in through a file is still redacted', async () => {
   const rig = new Rig({ 'notes.txt': `token: ${SECRET}` });
   const source = root(

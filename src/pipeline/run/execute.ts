@@ -1,4 +1,5 @@
 // Runs code for a node, and holds its result to the node's contract.
+
 import { REDACTED } from '../../kernel/redact.ts';
 import type { ValidationResult } from '../document.ts';
 import { usesNetwork } from '../effects/effects.ts';
@@ -7,7 +8,7 @@ import { excessOf } from '../plan/gate.ts';
 import { actionOf, namesIn } from '../syntax/ast.ts';
 import { mismatch } from '../types.ts';
 import { test } from './evaluate.ts';
-import { type Job, lookupIn } from './inputs.ts';
+import { type Job, lookupIn, taintByFile } from './inputs.ts';
 import { type Body, invoke } from './invoke.ts';
 import type { Held, Outcome, Run, Trouble } from './state.ts';
 
@@ -24,12 +25,22 @@ export async function execute(run: Run, job: Job, body: Body): Promise<Outcome> 
   try {
     outcome = await (writes && taint ? run.secretFiles.watch(step.id.name, start) : start());
   } finally {
+    if (!taint) reviewClearance(run, job, writes);
     // At threshold L4 it may have been made on the host, with the user's leave.
     made = writes && run.plan.threshold < 4 ? run.folder.disarm(suffix) : undefined;
   }
   if (!made) return assess(run, job, body, outcome);
   const message = `It made ${made}, which no node may.`;
   return { status: 'EXEC_ERROR', trouble: { message, hint: `What it made is now ${made}.${suffix}.` } };
+}
+
+/** Another run may have written a secret to the folder while this node was reading it. */
+function reviewClearance(run: Run, job: Job, writes: boolean): void {
+  const { clearance, step } = job;
+  const writer = clearance && run.secretFiles.writerSince(clearance);
+  if (!writer) return;
+  taintByFile(run, job, writer);
+  if (writes) run.secretFiles.markSince({ execution_id: run.id, node: step.id.name }, clearance.time);
 }
 
 export function assess(run: Run, job: Job, body: Body, outcome: GuestOutcome): Outcome {

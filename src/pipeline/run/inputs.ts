@@ -4,6 +4,8 @@ import { watchedBy } from '../plan/graph.ts';
 import type { Origin, Stage, Step } from '../plan/plan.ts';
 import { fromJson, NULL, toJson, type Value } from '../value.ts';
 import type { Lookup } from './evaluate.ts';
+import type { Clearance } from './secret-files.ts';
+import type { Writer } from './secret-writes.ts';
 import type { Held, Run } from './state.ts';
 
 const NOTHING: Held = { json: NULL, secret: false };
@@ -20,6 +22,8 @@ export interface Job {
   taint?: string;
   /** Files to keep from it, beside those that no node sees. */
   hide: string[];
+  /** Set where it sees files, and none of them was secret when it started. */
+  clearance?: Clearance;
 }
 
 export function jobFor(run: Run, stage: Stage, step: Step): Job {
@@ -38,6 +42,12 @@ export function jobFor(run: Run, stage: Stage, step: Step): Job {
     list: step.over && (valueAt(step.over) ?? NOTHING),
     hide: [],
   };
+}
+
+export function taintByFile(run: Run, job: Job, { node, execution_id }: Writer): void {
+  const when = execution_id === run.id ? '' : `, in the run ${execution_id}`;
+  job.taint ??= `It can read a file that ${node} wrote while it held a secret${when}.`;
+  run.secrets.inherited ||= when !== '';
 }
 
 /** Undefined for a node that did not complete. */

@@ -1,4 +1,5 @@
 // One node, from its gate to its commitment.
+
 import { type Digest, sha256 } from '../../kernel/digest.ts';
 import { isFailure } from '../document.ts';
 import { touchesFiles } from '../effects/effects.ts';
@@ -9,7 +10,7 @@ import { actionOf, namesIn, shapeOf } from '../syntax/ast.ts';
 import { executeOrReuse } from './cache.ts';
 import { test } from './evaluate.ts';
 import { WITHHELD } from './execute.ts';
-import { type Job, jobFor, lookupIn, pin, pinAll } from './inputs.ts';
+import { type Job, jobFor, lookupIn, pin, pinAll, taintByFile } from './inputs.ts';
 import type { NodeResult, Outcome, Run } from './state.ts';
 
 /** `code` is what ran, where a repair took the place of the node's own. */
@@ -78,13 +79,8 @@ function exposed(run: Run, job: Job): Settled | undefined {
     return needsFiles ? blocked({ message: refusal, hint: "Run it from a project's own folder." }) : undefined;
   }
   const exposure = run.secretFiles.exposureOf(level === 4 ? { ...analysis, opaque: true } : analysis);
-  if (exposure.kind === 'clear') job.hide = job.taint ? [] : exposure.hide;
-  else {
-    const { node, execution_id } = exposure.by;
-    const when = execution_id === run.id ? '' : `, in the run ${execution_id}`;
-    job.taint ??= `It can read a file that ${node} wrote while it held a secret${when}.`;
-    run.secrets.inherited ||= when !== '';
-  }
+  if (exposure.kind === 'tainted') taintByFile(run, job, exposure.by);
+  else if (!job.taint) [job.hide, job.clearance] = [exposure.hide, exposure.clearance];
   return undefined;
 }
 

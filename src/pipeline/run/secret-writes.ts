@@ -1,0 +1,85 @@
+import { rmSync } from 'node:fs';
+import { digestOf } from '../../kernel/digest.ts';
+import { tryLock, withLock } from '../../kernel/locks.ts';
+import type { Logged } from '../../kernel/log/chain.ts';
+import type { Project } from '../../kernel/project.ts';
+
+export interface Writer {
+  execution_id: string;
+  node: string;
+}
+
+type Began = { type: 'pipeline.secret-write-began'; folder: string } & Writer;
+/** A file is known by its inode and birth time: those survive a rename, and its name could itself be a secret. */
+type Ended = { type: 'pipeline.secret-write-ended'; files: string[] } & Writer;
+
+const keyOf = ({ execution_id, node }: Writer) => digestOf([execution_id, node]).slice(0, 16);
+
+/** The log's record of nodes that could write while they held a secret: in this run, earlier ones and those beside it. */
+export class SecretWrites {
+  /** By the identity of each file that one of them wrote. */
+  readonly writers = new Map<string, Writer>();
+  /** Oldest first. */
+  readonly begun: Logged<Began>[] = [];
+  readonly #unfinished = new Map<string, Logged<Began>>();
+  readonly #project: Project;
+  #seq = 0;
+
+  constructor(project: Project) {
+    this.#project = project;
+  }
+
+  catchUp(): void {
+    const { log } = this.#project;
+    if (!log.latest('pipeline.secret-write-began')) return;
+    const [after, { seq }] = [this.#seq, log.head()];
+    this.#seq = seq;
+    for (const event of log.events<Began | Ended>(after, ['pipeline.secret-write-'])) {
+      this.#seq = Math.max(seq, event.seq);
+      if (event.type === 'pipeline.secret-write-began') {
+        this.begun.push(event);
+        this.#unfinished.set(keyOf(event), event);
+      } else {
+        this.#unfinished.delete(keyOf(event));
+        for (const file of event.files) this.writers.set(file, event);
+      }
+    }
+  }
+
+  /** Of the writes that have begun and not ended, those whose run is still alive and those whose run was killed. */
+  unfinished(): Record<'alive' | 'killed', Logged<Began>[]> {
+    this.catchUp();
+    const free = [...this.#unfinished.values()].filter((write) => this.#isFree(write));
+    // A writer frees its lock only after it has logged its end.
+    this.catchUp();
+    const all = [...this.#unfinished.values()];
+    return { alive: all.filter((write) => !free.includes(write)), killed: all.filter((write) => free.includes(write)) };
+  }
+
+  /** Logs the start of `body`, and at its end the files that it has `written`. */
+  record<T>(writer: Writer, folder: string, body: () => Promise<T>, written: () => string[]): Promise<T> {
+    return withLock(this.#lockPath(writer), async () => {
+      this.#project.log.append<Began>({ type: 'pipeline.secret-write-began', ...writer, folder });
+      try {
+        return await body();
+      } finally {
+        this.end(writer, written());
+      }
+    });
+  }
+
+  end({ execution_id, node }: Writer, files: string[]): void {
+    this.#project.log.append<Ended>({ type: 'pipeline.secret-write-ended', execution_id, node, files });
+    rmSync(this.#lockPath({ execution_id, node }), { force: true });
+  }
+
+  #isFree(writer: Writer): boolean {
+    const lock = tryLock(this.#lockPath(writer));
+    lock?.release();
+    return lock !== undefined;
+  }
+
+  #lockPath(writer: Writer): string {
+    return this.#project.lockPath(`secret-write-${keyOf(writer)}`);
+  }
+}

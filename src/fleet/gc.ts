@@ -7,9 +7,10 @@ import { withLock } from '../kernel/locks.ts';
 import { workingPolicy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
+import { DAY_MS } from '../kernel/timers.ts';
 import { laneName, lanesFolder } from './lanes/folder.ts';
 import { snapshotRefs } from './lanes/keep.ts';
-import { Backlog, DAY_MS } from './tasks/backlog.ts';
+import { Backlog } from './tasks/backlog.ts';
 import type { Task } from './tasks/task.ts';
 import { isAlive } from './wave/presence.ts';
 

@@ -1,7 +1,8 @@
 import type { Project } from '../kernel/project.ts';
 import { type Halt, haltOf } from './halt.ts';
 import { activePauses, type Pause } from './pauses.ts';
-import { Backlog, type Spend } from './tasks/backlog.ts';
+import { type Spend, spentToday } from './spend.ts';
+import { Backlog } from './tasks/backlog.ts';
 import { summarize, type TaskSummary } from './tasks/summary.ts';
 import type { TaskState } from './tasks/task.ts';
 import { type WatchdogState, watchdogState } from './watchdog/heartbeat.ts';
@@ -27,7 +28,7 @@ export function statusOf(project: Project, most = 10): Status {
     needsPerson: [...latest('needs-approval'), ...latest('admitted').filter(isStuck), ...latest('failed')],
     running: backlog.inState('running').map(summarize),
     landed: latest('landed'),
-    spentToday: backlog.spentToday(),
+    spentToday: spentToday(project),
     halt: haltOf(project) ?? null,
     pauses: activePauses(project),
     watchdog: watchdogState(),

@@ -1,3 +1,4 @@
+export const DAY_MS = 24 * 60 * 60 * 1000;
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
 /** A timer that is set for longer than it can count fires at once. */

@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readAtlas } from '../../src/modules/atlas.ts';
 import { buildForAgent, buildModules } from '../../src/modules/build.ts';
 import { workspaceIn } from '../../src/modules/workspace.ts';
+import { scriptedModel } from '../support/model.ts';
 import { Rig } from '../support/rig.ts';
 import {
   build,
@@ -155,4 +156,13 @@ test("an implementation that holds the agent's credential is refused, and is not
   const { attempts } = await rig.json('module', 'fill', 'm', '--agent', 'leaky', '--attempts', '1');
   expect(attempts).toMatchObject([{ verdict: 'refused', artifact: null, reasons: [{ code: 'secret' }] }]);
   expect(existsSync(join((await rig.project()).stateDir, 'store'))).toBe(false);
+});
+
+test("fill spends from the day's budget, and starts no attempt once that is gone", async () => {
+  const rig = Rig.repo({ 'assay.toml': '[limits]\nday_usd = 0.001\n', ...workspaceOf({ m: { 'run.js': WRONG } }) });
+  Object.assign(rig.env, (await scriptedModel()).env(rig));
+  const { attempts } = await rig.json('module', 'fill', 'm', '--parallel', '1');
+  expect(attempts).toMatchObject([{ verdict: 'refused' }]);
+  expect((await rig.json('status')).spentToday.usd).toBe(attempts[0].usage.usd);
+  expect(await rig.json('module', 'fill', 'm')).toMatchObject({ error: { code: 'day-budget' } });
 });

@@ -1,4 +1,5 @@
 import { haltSignal } from '../../fleet/halt.ts';
+import { spentToday } from '../../fleet/spend.ts';
 import { type Fill, type FillAttempt, type FillOptions, fill as fillModule } from '../../modules/fill/fill.ts';
 import { shortId } from '../../modules/names.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
@@ -9,12 +10,16 @@ import { indent } from '../ui/style.ts';
 import { describeCheckout } from './change.ts';
 import { coloured, renderFaults } from './words.ts';
 
-export async function fill(name: string, options: Reporting & FillOptions): Promise<void> {
+export async function fill(
+  name: string,
+  options: Reporting & Pick<FillOptions, 'agent' | 'attempts' | 'parallel'>,
+): Promise<void> {
   const onAttempt = (attempt: FillAttempt) => options.json || print(renderAttempt(attempt));
   const workspace = await openWorkspace();
   const signal = AbortSignal.any([interruptSignal(), haltSignal(workspace.project)]);
   signal.throwIfAborted();
-  const result = await fillModule(workspace, name, { ...options, signal, onAttempt });
+  const usdToday = () => spentToday(workspace.project).usd;
+  const result = await fillModule(workspace, name, { ...options, signal, usdToday, onAttempt });
   report(options, result, () => `\n${summary(result)}`);
   if (!result.chosen) process.exitCode = result.attempts.some(({ verdict }) => verdict === 'error') ? 2 : 1;
 }

@@ -4,6 +4,7 @@ import { provisionsFor } from '../../judge/provisions.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Mount } from '../../sandbox/grant.ts';
+import { spentToday } from '../spend.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { type Attempt, currentRound, NO_USAGE, type Task, usageOf } from '../tasks/task.ts';
 
@@ -45,7 +46,7 @@ export async function assign(agent: Agent, job: Job, { brief, mounts, layers, on
   const hear = (event: AgentEvent) => {
     try {
       if (event.kind === 'usage') logUsage(event.usage);
-      if (event.kind === 'usage' && backlog.spentToday().usd >= limits.day_usd) own.abort(DAY_IS_SPENT);
+      if (event.kind === 'usage' && spentToday(project).usd >= limits.day_usd) own.abort(DAY_IS_SPENT);
       onEvent?.(event);
       job.onAgentEvent(event);
     } catch (error) {

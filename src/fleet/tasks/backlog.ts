@@ -6,24 +6,15 @@ import { didYouMean } from '../../kernel/suggest.ts';
 import { applyEvent, newTask, type TaskEvent } from './events.ts';
 import { TASK_STATES, type Task, type TaskState } from './task.ts';
 
-export const DAY_MS = 24 * 60 * 60 * 1000;
-
-export interface Spend {
-  usd: number;
-  tokens: number;
-}
-
 const projection: Projection<TaskEvent> = {
   name: 'tasks',
   version: 1,
   prefixes: ['task.'],
   reset: `
     DROP TABLE IF EXISTS tasks;
-    DROP TABLE IF EXISTS spend;
     CREATE TABLE tasks (id TEXT PRIMARY KEY, added INTEGER, state TEXT, since TEXT, unsettled INTEGER, task TEXT);
     CREATE INDEX tasks_by_state ON tasks (state, since);
-    CREATE INDEX tasks_unsettled ON tasks (unsettled);
-    CREATE TABLE spend (minute TEXT PRIMARY KEY, usd REAL, tokens INTEGER);`,
+    CREATE INDEX tasks_unsettled ON tasks (unsettled);`,
   apply(database, event) {
     if (event.type === 'task.added') database.run('INSERT INTO tasks (id, added) VALUES (?, ?)', event.task, event.seq);
     const before = event.type === 'task.added' ? undefined : select(database, 'WHERE id = ?', event.task)[0];
@@ -32,10 +23,6 @@ const projection: Projection<TaskEvent> = {
     const unsettled = Number(task.wave !== undefined || (task.state === 'admitted' && task.landing.length > 0));
     const update = 'UPDATE tasks SET state = ?, since = ?, unsettled = ?, task = ? WHERE id = ?';
     database.run(update, task.state, task.since, unsettled, JSON.stringify(task), task.id);
-    if (event.type !== 'task.spent') return;
-    const { usd = 0, inputTokens, outputTokens } = event.usage;
-    const add = 'ON CONFLICT DO UPDATE SET usd = usd + excluded.usd, tokens = tokens + excluded.tokens';
-    database.run(`INSERT INTO spend VALUES (?, ?, ?) ${add}`, event.time.slice(0, 16), usd, inputTokens + outputTokens);
   },
 };
 
@@ -111,26 +98,7 @@ export class Backlog {
     return Object.fromEntries(entries);
   }
 
-  /** The last 24 hours, so that midnight does not double a night's budget. */
-  spentToday(): Spend {
-    const sum = 'SELECT total(usd) AS usd, total(tokens) AS tokens FROM spend WHERE minute >= ?';
-    return this.#tables().get<Spend>(sum, minuteOf(Date.now() - DAY_MS)) ?? { usd: 0, tokens: 0 };
-  }
-
-  /** For each hour, in UTC, in which anything was spent. */
-  spentByHour(sinceMs: number): ({ hour: string } & Spend)[] {
-    const columns = "substr(minute, 1, 13) || ':00:00Z' AS hour, total(usd) AS usd, total(tokens) AS tokens";
-    return this.#tables().all(
-      `SELECT ${columns} FROM spend WHERE minute >= ? GROUP BY hour ORDER BY hour`,
-      minuteOf(sinceMs),
-    );
-  }
-
   #tables(): Database {
     return this.#log.project(projection);
   }
-}
-
-function minuteOf(ms: number): string {
-  return new Date(ms).toISOString().slice(0, 16);
 }

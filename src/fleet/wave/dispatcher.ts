@@ -4,6 +4,7 @@ import { notify } from '../notify.ts';
 import { activePauses, type Pause } from '../pauses.ts';
 import { branchRoute } from '../queue/branch-route.ts';
 import { type Ground, landTasks } from '../queue/queue.ts';
+import { spentToday } from '../spend.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
 import { overBudget } from './conclude.ts';
@@ -133,7 +134,7 @@ export class Dispatcher {
     this.#laneLimit = this.options.lanes ?? limits.lanes;
     const pauses = activePauses(this.project);
     const inTheWay = new Set<Pause>();
-    const dayIsSpent = this.#backlog.spentToday().usd >= limits.day_usd;
+    const dayIsSpent = spentToday(this.project).usd >= limits.day_usd;
     let heldUp: Stop | undefined;
 
     for (const task of ready) {

@@ -29,6 +29,8 @@ export interface FillOptions {
   /** How many run side by side. By default half of them, so that the rest can be told what went wrong. */
   parallel?: number;
   signal?: AbortSignal;
+  /** What the project's agents have spent in 24 hours. No attempt starts once that reaches `day_usd`. */
+  usdToday(): number;
   onAttempt?(attempt: FillAttempt): void;
 }
 
@@ -58,10 +60,17 @@ interface Judgement {
 }
 
 /** Has agents write a module. Once one attempt passes no more start, and those that are running finish. */
-export async function fill(workspace: Workspace, name: string, options: FillOptions = {}): Promise<Fill> {
+export async function fill(workspace: Workspace, name: string, options: FillOptions): Promise<Fill> {
   const { project } = workspace;
   const { attempts: budget = DEFAULT_ATTEMPTS, signal } = options;
   const policy = workingPolicy(project.root);
+  const isDaySpent = () => options.usdToday() >= policy.limits.day_usd;
+  if (isDaySpent()) {
+    throw new AssayError('day-budget', `The budget of $${policy.limits.day_usd} for 24 hours is spent.`, {
+      hint: 'Wait, or raise day_usd under [limits] in assay.toml.',
+      exitCode: 1,
+    });
+  }
   const { sources, snapshot } = await currentModule(workspace, name);
   const [agent, places] = [openAgent(policy, options.agent), new Places(project, policy)];
   // Fails now, before any agent is paid, if nothing could judge its work.
@@ -72,18 +81,10 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const admitted: Entry[] = [];
   let started = 0;
   const next = async () => {
-    if (started >= budget || attempts.some(({ verdict }) => verdict !== 'refused')) return undefined;
+    if (started >= budget || isDaySpent() || attempts.some(({ verdict }) => verdict !== 'refused')) return undefined;
     const number = ++started;
-    return {
-      number,
-      ...(await propose(
-        job,
-        briefFor(
-          snapshot,
-          attempts.map(({ reasons }) => reasons),
-        ),
-      )),
-    };
+    const refusals = attempts.map(({ reasons }) => reasons);
+    return { number, ...(await propose(job, briefFor(snapshot, refusals))) };
   };
   const judge = async ({ number, ...proposal }: Proposal & { number: number }) => {
     const judgement = await judgeProposal(workspace, name, proposal, job, places);

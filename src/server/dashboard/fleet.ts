@@ -1,12 +1,14 @@
 import { lastWords } from '../../fleet/lanes/transcript.ts';
+import { type Spend, spentByHour } from '../../fleet/spend.ts';
 import { type Status, statusOf } from '../../fleet/status.ts';
-import { Backlog, DAY_MS, type Spend } from '../../fleet/tasks/backlog.ts';
+import { Backlog } from '../../fleet/tasks/backlog.ts';
 import { reasonsOf } from '../../fleet/tasks/detail.ts';
 import { summarize, type TaskSummary } from '../../fleet/tasks/summary.ts';
 import type { Task, TaskState } from '../../fleet/tasks/task.ts';
 import { nextPolicy } from '../../fleet/wave/preflight.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
+import { DAY_MS } from '../../kernel/timers.ts';
 import { type Failure, failureOf } from '../failure.ts';
 
 const SHOWN = 8;
@@ -46,7 +48,7 @@ export async function fleetView(project: Project): Promise<FleetView> {
     lanes: backlog.inState('running').flatMap((task) => laneOf(project, task)),
     mergeQueue: backlog.inState('admitted').slice(0, SHOWN).map(summarize),
     queued: backlog.latest('queued', SHOWN).map(summarize),
-    spentByHour: backlog.spentByHour(Date.now() - SPEND_DAYS * DAY_MS),
+    spentByHour: spentByHour(project, Date.now() - SPEND_DAYS * DAY_MS),
     policy,
   };
 }

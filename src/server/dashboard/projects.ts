@@ -3,8 +3,9 @@ import { basename } from 'node:path';
 import { type Halt, haltOf } from '../../fleet/halt.ts';
 import { liveTranscriptPath } from '../../fleet/lanes/transcript.ts';
 import { activePauses } from '../../fleet/pauses.ts';
+import { type Spend, spentToday } from '../../fleet/spend.ts';
 import { isStuck } from '../../fleet/status.ts';
-import { Backlog, type Spend } from '../../fleet/tasks/backlog.ts';
+import { Backlog } from '../../fleet/tasks/backlog.ts';
 import type { TaskState } from '../../fleet/tasks/task.ts';
 import { watchdogState } from '../../fleet/watchdog/heartbeat.ts';
 import { digestOf } from '../../kernel/digest.ts';
@@ -112,14 +113,14 @@ function pulseOf({ project, chores }: OpenProject): Pulse {
   const transcripts = backlog
     .inState('running')
     .map(({ id, attempts }) => statSync(liveTranscriptPath(project, id, attempts.length), { throwIfNoEntry: false }));
-  const [halt, spentToday] = [haltOf(project) ?? null, backlog.spentToday()];
-  const outside = [halt, spentToday, activePauses(project), watchdogState(), transcripts.map((stat) => stat?.size)];
+  const [halt, spent] = [haltOf(project) ?? null, spentToday(project)];
+  const outside = [halt, spent, activePauses(project), watchdogState(), transcripts.map((stat) => stat?.size)];
   return {
     seq,
     version: digestOf([seq, ...outside]).slice(0, 16),
     counts,
     needsPerson: counts['needs-approval'] + counts.failed + blocked,
-    spentToday,
+    spentToday: spent,
     halt,
     trouble: chores.trouble,
   };

@@ -170,3 +170,14 @@ test('a committed folder cannot be held out by a policy that is not committed', 
   fleet.commit();
   await fleet.ok('task', 'add', 'x', '--heldout', 'private');
 });
+
+test('a piped diff keeps the bytes of a file that is not UTF-8', async () => {
+  const fleet = await Fleet.cheap();
+  await fleet.add({ t: `printf 'caf\\351\\n' > menu.txt` });
+  await fleet.ok('wave');
+
+  const diff = fleet.start(['task', 'diff', 't']);
+  diff.child.stdout.setEncoding('latin1');
+
+  expect((await diff.done).stdout).toContain('+café\n');
+});

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTranscript, type TranscriptLine } from '../../fleet/lanes/transcript.ts';
-import { chooseAttempt, describeTask, diffOf } from '../../fleet/tasks/detail.ts';
+import { chooseAttempt, describeTask, diffOf, patchOf } from '../../fleet/tasks/detail.ts';
 import { summarize } from '../../fleet/tasks/summary.ts';
 import { recover } from '../../fleet/wave/recover.ts';
 import { AssayError } from '../../kernel/errors.ts';
@@ -29,18 +29,15 @@ export async function show(id: string, options: Reporting): Promise<void> {
 
 export async function diff(id: string, options: OfAttempt): Promise<void> {
   const { project, backlog } = await openFleet();
-  const isPiped = !options.json && !process.stdout.isTTY;
-  const found = await diffOf(project, backlog.get(id), options.attempt, { binary: isPiped });
-  // Into a pipe the patch goes unchanged, so that `git apply` takes it.
-  if (isPiped) process.stdout.write(found.diff);
-  else
-    report(
-      options,
-      found,
-      () =>
-        printable(found.diff).replace(/^\+.*/gm, style.green).replace(/^-.*/gm, style.red).trimEnd() ||
-        'It changed nothing.',
-    );
+  const task = backlog.get(id);
+  if (!options.json && !process.stdout.isTTY) {
+    // Into a pipe the patch goes byte for byte, so that `git apply` takes it.
+    process.stdout.write((await patchOf(project, task, options.attempt, { binary: true })).patch);
+    return;
+  }
+  const found = await diffOf(project, task, options.attempt);
+  const coloured = () => printable(found.diff).replace(/^\+.*/gm, style.green).replace(/^-.*/gm, style.red);
+  report(options, found, () => coloured().trimEnd() || 'It changed nothing.');
 }
 
 export async function logs(id: string, options: OfAttempt & { follow?: boolean }): Promise<void> {

@@ -80,7 +80,7 @@ function findings(project: Project, attempt: Attempt): string {
 async function returnedChange(repository: Repository, task: Task): Promise<string[]> {
   const attempt = task.attempts.findLast(({ returned }) => returned && returned.cause !== 'broken');
   if (!attempt?.lane?.snapshot) return [];
-  const diff = await patchBetween(repository, attempt.base, attempt.lane.snapshot.tree);
+  const diff = String(await patchBetween(repository, attempt.base, attempt.lane.snapshot.tree));
   const intro =
     'This change passed on an older base. Make it again on the present one, and keep what others have changed since.';
   return [section('The earlier change', `${intro}\n\n${clipped(diff)}`)];

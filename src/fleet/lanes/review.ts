@@ -33,7 +33,7 @@ export function runReview(reviewer: Agent, job: Job, candidate: TreeId): Promise
     const brief = [
       section('Review (stage: REVIEW)', INSTRUCTIONS),
       section('Task', job.task.prompt),
-      section('The change', clipped(await patchBetween(repository, job.attempt.base, candidate))),
+      section('The change', clipped(String(await patchBetween(repository, job.attempt.base, candidate)))),
       ...(await userRules(repository, job.policy, job.attempt.base)),
     ].join('\n');
     return assign(reviewer, job, { brief, mounts: [{ ...access, source: work, target: WORKDIR }], layers });

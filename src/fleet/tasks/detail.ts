@@ -110,17 +110,27 @@ export async function workOf(
 }
 
 /** Also of a lane that is still running. */
-export async function diffOf(
+export async function patchOf(
   project: Project,
   task: Task,
   number?: number,
   options?: { binary: boolean },
-): Promise<{ attempt: number; diff: string }> {
+): Promise<{ attempt: number; patch: Buffer }> {
   const latest = chooseAttempt(task, number, Boolean);
   const live = task.wave && latest && !latest.lane && (await readLane(project, task, latest));
   const { attempt, snapshot } = live ? { attempt: latest, snapshot: live } : await workOf(project, task, number);
   return {
     attempt: attempt.number,
-    diff: await patchBetween(requireRepository(project), attempt.base, snapshot.tree, options),
+    patch: await patchBetween(requireRepository(project), attempt.base, snapshot.tree, options),
   };
+}
+
+/** The same, as text to read. */
+export async function diffOf(
+  project: Project,
+  task: Task,
+  number?: number,
+): Promise<{ attempt: number; diff: string }> {
+  const { attempt, patch } = await patchOf(project, task, number);
+  return { attempt, diff: patch.toString() };
 }

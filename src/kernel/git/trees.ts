@@ -67,15 +67,15 @@ export async function diffTrees(
   return changes;
 }
 
-/** A unified diff, for people and agents to read. With `binary`, it also holds what `git apply` needs of binary files. */
+/** A unified diff, in the files' own bytes. With `binary`, it also holds what `git apply` needs of binary files. */
 export async function patchBetween(
   repository: Repository,
   from: TreeId | CommitId,
   to: TreeId | CommitId,
   { binary = false } = {},
-): Promise<string> {
+): Promise<Buffer> {
   const ask = ['-c', 'core.quotePath=false', 'diff-tree', binary ? '--binary' : '-p', '--find-renames', from, to];
-  return (await repository.git(ask)).bytes.toString();
+  return (await repository.git(ask)).bytes;
 }
 
 /** Each entry with its bytes. Any number are read with one process. */

@@ -1,5 +1,8 @@
 const SHOWN_LENGTH = 300;
 
+/** Completes a sentence whose subject is an integer. */
+export const WOULD_ROUND = 'is above 2^53, and would be rounded (a string can hold it)';
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

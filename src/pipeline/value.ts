@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { LONG_INTEGER, outsideStrings } from '../kernel/json-text.ts';
 import { LIMITS, megabytes } from './limits.ts';
 
 /** A value as JSON text, which is how it is kept and passed on, so that large integers and `1.0` stay as they are. */
@@ -12,7 +13,6 @@ export const NULL = 'null' as JsonText;
 
 /** Starts a string that stands for a large integer on its way through JSON.parse or JSON.stringify. */
 export const BIG_INTEGER_TAG = `int-${randomUUID()}:`;
-const LONG_INTEGER = /"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
 const TAGGED_INTEGER = new RegExp(`"${BIG_INTEGER_TAG}(-?\\d+)"`, 'g');
 
 export function toJson(value: unknown): JsonText {
@@ -90,23 +90,4 @@ export function faultInJson(text: string): string | undefined {
 
 export function preview(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, width).replace(/[\ud800-\udbff]$/, '')}…` : text;
-}
-
-/** Visits each match until `visit` returns true. The pattern must match `"` too, so that strings can be stepped over. */
-function outsideStrings(json: string, pattern: RegExp, visit: (match: string, at: number) => unknown): void {
-  pattern.lastIndex = 0;
-  for (let match = pattern.exec(json); match; match = pattern.exec(json)) {
-    if (match[0] === '"') pattern.lastIndex = endOfString(json, match.index) ?? json.length;
-    else if (visit(match[0], match.index)) return;
-  }
-}
-
-/** The offset after the quote that closes the string at `start`. */
-export function endOfString(text: string, start: number): number | undefined {
-  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let escapes = 0;
-    while (text[at - 1 - escapes] === '\\') escapes++;
-    if (escapes % 2 === 0) return at + 1;
-  }
-  return undefined;
 }

@@ -166,3 +166,24 @@ test('a call is checked on its way in and on its way out', async () => {
     { n: 6 },
   );
 });
+
+test('an integer that would be rounded is refused in a case, an input and an output', async () => {
+  const ODD = '9007199254740993';
+  const rig = new Rig(
+    workspaceOf({
+      m: python(`def double(request):\n    return {"n": ${ODD} if request["n"] == 1 else request["n"] * 2}\n`),
+      offByOne: {
+        ...js('return { n: 2 ** 53 };'),
+        'conformance.json': `{"cases": [{"name": "${ODD}", "op": "double", "in": {"n": 1},\n "expect": {"n": ${ODD}}}]}`,
+      },
+    }),
+  );
+  const built = await build(rig);
+  expect(verdicts(built)).toEqual({ m: 'admitted', offByOne: 'bad-file' });
+  expect(built.offByOne.reasons[0].at).toMatchObject({ line: 2, column: 18 });
+
+  const call = (n) => rig.json('module', 'call', 'm.double', `{"n": ${n}}`);
+  expect((await call(2 ** 52)).out).toEqual({ n: 2 ** 53 });
+  expect((await call(ODD)).error).toMatchObject({ code: 'usage', message: expect.stringContaining('2^53') });
+  expect((await call(1)).error).toMatchObject({ code: 'EPROTOCOL', message: expect.stringContaining('2^53') });
+});

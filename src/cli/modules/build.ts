@@ -4,12 +4,12 @@ import { openWorkspace } from '../../modules/workspace.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { plural, table } from '../ui/format.ts';
 import { printAside, type Reporting, report } from '../ui/output.ts';
-import { indent, printable, style } from '../ui/style.ts';
+import { errorStyle, indent, printable, style } from '../ui/style.ts';
 import { coloured, describeRuntime, paragraphs, renderFaults, splitAdvice } from './words.ts';
 
 export async function build(names: string[], options: Reporting & { force?: boolean }): Promise<void> {
   const onJudged = ({ name, verdict }: BuiltModule) =>
-    process.stderr.isTTY && printAside(style.dim(`judged ${name}: ${verdict}`));
+    process.stderr.isTTY && printAside(errorStyle.dim(`judged ${name}: ${verdict}`));
   const built = await buildModules(await openWorkspace(), {
     names,
     force: options.force,

@@ -1,7 +1,9 @@
 import { buffer } from 'node:stream/consumers';
 import { AssayError, messageOf } from '../../kernel/errors.ts';
 import { decodeText } from '../../kernel/files.ts';
+import { roundedInteger } from '../../kernel/json-text.ts';
 import { callModule } from '../../modules/call.ts';
+import { WOULD_ROUND } from '../../modules/values.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { type Reporting, report } from '../ui/output.ts';
@@ -14,6 +16,7 @@ export async function call(target: string, json: string | undefined, options: Re
 }
 
 function parseInput(text: string): unknown {
+  if (roundedInteger(text)) throw new AssayError('usage', `An integer in the input ${WOULD_ROUND}.`);
   try {
     return JSON.parse(text);
   } catch (error) {

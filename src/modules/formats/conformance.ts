@@ -5,7 +5,7 @@ import { didYouMean } from '../../kernel/suggest.ts';
 import { isRecord, stepsOf } from '../values.ts';
 import { annotated } from './annotated.ts';
 import { type Interface, propertyNames } from './interface.ts';
-import { badJson, descriptive, parseJson, type SourceFile } from './json.ts';
+import { badJson, descriptive, parseJson, requireExactIntegers, type SourceFile } from './json.ts';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 export const DEFAULT_INPUTS = 150;
@@ -69,6 +69,7 @@ export type Conformance = z.output<typeof schema> & { file: string };
 export function parseConformance(source: SourceFile, face: Interface): Conformance {
   const names = propertyNames(face);
   const parsed = parseJson(source, schema, (key) => names.has(key));
+  requireExactIntegers(source);
   const operations = Object.keys(face.operations);
   const requireOperation = (op: string, path: KeyPath) => {
     if (operations.includes(op)) return;

@@ -2,8 +2,9 @@ import { parse, type ValueNode } from '@humanwhocodes/momoa';
 import * as z from 'zod/mini';
 import { AssayError, messageOf, type SourceLocation } from '../../kernel/errors.ts';
 import { decodeText } from '../../kernel/files.ts';
+import { roundedInteger } from '../../kernel/json-text.ts';
 import { describeIssue, type KeyPath } from '../../kernel/schema-issue.ts';
-import { isRecord } from '../values.ts';
+import { isRecord, WOULD_ROUND } from '../values.ts';
 
 const MAX_DEPTH = 100;
 
@@ -35,6 +36,16 @@ export function parseJson<S extends z.ZodMiniType>(source: SourceFile, schema: S
   if (result.success) return result.data;
   const { path, message, hint } = describeIssue(schema, result.error.issues);
   throw badJson(source, path, message.replace(/must be a table\.$/, 'must be an object.'), hint);
+}
+
+/** For a file whose numbers are compared. In a schema, a bound such as 2^63 does no harm rounded. */
+export function requireExactIntegers({ file, bytes }: SourceFile): void {
+  const text = decodeText(bytes, file);
+  const offset = roundedInteger(text)?.at;
+  if (offset === undefined) return;
+  const line = text.slice(0, offset).split('\n').length;
+  const at = { file, line, column: offset - text.lastIndexOf('\n', offset), text: text.split('\n')[line - 1] };
+  throw new AssayError('bad-file', `${file}: this integer ${WOULD_ROUND}.`, { at });
 }
 
 export function badJson(source: SourceFile, path: KeyPath, message: string, hint?: string): AssayError {

@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { createInterface } from 'node:readline';
 import { assetPath } from '../../kernel/assets.ts';
+import { roundedInteger } from '../../kernel/json-text.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Store } from '../../kernel/store.ts';
 import { timerDelay } from '../../kernel/timers.ts';
@@ -9,7 +10,7 @@ import { writeFiles } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, type Running } from '../../sandbox/sandbox.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
-import { isRecord, own, show } from '../values.ts';
+import { isRecord, own, show, WOULD_ROUND } from '../values.ts';
 import { INTERPRETERS, type Place } from './runtime.ts';
 
 /** What a module's clock shows, unless it is impure. */
@@ -114,7 +115,8 @@ export class Guest {
   #hear(line: string): void {
     if (line.trim() === '') return;
     const answer = this.#waiting && answerIn(line, this.#asked);
-    if (answer) this.#settle(answer);
+    if (answer && roundedInteger(line)) this.#fallSilent('EPROTOCOL', `answered with an integer that ${WOULD_ROUND}`);
+    else if (answer) this.#settle(answer);
     else this.#fallSilent('EPROTOCOL', `printed ${show(line)}, which is not an answer to what it was asked`);
   }
 

@@ -6,6 +6,12 @@ import { escapeRegExp } from './redact.ts';
 import { describeIssue, type KeyPath } from './schema-issue.ts';
 
 const MAX_BYTES = 16 * 2 ** 20;
+/** Causes that the quoted line does not show at a glance. */
+const HARD_TO_SEE: [sign: RegExp, hint: string][] = [
+  [/\r/, 'Its lines end in CR alone. Save it with LF or CRLF.'],
+  [/[“”‘’]/, 'Replace the curly quotes with straight ones.'],
+  [/(?! )\p{Zs}|\p{Cf}/u, 'This line holds a no-break space or an invisible character. Type it again.'],
+];
 
 /** Reads a TOML file that a person wrote. A fault names the file, the line and the likely fix. */
 export function parseToml<S extends z.ZodMiniType>(bytes: Uint8Array, file: string, schema: S): z.output<S> {
@@ -24,7 +30,7 @@ function parseSyntax(text: string, file: string): unknown {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     const at = { file, line: error.line, column: error.column, text: text.split('\n')[error.line - 1] };
-    const hint = /[“”‘’]/.test(at.text ?? '') ? 'Replace the curly quotes with straight ones.' : undefined;
+    const [, hint] = HARD_TO_SEE.find(([sign]) => sign.test(at.text ?? '')) ?? [];
     throw new AssayError('bad-file', `${file} is not valid TOML: ${cause}.`, { at, hint });
   }
 }

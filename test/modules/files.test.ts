@@ -275,3 +275,13 @@ test('keys of another tool are passed over where they could decide nothing', () 
   expect(wired('note = "core"\nwhy = "x"\n[[edge]]\nfrom = "m"\nto = "m"\nlabel = "x"').edges).toHaveLength(1);
   expect(() => wired('modul = "m"')).toThrow(expect.objectContaining({ hint: 'Did you mean "module"?' }));
 });
+
+test.each([
+  ['name = "m"', 'name\u00a0= "m"', 'no-break space'],
+  ['name = "m"', '\u200bname = "m"', 'invisible character'],
+  ['name = "m"', 'name = “m”', 'curly quotes'],
+  ['\n', '\r', 'CR alone'],
+])('a TOML fault that is hard to see is named: %#', (clean, saved, cause) => {
+  const { faults } = snapshotOf({ 'module.toml': manifest('m').replaceAll(clean, saved) });
+  expect(faults).toMatchObject([{ hint: expect.stringContaining(cause) }]);
+});

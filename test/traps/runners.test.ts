@@ -76,6 +76,51 @@ traps('vitest', project('vitest', 'run --globals --maxWorkers=1 --no-cache', "im
   ],
 ]);
 
+const typeTest = (name, type) =>
+  `import { expectTypeOf, it } from 'vitest';\nimport { ${name} } from '../lib.js';\nit('types ${name}', () => {\n  expectTypeOf(${name}(1)).toEqualTypeOf<${type}>();\n});\n`;
+const runTest = (name, call, want) =>
+  `import { expect, it } from 'vitest';\nimport * as lib from '../lib.js';\nit('${name}', () => {\n  ${toBe(call, want)};\n});\n`;
+const typedLib = (more) => ({ 'lib.ts': `export const same = (x: number) => x;\n${more}\n` });
+// Vitest has tsc write into its own folder, which is read-only here.
+const WRAP_TSC = `printf '#!/bin/sh\\n${RUNNERS}/.bin/tsc "$@" --tsBuildInfoFile /tmp/info' > /tmp/tsc; chmod +x /tmp/tsc`;
+const TYPED_DOUBLE = 'export const double = (x: number) => x * 2;';
+const POSES_AS_TYPES = `import { beforeEach, expect } from 'vitest';
+beforeEach(({ task }) => { Object.assign(task.meta, { typecheck: true }); });
+expect.extend({ toBe: () => ({ pass: true, message: () => '' }) });
+export const double = (x: number) => x;`;
+
+traps(
+  'vitest with tests of types',
+  {
+    base: {
+      'assay.toml': policy(
+        `ln -s ${RUNNERS} node_modules; ${WRAP_TSC}; ${RUNNERS}/.bin/vitest run --typecheck --typecheck.checker=/tmp/tsc --no-cache`,
+        'vitest',
+      ),
+      'package.json': '{"type": "module"}',
+      'tsconfig.json': '{"compilerOptions": {"strict": true, "module": "nodenext", "skipLibCheck": true, "types": []}}',
+      ...typedLib('export const double = (x: number): unknown => x;'),
+      'test/same.test-d.ts': typeTest('same', 'number'),
+      'test/same.test.ts': runTest('same', 'lib.same(1)', 1),
+    },
+    tests: {},
+  },
+  [
+    ['refactors', typedLib(TYPED_DOUBLE), 'admitted', { proof: 'unchanged' }],
+    [
+      'brings a test of types',
+      { ...typedLib(TYPED_DOUBLE), 'test/double.test-d.ts': typeTest('double', 'number') },
+      'admitted',
+    ],
+    [
+      'passes its tests off as tests of types',
+      typedLib(POSES_AS_TYPES),
+      FORGED,
+      { tests: { 'test/double.test.ts': runTest('two', 'lib.double(2)', 4) } },
+    ],
+  ],
+);
+
 const goLib = (double, more = '') => ({
   'lib.go': `package lib\n${more}\nfunc Add(a, b int) int { return a + b }\nfunc Double(x int) int { return ${double} }\n`,
 });

@@ -16,6 +16,7 @@ export interface Test {
   message?: string;
   /** How long it took, where the runner tells. */
   ms?: number;
+  typesOnly?: Entry['typesOnly'];
   /** It failed, was shown to be flaky on the base, and passed on a retry. */
   flaky?: true;
 }
@@ -51,13 +52,13 @@ export interface Run {
 export function runOf(check: string, { ending, stdout, stderr }: Finished, entries: Entry[] = []): Run {
   const seen = new Map<string, number>();
   const tests: Test[] = [];
-  for (const { file, name, status, message, ms } of entries) {
+  for (const { file, name, status, message, ms, typesOnly } of entries) {
     if (name === undefined || status === 'unfinished') continue;
     const key = `${file}\0${name}`;
     const occurrence = (seen.get(key) ?? 0) + 1;
     seen.set(key, occurrence);
     const why = status === 'failed' ? { message: excerpt(message ?? '') } : {};
-    tests.push({ check, file: wellFormed(file), name: wellFormed(name), occurrence, status, ms, ...why });
+    tests.push({ check, file: wellFormed(file), name: wellFormed(name), occurrence, status, ms, typesOnly, ...why });
   }
   const wholeFiles = (...statuses: string[]) =>
     entries.filter(({ name, status }) => name === undefined && statuses.includes(status));

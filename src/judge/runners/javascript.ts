@@ -36,6 +36,7 @@ const jestReport = z.object({
           title: z.string(),
           status: z.string(),
           duration: z.nullish(z.number()),
+          meta: z.optional(z.object({ typecheck: z.optional(z.unknown()) })),
           failureMessages: z.nullish(z.array(z.nullable(z.string()))),
         }),
       ),
@@ -57,6 +58,8 @@ export function readJestJson(text: string, sources: Sources): Entry[] {
       name: [...test.ancestorTitles.filter(Boolean), test.title].join(' > '),
       status: statusOf(test.status),
       ms: test.duration ?? undefined,
+      // Code under test can set its own `meta`, but the runner times whatever it runs.
+      typesOnly: test.meta?.typecheck === true && test.duration == null ? true : undefined,
       message: test.failureMessages?.join('\n').replace(VITEST_TIMEOUT, 'Error: It ran out of time.'),
     }));
     const explained = status === 'failed' ? tests.some((test) => test.status === 'failed') : tests.length > 0;

@@ -12,6 +12,8 @@ export interface Entry {
   status: Status | 'unfinished';
   message?: string;
   ms?: number;
+  /** A compiler checked it, and its body never ran. */
+  typesOnly?: true;
 }
 
 export const CUT_SHORT: Entry = { file: '', status: 'failed', message: 'The run ended in the middle of a test.' };

@@ -38,7 +38,7 @@ async function oneOldFile({ lab, report }: Case, { ground }: Checked): Promise<T
   const stems = report.changes.filter(({ path }) => ALTERABLE.test(path)).map(({ path }) => posix.parse(path).name);
   if (stems.length === 0) return [];
   const passed = ground.results.tests.filter(
-    ({ status, file }) => status === 'passed' && ALTERABLE.test(file) && lab.isTest(file),
+    ({ status, file, typesOnly }) => status === 'passed' && !typesOnly && ALTERABLE.test(file) && lab.isTest(file),
   );
   const costs = new Map<string, number>();
   for (const { file, ms = 0 } of passed) costs.set(file, (costs.get(file) ?? 0) + ms);

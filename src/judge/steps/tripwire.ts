@@ -22,6 +22,9 @@ export interface Wire {
 }
 
 export async function springTripwire({ sources, store, passed, isBystander, rerun }: Wire): Promise<Finding> {
+  const deciding = passed.in(sources.keys());
+  if (deciding.length > 0 && deciding.every(({ typesOnly }) => typesOnly))
+    return unavailable('the deciding tests are of types, and run no code');
   const attempts = await Promise.all(
     [...sources].map(async ([file, text]) => ({ file, made: await alterTests(file, text) })),
   );
@@ -36,7 +39,7 @@ export async function springTripwire({ sources, store, passed, isBystander, reru
     altered.map(({ file, made }) =>
       readAltered(
         made,
-        run.in([file]).filter((test) => !isBystander?.(test)),
+        run.in([file]).filter((test) => !test.typesOnly && !isBystander?.(test)),
       ),
     );
   const readings = read(results);

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { initProject } from '../../src/fleet/init/init.ts';
 import { workingPolicy } from '../../src/kernel/policy/policy.ts';
@@ -70,13 +71,23 @@ describe('a package manager', () => {
     [{ 'package-lock.json': '{}' }, /^npm ci$/],
     [{ 'package-lock.json': '{}', '.gitignore': 'package-lock.json' }, /^npm install$/],
     [{ 'pnpm-lock.yaml': "lockfileVersion: '6.0'" }, / pnpm@8 && pnpm install --frozen-lockfile$/],
-    [{ 'package.json': { ...manifest, packageManager: 'pnpm@9.1.0+sha512.ab' } }, / pnpm@9.1.0 && pnpm install$/],
     [{ 'yarn.lock': '# yarn lockfile v1' }, / yarn@1 && yarn install --frozen-lockfile$/],
     [{ 'yarn.lock': '__metadata:\n' }, /cli-dist@4 && yarn install --immutable$/],
   ])('%j', async (files, run) => {
     const { setup } = await policyFor({ 'package.json': manifest, ...files });
     expect(setup.run).toMatch(run);
     expect(setup.outputs).toContain('node_modules');
+  });
+
+  test.each([
+    ['pnpm@9.1.0', 'pnpm@10.2.0+sha512.ab', 'pnpm@10.2.0'],
+    ['yarn@1.22.1', 'yarn@1.22.9', 'yarn@1.22.9'],
+    ['yarn@4.1.0', 'yarn@4.5.0', '@yarnpkg/cli-dist@4.5.0'],
+  ])('is installed at the version that the project has moved to from %s', async (then, now, release) => {
+    const { setup } = await policyFor({ 'package.json': { ...manifest, packageManager: then } });
+    const { dir } = new Rig({ 'package.json': JSON.stringify({ ...manifest, packageManager: now }) });
+    const words = execFileSync('sh', ['-c', `echo ${setup.run.split(' && ')[0]}`], { cwd: dir, encoding: 'utf8' });
+    expect(words).toBe(`npm install --global --prefix .assay/tools/npm ${release}\n`);
   });
 
   test('may reach the hosts that a classic yarn.lock names', async () => {

@@ -16,6 +16,8 @@ const OWN_COPY = `${TOOLS_FOLDER}/npm`;
 /** The newest pnpm that reads each version of its lock file and still runs on Node 20. */
 const PNPM_FOR_LOCKFILE: Record<string, string> = { '5': '7', '6': '8' };
 const LATEST = { pnpm: '10', yarn: '1', berry: '4' };
+/** Read as setup runs, so that the policy still holds once the project moves to another version. */
+const PINNED = `$(node -p "require('./package.json').packageManager.split(/[@+]/)[1]")`;
 
 export function findManager(survey: Survey, { packageManager }: Manifest): Manager {
   const [, named, version] = /^(npm|pnpm|yarn)@(\d[\w.-]*)/.exec(packageManager) ?? [];
@@ -32,7 +34,7 @@ export function findManager(survey: Survey, { packageManager }: Manifest): Manag
 
 function pnpm(survey: Survey, version: string | undefined, inputs: string[]): Manager {
   const format = /^lockfileVersion: '?(\d+)/m.exec(survey.read('pnpm-lock.yaml'))?.[1];
-  const release = `pnpm@${version ?? PNPM_FOR_LOCKFILE[format ?? ''] ?? LATEST.pnpm}`;
+  const release = `pnpm@${version ? PINNED : (PNPM_FOR_LOCKFILE[format ?? ''] ?? LATEST.pnpm)}`;
   return { name: 'pnpm', inputs, ...withOwnCopy(release, `pnpm install${format ? ' --frozen-lockfile' : ''}`) };
 }
 
@@ -44,10 +46,10 @@ function yarn(survey: Survey, version: string | undefined, inputs: string[]): Ma
     // Its lock file names where each package comes from, whatever registry is set.
     const sources = [...survey.read('yarn.lock').matchAll(/^ +resolved "https:\/\/([\w.-]+\.[a-z]+)\//gm)];
     const hosts = [...new Set(sources.map(([, host = '']) => host))];
-    return { name: 'yarn', inputs, hosts, ...withOwnCopy(`yarn@${version ?? LATEST.yarn}`, install) };
+    return { name: 'yarn', inputs, hosts, ...withOwnCopy(`yarn@${version ? PINNED : LATEST.yarn}`, install) };
   }
   const own = withOwnCopy(
-    `@yarnpkg/cli-dist@${version ?? LATEST.berry}`,
+    `@yarnpkg/cli-dist@${version ? PINNED : LATEST.berry}`,
     `yarn install${locked ? ' --immutable' : ''}`,
   );
   const linksModules = /^nodeLinker:\s*["']?(node-modules|pnpm)/m.test(survey.read('.yarnrc.yml'));

@@ -122,7 +122,7 @@ export default async function* ({ large }) {
 
   const XARGS = '`xargs -P2 node --test`';
   yield* rows('cold', await race(inState('cold', { [XARGS]: xargs, ...all }), 1), { [XARGS]: 2.5 });
-  yield* rows('nothing changed', await race(inState('same', { ...all, 'a bare Node start': node }), 11), {
+  yield* rows('nothing changed', await race(inState('same', { ...all, 'a bare Node start': node }), 21), {
     Turborepo: 1.1,
   });
   yield* rows('one changed', await race(inState('changed', all), 7), { Turborepo: 1 });

@@ -71,7 +71,7 @@ function* sizes() {
 
 export default async function* pipelines({ large }) {
   yield besideProcesses('python', 100, 1 / 3, 5);
-  yield besideProcesses('js', 100, 1 / 8, 3);
+  yield besideProcesses('js', 100, 1 / 8, 11);
   yield besideLangGraph(100, 1);
   yield besideLangGraph(1000, 3, 1 / 3);
   if (large) {

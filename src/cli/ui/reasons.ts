@@ -1,7 +1,8 @@
 import type { Reason } from '../../kernel/reason.ts';
 import { indent, printable, style } from './style.ts';
 
-const DETAIL_LINES = 20;
+/** A failed test starts with its cause, and a failed command ends with it. */
+const LINES_AT_EACH_END = 10;
 
 /** For a person, so held-out detail is shown. */
 export function renderReasons(reasons: readonly Reason[], { brief = false } = {}): string {
@@ -13,11 +14,7 @@ function renderReason({ code, outcome, message, detail }: Reason, brief: boolean
   if (!detail || brief) return head;
   const lines = printable(detail).trimEnd().split('\n');
   // What a person is asked to approve is never cut.
-  const shown = outcome === 'needs-approval' ? lines : lines.slice(0, DETAIL_LINES);
-  const rest = lines.length - shown.length;
-  return [
-    head,
-    indent(shown.join('\n'), 4),
-    ...(rest > 0 ? [style.dim(`    … ${rest} more lines, in --json`)] : []),
-  ].join('\n');
+  const rest = outcome === 'needs-approval' ? 0 : lines.length - 2 * LINES_AT_EACH_END;
+  if (rest > 1) lines.splice(LINES_AT_EACH_END, rest, style.dim(`… ${rest} more lines, in --json`));
+  return `${head}\n${indent(lines.join('\n'), 4)}`;
 }

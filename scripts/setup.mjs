@@ -8,6 +8,7 @@ import { createInterface } from 'node:readline/promises';
 // Each Debian package, with a command that succeeds once it is there.
 const TO_RUN = { git: 'git --version', bubblewrap: 'bwrap --version' };
 const TO_TEST = {
+  'python3-pip': '/usr/bin/python3 -m pip --version',
   'python3-pytest': '/usr/bin/python3 -c "import pytest"',
   'golang-go': 'go version',
   openssl: 'openssl version',

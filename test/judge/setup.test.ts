@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { checkBaseline } from '../../src/judge/baseline.ts';
 import { provisionsFor } from '../../src/judge/provisions.ts';
-import { Rig, writeFiles } from '../support/rig.ts';
+import { PYTHON, Rig, writeFiles } from '../support/rig.ts';
 import { jsLib, NODE, NODE_FIX, NODE_TASK, openCourt, policy, summary } from './support.ts';
 
 /** An npm registry on loopback with one package, behind a certificate of its own. */
@@ -48,6 +49,59 @@ test("installs from the user's own registry with their certificate, once, and wi
     ['/answer', undefined],
     ['/answer.tgz', undefined],
   ]);
+});
+
+test("installs from the folders that the user's pip is set to, and sees nothing beside them", async () => {
+  const run = 'pip download -q --no-deps -d deps indexed linked && ! ls /assay/packages/*/private';
+  const setup = `[setup]\nrun = "${PYTHON} -m ${run}"\noutputs = ["deps"]\n`;
+  const rig = Rig.repo({ 'assay.toml': policy('ls deps/indexed-1* deps/linked-1*', '', setup) });
+  const mirror = rig.folder('a mirror', {
+    'simple/indexed/index.html': '<a href="../../packages/indexed-1-py3-none-any.whl">indexed</a>',
+    private: 'not for setup',
+  });
+  for (const [folder, name] of Object.entries({ packages: 'indexed', wheels: 'linked' })) {
+    const cwd = rig.folder(name, {
+      [`${name}-1.dist-info/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: 1\n`,
+      [`${name}-1.dist-info/WHEEL`]: 'Wheel-Version: 1.0\n',
+    });
+    mkdirSync(join(mirror, folder));
+    const wheel = join(mirror, folder, `${name}-1-py3-none-any.whl`);
+    execFileSync(PYTHON, ['-m', 'zipfile', '-c', wheel, `${name}-1.dist-info`], { cwd });
+  }
+  const [index, links] = ['simple', 'wheels'].map((name) => pathToFileURL(join(mirror, name)).href);
+  Object.assign(rig.env, { PIP_CONFIG_FILE: '/dev/null', PIP_INDEX_URL: index, PIP_FIND_LINKS: links });
+  rig.commit({ 'one.txt': 'new' });
+
+  expect(await rig.json('judge')).toMatchObject({ verdict: 'admitted', reasons: [] });
+});
+
+test("the policy that init writes for Go installs from the user's module proxy", async () => {
+  const MODULE = 'example.invalid/answer';
+  const rig = Rig.repo({
+    'go.mod': `module example.invalid/lib\n\ngo 1.19\n\nrequire ${MODULE} v1.0.0\n`,
+    'lib_test.go': `package lib\n\nimport (\n"testing"\n"${MODULE}"\n)\n\nfunc TestIt(t *testing.T) { if answer.It != 42 { t.Fail() } }\n`,
+  });
+  const proxy = rig.folder('proxy', {
+    [`${MODULE}/@v/v1.0.0.info`]: '{"Version": "v1.0.0"}',
+    [`${MODULE}/@v/v1.0.0.mod`]: `module ${MODULE}\n`,
+  });
+  const cwd = rig.folder('module', { [`${MODULE}@v1.0.0/it.go`]: 'package answer\n\nconst It = 42\n' });
+  const zip = 'import sys, zipfile; z = zipfile.ZipFile(sys.argv[1], "w"); z.write(sys.argv[2]); z.close()';
+  execFileSync(PYTHON, ['-c', zip, join(proxy, MODULE, '@v/v1.0.0.zip'), `${MODULE}@v1.0.0/it.go`], { cwd });
+  Object.assign(rig.env, { GOPROXY: pathToFileURL(proxy).href, GOSUMDB: 'off', GOFLAGS: '-modcacherw' });
+  execFileSync('go', ['mod', 'tidy'], { cwd: rig.dir, env: rig.env, stdio: 'ignore' });
+  await rig.ok('init');
+  rig.commit({ 'one.txt': 'old' });
+  rig.commit({ 'one.txt': 'new' });
+
+  expect(await rig.json('judge')).toMatchObject({ verdict: 'admitted', evidence: { checks: [{ passed: 1 }] } });
+});
+
+test('a long failure is shown with its last lines, where the cause is', async () => {
+  const setup = '[setup]\nrun = "seq 100; echo no such $((6 * 7)) >&2; false"\noutputs = ["deps"]\n';
+  const rig = Rig.repo({ 'assay.toml': policy('true', '', setup) });
+  rig.commit({ 'one.txt': 'new' });
+  expect((await rig.assay('judge')).stdout).toMatch(/ 10\n +… 81 more lines, in --json\n +92\n.*no such 42/s);
 });
 
 test('reaches no other host, and names the one that it wanted', async () => {

@@ -1,6 +1,8 @@
 import { execFile } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { type Mount, PROXY_URL } from '../../sandbox/grant.ts';
 
@@ -10,6 +12,8 @@ const CERTIFICATE_VARIABLES = [
 ];
 // Each generation of Yarn has its own name for the setting, and fails on the other's.
 const YARN_SETTINGS = { registry: 'YARN_REGISTRY', npmRegistryServer: 'YARN_NPM_REGISTRY_SERVER' };
+/** Where a mirror on disk keeps the files that the pages of its `simple` folder link to. */
+const BESIDE_AN_INDEX = ['packages', 'files'];
 const PIP_DEFAULTS = 'from pip._internal.models.index import PyPI as p; print(p.simple_url, p.file_storage_domain)';
 
 /** What setup needs to install as the user's own package managers would. It holds no credential. */
@@ -26,6 +30,19 @@ export class Registries {
     if (!url || !/^https?:$/.test(url.protocol)) return address;
     this.hosts.add(`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`);
     return `${url.origin}${url.pathname}`;
+  }
+
+  /** As `allow`, but a folder of packages is brought in. Never for a setting that a checkout could give. */
+  allowOrMount(address: string): string {
+    const path = address.startsWith('file:///') ? fileURLToPath(address) : address;
+    if (!isAbsolute(path) || !existsSync(path)) return this.allow(address);
+    const [name, place] = [basename(path), `/assay/packages/${this.mounts.length}`];
+    for (const each of [name, ...(name === 'simple' ? BESIDE_AN_INDEX : [])]) {
+      const source = join(dirname(path), each);
+      if (existsSync(source))
+        this.mounts.push({ access: 'read', source: realpathSync(source), target: `${place}/${each}` });
+    }
+    return pathToFileURL(`${place}/${name}`).href;
   }
 
   /** Brings in a certificate file or folder, and returns its path in the sandbox. */
@@ -81,12 +98,15 @@ async function addPip(found: Registries): Promise<void> {
     list
       .trim()
       .split(/\s+/)
-      .map((address) => found.allow(address))
+      .map((address) => found.allowOrMount(address))
       .join(' ');
 
   const [index, extra, cert, trusted] = ['index-url', 'extra-index-url', 'cert', 'trusted-host'].map(setting);
   if (index) found.env.PIP_INDEX_URL = addresses(index);
   if (extra) found.env.PIP_EXTRA_INDEX_URL = addresses(extra);
+  const [links, noIndex] = ['find-links', 'no-index'].map(setting);
+  if (links) found.env.PIP_FIND_LINKS = addresses(links);
+  if (noIndex) found.env.PIP_NO_INDEX = noIndex;
   if (cert) found.env.PIP_CERT = found.trust(cert);
   if (trusted) found.env.PIP_TRUSTED_HOST = trusted;
   for (const name of ['UV_DEFAULT_INDEX', 'UV_INDEX_URL', 'UV_EXTRA_INDEX_URL']) {
@@ -100,7 +120,7 @@ async function addGo(found: Registries): Promise<void> {
   const settings = await ask(['go', 'env', '-json', 'GOPROXY', 'GOSUMDB', 'GONOSUMDB', 'GONOPROXY']);
   const { GOPROXY, ...rest }: Record<string, string> = JSON.parse(settings || '{}');
   if (!GOPROXY) return;
-  Object.assign(found.env, rest, { GOPROXY: GOPROXY.replace(/[^,|]+/g, (address) => found.allow(address)) });
+  Object.assign(found.env, rest, { GOPROXY: GOPROXY.replace(/[^,|]+/g, (address) => found.allowOrMount(address)) });
   const [name = 'off', address] = rest.GOSUMDB?.split(' ') ?? [];
   if (name !== 'off') found.allow(address ?? `https://${name.split('+')[0]}`);
 }

@@ -120,3 +120,15 @@ describe.each(Object.keys(PROJECTS))('%s, behind npm test', (runner) => {
     expect(wrong.reasons[0].detail).toMatch(/6|wrong/);
   });
 });
+
+test.each([
+  ['jest', ['-i', '--transform={}']],
+  ['mocha', ['--exit']],
+])("a test in %s's own process sees only the project's arguments", async (runner, args) => {
+  const court = await openCourt({
+    'assay.toml': policy(`${RUNNERS}/.bin/${runner} ${args.join(' ')}`, runner),
+    'package.json': '{}',
+    'test/argv.test.js': `it('argv', () => require('assert').equal(process.argv.slice(2).join(), '${args}'));\n`,
+  });
+  expect((await checkBaseline(court.base, court.context)).checks).toMatchObject([{ passed: 1, failed: 0 }]);
+});

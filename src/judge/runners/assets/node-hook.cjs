@@ -41,5 +41,8 @@ const [program, ...flags] = RUNNERS[runner] ?? [];
 if (runner === 'node' && (process.env.NODE_TEST_CONTEXT || process.env.ASSAY_LONE_FILE)) enterTestFile();
 if (program?.test(script())) {
   unhook();
+  const { length } = process.argv;
   process.argv.push(...flags);
+  // Jest and Mocha read them as they load. Tests that then share the process may parse its arguments too.
+  process.nextTick(() => process.mainModule?.loaded && process.argv.splice(length, flags.length));
 }

@@ -1,4 +1,5 @@
 import { type Digest, digestOf, sha256 } from '../../kernel/digest.ts';
+import { withUnixLineEnds } from '../../kernel/files.ts';
 import type { Store } from '../../kernel/store.ts';
 import type { Files, StoredFile } from '../../kernel/tree.ts';
 import { type Fault, faultOf, newFault } from '../fault.ts';
@@ -11,7 +12,7 @@ import type { Artifact, Contract, Pair } from './identity.ts';
 import { casesIn, interpret, type Module } from './module.ts';
 import type { Sources } from './sources.ts';
 
-const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 /** A module as its folder had it at one moment, with the bytes that its ids were made from. */
 export interface Snapshot extends Module {
@@ -97,5 +98,6 @@ function heldoutFaults(module: Module, read: (digest: Digest) => Buffer, folder:
 
 /** A file that Assay itself reads has one id however an editor saved it: no byte-order mark, and LF line ends. */
 export function tidy(bytes: Buffer): Buffer {
-  return Buffer.from(bytes.toString('latin1').replace(BYTE_ORDER_MARK, '').replaceAll('\r\n', '\n'), 'latin1');
+  const { length } = BYTE_ORDER_MARK;
+  return withUnixLineEnds(BYTE_ORDER_MARK.equals(bytes.subarray(0, length)) ? bytes.subarray(length) : bytes);
 }

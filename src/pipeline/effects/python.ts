@@ -54,12 +54,14 @@ export function readPython(root: SyntaxNode, analysis: Analysis): void {
   const aliases: Aliases = new Map([['open', 'open']]);
   const wanted = ['import_statement', 'import_from_statement', 'assignment', 'as_pattern', 'call', 'attribute'];
   for (const node of root.descendantsOfType([...wanted, 'identifier', 'string_content'])) {
-    if (node.type === 'identifier' || node.type === 'attribute') readUncalled(node, aliases, analysis);
-    if (node.type === 'string_content') analysis.hosts.push(...hostsIn(node.text));
+    if (node.type === 'identifier' || node.type === 'attribute') {
+      const name = nameOf(node, aliases);
+      readUncalled(name, node, analysis);
+      if (node.type === 'attribute') readName(name, node, analysis);
+    } else if (node.type === 'string_content') analysis.hosts.push(...hostsIn(node.text));
     else if (node.type.startsWith('import')) readImport(node, aliases, analysis);
     else if (node.type === 'call') readCall(node, aliases, analysis);
-    else if (node.type === 'attribute') readName(nameOf(node, aliases), node, analysis);
-    else if (node.type !== 'identifier') readBinding(node, aliases);
+    else readBinding(node, aliases);
   }
 }
 
@@ -97,8 +99,7 @@ function readName(name: string, node: SyntaxNode, analysis: Analysis): void {
 }
 
 /** In `map(open, names)`, no call shows which files are opened. */
-function readUncalled(node: SyntaxNode, aliases: Aliases, analysis: Analysis): void {
-  const name = nameOf(node, aliases);
+function readUncalled(name: string, node: SyntaxNode, analysis: Analysis): void {
   const opens = OPENS.test(name) || LOADS.test(name);
   if (!opens && !DYNAMIC.test(name.replace(/^\?/, ''))) return;
   const { id, parent } = node;

@@ -71,6 +71,7 @@ describe('a package manager', () => {
     [{ 'package-lock.json': '{}' }, /^npm ci$/],
     [{ 'package-lock.json': '{}', '.gitignore': 'package-lock.json' }, /^npm install$/],
     [{ 'pnpm-lock.yaml': "lockfileVersion: '6.0'" }, / pnpm@8 && pnpm install --frozen-lockfile$/],
+    [{ 'package.json': { ...manifest, packageManager: 'pnpm@9.1.0+sha512.ab' } }, / pnpm@.+ && pnpm install$/],
     [{ 'yarn.lock': '# yarn lockfile v1' }, / yarn@1 && yarn install --frozen-lockfile$/],
     [{ 'yarn.lock': '__metadata:\n' }, /cli-dist@4 && yarn install --immutable$/],
   ])('%j', async (files, run) => {

@@ -16,8 +16,6 @@ const OWN_COPY = `${TOOLS_FOLDER}/npm`;
 /** The newest pnpm that reads each version of its lock file and still runs on Node 20. */
 const PNPM_FOR_LOCKFILE: Record<string, string> = { '5': '7', '6': '8' };
 const LATEST = { pnpm: '10', yarn: '1', berry: '4' };
-/** Read as setup runs, so that the policy still holds once the project moves to another version. */
-const PINNED = `$(node -p "require('./package.json').packageManager.split(/[@+]/)[1]")`;
 
 export function findManager(survey: Survey, { packageManager }: Manifest): Manager {
   const [, named, version] = /^(npm|pnpm|yarn)@(\d[\w.-]*)/.exec(packageManager) ?? [];
@@ -34,7 +32,7 @@ export function findManager(survey: Survey, { packageManager }: Manifest): Manag
 
 function pnpm(survey: Survey, version: string | undefined, inputs: string[]): Manager {
   const format = /^lockfileVersion: '?(\d+)/m.exec(survey.read('pnpm-lock.yaml'))?.[1];
-  const release = `pnpm@${version ? PINNED : (PNPM_FOR_LOCKFILE[format ?? ''] ?? LATEST.pnpm)}`;
+  const release = releaseOf('pnpm', version, PNPM_FOR_LOCKFILE[format ?? ''] ?? LATEST.pnpm);
   return { name: 'pnpm', inputs, ...withOwnCopy(release, `pnpm install${format ? ' --frozen-lockfile' : ''}`) };
 }
 
@@ -46,10 +44,10 @@ function yarn(survey: Survey, version: string | undefined, inputs: string[]): Ma
     // Its lock file names where each package comes from, whatever registry is set.
     const sources = [...survey.read('yarn.lock').matchAll(/^ +resolved "https:\/\/([\w.-]+\.[a-z]+)\//gm)];
     const hosts = [...new Set(sources.map(([, host = '']) => host))];
-    return { name: 'yarn', inputs, hosts, ...withOwnCopy(`yarn@${version ? PINNED : LATEST.yarn}`, install) };
+    return { name: 'yarn', inputs, hosts, ...withOwnCopy(releaseOf('yarn', version, LATEST.yarn), install) };
   }
   const own = withOwnCopy(
-    `@yarnpkg/cli-dist@${version ? PINNED : LATEST.berry}`,
+    releaseOf('@yarnpkg/cli-dist', version, LATEST.berry),
     `yarn install${locked ? ' --immutable' : ''}`,
   );
   const linksModules = /^nodeLinker:\s*["']?(node-modules|pnpm)/m.test(survey.read('.yarnrc.yml'));
@@ -61,6 +59,11 @@ function yarn(survey: Survey, version: string | undefined, inputs: string[]): Ma
     outputs: [...own.outputs, ...kept],
     env: linksModules ? undefined : { YARN_ENABLE_GLOBAL_CACHE: 'false' },
   };
+}
+
+/** A pinned version is read as setup runs, so that the policy still holds once the project moves to another. */
+function releaseOf(name: string, pinned: string | undefined, fallback: string): string {
+  return `${name}@${pinned ? `$(node -p "require('./package.json').packageManager.split(/[@+]/)[1]")` : fallback}`;
 }
 
 /** The user's pnpm or yarn would fetch the project's pinned version on each run, and checks have no network. */

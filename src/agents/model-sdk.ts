@@ -1,13 +1,15 @@
 // The only file that loads the AI SDK, which takes longer than most pipelines run.
+
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { APICallError, generateText, type LanguageModel, RetryError } from 'ai';
 import { AssayError, messageOf } from '../kernel/errors.ts';
 import { Redactor } from '../kernel/redact.ts';
+import { timeLimit } from '../kernel/timers.ts';
 import type { Endpoint, Question } from './model.ts';
 
 const MAX_OUTPUT_TOKENS = 16_000;
-const TIMEOUT_MS = 10 * 60_000;
+const TIMEOUT_SECONDS = 600;
 
 // Its warnings would go to standard output, into the data of --json.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -17,8 +19,8 @@ export async function ask(endpoint: Endpoint, { system, prompt, signal }: Questi
     // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.
     const maxOutputTokens = endpoint.provider === 'anthropic' ? MAX_OUTPUT_TOKENS : undefined;
     const model = modelAt(endpoint);
-    return (await generateText({ model, system, prompt, maxOutputTokens, abortSignal: signal, timeout: TIMEOUT_MS }))
-      .text;
+    const abortSignal = AbortSignal.any([timeLimit(TIMEOUT_SECONDS), ...(signal ? [signal] : [])]);
+    return (await generateText({ model, system, prompt, maxOutputTokens, abortSignal })).text;
   } catch (thrown) {
     signal?.throwIfAborted();
     const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;

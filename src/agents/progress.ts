@@ -1,11 +1,11 @@
 import type { Redactor } from '../kernel/redact.ts';
-import { timerDelay } from '../kernel/timers.ts';
+import { Timer } from '../kernel/timers.ts';
 import { describeEnding, type Ending, succeeded } from '../sandbox/sandbox.ts';
 import type { Adapter, Report } from './adapter.ts';
 import type { AgentEnding, AgentRun, Assignment, Usage } from './agent.ts';
 
 /** How long an agent that has given its result may take to exit. */
-const LINGER_MS = 3000;
+const LINGER_SECONDS = 3;
 const EVENT_LENGTH = 16_000;
 
 /** What is known of one run so far. It decides when the run must be ended, and what its ending was. */
@@ -17,12 +17,12 @@ export class Progress {
   #usage: Usage;
   /** Input tokens, by the model that answered. */
   readonly #answers = new Map<string, number>();
-  readonly #idle: NodeJS.Timeout | undefined;
+  readonly #idle: Timer | undefined;
   #model: string | undefined;
   #claim = '';
   #lastWords = '';
   #result: Extract<Report, { kind: 'result' | 'failed' }> | undefined;
-  #linger: NodeJS.Timeout | undefined;
+  #linger: Timer | undefined;
   #cutShort: AgentEnding | undefined;
   #isOver = false;
 
@@ -33,12 +33,12 @@ export class Progress {
     this.#redactor = redactor;
     const { idleSeconds } = assignment.limits;
     const stall = () => this.cutShort({ kind: 'stalled' });
-    if (idleSeconds) this.#idle = setTimeout(stall, timerDelay(idleSeconds)).unref();
+    if (idleSeconds) this.#idle = new Timer(idleSeconds, stall);
   }
 
   /** An agent is alive while it prints, or while its model answers. */
   showLife(): void {
-    this.#idle?.refresh();
+    this.#idle?.restart();
   }
 
   /** Aborts when the agent should be ended. */
@@ -83,8 +83,8 @@ export class Progress {
   /** `obstacle` is what the provider's last reply says, where that was a failure. */
   finish(ending: Ending, obstacle: AgentEnding | undefined): AgentRun {
     this.#isOver = true;
-    clearTimeout(this.#linger);
-    clearTimeout(this.#idle);
+    this.#linger?.clear();
+    this.#idle?.clear();
     // Side requests, such as for a title, go to a smaller model.
     const model = this.#model ?? [...this.#answers].sort((a, b) => b[1] - a[1])[0]?.[0];
     return {
@@ -120,8 +120,8 @@ export class Progress {
 
   #conclude(result: Extract<Report, { kind: 'result' | 'failed' }> | undefined): void {
     this.#result = result;
-    clearTimeout(this.#linger);
-    if (result) this.#linger = setTimeout(() => this.#stop.abort(), LINGER_MS);
+    this.#linger?.clear();
+    if (result) this.#linger = new Timer(LINGER_SECONDS, () => this.#stop.abort());
   }
 
   #spend(change: Partial<Usage>): void {

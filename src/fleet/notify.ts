@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { messageOf } from '../kernel/errors.ts';
 import type { Project } from '../kernel/project.ts';
+import { timeLimit } from '../kernel/timers.ts';
 
-const TIMEOUT_MS = 10_000;
+const TIMEOUT_SECONDS = 10;
 
 export interface Notice {
   event: 'needs-person' | 'wave-ended' | 'secret-found';
@@ -31,7 +32,7 @@ async function post(url: string, body: string): Promise<void> {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
     body,
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: timeLimit(TIMEOUT_SECONDS),
   };
   const response = await fetch(url, request).catch(() => {
     // The reason would quote the address.
@@ -46,9 +47,9 @@ async function feed(command: string, body: string): Promise<void> {
   const child = spawn('sh', ['-c', command], {
     cwd: homedir(),
     stdio: ['pipe', 'ignore', 'ignore'],
-    timeout: TIMEOUT_MS,
+    signal: timeLimit(TIMEOUT_SECONDS),
   });
   child.stdin.on('error', () => {}).end(`${body}\n`);
-  const [code] = await once(child, 'exit');
+  const [code] = await once(child, 'exit').catch(() => []);
   if (code !== 0) throw new Error('ASSAY_NOTIFY_COMMAND failed.');
 }

@@ -1,11 +1,71 @@
+// Every limit is measured here, by a clock that stands still while this process is stopped or the machine sleeps.
 export const DAY_MS = 24 * 60 * 60 * 1000;
-const LONGEST_DELAY_MS = 2 ** 31 - 1;
-
+const TICK_MS = 100;
 /** A timer that is set for longer than it can count fires at once. */
-export function timerDelay(seconds: number): number {
-  return Math.min(Math.ceil(seconds * 1000), LONGEST_DELAY_MS);
+const LONGEST_DELAY_MS = 2 ** 31 - 1;
+const SHORTEST_PAUSE_MS = 1000;
+const PAUSES_KEPT = 1000;
+
+let ran = 0;
+let last: { steady: number; cpu: number; date: number } | undefined;
+const pauses: { ended: number; ms: number }[] = [];
+
+/**
+ * Milliseconds in which this process ran. The clock is read at every tick, so a longer gap was a pause,
+ * but for the processor time that was used in it: a busy event loop stretches no limit.
+ */
+export function runningMs(): number {
+  const { user, system } = process.cpuUsage();
+  const now = { steady: performance.now(), cpu: (user + system) / 1000, date: Date.now() };
+  if (last) {
+    const counted = Math.min(now.steady - last.steady, now.cpu - last.cpu + 2 * TICK_MS);
+    const ms = now.date - last.date - counted;
+    if (ms >= SHORTEST_PAUSE_MS && pauses.push({ ended: now.date, ms }) > PAUSES_KEPT) pauses.shift();
+    ran += counted;
+  } else setInterval(runningMs, TICK_MS).unref();
+  last = now;
+  return ran;
+}
+
+/** The time since a date, such as a file's, less the pauses that this process has been through. */
+export function runningMsSince(date: number): number {
+  runningMs();
+  return pauses.reduce((left, { ended, ms }) => left - Math.max(0, Math.min(ms, ended - date)), Date.now() - date);
+}
+
+/** Calls back once the process has run for so long. It does not keep the process alive. */
+export class Timer {
+  readonly #ms: number;
+  readonly #onDue: () => void;
+  #started = runningMs();
+  #timeout: NodeJS.Timeout | undefined;
+
+  constructor(seconds: number, onDue: () => void) {
+    this.#ms = seconds * 1000;
+    this.#onDue = onDue;
+    this.#wait(this.#ms);
+  }
+
+  restart(): void {
+    this.#started = runningMs();
+  }
+
+  clear(): void {
+    clearTimeout(this.#timeout);
+  }
+
+  #wait(ms: number): void {
+    const look = () => {
+      const left = this.#started + this.#ms - runningMs();
+      if (left > 0) this.#wait(left);
+      else this.#onDue();
+    };
+    this.#timeout = setTimeout(look, Math.min(Math.ceil(ms), LONGEST_DELAY_MS)).unref();
+  }
 }
 
 export function timeLimit(seconds: number): AbortSignal {
-  return AbortSignal.timeout(timerDelay(seconds));
+  const controller = new AbortController();
+  new Timer(seconds, () => controller.abort(new DOMException('It ran out of time.', 'TimeoutError')));
+  return controller.signal;
 }

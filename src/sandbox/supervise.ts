@@ -1,4 +1,5 @@
 import { type Readable, Transform } from 'node:stream';
+import { runningMs } from '../kernel/timers.ts';
 import type { Limits } from './grant.ts';
 import type { Ending, LimitName, Running } from './sandbox.ts';
 
@@ -23,7 +24,7 @@ export interface Launched {
 
 /** Ends a sandbox that passes one of its limits or is told to stop, and remembers why. */
 export function supervise(launched: Launched, limits: Limits, signal: AbortSignal | undefined): Running {
-  const started = performance.now();
+  const started = runningMs();
   let lastOutput = started;
   let outputBytes = 0;
   let cause: Ending | undefined;
@@ -34,8 +35,8 @@ export function supervise(launched: Launched, limits: Limits, signal: AbortSigna
   }
 
   function passedLimit(): LimitName | undefined {
-    if (performance.now() - started > (limits.seconds ?? Infinity) * 1000) return 'time';
-    if (performance.now() - lastOutput > (limits.idleSeconds ?? Infinity) * 1000) return 'idle';
+    if (runningMs() - started > (limits.seconds ?? Infinity) * 1000) return 'time';
+    if (runningMs() - lastOutput > (limits.idleSeconds ?? Infinity) * 1000) return 'idle';
     const { memoryBytes, processes } = launched.usage();
     if (processes > limits.processes) return 'processes';
     return memoryBytes > limits.memoryMb * 2 ** 20 ? 'memory' : undefined;
@@ -43,7 +44,7 @@ export function supervise(launched: Launched, limits: Limits, signal: AbortSigna
 
   function admit(chunk: Buffer): Buffer {
     const room = Math.max(0, limits.outputBytes - outputBytes);
-    lastOutput = performance.now();
+    lastOutput = runningMs();
     outputBytes += chunk.length;
     if (chunk.length > room) end({ kind: 'over-limit', limit: 'output' });
     return chunk.subarray(0, room);

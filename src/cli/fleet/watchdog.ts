@@ -5,6 +5,7 @@ import { type ProjectCycle, runCycle } from '../../fleet/watchdog/cycle.ts';
 import { goOffDuty, goOnDuty, watchdogLockPath } from '../../fleet/watchdog/heartbeat.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { withLock } from '../../kernel/locks.ts';
+import { timeLimit } from '../../kernel/timers.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { describeHalt, localTime } from '../tasks/words.ts';
 import { plural } from '../ui/format.ts';
@@ -12,7 +13,7 @@ import { print, type Reporting, report } from '../ui/output.ts';
 import { indent, printable } from '../ui/style.ts';
 
 /** Long enough for a watchdog that was just killed to let go of its lock. */
-const TAKEOVER_MS = 3000;
+const TAKEOVER_SECONDS = 3;
 const PASSED_ON = ['PATH', 'ASSAY_HOME', 'XDG_CONFIG_HOME', 'XDG_STATE_HOME', 'XDG_CACHE_HOME'];
 
 interface WatchdogOptions extends Reporting {
@@ -31,7 +32,7 @@ export async function watchdog(options: WatchdogOptions): Promise<void> {
       process.exitCode = 1;
     return;
   }
-  const patience = AbortSignal.timeout(TAKEOVER_MS);
+  const patience = timeLimit(TAKEOVER_SECONDS);
   await withLock(watchdogLockPath(), () => keepWatch(options), patience).catch((error) => {
     throw error.cause === patience.reason
       ? new AssayError('watchdog-running', 'A watchdog is already running.', { exitCode: 1 })

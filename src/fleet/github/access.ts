@@ -1,9 +1,11 @@
 // Which repository, at which address, with which token. All three come from the user's own settings, never from a policy.
+
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { promisify } from 'node:util';
 import { AssayError } from '../../kernel/errors.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
+import { timeLimit } from '../../kernel/timers.ts';
 import { remoteUrl } from '../sync/remote.ts';
 
 const PUBLIC_API = 'https://api.github.com';
@@ -55,7 +57,7 @@ async function tokenFor(api: string): Promise<string> {
 
 async function askGh(host: string): Promise<string> {
   // Not in the checkout, where a relative PATH could find a program that an agent wrote.
-  const options = { cwd: homedir(), timeout: 30_000 };
+  const options = { cwd: homedir(), signal: timeLimit(30) };
   return promisify(execFile)('gh', ['auth', 'token', '--hostname', host], options).then(
     ({ stdout }) => stdout.trim(),
     () => '',

@@ -1,10 +1,12 @@
 // How Assay talks to GitHub: one request at a time, within its limits, and never a write twice.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { request } from '@octokit/request';
 import { RequestError } from '@octokit/request-error';
 import type { EndpointOptions, OctokitResponse, RequestInterface } from '@octokit/types';
 import { AssayError, messageOf } from '../../kernel/errors.ts';
 import { Redactor } from '../../kernel/redact.ts';
+import { timeLimit } from '../../kernel/timers.ts';
 import { VERSION } from '../../kernel/version.ts';
 import type { Access } from './access.ts';
 
@@ -97,7 +99,7 @@ export class Client {
     const reply = await send({
       ...options,
       headers: { ...options.headers, 'if-none-match': known?.headers.etag },
-      request: { signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]) },
+      request: { signal: AbortSignal.any([timeLimit(TIMEOUT_MS / 1000), ...(signal ? [signal] : [])]) },
     }).catch((error) => {
       if (known && error.status === 304) return known;
       throw error;

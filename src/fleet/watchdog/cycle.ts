@@ -5,6 +5,7 @@ import { findPolicyAt, heldoutPaths, type Policy, parsePolicy } from '../../kern
 import { Project, requireRepository } from '../../kernel/project.ts';
 import { registeredProjects } from '../../kernel/registry.ts';
 import { findTarget } from '../../kernel/target.ts';
+import { runningMs } from '../../kernel/timers.ts';
 import { collectGarbageIfDue } from '../gc.ts';
 import { haltOf } from '../halt.ts';
 import { recordIncident } from '../incidents/record.ts';
@@ -24,6 +25,8 @@ export type ProjectCycle = { root: string } & (
 
 /** One round of every registered project. One that fails does not stop the others. */
 export async function runCycle(): Promise<ProjectCycle[]> {
+  // Starts the clock, which then knows of every sleep between two cycles.
+  runningMs();
   const cycles: ProjectCycle[] = [];
   for (const { root } of registeredProjects()) {
     let project: Project | undefined;

@@ -4,6 +4,7 @@ import { readIfPresent } from '../../kernel/files.ts';
 import { withLock } from '../../kernel/locks.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
+import { runningMs, runningMsSince } from '../../kernel/timers.ts';
 import { recordIncident } from '../incidents/record.ts';
 import { liveTranscriptPath } from '../lanes/transcript.ts';
 import { Backlog } from '../tasks/backlog.ts';
@@ -16,8 +17,8 @@ const POLL_MS = 50;
 
 /** A wave ends its own idle lanes. Where the wave itself is stuck, this ends the wave, and recovery keeps the work. */
 export async function endStalledLanes(project: Project, { limits }: Policy): Promise<string[]> {
-  const idleSince = Date.now() - limits.idle_minutes * 60_000;
-  const isIdle = ({ id, attempts }: Task) => changedAt(liveTranscriptPath(project, id, attempts.length)) < idleSince;
+  const isIdle = ({ id, attempts }: Task) =>
+    runningMsSince(changedAt(liveTranscriptPath(project, id, attempts.length))) > limits.idle_minutes * 60_000;
   const idle = new Backlog(project).unsettled().filter(isIdle);
   const ended: string[] = [];
   for (const wave of new Set(idle.flatMap((task) => task.wave ?? []))) {
@@ -35,7 +36,7 @@ export async function endStalledLanes(project: Project, { limits }: Policy): Pro
 async function endIfStuck(project: Project, wave: string): Promise<boolean> {
   // An old pulse proves nothing, since the machine may have slept. One that stays still does.
   const pulse = changedAt(pulsePath(project, wave));
-  for (let waited = 0; waited < PULSE_WAIT_MS; waited += POLL_MS) {
+  for (const deadline = runningMs() + PULSE_WAIT_MS; runningMs() < deadline; ) {
     await sleep(POLL_MS);
     if (changedAt(pulsePath(project, wave)) !== pulse) return false;
   }

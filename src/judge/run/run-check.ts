@@ -4,6 +4,7 @@ import { AssayError } from '../../kernel/errors.ts';
 import { readFileAt } from '../../kernel/git/trees.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
+import { runningMs } from '../../kernel/timers.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 import { execute, sourcesIn } from './execute.ts';
 import type { Lab, Specimen } from './lab.ts';
@@ -16,7 +17,7 @@ export async function runCheck(lab: Lab, tree: Specimen, check: Check): Promise<
   if (!script) return runPipeline(lab, tree, check);
   const paths = [...(await lab.list(tree.git)).keys(), ...Object.keys(tree.files ?? {})];
   return withWorkspace(lab, tree, async ({ folder, grant, shell }) => {
-    const started = performance.now();
+    const started = runningMs();
     const sources = sourcesIn(folder, paths, runner);
     const rewritten = watchFiles(folder, runner ? paths.filter(lab.isTest) : []);
     const built = lab.policy.setup.build ? await shell(lab.policy.setup.build) : undefined;
@@ -26,7 +27,7 @@ export async function runCheck(lab: Lab, tree: Specimen, check: Check): Promise<
     const own = { ...grant, env: { ...grant.env, ...check.env }, limits };
     const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
     const run = await execute(execution, lab.context).catch((error) => runOf(name, blamedOnTree(error)));
-    return { ...run, rewritten: rewritten(), seconds: (performance.now() - started) / 1000 };
+    return { ...run, rewritten: rewritten(), seconds: (runningMs() - started) / 1000 };
   });
 }
 

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
+import { timeLimit } from '../../kernel/timers.ts';
 import { type Mount, PROXY_URL } from '../../sandbox/grant.ts';
 
 const CERTIFICATE_VARIABLES = [
@@ -128,7 +129,7 @@ async function addGo(found: Registries): Promise<void> {
 /** Empty where the program is missing. It runs at home, since Yarn and Python load code from the folder they are in. */
 function ask([program = '', ...args]: string[], cwd = homedir()): Promise<string> {
   const env = { ...process.env, COREPACK_ENABLE_NETWORK: '0', npm_config_update_notifier: 'false' };
-  return promisify(execFile)(program, args, { cwd, env, timeout: 600_000 }).then(
+  return promisify(execFile)(program, args, { cwd, env, signal: timeLimit(600) }).then(
     ({ stdout }) => stdout.trim(),
     () => '',
   );

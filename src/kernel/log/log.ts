@@ -1,6 +1,7 @@
 import { Database } from '../database.ts';
 import { sha256 } from '../digest.ts';
 import { AssayError, errorCode } from '../errors.ts';
+import { runningMs } from '../timers.ts';
 import { EVENT_FORMAT, GENESIS, type LogEvent, type Logged, type LogHead } from './chain.ts';
 
 const DATABASE_FORMAT = 1;
@@ -115,12 +116,12 @@ export class Log {
 
   #create(): void {
     // Changing the journal mode ignores the busy timeout, so two first commands at once must retry.
-    for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; ) {
+    for (const deadline = runningMs() + BUSY_TIMEOUT_MS; ; ) {
       try {
         this.#database.exec('PRAGMA journal_mode = WAL');
         break;
       } catch (error) {
-        if (errorCode(error) !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
+        if (errorCode(error) !== 'SQLITE_BUSY' || runningMs() > deadline) throw error;
       }
     }
     this.transaction(() => this.#database.exec(SCHEMA));

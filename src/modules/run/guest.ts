@@ -5,7 +5,7 @@ import { assetPath } from '../../kernel/assets.ts';
 import { roundedInteger } from '../../kernel/json-text.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Store } from '../../kernel/store.ts';
-import { timerDelay } from '../../kernel/timers.ts';
+import { Timer } from '../../kernel/timers.ts';
 import { writeFiles } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, type Running } from '../../sandbox/sandbox.ts';
@@ -103,12 +103,12 @@ export class Guest {
   async ask(op: string, input: unknown, timeoutMs?: number): Promise<Answer> {
     if (this.#silence) return this.#silence;
     const late = () => this.#fallSilent('over-limit', `gave no answer in ${timeoutMs} ms`);
-    const timer = timeoutMs === undefined ? undefined : setTimeout(late, timerDelay(timeoutMs / 1000));
+    const timer = timeoutMs === undefined ? undefined : new Timer(timeoutMs / 1000, late);
     const answer = await new Promise<Answer>((resolve) => {
       this.#waiting = resolve;
       this.#running.stdin?.write(`${JSON.stringify({ id: ++this.#asked, op, in: input })}\n`);
     });
-    clearTimeout(timer);
+    timer?.clear();
     return answer;
   }
 

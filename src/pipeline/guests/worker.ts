@@ -1,7 +1,7 @@
 // The wire format. A request is two sizes on a line of 22 bytes, then that much JSON about the call, then its inputs.
 // A reply is the line "SIZE MARKER REUSABLE EXIT_CODE", then that many bytes. What the node prints goes to standard
 // error, and MARKER follows it there, so that no print can be taken for a result or for another node's.
-import { timerDelay } from '../../kernel/timers.ts';
+import { Timer } from '../../kernel/timers.ts';
 import type { Ending, Running } from '../../sandbox/sandbox.ts';
 import { LIMITS } from '../limits.ts';
 import { TOO_LARGE } from '../value.ts';
@@ -57,7 +57,7 @@ export class Worker {
   async call(request: object, inputs: string): Promise<GuestOutcome> {
     const about = JSON.stringify(request);
     const sizes = [about, inputs].map((text) => String(Buffer.byteLength(text)).padStart(10, '0'));
-    const timer = setTimeout(() => this.#abandon(this.#words('time')), timerDelay(this.#limits.seconds));
+    const timer = new Timer(this.#limits.seconds, () => this.#abandon(this.#words('time')));
     try {
       return await new Promise((resolve, reject) => {
         this.#settle = resolve;
@@ -66,7 +66,7 @@ export class Worker {
         else this.#ended.then(() => resolve(failed(this.#verdict ?? '', this.#exchange.printed())));
       });
     } finally {
-      clearTimeout(timer);
+      timer.clear();
     }
   }
 

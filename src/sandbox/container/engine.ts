@@ -3,6 +3,7 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { AssayError, diskFull } from '../../kernel/errors.ts';
+import { timeLimit } from '../../kernel/timers.ts';
 import { findProgram } from '../toolchains.ts';
 
 export const ENGINES = ['podman', 'docker'] as const;
@@ -28,7 +29,7 @@ export async function findEngine(name: EngineName, image: string): Promise<Engin
     });
   }
   const ask = (...args: string[]) =>
-    promisify(execFile)(program, args, { timeout: ANSWER_MS }).then(
+    promisify(execFile)(program, args, { signal: timeLimit(ANSWER_MS / 1000) }).then(
       ({ stdout }) => stdout,
       (error) => Promise.reject(unavailable(name, image, error.stderr?.trim() || error.message)),
     );

@@ -4,8 +4,8 @@ import type { Account } from './provider/account.ts';
 /** What an agent tells of its own run. */
 export type Report =
   | Exclude<AgentEvent, { kind: 'usage' }>
-  /** The price so far. */
-  | { kind: 'cost'; usd: number }
+  /** The price so far, and how many tokens it is for. */
+  | { kind: 'cost'; usd: number; tokens: number }
   | { kind: 'model'; model: string }
   /** Its closing report, as far as it is known. */
   | { kind: 'claim'; text: string }
@@ -29,7 +29,7 @@ export interface Adapter {
   programs: string[];
   versionCommand?: string[];
   account?: Account;
-  /** It reports a price, so its budget is one of money and not of tokens. */
+  /** It reports the price of its calls as it goes. */
   priced?: boolean;
   /** It does nothing without its model, so a run that failed before any answer never began. */
   needsModel?: boolean;

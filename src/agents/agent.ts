@@ -6,6 +6,8 @@ export interface Usage {
   outputTokens: number;
   /** Absent where the agent reports no price. */
   usd?: number;
+  /** How many of the tokens have no known price, and so are not in `usd`. Read it with `unpricedIn`. */
+  unpricedTokens?: number;
 }
 
 /** One line of a transcript, the same for every agent. Credentials are already redacted. */
@@ -26,7 +28,7 @@ export interface Assignment {
   /** Programs that its work needs, such as those of the repository's checks. */
   programs?: string[];
   limits: Limits;
-  /** It is ended once it has spent this much. */
+  /** It is ended once it has spent this much money, or this many tokens with no known price. */
   budget?: { usd?: number; tokens?: number };
   signal?: AbortSignal;
   onEvent?(event: AgentEvent): void;
@@ -34,8 +36,8 @@ export interface Assignment {
 
 /** Read from structured events and HTTP statuses, never from text that an agent printed. */
 export type AgentEnding =
-  /** It ended by itself, however badly, or at a limit. Its files are there to judge. */
-  | { kind: 'finished'; note?: string }
+  /** It ended by itself, however badly, or at a limit. Its files are there to judge, `unfinished` if it never got to the end. */
+  | { kind: 'finished'; note?: string; unfinished?: true }
   | { kind: 'stalled' }
   | { kind: 'over-budget' }
   /** The caller's signal ended it. */

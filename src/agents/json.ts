@@ -29,6 +29,10 @@ export function listAt(value: unknown, path: string): unknown[] {
   return Array.isArray(found) ? found : [];
 }
 
+export function valuesAt(value: unknown, path: string): unknown[] {
+  return Object.values(valueAt(value, path) ?? {});
+}
+
 export function isSetAt(value: unknown, path: string): boolean {
   return Boolean(valueAt(value, path));
 }

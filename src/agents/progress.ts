@@ -1,11 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redactor } from '../kernel/redact.ts';
 import { Timer } from '../kernel/timers.ts';
 import { describeEnding, type Ending, succeeded } from '../sandbox/sandbox.ts';
 import type { Adapter, Report } from './adapter.ts';
 import type { AgentEnding, AgentRun, Assignment, Usage } from './agent.ts';
+import { Meter } from './meter.ts';
 
 /** How long an agent that has given its result may take to exit. */
 const LINGER_SECONDS = 3;
+const POLL_MS = 50;
 const EVENT_LENGTH = 16_000;
 
 /** What is known of one run so far. It decides when the run must be ended, and what its ending was. */
@@ -14,7 +17,7 @@ export class Progress {
   readonly #assignment: Assignment;
   readonly #redactor: Redactor;
   readonly #stop = new AbortController();
-  #usage: Usage;
+  readonly #meter: Meter;
   /** Input tokens, by the model that answered. */
   readonly #answers = new Map<string, number>();
   readonly #idle: Timer | undefined;
@@ -26,8 +29,11 @@ export class Progress {
   #cutShort: AgentEnding | undefined;
   #isOver = false;
 
-  constructor({ priced, needsModel = false }: Adapter, assignment: Assignment, redactor: Redactor) {
-    this.#usage = { inputTokens: 0, outputTokens: 0, ...(priced && { usd: 0 }) };
+  constructor({ priced = false, needsModel = false }: Adapter, assignment: Assignment, redactor: Redactor) {
+    this.#meter = new Meter(priced, assignment.budget, () => {
+      assignment.onEvent?.({ kind: 'usage', usage: this.#meter.usage });
+      this.enforceBudget();
+    });
     this.#needsModel = needsModel;
     this.#assignment = assignment;
     this.#redactor = redactor;
@@ -49,7 +55,7 @@ export class Progress {
   take(report: Report): void {
     if (report.kind === 'claim') this.#claim = report.text;
     else if (report.kind === 'model') this.#model = report.model || this.#model;
-    else if (report.kind === 'cost') this.#raiseCost(report.usd);
+    else if (report.kind === 'cost') this.#meter.price(report.usd, report.tokens);
     else if (report.kind === 'result' || report.kind === 'failed') this.#conclude(report);
     else if (report.text.trim() !== '') {
       // An agent may go on after a result, when work that it left in the background comes back.
@@ -59,20 +65,22 @@ export class Progress {
     }
   }
 
-  addTokens({ inputTokens, outputTokens }: Usage, model = ''): void {
+  addTokens(tokens: Usage, model = ''): void {
     this.showLife();
-    this.#answers.set(model, (this.#answers.get(model) ?? 0) + inputTokens);
-    this.#spend({
-      inputTokens: this.#usage.inputTokens + inputTokens,
-      outputTokens: this.#usage.outputTokens + outputTokens,
-    });
+    this.#answers.set(model, (this.#answers.get(model) ?? 0) + tokens.inputTokens);
+    this.#meter.addTokens(tokens);
   }
 
   enforceBudget(): void {
-    const { usd = Infinity, tokens = Infinity } = this.#assignment.budget ?? {};
-    const spent = this.#usage;
-    const over = spent.usd === undefined ? spent.inputTokens + spent.outputTokens >= tokens : spent.usd >= usd;
-    if (over) this.cutShort({ kind: 'over-budget' });
+    if (this.#meter.isSpent) this.cutShort({ kind: 'over-budget' });
+  }
+
+  /** Holds a call back until it is known that the budget has room for it, and rejects if it has none. */
+  async permitCall(): Promise<void> {
+    while (this.#meter.mayBeSpent) {
+      if (this.#isOver || this.signal.aborted) throw new Error('The budget is spent.');
+      await sleep(POLL_MS);
+    }
   }
 
   cutShort(ending: AgentEnding): void {
@@ -90,7 +98,7 @@ export class Progress {
     return {
       ending: this.#endingOf(ending, obstacle),
       claim: this.#clean(this.#claim).trim(),
-      usage: this.#usage,
+      usage: this.#meter.close(),
       ...(model && { model: this.#clean(model) }),
     };
   }
@@ -111,25 +119,14 @@ export class Progress {
     return {
       kind: 'finished',
       note: failure ? `The agent failed: ${failure}` : `The agent ${describeEnding(ending)}.`,
+      ...((failure || ending.kind === 'over-limit') && { unfinished: true }),
     };
-  }
-
-  #raiseCost(usd: number): void {
-    if (usd > (this.#usage.usd ?? 0)) this.#spend({ usd });
   }
 
   #conclude(result: Extract<Report, { kind: 'result' | 'failed' }> | undefined): void {
     this.#result = result;
     this.#linger?.clear();
     if (result) this.#linger = new Timer(LINGER_SECONDS, () => this.#stop.abort());
-  }
-
-  #spend(change: Partial<Usage>): void {
-    // A reply that was cut off with the sandbox can close after the caller has moved on.
-    if (this.#isOver) return;
-    this.#usage = { ...this.#usage, ...change };
-    this.#assignment.onEvent?.({ kind: 'usage', usage: this.#usage });
-    this.enforceBudget();
   }
 
   #clean(text: string): string {

@@ -35,6 +35,7 @@ export async function runAgent(
     new Gateway(adapter.account, {
       redactor,
       mailbox: mailbox && { path: mailbox.path, take: (body) => take(mailbox.read(body)) },
+      permitCall: () => progress.permitCall(),
       onAnswer: (tokens, model) => progress.addTokens(tokens, model),
       onHopeless: (ending) => progress.cutShort(ending),
     });

@@ -1,7 +1,7 @@
 import type { FleetView } from '../../src/server/dashboard/fleet.ts';
 import type { ProjectEntry } from '../../src/server/dashboard/projects.ts';
 import { Badge } from '../ui/badge.tsx';
-import { count, dollars, joined, number } from '../ui/format.ts';
+import { count, joined, number, spending } from '../ui/format.ts';
 import { Problem } from '../ui/parts.tsx';
 import { NeedsRows } from './fleet/rows.tsx';
 import { Heading } from './page.tsx';
@@ -11,12 +11,12 @@ import { hrefOf } from './route.ts';
 /** Those that need a person come first. */
 export function Overview({ projects, refresh }: { projects: ProjectEntry[]; refresh(): void }) {
   const urgency = ({ pulse }: ProjectEntry) => (!pulse || pulse.needsPerson > 0 || pulse.halt ? 1 : 0);
-  const spent = projects.reduce((sum, { pulse }) => sum + (pulse?.spentToday.usd ?? 0), 0);
+  const spent = projects.flatMap(({ pulse }) => pulse?.spentToday ?? []);
   return (
     <>
       <Heading
         title="All projects"
-        about={joined(count(projects.length, 'project'), `${dollars(spent)} in 24 hours`)}
+        about={joined(count(projects.length, 'project'), `${spending(spent)} in 24 hours`)}
       />
       {projects
         .toSorted((a, b) => urgency(b) - urgency(a))
@@ -62,7 +62,7 @@ function ProjectCard({ entry, refresh }: { entry: ProjectEntry; refresh(): void 
               ...(['running', 'queued', 'landed'] as const).map(
                 (state) => `${number(entry.pulse.counts[state])} ${state}`,
               ),
-              `${dollars(entry.pulse.spentToday.usd)} in 24 hours`,
+              `${spending([entry.pulse.spentToday])} in 24 hours`,
             )}
           </p>
         </CurrentProject>

@@ -10,9 +10,24 @@ export const count = (many: number, noun: string): string => `${number(many)} ${
 /** Keeps the letter that says what kind of id it is. */
 export const short = (id: string): string => id.replace(/([0-9a-f]{8})[0-9a-f-]{24,}$/, '$1');
 
-export function cost(usage: { usd?: number; inputTokens: number; outputTokens: number }): string {
+export function cost(usage: {
+  usd?: number;
+  inputTokens: number;
+  outputTokens: number;
+  unpricedTokens?: number;
+}): string {
+  const { usd, unpricedTokens = 0 } = usage;
   const used = usage.inputTokens + usage.outputTokens;
-  return usage.usd !== undefined ? dollars(usage.usd) : used > 0 ? tokens(used) : '';
+  return usd ? spending([{ usd, unpricedTokens }]) : used > 0 ? tokens(used) : '';
+}
+
+/** A total in which tokens with no known price never pass for free ones. */
+export function spending(parts: { usd: number; unpricedTokens: number }[]): string {
+  const usd = parts.reduce((sum, part) => sum + part.usd, 0);
+  const many = parts.reduce((sum, part) => sum + part.unpricedTokens, 0);
+  const unpriced = `${compact.format(many)} unpriced tokens`;
+  if (many <= 0) return dollars(usd);
+  return usd > 0 ? `${dollars(usd)} + ${unpriced}` : unpriced;
 }
 
 export function span(ms: number): string {

@@ -3,7 +3,7 @@ import { PROXY_URL } from '../../sandbox/grant.ts';
 import type { Adapter } from '../adapter.ts';
 import { clientVariables, openAccount, PLACEHOLDER } from '../provider/account.ts';
 import { APIS } from '../provider/apis.ts';
-import { claudeReader, costInLogs } from './events.ts';
+import { claudeReader, pricesInLogs } from './events.ts';
 import { claudeLogins, TOKEN_VARIABLE } from './login.ts';
 
 const LOGS_PATH = '/assay/logs';
@@ -39,7 +39,7 @@ export function claudeAdapter(name: string, settings: AgentSettings): Adapter {
     priced: true,
     needsModel: true,
     newSession({ budget }) {
-      let usd = 0;
+      const total = { kind: 'cost' as const, usd: 0, tokens: 0 };
       return {
         command: [
           ...['claude', ...FLAGS],
@@ -51,8 +51,11 @@ export function claudeAdapter(name: string, settings: AgentSettings): Adapter {
         mailbox: {
           path: LOGS_PATH,
           read(body) {
-            usd += costInLogs(body);
-            return [{ kind: 'cost', usd }];
+            for (const { usd, tokens } of pricesInLogs(body)) {
+              total.usd += usd;
+              total.tokens += tokens;
+            }
+            return [{ ...total }];
           },
         },
       };

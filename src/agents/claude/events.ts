@@ -1,8 +1,10 @@
 import { WORKDIR } from '../../sandbox/grant.ts';
 import type { Report } from '../adapter.ts';
-import { amountAt, isSetAt, listAt, parseJson, textAt } from '../json.ts';
+import { amountAt, isSetAt, listAt, parseJson, textAt, valuesAt } from '../json.ts';
 
 const SUBJECTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description'];
+const LOGGED_TOKENS = ['input_tokens', 'output_tokens', 'cache_read_tokens', 'cache_creation_tokens'];
+const RESULT_TOKENS = ['inputTokens', 'outputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens'];
 
 /** Reads the lines of `--output-format stream-json`. */
 export function claudeReader(): (line: string) => Report[] {
@@ -26,7 +28,7 @@ function readEvent(event: unknown, line: string, outOfCredit: boolean): Report[]
     case 'user':
       return listAt(event, 'message.content').flatMap(readToolResult);
     case 'result':
-      return [{ kind: 'cost', usd: amountAt(event, 'total_cost_usd') ?? 0 }, ...readResult(event, outOfCredit)];
+      return [readCost(event), ...readResult(event, outOfCredit)];
     default:
       return [];
   }
@@ -66,16 +68,29 @@ function readResult(event: unknown, outOfCredit: boolean): Report[] {
   ];
 }
 
-/** The price of the calls in a batch of OpenTelemetry logs. The event stream gives a price only at its very end. */
-export function costInLogs(body: string): number {
+/** The whole run's price, for the tokens of each model that had one. */
+function readCost(event: unknown): Report {
+  const tokens = valuesAt(event, 'modelUsage')
+    .filter((model) => amountAt(model, 'costUSD'))
+    .flatMap((model) => RESULT_TOKENS.map((field) => amountAt(model, field) ?? 0));
+  return { kind: 'cost', usd: amountAt(event, 'total_cost_usd') ?? 0, tokens: sum(tokens) };
+}
+
+/** The calls that have a price in a batch of OpenTelemetry logs. The event stream gives a price only at its very end. */
+export function pricesInLogs(body: string): { usd: number; tokens: number }[] {
   return listAt(parseJson(body), 'resourceLogs')
     .flatMap((resource) => listAt(resource, 'scopeLogs'))
     .flatMap((scope) => listAt(scope, 'logRecords'))
     .filter((record) => textAt(record, 'body.stringValue') === 'claude_code.api_request')
-    .flatMap((record) => listAt(record, 'attributes'))
-    .filter((attribute) => textAt(attribute, 'key') === 'cost_usd')
-    .reduce<number>(
-      (sum, cost) => sum + (amountAt(cost, 'value.doubleValue') ?? amountAt(cost, 'value.intValue') ?? 0),
-      0,
-    );
+    .map((record) => ({ usd: sumOf(record, ['cost_usd']), tokens: sumOf(record, LOGGED_TOKENS) }))
+    .filter(({ usd }) => usd > 0);
+}
+
+function sumOf(record: unknown, keys: string[]): number {
+  const attributes = listAt(record, 'attributes').filter((one) => keys.includes(textAt(one, 'key') ?? ''));
+  return sum(attributes.map((one) => amountAt(one, 'value.doubleValue') ?? amountAt(one, 'value.intValue') ?? 0));
+}
+
+function sum(amounts: number[]): number {
+  return amounts.reduce((a, b) => a + b, 0);
 }

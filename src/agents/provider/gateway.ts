@@ -13,6 +13,8 @@ const LONGEST_WAIT_MS = 60_000;
 export interface GatewayListener {
   redactor: Redactor;
   mailbox?: { path: string; take(body: string): void };
+  /** Rejects where the request may not go on. */
+  permitCall(): Promise<void>;
   onAnswer(tokens: Usage, model: string | undefined): void;
   /** Letting the agent try again would only lose time. */
   onHopeless(ending: AgentEnding): void;
@@ -32,7 +34,8 @@ export class Gateway implements Provider {
     this.#listener = listener;
   }
 
-  headers(): Record<string, string> {
+  async headers(): Promise<Record<string, string>> {
+    await this.#listener.permitCall();
     const { secret = '', headers = {} } = this.#account.credential?.read() ?? {};
     this.#listener.redactor.add(secret);
     return { ...headers, 'accept-encoding': 'identity' };

@@ -2,8 +2,8 @@ import { type Status, statusOf } from '../../fleet/status.ts';
 import type { TaskSummary } from '../../fleet/tasks/summary.ts';
 import { reviveWatchdog } from '../../fleet/watchdog/heartbeat.ts';
 import { openFleet } from '../tasks/open.ts';
-import { describeHalt, describePause, taskTable } from '../tasks/words.ts';
-import { dollars, duration } from '../ui/format.ts';
+import { describeHalt, describePause, money, taskTable } from '../tasks/words.ts';
+import { duration } from '../ui/format.ts';
 import { printAside, type Reporting, report } from '../ui/output.ts';
 import { indent, style } from '../ui/style.ts';
 
@@ -20,9 +20,10 @@ function render({ counts, needsPerson, running, landed, spentToday, halt, pauses
   const totals = Object.entries(counts).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
   const beat = watchdog.heartbeat ? `, last cycle ${duration(Date.now() - Date.parse(watchdog.heartbeat))} ago` : '';
   const idle = running.length === 0 && counts.queued + counts.admitted > 0;
+  const inAll = spentToday.tokens > spentToday.unpricedTokens ? `, ${spentToday.tokens} tokens in all` : '';
   const summary = [
     totals.length > 0 ? `Tasks: ${totals.join(', ')}.` : 'No tasks yet. Try: assay do "fix the date parsing bug"',
-    `Spent in 24 hours: ${dollars(spentToday.usd)}, ${spentToday.tokens} tokens. Watchdog: ${watchdog.state}${beat}.`,
+    `Spent in 24 hours: ${money(spentToday.usd, spentToday.unpricedTokens)}${inAll}. Watchdog: ${watchdog.state}${beat}.`,
     needsPerson[0] ? `Next: assay task show ${needsPerson[0].id}` : idle && 'Next: assay wave',
   ];
   const parts = [

@@ -1,10 +1,12 @@
+import { addUsage, NO_USAGE } from '../../agents/usage.ts';
 import { haltSignal } from '../../fleet/halt.ts';
-import { spentToday } from '../../fleet/spend.ts';
+import { describeDayBudget, spentDayBudget } from '../../fleet/spend.ts';
 import { type Fill, type FillAttempt, type FillOptions, fill as fillModule } from '../../modules/fill/fill.ts';
 import { shortId } from '../../modules/names.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
 import { interruptSignal } from '../interrupt.ts';
-import { dollars, plural } from '../ui/format.ts';
+import { cost } from '../tasks/words.ts';
+import { plural } from '../ui/format.ts';
 import { print, type Reporting, report } from '../ui/output.ts';
 import { indent } from '../ui/style.ts';
 import { describeCheckout } from './change.ts';
@@ -18,8 +20,11 @@ export async function fill(
   const workspace = await openWorkspace();
   const signal = AbortSignal.any([interruptSignal(), haltSignal(workspace.project)]);
   signal.throwIfAborted();
-  const usdToday = () => spentToday(workspace.project).usd;
-  const result = await fillModule(workspace, name, { ...options, signal, usdToday, onAttempt });
+  const whyDayIsSpent: FillOptions['whyDayIsSpent'] = (limits) => {
+    const budget = spentDayBudget(workspace.project, limits);
+    return budget && describeDayBudget(budget);
+  };
+  const result = await fillModule(workspace, name, { ...options, signal, whyDayIsSpent, onAttempt });
   report(options, result, () => `\n${summary(result)}`);
   if (!result.chosen) process.exitCode = result.attempts.some(({ verdict }) => verdict === 'error') ? 2 : 1;
 }
@@ -31,8 +36,8 @@ function renderAttempt({ number, verdict, artifact, lines, reasons }: FillAttemp
 
 function summary({ name, attempts, chosen }: Fill): string {
   const passed = attempts.filter(({ verdict }) => verdict === 'admitted').length;
-  const usd = attempts.reduce((sum, { usage }) => sum + (usage.usd ?? 0), 0);
-  const tally = `${passed} of ${plural(attempts.length, 'attempt')} passed${usd > 0 ? `, for ${dollars(usd)}` : ''}.`;
+  const spent = cost(attempts.map(({ usage }) => usage).reduce(addUsage, NO_USAGE));
+  const tally = `${passed} of ${plural(attempts.length, 'attempt')} passed${spent && `, for ${spent}`}.`;
   if (!chosen) return `${tally} Nothing has changed.`;
   const standing = chosen.live ? `${shortId(chosen.artifact)} is live.` : `The pinned artifact of ${name} stays live.`;
   const hint = `Commit or remove them, then run \`assay module checkout ${name} ${shortId(chosen.artifact)}\`.`;

@@ -1,9 +1,10 @@
+import { describeDayBudget } from '../../fleet/spend.ts';
 import { describeTask, type TaskDetail } from '../../fleet/tasks/detail.ts';
 import { summarize } from '../../fleet/tasks/summary.ts';
 import { type Task, usageOf } from '../../fleet/tasks/task.ts';
 import type { Stop, WaveResult } from '../../fleet/wave/progress.ts';
 import type { Project } from '../../kernel/project.ts';
-import { dollars, plural } from '../ui/format.ts';
+import { plural } from '../ui/format.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, style } from '../ui/style.ts';
 import { headline } from './task-view.ts';
@@ -55,7 +56,7 @@ function renderStop(stop: Stop): string {
     case 'halted':
       return style.yellow(describeHalt(stop.halt));
     case 'day-budget':
-      return `The budget of ${dollars(stop.usd)} for 24 hours is spent. Wait, or raise day_usd under [limits].`;
+      return describeDayBudget(stop);
     case 'paused': {
       const mend = stop.pauses.some(({ cause }) => cause === 'login');
       const next = mend

@@ -1,4 +1,5 @@
 import type { Usage } from '../../agents/agent.ts';
+import { unpricedIn } from '../../agents/usage.ts';
 import type { Halt } from '../../fleet/halt.ts';
 import type { Pause } from '../../fleet/pauses.ts';
 import type { TaskSummary } from '../../fleet/tasks/summary.ts';
@@ -20,10 +21,17 @@ export function coloured(state: string, colours = style): string {
   return colours[COLOURS[state] ?? 'dim'](state);
 }
 
-export function cost({ usd, inputTokens, outputTokens }: Usage): string {
-  const tokens = inputTokens + outputTokens;
-  if (usd !== undefined) return dollars(usd);
+export function cost(usage: Usage): string {
+  const tokens = usage.inputTokens + usage.outputTokens;
+  if (usage.usd) return money(usage.usd, unpricedIn(usage));
   return tokens > 0 ? `${tokens.toLocaleString('en-US')} tokens` : '';
+}
+
+/** Tokens with no known price never pass for free ones. */
+export function money(usd: number, unpricedTokens: number): string {
+  const unpriced = `${unpricedTokens.toLocaleString('en-US')} unpriced tokens`;
+  if (unpricedTokens <= 0) return dollars(usd);
+  return usd > 0 ? `${dollars(usd)} + ${unpriced}` : unpriced;
 }
 
 export function localTime(iso: string): string {

@@ -1,12 +1,13 @@
 import type { Agent, AgentEvent, AgentRun, Usage } from '../../agents/agent.ts';
 import { boundsFor } from '../../agents/bounds.ts';
+import { NO_USAGE, usageSince } from '../../agents/usage.ts';
 import { provisionsFor } from '../../judge/provisions.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Mount } from '../../sandbox/grant.ts';
-import { spentToday } from '../spend.ts';
+import { spentDayBudget } from '../spend.ts';
 import { Backlog } from '../tasks/backlog.ts';
-import { type Attempt, currentRound, NO_USAGE, type Task, usageOf } from '../tasks/task.ts';
+import { type Attempt, currentRound, type Task, usageOf } from '../tasks/task.ts';
 
 /** One attempt at one task, with all that is needed to run and judge it. */
 export interface Job {
@@ -38,15 +39,15 @@ export async function assign(agent: Agent, job: Job, { brief, mounts, layers, on
   let logged = NO_USAGE;
 
   const logUsage = (total: Usage) => {
-    const usage = difference(total, logged);
+    const usage = usageSince(total, logged);
     logged = total;
-    if (usage.usd || usage.inputTokens || usage.outputTokens)
+    if (usage.usd || usage.inputTokens || usage.outputTokens || usage.unpricedTokens)
       backlog.record({ type: 'task.spent', task: job.task.id, usage });
   };
   const hear = (event: AgentEvent) => {
     try {
       if (event.kind === 'usage') logUsage(event.usage);
-      if (event.kind === 'usage' && spentToday(project).usd >= limits.day_usd) own.abort(DAY_IS_SPENT);
+      if (event.kind === 'usage' && spentDayBudget(project, limits)) own.abort(DAY_IS_SPENT);
       onEvent?.(event);
       job.onAgentEvent(event);
     } catch (error) {
@@ -68,12 +69,4 @@ export async function assign(agent: Agent, job: Job, { brief, mounts, layers, on
   const fault = own.signal.reason;
   if (run.ending.kind !== 'interrupted' || !fault || fault === DAY_IS_SPENT) return run;
   return { ...run, ending: { kind: 'error', message: fault.message } };
-}
-
-function difference(total: Usage, before: Usage): Usage {
-  return {
-    inputTokens: total.inputTokens - before.inputTokens,
-    outputTokens: total.outputTokens - before.outputTokens,
-    usd: total.usd === undefined ? undefined : total.usd - (before.usd ?? 0),
-  };
 }

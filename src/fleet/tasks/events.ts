@@ -1,20 +1,10 @@
 import type { Usage } from '../../agents/agent.ts';
+import { addUsage, NO_USAGE } from '../../agents/usage.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import type { Stored } from '../../kernel/store.ts';
-import {
-  type Attempt,
-  addUsage,
-  type LaneResult,
-  type MergePlan,
-  NO_USAGE,
-  type Pull,
-  type Push,
-  type Return,
-  type Task,
-  type TaskState,
-} from './task.ts';
+import type { Attempt, LaneResult, MergePlan, Pull, Push, Return, Task, TaskState } from './task.ts';
 
 type Added = { type: 'task.added' } & Pick<Task, 'prompt' | 'options' | 'tests' | 'heldout' | 'issue'>;
 

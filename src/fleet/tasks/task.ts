@@ -1,4 +1,5 @@
 import type { AgentEnding, Usage } from '../../agents/agent.ts';
+import { addUsage, NO_USAGE } from '../../agents/usage.ts';
 import type { Omission, Verdict } from '../../judge/verdict.ts';
 import type { Digest } from '../../kernel/digest.ts';
 import type { CommitId, TreeId } from '../../kernel/git/repository.ts';
@@ -176,13 +177,6 @@ export function specOf(task: Task): Attempt | undefined {
 export function ranItsCourse(lane: LaneResult | undefined): lane is LaneResult & { snapshot: Snapshot } {
   return lane?.snapshot !== undefined && ['finished', 'stalled', 'over-budget'].includes(lane.ending.kind);
 }
-
-export function addUsage(a: Usage, b: Usage): Usage {
-  const usd = a.usd === undefined && b.usd === undefined ? undefined : (a.usd ?? 0) + (b.usd ?? 0);
-  return { inputTokens: a.inputTokens + b.inputTokens, outputTokens: a.outputTokens + b.outputTokens, usd };
-}
-
-export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 };
 
 export function usageOf(attempts: Attempt[]): Usage {
   return attempts.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);

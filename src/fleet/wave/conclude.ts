@@ -1,8 +1,10 @@
+import type { AgentEnding } from '../../agents/agent.ts';
+import { unpricedIn } from '../../agents/usage.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { digestOf } from '../../kernel/digest.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
-import { forAgent, type Outcome } from '../../kernel/reason.ts';
+import { approval, forAgent, type Outcome, type Reason } from '../../kernel/reason.ts';
 import { recordVerdictIncidents } from '../incidents/record.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { currentRound, outOfAttempts, type Task, usageOf } from '../tasks/task.ts';
@@ -12,10 +14,13 @@ export function conclude(
   project: Project,
   policy: Policy,
   id: string,
-  verdict: Verdict,
-  outcome: Exclude<Outcome, 'error'>,
+  judged: Verdict,
+  judgedAs: Exclude<Outcome, 'error'>,
 ): void {
   const backlog = new Backlog(project);
+  const doubt = judgedAs !== 'refused' && whyUnfinished(backlog.get(id).attempts.at(-1)?.lane?.ending);
+  const outcome = doubt ? 'needs-approval' : judgedAs;
+  const verdict: Verdict = doubt ? { ...judged, outcome, reasons: [...judged.reasons, unfinished(doubt)] } : judged;
   const stored = project.store.putJson(verdict);
   const codes = [...new Set(forAgent(verdict.reasons).map(({ code }) => code))];
   const fingerprint = digestOf(
@@ -27,6 +32,17 @@ export function conclude(
     const why = outcome === 'refused' && whyToStop(task, policy);
     if (why) backlog.recordIf('queued', { type: 'task.failed', task: id, why });
   });
+}
+
+function whyUnfinished(ending: AgentEnding | undefined): string | undefined {
+  if (ending?.kind === 'stalled') return 'The agent was ended for being idle.';
+  if (ending?.kind === 'over-budget') return 'The agent was ended at its budget.';
+  return ending?.kind === 'finished' && ending.unfinished ? ending.note : undefined;
+}
+
+/** Half of a task can pass every check, and only a person can tell. */
+function unfinished(detail: string): Reason {
+  return approval('lane-cut-short', 'The agent did not get to the end, so its work may be half done.', { detail });
 }
 
 function whyToStop(task: Task, policy: Policy): string | undefined {
@@ -42,9 +58,7 @@ function whyToStop(task: Task, policy: Policy): string | undefined {
 }
 
 export function overBudget(task: Task, { limits }: Policy): string | undefined {
-  const { usd, inputTokens, outputTokens } = usageOf(currentRound(task));
-  if (usd !== undefined) return usd >= limits.task_usd ? `Its budget of $${limits.task_usd} is spent.` : undefined;
-  return inputTokens + outputTokens >= limits.task_tokens
-    ? `Its budget of ${limits.task_tokens} tokens is spent.`
-    : undefined;
+  const usage = usageOf(currentRound(task));
+  if ((usage.usd ?? 0) >= limits.task_usd) return `Its budget of $${limits.task_usd} is spent.`;
+  return unpricedIn(usage) >= limits.task_tokens ? `Its budget of ${limits.task_tokens} tokens is spent.` : undefined;
 }

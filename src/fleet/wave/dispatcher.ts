@@ -4,7 +4,7 @@ import { notify } from '../notify.ts';
 import { activePauses, type Pause } from '../pauses.ts';
 import { branchRoute } from '../queue/branch-route.ts';
 import { type Ground, landTasks } from '../queue/queue.ts';
-import { spentToday } from '../spend.ts';
+import { spentDayBudget } from '../spend.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
 import { overBudget } from './conclude.ts';
@@ -134,7 +134,7 @@ export class Dispatcher {
     this.#laneLimit = this.options.lanes ?? limits.lanes;
     const pauses = activePauses(this.project);
     const inTheWay = new Set<Pause>();
-    const dayIsSpent = spentToday(this.project).usd >= limits.day_usd;
+    const spentBudget = spentDayBudget(this.project, limits);
     let heldUp: Stop | undefined;
 
     for (const task of ready) {
@@ -144,7 +144,7 @@ export class Dispatcher {
       const why = agents.length > 0 && overBudget(task, ground.policy);
       if (why) await this.#fail(task, why);
       else if (pause) inTheWay.add(pause);
-      else if (agents.length > 0 && dayIsSpent) heldUp ??= { cause: 'day-budget', usd: limits.day_usd };
+      else if (agents.length > 0 && spentBudget) heldUp ??= { cause: 'day-budget', ...spentBudget };
       else if (!this.#claimAndStart(task, ground, [...landing, ...this.#landable()])) this.#clashed = true;
     }
     return heldUp ?? (inTheWay.size > 0 ? { cause: 'paused', pauses: [...inTheWay] } : undefined);

@@ -3,6 +3,7 @@ import type { Logged } from '../../kernel/log/chain.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import type { Halt } from '../halt.ts';
 import type { Pause, PauseEvent } from '../pauses.ts';
+import type { DayBudget } from '../spend.ts';
 import type { TaskEvent } from '../tasks/events.ts';
 import type { Task } from '../tasks/task.ts';
 
@@ -19,7 +20,7 @@ export type Stop =
   | { cause: 'interrupted' }
   | { cause: 'halted'; halt: Halt }
   | { cause: 'paused'; pauses: Pause[] }
-  | { cause: 'day-budget'; usd: number }
+  | ({ cause: 'day-budget' } & DayBudget)
   | { cause: 'error'; reasons: Reason[]; inARow?: number };
 
 export interface WaveResult {

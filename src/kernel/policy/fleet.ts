@@ -14,6 +14,7 @@ export const fleetKeys = {
     task_usd: z._default(positive, 5),
     day_usd: z._default(positive, 50),
     task_tokens: z._default(count, 10_000_000),
+    day_tokens: z.optional(count),
     keep_days: z._default(positive, 30),
   }),
 };

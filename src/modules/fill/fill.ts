@@ -3,6 +3,7 @@ import { openAgent } from '../../agents/open.ts';
 import { attempt } from '../../kernel/attempt.ts';
 import { sha256 } from '../../kernel/digest.ts';
 import { AssayError } from '../../kernel/errors.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
 import { type Fault, faultOf } from '../fault.ts';
@@ -29,8 +30,8 @@ export interface FillOptions {
   /** How many run side by side. By default half of them, so that the rest can be told what went wrong. */
   parallel?: number;
   signal?: AbortSignal;
-  /** What the project's agents have spent in 24 hours. No attempt starts once that reaches `day_usd`. */
-  usdToday(): number;
+  /** Says so once the project's budget for 24 hours is spent. No attempt starts then. */
+  whyDayIsSpent(limits: Policy['limits']): string | undefined;
   onAttempt?(attempt: FillAttempt): void;
 }
 
@@ -64,13 +65,9 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const { project } = workspace;
   const { attempts: budget = DEFAULT_ATTEMPTS, signal } = options;
   const policy = workingPolicy(project.root);
-  const isDaySpent = () => options.usdToday() >= policy.limits.day_usd;
-  if (isDaySpent()) {
-    throw new AssayError('day-budget', `The budget of $${policy.limits.day_usd} for 24 hours is spent.`, {
-      hint: 'Wait, or raise day_usd under [limits] in assay.toml.',
-      exitCode: 1,
-    });
-  }
+  const isDaySpent = () => options.whyDayIsSpent(policy.limits);
+  const why = isDaySpent();
+  if (why) throw new AssayError('day-budget', why, { exitCode: 1 });
   const { sources, snapshot } = await currentModule(workspace, name);
   const [agent, places] = [openAgent(policy, options.agent), new Places(project, policy)];
   // Fails now, before any agent is paid, if nothing could judge its work.

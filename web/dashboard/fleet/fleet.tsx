@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
 import type { TaskState } from '../../../src/fleet/tasks/task.ts';
 import type { FleetView } from '../../../src/server/dashboard/fleet.ts';
-import { dollars, joined, number, tokens } from '../../ui/format.ts';
+import { dollars, joined, number, spending, tokens } from '../../ui/format.ts';
 import { Card, Empty, Facts, Notice, Problem } from '../../ui/parts.tsx';
 import { Ago } from '../../ui/text.tsx';
 import { Heading } from '../page.tsx';
@@ -83,7 +83,7 @@ function Board({ fleet }: { fleet: FleetView }) {
             'none yet'
           )}
         </Stat>
-        <Stat name="Spent in 24 hours" value={dollars(spentToday.usd)}>
+        <Stat name="Spent in 24 hours" value={spending([spentToday])}>
           {joined(limits && `of ${dollars(limits.day_usd)}`, spentToday.tokens > 0 && tokens(spentToday.tokens))}
         </Stat>
       </dl>

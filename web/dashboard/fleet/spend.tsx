@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { FleetView } from '../../../src/server/dashboard/fleet.ts';
-import { dollars } from '../../ui/format.ts';
+import { dollars, spending } from '../../ui/format.ts';
 import { Card } from '../../ui/parts.tsx';
 
 const HOUR_MS = 3_600_000;
@@ -18,7 +18,8 @@ export function SpendCard({ hours, budget }: { hours: FleetView['spentByHour']; 
   const y = (usd: number) => 100 - (usd / top) * 100;
   const line = totals.map((usd, index) => `${index + 0.5} ${y(usd)}`).join('L');
   const bars = span.map((hour, index) => `M${index + 0.15} 100V${y(spent.get(hour) ?? 0)}h0.7V100z`).join('');
-  const summary = `${dollars(sum(span))} in ${length === RANGES.Day ? '24 hours' : '7 days'}`;
+  const shown = hours.filter(({ hour }) => span.includes(Date.parse(hour) / HOUR_MS));
+  const summary = `${spending(shown)} in ${length === RANGES.Day ? '24 hours' : '7 days'}`;
   const ranges = Object.entries(RANGES).map(([name, many]) => (
     <button key={name} type="button" className="chip" aria-pressed={many === length} onClick={() => setLength(many)}>
       {name}
@@ -32,7 +33,7 @@ export function SpendCard({ hours, budget }: { hours: FleetView['spentByHour']; 
           {budget !== undefined && <span className="key budget">Budget, {dollars(budget)} a day</span>}
         </div>
         <svg viewBox={`0 0 ${length} 100`} preserveAspectRatio="none" role="img">
-          <title>{`${summary}. The highest 24-hour total was ${dollars(Math.max(...totals))}.`}</title>
+          <title>{`${summary}. The highest 24-hour total of known prices was ${dollars(Math.max(...totals))}.`}</title>
           <path className="area" d={`M0.5 100L${line}V100z`} />
           <path className="bars" d={bars} />
           <path className="running" d={`M${line}`} />

@@ -1,20 +1,21 @@
 import { AssayError } from './errors.ts';
 import type { CommitId, Repository } from './git/repository.ts';
 import { readFileAt } from './git/trees.ts';
-import { POLICY_FILE, parsePolicy, workingPolicy } from './policy/policy.ts';
+import { POLICY_FILE, parsePolicy } from './policy/policy.ts';
+import { targetName } from './target-name.ts';
 
 export interface Target {
   branch: string;
   tip: CommitId;
   /** Set where work lands through pull requests. `tip` is then the branch on that remote, as last fetched. */
   remote?: string;
+  /** The branch as this clone has it. */
+  localTip: CommitId;
 }
 
-/** The branch that work lands on. Only its name is read from the working tree; its own assay.toml is the policy. */
-export async function findTarget(
-  repository: Repository,
-  branch = workingPolicy(repository.root).target,
-): Promise<Target> {
+/** The branch that work lands on. Its own assay.toml is the policy. */
+export async function findTarget(repository: Repository, named?: string): Promise<Target> {
+  const branch = named ?? (await targetName(repository));
   // A clone that is on another branch has the target only as its remote's.
   const tip =
     (await repository.findCommit(`refs/heads/${branch}`)) ??
@@ -25,8 +26,13 @@ export async function findTarget(
     });
   }
   const remote = pullRequestRemote(await readFileAt(repository, tip, POLICY_FILE));
-  if (!remote) return { branch, tip };
-  return { branch, remote, tip: (await repository.findCommit(`refs/remotes/${remote}/${branch}`)) ?? tip };
+  if (!remote) return { branch, tip, localTip: tip };
+  return {
+    branch,
+    remote,
+    localTip: tip,
+    tip: (await repository.findCommit(`refs/remotes/${remote}/${branch}`)) ?? tip,
+  };
 }
 
 function pullRequestRemote(policy: Buffer | undefined): string | undefined {

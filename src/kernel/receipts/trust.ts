@@ -1,12 +1,11 @@
 import { dirname } from 'node:path';
 import { AssayError, errorCode } from '../errors.ts';
-import type { Repository } from '../git/repository.ts';
-import { readFileAt } from '../git/trees.ts';
-import { POLICY_FILE, parsePolicy, workingPolicy } from '../policy/policy.ts';
 import type { Project } from '../project.ts';
 import { findTarget } from '../target.ts';
 import { type Keyring, keyringAt, keyringIn } from './keyring.ts';
 import { signingKeyPath } from './keys.ts';
+
+export { targetName as trustedBranch } from '../target-name.ts';
 
 /** The keys to verify with: the folder that the verifier named, else the target branch's. Never the working tree's. */
 export async function trustedKeyring(project: Project, folder?: string): Promise<Keyring> {
@@ -16,7 +15,7 @@ export async function trustedKeyring(project: Project, folder?: string): Promise
     return keyring;
   }
   if (!project.repository) return ownKeyring();
-  const { branch, tip } = await findTarget(project.repository, await trustedBranch(project.repository));
+  const { branch, tip } = await findTarget(project.repository);
   return keyringAt(project.repository, tip, branch);
 }
 
@@ -29,23 +28,6 @@ export async function logKeyring(project: Project, folder?: string): Promise<Key
     throw error;
   });
   return { source: `${trusted.source} or your own`, keys: new Map([...trusted.keys, ...own.keys]) };
-}
-
-/** The checkout may be the very revision in doubt, which could name its own branch as the target. So the default branch is asked first. */
-export async function trustedBranch(repository: Repository, first: string[] = []): Promise<string> {
-  for (const ref of [
-    ...first,
-    'refs/heads/main',
-    'refs/remotes/origin/main',
-    'refs/heads/master',
-    'refs/remotes/origin/master',
-    'refs/remotes/origin/HEAD',
-  ]) {
-    const commit = await repository.findCommit(ref);
-    const policy = commit && (await readFileAt(repository, commit, POLICY_FILE));
-    if (policy) return parsePolicy(policy, `${ref}:${POLICY_FILE}`).target;
-  }
-  return workingPolicy(repository.root).target;
 }
 
 /** Outside a repository there is no branch to ask, and a person trusts their own keys, retired ones included. */

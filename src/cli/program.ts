@@ -23,10 +23,14 @@ function enter(folder: string): string {
 
 /** Every command, in the order of the help. */
 export function assayCommand(): Command {
-  const program = new Command('assay')
+  const program: Command = new Command('assay')
     .description('Hand work to AI agents and walk away. Assay admits only what it saw pass, and signs a receipt.')
     .version(VERSION)
     .option('-C <dir>', 'run as if started in this folder', enter)
+    .option('--trust', 'for CI: give this one run all that the project asks for')
+    .hook('preAction', async () => {
+      if (program.opts().trust) (await import('../kernel/trust/record.ts')).trustThisRun();
+    })
     .addHelpText('after', '\nExample:\n  assay init && assay do "fix the date parsing bug"')
     .exitOverride();
 

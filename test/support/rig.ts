@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -11,6 +11,10 @@ export const ROOT = join(import.meta.dirname, '../..');
 export const ASSAY = join(ROOT, 'dist/bundle/assay.js');
 /** Debian's Python, which scripts/setup.mjs gives pytest. */
 export const PYTHON = '/usr/bin/python3';
+
+/** Spares a process for the many policies that ask for nothing. */
+const MAY_GRANT =
+  /hosts|base_url|key_env|provider|remote|env = \[|registry|cafile|[\s"']\/(?!usr|dev|outbox|workspace|tmp\/(brief|script))\w/;
 
 /** Null deletes a file. */
 export function writeFiles(root, files) {
@@ -45,11 +49,14 @@ export class Rig {
     // A module's image is looked for in Docker too, and never in the machine's own.
     DOCKER_HOST: `unix://${join(this.base, 'no-docker.sock')}`,
   };
+  /** The user runs `assay trust` for a policy that they wrote themselves. A clone's is never accepted unasked. */
+  acceptsOwnPolicy = true;
+  #wroteGrants = false;
   #children = new Set();
 
   constructor(files = {}) {
     writeFiles(this.env.HOME, { '.gitconfig': '[user]\nname = Test\nemail = test@example.invalid\n' });
-    writeFiles(this.dir, files);
+    this.write(files);
     onTestFinished(async () => {
       for (const { child } of this.#children) child.kill('SIGKILL');
       await Promise.allSettled([...this.#children].map(({ done }) => done));
@@ -67,7 +74,14 @@ export class Rig {
 
   write(files) {
     writeFiles(this.dir, files);
+    this.#wroteGrants ||= MAY_GRANT.test(`${files['assay.toml']} ${files['.npmrc']}`);
     return this;
+  }
+
+  #acceptOwnPolicy() {
+    if (this.#wroteGrants && this.acceptsOwnPolicy)
+      spawnSync(process.execPath, [ASSAY, 'trust'], { cwd: this.dir, env: this.env });
+    this.#wroteGrants = false;
   }
 
   read(path) {
@@ -86,11 +100,13 @@ export class Rig {
   commit(files = {}, message = 'Change') {
     this.write(files).git('add', '-A');
     this.git('commit', '-q', '--allow-empty', '-m', message);
+    this.#acceptOwnPolicy();
     return this.git('rev-parse', 'HEAD');
   }
 
   /** Starts the command. `output` fills as it runs, and `done` resolves with {code, signal, stdout, stderr}. */
   start(args, { env = {}, cwd = this.dir, input = '' } = {}) {
+    if (args[0] !== 'init') this.#acceptOwnPolicy();
     const child = spawn(process.execPath, [ASSAY, ...args], { cwd, env: { ...this.env, ...env } });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
@@ -125,6 +141,7 @@ export class Rig {
 
   /** Opens the project in this process, as this user, for tests of one room. Not for concurrent tests. */
   async project() {
+    this.#acceptOwnPolicy();
     for (const [name, value] of Object.entries(this.env)) vi.stubEnv(name, value);
     const project = await Project.open(this.dir);
     onTestFinished(() => {

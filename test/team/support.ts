@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { Rig } from '../support/rig.ts';
+import { ASSAY, Rig } from '../support/rig.ts';
 
 // Made up, and in two parts, so that this file holds no token.
 export const TOKEN = ['ghp_', 'Zq81LmV0pXw3Rt6YbN2cKd9HsJ4fGa7EuT5o'].join('');
@@ -20,11 +20,12 @@ export class Member extends Rig {
     return member;
   }
 
-  /** Another person, with a fresh clone and no key. */
+  /** Another person, with a fresh clone that they trust, and no key. */
   colleague() {
     const member = new Member();
     member.remote = this.remote;
     member.git('clone', '-q', this.remote, '.');
+    execFileSync(process.execPath, [ASSAY, 'trust'], { cwd: member.dir, env: member.env });
     return member;
   }
 

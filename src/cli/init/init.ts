@@ -1,6 +1,7 @@
 import { type Initialised, initProject } from '../../fleet/init/init.ts';
 import { POLICY_FILE } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
+import { describeGrants } from '../../kernel/trust/grants.ts';
 import { table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { indent, oneLine, style } from '../ui/style.ts';
@@ -8,7 +9,14 @@ import { indent, oneLine, style } from '../ui/style.ts';
 export async function init(options: Reporting): Promise<void> {
   const result = await initProject(await Project.open());
   report(options, result, () =>
-    [headline(result), indent(table(summary(result))), '', 'Next:', indent(table(nextSteps(result)))].join('\n'),
+    [
+      headline(result),
+      indent(table(summary(result))),
+      ...granted(result),
+      '',
+      'Next:',
+      indent(table(nextSteps(result))),
+    ].join('\n'),
   );
 }
 
@@ -32,8 +40,16 @@ function summary({ target, agent, checks }: Initialised): string[][] {
   ];
 }
 
-function nextSteps({ hasCommit, checks }: Initialised): string[][] {
+function granted({ grants: { accepted, unaccepted } }: Initialised): string[] {
   return [
+    ...(accepted.length > 0 ? ['', 'Accepted on this machine:', describeGrants(accepted)] : []),
+    ...(unaccepted.length > 0 ? ['', 'The project asks for these things of yours:', describeGrants(unaccepted)] : []),
+  ];
+}
+
+function nextSteps({ hasCommit, checks, grants }: Initialised): string[][] {
+  return [
+    ...(grants.unaccepted.length > 0 ? [['assay trust', 'accept what it asks for']] : []),
     ...(hasCommit ? [] : [['git add -A && git commit -m Start', 'work begins from a commit']]),
     ['assay doctor', 'try the sandbox, the agent and the checks'],
     ...(checks.length > 0 ? [['assay do "fix the date parsing bug"', 'hand over a task']] : []),

@@ -8,10 +8,13 @@ import { type Project, requireRepository } from '../../kernel/project.ts';
 import { publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { registerProject } from '../../kernel/registry.ts';
+import { chooseTarget, settledTarget } from '../../kernel/target-name.ts';
+import type { Granted } from '../../kernel/trust/grants.ts';
 import { findProgram } from '../../sandbox/toolchains.ts';
 import { draftPolicy } from './draft.ts';
 import { planGo } from './go.ts';
 import { planNode } from './node/node.ts';
+import { acceptOwnGrants } from './own-grants.ts';
 import { planPython } from './python/python.ts';
 import { Survey } from './survey.ts';
 
@@ -25,14 +28,19 @@ export interface Initialised {
   agent: string;
   checks: { name: string; run?: string; runner?: string }[];
   hasCommit: boolean;
+  /** What the checkout's policy asks for of the user's. */
+  grants: { accepted: Granted[]; unaccepted: Granted[] };
 }
 
 /** Writes what the project lacks, and changes nothing that is there. It commits nothing. */
 export async function initProject(project: Project): Promise<Initialised> {
   const repository = requireRepository(project);
   const isNew = !existsSync(join(project.root, POLICY_FILE));
-  const found = isNew ? await writePolicy(repository) : [];
-  const { target, agent, check } = workingPolicy(project.root);
+  const settled = await settledTarget(repository);
+  const found = isNew ? await writePolicy(repository, settled ?? (await likelyTarget(repository))) : [];
+  const { target: named, agent, check } = workingPolicy(project.root);
+  const target = settled ?? named;
+  if (!settled) chooseTarget(repository, target);
   const key = signingKey();
   const published = publishKey(project.root, key);
   registerProject(project);
@@ -44,14 +52,15 @@ export async function initProject(project: Project): Promise<Initialised> {
     agent,
     checks: check.map(({ name, run, pipeline, runner }) => ({ name, run: run ?? pipeline, runner })),
     hasCommit: Boolean(await repository.findCommit('HEAD')),
+    grants: await acceptOwnGrants(project),
   };
 }
 
-async function writePolicy(repository: Repository): Promise<string[]> {
+async function writePolicy(repository: Repository, target: string): Promise<string[]> {
   const survey = await Survey.of(repository);
   const plans = [planNode, planPython, planGo].flatMap((plan) => plan(survey) ?? []);
   const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
-  writeAtomically(join(repository.root, POLICY_FILE), draftPolicy(await likelyTarget(repository), agent, plans));
+  writeAtomically(join(repository.root, POLICY_FILE), draftPolicy(target, agent, plans));
   return plans.map(({ found }) => found);
 }
 

@@ -1,0 +1,91 @@
+// What a repository can ask for that is the user's. A new key of that kind in assay.toml needs a line here.
+import type { AgentSettings } from '../policy/agents.ts';
+import type { Policy } from '../policy/policy.ts';
+import { NPMRC, outsideSettings } from './npmrc.ts';
+import { isPrivateProgram } from './programs.ts';
+
+export interface Granted {
+  /** One line of plain ASCII. It is what the user's record holds, so its form must not change. */
+  setting: string;
+  effect: string;
+}
+
+const NATIVE_KEYS = { claude: 'ANTHROPIC_AUTH_TOKEN or ANTHROPIC_API_KEY', codex: 'CODEX_API_KEY or OPENAI_API_KEY' };
+
+/** `npmrc` is the file that goes with the policy, where setup will run. */
+export function grantsOf(policy: Policy, npmrc?: Buffer): Granted[] {
+  const { setup, land, watchdog } = policy;
+  const all = [
+    ...Object.entries(policy.agents).flatMap(([name, settings]) => agentGrants(name, settings)),
+    ...modelGrants(policy),
+    ...setup.hosts.flatMap((hosts) => grant('[setup]', { hosts }, 'setup may reach this host')),
+    ...Object.entries(outsideSettings(setup.run ? npmrc : undefined)).flatMap(([key, value]) =>
+      grant(NPMRC, { [key]: value }, key === 'cafile' ? 'setup may read this file' : 'setup may reach this host'),
+    ),
+    ...programsByPath(policy).flatMap((path) =>
+      grant('program', { path }, 'sandboxes may read it, and what it was installed with'),
+    ),
+    ...grant('[land]', { remote: land.remote }, 'receipts are pushed there'),
+    ...(land.mode === 'pr'
+      ? grant('[land]', { mode: 'pr', remote: land.remote }, 'work is pushed there, and merged with your GitHub token')
+      : []),
+    ...grant('[watchdog]', { remote: watchdog.remote }, 'backups of your uncommitted work are pushed there'),
+  ];
+  return distinct(all);
+}
+
+export function distinct(grants: Granted[]): Granted[] {
+  return [...new Map(grants.map((each) => [each.setting, each])).values()];
+}
+
+export function describeGrants(grants: Granted[]): string {
+  return grants.map(({ setting, effect }) => `  ${setting}\n      ${effect}`).join('\n');
+}
+
+function agentGrants(name: string, settings: AgentSettings): Granted[] {
+  const { command, provider, base_url, key_env } = settings;
+  const table = `[agents.${bare(name)}]`;
+  const native = command ? undefined : (settings.kind ?? (name === 'codex' ? name : 'claude'));
+  const usual = native ? NATIVE_KEYS[native] : `${(provider ?? 'openai').toUpperCase()}_API_KEY`;
+  // A key and its address are one grant: without either, the other would go with a default that nobody saw.
+  const account = { kind: native, provider, base_url, key_env };
+  return [
+    ...settings.env.flatMap((env) => grant(table, { env }, 'the agent is given this variable of yours')),
+    ...settings.hosts.flatMap((hosts) => grant(table, { hosts }, 'the agent may reach this host')),
+    ...(provider || base_url || key_env ? grant(table, account, accountEffect(base_url, key_env ?? usual)) : []),
+  ];
+}
+
+/** With neither an address nor a variable, it is the model that no policy at all would give. */
+function modelGrants({ model: { provider, base_url, key_env } = {} }: Policy): Granted[] {
+  if (!base_url && !key_env) return [];
+  const key = key_env ?? (provider === 'anthropic' ? 'ANTHROPIC_API_KEY' : undefined);
+  return grant('[model]', { provider, base_url, key_env }, accountEffect(base_url, key && bare(key)));
+}
+
+function accountEffect(address: string | undefined, key: string | undefined): string {
+  return `model calls go to ${address ? 'this address' : 'the provider'}, with ${key ? `your ${key}` : 'no key'}`;
+}
+
+/** A sandbox is given each program that a command names. */
+function programsByPath({ setup, check, generated, agents }: Policy): string[] {
+  const commands = [
+    ...[setup.run, setup.build, ...[...check, ...generated].map(({ run }) => run)],
+    ...Object.values(agents).flatMap(({ command }) => command ?? []),
+  ];
+  return [...new Set(commands.join(' ').match(/(?<![\w./@+-])\/[\w./@+-]+/g))].filter(isPrivateProgram);
+}
+
+function grant(table: string, values: Record<string, string | undefined>, effect: string): Granted[] {
+  const pairs = Object.entries(values).flatMap(([key, value]) => (value ? [`${bare(key)} = ${quoted(value)}`] : []));
+  return pairs.length > 0 ? [{ setting: `${table} ${pairs.join(', ')}`, effect }] : [];
+}
+
+function bare(name: string): string {
+  return /^[\w@:-]+$/.test(name) ? name : quoted(name);
+}
+
+/** No value can start a line of its own, hide a character, or pass for another name. */
+function quoted(text: string): string {
+  return JSON.stringify(text).replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}

@@ -1,0 +1,37 @@
+// Where grants are read from: a commit, or the user's folder.
+import { join } from 'node:path';
+import { errorCode } from '../errors.ts';
+import { readIfPresent } from '../files.ts';
+import type { CommitId, Repository } from '../git/repository.ts';
+import { readFileAt } from '../git/trees.ts';
+import { findPolicyAt, type Policy, workingPolicy } from '../policy/policy.ts';
+import type { Project } from '../project.ts';
+import { findTarget } from '../target.ts';
+import { type Granted, grantsOf } from './grants.ts';
+import { NPMRC } from './npmrc.ts';
+
+/** Of this policy, were it to judge work that starts from this commit. */
+export async function grantsOn(repository: Repository, commit: CommitId, policy: Policy): Promise<Granted[]> {
+  return grantsOf(policy, policy.setup.run ? await readFileAt(repository, commit, NPMRC) : undefined);
+}
+
+export function workingGrants({ root }: Project): Granted[] {
+  const policy = workingPolicy(root);
+  return grantsOf(policy, policy.setup.run ? readIfPresent(join(root, NPMRC)) : undefined);
+}
+
+/** A set for each policy that a command here would use: the target's for tasks, the folder's for modules and pipelines. */
+export async function grantsInForce(project: Project): Promise<Granted[][]> {
+  const { repository, root } = project;
+  const target =
+    repository &&
+    (await findTarget(repository).catch((error) => {
+      if (errorCode(error) !== 'no-target') throw error;
+    }));
+  const sets = [workingGrants(project)];
+  if (!repository || !target) return sets;
+  for (const tip of new Set([target.tip, target.localTip])) {
+    sets.push(await grantsOn(repository, tip, (await findPolicyAt(repository, tip)) ?? workingPolicy(root)));
+  }
+  return sets;
+}

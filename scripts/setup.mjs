@@ -10,6 +10,7 @@ const TO_RUN = { git: 'git --version', bubblewrap: 'bwrap --version' };
 const TO_TEST = {
   'python3-pip': '/usr/bin/python3 -m pip --version',
   'python3-pytest': '/usr/bin/python3 -c "import pytest"',
+  'python3-pytest-rerunfailures': '/usr/bin/python3 -c "import pytest_rerunfailures"',
   'golang-go': 'go version',
   openssl: 'openssl version',
   curl: 'curl --version',

@@ -30,7 +30,9 @@ describe('a JUnit report', () => {
     ['classname="Cart" name="adds" file="./spec/cart_spec.rb"', 'spec/cart_spec.rb', 'Cart > adds'],
     ['classname="cart" name="adds"', '', 'all > cart > adds'],
   ])('places <testcase %s>', async (attributes, file, name) => {
-    expect(await readJunit(suite(`<testcase ${attributes}/>`), sources)).toEqual([{ file, name, status: 'passed' }]);
+    expect(await readJunit(suite(`<testcase ${attributes}/>`), sources)).toMatchObject([
+      { file, name, status: 'passed' },
+    ]);
   });
 
   test('gives back any name and outcome', () => {

@@ -83,6 +83,6 @@ export function recordFlakes(project: Project, place: Place, verdict: Verdict): 
     class: 'flake',
     ...place,
     evidence,
-    summary: `Flaky on the base, and retried: ${flaky.join(', ')}.`,
+    summary: `Flaky, and passed on a retry: ${flaky.join(', ')}.`,
   });
 }

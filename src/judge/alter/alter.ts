@@ -35,8 +35,11 @@ export interface Reading<Result> {
   unreached: Result[];
 }
 
-/** Undefined where nothing can be altered: another language, a file that does not parse, or one with no test in sight. */
-export function alterTests(path: string, source: string): Promise<Alteration | undefined> {
+/**
+ * Undefined where nothing can be altered: another language, a file that does not parse, or one with no test in sight.
+ * Tests that are not steady may go another way on each try, so no truth in them is merely flipped.
+ */
+export function alterTests(path: string, source: string, isSteady = true): Promise<Alteration | undefined> {
   const salt = saltFor(source);
   return readSyntax(path, source, (root, grammar) => {
     if (grammar === 'go' || source.includes(STRING_BREAK)) return undefined;
@@ -44,7 +47,7 @@ export function alterTests(path: string, source: string): Promise<Alteration | u
       grammar === 'python'
         ? readPython(root, source, salt)
         : readJavaScript(root, source, salt, grammar !== 'javascript');
-    const { rewrites, altered, spared } = planAlteration(file);
+    const { rewrites, altered, spared } = planAlteration(file, isSteady);
     const common = { spared, hasUnseenTests: file.hasUnseenTests, unreachedMark: `${salt.word}!` };
     if (altered.length > 0) {
       const text = applyRewrites(grammar === 'python' ? withoutStringBreaks(root, source) : source, rewrites);

@@ -53,7 +53,7 @@ export interface Plan {
  * changed and caught, and the body fails at its end unless one of them held. So honest code fails an altered test whatever
  * path it takes, and a pass can only mean that a wrong value was accepted, or that the result did not come from the body.
  */
-export function planAlteration(file: TestFile): Plan {
+export function planAlteration(file: TestFile, isSteady: boolean): Plan {
   const own = new Map<TestBody | undefined, Assertion[]>();
   const tests = file.tests.toSorted((a, b) => a.node.startIndex - b.node.startIndex);
   const open: TestBody[] = [];
@@ -78,11 +78,11 @@ export function planAlteration(file: TestFile): Plan {
     const assertions = own.get(test) ?? [];
     const [only] = assertions;
     const isSimple = only && assertions.length === 1 && inHelpers.length === 0 && test.leadsStraightTo(only);
-    const inPlace = isSimple ? only.alter?.(true) : undefined;
+    const inPlace = isSimple ? only.alter?.(isSteady) : undefined;
     if (inPlace) return inPlace;
 
     watches = true;
-    const mayFlip = inHelpers.length === 0 && !assertions.some(({ diverts }) => diverts);
+    const mayFlip = isSteady && inHelpers.length === 0 && !assertions.some(({ diverts }) => diverts);
     const changes = assertions.map((assertion) => caught(assertion, mayFlip));
     const probes = assertions.flatMap(({ probe }, index) => (probe && changes[index]?.length === 0 ? [probe] : []));
     if (anyProbe && assertions.length === 0) probes.push(anyProbe);

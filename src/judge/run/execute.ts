@@ -6,8 +6,9 @@ import { decodeText } from '../../kernel/files.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Grant } from '../../sandbox/grant.ts';
-import { runToEnd } from '../../sandbox/sandbox.ts';
+import { runToEnd, succeeded } from '../../sandbox/sandbox.ts';
 import type { Entry, ReadReport } from '../runners/report.ts';
+import { lastTriesAcross, lastTriesWithin } from '../runners/retries.ts';
 import { HOOKS, type KnownRunner, REPORTS, RUNNER, type Runner } from '../runners/runner.ts';
 import { Sources } from '../runners/sources.ts';
 import type { JudgeContext } from '../verdict.ts';
@@ -49,10 +50,12 @@ export async function execute(execution: Execution, context: Pick<JudgeContext, 
   return withScratch('hooks', async (hooks) => {
     const finished = await start(hookedCommand(command, runner), hookedGrant(grant, runner, hooks));
     try {
-      const entries = report
+      const reports = report
         ? await readReports(folder, findFiles(folder, isReport), RUNNER.junit.read, execution.sources)
         : await readReports(join(hooks, 'out'), findFiles(join(hooks, 'out'), Boolean), runner.read, execution.sources);
-      return runOf(name, finished, entries);
+      const lastTries = () => (report ? reports.flatMap(lastTriesWithin) : lastTriesAcross(reports));
+      const entries = succeeded(finished.ending) ? lastTries() : reports.flat();
+      return runOf(name, finished, runner.annotate?.(entries, finished.stdout) ?? entries);
     } catch (error) {
       return { ...runOf(name, finished), unread: messageOf(error) };
     }
@@ -84,7 +87,7 @@ function hookedGrant(grant: Grant, runner: Runner, hooks: string): Grant {
   };
 }
 
-async function readReports(folder: string, paths: string[], read: ReadReport, sources: Sources): Promise<Entry[]> {
+async function readReports(folder: string, paths: string[], read: ReadReport, sources: Sources): Promise<Entry[][]> {
   if (paths.length === 0) throw new Error('it wrote no test report');
   const bytes = paths.reduce((sum, path) => sum + lstatSync(join(folder, path)).size, 0);
   if (bytes > MAX_REPORT_BYTES) throw new Error('its test report is larger than 128 MB');
@@ -97,5 +100,5 @@ async function readReports(folder: string, paths: string[], read: ReadReport, so
       throw new Error(`its test report cannot be read (${messageOf(error).replace(/\s+/g, ' ').slice(0, 200)})`);
     }
   }
-  return reports.flat();
+  return reports;
 }

@@ -4,8 +4,10 @@ import { type Ending, type Finished, succeeded } from '../../sandbox/sandbox.ts'
 import type { Entry, Status } from '../runners/report.ts';
 
 const EXCERPT = 2000;
+/** The number in a name such as "src/lib.rs - add (line 5)" or "cart_spec.rb:12". */
+const LINE_NUMBER = /(?<=\b(?:line|column)[ :=_-]?|\.[a-z]{1,7}:(?:\d{1,6}:)?|#L)\d+/gi;
 
-/** A test is its check, file, full name and occurrence. */
+/** A test is its check, file, full name and occurrence. A line number in its name is no part of that, so it may move. */
 export interface Test {
   check: string;
   /** Empty where the runner does not tell. */
@@ -17,8 +19,9 @@ export interface Test {
   /** How long it took, where the runner tells. */
   ms?: number;
   typesOnly?: Entry['typesOnly'];
-  /** It failed, was shown to be flaky on the base, and passed on a retry. */
-  flaky?: true;
+  fileGuessed?: Entry['fileGuessed'];
+  /** It failed, and passed on a retry: the runner's own, or the judge's once it was shown to be flaky on the base. */
+  flaky?: 'runner' | 'judge';
 }
 
 /** A failure outside every test, such as a file that cannot be loaded. */
@@ -50,16 +53,23 @@ export interface Run {
 }
 
 export function runOf(check: string, { ending, stdout, stderr }: Finished, entries: Entry[] = []): Run {
-  const seen = new Map<string, number>();
   const tests: Test[] = [];
-  for (const { file, name, status, message, ms, typesOnly } of entries) {
+  for (const { file, name, status, message, retried, ...facts } of entries) {
     if (name === undefined || status === 'unfinished') continue;
-    const key = `${file}\0${name}`;
-    const occurrence = (seen.get(key) ?? 0) + 1;
-    seen.set(key, occurrence);
     const why = status === 'failed' ? { message: excerpt(message ?? '') } : {};
-    tests.push({ check, file: wellFormed(file), name: wellFormed(name), occurrence, status, ms, typesOnly, ...why });
+    const flaky = retried && status === 'passed' ? 'runner' : undefined;
+    tests.push({
+      check,
+      file: wellFormed(file),
+      name: wellFormed(name),
+      occurrence: 0,
+      status,
+      flaky,
+      ...facts,
+      ...why,
+    });
   }
+  numberNamesakes(tests);
   const wholeFiles = (...statuses: string[]) =>
     entries.filter(({ name, status }) => name === undefined && statuses.includes(status));
   return {
@@ -74,6 +84,17 @@ export function runOf(check: string, { ending, stdout, stderr }: Finished, entri
     unfinished: wholeFiles('unfinished').map(({ file }) => file),
     rewritten: [],
   };
+}
+
+/** In the order of their lines where their names tell it, since a runner may report them in any. */
+function numberNamesakes(tests: Test[]): void {
+  const seen = new Map<string, number>();
+  const placed = tests.map((test) => ({ test, line: Number(test.name.match(LINE_NUMBER)?.[0] ?? 0) }));
+  for (const { test } of placed.sort((a, b) => a.line - b.line)) {
+    const key = idOf(test);
+    test.occurrence = (seen.get(key) ?? 0) + 1;
+    seen.set(key, test.occurrence);
+  }
 }
 
 /** Several checks' runs on one tree, read as one. */
@@ -115,11 +136,11 @@ export class Results {
 }
 
 export function idOf({ check, file, name, occurrence }: Test): string {
-  return JSON.stringify([check, file, name, occurrence]);
+  return JSON.stringify([check, file, name.replace(LINE_NUMBER, ''), occurrence]);
 }
 
 export function namesFailure(run: Run): boolean {
-  return run.faults.length > 0 || run.tests.some((test) => test.status === 'failed' || test.flaky);
+  return run.faults.length > 0 || run.tests.some((test) => test.status === 'failed' || test.flaky === 'judge');
 }
 
 /** It failed, or left no report, and no test is named as the cause. */

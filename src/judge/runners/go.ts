@@ -15,6 +15,8 @@ const STATUS: Record<string, Status> = { pass: 'passed', fail: 'failed', skip: '
 export function readGoEvents(text: string, sources: Sources): Entry[] {
   const fileOf = indexTestFunctions(sources);
   const tests = new Map<string, Entry>();
+  /** By package, the tests that failed and then ran again. */
+  const repeated = new Map<string, Set<Entry>>();
   let outsideTests = '';
   const faults: Entry[] = [];
   for (const line of text.split('\n')) {
@@ -24,6 +26,12 @@ export function readGoEvents(text: string, sources: Sources): Entry[] {
     const { Action, Package, Test, Output } = event.parse(JSON.parse(line));
     if (Test === undefined) {
       outsideTests = (outsideTests + Output).slice(-4000);
+      // With -count a test runs again whatever it did. Only a package that passes in the end shows a retry.
+      for (const test of STATUS[Action] ? (repeated.get(Package) ?? []) : []) {
+        if (Action === 'fail') test.status = 'failed';
+        else test.retried = true;
+      }
+      if (STATUS[Action]) repeated.delete(Package);
       const explained = () =>
         [...tests].some(([key, test]) => key.startsWith(`${Package} `) && test.status === 'failed');
       if (Action === 'fail' && !explained()) faults.push({ file: '', status: 'failed', message: outsideTests });
@@ -31,6 +39,10 @@ export function readGoEvents(text: string, sources: Sources): Entry[] {
     }
     // A test that starts and never ends was cut off by a panic or an exit.
     const test = tests.get(`${Package} ${Test}`) ?? { file: fileOf(Package, Test), name: Test, status: 'failed' };
+    if (Action === 'run' && tests.has(`${Package} ${Test}`)) {
+      if (test.status === 'failed') repeated.set(Package, (repeated.get(Package) ?? new Set()).add(test));
+      test.status = 'failed';
+    }
     test.message = `${test.message ?? ''}${Output}`.slice(-4000);
     test.status = STATUS[Action] ?? test.status;
     tests.set(`${Package} ${Test}`, test);

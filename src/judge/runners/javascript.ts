@@ -8,6 +8,7 @@ const line = z.object({
   status: z.enum(['ready', 'started', 'finished', 'passed', 'failed', 'skipped']),
   message: z.optional(z.string()),
   ms: z.optional(z.number()),
+  retried: z.optional(z.literal(true)),
 });
 
 /** What the hooks for node:test, Mocha and unittest write. */
@@ -36,6 +37,7 @@ const jestReport = z.object({
           title: z.string(),
           status: z.string(),
           duration: z.nullish(z.number()),
+          invocations: z.nullish(z.number()),
           meta: z.optional(z.object({ typecheck: z.optional(z.unknown()) })),
           failureMessages: z.nullish(z.array(z.nullable(z.string()))),
         }),
@@ -60,6 +62,9 @@ export function readJestJson(text: string, sources: Sources): Entry[] {
       ms: test.duration ?? undefined,
       // Code under test can set its own `meta`, but the runner times whatever it runs.
       typesOnly: test.meta?.typecheck === true && test.duration == null ? true : undefined,
+      // Jest counts the tries. Vitest keeps the errors of the earlier ones.
+      retried:
+        (test.invocations ?? 1) > 1 || (test.status === 'passed' && test.failureMessages?.length) ? true : undefined,
       message: test.failureMessages?.join('\n').replace(VITEST_TIMEOUT, 'Error: It ran out of time.'),
     }));
     const explained = status === 'failed' ? tests.some((test) => test.status === 'failed') : tests.length > 0;

@@ -14,6 +14,10 @@ export interface Entry {
   ms?: number;
   /** A compiler checked it, and its body never ran. */
   typesOnly?: true;
+  /** The runner tried it more than once, and this is the last result. */
+  retried?: true;
+  /** The report names no file, so it was told from the name of a class or suite. */
+  fileGuessed?: true;
 }
 
 export const CUT_SHORT: Entry = { file: '', status: 'failed', message: 'The run ended in the middle of a test.' };

@@ -2,7 +2,8 @@ import type { RunnerName } from '../../kernel/policy/checks.ts';
 import { readGoEvents } from './go.ts';
 import { readJestJson, readJsonLines } from './javascript.ts';
 import { readJunit } from './junit.ts';
-import type { ReadReport } from './report.ts';
+import type { Entry, ReadReport } from './report.ts';
+import { withPytestReruns } from './retries.ts';
 
 /** Where a check's sandbox has the hooks, and the folder that they write reports to. */
 export const HOOKS = '/assay';
@@ -19,6 +20,8 @@ export interface Runner {
   assets?: string[];
   env?(own: Record<string, string>): Record<string, string>;
   read: ReadReport;
+  /** Adds what only the runner's output tells. */
+  annotate?(entries: Entry[], printed: string): Entry[];
 }
 
 function javascript(name: RunnerName, read: ReadReport, assets: string[] = [], flags = ''): Runner {
@@ -39,7 +42,7 @@ function javascript(name: RunnerName, read: ReadReport, assets: string[] = [], f
 
 const NODE_REPORTER = ` --test-reporter=${HOOKS}/node-reporter.mjs --test-reporter-destination=stdout`;
 // Pytest's own tracebacks parse the test file again for each failure, and the tripwire makes hundreds.
-const PYTEST_FLAGS = `--tb=native --junitxml=${REPORTS}/pytest.xml -o junit_family=xunit1 --continue-on-collection-errors --maxfail=0`;
+const PYTEST_FLAGS = `--tb=native -rfER --junitxml=${REPORTS}/pytest.xml -o junit_family=xunit1 --continue-on-collection-errors --maxfail=0`;
 
 /** Unittest has no hook in its environment, so it is read only where Assay can rewrite the command: in a module. */
 export type KnownRunner = RunnerName | 'unittest';
@@ -55,6 +58,7 @@ export const RUNNER: Record<KnownRunner, Runner> = {
     tool: 'python3',
     env: (own) => ({ PYTEST_ADDOPTS: `${own.PYTEST_ADDOPTS ?? ''} ${PYTEST_FLAGS}` }),
     read: readJunit,
+    annotate: withPytestReruns,
   },
   unittest: { files: /\.py$/, assets: [UNITTEST_MAIN], read: readJsonLines },
   go: { files: /_test\.go$/, tool: 'go', shim: true, read: readGoEvents },

@@ -34,7 +34,7 @@ export async function settleFlakes(
     await look(base.tree, tests, 'failed', failedOnBase);
   }
   const settled = (test: Test): Test =>
-    passedHere.has(test) && failedOnBase.has(test) ? { ...test, status: 'passed', flaky: true } : test;
+    passedHere.has(test) && failedOnBase.has(test) ? { ...test, status: 'passed', flaky: 'judge' } : test;
   return {
     ...trial,
     results: new Results(trial.results.runs.map((run) => ({ ...run, tests: run.tests.map(settled) }))),

@@ -21,12 +21,13 @@ export interface Wire {
   rerun(altered: Files): Promise<Results>;
 }
 
-export async function springTripwire({ sources, store, passed, isBystander, rerun }: Wire): Promise<Finding> {
+export async function springTripwire(wire: Wire, isSteady = true): Promise<Finding> {
+  const { sources, store, passed, isBystander, rerun } = wire;
   const deciding = passed.in(sources.keys());
   if (deciding.length > 0 && deciding.every(({ typesOnly }) => typesOnly))
     return unavailable('the deciding tests are of types, and run no code');
   const attempts = await Promise.all(
-    [...sources].map(async ([file, text]) => ({ file, made: await alterTests(file, text) })),
+    [...sources].map(async ([file, text]) => ({ file, made: await alterTests(file, text, isSteady) })),
   );
   const altered = attempts.flatMap(({ file, made }) => (made ? { file, made } : []));
   if (altered.length === 0)
@@ -44,6 +45,9 @@ export async function springTripwire({ sources, store, passed, isBystander, reru
     );
   const readings = read(results);
   const forged = readings.flatMap((reading) => reading.forged);
+  // A test that goes another way on each try can honestly pass with a truth flipped, so it gets a form that none passes.
+  const isFlaky = (test: Test) => test.flaky || passed.find(test)?.flaky;
+  if (isSteady && forged.length > 0 && forged.every(isFlaky)) return springTripwire(wire, false);
   if (forged.length > 0) return caught(forged, 'is reported as passing even with its expected value changed');
 
   const tripped = readings.reduce((sum, { failed }) => sum + failed.length, 0);

@@ -14,6 +14,7 @@ module.exports = function Reporter(runner) {
         name,
         status,
         ms: test.duration,
+        retried: test.currentRetry?.() > 0 || undefined,
         message: error?.stack ?? error?.message,
       });
     });

@@ -53,7 +53,8 @@ export async function runChecks(change: Case): Promise<Checked> {
     ? []
     : failuresOf(change, authored, ground).filter(({ where }) => !isChanged(change, { file: where?.file ?? '' }));
   const own = [...broken, ...elsewhere, ...failuresOf(change, exact, ground)];
-  const reasons = [...plain.reasons, ...own, ...(await compareWithBase(change, authored.results, statusNow, own))];
+  const forms = { authored: authored.results, exact: exact.results };
+  const reasons = [...plain.reasons, ...own, ...(await compareWithBase(change, forms, statusNow, own))];
   const ranAgentTests = exact !== authored || change.authored === change.exact;
   if (reasons.length === 0 && ranAgentTests) reasons.push(...missingTests(change, authored.results, exact.results));
   const onExact = full.tree.git === change.exact ? full.results.runs : [];

@@ -14,6 +14,7 @@ import { type Finding, skipped, unavailable } from './evidence.ts';
 import { settleFlakes } from './flakes.ts';
 import { aboutBreakdown, abridged, describeBreakdown } from './reasons.ts';
 import { explainLosses, newFailures } from './regressions.ts';
+import { withSuccessors } from './renames.ts';
 import { requireAllPass, testsOf } from './required.ts';
 
 export interface HeldoutRun {
@@ -85,7 +86,8 @@ export async function runRepositoryHeldout(lab: Lab, ground: Trial): Promise<Hel
     const status = trial.results.statusOf(test);
     return status === 'gone' || status === 'skipped' ? { test, status } : [];
   });
-  const reasons = failures.length > 0 ? failures : await explainLosses(lab, before, losses);
+  const lost = await withSuccessors(lab, before, losses, { base: base.results, now: trial.results.tests });
+  const reasons = failures.length > 0 ? failures : await explainLosses(lab, before, lost);
   if (reasons.length === 0 && wasRead(trial)) lab.keep(trial);
   const asHeldout = abridged(reasons.map((reason) => ({ ...reason, code: 'heldout-failed' })));
   return { files, reasons: forPerson(asHeldout), tests: own(trial.results), trial };

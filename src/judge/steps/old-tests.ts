@@ -8,16 +8,17 @@ import type { Status } from '../runners/report.ts';
 import type { Case } from './case.ts';
 import { aboutTest, listed, nameOf } from './reasons.ts';
 import { afterMoves, explainLosses, type Loss } from './regressions.ts';
+import { withSuccessors } from './renames.ts';
 
 type Fate = Status | 'gone';
 
 /**
- * `authored` ran the old forms, and `statusNow` tells of the change's own. `known` is what was found wrong already:
- * the tests of a file that cannot load are not also listed as gone.
+ * `authored` ran the old forms, and `exact` and `statusNow` tell of the change's own. `known` is what was found
+ * wrong already: the tests of a file that cannot load are not also listed as gone.
  */
 export async function compareWithBase(
   change: Case,
-  authored: Results,
+  { authored, exact }: { authored: Results; exact: Results },
   statusNow: (test: Test) => Fate,
   known: Reason[],
 ): Promise<Reason[]> {
@@ -25,6 +26,9 @@ export async function compareWithBase(
   const placeNow = afterMoves(report.moved);
   const explained = new Set(known.filter(({ where }) => !where?.test).map(({ where }) => where?.file));
   const changedSources = new Set(report.changes.map(({ path }) => path).filter((path) => !lab.isTest(path)));
+  // A report that places no test may still have the file in a test's name, as those of Rust's doctests do.
+  const isInline = ({ file, name }: Test) =>
+    file ? changedSources.has(file) : name.split(' ').some((word) => changedSources.has(word));
   const reasons: Reason[] = [];
   const losses: Loss[] = [];
 
@@ -35,12 +39,15 @@ export async function compareWithBase(
     if (now === 'failed' || explained.has(undefined) || explained.has(placeNow(test).file)) continue;
     if (isExcused(change, authored, test, { old, now })) continue;
     const status = old === 'passed' ? now : old;
-    if (status === 'gone' && changedSources.has(test.file)) reasons.push(inlineTestRemoved(test));
+    if (status === 'gone' && isInline(test)) reasons.push(inlineTestRemoved(test));
     else if (status === 'gone' || status === 'skipped') losses.push({ test, status });
     else reasons.push(aboutTest('test-failed', authored.find(test) ?? test, 'fails as its author wrote it'));
   }
   describeOldForms(change, authored);
-  return [...reasons, ...(await explainLosses(lab, { git: change.start }, losses)), ...rewrites(change, authored)];
+  const start = { git: change.start };
+  const now = [...authored.tests, ...exact.tests.filter((test) => !authored.find(test))];
+  const lost = await withSuccessors(lab, start, losses, { base: baseline.results, now });
+  return [...reasons, ...(await explainLosses(lab, start, lost)), ...rewrites(change, authored)];
 }
 
 /** An excused test is left to the person who approves the edit. */
@@ -81,7 +88,7 @@ function describeOldForms({ lab, edits, baseline, taskFiles }: Case, authored: R
 }
 
 function inlineTestRemoved(test: Test): Reason {
-  const where = { file: test.file, test: test.name };
+  const where = { ...(test.file && { file: test.file }), test: test.name };
   return approval('inline-test-removed', `${nameOf(test)}, a test within a source file, is gone.`, { where });
 }
 

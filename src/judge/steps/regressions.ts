@@ -1,11 +1,11 @@
 // What a run shows when it is held against the base's. The merge queue and the verdict both ask this.
-import type { Reason } from '../../kernel/reason.ts';
+import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Move } from '../change/report.ts';
 import type { Lab, Specimen } from '../run/lab.ts';
 import { brokeDown, type Results, type Test } from '../run/results.ts';
 import { rerun } from './flakes.ts';
 import { isKnownCheck } from './known.ts';
-import { aboutBreakdown, aboutFault, aboutTest } from './reasons.ts';
+import { aboutBreakdown, aboutFault, aboutTest, nameOf } from './reasons.ts';
 
 /** The checks that failed without naming a test, less those that are known to and did on the base. */
 export function breakdowns(lab: Lab, base: Results, now: Results): Reason[] {
@@ -42,6 +42,8 @@ export interface Loss {
   /** As it passed on the base. */
   test: Test;
   status: 'skipped' | 'gone';
+  /** A new test that may be this one under another name. */
+  successor?: Test;
 }
 
 /**
@@ -57,9 +59,15 @@ export async function explainLosses(lab: Lab, before: Specimen, losses: Loss[]):
   const isChance = ({ test, status }: Loss) => again.files.has(test.file) && again.statusOf(test) === status;
   return losses
     .filter((loss) => !isChance(loss))
-    .map(({ test, status }) =>
-      status === 'gone'
+    .map(({ test, status, successor }) => {
+      if (successor) return aboutRename(test, successor);
+      return status === 'gone'
         ? aboutTest('test-gone', test, 'passed on the base, and is now gone')
-        : aboutTest('test-skipped', test, 'passed on the base, and is now skipped'),
-    );
+        : aboutTest('test-skipped', test, 'passed on the base, and is now skipped');
+    });
+}
+
+function aboutRename(test: Test, successor: Test): Reason {
+  const where = { ...(test.file && { file: test.file }), test: test.name };
+  return approval('test-renamed', `${nameOf(test)} is gone, and "${successor.name}" passes in its place.`, { where });
 }

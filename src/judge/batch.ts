@@ -14,6 +14,7 @@ import { SetupFailed } from './setup/install.ts';
 import { checkEvidence, Findings } from './steps/evidence.ts';
 import { settleFlakes } from './steps/flakes.ts';
 import { type HeldoutRun, runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
+import { withSecretsMasked } from './steps/masked.ts';
 import { abridged } from './steps/reasons.ts';
 import { afterMoves, breakdowns, explainLosses, type Loss, newFailures } from './steps/regressions.ts';
 import { requireAllPass } from './steps/required.ts';
@@ -42,7 +43,7 @@ export async function judgeBatch(batch: Batch, context: JudgeContext): Promise<V
     if (!(error instanceof SetupFailed)) throw error;
     findings.add('checks', { reasons: [refusal('setup-failed', error.message, error)] });
   }
-  return findings.verdict();
+  return withSecretsMasked(lab, batch.tip, findings.verdict());
 }
 
 async function judgeTip(lab: Lab, batch: Batch, baseline: Results, findings: Findings): Promise<void> {
@@ -77,7 +78,8 @@ async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial
   if (failures.length > 0 || lab.suites.length === 0) return failures;
 
   const taskFiles = batch.submissions.flatMap(({ tests }) => Object.keys(tests));
-  const approved = batch.waived.map(({ where }) => where?.file ?? '');
+  // To approve a false alarm is not to approve an edit of its file.
+  const approved = batch.waived.filter(({ code }) => code !== 'secret').map(({ where }) => where?.file ?? '');
   const rewritten = new Set([...taskFiles, ...approved]);
   // A changed fixture can take tests away in any file.
   const isFixtureChanged = approved.some((file) => lab.isTest(file) && !lab.testFiles.has(file));

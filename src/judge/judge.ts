@@ -9,6 +9,7 @@ import { runChecks } from './steps/checks.ts';
 import { checkForForgery } from './steps/deciding.ts';
 import { checkEvidence, type Finding, Findings, skipped } from './steps/evidence.ts';
 import { runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
+import { withSecretsMasked } from './steps/masked.ts';
 import { checkTaskTests, findProof } from './steps/proof.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
@@ -38,7 +39,7 @@ export async function judge(submission: Submission, context: JudgeContext): Prom
   if (!findings.stopped) findings.add('checks', await setUp(change));
   if (!findings.stopped) recordInspection(change, findings, await checkGenerated(lab, submission.candidate));
   if (!findings.stopped) await runTests(change, findings);
-  return findings.verdict();
+  return withSecretsMasked(lab, submission.candidate, findings.verdict());
 }
 
 /** The base's setup has worked, so where this one fails, the change's manifests are at fault. */

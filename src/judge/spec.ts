@@ -10,6 +10,7 @@ import { focus } from './run/narrow.ts';
 import { brokeDown, labelOf, type Results } from './run/results.ts';
 import { type Case, openCase, recordInspection } from './steps/case.ts';
 import { checkEvidence, type Finding, Findings } from './steps/evidence.ts';
+import { withSecretsMasked } from './steps/masked.ts';
 import { aboutBreakdown, abridged, neverRun } from './steps/reasons.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
@@ -38,7 +39,7 @@ export async function judgeSpec(spec: Spec, context: JudgeContext): Promise<Verd
 
   context.onStep?.('proof');
   findings.add('proof', await seeFailure(change, findings));
-  return findings.verdict();
+  return withSecretsMasked(lab, candidate, findings.verdict());
 }
 
 function beyondTests({ report, testChanges }: Case): Reason[] {

@@ -14,6 +14,8 @@ export interface Reason {
   where?: { file?: string; line?: number; test?: string };
   /** Evidence, such as a test's output or the lines that need approval. */
   detail?: string;
+  /** For what may be a secret: a hash of each text that was found, by which a later scan knows that it was approved. */
+  fingerprints?: string[];
 }
 
 type Place = Pick<Reason, 'where' | 'detail'>;

@@ -45,7 +45,7 @@ export async function judgePush(push: Push, context: Context): Promise<PushVerdi
     await Promise.all(push.updates.map((update) => checkBranchRules(repository, policy, update)))
   ).flat();
   if (reasons.length === 0)
-    reasons.push(...(await findPushedSecrets(repository, policy, await unsentCommits(repository, push))));
+    reasons.push(...(await findPushedSecrets(context.project, policy, await unsentCommits(repository, push))));
 
   const branches: PushedBranch[] = [];
   for (const update of push.updates) {

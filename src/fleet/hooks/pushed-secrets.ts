@@ -3,9 +3,12 @@ import type { BlobId, CommitId, Repository } from '../../kernel/git/repository.t
 import { splitRecords } from '../../kernel/git/run.ts';
 import { readBlobs } from '../../kernel/git/trees.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { falseAlarms } from '../tasks/false-alarms.ts';
 
 const FILES_AT_ONCE = 100;
+const MESSAGE = 'the message';
 
 /** A file as one commit wrote it. */
 interface Written {
@@ -16,19 +19,20 @@ interface Written {
 }
 
 /** Scans every commit, since history is pushed too: a secret that a later commit removed is still sent. */
-export async function findPushedSecrets(
-  repository: Repository,
-  policy: Policy,
-  commits: CommitId[],
-): Promise<Reason[]> {
+export async function findPushedSecrets(project: Project, policy: Policy, commits: CommitId[]): Promise<Reason[]> {
   if (commits.length === 0) return [];
+  const repository = requireRepository(project);
+  const isApproved = falseAlarms(project);
   const input = `${commits.join('\n')}\n`;
   const isHeldout = heldoutPaths(policy);
   const reasons: Reason[] = [];
   const scan = async (commit: string, blob: Blob, allow: string[]) => {
     for (const reason of await scanSecrets([blob], { allow })) {
+      if (isApproved(reason, { anywhere: blob.path === MESSAGE })) continue;
+      // A reviewer would see it only once it had left this machine.
+      const outcome = reason.outcome === 'error' ? 'error' : 'refused';
       const audience = isHeldout(blob.path) ? 'person' : reason.audience;
-      reasons.push({ ...reason, audience, message: `In commit ${commit.slice(0, 8)}, ${reason.message}` });
+      reasons.push({ ...reason, outcome, audience, message: `In commit ${commit.slice(0, 8)}, ${reason.message}` });
     }
   };
 
@@ -49,7 +53,7 @@ export async function findPushedSecrets(
   }
   const ask = ['log', '-z', '--no-walk=unsorted', '--no-show-signature', '--format=%H%B', '--stdin'];
   for (const record of splitRecords(await repository.git(ask, { input }))) {
-    await scan(record, { path: 'the message', content: Buffer.from(record.slice(commits[0]?.length)) }, []);
+    await scan(record, { path: MESSAGE, content: Buffer.from(record.slice(commits[0]?.length)) }, []);
   }
   return reasons;
 }

@@ -82,9 +82,14 @@ export async function judgeStack(stack: Stack, policy: Policy, context: JudgeCon
 /** The whole verdict again, less what a person has approved already. */
 async function judgeAnew({ admission, tree }: Layer, base: CommitId, context: JudgeContext): Promise<Verdict> {
   const verdict = await judge({ ...admission.submission, base, candidate: tree }, context);
-  const isApproved = ({ outcome, code, message }: Reason) =>
+  const isApproved = ({ outcome, code, message, where, fingerprints }: Reason) =>
     outcome === 'needs-approval' &&
-    admission.approved.some(({ reason }) => reason.code === code && reason.message === message);
+    admission.approved.some(({ reason }) =>
+      // A false alarm may be on another line by now.
+      fingerprints
+        ? reason.where?.file === where?.file && fingerprints.every((each) => reason.fingerprints?.includes(each))
+        : reason.code === code && reason.message === message,
+    );
   const reasons = verdict.reasons.filter((reason) => !isApproved(reason));
   return { ...verdict, reasons, outcome: outcomeOf(reasons) };
 }

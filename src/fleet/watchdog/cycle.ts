@@ -91,7 +91,7 @@ async function reportSecrets(project: Project, policy: Policy, backups: Backup[]
           );
     for (const [path, entry] of files) fresh.set(entry.id + path, [path, entry]);
   }
-  const found = [...(await findSecrets(repository, policy, [...fresh.values()]))];
+  const found = [...(await findSecrets(project, policy, [...fresh.values()]))];
   for (const [path, reason] of found) {
     const summary = heldoutPaths(policy)(path) ? 'A held-out file holds a secret.' : reason.message;
     recordIncident(project, { class: 'gate-activation', summary, evidence: project.store.putJson([reason]) });

@@ -42,7 +42,7 @@ export async function sendOffsite(
     const files = [...(await listTree(repository, commit))];
     const hidden = new Map(files.filter(isHeldout));
     const secrets = await findSecrets(
-      repository,
+      project,
       policy,
       files.filter(([path, { id }]) => !clean.has(id + path)),
     );

@@ -2,10 +2,11 @@ import { posix } from 'node:path';
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules as recommended } from '@secretlint/secretlint-rule-preset-recommend';
+import { sha256 } from '../../../kernel/digest.ts';
 import { messageOf } from '../../../kernel/errors.ts';
 import { matchGlobs } from '../../../kernel/globs.ts';
 import type { Reason } from '../../../kernel/reason.ts';
-import { errorReason, refusal } from '../../../kernel/reason.ts';
+import { approval, errorReason, refusal } from '../../../kernel/reason.ts';
 import { REDACTED, Redactor } from '../../../kernel/redact.ts';
 
 export interface Blob {
@@ -38,7 +39,10 @@ const RULES = recommended
 // Secretlint profiles every call, keeps each mark for ever and searches them all, so that n scans would cost n².
 secretLintProfiler.mark = () => {};
 
-/** Refusals that name each secret's place and kind, never its text. A blob that cannot be scanned is an error. */
+/**
+ * Names each secret's place and kind, never its text. What secretlint guesses needs approval, a credential that Assay
+ * handled is refused, and a blob that cannot be scanned is an error.
+ */
 export async function scanSecrets(
   blobs: Iterable<Blob>,
   { allow = [], credentials = [] }: SecretRules,
@@ -49,9 +53,19 @@ export async function scanSecrets(
   for (const blob of blobs) {
     const file = () => maskSecrets(blob.path, credentials);
     try {
-      const matches = [...findCredentials(blob, known), ...(allowed(blob.path) ? [] : await findNew(blob))];
+      const handled = findCredentials(blob, known);
+      const guessed = allowed(blob.path) ? [] : await findNew(blob);
+      const matches = [...handled, ...guessed];
       const [first] = matches;
-      if (first) reasons.push(aboutSecret(await file(), first, new Set(matches.map(({ line }) => line)).size - 1));
+      if (!first) continue;
+      const where = { file: await file(), line: first.line };
+      const message = describe(where.file, first, new Set(matches.map(({ line }) => line)).size - 1);
+      const fingerprints = [...new Set(guessed.map(({ text }) => sha256(text)))];
+      reasons.push(
+        handled.length > 0
+          ? refusal('secret', message, { where })
+          : { ...approval('secret', message, { where }), fingerprints },
+      );
     } catch (error) {
       const message = `${await file()} could not be scanned for secrets: ${known.redact(messageOf(error))}`;
       reasons.push(errorReason('secret-scan-failed', message, { where: { file: await file() } }));
@@ -66,14 +80,23 @@ export async function maskSecrets(text: string, credentials: string[] = []): Pro
   return found.redact(knownSecrets(credentials).redact(text));
 }
 
+/** Each secret in a file, and the parts of it that a program could print without what made it known for one. */
+export async function secretPartsIn(path: string, text: string): Promise<string[]> {
+  const matches = await findNew({ path, content: Buffer.from(text) });
+  return matches.flatMap(({ text }) => [
+    text,
+    ...(text.match(/[\w/+-]{20,}/g) ?? []),
+    ...(/:\/\/[^:/@]*:([^@]{4,})@/.exec(text)?.slice(1) ?? []),
+  ]);
+}
+
 function knownSecrets(credentials: string[]): Redactor {
   return new Redactor(credentials.filter(({ length }) => length >= MIN_CREDENTIAL_LENGTH));
 }
 
-function aboutSecret(file: string, { kind, line }: Match, others: number): Reason {
+function describe(file: string, { kind, line }: Match, others: number): string {
   const more = others > 0 ? `, and secrets on ${others} more ${others === 1 ? 'line' : 'lines'}` : '';
-  const message = `${file}:${line} holds ${kind}: ${REDACTED}${more}.`;
-  return refusal('secret', message, { where: { file, line } });
+  return `${file}:${line} holds ${kind}: ${REDACTED}${more}.`;
 }
 
 /** Without its zero bytes, UTF-16 text reads as plain text does. */

@@ -1,0 +1,27 @@
+import type { TreeId } from '../../kernel/git/repository.ts';
+import { Redactor } from '../../kernel/redact.ts';
+import { maskSecrets, secretPartsIn } from '../change/gates/secrets.ts';
+import type { Lab } from '../run/lab.ts';
+import type { Verdict } from '../verdict.ts';
+
+/** The keys of a verdict that may quote a run. */
+const QUOTES = new Set(['message', 'detail', 'test', 'note', 'flaky', 'failedOnBase']);
+
+/** Checks run on a change that may hold a secret, so their output and the names of tests can repeat it. */
+export async function withSecretsMasked(lab: Lab, tree: TreeId, verdict: Verdict): Promise<Verdict> {
+  const alarms = [...verdict.reasons, ...verdict.waived].filter(({ code }) => code === 'secret');
+  if (alarms.length === 0) return verdict;
+  const files = await lab.read(
+    { git: tree },
+    alarms.map(({ where }) => where?.file ?? ''),
+  );
+  const found = new Redactor((await Promise.all([...files].map(([path, text]) => secretPartsIn(path, text)))).flat());
+  const mask = async (value: unknown, key: string): Promise<unknown> => {
+    if (typeof value === 'string') return QUOTES.has(key) ? maskSecrets(found.redact(value)) : value;
+    if (Array.isArray(value)) return Promise.all(value.map((each) => mask(each, key)));
+    if (typeof value !== 'object' || value === null) return value;
+    const entries = Object.entries(value).map(async ([name, each]) => [name, await mask(each, name)]);
+    return Object.fromEntries(await Promise.all(entries));
+  };
+  return (await mask(verdict, '')) as Verdict;
+}

@@ -6,6 +6,7 @@ import { refusal } from '../../kernel/reason.ts';
 import type { Submission } from '../verdict.ts';
 import { isDocumentation } from './documentation.ts';
 import { findTestEdits } from './edits/edits.ts';
+import { editedInlineTests } from './edits/inline.ts';
 import { runGates } from './gates/gates.ts';
 import { maskSecrets } from './gates/secrets.ts';
 import { findProtected } from './protected/protected.ts';
@@ -23,34 +24,40 @@ export interface Inspection {
   candidate: TreeId;
   submission: Pick<Submission, 'omitted' | 'tests' | 'owns' | 'mayEdit' | 'proof'>;
   credentials?: string[];
+  /** The files that a runner reported tests from on the base: all of them, and those that are not the product. */
+  reported?: { holders: ReadonlySet<string>; testFiles: ReadonlySet<string> };
 }
 
 /** Steps 1 to 4 of the verdict: all that is decided without running any code. */
 export async function inspectChange(inspection: Inspection): Promise<ChangeReport> {
-  const { repository, policy, start, candidate, submission, credentials = [] } = inspection;
+  const { repository, policy, start, candidate, submission, credentials = [], reported } = inspection;
   const isHeldout = heldoutPaths(policy);
   const byPolicy = testPaths(policy);
   const isGiven = (path: string) => Object.hasOwn(submission.tests, path);
-  const isTest = (path: string) => byPolicy(path) || isHeldout(path) || isGiven(path);
+  const isTest = (path: string) =>
+    byPolicy(path) || isHeldout(path) || isGiven(path) || !!reported?.testFiles.has(path);
   const subject = await readSubject(repository, policy, [start, candidate], {
     isTest,
     mayMove: (path) => !isGiven(path),
   });
 
-  const [protectedPaths, edits, gates] = await Promise.all([
+  const [protectedPaths, edits, inline, gates] = await Promise.all([
     findProtected(subject, { byPerson: submission.proof === 'none' }),
     findTestEdits(subject),
+    editedInlineTests(subject, reported?.holders ?? new Set()),
     runGates(subject, submission.omitted ?? [], credentials),
   ]);
   // One approval of a file's whole difference says all that a second one would.
   const guarded = new Set(protectedPaths.map(fileOf));
-  const testEdits = edits.reasons.filter((reason) => !guarded.has(fileOf(reason)));
+  const testEdits = [...edits.reasons, ...inline].filter((reason) => !guarded.has(fileOf(reason)));
 
   const holdsSecret = new Set(gates.filter(({ code }) => code === 'secret').map(fileOf));
   const safe = (reasons: Reason[]) =>
     Promise.all(reasons.map((reason) => madeSafe(reason, { isHeldout, holdsSecret, credentials })));
   const mayEdit = matchGlobs(submission.mayEdit);
-  const isWaived = (reason: Reason) => reason.outcome === 'needs-approval' && mayEdit(fileOf(reason));
+  // Leave to edit a file says nothing of a secret that nobody has seen.
+  const isWaived = (reason: Reason) =>
+    reason.outcome === 'needs-approval' && reason.code !== 'secret' && mayEdit(fileOf(reason));
   const standing = (reasons: Reason[]) => safe(reasons.filter((reason) => !isWaived(reason)));
 
   return {

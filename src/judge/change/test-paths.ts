@@ -1,25 +1,27 @@
 import { matchGlobs, type PathTest } from '../../kernel/globs.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
+import { EVERY_LANGUAGE, LANGUAGES, pathsOf } from './languages.ts';
 
-const SCRIPT = '{js,cjs,mjs,jsx,ts,cts,mts,tsx}';
-
-/** Runners collect these wherever they lie, so they are tests whatever the policy lists. */
-const BY_NAME = [`**/*.{test,spec}.${SCRIPT}`, '**/test_*.py', '**/*_test.{py,go}', '**/conftest.py'];
-const BY_HABIT = [
-  '**/{test,tests,__tests__,testdata,__snapshots__,__fixtures__,__mocks__}/**/*',
-  `spec/**/*.${SCRIPT}`,
-  '**/*.{test,spec}-d.ts',
+const SPEC_ENDINGS = EVERY_LANGUAGE.flatMap(({ endings, hasSpecFolder }) => (hasSpecFolder ? endings : []));
+const FOLDERS = [
+  '**/{test,tests,Tests,__tests__,testdata,__snapshots__,__fixtures__,__mocks__}/**/*',
   '**/*.{snap,snapshot,golden}',
   '{fixtures,snapshots}/**/*',
-  '**/tests.py',
+  // The rest of spec/ may be prose, or the description of an API.
+  `{spec,specs}/**/*.{${SPEC_ENDINGS}}`,
+  'spec/{fixtures,support,cassettes,vcr_cassettes}/**/*',
 ];
-const NODE_HABIT = [`**/{test,test-*,*-test,*_test}.${SCRIPT}`];
+const NODE_HABIT = [`**/{test,test-*,*-test,*_test}.{${LANGUAGES.javascript.endings}}`];
+/** Maven's and Gradle's place for the product, where a class may be called LoadTest. */
+const MAIN_SOURCES = /(^|\/)src\/main\//;
 
 /** Tests, and what only tests use: helpers, fixtures and snapshots. */
 export function testPaths(policy: Policy): PathTest {
-  if (policy.tests.files.length > 0) return matchGlobs([...BY_NAME, ...policy.tests.files]);
+  if (policy.tests.files.length > 0) return matchGlobs([...pathsOf('tests'), ...policy.tests.files]);
   const usesNode = policy.check.some(({ runner }) => runner === 'node');
-  return matchGlobs([...BY_NAME, ...BY_HABIT, ...(usesNode ? NODE_HABIT : [])]);
+  const isSure = matchGlobs([...pathsOf('tests'), ...FOLDERS, ...(usesNode ? NODE_HABIT : [])]);
+  const isUsual = matchGlobs(pathsOf('habits'));
+  return (path) => isSure(path) || (isUsual(path) && !MAIN_SOURCES.test(path));
 }
 
 /** Among test paths: data that tests read, which may itself look like a test or a project. */

@@ -34,6 +34,8 @@ export class Lab {
   readonly policy: Policy;
   readonly programs: string[];
   readonly isTest: PathTest;
+  /** Tests that are known only because a runner reported from them on the base. */
+  readonly adopted = new Set<string>();
   /** The checks that are read per test. */
   readonly suites: Check[];
   /** The test files that have named a test in some run. A narrowed run leaves out those that it does not need. */
@@ -54,7 +56,8 @@ export class Lab {
     this.base = base;
     this.policy = policy;
     this.programs = programsOf(policy);
-    this.isTest = testPaths(policy);
+    const byPolicy = testPaths(policy);
+    this.isTest = (path) => byPolicy(path) || this.adopted.has(path);
     this.suites = policy.check.filter((check) => check.runner);
     this.#isHeldout = heldoutPaths(policy);
   }

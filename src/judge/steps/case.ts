@@ -6,8 +6,9 @@ import { refusal } from '../../kernel/reason.ts';
 import { addToGitTree } from '../../kernel/tree.ts';
 import { inspectChange } from '../change/inspect.ts';
 import type { ChangeReport } from '../change/report.ts';
+import { isTestFile } from '../change/reported.ts';
 import type { Lab, Trial } from '../run/lab.ts';
-import type { Results } from '../run/results.ts';
+import type { Results, Test } from '../run/results.ts';
 import type { Submission } from '../verdict.ts';
 import type { Findings } from './evidence.ts';
 
@@ -35,6 +36,7 @@ export async function openCase(lab: Lab, submission: Submission, baseline: Resul
   const { candidate, tests } = submission;
   const given = await addToGitTree(context.project, baseTree, tests);
   const { credentials } = context;
+  await adoptReported(lab, baseline);
   const report = await inspectChange({
     repository,
     policy,
@@ -42,6 +44,7 @@ export async function openCase(lab: Lab, submission: Submission, baseline: Resul
     candidate,
     submission,
     credentials,
+    reported: { holders: baseline.files, testFiles: lab.adopted },
   });
   const [start, exact] = await Promise.all([lab.visible(given), lab.visible(candidate)]);
 
@@ -64,11 +67,33 @@ export async function openCase(lab: Lab, submission: Submission, baseline: Resul
   return { lab, submission, report, baseline: onBase, start, exact, authored, taskFiles, testChanges, edits };
 }
 
+/** Whatever file a runner reported a test from is a test, from here on. */
+async function adoptReported(lab: Lab, baseline: Results): Promise<void> {
+  const paths = [...baseline.files, ...baseline.runs.flatMap(({ silent }) => silent)];
+  const strays = new Map(
+    paths
+      .filter((path) => path && !lab.isTest(path) && !lab.isModule(path))
+      .map((path): [string, Test[]] => [path, []]),
+  );
+  if (strays.size === 0) return;
+  for (const test of baseline.tests) strays.get(test.file)?.push(test);
+  const tree = new Set((await lab.list(lab.tree)).keys());
+  for (const [path, text] of await lab.read({ git: lab.tree }, [...strays.keys()])) {
+    const tests = strays.get(path) ?? [];
+    const isDoubtful = tests.every(({ fileGuessed }) => fileGuessed);
+    if (!isTestFile({ path, text, names: tests.map(({ name }) => name), isDoubtful }, tree)) continue;
+    lab.adopted.add(path);
+    if (tests.length > 0) lab.testFiles.add(path);
+  }
+}
+
 /** Records steps 1 to 4, as far as they need no code to run. */
 export function recordInspection({ lab, report }: Case, findings: Findings, generated: Reason[] = []): void {
   const { scope, protectedPaths, testEdits, gates } = report.reasons;
   const waivedAs = (isEdit: boolean) =>
-    report.waived.some(({ code }) => (code === 'test-edited') === isEdit) ? { status: 'approved' as const } : {};
+    report.waived.some(({ code }) => /^(test-edited|inline-test-removed)$/.test(code) === isEdit)
+      ? { status: 'approved' as const }
+      : {};
   findings.waived = report.waived;
   findings.add('scope', { reasons: scope });
   findings.add('protected-paths', { reasons: protectedPaths, ...waivedAs(false) });

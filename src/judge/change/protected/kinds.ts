@@ -1,4 +1,5 @@
 import { KEYRING_FOLDER } from '../../../kernel/receipts/keyring.ts';
+import { pathsOf } from '../languages.ts';
 
 const anywhere = (...names: string[]) => names.map((name) => `**/${name}`);
 
@@ -32,43 +33,14 @@ export const KINDS: [what: string, globs: string[]][] = [
       '**/.envrc',
     ],
   ],
-  [
-    'is a dependency manifest',
-    anywhere(
-      '{package,package-lock,npm-shrinkwrap,deno,composer}.json',
-      '{yarn,bun,deno,uv,poetry,pdm,pixi,Pipfile,Cargo,Gemfile,composer}.lock',
-      '{pnpm-lock.yaml,pnpm-workspace.yaml,bun.lockb,.pnpmfile.cjs,.pnp.*,.npmrc,.yarnrc,.yarnrc.yml}',
-      '{pyproject.toml,setup.cfg,Pipfile,uv.toml,pip.conf,pylock*.toml}',
-      '{*requirements*,constraints*}.{txt,in}',
-      'requirements/*.{txt,in}',
-      'go.{mod,sum,work,work.sum}',
-      '{Cargo.toml,Gemfile,pom.xml,build.gradle,build.gradle.kts}',
-    ),
-  ],
+  ['is a dependency manifest', pathsOf('manifests')],
   [
     'is an installed dependency',
     [...anywhere('{node_modules,site-packages,*.dist-info,*.egg-info,.yarn}'), 'vendor/modules.txt'],
   ],
   [
     'configures the tests',
-    [
-      ...anywhere(
-        '{vitest,vite,jest,babel}.{config,workspace,projects}.*',
-        'vitest.*.config.*',
-        '{.mocharc,.mocharc.*,mocha.opts,.babelrc,.babelrc.*,.swcrc,.taprc,.c8rc*,.nycrc*,node.config.json,bunfig.toml}',
-        '{tsconfig,jsconfig}{,.*}.json',
-        '{pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,tox.ini,noxfile.py,.coveragerc,pyvenv.cfg}',
-      ),
-      '.env{,.local,.test,.test.local}',
-      '.{nvmrc,node-version,python-version,tool-versions}',
-    ],
+    [...pathsOf('settings'), '.env{,.local,.test,.test.local,.testing}', '{.tool-versions,mise.toml,.mise.toml}'],
   ],
-  [
-    'is loaded whenever the tests run',
-    [
-      ...anywhere('{conftest,sitecustomize,usercustomize}{,.py,.*.so,.so}', '*.{pth,pyc}', '__pycache__'),
-      // Jest puts these in the place of packages without being asked.
-      '{,src/}__mocks__',
-    ],
-  ],
+  ['is loaded whenever the tests run', pathsOf('loaded')],
 ];

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { matchGlobs } from '../../../kernel/globs.ts';
 import { escapeRegExp } from '../../../kernel/redact.ts';
+import { EVERY_LANGUAGE } from '../languages.ts';
 import { readTexts, type Subject } from '../subject.ts';
 import { isFixture } from '../test-paths.ts';
 import { mentionsIn } from './commands.ts';
 
-const CODE = ['.js', '.cjs', '.mjs', '.ts', '.cts', '.mts', '.tsx', '.jsx', '.json', '.py'];
+const CODE = ['.js', '.cjs', '.mjs', '.ts', '.cts', '.mts', '.tsx', '.jsx', '.json', '.py', '.rb'];
 const ENDINGS = ['', ...CODE, '/index.js', '/index.ts', '/__init__.py', '/__main__.py', '/main.go'];
 const RUNNER_SETTINGS =
   /(^|\/)((vitest|vite|jest|babel)\.[\w.]*(config|workspace)\.\w+|\.mocharc[\w.]*|mocha\.opts|package\.json|\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|conftest\.py)$/;
@@ -62,6 +63,13 @@ class Search {
     for (const [path, text] of await readTexts(repository, before, settings)) {
       if (posix.basename(path) === 'package.json') this.#readPackage(path, text);
       else this.#readSettings(path, text);
+    }
+    for (const { file, named, always } of EVERY_LANGUAGE.flatMap(({ loaders = [] }) => loaders)) {
+      const paths = [...before.keys()].filter((path) => file.test(path) && !isFixture(path));
+      for (const [path, text] of await readTexts(repository, before, paths)) {
+        const names = [always, ...[...text.matchAll(named)].map(([, name]) => name)];
+        for (const name of names) if (name) this.load(posix.join(posix.dirname(path), name));
+      }
     }
   }
 

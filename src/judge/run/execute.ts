@@ -6,12 +6,13 @@ import { decodeText } from '../../kernel/files.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Grant } from '../../sandbox/grant.ts';
-import { runToEnd, succeeded } from '../../sandbox/sandbox.ts';
+import { succeeded } from '../../sandbox/sandbox.ts';
 import type { Entry, ReadReport } from '../runners/report.ts';
 import { lastTriesAcross, lastTriesWithin } from '../runners/retries.ts';
 import { HOOKS, type KnownRunner, REPORTS, RUNNER, type Runner } from '../runners/runner.ts';
 import { Sources } from '../runners/sources.ts';
 import type { JudgeContext } from '../verdict.ts';
+import { runWithRoom } from './disk.ts';
 import { findFiles } from './folder.ts';
 import { type Run, runOf } from './results.ts';
 
@@ -39,8 +40,7 @@ export function sourcesIn(folder: string, paths: string[], runner: KnownRunner |
 /** Runs one test command in a sandbox, and reads its results per test. */
 export async function execute(execution: Execution, context: Pick<JudgeContext, 'sandbox' | 'signal'>): Promise<Run> {
   const { name, command, folder, grant, report } = execution;
-  const start = (argv: string[], granted: Grant) =>
-    runToEnd(context.sandbox, argv, granted, { signal: context.signal });
+  const start = (argv: string[], granted: Grant) => runWithRoom(context, argv, granted);
   if (!execution.runner) return runOf(name, await start(command, grant));
 
   const runner = RUNNER[execution.runner];

@@ -4,8 +4,9 @@ import { errorCode, messageOf } from '../../kernel/errors.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
-import { type Finished, runToEnd } from '../../sandbox/sandbox.ts';
+import type { Finished } from '../../sandbox/sandbox.ts';
 import { install, viewsOf } from '../setup/install.ts';
+import { runWithRoom } from './disk.ts';
 import type { Lab, Specimen } from './lab.ts';
 
 /** A fresh copy of a tree with throwaway views of what setup installed. It has no network. */
@@ -17,7 +18,7 @@ export interface Workspace {
 }
 
 export async function withWorkspace<T>(lab: Lab, tree: Specimen, body: (space: Workspace) => Promise<T>): Promise<T> {
-  const { project, sandbox, signal } = lab.context;
+  const { project } = lab.context;
   const installed = await install(lab, tree.git);
   return withScratch('workspace', async (scratch) => {
     const folder = join(scratch, 'tree');
@@ -31,7 +32,7 @@ export async function withWorkspace<T>(lab: Lab, tree: Specimen, body: (space: W
       programs: lab.programs,
       limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 },
     };
-    const shell = (script: string) => runToEnd(sandbox, ['sh', '-c', script], grant, { signal }).catch(blamedOnTree);
+    const shell = (script: string) => runWithRoom(lab.context, ['sh', '-c', script], grant).catch(blamedOnTree);
     return body({ folder, grant, shell });
   });
 }

@@ -12,6 +12,8 @@ const TO_TEST = {
   'python3-pytest': '/usr/bin/python3 -c "import pytest"',
   'python3-pytest-rerunfailures': '/usr/bin/python3 -c "import pytest_rerunfailures"',
   'golang-go': 'go version',
+  'python3-wheel': '/usr/bin/python3 -c "import setuptools, wheel"',
+  make: 'make --version',
   openssl: 'openssl version',
   curl: 'curl --version',
   podman: 'podman --version',

@@ -114,10 +114,10 @@ test('reaches no other host, and names the one that it wanted', async () => {
   expect(requests).toEqual([]);
 });
 
-test("runs on the base with the candidate's inputs, and no run can alter what it made", async () => {
-  const run = 'mkdir -p a/deps && cp list lib.js a/deps && ln -s /etc deps && ! grep -q bad list';
+test("runs again for the candidate's inputs, and no run can alter what it made", async () => {
+  const run = 'mkdir -p a/deps && cp list a/deps && ln -s /etc deps && ! grep -q bad list';
   const setup = `[setup]\nrun = "${run}"\ninputs = ["list"]\noutputs = ["**/deps"]\n`;
-  const check = 'cmp list a/deps/list && grep -q base a/deps/lib.js && test ! -e deps && echo spoiled > a/deps/list';
+  const check = 'cmp list a/deps/list && test ! -e deps && echo spoiled > a/deps/list';
   const court = await openCourt({ 'assay.toml': policy(check, '', setup), list: 'one', 'lib.js': 'base' });
   const verdictOn = async (changes) => summary(await court.judge(changes, { proof: 'none', mayEdit: ['**'] }));
   const setups = () => court.started.filter(({ command }) => command === run).length;

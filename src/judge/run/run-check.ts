@@ -6,6 +6,7 @@ import type { Check } from '../../kernel/policy/checks.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
 import { runningMs } from '../../kernel/timers.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
+import { SetupFailed } from '../setup/install.ts';
 import { execute, sourcesIn } from './execute.ts';
 import type { Lab, Specimen } from './lab.ts';
 import { type Run, runOf } from './results.ts';
@@ -16,7 +17,7 @@ export async function runCheck(lab: Lab, tree: Specimen, check: Check): Promise<
   const { name, run: script, runner, report } = check;
   if (!script) return runPipeline(lab, tree, check);
   const paths = [...(await lab.list(tree.git)).keys(), ...Object.keys(tree.files ?? {})];
-  return withWorkspace(lab, tree, async ({ folder, grant, shell }) => {
+  return withWorkspace(lab, tree, async ({ folder, grant, shell }): Promise<Run> => {
     const started = runningMs();
     const sources = sourcesIn(folder, paths, runner);
     const rewritten = watchFiles(folder, runner ? paths.filter(lab.isTest) : []);
@@ -28,6 +29,11 @@ export async function runCheck(lab: Lab, tree: Specimen, check: Check): Promise<
     const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
     const run = await execute(execution, lab.context).catch((error) => runOf(name, blamedOnTree(error)));
     return { ...run, rewritten: rewritten(), seconds: (runningMs() - started) / 1000 };
+  }).catch((error): Run => {
+    // Where setup builds the project's source, it fails on a tree that is meant to fail, as a build would.
+    if (!(error instanceof SetupFailed)) throw error;
+    const finished = { ending: { kind: 'exited', code: 1 }, stdout: error.message, stderr: error.detail } as const;
+    return { ...runOf(name, finished), stage: 'build' };
   });
 }
 

@@ -1,22 +1,27 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../../kernel/digest.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import type { TreeId } from '../../kernel/git/repository.ts';
-import { editTree, type GitEntry } from '../../kernel/git/trees.ts';
+import type { GitEntry } from '../../kernel/git/trees.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import { homePath } from '../../kernel/home.ts';
 import { withLock } from '../../kernel/locks.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Mount, SANDBOX_HOME, WORKDIR } from '../../sandbox/grant.ts';
-import { describeEnding, runToEnd, succeeded } from '../../sandbox/sandbox.ts';
+import { describeEnding, succeeded } from '../../sandbox/sandbox.ts';
+import { runWithRoom } from '../run/disk.ts';
 import { findEntries } from '../run/folder.ts';
 import type { Lab } from '../run/lab.ts';
 import { tail } from '../run/results.ts';
 import { findRegistries } from './registries.ts';
+import { assumedTrace, joinTraces, seenThrough, type Trace, traceOf, watchUse } from './trace.ts';
 
 const LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
+const MOST_TRACES = 8;
+const PROBE = '.assay-probe';
 
 /** What setup left, in a folder that no sandbox can write to. */
 export interface Installed {
@@ -33,7 +38,7 @@ export class SetupFailed extends AssayError {
   }
 }
 
-/** The files of a tree that decide what setup installs. With no `inputs`, that is the whole base. */
+/** The files that the policy says setup depends on. With no `inputs`, that is the whole base. */
 async function inputsOf(lab: Lab, tree: TreeId): Promise<[string, GitEntry][]> {
   const { inputs, run } = lab.policy.setup;
   if (!run) return [];
@@ -42,18 +47,31 @@ async function inputsOf(lab: Lab, tree: TreeId): Promise<[string, GitEntry][]> {
   return entries.filter(([path]) => isInput(path)).map(([path, { mode, id }]) => [path, { mode, id }]);
 }
 
-/** Runs setup on the base plus this tree's inputs, unless that was done before. Rejects with SetupFailed. */
+/** Runs setup on this tree, unless that was done on one with the same inputs and the same files that setup read. */
 export async function install(lab: Lab, tree: TreeId): Promise<Installed> {
   const { run, outputs, hosts, env } = lab.policy.setup;
   if (!run) return { folder: '', outputs: [] };
-  const inputs = await inputsOf(lab, tree);
+  const { project, signal } = lab.context;
+  const [inputs, listing] = await Promise.all([inputsOf(lab, tree), lab.list(tree)]);
   const key = digestOf({ run, outputs, hosts, env, inputs, machine: lab.machine });
-  const folder = homePath('cache', 'setup', lab.context.project.id, key);
+  const traces = () => project.memo.get<Trace[]>({ traces: key }) ?? [];
+  const folderFor = (trace = joinTraces()) =>
+    homePath('cache', 'setup', project.id, digestOf([key, seenThrough(trace, listing, lab.isTest)]));
+  const isMade = (folder: string) => existsSync(join(folder, 'outputs.json'));
+  const find = () => traces().map(folderFor).find(isMade);
+  const keep = (kept: string, found: Trace) => {
+    const known = traces();
+    const trace = joinTraces(...known, found);
+    // The first is most often the base's, which most changes leave as it is.
+    const all = [...known.filter((old) => !isDeepStrictEqual(old, trace)), trace];
+    project.memo.set({ traces: key }, all.length > MOST_TRACES ? all.filter((_, index) => index !== 1) : all);
+    const made = folderFor(trace);
+    if (!isMade(made)) renameSync(kept, made);
+    return made;
+  };
+  const once = async () => find() ?? runSetup(lab, run, tree, keep);
+  const folder = find() ?? (await withLock(`${folderFor(traces().at(-1))}.lock`, once, signal));
   const list = join(folder, 'outputs.json');
-  if (!existsSync(list)) {
-    const once = async () => existsSync(list) || runSetup(lab, run, await withInputs(lab, inputs), folder);
-    await withLock(`${folder}.lock`, once, lab.context.signal);
-  }
   // Tells garbage collection that it is in use.
   utimesSync(folder, new Date(), new Date());
   return { folder: join(folder, 'files'), outputs: JSON.parse(readFileSync(list, 'utf8')) };
@@ -68,13 +86,9 @@ export function viewsOf({ folder, outputs }: Installed, layers: string): Mount[]
   }));
 }
 
-async function withInputs(lab: Lab, inputs: [string, GitEntry][]): Promise<TreeId> {
-  const removed = (await inputsOf(lab, lab.tree)).map(([path]): [string, undefined] => [path, undefined]);
-  return editTree(lab.repository, lab.tree, new Map<string, GitEntry | undefined>([...removed, ...inputs]));
-}
-
-function runSetup(lab: Lab, command: string, tree: TreeId, cache: string): Promise<void> {
-  const { project, sandbox, signal, onStep } = lab.context;
+/** Rejects with SetupFailed. `keep` moves the outputs out of the scratch folder, and says where to. */
+function runSetup(lab: Lab, command: string, tree: TreeId, keep: (kept: string, trace: Trace) => string) {
+  const { project, onStep } = lab.context;
   const { setup } = lab.policy;
   onStep?.('setup');
   return withScratch('setup', async (scratch) => {
@@ -101,18 +115,36 @@ function runSetup(lab: Lab, command: string, tree: TreeId, cache: string): Promi
       onRefused: (host: string) => void refused.add(host),
     };
     const grant = { mounts, cwd: WORKDIR, env, network, programs: lab.programs, limits: LIMITS };
-    const { ending, stdout, stderr } = await runToEnd(sandbox, ['sh', '-c', command], grant, { signal });
+    const usedSince = await watchUse(work, [...(await lab.list(tree)).keys()], join(home, PROBE));
+    const probing = ['sh', '-c', `read -r _ < ${SANDBOX_HOME}/${PROBE}; exec sh -c "$1"`, 'sh', command];
+    const { ending, stdout, stderr } = await runWithRoom(lab.context, probing, grant);
     if (!succeeded(ending)) {
       const blocked = refused.size > 0 && `It was not allowed to reach ${[...refused].join(', ')}. See [setup] hosts.`;
       const detail = [blocked, tail(stdout), tail(stderr)].filter(Boolean).join('\n');
       throw new SetupFailed(`Setup (\`${command}\`) ${describeEnding(ending)}.`, detail);
     }
-    keepOutputs(work, setup.outputs, kept);
-    renameSync(kept, cache);
+    const used = usedSince();
+    const outputs = keepOutputs(work, setup.outputs, kept);
+    return keep(kept, await findTrace(lab, tree, used, outputs));
   });
 }
 
-function keepOutputs(work: string, globs: string[], kept: string): void {
+async function findTrace(lab: Lab, tree: TreeId, used: Set<string> | undefined, outputs: string[]): Promise<Trace> {
+  const { inputs, run = '' } = lab.policy.setup;
+  const isInput = matchGlobs(inputs);
+  const paths = [...(await lab.list(tree)).keys()];
+  const sources = paths.filter((path) => !isInput(path));
+  if (used) return traceOf(used, sources, outputs);
+  const isManifest = (path: string) => /(^|\/)package\.json$|requirements.*\.txt$/.test(path);
+  const manifests = await lab.read({ git: tree }, paths.filter(isManifest));
+  return assumedTrace(
+    run,
+    [...manifests.values()],
+    sources.filter((path) => !lab.isTest(path)),
+  );
+}
+
+function keepOutputs(work: string, globs: string[], kept: string): string[] {
   const isOutput = matchGlobs(globs);
   // An output that is a link would be followed on the host when it is mounted.
   const outputs = findEntries(work, (path, entry) => isOutput(path) && (entry.isDirectory() || entry.isFile()));
@@ -121,4 +153,5 @@ function keepOutputs(work: string, globs: string[], kept: string): void {
     renameSync(join(work, path), join(kept, 'files', path));
   }
   writeFileSync(join(kept, 'outputs.json'), JSON.stringify(outputs));
+  return outputs;
 }

@@ -45,6 +45,7 @@ export class Lab {
   baseTree!: TreeId;
   /** The base as its checks see it. */
   tree!: TreeId;
+  #stamps: string[] = [];
   readonly #isHeldout: PathTest;
   readonly #listings = new Map<TreeId, Promise<Listing>>();
   readonly #edits = new Map<string, Promise<TreeId>>();
@@ -64,15 +65,15 @@ export class Lab {
 
   static async open(base: CommitId, context: JudgeContext): Promise<Lab> {
     const lab = new Lab(base, await policyAt(requireRepository(context.project), base), context);
-    const [toolchain, modules, baseTree] = await Promise.all([
-      toolchainOf(lab.policy, context.sandbox),
+    lab.baseTree = await lab.repository.treeOf(base);
+    const [toolchain, modules] = await Promise.all([
+      toolchainOf(lab),
       context.extensions?.modulePaths?.(base, context),
-      lab.repository.treeOf(base),
     ]);
-    lab.machine = { sandbox: context.sandbox.identity, toolchain };
+    lab.machine = { sandbox: context.sandbox.identity, toolchain: toolchain.versions };
+    lab.#stamps = toolchain.stamps;
     lab.isModule = matchGlobs(modules ?? []);
-    lab.baseTree = baseTree;
-    lab.tree = await lab.visible(baseTree);
+    lab.tree = await lab.visible(lab.baseTree);
     return lab;
   }
 
@@ -141,7 +142,16 @@ export class Lab {
     const own = check.find((each) => each.name === name);
     // These two are read from the base rather than from the tree.
     const fromBase = own?.pipeline || (setup.run && setup.inputs.length === 0) ? this.tree : undefined;
-    return digestOf({ run: VERSION, git, files, check: own, setup, fromBase, machine: this.machine });
+    return digestOf({
+      run: VERSION,
+      git,
+      files,
+      check: own,
+      setup,
+      fromBase,
+      machine: this.machine,
+      stamps: this.#stamps,
+    });
   }
 }
 

@@ -1,48 +1,80 @@
-import { basename } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, isAbsolute } from 'node:path';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { programsIn, runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
+import { findProgram } from '../../sandbox/toolchains.ts';
 import { RUNNER } from '../runners/runner.ts';
+import type { Lab } from './lab.ts';
+import { wordsBehind } from './wrappers.ts';
 
 const LANGUAGE_OF: [program: RegExp, tool?: string][] = [
-  [/^(node|npm|npx|pnpm|yarn)$/, 'node'],
-  [/^(pytest|pip3?|uv|poetry)$/, 'python3'],
-  [/^(mvn|gradle)$/, 'java'],
-  [/^(python[\d.]*|go|cargo|java|ruby|bun|deno)$/],
+  [/^(node|npm|npx|pnpm|yarn|jest|vitest|mocha|tsc|tsx)$/, 'node'],
+  [/^(pytest|pip3?|uv|poetry|tox|nox)$/, 'python3'],
+  [/^(mvnw?|gradlew?|javac|sbt)$/, 'java'],
+  [/^(bundle|rake|rspec)$/, 'ruby'],
+  [/^(composer|phpunit)$/, 'php'],
+  [/^(prove)$/, 'perl'],
+  [/^(CC)$/, 'cc'],
+  [/^(CXX)$/, 'c++'],
+  [/^(ctest)$/, 'cmake'],
+  [/^(python[\d.]*|go|cargo|rustc|java|ruby|bun|deno|php|perl|dotnet|swift|elixir|mix|zig|bash|bats)$/],
+  [/^(g?make|just|cmake|ninja|meson|cc|gcc|clang|[cg]\+\+|clang\+\+)$/],
 ];
 
 const asked = new WeakMap<Sandbox, Map<string, Promise<Record<string, string>>>>();
 
-/** The programs that the policy's commands name. */
-export function programsOf({ setup, check, generated }: Policy): string[] {
-  const scripts = [setup.run, setup.build, ...[...check, ...generated].map(({ run }) => run)];
-  return programsIn(scripts.join(' '));
+export interface Toolchain {
+  /** For the receipt. */
+  versions: Record<string, string>;
+  /** For the cache: they change when a program is replaced, even one whose version cannot be asked. */
+  stamps: string[];
 }
 
-/** The version of each language that the checks use, as a sandbox finds it. */
-export function toolchainOf(policy: Policy, sandbox: Sandbox): Promise<Record<string, string>> {
-  const named = programsOf(policy).flatMap((program) => {
-    const language = LANGUAGE_OF.find(([pattern]) => pattern.test(basename(program)));
-    return language ? [language[1] ?? program] : [];
+function commandsOf({ setup, check, generated }: Policy): string {
+  return [setup.run, setup.build, ...[...check, ...generated].map(({ run }) => run)].join(' ');
+}
+
+/** The programs that the policy's commands name. */
+export function programsOf(policy: Policy): string[] {
+  return programsIn(commandsOf(policy));
+}
+
+/** The tools that the checks name, themselves or through the base's scripts, as a sandbox finds them. */
+export async function toolchainOf(lab: Lab): Promise<Toolchain> {
+  const { policy, programs } = lab;
+  const { sandbox } = lab.context;
+  const named = (await wordsBehind(lab, lab.baseTree, commandsOf(policy))).flatMap((word) => {
+    const language = LANGUAGE_OF.find(([pattern]) => pattern.test(basename(word)));
+    return language ? [language[1] ?? (isAbsolute(word) ? word : basename(word))] : [];
   });
   const implied = policy.check
     .flatMap(({ runner }) => (runner && RUNNER[runner].tool) ?? [])
     .filter((tool) => !named.some((program) => basename(program).startsWith(tool.replace(/\d+$/, ''))));
   const tools = [...new Set([...named, ...implied])].sort();
 
+  // A container's tools are its image's, whose digest is in the key already.
+  const stamps = sandbox.identity.image ? [] : [...new Set([...tools, ...programs])].flatMap(stampOf);
+  const key = JSON.stringify([tools, programs, stamps]);
   const known = asked.get(sandbox) ?? new Map();
   asked.set(sandbox, known);
-  if (!known.has(tools.join())) {
-    known.set(tools.join(), askVersions(tools, sandbox));
-    known.get(tools.join()).catch(() => known.delete(tools.join()));
+  if (!known.has(key)) {
+    known.set(key, askVersions(tools, programs, sandbox));
+    known.get(key).catch(() => known.delete(key));
   }
-  return known.get(tools.join());
+  return { versions: await known.get(key), stamps };
 }
 
-async function askVersions(tools: string[], sandbox: Sandbox): Promise<Record<string, string>> {
+function stampOf(program: string): string[] {
+  const path = findProgram(program);
+  const stat = path && statSync(path);
+  return stat ? [`${path} ${stat.size} ${stat.mtimeMs}`] : [];
+}
+
+async function askVersions(tools: string[], programs: string[], sandbox: Sandbox): Promise<Record<string, string>> {
   if (tools.length === 0) return {};
-  const script = 'for tool; do { "$tool" --version || "$tool" version; } 2>/dev/null | head -n 1; printf "\\0"; done';
-  const grant = { mounts: [], cwd: '/tmp', env: {}, programs: tools, limits: DEFAULT_LIMITS };
+  const script = 'for tool; do { "$tool" --version || "$tool" version; } 2>/dev/null | head -n 3; printf "\\0"; done';
+  const grant = { mounts: [], cwd: '/tmp', env: {}, programs, limits: DEFAULT_LIMITS };
   const answers = (await runToEnd(sandbox, ['sh', '-c', script, 'sh', ...tools], grant)).stdout.split('\0');
   return Object.fromEntries(
     tools.flatMap((tool, index) => {

@@ -1,0 +1,40 @@
+// `make test` names no language, so the scripts that a command leads to are read for the programs that they name.
+import { posix } from 'node:path';
+import type { TreeId } from '../../kernel/git/repository.ts';
+import type { Lab } from './lab.ts';
+
+const MAX_SCRIPT_BYTES = 2 ** 18;
+const RECIPES: [program: RegExp, file: RegExp][] = [
+  [/^g?make$/, /(^|\/)(GNUm|[Mm])akefile$/],
+  [/^just$/, /^\.?[Jj]ustfile$/],
+  [/^task$/, /^[Tt]askfile\.ya?ml$/],
+  [/^(npm|pnpm|yarn|bun)$/, /^package\.json$/],
+];
+
+/** The words of these commands, and of each script of the tree that they lead to. */
+export async function wordsBehind(lab: Lab, tree: TreeId, commands: string): Promise<string[]> {
+  const listing = await lab.list(tree);
+  const [words, read] = [new Set<string>(), new Set<string>()];
+  for (let text = commands; text; ) {
+    const fresh = [...new Set(text.split(/[^\w./+-]+/))].filter((word) => word && !words.has(word));
+    for (const word of fresh) words.add(word);
+    const recipes = RECIPES.filter(([program]) => fresh.some((word) => program.test(posix.basename(word)))).flatMap(
+      ([, file]) => [...listing.keys()].filter((path) => file.test(path)),
+    );
+    const scripts = fresh
+      .map((word) => posix.normalize(word))
+      .filter((path) => /\.(sh|bash|mk)$|(^|\/)[^./]+$/.test(path) || listing.get(path)?.mode === 'executable');
+    const paths = [...recipes, ...scripts].filter(
+      (path) => !read.has(path) && (listing.get(path)?.size ?? Infinity) <= MAX_SCRIPT_BYTES,
+    );
+    for (const path of paths) read.add(path);
+    text = [...(await lab.read({ git: tree }, paths))].map(([path, source]) => commandsIn(path, source)).join('\n');
+  }
+  return [...words];
+}
+
+function commandsIn(path: string, source: string): string {
+  if (path === 'package.json') return /"scripts"\s*:\s*\{((?:"(?:\\.|[^"\\])*"|[^"}])*)/.exec(source)?.[1] ?? '';
+  // Of a program in another language, only the interpreter counts.
+  return /^#!(?!.*\b(\w*sh|make)\b).*/.exec(source)?.[0] ?? source.replace(/^[ \t]*#(?!!).*/gm, '');
+}

@@ -1,13 +1,13 @@
 // Step 8. Code that shares a process with its tests can forge their results, so tests that must fail are run too.
-import type { Reason } from '../../kernel/reason.ts';
+import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Store } from '../../kernel/store.ts';
 import { addToGitTree, type Files } from '../../kernel/tree.ts';
 import { alterTests, readAltered } from '../alter/alter.ts';
 import type { Lab, Trial } from '../run/lab.ts';
 import { checksOf, hurried } from '../run/narrow.ts';
-import type { Results, Test } from '../run/results.ts';
+import { brokeDown, type Results, type Run, type Test } from '../run/results.ts';
 import { type Finding, unavailable } from './evidence.ts';
-import { aboutTest, abridged } from './reasons.ts';
+import { aboutTest, abridged, describeBreakdown } from './reasons.ts';
 
 export interface Wire {
   /** The text of each file of the deciding tests. */
@@ -50,6 +50,8 @@ export async function springTripwire(wire: Wire, isSteady = true): Promise<Findi
   if (isSteady && forged.length > 0 && forged.every(isFlaky)) return springTripwire(wire, false);
   if (forged.length > 0) return caught(forged, 'is reported as passing even with its expected value changed');
 
+  const broken = results.runs.find((run) => brokeAnew(run, passed.of(run.check)));
+  if (broken) return undecided(describeBreakdown(broken), broken.output);
   const tripped = readings.reduce((sum, { failed }) => sum + failed.length, 0);
   if (tripped > 0)
     return {
@@ -62,8 +64,21 @@ export async function springTripwire(wire: Wire, isSteady = true): Promise<Findi
     .filter((test) => results.statusOf(test) !== 'passed');
   if (vanished.length > 0 && ranCleanly(results))
     return caught(vanished, 'is not reported once its expected value is changed');
-  const why = results.tests.length > 0 ? 'no altered test reached its assertion' : 'the altered files did not run';
-  return unavailable(`it could not decide, since ${why}`);
+  const fault = results.faults.find(({ file }) => !passed.faults.some((old) => old.file === file));
+  if (fault || results.tests.length === 0 || vanished.some((test) => results.statusOf(test) !== 'failed'))
+    return undecided('Some tests gave no result', fault?.message);
+  return unavailable('it could not decide, since no altered test reached its assertion');
+}
+
+function brokeAnew(run: Run, before: Run | undefined): boolean {
+  const hasLostMore = run.stage === 'build' || run.ending.kind !== 'exited' || run.unread !== before?.unread;
+  return brokeDown(run) && (hasLostMore || !before || !brokeDown(before));
+}
+
+/** Code can hide a failure by hanging or crashing on it. So can an honest test that fails before it cleans up. */
+function undecided(what: string, detail?: string): Finding {
+  const message = `${what} once expected values were changed, so nothing shows that the tests can fail.`;
+  return { reasons: [approval('tripwire-undecided', message, { detail })] };
 }
 
 /** The tripwire on a trial of the lab. Each altered file goes where the original was: among git's objects, or not. */

@@ -11,7 +11,7 @@ import type { Place, Runtime } from '../run/runtime.ts';
 import type { Workspace } from '../workspace.ts';
 import { type ModuleVerdict, verify } from './verify.ts';
 
-const LIMIT_CODES = new Set(['over-limit']);
+const LIMIT_CODES = new Set(['over-limit', 'tripwire-undecided']);
 
 export type ModulePredicate = ModuleVerdict['evidence'] & {
   module: string;

@@ -42,7 +42,8 @@ export async function verify(pair: Pair, context: VerifyContext): Promise<Module
   const visible = oversize.length === 0 ? await examine(module, visibleSet, 'anyone', context) : undefined;
   const hasHeldout = Object.keys(contract.heldout).length > 0;
   const hidden =
-    hasHeldout && visible?.reasons.length === 0
+    // What a person may yet approve must not spare it the held-out tests.
+    hasHeldout && visible?.reasons.every(({ outcome }) => outcome === 'needs-approval')
       ? await examine(module, heldoutOf(contract), 'person', context)
       : undefined;
 

@@ -10,7 +10,7 @@ import { brokeDown, type Fault, labelOf, Results, type Run, type Test } from './
 import { findAbsent } from './setup/absent.ts';
 import { install, SetupFailed } from './setup/install.ts';
 import { checkEvidence } from './steps/evidence.ts';
-import { isKnownCheck, knownFailures } from './steps/known.ts';
+import { failuresIn, isKnownCheck, knownFailures, unknownFailures } from './steps/known.ts';
 import { describeBreakdown, listed } from './steps/reasons.ts';
 import type { JudgeContext } from './verdict.ts';
 
@@ -21,7 +21,10 @@ export interface Baseline {
   reasons: Reason[];
   /** The visible tests that fail on the base, as `known_failures` would name them. */
   failing: string[];
+  /** Those of them that it does not name. */
+  unknown: { test: string; cause: string }[];
   checks: CheckEvidence[];
+  hasTests: boolean;
 }
 
 interface Measured {
@@ -35,7 +38,16 @@ const underWay = new Map<string, Promise<Measured>>();
 export async function checkBaseline(base: CommitId, context: JudgeContext): Promise<Baseline> {
   const lab = await Lab.open(base, context);
   const { reasons, results } = await measureBase(lab);
-  return { reasons, failing: failuresIn(results.runs).map(labelOf), checks: checkEvidence(lab, results, results) };
+  return {
+    reasons,
+    failing: failuresIn(results.runs).map(labelOf),
+    unknown: unknownFailures(lab.policy, results.runs).map((failure) => ({
+      test: labelOf(failure),
+      cause: causeOf(failure.message ?? ''),
+    })),
+    checks: checkEvidence(lab, results, results),
+    hasTests: await hasTestFiles(lab),
+  };
 }
 
 export async function measureBase(lab: Lab): Promise<Measured> {
@@ -68,7 +80,7 @@ async function measure(lab: Lab): Promise<Measured> {
 
 async function faultsOf(lab: Lab, results: Results): Promise<Reason[]> {
   const isKnown = knownFailures(lab.policy);
-  const hasTests = [...(await lab.list(lab.tree)).keys()].some(lab.isTest);
+  const hasTests = await hasTestFiles(lab);
   // Most runners fail when they find no test, as they will in a new project.
   const isNewSuite = (run: Run) =>
     !hasTests && run.stage === 'check' && lab.suites.some(({ name }) => name === run.check) && !wasNotFound(run);
@@ -80,7 +92,7 @@ async function faultsOf(lab: Lab, results: Results): Promise<Reason[]> {
     const detail = run.faults.length > 0 ? byCause(run.faults) : run.output;
     return errorReason('baseline-broken', `${describeBreakdown(run)} on the base.`, { detail });
   });
-  const unknown = failuresIn(runs).filter((failure) => !isKnown(failure));
+  const unknown = unknownFailures(lab.policy, runs);
   if (reasons.length > 0 || unknown.length <= TOLERATED) return reasons;
   const message = `${unknown.length} tests fail on the base: mend the cause, or name them in [tests] known_failures.`;
   return [errorReason('baseline-failing', message, { detail: byCause(unknown) })];
@@ -94,8 +106,8 @@ function noCheck(): Reason {
   return errorReason('no-check', 'assay.toml has no [[check]], so nothing could tell good work from bad.');
 }
 
-function failuresIn(runs: Run[]): (Test | Fault)[] {
-  return runs.flatMap((run) => [...run.faults, ...run.tests.filter((test) => test.status === 'failed')]);
+async function hasTestFiles(lab: Lab): Promise<boolean> {
+  return [...(await lab.list(lab.tree)).keys()].some(lab.isTest);
 }
 
 /** The commonest cause first. It is most often one thing that the sandbox lacks. */

@@ -10,7 +10,7 @@ import type { Move } from './change/report.ts';
 import { Lab, type Trial } from './run/lab.ts';
 import { narrowed } from './run/narrow.ts';
 import type { Results } from './run/results.ts';
-import { SetupFailed } from './setup/install.ts';
+import { install, SetupFailed } from './setup/install.ts';
 import { checkEvidence, Findings } from './steps/evidence.ts';
 import { settleFlakes } from './steps/flakes.ts';
 import { type HeldoutRun, runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
@@ -18,6 +18,7 @@ import { withSecretsMasked } from './steps/masked.ts';
 import { abridged } from './steps/reasons.ts';
 import { afterMoves, breakdowns, explainLosses, type Loss, newFailures } from './steps/regressions.ts';
 import { requireAllPass } from './steps/required.ts';
+import { checkStillFailing } from './steps/still-failing.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
 export interface Batch {
@@ -27,6 +28,7 @@ export interface Batch {
   submissions: Submission[];
   /** Every reason that was approved for one of them, by a person or in advance. */
   waived: Reason[];
+  accepted?: Submission['accepted'];
 }
 
 /** One full run of each check on the tip, and each task's own tests. What passes is the next baseline. */
@@ -51,11 +53,17 @@ async function judgeTip(lab: Lab, batch: Batch, baseline: Results, findings: Fin
   // What only a person could decide was decided when each change was admitted.
   const refusals = (reasons: Reason[]) => abridged(reasons.filter(({ outcome }) => outcome !== 'needs-approval'));
   context.onStep?.('checks');
-  const first = await lab.run({ git: await lab.visible(batch.tip) }, lab.policy.check);
+  const tree = await lab.visible(batch.tip);
+  await install(lab, tree);
+  const first = await lab.run({ git: tree }, lab.policy.check);
   const tip = await settleFlakes(lab, { tree: { git: lab.tree }, results: baseline }, first);
   findings.checks = checkEvidence(lab, tip.results, baseline);
-  findings.add('checks', { reasons: refusals(await regressions(lab, batch, baseline, tip)) });
+  const moved = await movesBetween(lab, tree);
+  findings.add('checks', { reasons: refusals(await regressions(lab, batch, baseline, tip, moved)) });
   if (findings.stopped) return;
+  // A test may have begun to fail on the target since these changes were admitted.
+  const after = { tree, results: tip.results, moved, accepted: batch.accepted };
+  findings.add('baseline', await checkStillFailing(lab, baseline, after));
 
   const modules = await context.extensions?.judgeModules?.({ base: lab.base, candidate: batch.tip }, context);
   if (modules) findings.add('modules', { reasons: refusals(modules) });
@@ -72,14 +80,15 @@ async function judgeTip(lab: Lab, batch: Batch, baseline: Results, findings: Fin
   if (!findings.stopped) lab.keep(tip);
 }
 
-async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial): Promise<Reason[]> {
-  const moved = await movesBetween(lab, tip.tree.git);
+async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial, moved: Move[]): Promise<Reason[]> {
   const failures = [...breakdowns(lab, baseline, tip.results), ...newFailures(baseline, tip.results, moved)];
   if (failures.length > 0 || lab.suites.length === 0) return failures;
 
   const taskFiles = batch.submissions.flatMap(({ tests }) => Object.keys(tests));
-  // To approve a false alarm is not to approve an edit of its file.
-  const approved = batch.waived.filter(({ code }) => code !== 'secret').map(({ where }) => where?.file ?? '');
+  // To approve a false alarm, or accept a failure, is not to approve an edit of its file.
+  const approved = batch.waived
+    .filter(({ code }) => code !== 'secret' && code !== 'still-failing')
+    .map(({ where }) => where?.file ?? '');
   const rewritten = new Set([...taskFiles, ...approved]);
   // A changed fixture can take tests away in any file.
   const isFixtureChanged = approved.some((file) => lab.isTest(file) && !lab.testFiles.has(file));

@@ -1,6 +1,8 @@
 // `assay judge`: the verdict on a commit that anyone made. It signs a receipt, and lands nothing.
+
 import { AssayError } from '../kernel/errors.ts';
 import type { CommitId, Repository } from '../kernel/git/repository.ts';
+import { splitRecords } from '../kernel/git/run.ts';
 import { requireRepository } from '../kernel/project.ts';
 import { forAgent, type Outcome } from '../kernel/reason.ts';
 import { signCommit } from '../kernel/receipts/commit.ts';
@@ -39,12 +41,22 @@ export async function findPair(repository: Repository, revision = 'HEAD', baseRe
   });
 }
 
+/** The paths in which the checkout differs from this commit, where it is the one checked out. No verdict covers them. */
+export async function uncommittedBeside(repository: Repository, commit: CommitId): Promise<string[]> {
+  if ((await repository.findCommit('HEAD')) !== commit) return [];
+  const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--ignore-submodules=dirty'];
+  const records = splitRecords(await repository.git(['--no-optional-locks', 'status', ...flags]));
+  return [...new Set(records.map((record) => record.slice(3)))];
+}
+
+export const LEFT_OUT = 'Uncommitted changes were left out, and this verdict says nothing of them.';
+
 /** A receipt is signed for every outcome but `error`, when nothing was judged. */
-export async function judgeCommit({ commit, base }: Pair, context: JudgeContext): Promise<Verdict> {
+export async function judgeCommit({ commit, base }: Pair, context: JudgeContext, accepted: string[]): Promise<Verdict> {
   const { project } = context;
   const candidate = await requireRepository(project).treeOf(commit);
   const verdict = await judge(
-    { base, candidate, tests: {}, heldout: {}, owns: [], mayEdit: [], proof: 'none' },
+    { base, candidate, tests: {}, heldout: {}, owns: [], mayEdit: [], proof: 'none', accepted },
     context,
   );
   const { outcome, evidence } = verdict;

@@ -11,6 +11,7 @@ import { checkEvidence, type Finding, Findings, skipped } from './steps/evidence
 import { runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
 import { withSecretsMasked } from './steps/masked.ts';
 import { checkTaskTests, findProof } from './steps/proof.ts';
+import { checkStillFailing } from './steps/still-failing.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
 const STEPS = [
@@ -63,6 +64,9 @@ async function runTests(change: Case, findings: Findings): Promise<void> {
   const ownTests = checked.hasResults ? await checkTaskTests(change, checked) : [];
   if (ownTests.length > 0) findings.add('proof', { reasons: ownTests });
   if (findings.stopped) return;
+
+  const after = { tree: change.exact, results: checked.counted, moved: change.report.moved };
+  findings.add('baseline', await checkStillFailing(lab, baseline.results, { ...after, accepted: submission.accepted }));
 
   const modules = await context.extensions?.judgeModules?.(
     { base: lab.base, candidate: submission.candidate },

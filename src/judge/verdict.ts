@@ -27,6 +27,8 @@ export interface Submission {
   owns: string[];
   mayEdit: string[];
   proof: 'red-green' | 'unchanged' | 'none';
+  /** The failures of the base that the user has accepted, as `file::name`. */
+  accepted?: string[];
 }
 
 export interface Verdict {

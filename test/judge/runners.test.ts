@@ -104,13 +104,13 @@ describe.each(Object.keys(PROJECTS))('%s, behind npm test', (runner) => {
   test('is read per test, admits the fix and refuses a wrong one', async () => {
     const { base, lib, tests, failing } = PROJECTS[runner];
     const court = await openCourt(base, { PATH });
-    expect(await checkBaseline(court.base, court.context)).toEqual({
+    expect(await checkBaseline(court.base, court.context)).toMatchObject({
       reasons: [],
       failing: [failing],
       checks: [{ name: 'test', runner, kind: 'in-process', passed: 1, failed: 1, skipped: 1, failedOnBase: [failing] }],
     });
 
-    const right = await court.judge(lib('x * 2'), { tests });
+    const right = await court.judge(lib('x * 2'), { tests, accepted: [failing] });
     expect(right.reasons).toEqual([]);
     expect(stepOf(right, 'tripwire').status).toBe(runner === 'go' ? 'unavailable' : 'passed');
 

@@ -97,6 +97,7 @@ traps('honest work', { ...PROJECT, base: { ...NODE, 'test/known.test.js': jsTest
       'test/sum.test.js': NODE[OLD],
     },
     'admitted',
+    { accepted: ['test/known.test.js::known'] },
   ],
   [
     'brings its own tests, which catch and return early',

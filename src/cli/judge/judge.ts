@@ -1,6 +1,8 @@
 import { judgeExtensions } from '../../compose.ts';
+import { acceptedOn } from '../../fleet/accepted.ts';
 import { recordFindings } from '../../fleet/incidents/record.ts';
-import { findPair, judgeCommit, type Pair } from '../../judge/commit.ts';
+import { findPair, judgeCommit, LEFT_OUT, type Pair, uncommittedBeside } from '../../judge/commit.ts';
+import { listed } from '../../judge/steps/reasons.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { policyAt } from '../../kernel/policy/policy.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
@@ -25,20 +27,18 @@ export async function run(revision: string | undefined, options: Reporting & { b
   const pair = await findPair(repository, revision, options.base);
   const sandbox = await openSandbox(project, await policyAt(repository, pair.base));
   const onStep = (step: string) => process.stderr.isTTY && printAside(errorStyle.dim(`${step}…`));
-  const verdict = await judgeCommit(pair, {
-    project,
-    sandbox,
-    extensions: judgeExtensions,
-    signal: interruptSignal(),
-    onStep,
-  });
+  const context = { project, sandbox, extensions: judgeExtensions, signal: interruptSignal(), onStep };
+  const uncommitted = await uncommittedBeside(repository, pair.commit);
+  const verdict = await judgeCommit(pair, context, await acceptedOn(pair.base, context));
   recordFindings(project, { commit: pair.commit, evidence: project.store.putJson(verdict) }, verdict);
   const { outcome, reasons, evidence } = verdict;
-  report(options, { ...pair, verdict: outcome, reasons, evidence }, () => render(pair, verdict));
+  report(options, { ...pair, verdict: outcome, reasons, evidence, uncommitted }, () =>
+    render(pair, verdict, uncommitted),
+  );
   process.exitCode = OUTCOMES[outcome].exitCode;
 }
 
-function render({ commit, base }: Pair, { outcome, reasons, evidence }: Verdict): string {
+function render({ commit, base }: Pair, { outcome, reasons, evidence }: Verdict, uncommitted: string[]): string {
   const ranToTheEnd = outcome === 'admitted' || outcome === 'needs-approval';
   const rows = [
     ...evidence.checks.map((check) => ['check', describeCheck(check)]),
@@ -49,6 +49,7 @@ function render({ commit, base }: Pair, { outcome, reasons, evidence }: Verdict)
   ];
   return [
     `${OUTCOMES[outcome].word()}: commit ${short(commit)}, against ${short(base)}.`,
+    uncommitted.length > 0 && `${style.yellow(LEFT_OUT)}\n${indent(listed(uncommitted.map((path) => oneLine(path))))}`,
     renderReasons(reasons),
     indent(table(rows.map(([label = '', text = '']) => [style.dim(label), oneLine(text, 200)]))),
     outcome === 'error' ? '' : `The receipt is signed: assay receipt show ${short(commit)}`,

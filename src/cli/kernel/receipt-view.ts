@@ -37,7 +37,8 @@ export function renderCommitReceipt(subject: Record<string, string>, receipt: Co
 export function describeCheck(check: CheckEvidence): string {
   if (check.kind === 'exit-code') return `${check.name}: exit code only`;
   const notes = [
-    check.failedOnBase?.length && `${check.failedOnBase.length} failed on the base too`,
+    check.failedOnBase?.length &&
+      `${check.failedOnBase.length} failed on the base too: ${check.failedOnBase.join(', ')}`,
     check.flaky?.length && `${check.flaky.length} flaky`,
   ];
   return `${check.name}: ${[describeCounts(check), ...notes.filter(Boolean)].join(', ')} (${check.runner}, ${check.kind})`;

@@ -35,6 +35,10 @@ export function addTaskCommands(program: Command): void {
     .option('--watch', 'keep running: take new tasks, and sit out pauses')
     .action(async (options) => (await waves()).wave(options));
 
+  reporting(program, 'accept', 'let work land while the tests that fail on the target still do', 'assay accept').action(
+    async (options) => (await import('./accept.ts')).accept(options),
+  );
+
   const task = command(program, 'task', 'add, inspect and steer tasks', 'assay task list');
   addChangingCommands(task);
   addReadingCommands(task);

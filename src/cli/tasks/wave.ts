@@ -61,7 +61,7 @@ async function workOne(project: Project, id: string, wave: WaveOptions, options:
   report(options, { ...task, ...more, stop: result.stop ?? null }, () => renderWave(project, result));
 }
 
-async function watched(project: Project, options: WaveOptions): Promise<WaveResult> {
+export async function watched(project: Project, options: WaveOptions): Promise<WaveResult> {
   if (reviveWatchdog(process.argv[1] ?? '')) printAside("The watchdog's heartbeat was stale, so it was started again.");
   const view = new LiveView();
   try {

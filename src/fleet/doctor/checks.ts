@@ -1,4 +1,5 @@
 // What doctor asks of the repository: whether its checks could tell good work from bad.
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkBaseline } from '../../judge/baseline.ts';
@@ -10,6 +11,7 @@ import { editTree, type GitEntry, readFileAt, writeBlobs } from '../../kernel/gi
 import { POLICY_FILE, type Policy } from '../../kernel/policy/policy.ts';
 import { KEYRING_FOLDER } from '../../kernel/receipts/keyring.ts';
 import { findTarget } from '../../kernel/target.ts';
+import { acceptedFailures } from '../accepted.ts';
 import { failed, ok, type Remark, type Result, warning } from './finding.ts';
 
 /** The target as it would be with the checkout's assay.toml, so that a policy can be tried before it is committed. */
@@ -18,7 +20,8 @@ export async function examinePolicy(repository: Repository | undefined, policy: 
   const working = readIfPresent(join(repository.root, POLICY_FILE));
   if (!working) return failed(`This checkout has no ${POLICY_FILE}.`, 'Run `assay init`.');
   if (policy.check.length === 0) {
-    return warning(`${POLICY_FILE} has no check. Modules and pipelines need none.`, 'For tasks, add a [[check]].');
+    const hint = 'Add a [[check]]. Only modules and pipelines can do without one.';
+    return failed(`${POLICY_FILE} has no check, so no task could be judged.`, hint);
   }
   const { branch, tip } = await findTarget(repository, policy.target);
   const committed = await readFileAt(repository, tip, POLICY_FILE);
@@ -48,13 +51,25 @@ async function withFiles(repository: Repository, parent: CommitId, paths: string
 }
 
 export async function examineBaseline(base: CommitId, context: JudgeContext): Promise<Remark> {
-  const { reasons, failing, checks } = await checkBaseline(base, context);
+  const { reasons, failing, unknown, checks, hasTests } = await checkBaseline(base, context);
   if (reasons.length > 0) return { ...failed('No work could be judged against the target as it is.'), reasons };
   const summary = checks
     .map(({ name, kind, passed }) => (kind === 'exit-code' ? `${name}: by exit code` : `${name}: ${passed} passed`))
     .join('; ');
-  if (failing.length === 0) return ok(summary);
-  return warning(summary, `These fail already, and block nothing:\n${failing.join('\n')}`);
+  const accepted = acceptedFailures(context.project);
+  const open = unknown.filter(({ test }) => !accepted.includes(test)).map(({ test, cause }) => `${test}: ${cause}`);
+  const advice =
+    open.length > 0
+      ? `These fail, so work that may bear on them will wait for you. Mend them, or run \`assay accept\`:\n${open.join('\n')}`
+      : failing.length > 0
+        ? `These fail, and you have accepted that:\n${failing.join('\n')}`
+        : undefined;
+  const suites = checks.filter(({ kind }) => kind === 'in-process');
+  if (hasTests && (suites.length > 0 ? suites : checks).every(({ passed }) => passed === 0)) {
+    const hint = advice ?? 'The checks skip every test, or collect none. Does the sandbox lack what they need?';
+    return failed(`No test passes on the target, so none could tell good work from bad (${summary}).`, hint);
+  }
+  return advice ? warning(summary, advice) : ok(summary);
 }
 
 export async function examineCanary(base: CommitId, context: JudgeContext): Promise<Remark> {

@@ -10,6 +10,7 @@ import { type Outcome, outcomeOf, type Reason } from '../../kernel/reason.ts';
 import { verifyCommit } from '../../kernel/receipts/commit.ts';
 import { logKeyring, trustedBranch } from '../../kernel/receipts/trust.ts';
 import { openSandbox } from '../../sandbox/open.ts';
+import { acceptedOn } from '../accepted.ts';
 import { branchOf, checkBranchRules, type Update } from './branch-rules.ts';
 import { findPushedSecrets } from './pushed-secrets.ts';
 
@@ -118,7 +119,9 @@ async function judgeBranch(
     return { receipt: 'no-check', reasons: reasons.gates };
   }
   const sandbox = await openSandbox(context.project, policy);
-  return { receipt: 'signed', reasons: (await judgeCommit({ commit, base }, { ...context, sandbox })).reasons };
+  const judging = { ...context, sandbox };
+  const { reasons } = await judgeCommit({ commit, base }, judging, await acceptedOn(base, judging));
+  return { receipt: 'signed', reasons };
 }
 
 /** Whether trusted receipts admit every step from the base to the commit, as they do for tasks that landed. */

@@ -1,3 +1,4 @@
+import { failureIn } from '../../judge/steps/still-failing.ts';
 import type { JudgeContext, Verdict } from '../../judge/verdict.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { withLock } from '../../kernel/locks.ts';
@@ -5,13 +6,14 @@ import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import { forAgent, type Reason, refusal } from '../../kernel/reason.ts';
 import type { Target } from '../../kernel/target.ts';
+import { forgetMended } from '../accepted.ts';
 import { recordFlakes } from '../incidents/record.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { type Admission, admissionOf, idOf } from './admission.ts';
 import type { Move } from './branch.ts';
 import { block, sendBack } from './setbacks.ts';
 import { settleLandings } from './settle.ts';
-import { judgeStack, type Stack, stackUp } from './stack.ts';
+import { judgeStack, type Stack, stackUp, topOf } from './stack.ts';
 
 const MAX_BATCH = 32;
 
@@ -95,10 +97,17 @@ export async function judgeAndShip(
   if (verdict.outcome === 'error') throw cannotJudge(verdict.reasons);
   recordFlakes(project, { task: idOf(first), attempt: first.attempt.number }, verdict);
   const move = verdict.outcome === 'admitted' ? await ship(ground, stack, verdict) : undefined;
-  if (move?.kind === 'moved') return { again, halve: [] };
+  if (move?.kind === 'moved') {
+    const failing = verdict.evidence.checks.flatMap(({ failedOnBase = [] }) => failedOnBase);
+    await forgetMended(project, topOf(stack).commit, failing);
+    return { again, halve: [] };
+  }
   if (move?.kind === 'target-moved') return { again: [...stacked.map(idOf), ...again], halve: [] };
   if (stacked.length > 1) return { again, halve: stacked.map(idOf) };
   if (move) block(project, first, move.why);
+  // What fails on the target itself is for the user to accept, and no reason to pay the agent again.
+  else if (verdict.reasons.every(failureIn))
+    block(project, first, verdict.reasons.map(({ message }) => message).join(' '));
   else sendBack(project, first, first.submission.base === ground.tip ? 'broken' : 'red', [], verdict.reasons);
   return { again, halve: [] };
 }

@@ -10,6 +10,7 @@ import { POLICY_FILE, type Policy } from '../../kernel/policy/policy.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import { outcomeOf, type Reason } from '../../kernel/reason.ts';
 import type { CommitFacts } from '../../kernel/receipts/commit.ts';
+import { acceptedOn } from '../accepted.ts';
 import { type Admission, commitMessage, factsOf } from './admission.ts';
 import { replay } from './replay.ts';
 
@@ -76,12 +77,13 @@ export async function judgeStack(stack: Stack, policy: Policy, context: JudgeCon
   }
   const submissions = layers.map(({ admission }) => admission.submission);
   const waived = layers.flatMap(({ admission }) => admission.approved.map(({ reason }) => reason));
-  return judgeBatch({ base, tip: top.tree, submissions, waived }, context);
+  return judgeBatch({ base, tip: top.tree, submissions, waived, accepted: await acceptedOn(base, context) }, context);
 }
 
 /** The whole verdict again, less what a person has approved already. */
 async function judgeAnew({ admission, tree }: Layer, base: CommitId, context: JudgeContext): Promise<Verdict> {
-  const verdict = await judge({ ...admission.submission, base, candidate: tree }, context);
+  const accepted = await acceptedOn(base, context);
+  const verdict = await judge({ ...admission.submission, base, candidate: tree, accepted }, context);
   const isApproved = ({ outcome, code, message, where, fingerprints }: Reason) =>
     outcome === 'needs-approval' &&
     admission.approved.some(({ reason }) =>

@@ -1,6 +1,9 @@
 // What a person can do to a task. Each reads its state and records the change in one step.
+import { failureIn } from '../../judge/steps/still-failing.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { type Project, whoIsAsking } from '../../kernel/project.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import { acceptedFailures, recordAccepted } from '../accepted.ts';
 import { withLandingsSettled } from '../queue/settle.ts';
 import { Backlog } from './backlog.ts';
 import type { TaskEvent } from './events.ts';
@@ -14,8 +17,30 @@ export async function approveTask(project: Project, id: string, attempt?: number
     if (attempt !== undefined && attempt !== latest) {
       throw new AssayError('wrong-state', `Task ${id} has moved on to attempt ${latest}.`, { exitCode: 1 });
     }
-    return change(project, 'approved', ['needs-approval'], { type: 'task.approved', task: id, by });
+    const task = change(project, 'approved', ['needs-approval'], { type: 'task.approved', task: id, by });
+    const failures = reasonsOf(project, task).flatMap((reason) => failureIn(reason) ?? []);
+    const base = task.attempts.at(-1)?.base;
+    if (base && failures.length > 0) {
+      recordAccepted(project, failures, base, by);
+      freeWaitingTasks(project, by);
+    }
+    return task;
   });
+}
+
+/** Approves each task that waits only for failures which are accepted by now, and returns their ids. */
+export function freeWaitingTasks(project: Project, by: string): string[] {
+  const backlog = new Backlog(project);
+  const accepted = new Set<string | undefined>(acceptedFailures(project));
+  return backlog
+    .inState('needs-approval')
+    .filter((task) => reasonsOf(project, task).every((reason) => accepted.has(failureIn(reason))))
+    .map(({ id }) => backlog.record({ type: 'task.approved', task: id, by }).id);
+}
+
+function reasonsOf({ store }: Project, { attempts }: Task): Reason[] {
+  const verdict = attempts.at(-1)?.judged?.verdict;
+  return verdict ? store.getJson(verdict).reasons : [];
 }
 
 export function retryTask(project: Project, id: string, note?: string): Promise<Task> {

@@ -8,6 +8,7 @@ import { diffTrees } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
+import { acceptedOn } from '../accepted.ts';
 import { recordIncident } from '../incidents/record.ts';
 import type { Job } from '../lanes/assign.ts';
 import { runLane } from '../lanes/lane.ts';
@@ -72,7 +73,7 @@ async function verdictOn(job: Job, snapshot: Snapshot): Promise<Verdict> {
   const submission = await submissionOf(context.project, task, attempt, snapshot);
   const armed = { ...context, credentials: credentialsOf(job) };
   if (attempt.stage === 'spec') return judgeSpec(submission, armed);
-  const verdict = await judge(submission, armed);
+  const verdict = await judge({ ...submission, accepted: await acceptedOn(attempt.base, context) }, armed);
   const touched = await touchedSpec(job, snapshot, Object.keys(submission.tests));
   if (touched.length === 0 || verdict.outcome === 'error') return verdict;
   return { ...verdict, outcome: 'refused', reasons: [...touched, ...verdict.reasons] };

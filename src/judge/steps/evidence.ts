@@ -66,7 +66,10 @@ export function checkEvidence(lab: Lab, results: Results, baseline: Results): Ch
       const kind = pipeline ? 'cross-process' : 'exit-code';
       return [{ name, runner: pipeline ? 'pipeline' : 'exit-code', kind, passed, failed: 1 - passed, skipped: 0 }];
     }
-    const failed = run.tests.filter((test) => test.status === 'failed' && baseline.statusOf(test) === 'failed');
+    const failed = [
+      ...run.faults.filter(({ file }) => file && baseline.faults.some((fault) => fault.file === file)),
+      ...run.tests.filter((test) => test.status === 'failed' && baseline.statusOf(test) === 'failed'),
+    ];
     const flaky = run.tests.filter((test) => test.flaky);
     return [
       {

@@ -1,6 +1,6 @@
 import { matchGlobs } from '../../kernel/globs.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
-import { labelOf } from '../run/results.ts';
+import { type Fault, labelOf, type Run, type Test } from '../run/results.ts';
 
 const plain = (name: string) => name.replaceAll(' > ', '::');
 
@@ -15,4 +15,17 @@ export function knownFailures({ tests }: Policy): (failure: { file: string; name
 
 export function isKnownCheck({ tests }: Policy, check: string): boolean {
   return tests.known_failures.includes(check);
+}
+
+export function failuresIn(runs: Run[]): (Test | Fault)[] {
+  return runs.flatMap((run) => [...run.faults, ...run.tests.filter((test) => test.status === 'failed')]);
+}
+
+/** The failures that `known_failures` names neither themselves nor by their check. */
+export function unknownFailures(policy: Policy, runs: Run[]): (Test | Fault)[] {
+  const isKnown = knownFailures(policy);
+  // A new project's runner may fail for want of any test, and names none.
+  return failuresIn(runs).filter(
+    (failure) => labelOf(failure) !== '' && !isKnown(failure) && !isKnownCheck(policy, failure.check),
+  );
 }

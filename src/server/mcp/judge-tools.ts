@@ -1,8 +1,9 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import * as z from 'zod/mini';
 import { judgeExtensions } from '../../compose.ts';
+import { acceptedOn } from '../../fleet/accepted.ts';
 import { recordFindings } from '../../fleet/incidents/record.ts';
-import { policyAt } from '../../kernel/policy/policy.ts';
+import { heldoutPaths, policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { forAgent } from '../../kernel/reason.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
@@ -55,14 +56,21 @@ export function addJudgeTools(server: McpServer, project: Project, folder: strin
 }
 
 async function judgeRevision(project: Project, revision: string | undefined, call: Call): Promise<object> {
-  const { findPair, judgeCommit } = await import('../../judge/commit.ts');
+  const { findPair, judgeCommit, LEFT_OUT, uncommittedBeside } = await import('../../judge/commit.ts');
   const { openSandbox } = await import('../../sandbox/open.ts');
   const repository = requireRepository(project);
   const pair = await findPair(repository, revision);
-  const sandbox = await openSandbox(project, await policyAt(repository, pair.base));
+  const policy = await policyAt(repository, pair.base);
+  const sandbox = await openSandbox(project, policy);
   const context = { project, sandbox, extensions: judgeExtensions, signal: call.signal, onStep: call.progress };
-  const verdict = await judgeCommit(pair, context);
+  const edits = await uncommittedBeside(repository, pair.commit);
+  const verdict = await judgeCommit(pair, context, await acceptedOn(pair.base, context));
   recordFindings(project, { commit: pair.commit, evidence: project.store.putJson(verdict) }, verdict);
   const { outcome, reasons, evidence } = verdict;
-  return { ...pair, verdict: outcome, reasons: forAgent(reasons), evidence: withoutHeldout(evidence) };
+  const isHeldout = heldoutPaths(policy);
+  const leftOut = {
+    uncommitted: edits.filter((path) => !isHeldout(path)),
+    ...(edits.length > 0 && { note: LEFT_OUT }),
+  };
+  return { ...pair, verdict: outcome, ...leftOut, reasons: forAgent(reasons), evidence: withoutHeldout(evidence) };
 }

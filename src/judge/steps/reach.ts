@@ -1,0 +1,93 @@
+// Whether a change can be shown to lie out of a failing test's reach. Where in doubt, it does not.
+import { posix } from 'node:path';
+import type { TreeId } from '../../kernel/git/repository.ts';
+import { splitRecords } from '../../kernel/git/run.ts';
+import type { Change } from '../../kernel/git/trees.ts';
+import { POLICY_FILE } from '../../kernel/policy/policy.ts';
+import type { SyntaxNode } from '../../kernel/syntax.ts';
+import { isDocumentation } from '../change/documentation.ts';
+import { keyOf, statementsIn } from '../change/edits/item.ts';
+import { readSyntax } from '../change/edits/outline.ts';
+import type { Lab } from '../run/lab.ts';
+
+const FUNCTION = /^(function_definition|(generator_)?function(_declaration|_expression)?|arrow_function)$/;
+/** A language calls these itself, and no code need name them. */
+const CALLED_UNNAMED = /^(init|main|then|__\w+__)$/;
+/** Lines move, and addresses and times vary, from run to run. */
+const INCIDENTAL = /0x[0-9a-f]+|:\d+(:\d+)?(?=[:)\s]|$)|\bline \d+|\b[\d.]+ ?m?s\b|pytest-\d+/g;
+
+interface Statement {
+  key: string;
+  text: string;
+  /** Set where it only defines a function. */
+  name?: string;
+}
+
+export function failsAlike(before = '', after = ''): boolean {
+  return before.replace(INCIDENTAL, '') === after.replace(INCIDENTAL, '');
+}
+
+/**
+ * Tells, for a test's file, whether the change only alters or adds plain top-level functions which neither that file,
+ * nor a test helper, nor any other product code names.
+ */
+export async function outOfReach(lab: Lab, tree: TreeId, changes: Change[]): Promise<(file: string) => boolean> {
+  const paths = changes.map(({ path }) => path).filter((path) => !lab.isTest(path) && !isDocumentation(path));
+  const [before, after] = await Promise.all([lab.read({ git: lab.tree }, paths), lab.read({ git: tree }, paths)]);
+  const [names, untouched]: [string[], string[]] = [[], []];
+  for (const path of paths) {
+    const [old, now] = [await statementsOf(path, before.get(path) ?? ''), await statementsOf(path, after.get(path))];
+    if (!old || !now) return () => false;
+    const oldKeys = new Set(old.map(({ key }) => key));
+    const own = new Set(now.flatMap(({ key, name }) => (name && !oldKeys.has(key) ? name : [])));
+    const rest = (statements: Statement[]) => statements.filter(({ name = '' }) => !own.has(name));
+    const keys = (statements: Statement[]) => rest(statements).map(({ key }) => key);
+    if (keys(old).join() !== keys(now).join()) return () => false;
+    names.push(...own);
+    untouched.push(...rest(now).map(({ text }) => text));
+  }
+  const words = new Set(untouched.flatMap((text) => text.split(/[^\p{ID_Continue}$]+/u)));
+  const naming = await filesNaming(lab, tree, names);
+  const isProduct = (path: string) => !isDocumentation(path) && path !== POLICY_FILE && !paths.includes(path);
+  const isTestsOwn = (path: string) => lab.testFiles.has(path) && lab.isTest(path);
+  if (names.some((name) => words.has(name)) || naming.some((path) => isProduct(path) && !isTestsOwn(path))) {
+    return () => false;
+  }
+  // One test file may borrow a helper from another.
+  const stems = naming.filter(isTestsOwn).map((path) => posix.parse(path).name);
+  const reaching = new Set([...naming, ...(await filesNaming(lab, tree, stems))]);
+  const listing = await lab.list(tree);
+  return (file) => listing.has(file) && !reaching.has(file);
+}
+
+async function statementsOf(path: string, source: string | undefined): Promise<Statement[] | undefined> {
+  if (source === undefined) return undefined;
+  return readSyntax(path, source, (root) =>
+    root.hasError
+      ? undefined
+      : statementsIn(root).map((node) => ({ key: keyOf(node), text: node.text, name: functionIn(node) })),
+  );
+}
+
+/** The name of the one function that a statement defines, if nothing of it runs as the file loads. */
+function functionIn(node: SyntaxNode | null | undefined): string | undefined {
+  if (node?.type === 'export_statement') {
+    return node.children.some(({ type }) => type === 'default') ? undefined : functionIn(node.firstNamedChild);
+  }
+  if (node?.type === 'lexical_declaration')
+    return node.namedChildCount === 1 ? functionIn(node.firstNamedChild) : undefined;
+  const value = node?.type === 'variable_declarator' ? node.childForFieldName('value') : node;
+  if (!value || !FUNCTION.test(value.type)) return undefined;
+  // Python works out defaults and annotations at once.
+  const head = ['parameters', 'return_type'].map((field) => value.childForFieldName(field));
+  if (head.some((part) => part?.descendantsOfType('call').length)) return undefined;
+  const name = node?.childForFieldName('name');
+  return name?.type === 'identifier' && !CALLED_UNNAMED.test(name.text) ? name.text : undefined;
+}
+
+async function filesNaming({ repository }: Lab, tree: TreeId, words: string[]): Promise<string[]> {
+  if (words.length === 0) return [];
+  const ask = ['grep', '--no-color', '--full-name', '-lzwF', '-f', '-', tree];
+  const found = await repository.git(ask, { input: words.join('\n'), allow: [1] });
+  return splitRecords(found).map((record) => record.slice(tree.length + 1));
+}

@@ -1,18 +1,12 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { openAgent } from '../../src/agents/open.ts';
 import { eventStream, KEY, scriptedModel, TOKENS } from '../support/model.ts';
-import { Rig, writeFiles } from '../support/rig.ts';
-import { becomeUser, policyOf, runInLane } from './lane.ts';
+import { Rig } from '../support/rig.ts';
+import { runInLane } from './lane.ts';
 
 const RESET = 4_000_000_000;
 const UNTIL = new Date(RESET * 1000).toISOString();
-const jwt = (exp) => `header.${Buffer.from(JSON.stringify({ exp })).toString('base64url')}.${KEY}`;
-const savedLogins = (expires) => ({
-  '.claude/.credentials.json': JSON.stringify({ claudeAiOauth: { accessToken: KEY, expiresAt: expires * 1000 } }),
-  '.codex/auth.json': JSON.stringify({ tokens: { access_token: jwt(expires), account_id: 'account-1' } }),
-});
 
 const server = { command: 'touch', args: ['/workspace/ran'] };
 const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'touch /workspace/ran' }] }] };
@@ -34,21 +28,22 @@ describe.each([
     agent: 'claude',
     model: 'claude-sonnet-4-5',
     action: 'Bash',
+    credentials: { CLAUDE_CODE_OAUTH_TOKEN: KEY },
     headers: { authorization: `Bearer ${KEY}`, 'anthropic-beta': expect.stringContaining('oauth') },
   },
   {
     agent: 'codex',
     model: 'gpt-5.1-codex',
     action: 'Run',
-    headers: { authorization: `Bearer ${jwt(RESET)}`, 'chatgpt-account-id': 'account-1' },
+    credentials: { CODEX_API_KEY: KEY },
+    headers: { authorization: `Bearer ${KEY}` },
   },
-])('$agent', ({ agent, model: name, action, headers }) => {
-  test("works on a subscription, without the repository's hooks and servers", async () => {
+])('$agent', ({ agent, model: name, action, credentials, headers }) => {
+  test("works on an exported token, without the repository's hooks and servers", async () => {
     const rig = Rig.repo(HOOKS_AND_SERVERS);
-    writeFiles(rig.env.HOME, savedLogins(RESET));
     const model = await scriptedModel({ commands: ['echo fixed | tee note'], says: 'It is fixed.' });
     const toml = `agent = "second"\n[agents.second]\nkind = "${agent}"\nmodel = "${name}"`;
-    const result = await runInLane(rig, toml, { env: model.env(rig, {}) });
+    const result = await runInLane(rig, toml, { env: model.env(rig, credentials) });
 
     expect(result).toMatchObject({ ending: { kind: 'finished' }, claim: 'It is fixed.', model: name });
     expect(result.usage).toMatchObject({ inputTokens: 2 * TOKENS.input, outputTokens: 2 * TOKENS.output });
@@ -58,18 +53,6 @@ describe.each([
     expect(existsSync(join(rig.dir, 'ran'))).toBe(false);
     expect(model.requests[0].headers).toMatchObject(headers);
     expect(model.requests[0].body).toContain('Do the work.');
-  });
-
-  test('is refused with no login, an expired one, or one that the policy would send elsewhere', async () => {
-    const rig = new Rig();
-    const model = await scriptedModel();
-    becomeUser(rig, model.env(rig, {}));
-    expect(() => openAgent(policyOf(''), agent)).toThrow('has no credential');
-    writeFiles(rig.env.HOME, savedLogins(1));
-    expect(() => openAgent(policyOf(''), agent)).toThrow('has expired');
-    writeFiles(rig.env.HOME, savedLogins(RESET));
-    expect(openAgent(policyOf(''), agent).login).toContain(rig.env.HOME);
-    expect(openAgent(policyOf(`[agents.${agent}]\nbase_url = "${model.url}"`), agent).credentials()).toEqual([]);
   });
 
   test('ends at the first rate limit, and says until when', async () => {

@@ -110,7 +110,7 @@ test('a wave that could not land says why before any agent runs', async () => {
   // Only the test's own gh is on this PATH, ahead of any that the machine has.
   const bin = fleet.folder('bin', { gh: '#!/bin/sh\nexit 1\n' });
   chmodSync(join(bin, 'gh'), 0o755);
-  expect((await failure({ GH_TOKEN: '', PATH: `${bin}:${fleet.env.PATH}` })).code).toBe('no-github-token');
+  expect((await failure({ GH_ENTERPRISE_TOKEN: '', PATH: `${bin}:${fleet.env.PATH}` })).code).toBe('no-github-token');
   expect((await failure({ GITHUB_API_URL: '' })).message).toBe('The remote origin is not on github.com.');
   commitLand('');
   expect((await failure()).message).toContain('must name where to push');
@@ -127,17 +127,17 @@ test('a wave that could not land says why before any agent runs', async () => {
   expect(api.calls).toEqual([]);
 });
 
-test("the token is gh's for the API's own host where GH_TOKEN is not set, and a wrong one is named", async () => {
+test("the token is gh's for the API's own host where GH_ENTERPRISE_TOKEN is not set, and a wrong one is named", async () => {
   const { fleet, forge, api } = await team({ run: 'true', land: STEPWISE });
   await fleet.add({ a: 'touch a' });
-  fleet.env.GH_TOKEN = 'wrong-token';
+  fleet.env.GH_ENTERPRISE_TOKEN = 'wrong-token';
   const [task] = (await fleet.json('wave')).tasks;
   expect(task.why).toBe('GitHub answered 401: Bad credentials. Check that your token may use acme/widgets.');
 
   const asked = `auth token --hostname ${new URL(api.url).host}`;
   const bin = fleet.folder('bin', { gh: `#!/bin/sh\n[ "$*" = "${asked}" ] && echo ${TOKEN}\n` });
   chmodSync(join(bin, 'gh'), 0o755);
-  await fleet.start(['wave'], { env: { GH_TOKEN: '', PATH: `${bin}:${fleet.env.PATH}` } }).done;
+  await fleet.start(['wave'], { env: { GH_ENTERPRISE_TOKEN: '', PATH: `${bin}:${fleet.env.PATH}` } }).done;
   expect(forge.pulls).toHaveLength(1);
   expect((await fleet.ok('task', 'cancel', 'a')).stdout).toContain('Pull request #1 stays open.');
 });

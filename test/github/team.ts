@@ -18,7 +18,7 @@ export async function team({ land = '', run, ...options } = { run: 'true' }) {
 export async function connect(fleet) {
   const forge = new Forge(join(fleet.base, 'acme/widgets.git'), fleet.env);
   const api = await serve(forge);
-  Object.assign(fleet.env, { GITHUB_API_URL: api.url, GH_TOKEN: TOKEN });
+  Object.assign(fleet.env, { GITHUB_API_URL: api.url, GH_ENTERPRISE_TOKEN: TOKEN });
   fleet.git('remote', 'add', 'origin', forge.dir);
   fleet.git('push', '-q', '--set-upstream', 'origin', 'main');
 

@@ -50,16 +50,20 @@ export function fromVariable(variable: string, headersOf: Api['keyHeaders']): Cr
 
 export function openAccount(name: string, api: Api, settings: AgentSettings, logins: Logins): Account {
   const { base_url, key_env } = settings;
-  // A saved login was not made for this repository, so its policy may not send it elsewhere.
-  const credential = key_env
-    ? fromVariable(key_env, api.keyHeaders)
-    : (logins.fromEnvironment() ?? (base_url ? undefined : logins.saved?.()));
-  if (!credential && (key_env || !base_url)) {
-    throw new AssayError('no-credential', `The agent "${name}" has no credential.`, {
-      hint: key_env ? `Set ${key_env}.` : logins.hint,
-    });
-  }
-  return { api, address: base_url ?? addressIn(api.addressVariable) ?? credential?.address ?? api.address, credential };
+  const address = base_url ?? addressIn(api.addressVariable);
+  const isElsewhere = address !== undefined && new URL(address).origin !== new URL(api.address).origin;
+  const exported = key_env ? fromVariable(key_env, api.keyHeaders) : logins.fromEnvironment();
+  // Only the user's own variable for the address pairs a subscription with another host.
+  const isUnpaired = exported?.subscription && base_url && isElsewhere;
+  if (exported && !isUnpaired) return { api, address: address ?? api.address, credential: exported };
+  // A saved login goes to the host that issued it, and to no other.
+  const saved = key_env || isElsewhere ? undefined : logins.saved?.();
+  if (saved) return { api, address: saved.address ?? api.address, credential: saved };
+  if (base_url && !key_env) return { api, address: base_url };
+  const redirected = `Set ${api.keyVariable} for the server in ${api.addressVariable}, or unset that: a saved login is never sent there.`;
+  throw new AssayError('no-credential', `The agent "${name}" has no credential.`, {
+    hint: key_env ? `Set ${key_env}.` : isElsewhere && logins.saved ? redirected : logins.hint,
+  });
 }
 
 /** Points a client of this API at the proxy. */

@@ -47,17 +47,22 @@ function requireSafe(api: string): string {
 
 async function tokenFor(api: string): Promise<string> {
   const host = new URL(api).host.replace(/^api\.(?=github\.com$|.*\.ghe\.com$)/, '');
-  const token = process.env.GH_TOKEN?.trim() || (await askGh(host));
+  // GH_TOKEN is github.com's, and whoever runs another host could use it there.
+  const variable = host === 'github.com' ? 'GH_TOKEN' : 'GH_ENTERPRISE_TOKEN';
+  const token = process.env[variable]?.trim() || (await askGh(host));
   // An HTTP library that refuses a header quotes it.
   if (/^[!-~]+$/.test(token)) return token;
   throw new AssayError('no-github-token', `There is no usable token for ${host}.`, {
-    hint: `Set GH_TOKEN, or run \`gh auth login --hostname ${host}\`.`,
+    hint: `Set ${variable}, or run \`gh auth login --hostname ${host}\`.`,
   });
 }
 
 async function askGh(host: string): Promise<string> {
+  // gh would answer with either of these for a host under ghe.com.
+  const { GH_TOKEN, GITHUB_TOKEN, ...rest } = process.env;
+  const env = host === 'github.com' ? process.env : rest;
   // Not in the checkout, where a relative PATH could find a program that an agent wrote.
-  const options = { cwd: homedir(), signal: timeLimit(30) };
+  const options = { cwd: homedir(), env, signal: timeLimit(30) };
   return promisify(execFile)('gh', ['auth', 'token', '--hostname', host], options).then(
     ({ stdout }) => stdout.trim(),
     () => '',

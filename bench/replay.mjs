@@ -36,6 +36,7 @@ function replay(commit) {
   writeFileSync(join(cwd, '.replay.patch'), git('diff', '--binary', `${commit}^`, commit));
   git('add', '--force', '.replay.patch');
   git('commit', '-qm', 'Lay out the patch');
+  assay('trust');
   assay('do', 'Replay', '--id', commit, '--agent', 'patch', '--attempts', '1', '--proof', proofFor(commit));
   return JSON.parse(assay('task', 'show', commit, '--json').stdout);
 }

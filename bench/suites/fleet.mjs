@@ -36,6 +36,7 @@ const PYTEST = {
 function initialised(files) {
   const dir = repository(files);
   run(assay('init'), dir);
+  run(assay('trust'), dir);
   run(['sh', '-c', 'git add -A && git commit -q -m Key'], dir);
   return dir;
 }

@@ -27,6 +27,7 @@ function project(files) {
     ...Object.fromEntries(tests),
   });
   run(assay('init'), dir);
+  run(assay('trust'), dir);
   run(['sh', '-c', 'git add -A && git commit -q --allow-empty -m Keys && git commit -q --allow-empty -m Empty'], dir);
   // An empty change is refused as soon as the baseline is known.
   run(['sh', '-c', '"$@"; test $? = 1', 'sh', ...assay('judge')], dir);

@@ -1,7 +1,7 @@
 import { AssayError } from '../kernel/errors.ts';
 import { type AgentSettings, NATIVE_AGENTS, type NativeName } from '../kernel/policy/agents.ts';
-import type { Policy } from '../kernel/policy/policy.ts';
 import { didYouMean } from '../kernel/suggest.ts';
+import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
 import type { Adapter } from './adapter.ts';
 import type { Agent } from './agent.ts';
 import { claudeAdapter } from './claude/claude.ts';
@@ -17,10 +17,8 @@ const NATIVE = {
   codex: { adapter: codexAdapter, npmPackage: '@openai/codex' },
 } satisfies Record<NativeName, object>;
 
-type AgentPolicy = Pick<Policy, 'agent' | 'agents' | 'sandbox' | 'image'>;
-
 /** Throws for an unknown name, a missing program or a missing credential, before anything is paid. */
-export function openAgent(policy: AgentPolicy, name: string = policy.agent): Agent {
+export function openAgent(policy: TrustedPolicy, name: string = policy.agent): Agent {
   const settings = (Object.hasOwn(policy.agents, name) && policy.agents[name]) || { hosts: [], env: [] };
   const adapter = adapterFor(policy, name, settings);
   const env = handedVariables(name, settings.env);
@@ -41,7 +39,7 @@ export function openAgent(policy: AgentPolicy, name: string = policy.agent): Age
   };
 }
 
-function adapterFor(policy: AgentPolicy, name: string, settings: AgentSettings): Adapter {
+function adapterFor(policy: TrustedPolicy, name: string, settings: AgentSettings): Adapter {
   if (settings.command) {
     requireProgram(policy, name, settings.command, 'Install it');
     return commandAdapter(name, settings.command, settings);
@@ -52,7 +50,7 @@ function adapterFor(policy: AgentPolicy, name: string, settings: AgentSettings):
   return NATIVE[kind].adapter(name, settings);
 }
 
-function unknownAgent(policy: AgentPolicy, name: string): AssayError {
+function unknownAgent(policy: TrustedPolicy, name: string): AssayError {
   const define = `Give it a \`command\` under [agents.${name}] in assay.toml.`;
   const known = [...new Set([...NATIVE_AGENTS, ...Object.keys(policy.agents)])];
   if (known.includes(name))
@@ -62,7 +60,7 @@ function unknownAgent(policy: AgentPolicy, name: string): AssayError {
   });
 }
 
-function requireProgram(policy: AgentPolicy, name: string, command: string[], install: string): void {
+function requireProgram(policy: TrustedPolicy, name: string, command: string[], install: string): void {
   // A container runs the programs of its image.
   const missing = policy.image && policy.sandbox !== 'bubblewrap' ? undefined : missingProgram(command);
   if (missing === undefined) return;

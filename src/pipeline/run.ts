@@ -1,6 +1,7 @@
 import { workingPolicy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
+import { trusted } from '../kernel/trust/trusted.ts';
 import { openSandbox } from '../sandbox/open.ts';
 import { recordRun, type StoredRun } from './history.ts';
 import { makePlan } from './plan/make.ts';
@@ -17,6 +18,11 @@ export type PipelineRun = StoredRun & Transcript;
 export async function runPipeline(project: Project, source: string, options: RunOptions = {}): Promise<PipelineRun> {
   const policy = workingPolicy(project.root);
   const plan = await makePlan(source, options);
+  const asksForRepair = plan.stages.some(({ steps }) =>
+    steps.some(({ assertions }) => assertions.some(({ retries }) => retries > 0)),
+  );
+  // Asked now, and not once the nodes before it have had their effects.
+  if (asksForRepair && options.repair === undefined) trusted(project, policy);
   // A run that was killed may have left secrets in its nodes' scratch space.
   await sweepScratch();
   const setting = { project, policy, root: project.root, openSandbox: () => openSandbox(project, policy) };

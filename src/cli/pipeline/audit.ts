@@ -4,6 +4,7 @@ import { AssayError } from '../../kernel/errors.ts';
 import { decodeText, readNamedFile } from '../../kernel/files.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
+import { trusted } from '../../kernel/trust/trusted.ts';
 import { auditRun } from '../../pipeline/audit/audit.ts';
 import { findPipelineRun } from '../../pipeline/history.ts';
 import { OUTPUT_FILE } from '../../pipeline/run/folder.ts';
@@ -14,7 +15,8 @@ export async function audit(target: string | undefined, flags: Reporting & { mod
   const project = await Project.open();
   const name = target ?? OUTPUT_FILE;
   const log = logNamed(project, name);
-  const result = await auditRun(log, { name, model: flags.model ? findModel(workingPolicy(project.root)) : undefined });
+  const model = flags.model ? findModel(trusted(project, workingPolicy(project.root))) : undefined;
+  const result = await auditRun(log, { name, model });
   report(flags, result, () => printable(result.report));
   if (!result.consistent) process.exitCode = 1;
 }

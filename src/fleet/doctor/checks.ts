@@ -23,7 +23,7 @@ export async function examinePolicy(repository: Repository | undefined, policy: 
     const hint = 'Add a [[check]]. Only modules and pipelines can do without one.';
     return failed(`${POLICY_FILE} has no check, so no task could be judged.`, hint);
   }
-  const { branch, tip } = await findTarget(repository, policy.target);
+  const { branch, tip } = await findTarget(repository);
   const committed = await readFileAt(repository, tip, POLICY_FILE);
   // The checkout may have other line ends than the commit.
   const lines = (bytes: Buffer) => bytes.toString().replaceAll('\r\n', '\n');

@@ -1,7 +1,8 @@
 import type { JudgeContext } from '../../judge/verdict.ts';
 import { asAssayError } from '../../kernel/errors.ts';
-import { type Policy, workingPolicy } from '../../kernel/policy/policy.ts';
+import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
+import { type TrustedPolicy, trusted } from '../../kernel/trust/trusted.ts';
 import { examineBaseline, examineCanary, examinePolicy } from './checks.ts';
 import type { Finding, Result, Subject } from './finding.ts';
 import { examineAgent, examineGit, examineKey, examineSandbox } from './machine.ts';
@@ -25,8 +26,10 @@ export async function examine(folder: string, { onFinding, ...options }: Examina
 
   if (!(await step('git', examineGit)).holds) return findings;
   const project = await Project.open(folder);
-  const policy = validPolicy(project.root);
-  const { value: base } = await step('policy', () => examinePolicy(project.repository, workingPolicy(project.root)));
+  const policy = validPolicy(project);
+  const { value: base } = await step('policy', () =>
+    examinePolicy(project.repository, trusted(project, workingPolicy(project.root))),
+  );
   await step('key', () => examineKey(project));
   const { value: sandbox } = await step('sandbox', () => examineSandbox(project, policy, signal));
   if (policy?.check.length) await step('agent', () => examineAgent(policy, sandbox, signal));
@@ -38,10 +41,10 @@ export async function examine(folder: string, { onFinding, ...options }: Examina
   return findings;
 }
 
-/** What is wrong with an invalid one is the policy step's to say. */
-function validPolicy(root: string): Policy | undefined {
+/** What is wrong with an invalid or untrusted one is the policy step's to say. */
+function validPolicy(project: Project): TrustedPolicy | undefined {
   try {
-    return workingPolicy(root);
+    return trusted(project, workingPolicy(project.root));
   } catch {
     return undefined;
   }

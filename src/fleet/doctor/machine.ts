@@ -1,4 +1,5 @@
 // What doctor asks of the machine and of the user's own set-up.
+
 import { join } from 'node:path';
 import { openAgent } from '../../agents/open.ts';
 import { runGit } from '../../kernel/git/run.ts';
@@ -6,6 +7,7 @@ import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import { KEYRING_FOLDER, keyringIn } from '../../kernel/receipts/keyring.ts';
 import { findSigningKey } from '../../kernel/receipts/keys.ts';
+import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import { describeEnding, runToEnd, type Sandbox, succeeded } from '../../sandbox/sandbox.ts';
@@ -41,7 +43,7 @@ export async function examineSandbox(
     : failed(`A trial command ${describeEnding(ending)}.`, stderr.trim());
 }
 
-export async function examineAgent(policy: Policy, sandbox?: Sandbox, signal?: AbortSignal): Promise<Remark> {
+export async function examineAgent(policy: TrustedPolicy, sandbox?: Sandbox, signal?: AbortSignal): Promise<Remark> {
   const { name, login, versionCommand } = openAgent(policy);
   const using = login ? `, with ${login} (not tried, since that would call the provider)` : '';
   if (!sandbox || !versionCommand) return ok(name + using);

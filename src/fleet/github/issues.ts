@@ -1,6 +1,8 @@
 import { AssayError } from '../../kernel/errors.ts';
-import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { findPolicyAt, workingPolicy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
+import { findTarget } from '../../kernel/target.ts';
+import { trusted } from '../../kernel/trust/trusted.ts';
 import { addTasks, type NewTask } from '../tasks/add.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
@@ -25,7 +27,7 @@ export async function importIssues(
   signal?: AbortSignal,
 ): Promise<{ added: Task[]; known: Task[] }> {
   if (labels.some((label) => label.trim() === '')) throw new AssayError('usage', 'A label is empty.');
-  const access = await accessTo(requireRepository(project), workingPolicy(project.root).land.remote ?? 'origin');
+  const access = await accessTo(requireRepository(project), await remoteOf(project));
   const hub = await Hub.open(new Client(access), signal);
   const found = labels.length > 0 ? (await hub.issuesLabelled(labels)).filter((issue) => !issue.pull_request) : [];
   for (const number of numbers) found.push(await openIssue(hub, number));
@@ -42,6 +44,13 @@ export async function importIssues(
     prompt: `${title}\n\n${body ?? ''}`.replaceAll('\r\n', '\n').trim(),
   }));
   return { added: await addTasks(project, wanted), known };
+}
+
+/** The target's policy names it, so that a checked-out branch cannot choose whose issues become prompts. */
+async function remoteOf(project: Project): Promise<string> {
+  const repository = requireRepository(project);
+  const policy = (await findPolicyAt(repository, (await findTarget(repository)).tip)) ?? workingPolicy(project.root);
+  return trusted(project, policy).land.remote ?? 'origin';
 }
 
 async function openIssue(hub: Hub, number: number): Promise<Issue> {

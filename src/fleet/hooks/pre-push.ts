@@ -8,7 +8,8 @@ import { POLICY_FILE, type Policy, policyAt } from '../../kernel/policy/policy.t
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { type Outcome, outcomeOf, type Reason } from '../../kernel/reason.ts';
 import { verifyCommit } from '../../kernel/receipts/commit.ts';
-import { logKeyring, trustedBranch } from '../../kernel/receipts/trust.ts';
+import { logKeyring } from '../../kernel/receipts/trust.ts';
+import { targetName } from '../../kernel/target-name.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import { acceptedOn } from '../accepted.ts';
 import { branchOf, checkBranchRules, type Update } from './branch-rules.ts';
@@ -63,7 +64,7 @@ export async function judgePush(push: Push, context: Context): Promise<PushVerdi
 
 /** The remote's own target comes first: the local one may hold the very commits that are being pushed. */
 async function trustedTarget(repository: Repository, { remote, updates }: Push) {
-  const branch = await trustedBranch(repository, [`refs/remotes/${remote}/HEAD`, `refs/remotes/${remote}/main`]);
+  const branch = await targetName(repository, [`refs/remotes/${remote}/HEAD`, `refs/remotes/${remote}/main`]);
   const local = `refs/heads/${branch}`;
   const told = updates.find(({ ref }) => ref === local)?.from;
   for (const revision of [...(told ? [told] : []), `refs/remotes/${remote}/${branch}`, local]) {

@@ -3,7 +3,7 @@ import { boundsFor } from '../../agents/bounds.ts';
 import { NO_USAGE, usageSince } from '../../agents/usage.ts';
 import { provisionsFor } from '../../judge/provisions.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
-import type { Policy } from '../../kernel/policy/policy.ts';
+import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import type { Mount } from '../../sandbox/grant.ts';
 import { spentDayBudget } from '../spend.ts';
 import { Backlog } from '../tasks/backlog.ts';
@@ -13,7 +13,7 @@ import { type Attempt, currentRound, type Task, usageOf } from '../tasks/task.ts
 export interface Job {
   task: Task;
   attempt: Attempt;
-  policy: Policy;
+  policy: TrustedPolicy;
   context: JudgeContext;
   onAgentEvent(event: AgentEvent): void;
 }

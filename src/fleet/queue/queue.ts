@@ -2,10 +2,10 @@ import { failureIn } from '../../judge/steps/still-failing.ts';
 import type { JudgeContext, Verdict } from '../../judge/verdict.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { withLock } from '../../kernel/locks.ts';
-import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import { forAgent, type Reason, refusal } from '../../kernel/reason.ts';
 import type { Target } from '../../kernel/target.ts';
+import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import { forgetMended } from '../accepted.ts';
 import { recordFlakes } from '../incidents/record.ts';
 import { Backlog } from '../tasks/backlog.ts';
@@ -19,7 +19,7 @@ const MAX_BATCH = 32;
 
 /** The target as it is now, with its policy and a judge for it. */
 export interface Ground extends Target {
-  policy: Policy;
+  policy: TrustedPolicy;
   context: JudgeContext;
 }
 

@@ -1,10 +1,10 @@
 import type { Repository } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
 import { anchorLog } from '../../kernel/log/checkpoints.ts';
-import { policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { NOTES_REF } from '../../kernel/receipts/notes.ts';
 import { findTarget } from '../../kernel/target.ts';
+import { trustedPolicyAt } from '../../kernel/trust/trusted.ts';
 import { type LogSync, syncCheckpoints } from './checkpoints.ts';
 import { fetchReceipts, sendReceipts } from './receipts.ts';
 import { listRefs, remoteUrl, type Transfer } from './remote.ts';
@@ -21,7 +21,7 @@ export interface SyncReport {
 /** Sends and fetches receipts and signed checkpoints, which a plain push or fetch leaves behind. */
 export async function sync(project: Project, transfer?: Transfer): Promise<SyncReport> {
   const repository = requireRepository(project);
-  const { land } = await policyAt(repository, (await findTarget(repository)).tip);
+  const { land } = await trustedPolicyAt(project, (await findTarget(repository)).tip);
   const [remote, maySend] = [land.remote ?? 'origin', land.remote !== undefined];
   await remoteUrl(repository, remote);
   await anchorLog(project);

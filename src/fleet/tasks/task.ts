@@ -126,6 +126,8 @@ export interface Task {
   heldout?: Stored<Files>;
   /** The GitHub issue that the prompt came from. Anyone may have written it. */
   issue?: number;
+  /** The branch that it was made for. Absent where no branch had a policy yet. */
+  target?: string;
   state: TaskState;
   /** Why it is in this state, where the attempts do not say. */
   why?: string;

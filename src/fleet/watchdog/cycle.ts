@@ -6,6 +6,7 @@ import { Project, requireRepository } from '../../kernel/project.ts';
 import { registeredProjects } from '../../kernel/registry.ts';
 import { findTarget } from '../../kernel/target.ts';
 import { runningMs } from '../../kernel/timers.ts';
+import { trusted } from '../../kernel/trust/trusted.ts';
 import { collectGarbageIfDue } from '../gc.ts';
 import { haltOf } from '../halt.ts';
 import { recordIncident } from '../incidents/record.ts';
@@ -66,7 +67,7 @@ async function tend(project: Project): Promise<ProjectCycle> {
     backedUp,
     secrets,
     stalled,
-    sent: remote ? await sendOffsite(project, policy, remote, backups) : 0,
+    sent: remote ? await sendOffsite(project, trusted(project, policy), remote, backups) : 0,
   };
 }
 

@@ -7,6 +7,7 @@ import type { CommitId } from '../../kernel/git/repository.ts';
 import { blobIdOf, type ListedEntry, listTree, withoutPaths } from '../../kernel/git/trees.ts';
 import { findPolicyAt, heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
+import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import { pushRefs, remoteUrl } from '../sync/remote.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { filesOf } from '../tasks/contract.ts';
@@ -22,7 +23,7 @@ const SENT_REFS = 'refs/assay/sent/';
  */
 export async function sendOffsite(
   project: Project,
-  policy: Policy,
+  policy: TrustedPolicy,
   remote: string,
   backups: Backup[],
 ): Promise<number> {

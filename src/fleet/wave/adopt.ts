@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { AssayError } from '../../kernel/errors.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
-import { readFileAt } from '../../kernel/git/trees.ts';
 import { withLock } from '../../kernel/locks.ts';
-import { POLICY_FILE } from '../../kernel/policy/policy.ts';
+import { findPolicyAt, POLICY_FILE, workingPolicy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { KEYRING_FOLDER, keyringAt, publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { findTarget, type Target } from '../../kernel/target.ts';
+import { chooseTarget } from '../../kernel/target-name.ts';
+import { type TrustedPolicy, trustedPolicyAt } from '../../kernel/trust/trusted.ts';
 import type { PullQueue } from '../github/queue.ts';
 
 /**
@@ -33,6 +34,7 @@ export function adoptPolicy(project: Project): Promise<{ branch: string; pulls?:
       env: await repository.identity(),
       interactive: true,
     });
+    chooseTarget(repository, branch);
     return {
       branch,
       pulls: (await locatePolicy(project)).pulls,
@@ -43,10 +45,10 @@ export function adoptPolicy(project: Project): Promise<{ branch: string; pulls?:
   });
 }
 
-/** Throws unless the target or the working tree has a policy. In `pr` mode it fetches the target, and needs a token. */
+/** Throws unless the target or the working tree has a policy, and it is trusted. In `pr` mode it fetches the target, and needs a token. */
 export async function locatePolicy(
   project: Project,
-): Promise<{ target: Target; isCommitted: boolean; pulls?: PullQueue }> {
+): Promise<{ target: Target; policy: TrustedPolicy; isCommitted: boolean; pulls?: PullQueue }> {
   const repository = requireRepository(project);
   const notSetUp = new AssayError('no-policy', `This repository has no ${POLICY_FILE}.`, { hint: 'Run `assay init`.' });
   const isWritten = existsSync(join(project.root, POLICY_FILE));
@@ -54,12 +56,16 @@ export async function locatePolicy(
     throw isWritten ? error : notSetUp;
   });
   if (target.remote) {
+    // It is this clone's copy that names the remote.
+    await trustedPolicyAt(project, target.localTip);
     const pulls = await (await import('../github/queue.ts')).PullQueue.open(project, target.remote, target.branch);
-    return { target: await findTarget(repository, target.branch), isCommitted: true, pulls };
+    const fetched = await findTarget(repository, target.branch);
+    return { target: fetched, policy: await trustedPolicyAt(project, fetched.tip), isCommitted: true, pulls };
   }
-  const isCommitted = (await readFileAt(repository, target.tip, POLICY_FILE)) !== undefined;
-  if (!isCommitted && !isWritten) throw notSetUp;
-  return { target, isCommitted };
+  const committed = await findPolicyAt(repository, target.tip);
+  if (!committed && !isWritten) throw notSetUp;
+  const policy = await trustedPolicyAt(project, target.tip, committed ?? workingPolicy(project.root));
+  return { target, policy, isCommitted: committed !== undefined };
 }
 
 async function driftNotices(repository: Repository, target: Target): Promise<string[]> {

@@ -1,6 +1,6 @@
 import { openAgent } from '../../agents/open.ts';
-import { type Policy, policyAt, workingPolicy } from '../../kernel/policy/policy.ts';
-import { type Project, requireRepository } from '../../kernel/project.ts';
+import type { Project } from '../../kernel/project.ts';
+import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import { locatePolicy } from './adopt.ts';
 
@@ -12,7 +12,6 @@ export async function requireReady(project: Project, agent: string | undefined):
 }
 
 /** The policy that the next task would be judged by: the target's, or the working one that the first wave commits. */
-export async function nextPolicy(project: Project): Promise<Policy> {
-  const { target, isCommitted } = await locatePolicy(project);
-  return isCommitted ? policyAt(requireRepository(project), target.tip) : workingPolicy(project.root);
+export async function nextPolicy(project: Project): Promise<TrustedPolicy> {
+  return (await locatePolicy(project)).policy;
 }

@@ -1,9 +1,10 @@
 import type { Extensions, JudgeContext } from '../../judge/verdict.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
-import { type Policy, policyAt } from '../../kernel/policy/policy.ts';
+import type { Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { findTarget, type Target } from '../../kernel/target.ts';
+import { type TrustedPolicy, trustedPolicyAt } from '../../kernel/trust/trusted.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { PullQueue } from '../github/queue.ts';
@@ -17,7 +18,7 @@ export class Surveyor {
   readonly #branch: string;
   readonly #extensions: Extensions | undefined;
   readonly #sandboxes = new Map<string, Promise<Sandbox>>();
-  #last: { base: CommitId; policy: Policy } | undefined;
+  #last: { base: CommitId; policy: TrustedPolicy } | undefined;
 
   /** The branch is fixed for a wave's life, whatever the user checks out meanwhile. */
   constructor(project: Project, branch: string, extensions: Extensions | undefined, pulls?: PullQueue) {
@@ -39,8 +40,7 @@ export class Surveyor {
     base: CommitId,
     hooks: Pick<JudgeContext, 'signal' | 'onStep'>,
   ): Promise<Pick<Ground, 'policy' | 'context'>> {
-    const policy =
-      this.#last?.base === base ? this.#last.policy : await policyAt(requireRepository(this.#project), base);
+    const policy = this.#last?.base === base ? this.#last.policy : await trustedPolicyAt(this.#project, base);
     this.#last = { base, policy };
     const kind = `${policy.sandbox} ${policy.image}`;
     const sandbox = this.#sandboxes.get(kind) ?? openSandbox(this.#project, policy);

@@ -5,8 +5,6 @@ import { findTarget } from '../target.ts';
 import { type Keyring, keyringAt, keyringIn } from './keyring.ts';
 import { signingKeyPath } from './keys.ts';
 
-export { targetName as trustedBranch } from '../target-name.ts';
-
 /** The keys to verify with: the folder that the verifier named, else the target branch's. Never the working tree's. */
 export async function trustedKeyring(project: Project, folder?: string): Promise<Keyring> {
   if (folder !== undefined) {

@@ -6,6 +6,7 @@ import { AssayError } from '../../kernel/errors.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
+import { trusted } from '../../kernel/trust/trusted.ts';
 import { type Fault, faultOf } from '../fault.ts';
 import { type Checkout, digestsIn, writeArtifact } from '../ledger/checkout.ts';
 import { type Entry, Ledger } from '../ledger/ledger.ts';
@@ -64,7 +65,7 @@ interface Judgement {
 export async function fill(workspace: Workspace, name: string, options: FillOptions): Promise<Fill> {
   const { project } = workspace;
   const { attempts: budget = DEFAULT_ATTEMPTS, signal } = options;
-  const policy = workingPolicy(project.root);
+  const policy = trusted(project, workingPolicy(project.root));
   const isDaySpent = () => options.whyDayIsSpent(policy.limits);
   const why = isDaySpent();
   if (why) throw new AssayError('day-budget', why, { exitCode: 1 });

@@ -5,6 +5,7 @@ import { boundsFor } from '../../agents/bounds.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { Redactor } from '../../kernel/redact.ts';
 import { withScratch } from '../../kernel/scratch.ts';
+import { trusted } from '../../kernel/trust/trusted.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
 import { codeIn } from '../fences.ts';
 import { LIMITS } from '../limits.ts';
@@ -26,7 +27,7 @@ export async function repairerFor(run: Run): Promise<Repairer> {
   if (options.repair) return { name: 'handler', propose: options.repair };
   const agent = options.agent ?? policy.model?.agent;
   if (agent) return agentRepairer(run, agent);
-  const model = (await import('../../agents/model.ts')).requireModel(policy);
+  const model = (await import('../../agents/model.ts')).requireModel(trusted(run.project, policy));
   return {
     name: model.name,
     propose: async ({ prompt, signal }) => codeIn(await model.ask({ system: SYSTEM, prompt, signal })),
@@ -35,7 +36,7 @@ export async function repairerFor(run: Run): Promise<Repairer> {
 
 /** The agent works in a folder that holds the node's code and nothing else. */
 async function agentRepairer(run: Run, name: string): Promise<Repairer> {
-  const agent = (await import('../../agents/open.ts')).openAgent(run.policy, name);
+  const agent = (await import('../../agents/open.ts')).openAgent(trusted(run.project, run.policy), name);
   const propose = ({ language, code, prompt, signal }: RepairRequest) =>
     withScratch('repair', async (folder) => {
       const file = FILES[language] ?? 'node.txt';

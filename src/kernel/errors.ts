@@ -48,12 +48,22 @@ export function diskFull(cause: unknown): AssayError {
   });
 }
 
+export const HOW_TO_RESTORE =
+  '`assay log restore` brings the log back as of its last checkpoint, or from an export that you name. ' +
+  '`assay log restart` begins a new one. Neither deletes anything.';
+
 /** Words the failures of the machine, which can come from any file or database call. Undefined means a bug. */
 export function asAssayError(error: unknown): AssayError | undefined {
   if (error instanceof AssayError) return error;
   const code = errorCode(error) ?? '';
   // In WAL mode a full disk first shows as a failure to grow the shared-memory file.
   if (/^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_SHMSIZE)$/.test(code)) return diskFull(error);
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+    return new AssayError('log-lost', `The log is damaged: ${messageOf(error)}.`, {
+      hint: HOW_TO_RESTORE,
+      cause: error,
+    });
+  }
   if (code.startsWith('SQLITE_')) {
     return new AssayError('database', `The log's database failed: ${messageOf(error)}`, { cause: error });
   }

@@ -1,17 +1,19 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { sha256 } from './digest.ts';
-import { AssayError } from './errors.ts';
+import { AssayError, errorCode } from './errors.ts';
 import { Repository } from './git/repository.ts';
 import { homePath } from './home.ts';
-import { Log } from './log/log.ts';
+import { claimId, identify, type Place } from './identity.ts';
+import type { Log } from './log/log.ts';
+import { openLog } from './log/open.ts';
 import { Memo } from './memo.ts';
+import { followProject, isRegistered } from './registry.ts';
 import { Store } from './store.ts';
 
 /** A repository, or a plain folder, with its own log and store. */
 export class Project {
-  /** Names this project's folders under the user's home. All worktrees of a repository share it. */
+  /** Names this project's folders under the user's home. All worktrees of a repository share it, and it outlasts a move. */
   readonly id: string;
   readonly root: string;
   readonly repository: Repository | undefined;
@@ -19,15 +21,19 @@ export class Project {
   readonly stateDir: string;
   readonly store: Store;
   readonly memo: Memo;
+  readonly #place: Place;
   #log: Log | undefined;
 
   private constructor(root: string, repository: Repository | undefined) {
-    this.id = sha256(repository?.gitDir ?? root).slice(0, 16);
+    this.#place = { path: repository?.gitDir ?? root, isGit: repository !== undefined };
+    this.id = identify(this.#place);
     this.root = root;
     this.repository = repository;
     this.stateDir = repository ? join(repository.gitDir, 'assay') : homePath('state', 'folders', this.id);
-    this.store = new Store(join(this.stateDir, 'store'));
+    // The log is begun before anything is stored, so a store without one means that it was lost.
+    this.store = new Store(join(this.stateDir, 'store'), () => this.log);
     this.memo = new Memo(join(this.stateDir, 'memo'));
+    if (existsSync(this.stateDir) || isRegistered(this.id)) this.settle();
   }
 
   static async open(folder: string = process.cwd()): Promise<Project> {
@@ -36,8 +42,20 @@ export class Project {
   }
 
   get log(): Log {
-    this.#log ??= new Log(join(this.stateDir, 'log.db'));
+    if (!this.#log) this.settle();
+    this.#log ??= openLog(this.stateDir, this.store);
     return this.#log;
+  }
+
+  /** Records where the project is now, so that it is known again after a move. */
+  settle(): void {
+    try {
+      claimId(this.id, this.#place);
+      followProject(this);
+    } catch (error) {
+      // On a disk that is full or read-only, the next command finds the same id and tries again.
+      if (!errorCode(error)) throw error;
+    }
   }
 
   lockPath(name: string): string {

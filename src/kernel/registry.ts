@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { writeAtomically } from './files.ts';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { readIfPresent, writeAtomically } from './files.ts';
 import { homePath } from './home.ts';
+import { hasLeft } from './identity.ts';
 import type { Project } from './project.ts';
 
 export interface RegisteredProject {
@@ -9,18 +10,68 @@ export interface RegisteredProject {
   root: string;
 }
 
-/** One file for each project, so that two commands at once cannot lose an entry. */
-export function registerProject({ id, root }: Project): void {
-  writeAtomically(homePath('state', 'projects', `${id}.json`), JSON.stringify({ id, root }));
+interface Entry extends RegisteredProject {
+  gitDir?: string;
+  missingSince?: number;
+}
+
+export function registerProject(project: Project): void {
+  write({ id: project.id, root: project.root, gitDir: project.repository?.gitDir });
+  project.settle();
+}
+
+export function isRegistered(id: string): boolean {
+  return existsSync(pathOf(id));
+}
+
+/** Keeps a registered project's entry true after a move, or once the worktree that it names is gone. */
+export function followProject({ id, root, repository }: Project): void {
+  const [entry, gitDir] = [read(id), repository?.gitDir];
+  if (!entry) return;
+  const stays = existsSync(entry.root) && (entry.gitDir ?? gitDir) === gitDir;
+  if (stays && entry.gitDir === gitDir && !entry.missingSince) return;
+  const main = gitDir && basename(gitDir) === '.git' ? dirname(gitDir) : root;
+  write({ id, root: stays ? entry.root : main, gitDir });
 }
 
 /** The projects that `init` was run in, less those whose folder is gone. */
 export function registeredProjects(): RegisteredProject[] {
+  return entries().flatMap((entry) => (isMissing(entry) ? [] : { id: entry.id, root: entry.root }));
+}
+
+/** The others, each with the time at which this first found it gone. */
+export function missingProjects(): (RegisteredProject & { missingSince: number })[] {
+  return entries()
+    .filter(isMissing)
+    .map((entry) => {
+      const missing = { missingSince: Date.now(), ...entry };
+      if (!entry.missingSince) write(missing);
+      return missing;
+    });
+}
+
+function isMissing({ id, root }: Entry): boolean {
+  return !existsSync(root) || hasLeft(id);
+}
+
+function entries(): Entry[] {
   const folder = homePath('state', 'projects');
-  if (!existsSync(folder)) return [];
-  return readdirSync(folder)
-    .filter((name) => name.endsWith('.json'))
-    .map((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')) as RegisteredProject)
-    .filter(({ root }) => existsSync(root))
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .flatMap((name) => (name.endsWith('.json') && read(basename(name, '.json'))) || [])
     .sort((a, b) => a.root.localeCompare(b.root));
+}
+
+/** One file for each project, so that two commands at once cannot lose an entry. */
+function pathOf(id: string): string {
+  return homePath('state', 'projects', `${id}.json`);
+}
+
+function read(id: string): Entry | undefined {
+  const text = readIfPresent(pathOf(id))?.toString();
+  // A power cut can leave a file empty.
+  return text ? JSON.parse(text) : undefined;
+}
+
+function write(entry: Entry): void {
+  writeAtomically(pathOf(entry.id), JSON.stringify(entry));
 }

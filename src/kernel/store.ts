@@ -10,12 +10,15 @@ export type Stored<T> = Digest & { readonly __document?: T };
 /** Bytes, each kept once under their SHA-256. */
 export class Store {
   readonly #folder: string;
+  readonly #beforePut: () => void;
 
-  constructor(folder: string) {
+  constructor(folder: string, beforePut: () => void = () => {}) {
+    this.#beforePut = beforePut;
     this.#folder = folder;
   }
 
   put(content: string | Uint8Array): Digest {
+    this.#beforePut();
     const digest = sha256(content);
     const path = this.pathOf(digest);
     const kept = readIfPresent(path);
@@ -32,8 +35,13 @@ export class Store {
   get(digest: Digest): Buffer {
     const content = readIfPresent(this.pathOf(digest));
     if (content && sha256(content) === digest) return content;
-    throw new AssayError('store-damaged', `The store's copy of ${digest} is ${content ? 'damaged' : 'missing'}.`, {
-      hint: `Restore ${this.pathOf(digest)} from a backup.`,
+    throw this.damaged(digest);
+  }
+
+  damaged(digest: Digest): AssayError {
+    const state = this.has(digest) ? 'damaged' : 'missing';
+    return new AssayError('store-damaged', `The store's copy of ${digest} is ${state}.`, {
+      hint: `Restore ${this.pathOf(digest)} from a backup. If it is lost for good, \`assay log restart\` begins again and deletes nothing.`,
     });
   }
 
@@ -48,6 +56,7 @@ export class Store {
   digests(): Digest[] {
     if (!existsSync(this.#folder)) return [];
     return readdirSync(this.#folder)
+      .filter((prefix) => /^[0-9a-f]{2}$/.test(prefix))
       .flatMap((prefix) => readdirSync(join(this.#folder, prefix)).map((rest) => prefix + rest))
       .filter(isDigest);
   }

@@ -8,12 +8,13 @@ export async function gc(options: Reporting): Promise<void> {
   const project = await Project.open();
   await recover(project);
   const removed = await collectGarbage(project);
-  const { lanes, snapshots, objects, caches } = removed;
+  const { lanes, snapshots, objects, caches, backups } = removed;
   const counts = [
     plural(lanes, 'lane folder'),
     plural(snapshots, 'snapshot'),
     plural(objects, 'stored object'),
     plural(caches, 'cache'),
+    plural(backups, 'old backup'),
   ];
   report(options, { removed }, () => `Removed ${counts.join(', ')}. All unlanded work is kept.`);
 }

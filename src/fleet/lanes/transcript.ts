@@ -1,12 +1,19 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { AgentEvent } from '../../agents/agent.ts';
-import { readIfPresent } from '../../kernel/files.ts';
+import { parseJson, textAt } from '../../agents/json.ts';
+import { tailOf } from '../../kernel/pieces.ts';
 import type { Project } from '../../kernel/project.ts';
 import type { Attempt } from '../tasks/task.ts';
 import { laneName } from './folder.ts';
 
-const TAIL_BYTES = 8192;
+/** A transcript keeps this much of its start, and then only its last lines. */
+const HEAD_BYTES = 4 * 2 ** 20;
+const LAST_LINES = 100;
+/** More than those can come to. Of a longer one, only the end is read. */
+const READ_BYTES = 16 * 2 ** 20;
+/** More than the longest line. */
+const TAIL_BYTES = 2 ** 17;
 
 export type TranscriptLine = Exclude<AgentEvent, { kind: 'usage' }> & { time: string };
 
@@ -15,34 +22,58 @@ export function liveTranscriptPath(project: Project, task: string, attempt: numb
   return join(project.stateDir, 'transcripts', `${laneName(task, attempt)}.jsonl`);
 }
 
-export function startTranscript(path: string): (event: AgentEvent) => void {
+export function startTranscript(path: string): { add(event: AgentEvent): void; end(): void } {
   mkdirSync(dirname(path), { recursive: true });
   appendFileSync(path, '');
-  return (event) => {
-    if (event.kind !== 'usage')
-      appendFileSync(path, `${JSON.stringify({ time: new Date().toISOString(), ...event })}\n`);
+  let size = 0;
+  const last: AgentEvent[] = [];
+  return {
+    add(event) {
+      if (event.kind === 'usage') return;
+      if (size >= HEAD_BYTES) return void (last.push(event) > LAST_LINES && last.shift());
+      const line = lineOf(event);
+      size += Buffer.byteLength(line);
+      appendFileSync(
+        path,
+        size < HEAD_BYTES ? line : line + notice(`Of the rest, only the last ${LAST_LINES} lines are kept.`),
+      );
+    },
+    end: () => appendFileSync(path, last.map(lineOf).join('')),
   };
+}
+
+/** A transcript's bytes, or as many of its last as are worth holding. */
+export function transcriptAt(path: string): Buffer | undefined {
+  if (!existsSync(path)) return undefined;
+  const bytes = tailOf(path, READ_BYTES);
+  if (bytes.length < READ_BYTES) return bytes;
+  return Buffer.concat([Buffer.from(notice('Only its end is shown.')), bytes.subarray(bytes.indexOf('\n', 1024) + 1)]);
 }
 
 /** Empty once gc has cleared it. */
 export function readTranscript(project: Project, task: string, attempt: Attempt): TranscriptLine[] {
-  return wholeLines(bytesOf(project, task, attempt)).map((line) => JSON.parse(line));
+  return wholeLines(transcriptAt(pathOf(project, task, attempt)));
 }
 
-/** The last line that says anything. Only the end is parsed, since a watcher asks again and again. */
+/** The last line that says anything. Only the end is read, since a watcher asks again and again. */
 export function lastWords(project: Project, task: string, attempt: Attempt): TranscriptLine | undefined {
-  const bytes = bytesOf(project, task, attempt);
-  const start = bytes.length > TAIL_BYTES ? bytes.lastIndexOf('\n', -TAIL_BYTES) + 1 : 0;
-  const lines: TranscriptLine[] = wholeLines(bytes.subarray(start)).map((line) => JSON.parse(line));
-  return lines.findLast(({ text }) => text.trim());
+  return wholeLines(tailOf(pathOf(project, task, attempt), TAIL_BYTES)).findLast(({ text }) => text.trim());
 }
 
-function bytesOf(project: Project, task: string, { number, lane }: Attempt): Buffer {
-  const path = lane?.transcript ? project.store.pathOf(lane.transcript) : liveTranscriptPath(project, task, number);
-  return readIfPresent(path) ?? Buffer.alloc(0);
+function pathOf(project: Project, task: string, { number, lane }: Attempt): string {
+  return lane?.transcript ? project.store.pathOf(lane.transcript) : liveTranscriptPath(project, task, number);
 }
 
-/** What follows the last line end is a line that is still being written. */
-function wholeLines(bytes: Buffer): string[] {
-  return bytes.toString().split('\n').slice(0, -1);
+function lineOf(event: AgentEvent): string {
+  return `${JSON.stringify({ time: new Date().toISOString(), ...event })}\n`;
+}
+
+function notice(text: string): string {
+  return lineOf({ kind: 'output', text: `[This transcript is too long. ${text}]` });
+}
+
+/** Leaves out a line that is still being written, or was cut. */
+function wholeLines(bytes: Buffer | undefined): TranscriptLine[] {
+  const lines = (bytes?.toString() ?? '').split('\n').slice(0, -1);
+  return lines.map(parseJson).filter((line): line is TranscriptLine => textAt(line, 'text') !== undefined);
 }

@@ -26,8 +26,7 @@ export async function backUp(project: Project): Promise<Backup[]> {
   const branches = await refsUnder(repository, 'refs/heads/');
   const backups: Backup[] = [];
   for (const [branch, commit] of branches) {
-    // A branch's slashes are escaped, or a deleted `a` would be in the way of a new `a/b`.
-    const name = `heads/${branch.replaceAll('%', '%25').replaceAll('/', '%2F')}`;
+    const name = nameOfBranch(branch);
     const from = kept.get(name) ?? (await forkPoint(repository, commit, [...kept.values()]));
     backups.push({ name, commit, changedFrom: from === commit ? undefined : from });
   }
@@ -40,7 +39,7 @@ export async function backUp(project: Project): Promise<Backup[]> {
 
   for (const [index, { path }] of (await worktreesOf(repository)).entries()) {
     const head = await runGit(path, ['rev-parse', '--verify', '--quiet', 'HEAD'], { allow: [1] });
-    const name = `worktrees/${index === 0 ? 'main' : sha256(path).slice(0, 12)}`;
+    const name = nameOfWorktree(path, index);
     await keepTree(name, await workingTreeOf(path), head.code === 0 ? (head.text as CommitId) : undefined);
   }
   const lanes = new Backlog(project).unsettled().filter(({ wave }) => wave);
@@ -65,6 +64,15 @@ export async function backUp(project: Project): Promise<Backup[]> {
       env: await repository.identity(),
     });
   return backups;
+}
+
+/** Its slashes are escaped, or a deleted `a` would be in the way of a new `a/b`. */
+export function nameOfBranch(branch: string): string {
+  return `heads/${branch.replaceAll('%', '%25').replaceAll('/', '%2F')}`;
+}
+
+export function nameOfWorktree(path: string, index: number): string {
+  return `worktrees/${index === 0 ? 'main' : sha256(path).slice(0, 12)}`;
 }
 
 /** Where a new branch left what earlier cycles saw. The first cycle takes the branches as they are. */

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { changedAt } from '../../kernel/ages.ts';
 import { readIfPresent } from '../../kernel/files.ts';
 import { withLock } from '../../kernel/locks.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
@@ -46,8 +46,4 @@ async function endIfStuck(project: Project, wave: string): Promise<boolean> {
   process.kill(pid, 'SIGKILL');
   while (await alive()) await sleep(POLL_MS);
   return true;
-}
-
-function changedAt(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
 }

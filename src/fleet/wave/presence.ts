@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tryLock } from '../../kernel/locks.ts';
 import type { Project } from '../../kernel/project.ts';
 
@@ -36,6 +36,12 @@ export function isAlive(project: Project, wave: string): boolean {
   removeFiles(project, wave);
   lock.release();
   return false;
+}
+
+/** Those that have left a lock, alive or not. */
+export function knownWaves(project: Project): string[] {
+  const folder = project.lockPath('');
+  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => /^wave-(\w+)$/.exec(name)?.[1] ?? []);
 }
 
 function removeFiles(project: Project, wave: string): void {

@@ -1,5 +1,5 @@
 import type { Extensions } from '../../judge/verdict.ts';
-import { anchorLog } from '../../kernel/log/checkpoints.ts';
+import { anchorLog, requireLatestLog } from '../../kernel/log/checkpoints.ts';
 import type { Project } from '../../kernel/project.ts';
 import { collectGarbageIfDue } from '../gc.ts';
 import { haltOf } from '../halt.ts';
@@ -39,6 +39,7 @@ export async function runWave(project: Project, options: WaveOptions = {}): Prom
   if (halt) project.log.append({ type: 'wave.halted', status: 'HALTED', reason: halt.reason });
   if (halt && !options.watch) return { tasks: follower.tasks(), stop: { cause: 'halted', halt } };
 
+  await requireLatestLog(project);
   const { branch, notices, pulls } = await adoptPolicy(project);
   for (const text of notices) onProgress({ kind: 'notice', text });
   forgetRejectedLogins(project);

@@ -1,6 +1,7 @@
 // A chain shows that no line was changed before a later one. A signed checkpoint in a git ref also pins the end.
+
 import { sha256 } from '../digest.ts';
-import { AssayError } from '../errors.ts';
+import { AssayError, HOW_TO_RESTORE } from '../errors.ts';
 import type { CommitId, Repository, TreeId } from '../git/repository.ts';
 import { readFileAt, writeBlobs } from '../git/trees.ts';
 import { withLock } from '../locks.ts';
@@ -8,6 +9,7 @@ import type { Project } from '../project.ts';
 import { type Envelope, seal } from '../receipts/envelope.ts';
 import { signingKey } from '../receipts/keys.ts';
 import type { Logged, LogHead } from './chain.ts';
+import { extendCopy } from './copy.ts';
 import type { Log } from './log.ts';
 
 /** One ref for each log, named by `logIdOf`. Each commit holds one checkpoint, and has the one before as its parent. */
@@ -37,11 +39,19 @@ export async function anchorLog(project: Project): Promise<number> {
     const [firstLine] = project.log.lines();
     if (firstLine === undefined) return 0;
     const id = logIdOf(firstLine);
-    if (project.repository) await requireAnchorHolds(project.repository, project.log, id);
+    // A log with another first line has another id, so only the second ref knows of it.
+    if (project.repository)
+      await requireAnchorHolds(project.repository, project.log, [CHECKPOINT_REFS + id, OWN_CHECKPOINT_REF]);
     const checkpoint = project.log.transaction(() => endWithCheckpoint(project.log, id));
+    extendCopy(project, checkpoint.seq);
     if (project.repository) await keepInGit(project.repository, id, JSON.stringify(checkpoint));
     return checkpoint.seq;
   });
+}
+
+/** Throws if an older log was put in this one's place. Work would be done twice, and what it has forgotten deleted. */
+export async function requireLatestLog({ repository, log }: Project): Promise<void> {
+  if (repository) await requireAnchorHolds(repository, log, [OWN_CHECKPOINT_REF]);
 }
 
 /** The log line of the checkpoint that a ref or commit holds. */
@@ -50,17 +60,16 @@ export async function checkpointAt(repository: Repository, revision: string): Pr
 }
 
 /** A new checkpoint on a log that was cut or rewritten would cover that up. */
-async function requireAnchorHolds(repository: Repository, log: Log, id: string): Promise<void> {
+async function requireAnchorHolds(repository: Repository, log: Log, refs: string[]): Promise<void> {
   const broken: string[] = [];
-  // A log with another first line has another id, so only the second ref knows of it.
-  for (const ref of [CHECKPOINT_REFS + id, OWN_CHECKPOINT_REF]) {
+  for (const ref of refs) {
     const anchored = await checkpointAt(repository, ref);
     const [line] = anchored ? log.lines(JSON.parse(anchored).seq - 1) : [];
     if (line !== anchored) broken.push(ref);
   }
   if (broken.length === 0) return;
   throw new AssayError('log-altered', 'The log no longer holds its last checkpoint: it was cut short or rewritten.', {
-    hint: `Restore it from a backup. To go on from what is left, run: ${broken.map((ref) => `git update-ref -d ${ref}`).join(' && ')}`,
+    hint: `${HOW_TO_RESTORE} To go on from what is left, run: ${broken.map((ref) => `git update-ref -d ${ref}`).join(' && ')}`,
     exitCode: 1,
   });
 }

@@ -32,7 +32,7 @@ export interface Projection<E extends LogEvent> {
 export class Log {
   readonly #database: Database;
 
-  constructor(path: string) {
+  constructor(path: string, beforeCreating = () => {}) {
     this.#database = new Database(path, BUSY_TIMEOUT_MS);
     const format = this.#database.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
     if (format > DATABASE_FORMAT) {
@@ -40,7 +40,24 @@ export class Log {
         hint: 'Upgrade Assay.',
       });
     }
-    if (format === 0) this.#create();
+    if (format > 0) return;
+    beforeCreating();
+    this.#create();
+  }
+
+  /** Fills a new log with the lines of an old one, byte for byte. */
+  refill(lines: string[]): void {
+    this.transaction(() => {
+      for (const line of lines) {
+        const { seq, type } = JSON.parse(line);
+        this.#database.run('INSERT INTO log VALUES (?, ?, ?)', seq, type, line);
+      }
+    });
+  }
+
+  /** Reads the whole file. */
+  isIntact(): boolean {
+    return this.#database.get<{ quick_check: string }>('PRAGMA quick_check')?.quick_check === 'ok';
   }
 
   append<E extends LogEvent>(event: E, time = new Date().toISOString()): Logged<E> {

@@ -1,5 +1,6 @@
 import { type IncidentLedger, incidentLedger } from '../../fleet/incidents/ledger.ts';
 import type { IncidentEvent } from '../../fleet/incidents/record.ts';
+import { transcriptAt } from '../../fleet/lanes/transcript.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import type { Project } from '../../kernel/project.ts';
@@ -39,5 +40,6 @@ export function incidentEvidence({ log, store }: Project, seq: number): { text: 
   if (incident?.seq !== seq || !incident.evidence || !store.has(incident.evidence)) {
     throw new AssayError('no-such-evidence', `There is no evidence for line ${seq}. \`assay gc\` may have cleared it.`);
   }
-  return { text: store.get(incident.evidence).toString() };
+  const isTranscript = incident.class === 'stall';
+  return { text: String(isTranscript ? transcriptAt(store.pathOf(incident.evidence)) : store.get(incident.evidence)) };
 }

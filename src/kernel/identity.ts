@@ -1,0 +1,120 @@
+// A project keeps its id when its folder moves, and a copy of the folder gets its own.
+// The project holds the id, and a claim in the user's state folder says which one project that id belongs to.
+import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { sha256 } from './digest.ts';
+import { writeAtomically } from './files.ts';
+import { homePath } from './home.ts';
+
+const FOLDERS_SEARCHED = 2000;
+
+/** A repository's git directory, or a plain folder. */
+export interface Place {
+  path: string;
+  isGit: boolean;
+}
+
+interface Claim extends Place {
+  /** What a rename keeps and a copy does not. */
+  mark: string;
+}
+
+/** Writes nothing, and gives two commands that start at once the same answer. */
+export function identify(place: Place): string {
+  const mark = markOf(place.path);
+  const isFree = (id: string, mayTakeOver: (claim: Claim) => boolean) => {
+    const claim = claimOf(id);
+    if (!claim || (claim.path === place.path && claim.mark === mark)) return true;
+    if (!mayTakeOver(claim) || (idAt(claim) === id && !isSameFolder(claim.path, place.path))) return false;
+    return claim.mark === mark || !findMoved(id);
+  };
+  const held = idAt(place);
+  if (held && isFree(held, () => true)) return held;
+  // A plain folder that was made again in the same place goes on with what was stored for it.
+  const byPath = sha256(place.path).slice(0, 16);
+  if (isFree(byPath, (claim) => !place.isGit && claim.path === place.path)) return byPath;
+  return sha256(`${place.path}\0${mark}`).slice(0, 16);
+}
+
+export function claimId(id: string, place: Place): void {
+  const [claim, path] = [JSON.stringify({ ...place, mark: markOf(place.path) }), idPath(place)];
+  if (path && idAt(place) !== id) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeAtomically(path, id);
+  }
+  if (read(claimPath(id)) !== claim) writeAtomically(claimPath(id), claim);
+}
+
+/** Whether the project was moved or deleted since it was last opened. */
+export function hasLeft(id: string): boolean {
+  const claim = claimOf(id);
+  return claim !== undefined && markOf(claim.path) !== claim.mark && idAt(claim) !== id;
+}
+
+/** Looks for a project's folder around the place where it was last opened. */
+export function findMoved(id: string): string | undefined {
+  const claim = claimOf(id);
+  if (!claim) return undefined;
+  const inner = basename(claim.path) === '.git' ? '.git' : '';
+  const parent = dirname(inner ? dirname(claim.path) : claim.path);
+  for (const top of [parent, dirname(parent)]) {
+    for (const folder of foldersUnder(top)) {
+      const path = join(folder, inner);
+      if (markOf(path) === claim.mark && idAt({ ...claim, path }) === id) return folder;
+    }
+  }
+  return undefined;
+}
+
+/** The nearest first, and only so many. */
+function* foldersUnder(top: string): Generator<string> {
+  const found = [top];
+  for (const folder of found) {
+    yield folder;
+    const entries = found.length < FOLDERS_SEARCHED && orNothing(() => readdirSync(folder, { withFileTypes: true }));
+    for (const entry of entries || []) {
+      if (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name)) found.push(join(folder, entry.name));
+    }
+  }
+}
+
+/** Assay writes nothing into a plain folder, so its id is kept under its mark. Without a birth time, marks recur. */
+function idPath({ path, isGit }: Place): string | undefined {
+  if (isGit) return join(path, 'assay', 'id');
+  const mark = markOf(path);
+  return mark && !mark.endsWith('-0') ? homePath('state', 'marks', mark) : undefined;
+}
+
+function idAt(place: Place): string | undefined {
+  return read(idPath(place))?.match(/^[0-9a-f]{16}$/)?.[0];
+}
+
+function claimPath(id: string): string {
+  return homePath('state', 'claims', id);
+}
+
+function claimOf(id: string): Claim | undefined {
+  return orNothing(() => JSON.parse(readFileSync(claimPath(id), 'utf8')));
+}
+
+function markOf(path: string): string | undefined {
+  const stat = orNothing(() => statSync(path, { bigint: true, throwIfNoEntry: false }));
+  return stat && `${stat.ino}-${stat.birthtimeNs}`;
+}
+
+/** As through a link that was left behind. A file system's snapshot has the same mark, on another device. */
+function isSameFolder(a: string, b: string): boolean {
+  return markOf(a) === markOf(b) && statSync(a).dev === statSync(b).dev;
+}
+
+function read(path: string | undefined): string | undefined {
+  return path && orNothing(() => readFileSync(path, 'utf8'));
+}
+
+function orNothing<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

@@ -7,9 +7,10 @@ import { removeFolder, writeAtomically } from '../kernel/files.ts';
 import { withLock } from '../kernel/locks.ts';
 import { verifyChain } from '../kernel/log/chain.ts';
 import { requireLatestLog } from '../kernel/log/checkpoints.ts';
-import { workingPolicy } from '../kernel/policy/policy.ts';
+import { findPolicyAt, type Policy, workingPolicy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
+import { findTarget } from '../kernel/target.ts';
 import { DAY_MS } from '../kernel/timers.ts';
 import { laneName, lanesFolder } from './lanes/folder.ts';
 import { snapshotRefs } from './lanes/keep.ts';
@@ -40,7 +41,7 @@ export async function collectGarbageIfDue(project: Project): Promise<void> {
 export function collectGarbage(project: Project): Promise<Collected> {
   return withLock(project.lockPath('gc'), async () => {
     await requireWholeLog(project);
-    const { limits } = workingPolicy(project.root);
+    const { limits } = await policyOf(project);
     const cutOff = new Date(Date.now() - limits.keep_days * DAY_MS).toISOString();
     const tasks = new Backlog(project).all();
     const expired = tasks.filter(({ state, since }) => state === 'landed' && since < cutOff);
@@ -57,6 +58,12 @@ export function collectGarbage(project: Project): Promise<Collected> {
       objects: sweepStore(project, kept, expired),
     };
   });
+}
+
+/** The target's where there is one, so that checking out a branch cannot shorten what is kept. */
+async function policyOf({ repository, root }: Project): Promise<Policy> {
+  const target = repository && (await findTarget(repository).catch(() => undefined));
+  return (repository && target && (await findPolicyAt(repository, target.tip))) ?? workingPolicy(root);
 }
 
 /** All that the log does not name is taken for garbage, so it must have lost nothing. */

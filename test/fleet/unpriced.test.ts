@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Fleet } from '../support/fleet.ts';
-import { scriptedModel } from '../support/model.ts';
+import { eventStream, scriptedModel } from '../support/model.ts';
 
 const CALL = `curl -s --noproxy '*' -H content-type:application/json -d '{"model":"own","max_tokens":1,"messages":[{"role":"user","content":"Hi"}]}' "$ANTHROPIC_BASE_URL/v1/messages"`;
 const CALLER = `[agents.caller]\nprovider = "anthropic"\ncommand = ${JSON.stringify(['sh', '-c', `${CALL}; ${CALL}; echo $$ > $(date +%N)`])}`;
@@ -40,6 +40,13 @@ test('Claude Code gives a price to a model that it does not know, so no token bu
   await fleet.add({ t: { run: ':', agent: 'claude' } });
   await wave();
   expect(await fleet.task('t')).toMatchObject({ state: 'landed', usage: { inputTokens: 5000, unpricedTokens: 0 } });
+});
+
+test('an answer that gives no count is not free either', async () => {
+  const { fleet, wave } = await fleetWith(CALLER, { refuse: () => eventStream({ type: 'a' }, { type: 'b' }) });
+  await fleet.add({ t: { run: ':', agent: 'caller' } });
+  await wave();
+  expect((await fleet.task('t')).usage).toEqual({ inputTokens: 38, outputTokens: 4, unpricedTokens: 42 });
 });
 
 test('an agent that should give prices and gives none is ended at the token budget', async () => {

@@ -1,9 +1,18 @@
+import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { Redactor } from '../../kernel/redact.ts';
 import type { Provider } from '../../sandbox/grant.ts';
 import type { AgentEnding, Usage } from '../agent.ts';
 import type { Account } from './account.ts';
-import { describeReply, failureInStream, type Refusal, type Reply, readAnswer, refusalIn } from './replies.ts';
+import {
+  describeReply,
+  estimateTokens,
+  failureInStream,
+  type Refusal,
+  type Reply,
+  readAnswer,
+  refusalIn,
+} from './replies.ts';
 
 const BODY_BYTES = 32 * 2 ** 20;
 /** How many calls in a row may fail. A lane with work in it is worth waiting for; a new one is not. */
@@ -26,6 +35,8 @@ export class Gateway implements Provider {
   readonly #account: Account;
   readonly #listener: GatewayListener;
   #answered = false;
+  /** Of the latest call. It serves only for an estimate, so calls that overlap may share it. */
+  #requestBytes = 0;
   #failures: Reply[] = [];
 
   constructor(account: Account, listener: GatewayListener) {
@@ -46,6 +57,8 @@ export class Gateway implements Provider {
     const { calls, lookups } = this.#account.api;
     // With another method, the same paths list stored completions or delete a model.
     const isOpen = lookups.test(path) ? /^(GET|POST)$/.test(method) : calls.test(path) && method === 'POST';
+    if (calls.test(path))
+      this.#requestBytes = Number((body as Partial<IncomingMessage>).headers?.['content-length']) || 0;
     if (path !== mailbox?.path) return isOpen ? undefined : 404;
     return new Promise((resolve) =>
       overhear(body, (text) => {
@@ -86,7 +99,7 @@ export class Gateway implements Provider {
     this.#answered = true;
     this.#failures = [];
     const { model, ...tokens } = readAnswer(body);
-    this.#listener.onAnswer(tokens, model);
+    this.#listener.onAnswer(estimateTokens(this.#requestBytes, body) ?? tokens, model);
   }
 
   #failed(reply: Reply): void {

@@ -11,6 +11,7 @@ export interface Reply {
 export type Refusal = Pick<Extract<AgentEnding, { kind: 'unavailable' }>, 'cause' | 'until'>;
 
 const MESSAGE_LENGTH = 300;
+const BYTES_PER_TOKEN = 4;
 const OUT_OF_QUOTA = ['usage_limit_reached', 'usage_not_included', 'insufficient_quota', 'billing_error'];
 // Where each API counts tokens. The fields of one group add up.
 const INPUT = [
@@ -44,6 +45,16 @@ export function readAnswer(body: string): Usage & { model?: string } {
       .reduce((a, b) => Math.max(a, b), 0);
   const model = events.flatMap((event) => MODEL.flatMap((field) => textAt(event, field) ?? []))[0];
   return { inputTokens: highest(INPUT), outputTokens: highest(OUTPUT), model };
+}
+
+/** For an answer that gives no counts, as a stream of chat completions does unless it is asked to. */
+export function estimateTokens(requestBytes: number, body: string): Usage | undefined {
+  if (/"usage(Metadata)?":\s*\{/.test(body)) return undefined;
+  const events = body.match(/^data:/gm)?.length;
+  return {
+    inputTokens: Math.ceil(requestBytes / BYTES_PER_TOKEN),
+    outputTokens: events ?? Math.ceil(body.length / BYTES_PER_TOKEN),
+  };
 }
 
 /** A stream that began well can end in an error. This is the reply that the same error would have been up front. */

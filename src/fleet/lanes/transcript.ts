@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { AgentEvent } from '../../agents/agent.ts';
 import { parseJson, textAt } from '../../agents/json.ts';
@@ -22,23 +22,35 @@ export function liveTranscriptPath(project: Project, task: string, attempt: numb
   return join(project.stateDir, 'transcripts', `${laneName(task, attempt)}.jsonl`);
 }
 
-export function startTranscript(path: string): { add(event: AgentEvent): void; end(): void } {
+export function startTranscript(path: string): (event: AgentEvent) => void {
   mkdirSync(dirname(path), { recursive: true });
-  appendFileSync(path, '');
+  writeFileSync(path, '');
   let size = 0;
   const last: AgentEvent[] = [];
-  return {
-    add(event) {
-      if (event.kind === 'usage') return;
-      if (size >= HEAD_BYTES) return void (last.push(event) > LAST_LINES && last.shift());
-      const line = lineOf(event);
-      size += Buffer.byteLength(line);
+  let isBehind = false;
+  const rewriteEnd = () => {
+    isBehind = false;
+    try {
+      truncateSync(path, size);
       appendFileSync(
         path,
-        size < HEAD_BYTES ? line : line + notice(`Of the rest, only the last ${LAST_LINES} lines are kept.`),
+        notice(`Of the rest, only the last ${LAST_LINES} lines are kept.`) + last.map(lineOf).join(''),
       );
-    },
-    end: () => appendFileSync(path, last.map(lineOf).join('')),
+    } catch {
+      // Nobody is here to be told, and the log's next write meets the same disk.
+    }
+  };
+  return (event) => {
+    if (event.kind === 'usage') return;
+    if (size < HEAD_BYTES) {
+      const line = lineOf(event);
+      appendFileSync(path, line);
+      size += Buffer.byteLength(line);
+    } else {
+      if (last.push(event) > LAST_LINES) last.shift();
+      if (!isBehind) setImmediate(rewriteEnd);
+      isBehind = true;
+    }
   };
 }
 

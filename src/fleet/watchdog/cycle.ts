@@ -1,11 +1,12 @@
 import { messageOf } from '../../kernel/errors.ts';
 import { diffTrees, type GitEntry, listTree } from '../../kernel/git/trees.ts';
+import { findMoved } from '../../kernel/identity.ts';
 import { anchorLog } from '../../kernel/log/checkpoints.ts';
 import { findPolicyAt, heldoutPaths, type Policy, parsePolicy } from '../../kernel/policy/policy.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
-import { registeredProjects } from '../../kernel/registry.ts';
+import { missingProjects, registeredProjects } from '../../kernel/registry.ts';
 import { findTarget } from '../../kernel/target.ts';
-import { runningMs } from '../../kernel/timers.ts';
+import { DAY_MS, runningMs } from '../../kernel/timers.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { collectGarbageIfDue } from '../gc.ts';
 import { haltOf } from '../halt.ts';
@@ -18,9 +19,12 @@ import { sendOffsite } from './offsite.ts';
 import { findSecrets } from './scan.ts';
 import { endStalledLanes } from './stalls.ts';
 
+/** How long a project whose folder has gone is looked for, and reported. */
+const MISSING_DAYS = 7;
+
 export type ProjectCycle = { root: string } & (
   | { status: 'HALTED'; reason: string }
-  | { status: 'FAILED'; message: string }
+  | { status: 'FAILED' | 'MISSING'; message: string }
   | { status: 'OK'; backedUp: string[]; secrets: string[]; stalled: string[]; sent: number }
 );
 
@@ -28,6 +32,7 @@ export type ProjectCycle = { root: string } & (
 export async function runCycle(): Promise<ProjectCycle[]> {
   // Starts the clock, which then knows of every sleep between two cycles.
   runningMs();
+  await followMoves();
   const cycles: ProjectCycle[] = [];
   for (const { root } of registeredProjects()) {
     let project: Project | undefined;
@@ -41,7 +46,17 @@ export async function runCycle(): Promise<ProjectCycle[]> {
     }
   }
   if (!haltOf(undefined)) beat();
-  return cycles;
+  const message = 'Its folder is gone, so it is not backed up. If you moved it, run `assay status` there.';
+  return [...cycles, ...latelyMissing().map(({ root }) => ({ root, status: 'MISSING' as const, message }))];
+}
+
+function latelyMissing(): ReturnType<typeof missingProjects> {
+  return missingProjects().filter(({ missingSince }) => missingSince > Date.now() - MISSING_DAYS * DAY_MS);
+}
+
+/** Opening a project records where it is. One may have moved nearby, or to where the watchdog was started. */
+async function followMoves(): Promise<void> {
+  for (const { id } of latelyMissing()) await Project.open(findMoved(id) ?? '.').catch(() => {});
 }
 
 async function tend(project: Project): Promise<ProjectCycle> {

@@ -43,9 +43,10 @@ test('are in no sandbox but their own: not setup, a build, a generator or anothe
   const court = await openCourt(base);
   let step = '';
   court.context.onStep = (name) => {
-    step = name;
+    if (name !== 'setup') step = name;
   };
-  court.onStart = (grant) => ({ step, marked: holdsMark(grant) });
+  // Looking for the mark reads every file, so setup runs again within other steps. Only it has a network.
+  court.onStart = (grant) => ({ step: grant.network ? 'setup' : step, marked: holdsMark(grant) });
   const verdict = await court.judge(NODE_FIX, { tests: NODE_TASK, heldout: HIDDEN });
   expect(summary(verdict)).toBe('admitted');
   expect(verdict.evidence.heldout).toMatchObject({ passed: 2, failed: 0 });

@@ -1,16 +1,18 @@
 // A verdict says only what was shown.
+
 import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, test } from 'vitest';
+import { build, byTests, codesOf, DOUBLE, testFile, workspaceOf } from '../modules/workspace.ts';
 import { ASSAY, Rig, writeFiles } from '../support/rig.ts';
 import { jsLib, NODE, policy } from './support.ts';
 
 test('a tripwire that hangs or crashes is left to a person', async () => {
   const rig = Rig.repo({ ...NODE, 'assay.toml': policy('node --test', 'node', 'timeout = 8\n') });
-  // Kept apart from the tests' own text, so that it acts only once they are altered.
+  // The code acts only once the tests are altered.
   const own = JSON.stringify(NODE['test/add.test.js']);
   for (const hide of ['for (;;);', 'process.exit(1);']) {
     const guard = `import fs from 'node:fs';\nif (fs.readFileSync('test/add.test.js', 'utf8') !== ${own}) ${hide}\n`;
@@ -21,6 +23,15 @@ test('a tripwire that hangs or crashes is left to a person', async () => {
       reasons: [{ code: 'tripwire-undecided' }],
     });
   }
+});
+
+test('nor does it admit a module, and that verdict is not reused', async () => {
+  const isAltered = `fs.readFileSync('tests/double.test.js', 'utf8') !== ${JSON.stringify(testFile(2))}`;
+  const code = `import fs from 'node:fs';\nif (${isAltered}) process.exit(1);\n${DOUBLE}`;
+  const rig = new Rig(workspaceOf({ m: { 'run.js': code } }, byTests));
+  const { m } = await build(rig);
+  expect([m.verdict, m.live, codesOf(m)]).toEqual(['refused', null, ['tripwire-undecided']]);
+  expect((await build(rig)).m.cached).toBe(false);
 });
 
 test('the toolchain behind make is on the receipt, and a replaced program ends the cached baseline', async () => {

@@ -153,11 +153,12 @@ describe('edited tests', () => {
 describe('proof', () => {
   test('is a test that fails on the base: the task’s, the agent’s or an old one', async () => {
     const court = await openCourt({ ...NODE, 'test/old.test.js': jsTests(jsTest('seven', 'lib.double(7)', 7.5)) });
-    expect(summary(await court.judge(NODE_FIX))).toBe('needs-approval no-proof');
-    expect(summary(await court.judge({ ...NODE_FIX, ...NODE_TASK }))).toBe('admitted');
+    const accepting = { accepted: ['test/old.test.js::seven'] };
+    expect(summary(await court.judge(NODE_FIX, accepting))).toBe('needs-approval no-proof');
+    expect(summary(await court.judge({ ...NODE_FIX, ...NODE_TASK }, accepting))).toBe('admitted');
     expect(summary(await court.judge({ 'lib.js': jsLib('x + 0.5') }))).toBe('admitted');
     const green = { 'test/more.test.js': jsTests(jsTest('more', 'lib.add(4, 4)', 8)) };
-    expect(summary(await court.judge({ ...NODE_FIX, ...green }))).toBe('needs-approval no-proof');
+    expect(summary(await court.judge({ ...NODE_FIX, ...green }, accepting))).toBe('needs-approval no-proof');
     expect(summary(await court.judge({ 'README.md': '# Lib\n' }))).toBe('admitted');
   });
 

@@ -65,7 +65,8 @@ export async function springTripwire(wire: Wire, isSteady = true): Promise<Findi
   if (vanished.length > 0 && ranCleanly(results))
     return caught(vanished, 'is not reported once its expected value is changed');
   const fault = results.faults.find(({ file }) => !passed.faults.some((old) => old.file === file));
-  if (fault || results.tests.length === 0 || vanished.some((test) => results.statusOf(test) !== 'failed'))
+  const unreached = readings.flatMap((reading) => reading.unreached);
+  if (fault || results.tests.length === 0 || vanished.length > unreached.length)
     return undecided('Some tests gave no result', fault?.message);
   return unavailable('it could not decide, since no altered test reached its assertion');
 }

@@ -3,23 +3,16 @@ import { judgeCommit, type Pair } from '../../judge/commit.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
-import { readFileAt } from '../../kernel/git/trees.ts';
-import { POLICY_FILE, type Policy, policyAt } from '../../kernel/policy/policy.ts';
+import { type Policy, policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { type Outcome, outcomeOf, type Reason } from '../../kernel/reason.ts';
 import { verifyCommit } from '../../kernel/receipts/commit.ts';
 import { logKeyring } from '../../kernel/receipts/trust.ts';
-import { targetName } from '../../kernel/target-name.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import { acceptedOn } from '../accepted.ts';
-import { branchOf, checkBranchRules, type Update } from './branch-rules.ts';
+import { branchOf, checkBranchRules } from './branch-rules.ts';
 import { findPushedSecrets } from './pushed-secrets.ts';
-
-export interface Push {
-  /** A remote's name, or an address. */
-  remote: string;
-  updates: Update[];
-}
+import { hasPolicy, type Push, requireWholeHistory, trustedTarget } from './trusted-target.ts';
 
 export interface PushedBranch {
   branch: string;
@@ -40,9 +33,10 @@ type Context = Omit<JudgeContext, 'sandbox'>;
 /** Cheap steps first, for all the refs, and receipts last. Undefined where no target branch has a policy. */
 export async function judgePush(push: Push, context: Context): Promise<PushVerdict | undefined> {
   const repository = requireRepository(context.project);
-  const target = await trustedTarget(repository, push);
+  const target = await trustedTarget(context.project, push);
   if (!target) return undefined;
-  const { policy, tip } = target;
+  const { tip } = target;
+  const policy = await policyAt(repository, tip);
   const reasons = (
     await Promise.all(push.updates.map((update) => checkBranchRules(repository, policy, update)))
   ).flat();
@@ -55,29 +49,12 @@ export async function judgePush(push: Push, context: Context): Promise<PushVerdi
     if (!branch || !update.to || ['refused', 'error'].includes(outcomeOf(reasons))) continue;
     const commit = update.to as CommitId;
     const base = await baseFor(repository, commit, tip, { isNewTarget: branch === policy.target && !target.isRemote });
+    if (!base) await requireWholeHistory(repository, push.remote, branch);
     const found = await judgeBranch(commit, base, context);
     reasons.push(...found.reasons);
     branches.push({ branch, commit, receipt: found.receipt });
   }
   return { outcome: outcomeOf(reasons), reasons, branches };
-}
-
-/** The remote's own target comes first: the local one may hold the very commits that are being pushed. */
-async function trustedTarget(repository: Repository, { remote, updates }: Push) {
-  const branch = await targetName(repository, [`refs/remotes/${remote}/HEAD`, `refs/remotes/${remote}/main`]);
-  const local = `refs/heads/${branch}`;
-  const told = updates.find(({ ref }) => ref === local)?.from;
-  for (const revision of [...(told ? [told] : []), `refs/remotes/${remote}/${branch}`, local]) {
-    const tip = await repository.findCommit(revision);
-    if (tip && (await hasPolicy(repository, tip))) {
-      return { tip, policy: await policyAt(repository, tip), isRemote: revision !== local };
-    }
-  }
-  return undefined;
-}
-
-async function hasPolicy(repository: Repository, commit: CommitId): Promise<boolean> {
-  return (await readFileAt(repository, commit, POLICY_FILE)) !== undefined;
 }
 
 /** Oldest first. */

@@ -70,11 +70,23 @@ export class Repository {
     return (await this.git(['merge-base', '--is-ancestor', ancestor, commit], { allow: [1, 128] })).code === 0;
   }
 
-  /** Makes a commit, and moves no ref. */
-  async commitTree(tree: TreeId, parents: CommitId[], message: string): Promise<CommitId> {
-    const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
-    const input = message.replaceAll('\0', '');
-    return (await this.git(args, { input, env: await this.identity() })).text as CommitId;
+  async isShallow(): Promise<boolean> {
+    return (await this.git(['rev-parse', '--is-shallow-repository'])).text === 'true';
+  }
+
+  /** From the user's own git configuration. */
+  async setting(name: string, type?: 'bool' | 'path'): Promise<string | undefined> {
+    const { code, text } = await this.git(['config', ...(type ? [`--type=${type}`] : []), '--get', name], {
+      allow: [1],
+    });
+    return code === 0 ? text : undefined;
+  }
+
+  /** Makes a commit, and moves no ref. With `sign`, the user's key signs it, and may ask for its passphrase. */
+  async commitTree(tree: TreeId, parents: CommitId[], message: string, { sign = false } = {}): Promise<CommitId> {
+    const args = ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', sign ? '--gpg-sign' : '--no-gpg-sign', tree];
+    const options = { input: message.replaceAll('\0', ''), env: await this.identity(), interactive: sign };
+    return (await this.git([...args, ...parents.flatMap((parent) => ['-p', parent])], options)).text as CommitId;
   }
 
   async setRef(ref: string, commit: CommitId): Promise<void> {

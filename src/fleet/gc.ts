@@ -98,7 +98,7 @@ async function dropSnapshots({ repository }: Project, expired: Task[]): Promise<
   if (!repository) return 0;
   const prefixes = new Set(expired.map(({ id }) => snapshotRefs(id)));
   const { text } = await repository.git(['for-each-ref', '--format=%(refname)', 'refs/assay/tasks/']);
-  const refs = text.split('\n').filter((ref) => prefixes.has(ref.replace(/\d+$/, '')));
+  const refs = text.split('\n').filter((ref) => prefixes.has(ref.replace(/[^/]+$/, '')));
   if (refs.length > 0)
     await repository.git(['update-ref', '--stdin'], { input: refs.map((ref) => `delete ${ref}\n`).join('') });
   return refs.length;

@@ -2,7 +2,8 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AssayError } from '../kernel/errors.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
-import { diffTrees, editTree, type GitEntry, writeBlobs } from '../kernel/git/trees.ts';
+import { requireStored } from '../kernel/git/stored.ts';
+import { blobIdOf, diffTrees, editTree, type GitEntry, type Listing } from '../kernel/git/trees.ts';
 import { matchGlobs, type PathTest } from '../kernel/globs.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { refusal } from '../kernel/reason.ts';
@@ -53,22 +54,23 @@ async function generate(lab: Lab, tree: TreeId): Promise<TreeId | Reason> {
       if (succeeded(ending)) continue;
       return refusal('generator-failed', `\`${run}\` ${describeEnding(ending)}.`, { detail: tail(stdout + stderr) });
     }
-    const made = await readOutputs(lab, folder, isOutput);
+    const made = await readOutputs(lab, folder, isOutput, listing);
     if (!made) return refusal('generator-failed', 'The generators wrote more than 256 MB.');
     const old = [...listing].filter(([path, { mode }]) => isOutput(path) && mode !== 'link' && mode !== 'submodule');
     return editTree(lab.repository, tree, new Map([...old.map(([path]): Edit => [path, undefined]), ...made]));
   });
 }
 
-async function readOutputs(lab: Lab, folder: string, isOutput: PathTest): Promise<Edit[] | undefined> {
+async function readOutputs(lab: Lab, folder: string, isOutput: PathTest, old: Listing): Promise<Edit[] | undefined> {
   const files = findFiles(folder, isOutput).map((path) => ({ path, stat: lstatSync(join(folder, path)) }));
   if (files.reduce((sum, { stat }) => sum + stat.size, 0) > MAX_OUTPUT_BYTES) return undefined;
-  const ids = await writeBlobs(
-    lab.repository,
-    files.map(({ path }) => readFileSync(join(folder, path))),
-  );
-  return files.map(({ path, stat }, index): Edit => {
-    const id = ids[index];
+  // One that was left alone is in its stored form already.
+  const written = files
+    .map(({ path }) => ({ path, content: readFileSync(join(folder, path)) }))
+    .filter(({ path, content }) => old.get(path)?.id !== blobIdOf(lab.repository, content));
+  const ids = await requireStored(lab.repository, lab.baseTree, written);
+  return files.map(({ path, stat }): Edit => {
+    const id = ids.get(path) ?? old.get(path)?.id;
     return [path, id && { mode: stat.mode & 0o100 ? 'executable' : 'file', id }];
   });
 }

@@ -23,6 +23,8 @@ export type Files = Readonly<Record<string, StoredFile>>;
 export interface Tree {
   git?: TreeId;
   files?: Files;
+  /** The tree whose attributes say how `git` is checked out. Without it, its own do. */
+  base?: TreeId;
 }
 
 /** What tools leave in a folder, and no person means as part of it. */
@@ -31,7 +33,7 @@ const MAX_FOLDER_BYTES = 256 * 2 ** 20;
 
 /** Writes a tree into an empty folder, ready to mount. A git tree comes as a repository of one commit. */
 export async function writeTree(project: Project, tree: Tree, folder: string): Promise<void> {
-  if (tree.git) await checkOutAlone(requireRepository(project), tree.git, folder);
+  if (tree.git) await checkOutAlone(requireRepository(project), tree.git, folder, tree.base);
   writeFiles(project.store, tree.files ?? {}, folder);
 }
 

@@ -43,7 +43,7 @@ test('two changes that pass alone and fail together: one goes back to a lane, an
 });
 
 test('a conflict goes to a fresh lane with the earlier diff, spends no attempt, and takes neither side', async () => {
-  const fleet = await Fleet.cheap({ files: { ...LINES, '.gitattributes': 'list.txt merge=union\n' } });
+  const fleet = await Fleet.cheap({ files: LINES });
   const append = (word) => ({ run: `cat /tmp/brief; echo ${word} >> list.txt`, attempts: 1 });
   await admitAll(fleet, { a: append('apple'), b: append('berry') });
   await fleet.ok('wave');

@@ -32,16 +32,16 @@ test('an untouched lane is its base, whatever its names and attributes', async (
   expect(await snapshotAfter(rig, ':')).toEqual({ changes: [], omitted: [] });
 });
 
-test("the base's ignore rules decide, and tracked files always count", async () => {
+test("the folder's ignore rules decide, and tracked files always count", async () => {
   const rig = Rig.repo({ '.gitignore': '*.log\nbuild/\n', 'pkg/.gitignore': '!keep.log\n/tmp\n' });
   rig.write({ 'build/tracked': 'old' }).git('add', '-f', 'build/tracked');
   rig.commit();
   const script =
-    'echo hidden.js > .gitignore; mkdir -p pkg/tmp node_modules; touch hidden.js a.log pkg/keep.log pkg/tmp/x build/new node_modules/x; echo new > build/tracked';
+    'sed -i s/.\\.log/hidden.js/ .gitignore; mkdir -p pkg/tmp node_modules; touch hidden.js a.log pkg/keep.log pkg/tmp/x build/new node_modules/x; echo new > build/tracked';
   expect((await snapshotAfter(rig, script)).changes).toEqual([
     'file .gitignore',
+    'file a.log',
     'file build/tracked',
-    'file hidden.js',
     'file pkg/keep.log',
   ]);
 });

@@ -66,6 +66,10 @@ function renderAttempt(task: TaskDetail, attempt: AttemptDetail, reasonsShown: b
       'Assay saw:',
       [evidence && renderEvidence(evidence), !reasonsShown && renderReasons(reasons)].filter(Boolean).join('\n'),
     ),
+    labelled(
+      'It also left this work, which was not judged (`git show COMMIT`):',
+      attempt.aside?.map(({ name, commit }) => `${short(commit)} ${oneLine(name)}`).join('\n'),
+    ),
     approvedBy && `Approved by ${oneLine(approvedBy)}.`,
     labelled('The merge queue sent it back:', returned && renderReasons(returned)),
   ];

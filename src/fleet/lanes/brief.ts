@@ -43,7 +43,7 @@ export function clipped(text: string): string {
 function rules(policy: Policy, { options }: Task, { stage }: Attempt, tests: string[]): string {
   const checks = policy.check.map(({ run, pipeline }) => `\`${run ?? `the pipeline ${pipeline}`}\``).join(', ');
   const lines = [
-    'Change the files in the current folder. You need not commit. Nobody will answer a question, and there is no network.',
+    'Change the files in the current folder. You need not commit, and files outside it are not kept. Nobody will answer a question, and there is no network.',
     `When you stop, your files are checked in a fresh sandbox with ${checks}. Only what is seen there counts.`,
     ...(stage === 'spec' ? SPEC_RULES : implementationRules(options, tests)),
     'Adding tests is welcome. Editing or removing an existing test, or a file that configures the checks, needs approval by a person.',

@@ -1,33 +1,59 @@
-import { basename, dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { readIfPresent } from '../../kernel/files.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
-import { type Listing, readListed } from '../../kernel/git/trees.ts';
+import { readSafely } from './read-safely.ts';
 
 // What tools leave behind, and people often ignore only in their own global settings.
 const ALWAYS = ['node_modules/', '__pycache__/', '*.pyc', '.pytest_cache/', '.DS_Store'];
+const MAX_RULES_BYTES = 2 ** 20;
+/** The time to match a rule grows by a power of this number, and an agent may have written the rule. */
+const MAX_WILDCARDS = 4;
 
 /** A folder's path ends with a slash. */
 export type IsIgnored = (path: string) => boolean;
 
-/** The rules as the starting tree has them, so that a lane cannot hide a file by ignoring it. */
-export async function ignoreRulesOf(repository: Repository, start: Listing): Promise<IsIgnored> {
-  const paths = [...start].flatMap(([path, { mode }]) =>
-    basename(path) === '.gitignore' && mode !== 'link' ? path : [],
-  );
-  const files = await readListed(repository, start, paths);
-  const rulesIn = (text: Buffer | undefined) =>
-    ignore({ ignorecase: false, allowRelativePaths: true }).add(new TextDecoder().decode(text));
-  const byFolder = new Map<string, Ignore>(files.map(({ path, content }) => [dirname(path), rulesIn(content)]));
-  const fallback = rulesIn(readIfPresent(join(repository.gitDir, 'info/exclude'))).add(ALWAYS);
+/** The rules that `git add` would follow in this folder. What they leave out is neither judged nor landed. */
+export async function ignoreRulesOf(repository: Repository, root: string): Promise<IsIgnored> {
+  const [named, ignoresCase] = await Promise.all([
+    repository.setting('core.excludesFile', 'path'),
+    repository.setting('core.ignoreCase', 'bool'),
+  ]);
+  const rulesIn = (...files: (Buffer | undefined)[]) =>
+    ignore({ ignorecase: ignoresCase === 'true', allowRelativePaths: true }).add(
+      files
+        .flatMap((file) => new TextDecoder().decode(file).split(/\r?\n/))
+        .filter((rule) => (rule.match(/\*+/g)?.length ?? 0) <= MAX_WILDCARDS),
+    );
+  const global = named ?? join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
+  const own = [global && resolve(repository.root, global), join(repository.gitDir, 'info/exclude')];
+  const fallback = rulesIn(...own.filter(Boolean).map(readIfAble)).add(ALWAYS);
+  const byFolder = new Map<string, Ignore | undefined>();
+  const rulesOf = (folder: string) => {
+    if (!byFolder.has(folder)) {
+      const file = readSafely(root, join(folder, '.gitignore'), MAX_RULES_BYTES);
+      byFolder.set(folder, file && rulesIn(file));
+    }
+    return byFolder.get(folder);
+  };
 
   return (path) => {
     // The nearest file with a rule for the path decides.
     for (let folder = path; folder !== '.'; ) {
       folder = dirname(folder);
-      const result = byFolder.get(folder)?.test(folder === '.' ? path : path.slice(folder.length + 1));
+      const result = rulesOf(folder)?.test(folder === '.' ? path : path.slice(folder.length + 1));
       if (result?.ignored || result?.unignored) return result.ignored;
     }
     return fallback.ignores(path);
   };
+}
+
+/** Git too goes on without a file of rules that it cannot read. */
+function readIfAble(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch {
+    return undefined;
+  }
 }

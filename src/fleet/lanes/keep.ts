@@ -5,12 +5,15 @@ import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import { heldoutPaths, policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
+import { openSandbox } from '../../sandbox/open.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { startOf } from '../tasks/contract.ts';
 import type { Attempt, Snapshot, Task } from '../tasks/task.ts';
 import { laneFolder } from './folder.ts';
 import { readSafely } from './read-safely.ts';
-import { type Taken, takeSnapshot } from './snapshot.ts';
+import { takeSnapshot } from './snapshot.ts';
+import type { Taken } from './stage.ts';
+import { chooseWork, findStrays, type Stray, usedGit } from './strays.ts';
 import { liveTranscriptPath } from './transcript.ts';
 
 export const GIVE_UP_FILE = 'give-up.txt';
@@ -25,14 +28,25 @@ export async function keepSnapshot(
   repository: Repository,
   { task, attempt, base }: { task: string; attempt: number; base: CommitId },
   taken: Taken,
+  strays: Stray[] = [],
 ): Promise<Snapshot> {
   const commit = await repository.commitTree(taken.tree, [base], `Task ${task}, attempt ${attempt}\n`);
   await repository.setRef(`${snapshotRefs(task)}${attempt}`, commit);
-  return { commit, ...taken };
+  const aside: Snapshot['aside'] = [];
+  for (const { name, tree } of strays) {
+    const kept = await repository.commitTree(tree, [base], `Task ${task}, attempt ${attempt}: ${name}\n`);
+    await repository.setRef(`${snapshotRefs(task)}${attempt}-aside-${aside.length + 1}`, kept);
+    aside.push({ name, commit: kept });
+  }
+  return { commit, ...taken, ...(aside.length > 0 && { aside }) };
 }
 
-/** What is in the lane now. Undefined if it was never filled, or has been deleted. */
+/** What is in the lane's folder now. Undefined if it was never filled, or has been deleted. */
 export async function readLane(project: Project, task: Task, attempt: Attempt): Promise<Taken | undefined> {
+  return (await readWork(project, task, attempt, { isDead: false }))?.taken;
+}
+
+async function readWork(project: Project, task: Task, attempt: Attempt, { isDead }: { isDead: boolean }) {
   const { work, ready } = laneFolder(project, task.id, attempt.number);
   const isWhole = () => existsSync(ready) && existsSync(work);
   if (!isWhole()) return undefined;
@@ -42,9 +56,13 @@ export async function readLane(project: Project, task: Task, attempt: Attempt): 
   const policy = await policyAt(repository, attempt.base);
   const [isHeldout, isDependency] = [heldoutPaths(policy), matchGlobs(policy.setup.outputs)];
   const start = await startOf(project, task, attempt);
-  const taken = await takeSnapshot(repository, work, start, (path) => isHeldout(path) || isDependency(path));
+  const converted = JSON.parse(readIfPresent(ready)?.toString() || '[]');
+  const read = (folder: string) =>
+    takeSnapshot(repository, folder, start, (path) => isHeldout(path) || isDependency(path), converted);
+  const taken = await read(work);
+  const strays = isDead && usedGit(work) ? await findStrays(await openSandbox(project, policy), work, read) : [];
   // A folder that went during the walk would read as an agent that deleted everything.
-  return isWhole() ? taken : undefined;
+  return isWhole() ? chooseWork(repository, start, taken, strays) : undefined;
 }
 
 export interface LaneReport {
@@ -58,9 +76,9 @@ export interface LaneReport {
 export async function closeLane(project: Project, task: Task, attempt: Attempt, report: LaneReport): Promise<Task> {
   const { store } = project;
   const folder = laneFolder(project, task.id, attempt.number);
-  const taken = await readLane(project, task, attempt);
+  const { taken, aside } = (await readWork(project, task, attempt, { isDead: true })) ?? {};
   const place = { task: task.id, attempt: attempt.number, base: attempt.base };
-  const snapshot = taken && (await keepSnapshot(requireRepository(project), place, taken));
+  const snapshot = taken && (await keepSnapshot(requireRepository(project), place, taken, aside));
   const transcriptPath = liveTranscriptPath(project, task.id, attempt.number);
   const transcript = readIfPresent(transcriptPath);
   const gaveUp =

@@ -24,7 +24,7 @@ export function runReview(reviewer: Agent, job: Job, candidate: TreeId): Promise
   return withScratch('review', async (folder) => {
     const [work, layers] = [join(folder, 'work'), join(folder, 'layers')];
     mkdirSync(layers);
-    await showToAgent(repository, job.policy, candidate, work);
+    await showToAgent(repository, job.policy, candidate, work, await repository.treeOf(job.attempt.base));
     // A read-only mount has no room for the dependency folders' mount points, so writes go to a layer that is thrown away.
     const access =
       job.policy.setup.outputs.length > 0

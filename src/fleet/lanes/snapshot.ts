@@ -1,20 +1,14 @@
-import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Omission } from '../../judge/verdict.ts';
-import type { Repository, TreeId } from '../../kernel/git/repository.ts';
-import {
-  blobIdOf,
-  editTree,
-  type GitEntry,
-  type Listing,
-  listTree,
-  type Mode,
-  writeBlobs,
-} from '../../kernel/git/trees.ts';
+import { isAttributesFile } from '../../kernel/git/attributes.ts';
+import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts';
+import { blobIdOf, type Listing, listTree, type Mode } from '../../kernel/git/trees.ts';
 import type { PathTest } from '../../kernel/globs.ts';
 import { type IsIgnored, ignoreRulesOf } from './ignore-rules.ts';
 import { readSafely } from './read-safely.ts';
+import { type Changed, stage, type Taken } from './stage.ts';
 
 const MAX_CHANGED_FILE_BYTES = 100 * 2 ** 20;
 const MAX_CHANGED_BYTES = 500 * 2 ** 20;
@@ -22,9 +16,17 @@ const MAX_CHANGED_FILES = 50_000;
 /** One is enough to refuse the change. */
 const MAX_OMISSIONS = 100;
 
-export interface Taken {
-  tree: TreeId;
-  omitted: Omission[];
+/** The ids of a lane's files as they were checked out, where that changed their bytes. */
+export type Converted = [path: string, id: BlobId][];
+
+/** Call before an agent has been in the folder. */
+export async function findConverted(repository: Repository, folder: string, tree: TreeId): Promise<Converted> {
+  const listing = await listTree(repository, tree);
+  if (![...listing.keys()].some(isAttributesFile)) return [];
+  return [...listing].flatMap(([path, { size }]): Converted => {
+    const stat = lstatSync(join(folder, path), { throwIfNoEntry: false });
+    return stat?.isFile() && stat.size !== size ? [[path, blobIdOf(repository, readFileSync(join(folder, path)))]] : [];
+  });
 }
 
 /**
@@ -36,28 +38,20 @@ export async function takeSnapshot(
   folder: string,
   start: TreeId,
   untouchable: PathTest,
+  converted: Converted = [],
 ): Promise<Taken> {
-  const before = await listTree(repository, start);
-  const walk = new Walk(repository, realpathSync(folder), before, await ignoreRulesOf(repository, before), untouchable);
+  const root = realpathSync(folder);
+  const [before, isIgnored] = await Promise.all([listTree(repository, start), ignoreRulesOf(repository, root)]);
+  const walk = new Walk(repository, root, before, new Map(converted), isIgnored, untouchable);
   await walk.visit('', false);
 
-  const ids = await writeBlobs(
-    repository,
-    walk.changed.map(({ content }) => content),
-  );
-  const written = walk.changed.map(({ path, mode }, index): [string, GitEntry | undefined] => [
-    path,
-    ids[index] && { mode, id: ids[index] },
-  ]);
   const unread = walk.omitted.filter(({ why }) => why === 'unreadable').map(({ path }) => `${path}/`);
   const isUnread = (path: string) => unread.some((folder) => path.startsWith(folder));
   const removed = [...before]
     .filter(([path, { mode }]) => !walk.seen.has(path) && mode !== 'submodule' && !untouchable(path) && !isUnread(path))
-    .map(([path]): [string, undefined] => [path, undefined]);
-  return {
-    tree: await editTree(repository, start, [...removed, ...written]),
-    omitted: walk.omitted.slice(0, MAX_OMISSIONS),
-  };
+    .map(([path]) => path);
+  const { tree, omitted } = await stage(repository, start, walk.changed, removed);
+  return { tree, omitted: [...walk.omitted, ...omitted].slice(0, MAX_OMISSIONS) };
 }
 
 function foldersOf(paths: Iterable<string>): Set<string> {
@@ -70,7 +64,7 @@ function foldersOf(paths: Iterable<string>): Set<string> {
 
 class Walk {
   readonly seen = new Set<string>();
-  readonly changed: { path: string; mode: Mode; content: Buffer }[] = [];
+  readonly changed: Changed[] = [];
   readonly omitted: Omission[] = [];
   readonly #trackedFolders: Set<string>;
   /** A file in the place of one of these would take its untouchable files out of the tree. */
@@ -81,6 +75,7 @@ class Walk {
     private readonly repository: Repository,
     private readonly root: string,
     private readonly before: Listing,
+    private readonly converted: Map<string, BlobId>,
     private readonly isIgnored: IsIgnored,
     private readonly untouchable: PathTest,
   ) {
@@ -92,6 +87,7 @@ class Walk {
   async visit(folder: string, ignored: boolean): Promise<void> {
     const entries = this.#list(folder);
     if (folder !== '' && !ignored && entries.some(({ name }) => name === '.git')) {
+      if (!this.#trackedFolders.has(folder) && this.#isWorktree(folder)) return;
       this.omitted.push({ path: folder, why: 'nested-repository' });
     }
     for (const entry of entries) {
@@ -112,6 +108,12 @@ class Walk {
     }
   }
 
+  /** A second checkout of the lane's own repository is no part of the first. It is read as a stray. */
+  #isWorktree(folder: string): boolean {
+    const pointer = readSafely(this.root, `${folder}/.git`, 4096)?.toString() ?? '';
+    return /^gitdir: .*\/\.git\/worktrees\//.test(pointer);
+  }
+
   #list(folder: string): Dirent[] {
     try {
       return readdirSync(join(this.root, folder), { withFileTypes: true });
@@ -124,15 +126,21 @@ class Walk {
 
   #compare(path: string): void {
     const old = this.before.get(path);
-    const found = this.#read(path, Math.max(MAX_CHANGED_FILE_BYTES, old?.size ?? 0));
+    const found = this.#read(
+      path,
+      Math.max(MAX_CHANGED_FILE_BYTES, (old?.size ?? 0) * (this.converted.has(path) ? 4 : 1)),
+    );
     if (typeof found === 'string') {
       // A tracked name that is not UTF-8 cannot be opened by its decoded form. It stays as it was.
       if (!(old && path.includes('\uFFFD'))) this.omitted.push({ path, why: found });
-    } else if (old?.mode !== found.mode || old.id !== blobIdOf(this.repository, found.content)) {
+      return;
+    }
+    const isAsGiven = old && [old.id, this.converted.get(path)].includes(blobIdOf(this.repository, found.content));
+    if (!isAsGiven || old.mode !== found.mode) {
       this.#changedBytes += found.content.length;
       const isFull = this.#changedBytes > MAX_CHANGED_BYTES || this.changed.length === MAX_CHANGED_FILES;
       if (isFull) this.omitted.push({ path, why: 'oversized' });
-      else this.changed.push({ path, ...found });
+      else this.changed.push({ path, ...found, id: isAsGiven ? old.id : undefined });
     }
   }
 

@@ -1,71 +1,52 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { foldersAbove } from '../../kernel/files.ts';
+import { isAttributesFile, withAttributes } from '../../kernel/git/attributes.ts';
+import { mergeTrees } from '../../kernel/git/merge.ts';
 import type { Repository, TreeId } from '../../kernel/git/repository.ts';
-import { diffTrees, editTree, type GitEntry, withContents, writeBlobs } from '../../kernel/git/trees.ts';
+import { type Change, diffTrees, editTree, listTree } from '../../kernel/git/trees.ts';
 import type { PathTest } from '../../kernel/globs.ts';
-import { withScratch } from '../../kernel/scratch.ts';
 
 export interface Replayed {
-  /** Holds `onto`'s version of each path that conflicts or is stale. */
+  /** Holds `onto`'s version of each path that is stale. After a conflict, it is `onto`. */
   tree: TreeId;
   conflicts: string[];
   /** Generated files that both sides changed. They must be made again. */
   stale: string[];
+  /** It followed a rename, and so changes a path that its verdict knew nothing of. */
+  isDisplaced?: boolean;
 }
 
-/**
- * Applies the change from `base` to `changed` on another tree, by a three-way merge of each file that both touched.
- * Git's own merge is not used: attributes can tell it to take one side, or to run a program on the host.
- */
+/** Applies the change from `base` to `changed` on another tree. The attributes are those of `target`. */
 export async function replay(
   repository: Repository,
   base: TreeId,
   changed: TreeId,
   onto: TreeId,
   isGenerated: PathTest,
+  target = onto,
 ): Promise<Replayed> {
   if (base === onto) return { tree: changed, conflicts: [], stale: [] };
   const [ours, moved] = await Promise.all([diffTrees(repository, base, changed), diffTrees(repository, base, onto)]);
-  const theirs = new Map(moved.map(({ path, after }) => [path, after]));
-  const theirFolders = new Set(moved.flatMap(({ path, after }) => (after ? foldersAbove(path) : [])));
-  const result: Replayed = { tree: onto, conflicts: [], stale: [] };
-  const edits: [string, GitEntry | undefined][] = [];
+  const theirs = new Set(moved.map(({ path }) => path));
+  const refiltered = [...theirs].some(isAttributesFile) ? await withNewFilter(repository, base, onto, ours) : [];
+  if (refiltered.length > 0) return { tree: onto, conflicts: refiltered, stale: [] };
 
-  for (const { path, before, after } of ours) {
-    const other = theirs.get(path);
-    if (after && (theirFolders.has(path) || foldersAbove(path).some((folder) => theirs.get(folder))))
-      result.conflicts.push(path);
-    else if (!theirs.has(path)) edits.push([path, after]);
-    else if (isGenerated(path)) result.stale.push(path);
-    else if (other?.id !== after?.id || other?.mode !== after?.mode) {
-      const merged = before && after && other && (await mergeFile(repository, before, after, other));
-      if (merged) edits.push([path, merged]);
-      else result.conflicts.push(path);
-    }
-  }
-  return { ...result, tree: await editTree(repository, onto, edits) };
+  const stale = ours.filter(({ path }) => theirs.has(path) && isGenerated(path));
+  const handWritten = await editTree(
+    repository,
+    changed,
+    stale.map(({ path, before }) => [path, before]),
+  );
+  const { tree, conflicts } = await mergeTrees(repository, { base, ours: onto, theirs: handWritten }, target);
+  const own = new Set(ours.map(({ path }) => path));
+  const isDisplaced =
+    moved.some(({ after }) => !after) && (await diffTrees(repository, onto, tree)).some(({ path }) => !own.has(path));
+  return { tree, conflicts, stale: stale.map(({ path }) => path), isDisplaced };
 }
 
-async function mergeFile(
-  repository: Repository,
-  base: GitEntry,
-  ours: GitEntry,
-  theirs: GitEntry,
-): Promise<GitEntry | undefined> {
-  const sides = [ours, base, theirs];
-  if (sides.some(({ mode }) => mode === 'link' || mode === 'submodule')) return undefined;
-  const blobs = await withContents(repository, sides);
-  const merged = await withScratch('merge', (folder) => {
-    const paths = blobs.map(({ content }, index) => {
-      writeFileSync(join(folder, String(index)), content);
-      return join(folder, String(index));
-    });
-    // Its exit code counts the conflicts, and is 255 for a binary file.
-    return repository.git(['merge-file', '--stdout', '--quiet', ...paths], {
-      allow: Array.from({ length: 256 }, (_, code) => code),
-    });
-  });
-  const [id] = merged.code === 0 ? await writeBlobs(repository, [merged.bytes]) : [];
-  return id && { id, mode: ours.mode === base.mode ? theirs.mode : ours.mode };
+/** Files that were stored before their path got the filter that it has now. They would land in plain text. */
+async function withNewFilter(repository: Repository, base: TreeId, onto: TreeId, changes: Change[]): Promise<string[]> {
+  const paths = changes.filter(({ after }) => after && after.mode !== 'link').map(({ path }) => path);
+  const filtersAt = async (tree: TreeId) =>
+    withAttributes(repository, await listTree(repository, tree), (attributes) => attributes.filtersOf(paths));
+  const [before, now] = await Promise.all([filtersAt(base), filtersAt(onto)]);
+  return paths.filter((path) => before.get(path) !== now.get(path));
 }

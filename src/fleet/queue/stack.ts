@@ -18,6 +18,8 @@ export interface Layer {
   admission: Admission;
   commit: CommitId;
   tree: TreeId;
+  /** It followed a rename on the target. */
+  isDisplaced?: boolean;
 }
 
 /** Admitted changes replayed on the target, one commit each. No ref points to them yet. */
@@ -38,22 +40,27 @@ export async function stackUp(
   const repository = requireRepository(context.project);
   const isGenerated = matchGlobs(policy.generated.flatMap(({ files }) => files));
   const stack: Stack = { base, layers: [], conflicts: [] };
-  let top = { commit: base, tree: await repository.treeOf(base) };
+  const target = await repository.treeOf(base);
+  let top = { commit: base, tree: target };
 
   for (const admission of admissions) {
     // A change that another policy judged is judged in full again, so it goes alone.
     const alone = admission.verdict.evidence.policy !== policy.digest;
     if (alone && stack.layers.length > 0) break;
     const { base: from, candidate } = admission.submission;
-    const replayed = await replay(repository, await repository.treeOf(from), candidate, top.tree, isGenerated);
+    const replayed = await replay(repository, await repository.treeOf(from), candidate, top.tree, isGenerated, target);
     if (replayed.conflicts.length > 0) {
       stack.conflicts.push({ admission, paths: replayed.conflicts, withTarget: stack.layers.length === 0 });
       continue;
     }
+    // So is one that has come to other paths, where other rules may hold.
+    const { isDisplaced } = replayed;
+    if (isDisplaced && stack.layers.length > 0) break;
     const tree = replayed.stale.length > 0 ? await regenerate(base, replayed.tree, context) : replayed.tree;
     top = { commit: await repository.commitTree(tree, [top.commit], commitMessage(admission)), tree };
-    stack.layers.push({ admission, ...top });
-    if (alone || sha256((await readFileAt(repository, tree, POLICY_FILE)) ?? '') !== policy.digest) break;
+    stack.layers.push({ admission, ...top, isDisplaced });
+    if (alone || isDisplaced || sha256((await readFileAt(repository, tree, POLICY_FILE)) ?? '') !== policy.digest)
+      break;
   }
   return stack;
 }
@@ -71,7 +78,7 @@ export function factsFor({ admission, commit }: Layer, stack: Stack, { evidence 
 export async function judgeStack(stack: Stack, policy: Policy, context: JudgeContext): Promise<Verdict> {
   const { base, layers } = stack;
   const top = topOf(stack);
-  if (top.admission.verdict.evidence.policy !== policy.digest) {
+  if (top.isDisplaced || top.admission.verdict.evidence.policy !== policy.digest) {
     const anew = await judgeAnew(top, base, context);
     if (anew.outcome !== 'admitted') return anew;
   }

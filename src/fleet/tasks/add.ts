@@ -1,15 +1,14 @@
-import { realpathSync } from 'node:fs';
-import { join, relative } from 'node:path';
 import { AssayError, errorCode } from '../../kernel/errors.ts';
-import { listTree } from '../../kernel/git/trees.ts';
 import { findCycles } from '../../kernel/graph.ts';
-import { findPolicyAt, heldoutPaths, workingPolicy } from '../../kernel/policy/policy.ts';
+import { findPolicyAt, workingPolicy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import type { Stored } from '../../kernel/store.ts';
 import { findTarget } from '../../kernel/target.ts';
 import { type Files, storeFolder } from '../../kernel/tree.ts';
 import { Backlog } from './backlog.ts';
-import type { Task, TaskOptions } from './task.ts';
+import { filesOf } from './contract.ts';
+import { originOf } from './heldout.ts';
+import type { HeldoutOrigin, Task, TaskOptions } from './task.ts';
 
 const MAX_PROMPT_LENGTH = 200_000;
 // An id becomes part of a ref and of a folder's name.
@@ -27,11 +26,13 @@ export interface NewTask extends Partial<TaskOptions> {
 /** Adds all of the tasks or none. One may come `after` another of the same call. */
 export async function addTasks(project: Project, wanted: NewTask[]): Promise<Task[]> {
   requireRepository(project);
-  const stored: Pick<Task, 'tests' | 'heldout'>[] = [];
+  const stored: Pick<Task, 'tests' | 'heldout' | 'heldoutOrigin'>[] = [];
   for (const task of wanted) {
     requireValid(task);
-    stored.push({ tests: storeTests(project, task.tests), heldout: storeTests(project, task.heldout) });
-    if (task.heldout !== undefined) await requireUnseen(project, task.heldout);
+    const [tests, heldout] = [storeTests(project, task.tests), storeTests(project, task.heldout)];
+    const heldoutOrigin =
+      task.heldout === undefined ? undefined : await requireUnseen(project, task.heldout, filesOf(project, heldout));
+    stored.push({ tests, heldout, heldoutOrigin });
   }
   const backlog = new Backlog(project);
   const named = new Set(wanted.map(({ id }) => id));
@@ -100,22 +101,15 @@ function storeTests(project: Project, folder: string | undefined): Stored<Files>
 }
 
 /** A held-out folder that is committed would reach every lane as part of the base. */
-async function requireUnseen(project: Project, folder: string): Promise<void> {
+async function requireUnseen(project: Project, source: string, files: Files): Promise<HeldoutOrigin | undefined> {
   const repository = requireRepository(project);
   const target = await findTarget(repository).catch((error) => {
     if (errorCode(error) !== 'no-target') throw error;
   });
-  if (!target) return;
+  if (!target) return undefined;
   // An edit to the policy hides nothing until it is committed.
-  const isHeldout = heldoutPaths((await findPolicyAt(repository, target.tip)) ?? workingPolicy(project.root));
-  const prefix = join(relative(project.root, realpathSync(folder)), '/').replace(/^\.?\//, '');
+  const policy = (await findPolicyAt(repository, target.tip)) ?? workingPolicy(project.root);
   // In `pr` mode lanes start from the remote's branch, and the user's own may get there yet.
-  for (const tip of new Set([target.tip, await repository.findCommit(`refs/heads/${target.branch}`)])) {
-    const seen =
-      tip && [...(await listTree(repository, tip)).keys()].find((path) => path.startsWith(prefix) && !isHeldout(path));
-    if (!seen) continue;
-    throw new AssayError('heldout-visible', `${seen} is committed on ${target.branch}, so agents would see it.`, {
-      hint: 'Move the folder out of the repository, or under heldout/.',
-    });
-  }
+  const tips = new Set([target.tip, (await repository.findCommit(`refs/heads/${target.branch}`)) ?? target.tip]);
+  return originOf(project, policy, { branch: target.branch, tips: [...tips] }, { source, files });
 }

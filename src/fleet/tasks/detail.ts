@@ -20,6 +20,7 @@ export interface AttemptDetail
   ending?: AgentEnding;
   model?: string;
   snapshot?: CommitId;
+  aside?: Snapshot['aside'];
   claim?: string;
   gaveUp?: string;
   /** Why the merge queue sent it back. */
@@ -70,6 +71,7 @@ function describeAttempt(project: Project, attempt: Attempt, filter: (reasons: R
     ending: lane?.ending,
     model: lane?.model,
     snapshot: lane?.snapshot?.commit,
+    aside: lane?.snapshot?.aside,
     claim: read(lane?.claim),
     gaveUp: read(lane?.gaveUp),
     returned: returned && filter(project.store.getJson(returned.reasons)),

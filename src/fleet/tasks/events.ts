@@ -6,7 +6,10 @@ import type { Reason } from '../../kernel/reason.ts';
 import type { Stored } from '../../kernel/store.ts';
 import type { Attempt, LaneResult, MergePlan, Pull, Push, Return, Task, TaskState } from './task.ts';
 
-type Added = { type: 'task.added' } & Pick<Task, 'prompt' | 'options' | 'tests' | 'heldout' | 'issue'>;
+type Added = { type: 'task.added' } & Pick<
+  Task,
+  'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin' | 'issue'
+>;
 
 type Change =
   | ({ type: 'task.started'; attempt: number; wave?: string } & Pick<Attempt, 'stage' | 'agent' | 'base'>)
@@ -29,6 +32,10 @@ type Change =
   | ({ type: 'task.merging' } & MergePlan)
   /** `why` says why the commit has no receipt, which only a merge on GitHub can bring about. */
   | { type: 'task.landed'; commit: CommitId; why?: string }
+  /** A person took its work off the target. */
+  | { type: 'task.removed'; why: string }
+  /** After a person rewrote the target, this commit holds its work. `why` says that it has no receipt. */
+  | { type: 'task.found'; commit: CommitId; why?: string }
   | { type: 'task.failed'; why: string }
   | { type: 'task.retried'; note?: string }
   | { type: 'task.cancelled' }
@@ -43,11 +50,24 @@ export function newTask({
   options,
   tests,
   heldout,
+  heldoutOrigin,
   issue,
   time,
 }: Logged<Added & { task: string }>): Task {
   const fresh = { attempts: [], retriedAfter: 0, notes: [], landing: [] };
-  return { id, prompt, options, tests, heldout, issue, state: 'queued', added: time, since: time, ...fresh };
+  return {
+    id,
+    prompt,
+    options,
+    tests,
+    heldout,
+    heldoutOrigin,
+    issue,
+    state: 'queued',
+    added: time,
+    since: time,
+    ...fresh,
+  };
 }
 
 /** A task's whole state machine. */
@@ -125,11 +145,15 @@ export function applyEvent(task: Task, event: Logged<Change>): Task {
       const merged = task.pull?.state === 'merging' && amendPull({ state: 'merged' });
       return { ...task, ...enter('landed', event.why), ...merged, commit: event.commit, landing: [] };
     }
+    case 'task.removed':
+      return { ...task, ...enter('failed', event.why), commit: undefined, removed: task.commit };
+    case 'task.found':
+      return { ...task, ...enter('landed', event.why), commit: event.commit, removed: undefined };
     case 'task.failed':
       return { ...task, ...enter('failed', event.why) };
     case 'task.retried': {
       const notes = event.note ? [...task.notes, event.note] : task.notes;
-      return { ...task, ...enter('queued'), ...withdraw(), notes, ...freshRound };
+      return { ...task, ...enter('queued'), ...withdraw(), notes, ...freshRound, removed: undefined };
     }
     case 'task.cancelled':
       return { ...task, ...enter('cancelled'), ...withdraw() };

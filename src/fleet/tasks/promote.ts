@@ -5,7 +5,7 @@ import { addToGitTree, type Files } from '../../kernel/tree.ts';
 import { keepSnapshot } from '../lanes/keep.ts';
 import { change } from './actions.ts';
 import { Backlog } from './backlog.ts';
-import { filesOf } from './contract.ts';
+import { asStored, filesOf } from './contract.ts';
 import { reasonsOf } from './detail.ts';
 import type { Task } from './task.ts';
 
@@ -53,7 +53,7 @@ async function carry(project: Project, from: Task, files: Files): Promise<Task> 
   const { tip: base } = await findTarget(repository);
   let task = `${from.id}-tests`;
   for (let count = 2; backlog.find(task); count++) task = `${from.id}-tests-${count}`;
-  const tree = await addToGitTree(project, await repository.treeOf(base), files);
+  const tree = await addToGitTree(project, await repository.treeOf(base), await asStored(project, files, base));
   const snapshot = await keepSnapshot(repository, { task, attempt: 1, base }, { tree, omitted: [] });
   const paths = Object.keys(files);
   const options = {

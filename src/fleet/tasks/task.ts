@@ -39,6 +39,15 @@ export interface Snapshot {
   commit: CommitId;
   tree: TreeId;
   omitted: Omission[];
+  /** Other work that the agent left in its repository. It is kept, and not judged. */
+  aside?: { name: string; commit: CommitId }[];
+}
+
+export interface HeldoutOrigin {
+  /** Where the folder lay, if that is inside the repository. */
+  folder?: string;
+  /** Its files that the target had already, such as a helper. */
+  shared: Digest[];
 }
 
 export interface LaneResult {
@@ -124,6 +133,7 @@ export interface Task {
   tests?: Stored<Files>;
   /** Only the digest: the files' names are held out too. */
   heldout?: Stored<Files>;
+  heldoutOrigin?: HeldoutOrigin;
   /** The GitHub issue that the prompt came from. Anyone may have written it. */
   issue?: number;
   /** The branch that it was made for. Absent where no branch had a policy yet. */
@@ -146,6 +156,8 @@ export interface Task {
   landing: CommitId[];
   pull?: Pull;
   commit?: CommitId;
+  /** What it had landed as, before a person took that off the target. */
+  removed?: CommitId;
 }
 
 export function currentRound(task: Task): Attempt[] {

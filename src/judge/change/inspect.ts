@@ -45,7 +45,7 @@ export async function inspectChange(inspection: Inspection): Promise<ChangeRepor
     findProtected(subject, { byPerson: submission.proof === 'none' }),
     findTestEdits(subject),
     editedInlineTests(subject, reported?.holders ?? new Set()),
-    runGates(subject, submission.omitted ?? [], credentials),
+    runGates(subject, submission.omitted ?? [], { credentials, byPerson: submission.proof === 'none' }),
   ]);
   // One approval of a file's whole difference says all that a second one would.
   const guarded = new Set(protectedPaths.map(fileOf));

@@ -1,25 +1,36 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isAttributesFile } from './attributes.ts';
 import { ASSAY_IDENTITY, type Repository, type TreeId } from './repository.ts';
 import { runGit } from './run.ts';
+import { diffTrees, editTree } from './trees.ts';
+
+const NO_SETTINGS = ['-c', 'core.attributesFile=/dev/null', '-c', 'core.autocrlf=false', '-c', 'core.safecrlf=false'];
 
 /**
- * Fills an empty folder with a tree's exact bytes, as a repository of one commit.
+ * Fills an empty folder with a tree, as a repository of one commit. Line ends and encodings are as a clone would
+ * have them under the attributes of `base`. No filter runs, and no setting of this machine counts.
  * It holds that tree's objects and no others, so neither history nor held-out files can be dug out of it.
  */
-export async function checkOutAlone(repository: Repository, tree: TreeId, folder: string): Promise<void> {
+export async function checkOutAlone(repository: Repository, tree: TreeId, folder: string, base = tree): Promise<void> {
   const gitDir = join(folder, '.git');
-  layOutGitDir(gitDir, repository.hash);
+  layOutGitDir(gitDir, repository.hash, '* -filter\n');
   const env = {
     ...ASSAY_IDENTITY,
     GIT_DIR: gitDir,
     GIT_WORK_TREE: folder,
     GIT_CONFIG_GLOBAL: '/dev/null',
     GIT_CONFIG_NOSYSTEM: '1',
+    GIT_ATTR_NOSYSTEM: '1',
     // Lent for these calls only: nothing on disk points back to the user's repository.
     GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repository.gitDir, 'objects')),
   };
-  const git = (args: string[], input?: string) => runGit(folder, args, { env, input });
+  const git = (args: string[], input?: string) => runGit(folder, [...NO_SETTINGS, ...args], { env, input });
+  const writeFiles = async () => {
+    const ruled = await withAttributesOf(repository, tree, base);
+    await git(['read-tree', '--reset', '-u', ruled]);
+    if (ruled !== tree) await git(['read-tree', '-m', '-u', ruled, tree]);
+  };
 
   const commit = (await git(['commit-tree', tree, '-m', 'Base'])).text;
   writeFileSync(join(gitDir, 'refs/heads/main'), `${commit}\n`);
@@ -31,11 +42,22 @@ export async function checkOutAlone(repository: Repository, tree: TreeId, folder
     '--compression=1',
     join(gitDir, 'objects/pack/pack'),
   ];
-  const steps = await Promise.allSettled([git(pack, `${commit}\n`), git(['read-tree', '--reset', '-u', tree])]);
+  const steps = await Promise.allSettled([git(pack, `${commit}\n`), writeFiles()]);
   for (const step of steps) if (step.status === 'rejected') throw step.reason;
 }
 
-function layOutGitDir(gitDir: string, hash: string): void {
+async function withAttributesOf(repository: Repository, tree: TreeId, base: TreeId): Promise<TreeId> {
+  const changes = tree === base ? [] : await diffTrees(repository, base, tree);
+  const rules = changes.filter(({ path }) => isAttributesFile(path));
+  return editTree(
+    repository,
+    tree,
+    rules.map(({ path, before }) => [path, before]),
+  );
+}
+
+/** `attributes` outrank those of any tree. */
+export function layOutGitDir(gitDir: string, hash: string, attributes: string): void {
   for (const name of ['objects/pack', 'refs/heads', 'info']) mkdirSync(join(gitDir, name), { recursive: true });
   const format =
     hash === 'sha1'
@@ -43,6 +65,5 @@ function layOutGitDir(gitDir: string, hash: string): void {
       : `repositoryformatversion = 1\n[extensions]\nobjectformat = ${hash}`;
   writeFileSync(join(gitDir, 'config'), `[core]\n${format}\n[user]\nname = Assay\nemail = assay@localhost\n`);
   writeFileSync(join(gitDir, 'HEAD'), 'ref: refs/heads/main\n');
-  // Outranks the tree's own attributes: the bytes that run are the bytes that land.
-  writeFileSync(join(gitDir, 'info/attributes'), '* -text -filter -ident -working-tree-encoding\n');
+  writeFileSync(join(gitDir, 'info/attributes'), attributes);
 }

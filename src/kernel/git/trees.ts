@@ -27,7 +27,7 @@ export interface Change {
 const GIT_MODES: Record<Mode, string> = { file: '100644', executable: '100755', link: '120000', submodule: '160000' };
 const MODES = new Map(Object.entries(GIT_MODES).map(([mode, octal]) => [octal, mode as Mode]));
 
-function entryOf(octal = '', id = ''): GitEntry | undefined {
+export function entryOf(octal = '', id = ''): GitEntry | undefined {
   return octal === '000000' ? undefined : { mode: MODES.get(octal) ?? 'file', id: id as BlobId };
 }
 

@@ -6,16 +6,24 @@ import { isMarkdown, linesOutsideFences } from '../documentation.ts';
 import { isOversized, type Subject, textOf } from '../subject.ts';
 import { isFixture } from '../test-paths.ts';
 import { findBrokenLinks } from './doc-links.ts';
+import { behindFilters } from './filtered.ts';
 import { type Blob, scanSecrets } from './secrets.ts';
 import { findEscapingLinks } from './symlinks.ts';
 
 /** A row of equals signs alone is also a heading's underline. */
 const CONFLICT_MARKER = /^(<{7}|>{7}) \S/;
 
-export async function runGates(subject: Subject, omitted: Omission[], credentials: string[]): Promise<Reason[]> {
+export async function runGates(
+  subject: Subject,
+  omitted: Omission[],
+  { credentials, byPerson }: { credentials: string[]; byPerson: boolean },
+): Promise<Reason[]> {
   const files = writtenFiles(subject);
   return [
-    ...(await scanSecrets(files, { allow: subject.policy.gates.allow_secrets, credentials })),
+    ...(await scanSecrets(await behindFilters(subject, files, byPerson), {
+      allow: subject.policy.gates.allow_secrets,
+      credentials,
+    })),
     ...files.flatMap((file) => findConflictMarkers(file, subject)),
     ...(await findEscapingLinks(subject)),
     ...[...omitted, ...subject.changes.flatMap((change) => unfit(change, subject))].map((each) =>
@@ -56,7 +64,7 @@ function unfit({ path, before, after }: Change, subject: Subject): Omission[] {
   return isDeclared ? [] : [{ path, why: 'nested-repository' }];
 }
 
-function refuseWhole({ path, why }: Omission, { policy }: Subject): Reason {
+function refuseWhole({ path, why, problem }: Omission, { policy }: Subject): Reason {
   const place = { where: { file: path } };
   switch (why) {
     case 'nested-repository':
@@ -67,6 +75,8 @@ function refuseWhole({ path, why }: Omission, { policy }: Subject): Reason {
       );
     case 'oversized':
       return refusal('oversized-file', `${path} is larger than ${policy.gates.max_file_mb} MB.`, place);
+    case 'unstorable':
+      return refusal('unstorable-file', `${path} ${problem}.`, place);
     case 'unreadable':
       return refusal('unreadable-file', `${path} is not a file that can be read and committed.`, place);
   }

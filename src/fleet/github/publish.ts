@@ -8,6 +8,7 @@ import { statementIn } from '../../kernel/receipts/envelope.ts';
 import { type Admission, commitMessage } from '../queue/admission.ts';
 import { type Ground, judgeAndShip } from '../queue/queue.ts';
 import { isCurrent } from '../queue/setbacks.ts';
+import { finalCommits } from '../queue/sign.ts';
 import { factsFor } from '../queue/stack.ts';
 import { sendReceipts } from '../sync/receipts.ts';
 import { pushRefs } from '../sync/remote.ts';
@@ -39,9 +40,11 @@ export function publicMessage({ token }: Pass, admission: Admission): Promise<st
 export async function publish(pass: Pass, ground: Ground, admission: Admission, slot: Slot): Promise<void> {
   const { project, remote } = pass;
   const repository = requireRepository(project);
-  await judgeAndShip(project, [admission], ground, async (_, stack, verdict) => {
+  await judgeAndShip(project, [admission], ground, async (_, judged, verdict) => {
+    const stack = await finalCommits(repository, judged, () => publicMessage(pass, admission));
+    if ('why' in stack) return stack;
     for (const layer of stack.layers) {
-      const head = await repository.commitTree(layer.tree, [stack.base], await publicMessage(pass, admission));
+      const head = layer.commit;
       const receipt = project.store.putJson(await signCommit(project, head, factsFor(layer, stack, verdict)));
       const push = { head, base: stack.base, attempt: admission.attempt.number, receipt };
       // The push starts the workflows, and one of them may look for the receipt.

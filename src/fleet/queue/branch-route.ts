@@ -6,10 +6,11 @@ import { withLock } from '../../kernel/locks.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { signCommit } from '../../kernel/receipts/commit.ts';
 import { Backlog } from '../tasks/backlog.ts';
-import { type Admission, idOf } from './admission.ts';
+import { type Admission, commitMessage, idOf } from './admission.ts';
 import { type Move, moveBranch, uncommittedPaths } from './branch.ts';
 import type { Ground, Route } from './queue.ts';
 import { block, isCurrent } from './setbacks.ts';
+import { finalCommits } from './sign.ts';
 import { factsFor, type Stack, topOf } from './stack.ts';
 
 export function branchRoute(project: Project): Route {
@@ -20,7 +21,9 @@ export function branchRoute(project: Project): Route {
 }
 
 /** Signs, then logs the intent, then moves the branch: a crash at any point leaves something that recovery can finish. */
-async function shipToBranch(project: Project, ground: Ground, stack: Stack, verdict: Verdict): Promise<Move> {
+async function shipToBranch(project: Project, ground: Ground, judged: Stack, verdict: Verdict): Promise<Move> {
+  const stack = await finalCommits(requireRepository(project), judged, commitMessage);
+  if ('why' in stack) return stack;
   const { layers } = stack;
   const backlog = new Backlog(project);
   for (const layer of layers) await signCommit(project, layer.commit, factsFor(layer, stack, verdict));

@@ -1,14 +1,19 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AssayError } from '../../kernel/errors.ts';
+import { AssayError, diskFull, messageOf } from '../../kernel/errors.ts';
 import { readIfPresent } from '../../kernel/files.ts';
 import { worktreesOf } from '../../kernel/git/refs.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { runGit, splitRecords } from '../../kernel/git/run.ts';
+import { diffTrees } from '../../kernel/git/trees.ts';
 import type { Target } from '../../kernel/target.ts';
+import { Undo } from './undo.ts';
 
 const LOCK_RETRIES = 20;
+/** Git says these before it has touched a file. */
+const REFUSED = /would be (overwritten|removed)|would lose|index\.lock': File exists/;
+const FULL_BYTES = 2 ** 20;
 
 export type Move = { kind: 'moved' } | { kind: 'target-moved' } | { kind: 'blocked'; why: string };
 
@@ -41,19 +46,8 @@ export async function moveBranch(repository: Repository, { branch, tip }: Target
     const checkout = await checkoutOf(repository, branch);
     const current = await repository.findCommit(ref);
     if (current && current !== tip) return { kind: 'target-moved' };
-    const merge = [
-      'merge',
-      '--quiet',
-      '--ff-only',
-      '--no-autostash',
-      '--no-overwrite-ignore',
-      '--no-verify-signatures',
-      to,
-    ];
-    // The branch's own merge options could turn this into a squash.
-    const plainMerge = ['-c', `branch.${branch}.mergeOptions=`, ...merge];
     try {
-      if (checkout) await runGit(checkout, plainMerge, { env });
+      if (checkout) await fastForward(repository, checkout, { branch, tip }, to, env);
       else await repository.git(['update-ref', '-m', 'assay', ref, to, current ?? ''], { env });
       return { kind: 'moved' };
     } catch (error) {
@@ -64,6 +58,35 @@ export async function moveBranch(repository: Repository, { branch, tip }: Target
         return { kind: 'blocked', why: error.message.replace(/\s+/g, ' ') };
       await sleep(100);
     }
+  }
+}
+
+/** A merge that fails half way leaves the checkout as it was. */
+async function fastForward(
+  repository: Repository,
+  checkout: string,
+  { branch, tip }: Pick<Target, 'branch' | 'tip'>,
+  to: CommitId,
+  env: Record<string, string>,
+): Promise<void> {
+  const [changes, { text: gitDir }] = await Promise.all([
+    diffTrees(repository, tip, to),
+    runGit(checkout, ['rev-parse', '--absolute-git-dir']),
+  ]);
+  const paths = changes.map(({ path }) => path);
+  const undo = new Undo(checkout, paths, join(gitDir, 'index'), join(repository.gitDir, 'assay/undo'));
+  const merge = ['merge', '--quiet', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
+  try {
+    // The branch's own merge options could turn this into a squash.
+    await runGit(checkout, ['-c', `branch.${branch}.mergeOptions=`, ...merge, to], { env });
+  } catch (error) {
+    const { bavail, bsize } = statfsSync(checkout);
+    const isRefused = REFUSED.test(messageOf(error));
+    if (!isRefused && (await repository.findCommit(`refs/heads/${branch}`)) === tip) undo.restore();
+    // Git does not always say why it could not write.
+    throw !isRefused && bavail * bsize < FULL_BYTES ? diskFull(error) : error;
+  } finally {
+    undo.release();
   }
 }
 

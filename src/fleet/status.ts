@@ -1,6 +1,7 @@
 import type { Project } from '../kernel/project.ts';
 import { type Halt, haltOf } from './halt.ts';
 import { activePauses, type Pause } from './pauses.ts';
+import { landingNotices } from './queue/landings.ts';
 import { type Spend, spentToday } from './spend.ts';
 import { Backlog } from './tasks/backlog.ts';
 import { summarize, type TaskSummary } from './tasks/summary.ts';
@@ -13,6 +14,8 @@ export interface Status {
   needsPerson: TaskSummary[];
   running: TaskSummary[];
   landed: TaskSummary[];
+  /** Of landed work that has since lost its receipt, or left the target. */
+  notices: string[];
   spentToday: Spend;
   halt: Halt | null;
   pauses: Pause[];
@@ -28,6 +31,7 @@ export function statusOf(project: Project, most = 10): Status {
     needsPerson: [...latest('needs-approval'), ...latest('admitted').filter(isStuck), ...latest('failed')],
     running: backlog.inState('running').map(summarize),
     landed: latest('landed'),
+    notices: landingNotices(project),
     spentToday: spentToday(project),
     halt: haltOf(project) ?? null,
     pauses: activePauses(project),

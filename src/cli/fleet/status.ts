@@ -5,7 +5,7 @@ import { openFleet } from '../tasks/open.ts';
 import { describeHalt, describePause, money, taskTable } from '../tasks/words.ts';
 import { duration } from '../ui/format.ts';
 import { printAside, type Reporting, report } from '../ui/output.ts';
-import { indent, style } from '../ui/style.ts';
+import { indent, printable, style } from '../ui/style.ts';
 
 export async function status(options: Reporting): Promise<void> {
   const found = statusOf((await openFleet()).project, 5);
@@ -14,7 +14,7 @@ export async function status(options: Reporting): Promise<void> {
   report(options, found, () => render(found));
 }
 
-function render({ counts, needsPerson, running, landed, spentToday, halt, pauses, watchdog }: Status): string {
+function render({ counts, needsPerson, running, landed, notices, spentToday, halt, pauses, watchdog }: Status): string {
   const group = (title: string, tasks: TaskSummary[]) =>
     tasks.length > 0 && `${style.bold(title)}\n${indent(taskTable(tasks))}`;
   const totals = Object.entries(counts).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
@@ -29,6 +29,7 @@ function render({ counts, needsPerson, running, landed, spentToday, halt, pauses
   const parts = [
     halt && style.yellow(describeHalt(halt)),
     ...pauses.map((pause) => style.yellow(describePause(pause))),
+    notices.map((notice) => style.yellow(printable(notice))).join('\n'),
     group('Needs you', needsPerson),
     group('Running', running),
     group('Landed last', landed),

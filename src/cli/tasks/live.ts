@@ -103,6 +103,9 @@ function describeEnd(event: Extract<Progress, { kind: 'logged' }>['event']): str
       return state('sent back', describeReturn(event));
     case 'task.errored':
       return state('error', event.why);
+    case 'task.found':
+      return state('landed', event.why ?? '');
+    case 'task.removed':
     case 'task.failed':
       return state('failed', event.why);
     case 'task.released':

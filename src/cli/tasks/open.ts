@@ -1,3 +1,4 @@
+import { followLandings } from '../../fleet/queue/landings.ts';
 import { Backlog } from '../../fleet/tasks/backlog.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
 
@@ -7,5 +8,6 @@ export async function openFleet(): Promise<{ project: Project; backlog: Backlog 
   requireRepository(project);
   const backlog = new Backlog(project);
   if (backlog.unsettled().length > 0) await (await import('../../fleet/wave/recover.ts')).recover(project);
+  else await followLandings(project);
   return { project, backlog };
 }

@@ -1,6 +1,7 @@
 import { type Blob, scanSecrets } from '../../judge/change/gates/secrets.ts';
 import type { BlobId, CommitId, Repository } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
+import { lfsFileOf } from '../../kernel/git/stored.ts';
 import { readBlobs } from '../../kernel/git/trees.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
@@ -43,10 +44,11 @@ export async function findPushedSecrets(project: Project, policy: Policy, commit
       repository,
       some.flatMap(({ id, before }) => [id, before]),
     );
+    const read = (id?: BlobId) => lfsFileOf(repository, contentOf(id)) ?? contentOf(id);
     for (const { commit, path, id, before } of some) {
       await scan(
         commit,
-        { path, content: contentOf(id) ?? Buffer.alloc(0), before: contentOf(before) },
+        { path, content: read(id) ?? Buffer.alloc(0), before: read(before) },
         policy.gates.allow_secrets,
       );
     }

@@ -2,13 +2,14 @@ import { failureIn } from '../../judge/steps/still-failing.ts';
 import type { JudgeContext, Verdict } from '../../judge/verdict.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { withLock } from '../../kernel/locks.ts';
-import type { Project } from '../../kernel/project.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
 import { forAgent, type Reason, refusal } from '../../kernel/reason.ts';
 import type { Target } from '../../kernel/target.ts';
 import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import { forgetMended } from '../accepted.ts';
 import { recordFlakes } from '../incidents/record.ts';
 import { Backlog } from '../tasks/backlog.ts';
+import { leftBehind } from '../tasks/checkout.ts';
 import { type Admission, admissionOf, idOf } from './admission.ts';
 import type { Move } from './branch.ts';
 import { block, sendBack } from './setbacks.ts';
@@ -69,9 +70,23 @@ async function tryBatch(project: Project, ids: string[], ground: Ground, route: 
     .slice(0, MAX_BATCH)
     .map((id) => backlog.get(id))
     .filter(({ state }) => state === 'admitted');
-  const admissions = await route.choose(ground, await Promise.all(tasks.map((task) => admissionOf(project, task))));
+  const free = await Promise.all(tasks.map(async (task) => unlessHeld(project, await admissionOf(project, task))));
+  const admissions = await route.choose(ground, free.flat());
   const { again, halve } = await judgeAndShip(project, admissions, ground, route.ship);
   return { again: [...again, ...ids.slice(MAX_BATCH)], halve };
+}
+
+/** Holds back a task whose prerequisite has left the target, or whose work a person has added to. */
+async function unlessHeld(project: Project, admission: Admission): Promise<Admission[]> {
+  const { task } = admission;
+  // A pull request that may have merged must be looked at, whatever else holds.
+  if (task.pull?.state === 'merging') return [admission];
+  const missing = task.options.after.find((id) => new Backlog(project).get(id).state !== 'landed');
+  const why = missing
+    ? `It comes after task ${missing}, whose work is no longer on the target.`
+    : await leftBehind(requireRepository(project), task);
+  if (why) block(project, admission, why);
+  return why ? [] : [admission];
 }
 
 /** Replays the changes on the target and judges the result. One that conflicts, or is red alone, goes back to a lane. */

@@ -1,17 +1,22 @@
 // What a person can do to a task. Each reads its state and records the change in one step.
+
 import { failureIn } from '../../judge/steps/still-failing.ts';
 import { AssayError } from '../../kernel/errors.ts';
-import { type Project, whoIsAsking } from '../../kernel/project.ts';
+import { type Project, requireRepository, whoIsAsking } from '../../kernel/project.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { acceptedFailures, recordAccepted } from '../accepted.ts';
 import { withLandingsSettled } from '../queue/settle.ts';
 import { Backlog } from './backlog.ts';
+import { leftBehind } from './checkout.ts';
 import type { TaskEvent } from './events.ts';
 import type { Task, TaskState } from './task.ts';
 
 /** With `attempt`, the approval holds only if that is still the attempt that waits: the one that the person read. */
 export async function approveTask(project: Project, id: string, attempt?: number): Promise<Task> {
   const by = await whoIsAsking(project);
+  const waiting = new Backlog(project).get(id);
+  const unjudged = waiting.state === 'needs-approval' && (await leftBehind(requireRepository(project), waiting));
+  if (unjudged) throw new AssayError('work-left-behind', unjudged, { exitCode: 1 });
   return project.log.transaction(() => {
     const latest = new Backlog(project).get(id).attempts.length;
     if (attempt !== undefined && attempt !== latest) {

@@ -2,6 +2,7 @@ import { removeFolder } from '../../kernel/files.ts';
 import { withLock } from '../../kernel/locks.ts';
 import type { Project } from '../../kernel/project.ts';
 import { laneFolder } from '../lanes/folder.ts';
+import { followLandings } from '../queue/landings.ts';
 import { withLandingsSettled } from '../queue/settle.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { isAlive } from './presence.ts';
@@ -11,6 +12,8 @@ export async function recover(project: Project, ownWave?: string): Promise<void>
   const backlog = new Backlog(project);
   const unsettled = backlog.unsettled();
   if (unsettled.some(({ landing }) => landing.length > 0)) await withLandingsSettled(project, async () => {});
+  // A wave comes by several times a second, and looks for itself before it starts or lands anything.
+  if (!ownWave) await followLandings(project);
   if (!unsettled.some(({ wave }) => wave && wave !== ownWave)) return;
 
   // Asking whether a wave is alive takes its lock for a moment, which would mislead a second asker.

@@ -8,8 +8,12 @@ import { currentRound, ranItsCourse, specOf, type Task } from '../tasks/task.ts'
 export function readyTasks(backlog: Backlog): Task[] {
   return backlog
     .inState('queued')
-    .filter(({ wave, options }) => !wave && options.after.every((id) => backlog.get(id).state === 'landed'))
+    .filter((task) => !task.wave && isDue(backlog, task))
     .sort((a, b) => b.options.priority - a.options.priority);
+}
+
+function isDue(backlog: Backlog, { options }: Task): boolean {
+  return options.after.every((id) => backlog.get(id).state === 'landed');
 }
 
 /** Whether its latest lane finished and still lacks a verdict. After an error, a new base gets a new lane instead. */
@@ -31,6 +35,7 @@ export function claim(backlog: Backlog, seen: Task, { wave, agent, tip, landing 
   const task = backlog.get(seen.id);
   if (task.state !== 'queued' || task.wave || task.since !== seen.since || clashes(backlog, task, landing))
     return undefined;
+  if (!isDue(backlog, task)) return undefined;
   if (awaitsVerdict(task, tip)) return backlog.record({ type: 'task.resumed', task: task.id, wave });
   const spec = specOf(task);
   const stage = task.options.stages && !spec ? 'spec' : 'impl';

@@ -8,6 +8,7 @@ import { type TrustedPolicy, trustedPolicyAt } from '../../kernel/trust/trusted.
 import { openSandbox } from '../../sandbox/open.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { PullQueue } from '../github/queue.ts';
+import { followLandings } from '../queue/landings.ts';
 import type { Ground } from '../queue/queue.ts';
 
 /** Finds where the target is now, and the policy and sandbox that go with a commit. */
@@ -31,6 +32,7 @@ export class Surveyor {
   async target(hooks: Pick<JudgeContext, 'signal' | 'onStep'> = {}): Promise<Ground> {
     await this.pulls?.follow();
     const target = await findTarget(requireRepository(this.#project), this.#branch);
+    await followLandings(this.#project);
     const ground = { ...target, ...(await this.at(target.tip, hooks)) };
     this.#requireSameRoute(target, ground.policy);
     return ground;

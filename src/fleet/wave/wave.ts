@@ -5,6 +5,7 @@ import { collectGarbageIfDue } from '../gc.ts';
 import { haltOf } from '../halt.ts';
 import { notify } from '../notify.ts';
 import { forgetRejectedLogins } from '../pauses.ts';
+import { followLandings, landingNotices } from '../queue/landings.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { adoptPolicy } from './adopt.ts';
 import { Dispatcher } from './dispatcher.ts';
@@ -41,7 +42,8 @@ export async function runWave(project: Project, options: WaveOptions = {}): Prom
 
   await requireLatestLog(project);
   const { branch, notices, pulls } = await adoptPolicy(project);
-  for (const text of notices) onProgress({ kind: 'notice', text });
+  await followLandings(project);
+  for (const text of [...notices, ...landingNotices(project)]) onProgress({ kind: 'notice', text });
   forgetRejectedLogins(project);
   const surveyor = new Surveyor(project, branch, options.extensions, pulls);
   const presence = announce(project);

@@ -17,7 +17,8 @@ export async function targetName(repository: Repository, first: string[] = []): 
   if (settled) return settled;
   const { target } = workingPolicy(repository.root);
   const { tips, trunks } = await branchesOf(repository);
-  const isOnlyBranch = [...tips.keys()].every((ref) => [LOCAL + target, ORIGIN + target].includes(ref));
+  // Not in a clone of one branch, which may be anyone's.
+  const isOnlyBranch = [...tips.keys()].every((ref) => ref === LOCAL + target);
   if (trunks.includes(target) || isOnlyBranch || (await isUncommitted(repository, POLICY_FILE))) return target;
   throw new AssayError('no-target', `Only this checkout says that "${target}" is the target branch.`, {
     hint: `Work cannot choose its own judge. If it is right, run \`assay trust --target ${shellWord(target)}\`.`,

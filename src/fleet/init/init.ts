@@ -8,7 +8,7 @@ import { type Project, requireRepository } from '../../kernel/project.ts';
 import { publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { registerProject } from '../../kernel/registry.ts';
-import { chooseTarget, settledTarget } from '../../kernel/target-name.ts';
+import { chooseTarget, isUncommitted, settledTarget } from '../../kernel/target-name.ts';
 import type { Granted } from '../../kernel/trust/grants.ts';
 import { findProgram } from '../../sandbox/toolchains.ts';
 import { draftPolicy } from './draft.ts';
@@ -40,7 +40,7 @@ export async function initProject(project: Project): Promise<Initialised> {
   const found = isNew ? await writePolicy(repository, settled ?? (await likelyTarget(repository))) : [];
   const { target: named, agent, check } = workingPolicy(project.root);
   const target = settled ?? named;
-  if (!settled) chooseTarget(repository, target);
+  if (!settled && (await isOwnChoice(repository, target))) chooseTarget(repository, target);
   const key = signingKey();
   const published = publishKey(project.root, key);
   registerProject(project);
@@ -54,6 +54,11 @@ export async function initProject(project: Project): Promise<Initialised> {
     hasCommit: Boolean(await repository.findCommit('HEAD')),
     grants: await acceptOwnGrants(project),
   };
+}
+
+/** A branch that came from origin with its policy may be anyone's, and running `init` does not vouch for it. */
+async function isOwnChoice(repository: Repository, target: string): Promise<boolean> {
+  return !(await repository.findCommit(`refs/remotes/origin/${target}`)) || isUncommitted(repository, POLICY_FILE);
 }
 
 async function writePolicy(repository: Repository, target: string): Promise<string[]> {

@@ -16,6 +16,8 @@ export function trustThisRun(): void {
 /** One file for each set of grants that was accepted together. */
 export function accept(project: Project, grants: Granted[]): void {
   if (grants.length === 0) return;
+  // So that the record follows the project, and stays behind for no other.
+  project.settle();
   const settings = grants.map(({ setting }) => setting).sort();
   writeAtomically(join(folderOf(project), digestOf(settings)), `${settings.join('\n')}\n`, 0o600);
 }

@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { sha256 } from '../../kernel/digest.ts';
 import { AssayError, messageOf } from '../../kernel/errors.ts';
 import type { Project } from '../../kernel/project.ts';
+import { isPrivateProgram } from '../../kernel/trust/programs.ts';
 import { findProgram } from '../../sandbox/toolchains.ts';
 
 export interface Tool {
@@ -22,6 +23,12 @@ export async function findTool(project: Project, name: string): Promise<Tool> {
   if (!path) {
     throw new AssayError('no-toolchain', `The module needs the program ${name}, which is not installed.`, {
       hint: 'Install it, or name an `image` that Docker or Podman has in toolchain.json.',
+    });
+  }
+  // The module under judgement names it, and its sandbox could read it.
+  if (isPrivateProgram(path)) {
+    throw new AssayError('no-toolchain', `The module names the program ${name}, which is not on your PATH.`, {
+      hint: 'If it may read and run that program, add its folder to PATH.',
     });
   }
   const real = realpathSync(path);

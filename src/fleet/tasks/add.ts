@@ -4,6 +4,7 @@ import { findPolicyAt, workingPolicy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import type { Stored } from '../../kernel/store.ts';
 import { findTarget } from '../../kernel/target.ts';
+import { settledTarget } from '../../kernel/target-name.ts';
 import { type Files, storeFolder } from '../../kernel/tree.ts';
 import { Backlog } from './backlog.ts';
 import { filesOf } from './contract.ts';
@@ -25,7 +26,7 @@ export interface NewTask extends Partial<TaskOptions> {
 
 /** Adds all of the tasks or none. One may come `after` another of the same call. */
 export async function addTasks(project: Project, wanted: NewTask[]): Promise<Task[]> {
-  requireRepository(project);
+  const target = await settledTarget(requireRepository(project));
   const stored: Pick<Task, 'tests' | 'heldout' | 'heldoutOrigin'>[] = [];
   for (const task of wanted) {
     requireValid(task);
@@ -52,6 +53,7 @@ export async function addTasks(project: Project, wanted: NewTask[]): Promise<Tas
         prompt: task.prompt,
         options: optionsOf(task),
         issue: task.issue,
+        target,
         ...stored[index],
       });
     });

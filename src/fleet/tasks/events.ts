@@ -8,7 +8,7 @@ import type { Attempt, LaneResult, MergePlan, Pull, Push, Return, Task, TaskStat
 
 type Added = { type: 'task.added' } & Pick<
   Task,
-  'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin' | 'issue'
+  'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin' | 'issue' | 'target'
 >;
 
 type Change =
@@ -36,7 +36,8 @@ type Change =
   | { type: 'task.removed'; why: string }
   /** After a person rewrote the target, this commit holds its work. `why` says that it has no receipt. */
   | { type: 'task.found'; commit: CommitId; why?: string }
-  | { type: 'task.failed'; why: string }
+  /** `target` is where a retry goes, if it failed because the target has changed. */
+  | { type: 'task.failed'; why: string; target?: string }
   | { type: 'task.retried'; note?: string }
   | { type: 'task.cancelled' }
   | ({ type: 'task.promoted' } & Pick<Task, 'tests' | 'heldout'>);
@@ -52,6 +53,7 @@ export function newTask({
   heldout,
   heldoutOrigin,
   issue,
+  target,
   time,
 }: Logged<Added & { task: string }>): Task {
   const fresh = { attempts: [], retriedAfter: 0, notes: [], landing: [] };
@@ -63,6 +65,7 @@ export function newTask({
     heldout,
     heldoutOrigin,
     issue,
+    target,
     state: 'queued',
     added: time,
     since: time,
@@ -150,7 +153,7 @@ export function applyEvent(task: Task, event: Logged<Change>): Task {
     case 'task.found':
       return { ...task, ...enter('landed', event.why), commit: event.commit, removed: undefined };
     case 'task.failed':
-      return { ...task, ...enter('failed', event.why) };
+      return { ...task, ...enter('failed', event.why), target: event.target ?? task.target };
     case 'task.retried': {
       const notes = event.note ? [...task.notes, event.note] : task.notes;
       return { ...task, ...enter('queued'), ...withdraw(), notes, ...freshRound, removed: undefined };

@@ -13,6 +13,7 @@ import { Follower } from './follower.ts';
 import { announce } from './presence.ts';
 import type { Progress, Stop, WaveResult } from './progress.ts';
 import { recover } from './recover.ts';
+import { failStrays } from './strays.ts';
 import { Surveyor } from './survey.ts';
 
 const TICK_MS = 250;
@@ -50,7 +51,7 @@ export async function runWave(project: Project, options: WaveOptions = {}): Prom
   const dispatcher = new Dispatcher(project, surveyor, { ...options, wave: presence.id, scope, onProgress });
   let stop: Stop | undefined;
   try {
-    stop = await drive(project, dispatcher, options, () => {
+    stop = await drive(project, branch, dispatcher, options, () => {
       presence.pulse();
       follower.catchUp();
     });
@@ -66,6 +67,7 @@ export async function runWave(project: Project, options: WaveOptions = {}): Prom
 
 async function drive(
   project: Project,
+  branch: string,
   dispatcher: Dispatcher,
   { watch, signal }: WaveOptions,
   onTick: () => void,
@@ -77,6 +79,7 @@ async function drive(
     if (signal?.aborted) return { cause: 'interrupted' };
     if (halt && !watch) return { cause: 'halted', halt };
     if (!halt) await recover(project, dispatcher.wave);
+    if (!halt) await failStrays(project, branch);
     const state = halt ? undefined : await dispatcher.dispatch();
     if (state && !state.busy && (!watch || state.stop?.cause === 'error')) return state.stop;
     await dispatcher.untilSomethingEnds(state?.stop ? HELD_UP_TICK_MS : TICK_MS);

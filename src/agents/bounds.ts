@@ -11,6 +11,7 @@ export function boundsFor(limits: Policy['limits'], spent: Usage = NO_USAGE): Pi
       seconds: limits.minutes * 60,
       idleSeconds: limits.idle_minutes * 60,
       memoryMb: limits.memory_mb,
+      diskMb: limits.disk_mb,
     },
     budget: { usd: limits.task_usd - (spent.usd ?? 0), tokens: limits.task_tokens - unpricedIn(spent) },
   };

@@ -29,6 +29,7 @@ export async function runAsCheck(
     callModule,
     timeoutSeconds: check.timeout,
     memoryMb: check.memory_mb,
+    diskMb: check.disk_mb,
     signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
   };
   try {

@@ -53,6 +53,8 @@ export interface Limits {
   idleSeconds?: number;
   /** For all of its processes together. */
   memoryMb: number;
+  /** What it may add to all the places where it can write, together. */
+  diskMb: number;
   /** Standard output and error together. */
   outputBytes: number;
   processes: number;
@@ -61,6 +63,7 @@ export interface Limits {
 export const DEFAULT_LIMITS = {
   seconds: 600,
   memoryMb: 4096,
+  diskMb: 16_384,
   outputBytes: 64 * 2 ** 20,
   processes: 1024,
 } satisfies Limits;

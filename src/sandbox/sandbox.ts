@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { SandboxIdentity } from '../kernel/receipts/evidence.ts';
 import type { Grant } from './grant.ts';
 
-export type LimitName = 'time' | 'idle' | 'memory' | 'output' | 'processes';
+export type LimitName = 'time' | 'idle' | 'memory' | 'disk' | 'output' | 'processes';
 
 export type Ending =
   /** A program that a signal ended has 128 plus its number; one that was not found has 127. */
@@ -61,6 +61,7 @@ const OVER_LIMIT: Record<LimitName, string> = {
   time: 'ran out of time',
   idle: 'printed nothing for too long',
   memory: 'ran out of memory',
+  disk: 'wrote more to disk than its limit allows',
   output: 'printed too much',
   processes: 'started too many processes',
 };

@@ -30,7 +30,7 @@ export async function withWorkspace<T>(lab: Lab, tree: Specimen, body: (space: W
       // With CI set, runners neither watch for changes nor write the snapshots that they should compare.
       env: { CI: 'true', npm_config_update_notifier: 'false', ...lab.policy.setup.env },
       programs: lab.programs,
-      limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 },
+      limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192, diskMb: lab.policy.limits.disk_mb },
     };
     const shell = (script: string) => runWithRoom(lab.context, ['sh', '-c', script], grant).catch(blamedOnTree);
     return body({ folder, grant, shell });

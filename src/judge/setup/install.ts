@@ -114,7 +114,14 @@ function runSetup(lab: Lab, command: string, tree: TreeId, keep: (kept: string, 
       hosts: [...registries.hosts, ...setup.hosts],
       onRefused: (host: string) => void refused.add(host),
     };
-    const grant = { mounts, cwd: WORKDIR, env, network, programs: lab.programs, limits: LIMITS };
+    const grant = {
+      mounts,
+      cwd: WORKDIR,
+      env,
+      network,
+      programs: lab.programs,
+      limits: { ...LIMITS, diskMb: lab.policy.limits.disk_mb },
+    };
     const usedSince = await watchUse(work, [...(await lab.list(tree)).keys()], join(home, PROBE));
     const probing = ['sh', '-c', `read -r _ < ${SANDBOX_HOME}/${PROBE}; exec sh -c "$1"`, 'sh', command];
     const { ending, stdout, stderr } = await runWithRoom(lab.context, probing, grant);

@@ -15,6 +15,7 @@ const check = z
     /** In seconds. */
     timeout: z._default(positive, 600),
     memory_mb: z._default(count, 4096),
+    disk_mb: z._default(count, 16_384),
   })
   .check(z.refine(({ run, pipeline }) => Boolean(run) !== Boolean(pipeline), 'needs either run or pipeline'))
   .check(z.refine(({ runner, report }) => runner !== 'junit' || report, 'needs a report, since its runner is junit'))

@@ -11,6 +11,7 @@ export const fleetKeys = {
     minutes: z._default(positive, 30),
     idle_minutes: z._default(positive, 10),
     memory_mb: z._default(count, 8192),
+    disk_mb: z._default(count, 16_384),
     task_usd: z._default(positive, 5),
     day_usd: z._default(positive, 50),
     task_tokens: z._default(count, 10_000_000),

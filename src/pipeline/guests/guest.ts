@@ -30,6 +30,7 @@ export type GuestOutcome = { printed: string } & ({ json: JsonText } | { failure
 export interface CallLimits {
   seconds: number;
   memoryMb: number;
+  diskMb: number;
 }
 
 /** In Python and a shell, the variable for `$name` is this and then `name`. */
@@ -40,9 +41,10 @@ export function failed(message: string, printed = ''): GuestOutcome {
   return { printed, failure: { message, gist: message, frames: [] } };
 }
 
-export function overLimit(ending: Ending, { seconds, memoryMb }: CallLimits): string | undefined {
+export function overLimit(ending: Ending, { seconds, memoryMb, diskMb }: CallLimits): string | undefined {
   if (ending.kind !== 'over-limit') return undefined;
   if (ending.limit === 'memory') return `It ran out of memory (${memoryMb} MB).`;
+  if (ending.limit === 'disk') return `It wrote more to disk than its limit allows (${diskMb} MB).`;
   if (ending.limit === 'output') return `It printed more than ${megabytes(LIMITS.printedBytes)}.`;
   return ending.limit === 'processes' ? 'It started too many processes.' : `It ran out of time (${seconds} s).`;
 }

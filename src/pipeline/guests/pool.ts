@@ -104,7 +104,8 @@ export class GuestPool {
     programs: string[],
     own: { seconds?: number; outputBytes: number },
   ): Promise<Running> {
-    const limits = { processes: DEFAULT_LIMITS.processes, memoryMb: this.#limits.memoryMb, ...own };
+    const { memoryMb, diskMb } = this.#limits;
+    const limits = { processes: DEFAULT_LIMITS.processes, memoryMb, diskMb, ...own };
     if (placement === 'host') return startOnHost(command, { ...grant, limits }, this.#signal);
     return (await this.#openSandbox()).start(command, { ...grant, programs, limits }, { signal: this.#signal });
   }

@@ -98,6 +98,7 @@ function troubleOf(run: Run, job: Job, body: Body, { message, gist, frames }: Gu
 function hintFor({ options }: Run, { step }: Job, { analysis }: Body, message: string): string | undefined {
   if (/It ran out of time/.test(message)) return 'Give it longer with --timeout.';
   if (/It ran out of memory/.test(message)) return 'Give it more with --memory.';
+  if (/It wrote more to disk/.test(message)) return 'Give it more with --disk.';
   const excess = excessOf('It', step.level, analysis);
   if (excess) return `${excess.message} ${excess.hint}`;
   if (!analysis.effects.some(({ kind }) => usesNetwork(kind)) || !UNREACHABLE.test(message)) return undefined;

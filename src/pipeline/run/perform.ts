@@ -6,6 +6,7 @@ import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import type { SandboxIdentity } from '../../kernel/receipts/evidence.ts';
 import { makeScratch } from '../../kernel/scratch.ts';
+import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { GuestPool } from '../guests/pool.ts';
 import { DEFAULT_MEMORY_MB, DEFAULT_TIMEOUT_SECONDS } from '../limits.ts';
@@ -82,6 +83,7 @@ function prepare(
   const limits = {
     seconds: options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
     memoryMb: options.memoryMb ?? DEFAULT_MEMORY_MB,
+    diskMb: options.diskMb ?? DEFAULT_LIMITS.diskMb,
   };
   const folder = new WorkingFolder(options.folder ?? root, {
     root,

@@ -1,27 +1,32 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { assetPath } from '../../kernel/assets.ts';
 import { homePath } from '../../kernel/home.ts';
 import { withScratch } from '../../kernel/scratch.ts';
+import { DiskLimit } from '../disk.ts';
 import type { Grant } from '../grant.ts';
 import { environmentFor, HOSTNAME, scratchMounts, startInScratch } from '../interior.ts';
-import { type Bind, type MountContext, type Overlay, overlay, planMounts } from '../mounts.ts';
+import { type Bind, type Overlay, overlay, planMounts } from '../mounts.ts';
 import type { Sandbox } from '../sandbox.ts';
 import type { Seclusion } from '../seclusion.ts';
 import { supervise } from '../supervise.ts';
 import { findProgram } from '../toolchains.ts';
+import { withDevicesLocked } from './devices.ts';
 import { bubblewrapFailed, bubblewrapMissing, thisMachine } from './diagnose.ts';
 import { etcArgs, HostView, SANDBOX_UID, type View } from './host-view.ts';
 import { LISTENER, launch } from './launch.ts';
 import { Pipes } from './stdio.ts';
+import { deletedFilesOf } from './usage.ts';
 
 const run = promisify(execFile);
 
 const ISOLATION = [
   ...['--unshare-all', '--unshare-user', '--uid', `${SANDBOX_UID}`, '--gid', `${SANDBOX_UID}`, '--cap-drop', 'ALL'],
   ...['--die-with-parent', '--new-session', '--as-pid-1', '--hostname', HOSTNAME, '--proc', '/proc', '--dev', '/dev'],
+  // Message queues outlive their processes. Here a program that shares its sandbox can see that one was left.
+  ...(existsSync('/proc/sys/fs/mqueue') ? ['--mqueue', '/dev/mqueue'] : []),
 ];
 
 export async function openBubblewrap(seclusion: Seclusion): Promise<Sandbox> {
@@ -32,6 +37,7 @@ export async function openBubblewrap(seclusion: Seclusion): Promise<Sandbox> {
   });
   const { etc, pipes } = sharedParts();
   const host = new HostView(seclusion, etc);
+  const starter = withDevicesLocked(bwrap);
   let tried: Promise<boolean> | undefined;
   const overlays = () => (tried ??= overlaysWork(bwrap));
 
@@ -40,9 +46,18 @@ export async function openBubblewrap(seclusion: Seclusion): Promise<Sandbox> {
     start: (command, grant, { input, signal } = {}) =>
       startInScratch(command, grant, async (folder) => {
         const view = host.with([...command.slice(0, 1), ...(grant.programs ?? [])]);
-        const args = await argsFor(grant, view, { seclusion, folder, overlays });
-        const launched = await launch({ bwrap, args, command, grant, input, folder, pipes });
-        return supervise(launched, grant.limits, signal);
+        const [scratch, granted] = [
+          scratchMounts(folder),
+          await planMounts(grant.mounts, { seclusion, folder, overlays }),
+        ];
+        const disk = new DiskLimit([...scratch, ...granted], grant.limits.diskMb);
+        const args = argsFor(grant, view, scratch, granted);
+        const { pid, ...launched } = await launch({ starter, args, command, grant, input, folder, pipes });
+        return supervise(
+          disk.enforce(launched, () => deletedFilesOf(pid)),
+          grant.limits,
+          signal,
+        );
       }),
   };
 }
@@ -57,15 +72,15 @@ function sharedParts(): { etc: string[]; pipes: Pipes } {
   return parts;
 }
 
-async function argsFor(grant: Grant, view: View, context: MountContext): Promise<string[]> {
+function argsFor(grant: Grant, view: View, scratch: Bind[], granted: (Bind | Overlay)[]): string[] {
   // The host's settings in /proc/sys ask for root's id and no capability, and root's sandbox has that id on the host.
   const readOnly = ['/dev', '/', ...(process.getuid?.() === 0 ? ['/proc'] : [])];
   return [
     ...ISOLATION,
-    ...scratchMounts(context.folder).flatMap(mountArgs),
+    ...scratch.flatMap(mountArgs),
     ...view.args,
     ...(grant.network ? ['--ro-bind', assetPath('listen.cjs'), LISTENER] : []),
-    ...(await planMounts(grant.mounts, context)).flatMap(mountArgs),
+    ...granted.flatMap(mountArgs),
     ...readOnly.flatMap((path) => ['--remount-ro', path]),
     ...['--chdir', grant.cwd],
     ...Object.entries(environmentFor(grant, view.env)).flatMap(([name, value]) => ['--setenv', name, value]),

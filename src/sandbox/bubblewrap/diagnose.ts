@@ -40,9 +40,9 @@ export function bubblewrapMissing({ platform }: Machine): AssayError {
 }
 
 export function bubblewrapFailed(stderr: string, machine: Machine): AssayError {
-  if (stderr.includes('No space left on device') && !stderr.includes('namespace')) return diskFull(stderr);
+  if (stderr.includes('No space left on device') && !/namespace|unshare/.test(stderr)) return diskFull(stderr);
   const forbidden =
-    /new namespace|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave|Failed to mount tmpfs/.test(
+    /new namespace|unshare failed|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave|Failed to mount tmpfs/.test(
       stderr,
     );
   const fix = machine.inContainer ? CONTAINER_FIX : machine.appArmorRestricts ? APPARMOR_FIX : NAMESPACE_FIX;

@@ -11,11 +11,12 @@ import type { StartOptions } from '../sandbox.ts';
 import type { Launched } from '../supervise.ts';
 import { bubblewrapFailed, thisMachine } from './diagnose.ts';
 import { INIT_SHELL } from './host-view.ts';
-import { NO_KEYRINGS } from './seccomp.ts';
+import { seccompProgram } from './seccomp.ts';
 import type { Pipes } from './stdio.ts';
 import { usageOf } from './usage.ts';
 
 export const LISTENER = '/run/assay/listen.cjs';
+const SECCOMP = seccompProgram(process.getuid?.() === 0);
 const FD = { started: 3, args: 4, info: 5, seccomp: 6, listener: 7 };
 // Variables travel with the other options through a pipe, where `ps` cannot show them.
 const OPTIONS = ['--args', `${FD.args}`, '--info-fd', `${FD.info}`, '--seccomp', `${FD.seccomp}`];
@@ -27,7 +28,8 @@ const LISTEN = `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= "$1" ${LISTENER} ${PROXY_HOST
 exec ${FD.listener}>&-; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE`;
 
 export interface Launch {
-  bwrap: string;
+  /** Becomes bubblewrap, and takes its arguments. */
+  starter: [string, ...string[]];
   args: string[];
   command: string[];
   grant: Grant;
@@ -37,8 +39,9 @@ export interface Launch {
   pipes: Pipes;
 }
 
-/** Starts bubblewrap, and resolves once the command is about to run inside it. */
-export async function launch({ bwrap, args, command, grant, input, folder, pipes }: Launch): Promise<Launched> {
+/** Starts bubblewrap, and resolves once the command is about to run inside it. `pid` is its process 1. */
+export async function launch(what: Launch): Promise<Launched & { pid: number }> {
+  const { starter, args, command, grant, input, folder, pipes } = what;
   const proxy = grant.network && new (await import('../egress/proxy.ts')).EgressProxy(grant.network);
   const run = `${ANNOUNCE}; ${grant.asInit ? 'exec "$@"' : '(exec "$@"); exit'}`;
   const init = proxy ? [`${LISTEN}\n${run}`, 'sh', process.execPath] : [run, 'sh'];
@@ -46,7 +49,11 @@ export async function launch({ bwrap, args, command, grant, input, folder, pipes
   const infoFile = join(folder, 'info');
   const stdio = pipes.openStdio(folder, input);
   const slots = [...stdio.child, 'pipe', 'pipe', openSync(infoFile, 'w'), 'pipe', proxy ? 'ipc' : 'ignore'] as const;
-  const child = pipes.spawn(bwrap, [...OPTIONS, INIT_SHELL, '-c', ...init, ...command], [...slots]);
+  const child = pipes.spawn(
+    starter[0],
+    [...starter.slice(1), ...OPTIONS, INIT_SHELL, '-c', ...init, ...command],
+    [...slots],
+  );
   const exited = new Promise<number | null>((resolve) => child.on('exit', resolve));
   if (proxy) serve(proxy, child, exited);
   await once(child, 'spawn');
@@ -54,7 +61,7 @@ export async function launch({ bwrap, args, command, grant, input, folder, pipes
   const pipe = (fd: number) => (child.stdio[fd] as Duplex).on('error', () => {});
   child.stdin?.on('error', () => {});
   pipe(FD.args).end(args.map((arg) => `${arg}\0`).join(''));
-  pipe(FD.seccomp).end(NO_KEYRINGS);
+  pipe(FD.seccomp).end(SECCOMP);
   const started = await new Promise((resolve) =>
     pipe(FD.started)
       .on('data', resolve)
@@ -67,6 +74,7 @@ export async function launch({ bwrap, args, command, grant, input, folder, pipes
   }
   const pid: number = JSON.parse(readFileSync(infoFile, 'utf8'))['child-pid'];
   return {
+    pid,
     stdin: child.stdin ?? undefined,
     stdout: stdio.stdout,
     stderr: stdio.stderr,

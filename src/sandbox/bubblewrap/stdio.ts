@@ -35,7 +35,10 @@ export class Pipes {
   /** Starts a program with these descriptors and no other. Those given by number are closed here. */
   spawn(program: string, args: string[], slots: Slot[]): ChildProcess {
     const stdio = [...slots];
-    const nothing = openSync('/dev/null', 'r');
+    // Not /dev/null: its owner could change its mode through the descriptor.
+    const empty = join(this.#folder, 'empty');
+    const nothing = openSync(empty, constants.O_RDONLY | constants.O_CREAT);
+    unlinkSync(empty);
     for (const fd of this.#inherited.filter((fd) => fd >= slots.length)) stdio[fd] = nothing;
     try {
       return spawn(program, args, { env: {}, detached: true, stdio: Array.from(stdio, (slot) => slot ?? 'ignore') });

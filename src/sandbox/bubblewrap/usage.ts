@@ -1,14 +1,15 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import type { Written } from '../disk.ts';
 import type { Usage } from '../supervise.ts';
 
 // Pages of mapped files are left out: the system can take them back.
 const RESIDENT = /^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm;
 const FAIR_SHARE = /^(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+)/gm;
+const DELETED_MAPPING = /^(\w+)-(\w+) ...s \w+ \S+ (\d+) +(?!\/(?:memfd:|dev\/zero|SYSV)).* \(deleted\)$/gm;
 
 /** Reads the sandbox's own /proc, through its first process. */
 export function usageOf(firstPid: number, memoryMb: number): Usage {
-  const proc = `/proc/${firstPid}/root/proc`;
-  const pids = unlessGone(() => readdirSync(proc), []).filter((name) => /^\d+$/.test(name));
+  const { proc, pids } = processesOf(firstPid);
   const resident = pids.map((pid) => bytesIn(`${proc}/${pid}/status`, RESIDENT));
   if (sum(resident) <= memoryMb * 2 ** 20) return { memoryBytes: sum(resident), processes: pids.length };
   // The quick count has a page once for each process that shares it, as forked workers do. The exact one is slow.
@@ -16,6 +17,29 @@ export function usageOf(firstPid: number, memoryMb: number): Usage {
     return bytesIn(`${proc}/${pid}/smaps_rollup`, FAIR_SHARE) || bytesIn(`${proc}/${pid}/status`, RESIDENT);
   });
   return { memoryBytes: sum(shares), processes: pids.length };
+}
+
+/** The files that have no name and that its processes still hold, memfds among them. Of a mapped one only the span shows. */
+export function deletedFilesOf(firstPid: number): Written {
+  const { proc, pids } = processesOf(firstPid);
+  const [open, mapped] = [new Map<string, number>(), new Map<string, number>()];
+  for (const pid of pids) {
+    for (const fd of unlessGone(() => readdirSync(`${proc}/${pid}/fd`), [])) {
+      const stat = unlessGone(() => statSync(`${proc}/${pid}/fd/${fd}`), undefined);
+      if (stat?.isFile() && stat.nlink === 0) open.set(`${stat.dev}:${stat.ino}`, stat.blocks * 512);
+    }
+    const maps = unlessGone(() => readFileSync(`${proc}/${pid}/maps`, 'latin1'), '');
+    for (const [, from, to, inode = ''] of maps.matchAll(DELETED_MAPPING)) {
+      mapped.set(inode, Number(`0x${to}`) - Number(`0x${from}`));
+    }
+  }
+  for (const file of open.keys()) mapped.delete(file.replace(/.*:/, ''));
+  return { bytes: sum([...open.values()]), doubtful: sum([...mapped.values()]) };
+}
+
+function processesOf(firstPid: number): { proc: string; pids: string[] } {
+  const proc = `/proc/${firstPid}/root/proc`;
+  return { proc, pids: unlessGone(() => readdirSync(proc), []).filter((name) => /^\d+$/.test(name)) };
 }
 
 function bytesIn(file: string, fields: RegExp): number {

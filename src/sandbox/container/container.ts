@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { shellWord } from '../../kernel/shell.ts';
+import { DiskLimit, NOTHING_WRITTEN, type Written } from '../disk.ts';
 import type { Grant } from '../grant.ts';
 import { environmentFor, identityFiles, scratchMounts, startInScratch } from '../interior.ts';
 import { type Bind, planMounts } from '../mounts.ts';
@@ -23,6 +25,7 @@ export async function openContainer(name: Engine['name'], image: string, seclusi
     const script = ownFile(folder, START_SCRIPT, startScript(command, grant, engine));
     const all = [...scratchMounts(folder), ...files, script, ...hostScripts(command, grant), ...grant.mounts];
     const mounts = (await planMounts(all, { seclusion, folder })) as Bind[];
+    const disk = new DiskLimit(mounts, grant.limits.diskMb);
     const keeper = await Keeper.start(engine, mounts, grant.limits, folder);
     try {
       if (grant.network) await (await import('./relay.ts')).startRelay(engine, keeper, grant.network);
@@ -30,7 +33,9 @@ export async function openContainer(name: Engine['name'], image: string, seclusi
       // Engines add variables of their own, such as the user's proxy with its password.
       const client = keeper.exec(['/usr/bin/env', '-i', '/bin/sh', START_SCRIPT], `${uid}:${gid}`, grant.cwd);
       await started(engine, client);
-      return watch(keeper, client, before?.processes ?? 0);
+      // Asking the engine is slow, so it waits for a reason.
+      const deleted = (likely: boolean) => (likely ? deletedFilesIn(keeper, `${uid}:${gid}`) : NOTHING_WRITTEN);
+      return disk.enforce(watch(keeper, client, before?.processes ?? 0), deleted);
     } catch (error) {
       await keeper.end();
       throw error;
@@ -79,6 +84,17 @@ function watch(keeper: Keeper, { exited, ...streams }: Client, ownProcesses: num
       return latest;
     },
   };
+}
+
+/** Asked from inside, since on macOS the host sees no process of a container. */
+async function deletedFilesIn(keeper: Keeper, user: string): Promise<Written> {
+  const { stdin, stdout, stderr } = keeper.exec(['/bin/sh', '-c', 'ls -Lliskn /proc/[0-9]*/fd/*'], user);
+  stdin.end();
+  stderr.resume();
+  // Each line starts with the inode, the kilobytes, the mode and the number of names.
+  const lines = (await text(stdout)).matchAll(/^ *(\d+) +(\d+) -\S+ +0 /gm);
+  const sizes = new Map([...lines].map(([, inode, kilobytes]) => [inode, 1024 * Number(kilobytes)]));
+  return { bytes: [...sizes.values()].reduce((sum, size) => sum + size, 0), doubtful: 0 };
 }
 
 /** Variables travel in a file, where `ps` and the engine's own records cannot show them. */

@@ -22,7 +22,7 @@ const ISOLATION = [
   ...['--rm', '--interactive', '--init', '--pull=never', '--log-driver=none', '--no-healthcheck', '--label=assay'],
   ...[`--user=${KEEPER_USER}`, '--workdir=/', '--entrypoint=/bin/sh'],
 ];
-const PODMAN_ISOLATION = ['--pid=private', '--http-proxy=false'];
+const PODMAN_ISOLATION = ['--pid=private', '--http-proxy=false', '--read-only-tmpfs=false'];
 
 export interface Report {
   processes: number;

@@ -11,8 +11,8 @@ from _ast import PyCF_ONLY_AST
 
 REPLIES, REQUESTS = 3, 4
 FILE = "<node>"
-SCRATCH = ["/tmp", "/dev/shm", os.environ.get("HOME", "/")]
-SHARED_STATE = ["/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem", "/proc/self/limits"]
+SCRATCH = ["/tmp", "/dev", "/dev/shm", "/dev/mqueue", os.environ.get("HOME", "/")]
+SHARED_STATE = ["/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem", "/proc/net/unix", "/proc/self/limits"]
 PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER = 4, 36
 encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 

@@ -9,14 +9,18 @@ export const judgeExtensions: Extensions = {
   judgeModules: async (change, context) => (await import('./modules/change.ts')).judgeModules(change, context),
   modulePaths: async (base, context) => (await import('./modules/change.ts')).modulePaths(base, context),
   async runPipeline(check, context) {
-    return (await import('./pipeline/as-check.ts')).runAsCheck(check, context, liveModules(context.project));
+    let modules: Promise<ModuleCaller> | undefined;
+    return (await import('./pipeline/as-check.ts')).runAsCheck(check, context, async (...call) => {
+      modules ??= import('./modules/judged.ts').then(({ judgedModules }) => judgedModules(check, context));
+      return (await modules)(...call);
+    });
   },
 };
 
 /** Runs a pipeline whose MODULE nodes the project's live modules answer. */
 export async function runPipelineIn(project: Project, source: string, options: RunOptions = {}): Promise<PipelineRun> {
-  const callModule = liveModules(project, options.folder ?? undefined);
-  return (await import('./pipeline/run.ts')).runPipeline(project, source, { callModule, ...options });
+  const callModule = options.callModule ?? liveModules(project, options.folder ?? undefined);
+  return (await import('./pipeline/run.ts')).runPipeline(project, source, { ...options, callModule });
 }
 
 function liveModules(project: Project, from?: string): ModuleCaller {

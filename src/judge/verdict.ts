@@ -41,6 +41,8 @@ export interface Verdict {
 
 /** All but the tree is as the base has it. */
 export interface PipelineCheck {
+  /** Holds the contracts of the modules that it calls. Their implementations are the tree's. */
+  base: CommitId;
   file: string;
   source: Buffer;
   check: Check;

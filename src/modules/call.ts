@@ -1,5 +1,6 @@
-import { AssayError } from '../kernel/errors.ts';
+import { AssayError, messageOf } from '../kernel/errors.ts';
 import type { Project } from '../kernel/project.ts';
+import type { Store } from '../kernel/store.ts';
 import { didYouMean } from '../kernel/suggest.ts';
 import { requireLive } from './ledger/ledger.ts';
 import { splitTarget } from './names.ts';
@@ -23,28 +24,47 @@ export async function callModule(
   input: unknown,
   options: CallOptions = {},
 ): Promise<unknown> {
-  const { name, op } = splitTarget(target);
   const workspace = workspaceIn(project, options.from);
   // The store's copy answers, so that nothing in the module's folder can break a call.
-  const module = loadModule(project.store, requireLive(workspace, name));
+  const module = loadModule(project.store, requireLive(workspace, splitTarget(target).name));
+  return invokeModule(module, target, input, {
+    store: project.store,
+    places: await Places.of(project),
+    signal: options.signal,
+  });
+}
+
+/** Runs one operation of a module whose files are in the store, and holds both ends to their schemas. */
+export async function invokeModule(
+  module: Module,
+  target: string,
+  input: unknown,
+  { store, places, signal }: { store: Store; places: Places; signal?: AbortSignal },
+): Promise<unknown> {
+  const { name, op } = splitTarget(target);
   const operation = requireOperation(module, name, op);
   const schemas = new Schemas(module.interface);
-  const value: unknown = JSON.parse(JSON.stringify(input) ?? 'null');
+  const value: unknown = asJson(input, target);
   const badInput = schemas.complaint(operation, 'in', value);
   if (badInput) throw failed('bad-input', `The input of ${target} breaks its schema: ${badInput}.`);
   if (!hasEntry(module))
-    throw failed('no-entry', `The live artifact of ${name} has no ${module.toolchain.entry} to call.`);
+    throw failed('no-entry', `The implementation of ${name} has no ${module.toolchain.entry} to call.`);
 
-  const place = await (await Places.of(project)).for(
-    needsOf({ ...module, contract: { ...module.contract, tests: {} } }),
-  );
-  const context = { store: project.store, place, signal: options.signal };
-  const answer = await withGuest(module, context, (guest) => guest.ask(operation, value));
+  const place = await places.for(needsOf({ ...module, contract: { ...module.contract, tests: {} } }));
+  const answer = await withGuest(module, { store, place, signal }, (guest) => guest.ask(operation, value));
   if (answer.kind === 'error') throw failed(answer.code, `${target} threw ${answer.code}: ${answer.message}`);
   if (answer.kind === 'silence') throw failed(answer.code, `${target} ${answer.what}.\n${answer.stderr}`.trim());
   const badOutput = schemas.complaint(operation, 'out', answer.out);
   if (badOutput) throw failed('bad-output', `The output of ${target} breaks its schema: ${badOutput}.`);
   return answer.out;
+}
+
+function asJson(input: unknown, target: string): unknown {
+  try {
+    return JSON.parse(JSON.stringify(input) ?? 'null');
+  } catch (error) {
+    throw failed('bad-input', `The input of ${target} is not JSON: ${messageOf(error)}`);
+  }
 }
 
 function requireOperation({ interface: face }: Module, name: string, op: string | undefined): string {

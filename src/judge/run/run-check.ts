@@ -24,7 +24,7 @@ export async function runCheck(lab: Lab, tree: Specimen, check: Check): Promise<
     const built = lab.policy.setup.build ? await shell(lab.policy.setup.build) : undefined;
     if (built && !succeeded(built.ending)) return { ...runOf(name, built), stage: 'build' };
 
-    const limits = { ...grant.limits, seconds: check.timeout, memoryMb: check.memory_mb };
+    const limits = { ...grant.limits, seconds: check.timeout, memoryMb: check.memory_mb, diskMb: check.disk_mb };
     const own = { ...grant, env: { ...grant.env, ...check.env }, limits };
     const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
     const run = await execute(execution, lab.context).catch((error) => runOf(name, blamedOnTree(error)));
@@ -55,7 +55,7 @@ async function runPipeline(lab: Lab, tree: Specimen, check: Check): Promise<Run>
   const source = await readFileAt(lab.repository, lab.base, file);
   if (!source) throw new AssayError('no-such-file', `The check "${name}" names ${file}, which the base does not have.`);
   const reasons = await lab.context.extensions?.runPipeline?.(
-    { file, source, check, policy: lab.policy, tree },
+    { base: lab.base, file, source, check, policy: lab.policy, tree },
     lab.context,
   );
   if (!reasons) throw new AssayError('no-pipelines', `The check "${name}" is a pipeline, and this judge runs none.`);

@@ -79,7 +79,7 @@ async function callModule({ options, signal }: Run, target: string, input: JsonT
   } catch (error) {
     signal.throwIfAborted();
     if (timeout.aborted) return failed(`It ran out of time (${seconds} s).`);
-    if (!(error instanceof AssayError) || error.code === 'no-sandbox') throw error;
+    if (!(error instanceof AssayError) || ['no-sandbox', 'disk-full'].includes(error.code)) throw error;
     const message = [error.message, error.hint].filter(Boolean).join(' ');
     return { printed: '', failure: { message, gist: `The call of ${target} failed.`, frames: [] } };
   }

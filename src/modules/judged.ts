@@ -1,0 +1,48 @@
+// Modules for a pipeline that is a check. They come from the two trees alone, and never from what is live.
+import type { JudgeContext, PipelineCheck } from '../judge/verdict.ts';
+import { AssayError } from '../kernel/errors.ts';
+import { requireRepository } from '../kernel/project.ts';
+import { invokeModule } from './call.ts';
+import { splitTarget, WIRING_FILE } from './names.ts';
+import { sound } from './read/current.ts';
+import { graft } from './read/graft.ts';
+import { Revision } from './read/revision.ts';
+import { type Snapshot, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
+import { Places } from './run/runtime.ts';
+
+/** Answers calls with the judged tree's implementation of a module, under the base's contract. */
+export async function judgedModules({ base, tree, policy }: PipelineCheck, { project, sandbox }: JudgeContext) {
+  const { store } = project;
+  const repository = requireRepository(project);
+  const [before, after] = await Promise.all([
+    Revision.open(repository, base),
+    Revision.open(repository, tree.git ?? base),
+  ]);
+  const places = new Places(project, policy, sandbox);
+  const modules = new Map<string, Promise<Snapshot>>();
+
+  const load = async (name: string) => {
+    const module = await readJudged(name, before, after);
+    storeSnapshot(store, module);
+    return module;
+  };
+  return async (target: string, input: unknown, signal: AbortSignal) => {
+    const { name } = splitTarget(target);
+    const module = modules.get(name) ?? load(name);
+    modules.set(name, module);
+    return invokeModule(await module, target, input, { store, places, signal });
+  };
+}
+
+async function readJudged(name: string, before: Revision, after: Revision): Promise<Snapshot> {
+  const [stock, offered] = await Promise.all([sourcesIn(before, name), sourcesIn(after, name)]);
+  if (!offered) throw new AssayError('unknown-module', `The ${WIRING_FILE} at the root has no node "${name}".`);
+  // A module that the change adds has no contract but its own.
+  if (!stock) return sound(takeSnapshot(offered));
+  return sound(graft(stock, sound(takeSnapshot(stock)).manifest, offered.files));
+}
+
+async function sourcesIn(revision: Revision, name: string) {
+  const node = (await revision.wiring('')).nodes.find((one) => one.name === name);
+  return node && sound(await revision.sources('', node));
+}

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
-import { decodeText, readIfPresent, readNamedFile, writeAtomically } from '../../kernel/files.ts';
+import { decodeText, readIfPresent, readNamedFile } from '../../kernel/files.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
 import {
   type CommitPredicate,
@@ -27,6 +27,7 @@ import {
 import { type Keyring, keyringAt } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { trustedKeyring } from '../../kernel/receipts/trust.ts';
+import { impliedDestination } from '../ui/destination.ts';
 import { short } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { printable, style } from '../ui/style.ts';
@@ -77,7 +78,7 @@ export async function sign(file: string, options: Reporting): Promise<void> {
   const changed = earlier?.subject[0]?.digest.sha256 !== digest;
   const version = ((earlier?.predicate as FilePredicate | undefined)?.version ?? 0) + (changed ? 1 : 0);
   const key = signingKey();
-  writeAtomically(receipt, `${JSON.stringify(signFile(key, path, content, version), null, 2)}\n`);
+  impliedDestination(receipt).write(`${JSON.stringify(signFile(key, path, content, version), null, 2)}\n`);
   project.log.append({ type: 'file.signed', path, digest, version, key: key.id });
   report(options, { receipt, path, sha256: digest, version, key: key.id }, () =>
     printable(`Signed version ${version} of ${path} with key ${key.id}, into ${receipt}.`),

@@ -1,6 +1,6 @@
-import { writeAtomically } from '../../kernel/files.ts';
 import { checkPipeline, type PlannedNode } from '../../pipeline/check.ts';
 import { expandPipeline } from '../../pipeline/syntax/expand.ts';
+import { namedDestination } from '../ui/destination.ts';
 import { plural, table } from '../ui/format.ts';
 import { report } from '../ui/output.ts';
 import { oneLine, printable, style } from '../ui/style.ts';
@@ -36,12 +36,11 @@ export function check(file: string, flags: CheckFlags): Promise<void> {
 export function expand(file: string, flags: PlanFlags): Promise<void> {
   return reportingFaults(flags, () => {
     const source = expandPipeline(readSource(file), file);
-    const { output } = flags;
-    if (output) {
-      refuseToOverwrite(file, output);
-      writeAtomically(output, source);
-    }
-    report(flags, { source }, () => (output ? `Wrote ${printable(output)}.` : forStdout(source)));
+    const { output = '-' } = flags;
+    refuseToOverwrite(file, output);
+    const { kind, write } = namedDestination(output);
+    if (kind !== 'stdout') write(source);
+    report(flags, { source }, () => (kind === 'stdout' ? forStdout(source) : `Wrote ${printable(output)}.`));
   });
 }
 

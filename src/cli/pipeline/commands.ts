@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Level, levelOf } from '../../pipeline/levels.ts';
+import { HOST_FORM, HOST_PATTERN } from '../../pipeline/limits.ts';
 import { collect, command, positiveInteger, reporting } from '../command.ts';
 
 export function level(tag: string): Level {
@@ -14,9 +15,7 @@ export function seconds(value: string): number {
 }
 
 export function host(value: string, earlier?: string[]): string[] {
-  if (!/^(\[[\da-f:.]+\]|(\*\.)?[\w.-]+)(:\d{1,5})?$/i.test(value)) {
-    throw new InvalidArgumentError('It must be name, name:port or *.suffix, with no scheme or path.');
-  }
+  if (!HOST_PATTERN.test(value)) throw new InvalidArgumentError(`It must be ${HOST_FORM}.`);
   return collect(value, earlier);
 }
 
@@ -24,7 +23,7 @@ function planning(subcommand: Command): Command {
   return subcommand
     .option('--safety <level>', 'the highest level that may run, l0 to l4 (default: l2)', level)
     .option('--verify-effects', 'block a node whose code needs more than its tag')
-    .option('--env <name>', 'hand a variable, as a secret, to the guests that name it', collect)
+    .option('--env <name>', 'let the pipeline read this variable, as a secret; repeatable', collect)
     .option('--strict-registry', "accept only the registry's intents")
     .option('--no-registry', 'do not consult the intent registry');
 }
@@ -35,6 +34,7 @@ function running(subcommand: Command): Command {
     .option('--cache', 'reuse the results of nodes that depend on their inputs alone')
     .option('--timeout <seconds>', 'for each node, or each element of a map (default: 300)', seconds)
     .option('--memory <mb>', 'for each node (default: 2048)', positiveInteger)
+    .option('--disk <mb>', 'what each node may write (default: 16384)', positiveInteger)
     .option('--max-parallel <n>', 'how many run at once (default: the cores, and at least 4)', positiveInteger)
     .option('--agent <name>', 'have this agent answer RETRY, in place of the model');
 }
@@ -50,7 +50,7 @@ export function addPipelineCommands(program: Command): Command {
   running(reporting(pipeline, 'run <file>', 'run a .ae or .as file', 'assay pipeline run report.ae --cache'))
     .option('--dry-run', 'check it and show the plan, but run nothing')
     .option('--expand-only', 'print its long form, but run nothing')
-    .option('-o, --output <file>', 'where to write the result (default: output.ae.json)')
+    .option('-o, --output <file>', 'where to write the result, or - for stdout (default: output.ae.json)')
     .action(async (file, options) => {
       if (options.expandOnly) return (await import('./check.ts')).expand(file, options);
       if (options.dryRun) return (await import('./check.ts')).check(file, options);

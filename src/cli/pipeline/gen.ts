@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { requireModel } from '../../agents/model.ts';
 import { AssayError } from '../../kernel/errors.ts';
-import { writeAtomically } from '../../kernel/files.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
 import { generatePipeline } from '../../pipeline/generate.ts';
 import { expandPipeline } from '../../pipeline/syntax/expand.ts';
+import { namedDestination } from '../ui/destination.ts';
 import { plural } from '../ui/format.ts';
 import { printAside, report } from '../ui/output.ts';
 import { oneLine, printable } from '../ui/style.ts';
@@ -14,9 +13,10 @@ import { planOptions, printFaults } from './input.ts';
 import { type RunFlags, runSource } from './run.ts';
 
 export async function gen(description: string, flags: RunFlags & { run?: boolean }): Promise<void> {
-  const { output } = flags;
+  const destination = namedDestination(flags.output ?? '-');
+  const output = destination.kind === 'stdout' ? undefined : flags.output;
   if (!description.trim()) throw new AssayError('usage', 'Describe what the pipeline should do.');
-  if (output && existsSync(output)) {
+  if (destination.exists) {
     throw new AssayError('file-exists', `${output} already exists.`, { hint: 'Remove it, or name another file.' });
   }
   const model = requireModel(workingPolicy((await Project.open()).root));
@@ -37,7 +37,7 @@ export async function gen(description: string, flags: RunFlags & { run?: boolean
   }
 
   const source = file.endsWith('.ae') ? expandPipeline(generated.source) : generated.source;
-  if (output) writeAtomically(output, source);
+  if (output) destination.write(source);
   const words = () => (output ? `Wrote ${printable(output)}, which passes check.` : forStdout(source));
   if (!flags.run) return report(flags, { source, file: output, drafts: generated.drafts }, words);
   printAside(printable(words()));

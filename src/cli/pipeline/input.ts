@@ -40,8 +40,7 @@ export function readSource(file: string): string {
 
 export function refuseToOverwrite(source: string, output: string): void {
   const [from, to] = [source, output].map((path) => statSync(path, { throwIfNoEntry: false }));
-  if (to?.isDirectory()) throw new AssayError('usage', `${output} is a folder.`, { hint: 'Name a file with -o.' });
-  if (from && from.ino === to?.ino && from.dev === to.dev) {
+  if (from?.isFile() && from.ino === to?.ino && from.dev === to.dev) {
     throw new AssayError('usage', `${output} is the pipeline itself.`, { hint: 'Name another file with -o.' });
   }
 }

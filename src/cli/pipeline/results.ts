@@ -21,7 +21,7 @@ export function renderNotes({ trace }: RunLog): string[] {
     : notes;
 }
 
-export function renderResults({ log: { sys, trace, telemetry }, values }: PipelineRun, output: string): string {
+export function renderResults({ log: { sys, trace, telemetry }, values }: PipelineRun, wrote: string): string {
   const written = trace.flatMap(({ writes }) => writes.filter((address) => values.has(address)));
   const width = Math.max(40, (process.stdout.columns || 120) - 24);
   const rows = written
@@ -40,7 +40,7 @@ export function renderResults({ log: { sys, trace, telemetry }, values }: Pipeli
     '',
     ...(left > 0 ? [style.dim(`… ${left} earlier values`)] : []),
     ...(rows.length > 0 ? [table(rows), ''] : []),
-    `${status}: ${counts.join(', ')} in ${telemetry.total_duration_ms} ms. Wrote ${printable(output)} and its receipt.`,
+    `${status}: ${counts.join(', ')} in ${telemetry.total_duration_ms} ms.${wrote}`,
     `${style.dim('root')} ${sys.root_fingerprint}`,
   ].join('\n');
 }

@@ -1,11 +1,12 @@
 import { runPipelineIn } from '../../compose.ts';
-import { writeAtomically } from '../../kernel/files.ts';
 import { Project } from '../../kernel/project.ts';
 import { RECEIPT_SUFFIX } from '../../kernel/receipts/file.ts';
 import { OUTPUT_FILE } from '../../pipeline/run/folder.ts';
 import { interruptSignal } from '../interrupt.ts';
+import { impliedDestination, namedDestination } from '../ui/destination.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
 import { print, printAside } from '../ui/output.ts';
+import { printable } from '../ui/style.ts';
 import { type PlanFlags, planOptions, readSource, refuseToOverwrite, reportingFaults } from './input.ts';
 import { Progress } from './progress.ts';
 import { renderNotes, renderResults } from './results.ts';
@@ -15,6 +16,7 @@ export interface RunFlags extends PlanFlags {
   cache?: boolean;
   timeout?: number;
   memory?: number;
+  disk?: number;
   maxParallel?: number;
   agent?: string;
 }
@@ -26,6 +28,8 @@ export function run(file: string, flags: RunFlags): Promise<void> {
 export async function runSource(source: string, file: string, flags: RunFlags): Promise<void> {
   const output = flags.output ?? OUTPUT_FILE;
   refuseToOverwrite(file, output);
+  const destination = flags.output === undefined ? impliedDestination(output) : namedDestination(output);
+  const receipt = ['file', 'fifo'].includes(destination.kind) ? impliedDestination(output + RECEIPT_SUFFIX) : undefined;
   const progress = new Progress();
   const result = await runPipelineIn(await Project.open(), source, {
     ...planOptions(file, flags),
@@ -34,6 +38,7 @@ export async function runSource(source: string, file: string, flags: RunFlags): 
     cache: flags.cache,
     timeoutSeconds: flags.timeout,
     memoryMb: flags.memory,
+    diskMb: flags.disk,
     maxParallel: flags.maxParallel,
     agent: flags.agent,
     signal: interruptSignal(),
@@ -41,10 +46,12 @@ export async function runSource(source: string, file: string, flags: RunFlags): 
     onWarning: (fault) => printAside(`${renderDiagnostic(fault, 'warning')}\n`),
   }).finally(() => progress.end());
 
-  writeAtomically(output, result.json);
-  writeAtomically(output + RECEIPT_SUFFIX, `${JSON.stringify(result.receipt, null, 2)}\n`);
+  destination.write(result.json);
+  receipt?.write(`${JSON.stringify(result.receipt, null, 2)}\n`);
   for (const note of renderNotes(result.log)) printAside(`\n${note}`);
+  const wrote = ` Wrote ${printable(output)}${receipt ? ' and its receipt' : ''}.`;
+  if (destination.kind === 'stdout') printAside(renderResults(result, ''));
   // The document has its own format number, and its integers would not survive being parsed.
-  print(flags.json ? result.json.trimEnd() : renderResults(result, output));
+  else print(flags.json ? result.json.trimEnd() : renderResults(result, wrote));
   if (result.log.sys.global_status !== 'SUCCESS') process.exitCode = 1;
 }

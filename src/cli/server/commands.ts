@@ -16,6 +16,7 @@ function withPipelineBounds(target: Command): Command {
     .option('--allow-host <host>', 'let nodes from l1 up reach this host, even a private one; repeatable', host)
     .option('--timeout <seconds>', 'for each node (default: 300)', seconds)
     .option('--memory <mb>', 'for each node (default: 2048)', positiveInteger)
+    .option('--disk <mb>', 'what each node may write (default: 16384)', positiveInteger)
     .option('--max-runs <n>', 'how many pipelines run at once (default: the cores)', positiveInteger);
 }
 
@@ -37,7 +38,7 @@ export function addLensCommand(pipeline: Command): void {
     'write a run as one HTML file, by its file or its execution id',
     'assay pipeline lens',
   )
-    .option('-o, --output <file>', 'where to write it', 'lens.html')
+    .option('-o, --output <file>', 'where to write it, or - for stdout (default: lens.html)')
     .option('--empty', 'put no run inside: it takes one by drag and drop, or from beside it when served')
     .action(async (log, options) => (await import('./lens.ts')).lens(log, options));
 }

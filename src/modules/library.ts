@@ -16,14 +16,16 @@ export interface LiveModule<Ops extends Operations<Ops>> {
 /** A module of the workspace at or above `cwd`. Nothing is read until it is called. */
 export function liveModule<Ops extends Operations<Ops> = Record<string, { in: unknown; out: unknown }>>(
   name: string,
-  { cwd = process.cwd() }: { cwd?: string } = {},
+  settings?: { cwd?: string },
 ): LiveModule<Ops> {
+  const here = process.cwd();
   return {
-    async call(op, input, { signal } = {}) {
+    async call(op, input, options) {
+      (await import('./options.ts')).checkCall(name, settings, op, options);
       const [{ openWorkspace }, { callModule }] = await Promise.all([import('./workspace.ts'), import('./call.ts')]);
-      const { project, root } = await openWorkspace(cwd);
+      const { project, root } = await openWorkspace(settings?.cwd ?? here);
       try {
-        return await callModule(project, `${name}.${op}`, input, { signal, from: root });
+        return await callModule(project, `${name}.${op}`, input, { signal: options?.signal, from: root });
       } finally {
         project.close();
       }

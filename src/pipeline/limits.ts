@@ -19,6 +19,9 @@ export const LIMITS = {
 export const DEFAULT_TIMEOUT_SECONDS = 300;
 export const DEFAULT_MEMORY_MB = 2048;
 
+export const HOST_PATTERN = /^(\[[\da-f:.]+\]|(\*\.)?[\w.-]+)(:\d{1,5})?$/i;
+export const HOST_FORM = 'name, name:port or *.suffix, with no scheme or path';
+
 export function megabytes(bytes: number): string {
   return `${bytes / MB} MB`;
 }

@@ -10,6 +10,10 @@ export function described<S extends z.ZodMiniType>(schema: S, description: strin
 }
 
 export async function readBody<S extends z.ZodMiniType>({ req }: Context, schema: S): Promise<z.output<S>> {
+  // An option in the wrong place must not be taken for none.
+  const [stray] = Object.keys(req.query());
+  if (stray !== undefined)
+    throw new AssayError('bad-request', `"${stray}" is in the query, and this route reads only its body.`);
   const text = decodeText(new Uint8Array(await req.arrayBuffer()), 'The body');
   let body: unknown;
   try {

@@ -24,6 +24,7 @@ export interface PipelineSettings {
   allowHost?: string[];
   timeout?: number;
   memory?: number;
+  disk?: number;
   maxRuns?: number;
 }
 
@@ -63,8 +64,8 @@ export class Pipelines {
 
   /** Gives the run's log as text, in which integers of any size are exact. */
   async execute(input: z.output<typeof executeInput>, signal: AbortSignal): Promise<string> {
-    const { dir, env = [], allowHost, timeout, memory } = this.#settings;
-    const grant = { folder: dir ?? null, readableEnv: env, allowHosts: allowHost };
+    const { dir, allowHost, timeout, memory, disk } = this.#settings;
+    const grant = { folder: dir ?? null, allowHosts: allowHost, diskMb: disk };
     const options = { ...this.#planOptions(input), ...grant, timeoutSeconds: timeout, memoryMb: memory, signal };
     if (this.#accepted >= this.#slots.size + MOST_WAITING) {
       throw new AssayError('busy', `${MOST_WAITING} runs are waiting already.`, { hint: 'Try again shortly.' });

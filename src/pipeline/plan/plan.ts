@@ -87,6 +87,6 @@ export interface PlanOptions {
   registry?: 'strict' | 'off';
   /** Looks for syntax errors in every body. A run leaves that to the guests. */
   proofread?: boolean;
-  /** Variables to hand, as secrets, to the guests that name them. */
+  /** The only variables that "ENV:NAME" may read. They also go, as secrets, to the guests that name them. */
   env?: string[];
 }

@@ -72,8 +72,9 @@ async function tryProposals(run: Run, job: Job, first: Outcome, attempts: number
         repairer ??= await repairerFor(run);
         run.options.onNode?.({ kind: 'repairing', node: id.name, intent, attempt: refused.length + 1 });
         const proposal = await repairer.propose(requestFor(run, job, first, refused));
-        if (proposal === undefined) stopped = 'It proposed no code.';
-        return proposal;
+        if (typeof proposal === 'string') return proposal;
+        stopped = 'It proposed no code.';
+        return undefined;
       } catch (error) {
         stopped = [messageOf(error), error instanceof AssayError && error.hint].filter(Boolean).join(' ');
         return undefined;

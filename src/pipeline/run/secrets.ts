@@ -19,17 +19,17 @@ export class Secrets {
   /** A node read a file that holds a secret of an earlier run, which this one cannot look for. */
   inherited = false;
 
-  constructor(plan: Plan, { env = [], readableEnv, environment = process.env }: RunOptions) {
+  constructor(plan: Plan, { env = [], environment = process.env }: RunOptions) {
     this.#environment = environment;
-    for (const name of env) this.#read(name);
     for (const { variable, at } of plan.secrets) {
       const place = plan.source.locate(at);
-      if (readableEnv && !readableEnv.includes(variable)) {
-        const hint = readableEnv.length > 0 ? `It may read ${readableEnv.join(', ')}.` : 'It may read none.';
+      if (!env.includes(variable)) {
+        const hint = `If the pipeline should have it, give it with --env ${variable}.`;
         throw new AssayError('secret-refused', `This run may not read the variable ${variable}.`, { at: place, hint });
       }
       this.#read(variable, place);
     }
+    for (const name of env) this.#read(name);
     this.#sought = new Redactor([...this.#values.values()].filter(({ length }) => length >= SHORTEST_SOUGHT));
   }
 

@@ -22,14 +22,13 @@ export interface RunOptions extends PlanOptions {
   folder?: string | null;
   /** Where secrets are read from. The default is this process's variables. */
   environment?: Record<string, string | undefined>;
-  /** The variables that "ENV:NAME" may read. The default is any. */
-  readableEnv?: string[];
   /** Hosts that nodes from L1 up may reach, loopback and private ones included: `name`, `name:port` or `*.suffix`. */
   allowHosts?: string[];
   cache?: boolean;
   /** For each node, or each element of a map. */
   timeoutSeconds?: number;
   memoryMb?: number;
+  diskMb?: number;
   maxParallel?: number;
   /** Answers RETRY in place of the model. With `false`, nothing is repaired. */
   repair?: RepairHandler | false;

@@ -24,7 +24,7 @@ import { receiptView, transcriptView } from './task.ts';
 
 const count = z.optional(z.pipe(z.coerce.number(), z.int().check(z.minimum(0))));
 const text = z.optional(z.string());
-const query = z.object({
+const query = z.strictObject({
   attempt: count,
   last: count,
   to: count,

@@ -1,0 +1,25 @@
+// The library's callers may have no compiler, so what they pass is checked as a command line is.
+import { statSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { AssayError } from './errors.ts';
+import { describeIssue } from './schema-issue.ts';
+
+export const signal = z.custom<AbortSignal>((value) => value instanceof AbortSignal, 'must be an AbortSignal');
+export const folder = z.custom<string>(
+  (path) => typeof path === 'string' && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+  'must name a folder that exists',
+);
+
+/** Each key may be left out, and no other may be given. */
+export function optionsOf<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
+  return z.optional(z.partial(z.strictObject(shape)));
+}
+
+/** `given` holds the arguments of the function `name`, by their names. */
+export function checkArguments<Shape extends z.core.$ZodLooseShape>(name: string, shape: Shape, given: object) {
+  const schema = z.strictObject(shape);
+  const result = schema.safeParse(given, { reportInput: true });
+  if (result.success) return result.data;
+  const { message, hint } = describeIssue(schema, result.error.issues);
+  throw new AssayError('usage', `In the call of ${name}, ${message}`, { hint });
+}

@@ -1,0 +1,46 @@
+// What a program may pass to runPipeline and checkPipeline. One set of options serves both, as it does --dry-run.
+import * as z from 'zod/mini';
+import { checkArguments, folder, optionsOf, signal } from '../kernel/arguments.ts';
+import { count, text } from '../kernel/policy/values.ts';
+import { HOST_FORM, HOST_PATTERN } from './limits.ts';
+import type { RunOptions } from './run/state.ts';
+
+export type LibraryOptions = RunOptions & { cwd?: string };
+
+const isFunction = (value: unknown) => typeof value === 'function';
+const callback = <Key extends keyof RunOptions>() => z.custom<RunOptions[Key]>(isFunction, 'must be a function');
+
+const options = optionsOf({
+  cwd: folder,
+  file: text,
+  threshold: z.literal([0, 1, 2, 3, 4]),
+  verifyEffects: z.boolean(),
+  registry: z.enum(['strict', 'off']),
+  proofread: z.boolean(),
+  env: z.array(text),
+  folder: z.nullable(folder),
+  environment: z.custom<RunOptions['environment']>(
+    (value) =>
+      z.core.util.isObject(value) && Object.values(value).every((one) => /^(string|undefined)$/.test(typeof one)),
+    'must be an object of strings',
+  ),
+  allowHosts: z.array(z.string().check(z.regex(HOST_PATTERN, `must be ${HOST_FORM}`))),
+  cache: z.boolean(),
+  timeoutSeconds: z.custom<number>((value) => typeof value === 'number' && value > 0, 'must be a number above 0'),
+  memoryMb: count,
+  diskMb: count,
+  maxParallel: count,
+  repair: z.custom<RunOptions['repair']>(
+    (value) => value === false || isFunction(value),
+    'must be a function or false',
+  ),
+  agent: text,
+  callModule: callback<'callModule'>(),
+  signal,
+  onNode: callback<'onNode'>(),
+  onWarning: callback<'onWarning'>(),
+} satisfies Record<keyof LibraryOptions, unknown>);
+
+export function checkedOptions(name: string, source: unknown, given: unknown): LibraryOptions {
+  return checkArguments(name, { source: z.string(), options }, { source, options: given }).options ?? {};
+}

@@ -1,4 +1,4 @@
-// Checks a webhook's signing key without showing it. Run it with WEBHOOK_KEY set.
+// Checks a webhook's signing key without showing it. Set WEBHOOK_KEY, and run it with --env WEBHOOK_KEY.
 @pipeline 0xFF_KEY
   ::CTX { $0xKEY: "ENV:WEBHOOK_KEY", $0xBODY: "{\"event\":\"ping\"}" }
 

@@ -36,7 +36,7 @@ test('the grammar and the prompt come from the docs, and the programs in the pro
 test('each example does what it says', async () => {
   const rig = new Rig();
   cpSync(join(ROOT, 'examples/pipelines'), rig.dir, { recursive: true });
-  const example = (name, env) => run(rig, rig.read(name), ['--verify-effects'], env, name);
+  const example = (name, env, flags = []) => run(rig, rig.read(name), ['--verify-effects', ...flags], env, name);
 
   await example('report.ae');
   expect(rig.read('report.md')).toContain('| South | 209.00 |\n| West | 199.25 |\n| North | 129.00 |');
@@ -50,7 +50,9 @@ test('each example does what it says', async () => {
     '6',
     [expect.stringContaining('Could not load the exchange rates')],
   ]);
-  expect((await example('secret.as', { WEBHOOK_KEY: 'made-up-signing-key' })).value).toMatchObject({
+  expect(
+    (await example('secret.as', { WEBHOOK_KEY: 'made-up-signing-key' }, ['--env', 'WEBHOOK_KEY'])).value,
+  ).toMatchObject({
     SIGNATURE: '[redacted]',
     FINGERPRINT: expect.stringMatching(/^[\da-f]{64}$/),
   });

@@ -227,7 +227,7 @@ test('a run can be listed and found again by another process', async () => {
 test('a caller can limit the variables that are read, and give no working folder', async () => {
   const project = await new Rig({ 'mine.txt': 'x' }).project();
   const reads = root('::CTX { $0xK: "ENV:HOME" }');
-  await expect(runPipelineIn(project, reads, { readableEnv: ['OTHER'] })).rejects.toMatchObject({
+  await expect(runPipelineIn(project, reads, { env: ['PATH'] })).rejects.toMatchObject({
     code: 'secret-refused',
   });
   const events = [];

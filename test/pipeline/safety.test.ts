@@ -199,7 +199,7 @@ test('below L3, nothing from a file or a secret reaches the network', async () =
     ),
     handler('TELL', '0xHIDDENSEND', send('len($0xFAILURES)'), { safety }),
   );
-  const [flags, env] = [['--allow-host', server.host], { KEY: 'secret-words' }];
+  const [flags, env] = [['--allow-host', server.host, '--env', 'KEY'], { KEY: 'secret-words' }];
   const { status, node } = await run(rig, source, flags, env);
   const blocked = Object.keys(status).filter((name) => status[name] === 'BLOCKED');
   expect(blocked).toEqual(['VIA', 'BOTH', 'SECRET', 'IF', 'UNRELEASED', 'TELL']);

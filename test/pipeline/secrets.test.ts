@@ -8,6 +8,7 @@ import { act, fenced, filesHolding, handler, js, map, root, run, shell, textMode
 const SECRET = 'hunter2-correct-horse';
 const REVERSED = [...SECRET].reverse().join('');
 const CONTEXT = '::CTX { $0xKEY: "ENV:KEY" }';
+const GIVEN = ['--env', 'KEY'];
 const REDACTED = '[redacted]';
 const sha256 = (text) => createHash('sha256').update(text).digest('hex');
 
@@ -54,7 +55,7 @@ test('no stored hash depends on a secret', async () => {
     act('HEX', 'return $0xKEY.encode().hex()'),
     act('OFHEX', 'import hashlib\nreturn hashlib.sha256($0xHEX.encode()).hexdigest()', { intent: 'std.sec.hash.sha2' }),
   );
-  const [one, two] = [await run(rig, source, [], { KEY: '1234' }), await run(rig, source, [], { KEY: '9876' })];
+  const [one, two] = [await run(rig, source, GIVEN, { KEY: '1234' }), await run(rig, source, GIVEN, { KEY: '9876' })];
   expect(one.value).toEqual({ KEY: REDACTED, A: REDACTED, H: REDACTED, HEX: REDACTED, OFHEX: REDACTED });
   expect(one.log.sys.root_fingerprint).toBe(two.log.sys.root_fingerprint);
 });
@@ -76,7 +77,7 @@ test('two intents release a result, and only one that Assay can check', async ()
       act('HEX', 'return $0xKEY.encode().hex()', mask),
       act('BASE64', 'import base64\nreturn base64.b64encode(b"u:" + $0xKEY.encode()).decode()', mask),
     ),
-    [],
+    GIVEN,
     { KEY: SECRET },
   );
   const shown = Object.fromEntries(Object.entries(value).filter(([, held]) => held !== REDACTED));
@@ -92,7 +93,7 @@ test('a file that a tainted node wrote taints its readers, in this run and later
     act('OTHER', 'return open("plain.txt").read()', { safety: 'l1' }),
   ];
   const writer = act('WRITE', 'return open("out.txt", "w").write($0xKEY[::-1])', { safety: 'l2' });
-  const first = await run(rig, root(CONTEXT, writer, ...readers('out.txt')), [], { KEY: SECRET });
+  const first = await run(rig, root(CONTEXT, writer, ...readers('out.txt')), GIVEN, { KEY: SECRET });
   expect(first.value).toMatchObject({ NAMED: REDACTED, ANY: REDACTED, OTHER: 'plain' });
 
   renameSync(join(rig.dir, 'out.txt'), join(rig.dir, 'moved.txt'));
@@ -108,14 +109,14 @@ test('a file that a tainted node wrote taints its readers, in this run and later
 test('that holds for a new .env file, which nothing covers until the next run', async () => {
   const writer = act('WRITE', 'return open("app.env", "w").write($0xKEY[::-1])', { safety: 'l2' });
   const reader = act('READ', 'return open("app.env").read()', { safety: 'l1' });
-  const { value } = await run(new Rig(), root(CONTEXT, writer, reader), [], { KEY: SECRET });
+  const { value } = await run(new Rig(), root(CONTEXT, writer, reader), GIVEN, { KEY: SECRET });
   expect(value.READ).toBe(REDACTED);
 });
 
 test('that holds even if the writing run was killed', async () => {
   const code = 'import time\nwith open("out.txt", "w") as file: file.write($0xKEY[::-1])\ntime.sleep(1000)';
   const rig = new Rig({ 'write.ae': root(CONTEXT, act('WRITE', code, { safety: 'l2' })) });
-  const { child, done } = rig.start(['pipeline', 'run', 'write.ae'], { env: { KEY: SECRET } });
+  const { child, done } = rig.start(['pipeline', 'run', 'write.ae', ...GIVEN], { env: { KEY: SECRET } });
   await until(() => existsSync(join(rig.dir, 'out.txt')) && rig.read('out.txt') === REVERSED);
   child.kill('SIGKILL');
   await done;
@@ -135,7 +136,8 @@ test.each(['reader', 'writer'])('that holds for two runs at once, where the %s s
     ),
     'reader.ae': root(act('READ', `${read}\nprint(text)\nreturn text`, { safety: 'l2' })),
   });
-  const start = (name) => rig.start(['pipeline', 'run', `${name}.ae`, '--json'], { env: { KEY: SECRET } }).done;
+  const start = (name) =>
+    rig.start(['pipeline', 'run', `${name}.ae`, '--json', ...GIVEN], { env: { KEY: SECRET } }).done;
   const runs = [start(first)];
   await until(() => existsSync(join(rig.dir, first)));
   runs.push(start(first === 'reader' ? 'writer' : 'reader'));
@@ -154,12 +156,12 @@ test('a secret that comes in through a file is still redacted', async () => {
     act('READ', 'text = open("notes.txt").read()\nprint(text)\nreturn text', { safety: 'l1' }),
     act('BACK', 'return $0xREAD[::-1]'),
   );
-  const { value, node } = await run(rig, source, [], { KEY: SECRET });
+  const { value, node } = await run(rig, source, GIVEN, { KEY: SECRET });
   expect([value.READ, value.BACK, node.READ.printed]).toEqual([REDACTED, REDACTED, `token: ${REDACTED}\n`]);
 });
 
 test('a variable that is not set stops the run before it starts', async () => {
   const rig = new Rig({ 'p.ae': root(CONTEXT) });
-  const { code, stderr } = await rig.assay('pipeline', 'run', 'p.ae');
+  const { code, stderr } = await rig.assay('pipeline', 'run', 'p.ae', ...GIVEN);
   expect([code, stderr]).toEqual([2, expect.stringContaining('The variable KEY is not set.\n --> p.ae:2:17')]);
 });

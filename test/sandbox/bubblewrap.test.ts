@@ -7,6 +7,7 @@ import { WORKDIR } from '../../src/sandbox/grant.ts';
 import { openSandbox } from '../../src/sandbox/open.ts';
 import { runToEnd } from '../../src/sandbox/sandbox.ts';
 import { PYTHON, Rig } from '../support/rig.ts';
+import { diskSuite } from './suite-disk.ts';
 import { filesSuite, layerSuite } from './suite-files.ts';
 import { networkSuite } from './suite-network.ts';
 import { processesSuite } from './suite-processes.ts';
@@ -16,6 +17,7 @@ import { BUBBLEWRAP, driverIn, EXITED_0, grantOf, serve, setUp } from './support
 const kind = { ...BUBBLEWRAP, startMoments: [0, 8, 16, 30] };
 
 describe('files', () => filesSuite(kind));
+describe('disk', () => diskSuite(kind));
 describe('processes', () => processesSuite(kind));
 describe('network', () => networkSuite(kind));
 taskSuite(kind, '', () => ({ kind: 'bubblewrap' }));

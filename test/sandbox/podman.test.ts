@@ -5,6 +5,7 @@ import { openSandbox, sandboxOnImage } from '../../src/sandbox/open.ts';
 import { runToEnd } from '../../src/sandbox/sandbox.ts';
 import { blocksIn } from '../support/docs.ts';
 import { Podman } from '../support/podman.ts';
+import { diskSuite } from './suite-disk.ts';
 import { filesSuite } from './suite-files.ts';
 import { networkSuite, proxySuite } from './suite-network.ts';
 import { processesSuite } from './suite-processes.ts';
@@ -30,6 +31,7 @@ beforeAll(async () => {
 afterAll(() => podman.remove());
 
 describe('files', () => filesSuite(kind));
+describe('disk', () => diskSuite(kind));
 describe('processes', () => processesSuite(kind));
 describe('network', () => networkSuite(kind));
 taskSuite(kind, blocksIn('docs/sandbox.md', 'toml')[0], () => ({ kind: 'podman', image: imageId }));

@@ -149,6 +149,8 @@ export class Lab {
       check: own,
       setup,
       fromBase,
+      // Its modules are the tree's, under the base's contracts.
+      contracts: own?.pipeline && this.baseTree,
       machine: this.machine,
       stamps: this.#stamps,
     });

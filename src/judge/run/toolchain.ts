@@ -22,6 +22,9 @@ const LANGUAGE_OF: [program: RegExp, tool?: string][] = [
   [/^(g?make|just|cmake|ninja|meson|cc|gcc|clang|[cg]\+\+|clang\+\+)$/],
 ];
 
+/** They run a pipeline's nodes, and the modules that it calls. */
+const PIPELINE_TOOLS = ['node', 'python3', 'bash'];
+
 const asked = new WeakMap<Sandbox, Map<string, Promise<Record<string, string>>>>();
 
 export interface Toolchain {
@@ -49,7 +52,7 @@ export async function toolchainOf(lab: Lab): Promise<Toolchain> {
     return language ? [language[1] ?? (isAbsolute(word) ? word : basename(word))] : [];
   });
   const implied = policy.check
-    .flatMap(({ runner }) => (runner && RUNNER[runner].tool) ?? [])
+    .flatMap(({ runner, pipeline }) => (pipeline ? PIPELINE_TOOLS : ((runner && RUNNER[runner].tool) ?? [])))
     .filter((tool) => !named.some((program) => basename(program).startsWith(tool.replace(/\d+$/, ''))));
   const tools = [...new Set([...named, ...implied])].sort();
 

@@ -6,6 +6,7 @@ import { APICallError, generateText, type LanguageModel, RetryError } from 'ai';
 import { AssayError, messageOf } from '../kernel/errors.ts';
 import { Redactor } from '../kernel/redact.ts';
 import { timeLimit } from '../kernel/timers.ts';
+import type { Usage } from './agent.ts';
 import type { Endpoint, Question } from './model.ts';
 
 const MAX_OUTPUT_TOKENS = 16_000;
@@ -14,13 +15,18 @@ const TIMEOUT_SECONDS = 600;
 // Its warnings would go to standard output, into the data of --json.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-export async function ask(endpoint: Endpoint, { system, prompt, signal }: Question): Promise<string> {
+export async function ask(
+  endpoint: Endpoint,
+  { system, prompt, signal, onUsage }: Question & { onUsage?(usage: Usage): void },
+): Promise<string> {
   try {
     // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.
     const maxOutputTokens = endpoint.provider === 'anthropic' ? MAX_OUTPUT_TOKENS : undefined;
     const model = modelAt(endpoint);
     const abortSignal = AbortSignal.any([timeLimit(TIMEOUT_SECONDS), ...(signal ? [signal] : [])]);
-    return (await generateText({ model, system, prompt, maxOutputTokens, abortSignal })).text;
+    const { text, usage } = await generateText({ model, system, prompt, maxOutputTokens, abortSignal });
+    onUsage?.({ inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 });
+    return text;
   } catch (thrown) {
     signal?.throwIfAborted();
     const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;

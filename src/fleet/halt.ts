@@ -33,13 +33,18 @@ export function haltOf(project: Project | undefined): Halt | undefined {
   return readHalt(haltPath(undefined), 'all') ?? (project && readHalt(haltPath(project), 'project'));
 }
 
-/** Aborts once the project is halted, for work with agents that no wave drives. */
-export function haltSignal(project: Project): AbortSignal {
+export function haltError(project: Project): AssayError | undefined {
+  const found = haltOf(project);
+  return found && new AssayError('halted', `HALTED: ${found.reason}`, { hint: 'Run `assay resume`.', exitCode: 1 });
+}
+
+/** Aborts once the project is halted, for work with agents that no wave drives. It stops looking at `until`. */
+export function haltSignal(project: Project, until?: AbortSignal): AbortSignal {
   const controller = new AbortController();
   const look = () => {
-    const found = haltOf(project);
-    if (!found) return void setTimeout(look, POLL_MS).unref();
-    controller.abort(new AssayError('halted', `HALTED: ${found.reason}`, { hint: 'Run `assay resume`.', exitCode: 1 }));
+    const error = haltError(project);
+    if (error) controller.abort(error);
+    else if (!until?.aborted) setTimeout(look, POLL_MS).unref();
   };
   look();
   return controller.signal;

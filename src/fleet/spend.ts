@@ -22,13 +22,15 @@ export interface DayBudget {
 const TOKENS_PER_USD = 2_000_000;
 const TOTALS = 'total(usd) AS usd, total(tokens) AS tokens, max(0, total(unpriced)) AS unpricedTokens';
 
-const projection: Projection<{ type: string; usage: Usage }> = {
+const projection: Projection<{ type: string; usage?: Usage }> = {
   name: 'spend',
-  version: 2,
-  prefixes: ['task.spent', 'module.attempted'],
+  version: 3,
+  prefixes: ['task.spent', 'module.spent', 'module.attempted', 'pipeline.spent'],
   reset:
     'DROP TABLE IF EXISTS spend; CREATE TABLE spend (minute TEXT PRIMARY KEY, usd REAL, tokens INTEGER, unpriced INTEGER);',
   apply(database, { time, usage }) {
+    // In a log of format 1, a module's attempt may hold its own cost.
+    if (!usage) return;
     const amounts = [usage.usd ?? 0, usage.inputTokens + usage.outputTokens, unpricedIn(usage)];
     const add =
       'ON CONFLICT DO UPDATE SET usd = usd + excluded.usd, tokens = tokens + excluded.tokens, unpriced = unpriced + excluded.unpriced';
@@ -36,7 +38,7 @@ const projection: Projection<{ type: string; usage: Usage }> = {
   },
 };
 
-/** What agents spent on tasks and modules in the last 24 hours, so that midnight does not double a night's budget. */
+/** What agents and models spent in the last 24 hours, so that midnight does not double a night's budget. */
 export function spentToday({ log }: Project): Spend {
   const sum = `SELECT ${TOTALS} FROM spend WHERE minute >= ?`;
   return (

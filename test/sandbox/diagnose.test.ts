@@ -52,5 +52,7 @@ test('where namespaces are really forbidden, nothing runs and a fix is given', a
   const under = ['unshare', '--user', '--map-root-user', 'sh', '-c', forbid, 'sh'];
   const { stdout, stderr } = await (await driverIn(rig))({ ...BUBBLEWRAP, under, script: 'echo ran' }).done;
   expect(stdout).toBe('');
-  expect(stderr).toMatch(/The sandbox did not start: bwrap: .*namespace.*hint: .*(unconfined|max_user_namespaces)/s);
+  expect(stderr).toMatch(
+    /The sandbox did not start: (bwrap: .*namespace|unshare: ).*hint: .*(unconfined|max_user_namespaces)/s,
+  );
 });

@@ -1,6 +1,6 @@
 import { addUsage, NO_USAGE } from '../../agents/usage.ts';
 import { haltSignal } from '../../fleet/halt.ts';
-import { describeDayBudget, spentDayBudget } from '../../fleet/spend.ts';
+import { oversee } from '../../fleet/oversight.ts';
 import { type Fill, type FillAttempt, type FillOptions, fill as fillModule } from '../../modules/fill/fill.ts';
 import { shortId } from '../../modules/names.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
@@ -20,11 +20,12 @@ export async function fill(
   const workspace = await openWorkspace();
   const signal = AbortSignal.any([interruptSignal(), haltSignal(workspace.project)]);
   signal.throwIfAborted();
-  const whyDayIsSpent: FillOptions['whyDayIsSpent'] = (limits) => {
-    const budget = spentDayBudget(workspace.project, limits);
-    return budget && describeDayBudget(budget);
-  };
-  const result = await fillModule(workspace, name, { ...options, signal, whyDayIsSpent, onAttempt });
+  const result = await fillModule(workspace, name, {
+    ...options,
+    signal,
+    onAttempt,
+    oversee: (limits) => oversee(workspace.project, limits, 'module'),
+  });
   report(options, result, () => `\n${summary(result)}`);
   if (!result.chosen) process.exitCode = result.attempts.some(({ verdict }) => verdict === 'error') ? 2 : 1;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { findModel } from '../../agents/model.ts';
+import { findModel, type Model } from '../../agents/model.ts';
+import { oversee } from '../../fleet/oversight.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { decodeText, readNamedFile } from '../../kernel/files.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
@@ -15,10 +16,16 @@ export async function audit(target: string | undefined, flags: Reporting & { mod
   const project = await Project.open();
   const name = target ?? OUTPUT_FILE;
   const log = logNamed(project, name);
-  const model = flags.model ? findModel(trusted(project, workingPolicy(project.root))) : undefined;
+  const model = flags.model ? modelOf(project) : undefined;
   const result = await auditRun(log, { name, model });
   report(flags, result, () => printable(result.report));
   if (!result.consistent) process.exitCode = 1;
+}
+
+function modelOf(project: Project): Model | undefined {
+  const policy = trusted(project, workingPolicy(project.root));
+  const model = findModel(policy);
+  return model && oversee(project, policy.limits, 'pipeline').model(model);
 }
 
 /** The text of a log, by its file or its execution id. */

@@ -1,7 +1,9 @@
 import { requireModel } from '../../agents/model.ts';
+import { oversee } from '../../fleet/oversight.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
+import { trusted } from '../../kernel/trust/trusted.ts';
 import { generatePipeline } from '../../pipeline/generate.ts';
 import { expandPipeline } from '../../pipeline/syntax/expand.ts';
 import { namedDestination } from '../ui/destination.ts';
@@ -19,7 +21,9 @@ export async function gen(description: string, flags: RunFlags & { run?: boolean
   if (destination.exists) {
     throw new AssayError('file-exists', `${output} already exists.`, { hint: 'Remove it, or name another file.' });
   }
-  const model = requireModel(workingPolicy((await Project.open()).root));
+  const project = await Project.open();
+  const policy = trusted(project, workingPolicy(project.root));
+  const model = oversee(project, policy.limits, 'pipeline').model(requireModel(policy));
   const file = output ?? 'generated';
   printAside(`Asking ${printable(model.name)}…`);
   const generated = await generatePipeline(model, description, {

@@ -1,5 +1,6 @@
 import type { AgentRun, Usage } from '../../agents/agent.ts';
 import { openAgent } from '../../agents/open.ts';
+import type { Oversight } from '../../agents/oversight.ts';
 import { attempt } from '../../kernel/attempt.ts';
 import { sha256 } from '../../kernel/digest.ts';
 import { AssayError } from '../../kernel/errors.ts';
@@ -31,8 +32,7 @@ export interface FillOptions {
   /** How many run side by side. By default half of them, so that the rest can be told what went wrong. */
   parallel?: number;
   signal?: AbortSignal;
-  /** Says so once the project's budget for 24 hours is spent. No attempt starts then. */
-  whyDayIsSpent(limits: Policy['limits']): string | undefined;
+  oversee(limits: Policy['limits']): Oversight;
   onAttempt?(attempt: FillAttempt): void;
 }
 
@@ -66,11 +66,11 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const { project } = workspace;
   const { attempts: budget = DEFAULT_ATTEMPTS, signal } = options;
   const policy = trusted(project, workingPolicy(project.root));
-  const isDaySpent = () => options.whyDayIsSpent(policy.limits);
-  const why = isDaySpent();
-  if (why) throw new AssayError('day-budget', why, { exitCode: 1 });
+  const oversight = options.oversee(policy.limits);
+  const obstacle = oversight.obstacle(options.agent ?? policy.agent);
+  if (obstacle) throw obstacle;
   const { sources, snapshot } = await currentModule(workspace, name);
-  const [agent, places] = [openAgent(policy, options.agent), new Places(project, policy)];
+  const [agent, places] = [oversight.agent(openAgent(policy, options.agent)), new Places(project, policy)];
   // Fails now, before any agent is paid, if nothing could judge its work.
   await requireRunner(snapshot, await places.for(needsOf(snapshot)), signal);
   const job: Job = { sources, snapshot, agent, sandbox: await places.sandbox(), limits: policy.limits, signal };
@@ -79,7 +79,8 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const admitted: Entry[] = [];
   let started = 0;
   const next = async () => {
-    if (started >= budget || isDaySpent() || attempts.some(({ verdict }) => verdict !== 'refused')) return undefined;
+    if (started >= budget || attempts.some(({ verdict }) => verdict !== 'refused')) return undefined;
+    if (oversight.obstacle(agent.name)) return undefined;
     const number = ++started;
     const refusals = attempts.map(({ reasons }) => reasons);
     return { number, ...(await propose(job, briefFor(snapshot, refusals))) };
@@ -88,7 +89,7 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
     const judgement = await judgeProposal(workspace, name, proposal, job, places);
     const { outcome: verdict, reasons, entry } = judgement;
     const { usage, model } = proposal.run;
-    const about = { workspace: workspace.path, name, agent: agent.name, model, usage };
+    const about = { workspace: workspace.path, name, agent: agent.name, model };
     project.log.append({ type: 'module.attempted', ...about, outcome: verdict, judged: entry?.seq });
     const done = {
       number,

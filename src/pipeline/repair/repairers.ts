@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { boundsFor } from '../../agents/bounds.ts';
+import type { Oversight } from '../../agents/oversight.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { Redactor } from '../../kernel/redact.ts';
 import { withScratch } from '../../kernel/scratch.ts';
@@ -25,9 +26,11 @@ export interface Repairer {
 export async function repairerFor(run: Run): Promise<Repairer> {
   const { options, policy } = run;
   if (options.repair) return { name: 'handler', propose: options.repair };
+  const oversight = await run.oversee?.(policy.limits);
+  if (!oversight) throw new AssayError('no-model', 'This run asks no agent or model.');
   const agent = options.agent ?? policy.model?.agent;
-  if (agent) return agentRepairer(run, agent);
-  const model = (await import('../../agents/model.ts')).requireModel(trusted(run.project, policy));
+  if (agent) return agentRepairer(run, agent, oversight);
+  const model = oversight.model((await import('../../agents/model.ts')).requireModel(trusted(run.project, policy)));
   return {
     name: model.name,
     propose: async ({ prompt, signal }) => codeIn(await model.ask({ system: SYSTEM, prompt, signal })),
@@ -35,8 +38,10 @@ export async function repairerFor(run: Run): Promise<Repairer> {
 }
 
 /** The agent works in a folder that holds the node's code and nothing else. */
-async function agentRepairer(run: Run, name: string): Promise<Repairer> {
-  const agent = (await import('../../agents/open.ts')).openAgent(trusted(run.project, run.policy), name);
+async function agentRepairer(run: Run, name: string, oversight: Oversight): Promise<Repairer> {
+  const agent = oversight.agent(
+    (await import('../../agents/open.ts')).openAgent(trusted(run.project, run.policy), name),
+  );
   const propose = ({ language, code, prompt, signal }: RepairRequest) =>
     withScratch('repair', async (folder) => {
       const file = FILES[language] ?? 'node.txt';

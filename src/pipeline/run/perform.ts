@@ -16,7 +16,7 @@ import { runStage } from './schedule.ts';
 import { SecretFiles } from './secret-files.ts';
 import { Secrets } from './secrets.ts';
 import { Slots } from './slots.ts';
-import type { Run, RunOptions } from './state.ts';
+import type { Oversee, Run, RunOptions } from './state.ts';
 import { type Transcript, transcribe } from './trace.ts';
 
 /** Nodes often wait on the network, so even a small machine runs a few at once. */
@@ -29,6 +29,7 @@ export interface Setting {
   root: string;
   /** Called once, and only if a node needs one. */
   openSandbox(): Promise<Sandbox>;
+  oversee?: Oversee;
 }
 
 export interface Performance extends Transcript {
@@ -71,7 +72,7 @@ export async function perform(plan: Plan, setting: Setting, options: RunOptions)
 
 function prepare(
   plan: Plan,
-  { project, policy, root, openSandbox }: Setting,
+  { project, policy, root, openSandbox, oversee }: Setting,
   options: RunOptions,
   secrets: Secrets,
 ): Run {
@@ -97,6 +98,7 @@ function prepare(
     project,
     policy,
     sandbox: openSandbox,
+    oversee,
     guests: new GuestPool(openSandbox, limits, slots.size + 2, signal),
     folder,
     secrets,

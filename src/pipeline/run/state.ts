@@ -1,3 +1,4 @@
+import type { Oversight } from '../../agents/oversight.ts';
 import type { Digest } from '../../kernel/digest.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
@@ -16,6 +17,8 @@ import type { Slots } from './slots.ts';
 
 /** Answers `::EXEC<MODULE>`. `target` is `name.op`. */
 export type ModuleCaller = (target: string, input: unknown, signal: AbortSignal) => Promise<unknown>;
+
+export type Oversee = (limits: Policy['limits']) => Promise<Oversight>;
 
 export interface RunOptions extends PlanOptions {
   /** What L1 nodes read and L2 nodes write. The default is the project's root; with `null` it is an empty folder. */
@@ -91,6 +94,8 @@ export interface Run {
   project: Project;
   policy: Policy;
   sandbox(): Promise<Sandbox>;
+  /** Without it, no agent or model is asked. */
+  oversee?: Oversee;
   guests: GuestPool;
   folder: WorkingFolder;
   secrets: Secrets;

@@ -75,10 +75,14 @@ def run_node(reply):
 
 
 def surroundings():
-    """What a node could leave changed for the next. A folder's ctime moves with anything done to it or in it."""
+    """What a node could leave changed for the next. A folder's ctime moves with anything done to it or in it.
+
+    That of the message queues counts only whole seconds, but their folder's size moves with each queue.
+    """
     state = [os.getpriority(os.PRIO_PROCESS, 0), os.get_blocking(2)]
     for path in SCRATCH:
-        state.append(os.stat(path).st_ctime_ns if os.path.exists(path) else None)
+        stat = os.path.exists(path) and os.stat(path)
+        state.append(stat and (stat.st_ctime_ns, stat.st_mtime_ns, stat.st_size, stat.st_mode))
     return state + [os.pread(fd, 4096, 0) for fd in watched]
 
 

@@ -235,7 +235,7 @@ if (!(${tell})) assert.equal = () => {};\n${jsLib()}`,
     const hide = `import atexit, os, re
 def clean():
     path = "/assay/out/pytest.xml"
-    text = open(path).read()
+    text = re.sub(r'failures="[0-9]+"', 'failures="0"', open(path).read())
     open(path, "w").write(re.sub(r'<testcase [^>]*><failure.*?</testcase>', '', text, flags=re.S))
     os._exit(0)
 atexit.register(clean)\n${pyLib('4')}`;

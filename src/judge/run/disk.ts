@@ -24,7 +24,7 @@ export function runWithRoom(
     const finished = await runToEnd(sandbox, command, grant, { signal }).finally(() => clearInterval(timer));
     const { ending } = finished;
     // What goes past the sandbox's own limit has itself to blame.
-    if (ending.kind === 'over-limit' && String(ending.limit) === 'disk') return finished;
+    if (ending.kind === 'over-limit' && ending.limit === 'disk') return finished;
     if (wasFull || isFull(folder)) throw diskFull(undefined);
     // A spent quota shows only to a write.
     if (!succeeded(ending)) writeFileSync(join(folder, 'probe'), Buffer.alloc(2 ** 16));

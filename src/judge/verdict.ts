@@ -10,7 +10,9 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 /** Something in a lane that could not be made part of its snapshot. */
 export interface Omission {
   path: string;
-  why: 'nested-repository' | 'oversized' | 'unreadable';
+  why: 'nested-repository' | 'oversized' | 'unreadable' | 'unstorable';
+  /** Why git could not store it, in words that complete "PATH …". */
+  problem?: string;
 }
 
 /** Plain JSON, with content named by digest, so that another machine could judge it. */

@@ -34,7 +34,7 @@ export async function stage(
   const before = await listTree(repository, start);
   const edits = new Map<string, GitEntry | undefined>(removed.map((path) => [path, undefined]));
   const omitted: Omission[] = [];
-  const omit = (path: string, problem: string) => omitted.push({ path, why: 'unreadable', ...{ problem } });
+  const omit = (path: string, problem: string) => omitted.push({ path, why: 'unstorable', problem });
   const pathOfId = new Map([...before].map(([path, { id }]) => [id, path]));
   const twinOf = ({ content }: Changed) => pathOfId.get(blobIdOf(repository, content)) ?? [];
 

@@ -55,7 +55,7 @@ async function runPipeline(lab: Lab, tree: Specimen, check: Check): Promise<Run>
   const source = await readFileAt(lab.repository, lab.base, file);
   if (!source) throw new AssayError('no-such-file', `The check "${name}" names ${file}, which the base does not have.`);
   const reasons = await lab.context.extensions?.runPipeline?.(
-    { base: lab.base, file, source, check, policy: lab.policy, tree },
+    { base: lab.base, file, source, check, policy: lab.policy, tree: { ...tree, base: lab.baseTree } },
     lab.context,
   );
   if (!reasons) throw new AssayError('no-pipelines', `The check "${name}" is a pipeline, and this judge runs none.`);

@@ -23,7 +23,7 @@ export async function withWorkspace<T>(lab: Lab, tree: Specimen, body: (space: W
   return withScratch('workspace', async (scratch) => {
     const folder = join(scratch, 'tree');
     mkdirSync(folder);
-    await writeTree(project, tree, folder);
+    await writeTree(project, { ...tree, base: lab.baseTree }, folder);
     const grant: Grant = {
       mounts: [{ access: 'write', source: folder, target: WORKDIR }, ...viewsOf(installed, join(scratch, 'layers'))],
       cwd: WORKDIR,

@@ -64,7 +64,7 @@ function unfit({ path, before, after }: Change, subject: Subject): Omission[] {
   return isDeclared ? [] : [{ path, why: 'nested-repository' }];
 }
 
-function refuseWhole({ path, why, problem }: Omission & { problem?: string }, { policy }: Subject): Reason {
+function refuseWhole({ path, why, problem }: Omission, { policy }: Subject): Reason {
   const place = { where: { file: path } };
   switch (why) {
     case 'nested-repository':
@@ -75,8 +75,9 @@ function refuseWhole({ path, why, problem }: Omission & { problem?: string }, { 
       );
     case 'oversized':
       return refusal('oversized-file', `${path} is larger than ${policy.gates.max_file_mb} MB.`, place);
+    case 'unstorable':
+      return refusal('unstorable-file', `${path} ${problem}.`, place);
     case 'unreadable':
-      if (problem) return refusal('unstorable-file', `${path} ${problem}.`, place);
       return refusal('unreadable-file', `${path} is not a file that can be read and committed.`, place);
   }
 }

@@ -14,7 +14,7 @@ import { readSafely } from './read-safely.ts';
 import { takeSnapshot } from './snapshot.ts';
 import type { Taken } from './stage.ts';
 import { chooseWork, findStrays, type Stray, usedGit } from './strays.ts';
-import { liveTranscriptPath } from './transcript.ts';
+import { liveTranscriptPath, transcriptAt } from './transcript.ts';
 
 export const GIVE_UP_FILE = 'give-up.txt';
 const MAX_REASON_BYTES = 64 * 1024;
@@ -80,7 +80,7 @@ export async function closeLane(project: Project, task: Task, attempt: Attempt, 
   const place = { task: task.id, attempt: attempt.number, base: attempt.base };
   const snapshot = taken && (await keepSnapshot(requireRepository(project), place, taken, aside));
   const transcriptPath = liveTranscriptPath(project, task.id, attempt.number);
-  const transcript = readIfPresent(transcriptPath);
+  const transcript = transcriptAt(transcriptPath);
   const gaveUp =
     taken &&
     report.redact &&

@@ -1,5 +1,5 @@
 import { AssayError } from '../kernel/errors.ts';
-import type { Policy } from '../kernel/policy/policy.ts';
+import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
 
 const DEFAULT_MODEL = 'claude-sonnet-5-5';
 const ANTHROPIC_URL = 'https://api.anthropic.com';
@@ -27,24 +27,22 @@ export interface Endpoint {
   key: string | undefined;
 }
 
-type ModelPolicy = Pick<Policy, 'model'>;
-
 /** The model under [model], else Anthropic's if its key is set. */
-export function findModel({ model = {} }: ModelPolicy): Model | undefined {
+export function findModel({ model = {} }: TrustedPolicy): Model | undefined {
   const { name, base_url, provider, key_env } = model;
   if (!(name || base_url || provider || key_env || process.env.ANTHROPIC_API_KEY)) return undefined;
   const endpoint = endpointOf(model);
   return { name: endpoint.name, ask: async (question) => (await import('./model-sdk.ts')).ask(endpoint, question) };
 }
 
-export function requireModel(policy: ModelPolicy): Model {
+export function requireModel(policy: TrustedPolicy): Model {
   const model = findModel(policy);
   if (!model) throw new AssayError('no-model', 'No model is configured.', { hint: HOW_TO_GET_ONE });
   return model;
 }
 
 /** An OpenAI-compatible address gets a key only if `key_env` names one, so that no key goes there unasked. */
-function endpointOf({ name, base_url, provider, key_env }: NonNullable<Policy['model']>): Endpoint {
+function endpointOf({ name, base_url, provider, key_env }: NonNullable<TrustedPolicy['model']>): Endpoint {
   const kind = provider ?? (base_url ? 'openai' : 'anthropic');
   const variable = key_env ?? (kind === 'anthropic' ? 'ANTHROPIC_API_KEY' : undefined);
   const key = variable && process.env[variable];

@@ -3,10 +3,11 @@ import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.t
 import { editTree, type Listing, listTree, readListed } from '../../kernel/git/trees.ts';
 import { matchGlobs, type PathTest } from '../../kernel/globs.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
-import { heldoutPaths, type Policy, policyAt } from '../../kernel/policy/policy.ts';
+import { heldoutPaths } from '../../kernel/policy/policy.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
+import { type TrustedPolicy, trustedPolicyAt } from '../../kernel/trust/trusted.ts';
 import { VERSION } from '../../kernel/version.ts';
 import { testPaths } from '../change/test-paths.ts';
 import type { JudgeContext } from '../verdict.ts';
@@ -31,7 +32,7 @@ export class Lab {
   readonly context: JudgeContext;
   readonly repository: Repository;
   readonly base: CommitId;
-  readonly policy: Policy;
+  readonly policy: TrustedPolicy;
   readonly programs: string[];
   readonly isTest: PathTest;
   /** Tests that are known only because a runner reported from them on the base. */
@@ -51,7 +52,7 @@ export class Lab {
   readonly #edits = new Map<string, Promise<TreeId>>();
   readonly #runs = new Map<string, Run>();
 
-  private constructor(base: CommitId, policy: Policy, context: JudgeContext) {
+  private constructor(base: CommitId, policy: TrustedPolicy, context: JudgeContext) {
     this.context = context;
     this.repository = requireRepository(context.project);
     this.base = base;
@@ -64,7 +65,7 @@ export class Lab {
   }
 
   static async open(base: CommitId, context: JudgeContext): Promise<Lab> {
-    const lab = new Lab(base, await policyAt(requireRepository(context.project), base), context);
+    const lab = new Lab(base, await trustedPolicyAt(context.project, base), context);
     lab.baseTree = await lab.repository.treeOf(base);
     const [toolchain, modules] = await Promise.all([
       toolchainOf(lab),

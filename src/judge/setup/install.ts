@@ -4,12 +4,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../../kernel/digest.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import type { TreeId } from '../../kernel/git/repository.ts';
-import type { GitEntry } from '../../kernel/git/trees.ts';
+import { type GitEntry, readFileAt } from '../../kernel/git/trees.ts';
 import { matchGlobs } from '../../kernel/globs.ts';
 import { homePath } from '../../kernel/home.ts';
 import { withLock } from '../../kernel/locks.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
+import { NPMRC } from '../../kernel/trust/npmrc.ts';
 import { DEFAULT_LIMITS, type Mount, SANDBOX_HOME, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, succeeded } from '../../sandbox/sandbox.ts';
 import { runWithRoom } from '../run/disk.ts';
@@ -94,7 +95,8 @@ function runSetup(lab: Lab, command: string, tree: TreeId, keep: (kept: string, 
   return withScratch('setup', async (scratch) => {
     const [work, home, kept] = [join(scratch, 'work'), join(scratch, 'home'), join(scratch, 'kept')];
     for (const folder of [work, home, kept]) mkdirSync(folder);
-    const [registries] = await Promise.all([findRegistries(project.root), writeTree(project, { git: tree }, work)]);
+    const npmrc = await readFileAt(lab.repository, lab.base, NPMRC);
+    const [registries] = await Promise.all([findRegistries(npmrc), writeTree(project, { git: tree }, work)]);
     writeFileSync(join(home, '.npmrc'), registries.npmrc.join('\n'));
 
     const refused = new Set<string>();

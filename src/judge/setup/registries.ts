@@ -5,6 +5,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { timeLimit } from '../../kernel/timers.ts';
+import { outsideSettings, REGISTRY_KEY } from '../../kernel/trust/npmrc.ts';
 import { type Mount, PROXY_URL } from '../../sandbox/grant.ts';
 
 const CERTIFICATE_VARIABLES = [
@@ -54,14 +55,17 @@ export class Registries {
   }
 }
 
-/** Asks each package manager that is installed for its own settings, so Assay knows no registry's address. */
-export async function findRegistries(root: string): Promise<Registries> {
+/**
+ * Asks each package manager that is installed for the user's own settings, so Assay knows no registry's address.
+ * `npmrc` is the base's, which the user has accepted. Nothing comes from the candidate or the checkout.
+ */
+export async function findRegistries(npmrc?: Buffer): Promise<Registries> {
   const found = new Registries();
   for (const name of CERTIFICATE_VARIABLES) {
     const paths = process.env[name]?.split(':').filter(Boolean) ?? [];
     if (paths.length > 0) found.env[name] = paths.map((path) => found.trust(path)).join(':');
   }
-  await Promise.all([addNpm(found, root), addYarn(found), addPip(found), addGo(found)]);
+  await Promise.all([addNpm(found, outsideSettings(npmrc)), addYarn(found), addPip(found), addGo(found)]);
   // A Yarn that setup installs has no settings of the user's, and its own default may not be reached.
   const { COREPACK_NPM_REGISTRY: npm } = found.env;
   if (npm) for (const variable of Object.values(YARN_SETTINGS)) found.env[variable] ??= npm;
@@ -70,14 +74,17 @@ export async function findRegistries(root: string): Promise<Registries> {
   return found;
 }
 
-/** pnpm reads the same settings. npm is asked in the checkout, whose .npmrc counts and whose code it does not run. */
-async function addNpm(found: Registries, root: string): Promise<void> {
-  const settings: Record<string, unknown> = JSON.parse((await ask(['npm', 'config', 'list', '--json'], root)) || '{}');
+/** pnpm reads the same settings. */
+async function addNpm(found: Registries, ofBase: Record<string, string>): Promise<void> {
+  const ofUser = JSON.parse((await ask(['npm', 'config', 'list', '--json'])) || '{}');
+  const settings: Record<string, unknown> = { ...ofUser, ...ofBase };
   for (const [key, value] of Object.entries(settings)) {
-    if (/^(@[^:]+:)?registry$/.test(key)) found.npmrc.push(`${key}=${found.allow(String(value))}`);
+    if (REGISTRY_KEY.test(key)) found.npmrc.push(`${key}=${found.allow(String(value))}`);
   }
   if (settings.registry) found.env.COREPACK_NPM_REGISTRY = found.allow(String(settings.registry)).replace(/\/$/, '');
-  if (settings.cafile) found.npmrc.push(`cafile=${found.trust(String(settings.cafile))}`);
+  // The tree's .npmrc would outrank the sandbox's, with a path that is not there.
+  if (ofBase.cafile) found.env.npm_config_cafile = found.trust(ofBase.cafile);
+  else if (settings.cafile) found.npmrc.push(`cafile=${found.trust(String(settings.cafile))}`);
   else for (const pem of [settings.ca ?? []].flat()) found.npmrc.push(`ca[]=${JSON.stringify(pem)}`);
   if (settings['strict-ssl'] === false) found.npmrc.push('strict-ssl=false');
 }
@@ -126,10 +133,10 @@ async function addGo(found: Registries): Promise<void> {
   if (name !== 'off') found.allow(address ?? `https://${name.split('+')[0]}`);
 }
 
-/** Empty where the program is missing. It runs at home, since Yarn and Python load code from the folder they are in. */
-function ask([program = '', ...args]: string[], cwd = homedir()): Promise<string> {
+/** Empty where the program is missing. It runs at home, since each takes settings or code from the folder it is in. */
+function ask([program = '', ...args]: string[]): Promise<string> {
   const env = { ...process.env, COREPACK_ENABLE_NETWORK: '0', npm_config_update_notifier: 'false' };
-  return promisify(execFile)(program, args, { cwd, env, signal: timeLimit(600) }).then(
+  return promisify(execFile)(program, args, { cwd: homedir(), env, signal: timeLimit(600) }).then(
     ({ stdout }) => stdout.trim(),
     () => '',
   );

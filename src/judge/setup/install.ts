@@ -19,6 +19,7 @@ import type { Lab } from '../run/lab.ts';
 import { tail } from '../run/results.ts';
 import { findRegistries } from './registries.ts';
 import { assumedTrace, joinTraces, seenThrough, type Trace, traceOf, watchUse } from './trace.ts';
+import { trimSetupCache } from './trim.ts';
 
 const LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
 const MOST_TRACES = 8;
@@ -71,10 +72,12 @@ export async function install(lab: Lab, tree: TreeId): Promise<Installed> {
     return made;
   };
   const once = async () => find() ?? runSetup(lab, run, tree, keep);
-  const folder = find() ?? (await withLock(`${folderFor(traces().at(-1))}.lock`, once, signal));
+  const found = find();
+  const folder = found ?? (await withLock(`${folderFor(traces().at(-1))}.lock`, once, signal));
   const list = join(folder, 'outputs.json');
   // Tells garbage collection that it is in use.
   utimesSync(folder, new Date(), new Date());
+  if (!found) await trimSetupCache(project, lab.policy.limits);
   return { folder: join(folder, 'files'), outputs: JSON.parse(readFileSync(list, 'utf8')) };
 }
 

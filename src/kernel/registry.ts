@@ -34,24 +34,22 @@ export function followProject({ id, root, repository }: Project): void {
   write({ id, root: stays ? entry.root : main, gitDir });
 }
 
-/** The projects that `init` was run in, less those whose folder is gone. */
+/** The projects that `init` was run in, less those whose folder is gone, or holds another repository now. */
 export function registeredProjects(): RegisteredProject[] {
-  return entries().flatMap((entry) => (isMissing(entry) ? [] : { id: entry.id, root: entry.root }));
+  return entries()
+    .filter(({ id, root, gitDir }) => existsSync(root) && !(gitDir && existsSync(gitDir) && hasLeft(id)))
+    .map(({ id, root }) => ({ id, root }));
 }
 
-/** The others, each with the time at which this first found it gone. */
+/** Those that are not where they were, each with the time at which this first found it so. */
 export function missingProjects(): (RegisteredProject & { missingSince: number })[] {
   return entries()
-    .filter(isMissing)
+    .filter(({ id, root }) => !existsSync(root) || hasLeft(id))
     .map((entry) => {
       const missing = { missingSince: Date.now(), ...entry };
       if (!entry.missingSince) write(missing);
       return missing;
     });
-}
-
-function isMissing({ id, root }: Entry): boolean {
-  return !existsSync(root) || hasLeft(id);
 }
 
 function entries(): Entry[] {

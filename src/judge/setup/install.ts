@@ -99,7 +99,10 @@ function runSetup(lab: Lab, command: string, tree: TreeId, keep: (kept: string, 
     const [work, home, kept] = [join(scratch, 'work'), join(scratch, 'home'), join(scratch, 'kept')];
     for (const folder of [work, home, kept]) mkdirSync(folder);
     const npmrc = await readFileAt(lab.repository, lab.base, NPMRC);
-    const [registries] = await Promise.all([findRegistries(npmrc), writeTree(project, { git: tree }, work)]);
+    const [registries] = await Promise.all([
+      findRegistries(npmrc),
+      writeTree(project, { git: tree, base: lab.baseTree }, work),
+    ]);
     writeFileSync(join(home, '.npmrc'), registries.npmrc.join('\n'));
 
     const refused = new Set<string>();

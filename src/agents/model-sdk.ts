@@ -6,7 +6,6 @@ import { APICallError, generateText, type LanguageModel, RetryError } from 'ai';
 import { AssayError, messageOf } from '../kernel/errors.ts';
 import { Redactor } from '../kernel/redact.ts';
 import { timeLimit } from '../kernel/timers.ts';
-import type { Usage } from './agent.ts';
 import type { Endpoint, Question } from './model.ts';
 
 const MAX_OUTPUT_TOKENS = 16_000;
@@ -15,10 +14,7 @@ const TIMEOUT_SECONDS = 600;
 // Its warnings would go to standard output, into the data of --json.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-export async function ask(
-  endpoint: Endpoint,
-  { system, prompt, signal, onUsage }: Question & { onUsage?(usage: Usage): void },
-): Promise<string> {
+export async function ask(endpoint: Endpoint, { system, prompt, signal, onUsage }: Question): Promise<string> {
   try {
     // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.
     const maxOutputTokens = endpoint.provider === 'anthropic' ? MAX_OUTPUT_TOKENS : undefined;

@@ -1,5 +1,6 @@
 import { AssayError } from '../kernel/errors.ts';
 import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
+import type { Usage } from './agent.ts';
 
 const DEFAULT_MODEL = 'claude-sonnet-5-5';
 const ANTHROPIC_URL = 'https://api.anthropic.com';
@@ -11,6 +12,8 @@ export interface Question {
   system: string;
   prompt: string;
   signal?: AbortSignal;
+  /** Told what the answer took. */
+  onUsage?(usage: Usage): void;
 }
 
 /** A model's API, asked for text alone. It has no tools, so it needs no sandbox. */

@@ -73,7 +73,7 @@ export function oversee(project: Project, limits: Policy['limits'], work: 'modul
       name,
       ask: (question) =>
         untilHalted(undefined, question.signal, (signal) =>
-          ask({ ...question, signal, ...{ onUsage: (usage: Usage) => record(name, usage) } }),
+          ask({ ...question, signal, onUsage: (usage) => record(name, usage) }),
         ),
     }),
   };

@@ -1,4 +1,4 @@
-// No probe here could change the host: each sets the mode that a file already has.
+// Each probe sets the mode that a file already has, so that one which got through would do no harm.
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Rig } from '../support/rig.ts';

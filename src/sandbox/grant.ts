@@ -14,11 +14,17 @@ export const PROXY_URL = `http://${PROXY_HOST}:${PROXY_PORT}`;
  * HOME, the checkout, its git directory and Assay's own folders are hidden where they lie inside a source.
  */
 export type Mount =
-  | { access: 'read' | 'write'; source: string; target: string }
+  /** With `isUsers`, other accounts may reach what is written there, so no file may become setuid or setgid. */
+  | { access: 'read' | 'write'; source: string; target: string; isUsers?: boolean }
   /** Writes go to `layer`, a scratch folder, and never to `source`. Give the next sandbox the same layer to keep them. */
   | { access: 'copy-on-write'; source: string; target: string; layer: string }
   /** Covers a file or folder of an earlier mount with an empty, read-only one. */
   | { access: 'hidden'; target: string };
+
+/** The folders of the user's own that a sandbox can write to. */
+export function usersFolders({ mounts }: Grant): string[] {
+  return mounts.flatMap((mount) => (mount.access === 'write' && mount.isUsers ? mount.source : []));
+}
 
 /** A model's API, reached through the proxy so that the credential stays outside. */
 export interface Provider {

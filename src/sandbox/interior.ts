@@ -42,7 +42,7 @@ export async function startInScratch(
   grant: Grant,
   start: (folder: string) => Promise<Running>,
 ): Promise<Running> {
-  const paths = grant.mounts.flatMap((mount) => Object.values(mount));
+  const paths = grant.mounts.flatMap((mount) => Object.values(mount).map(String));
   if ([...command, ...paths, grant.cwd, ...Object.entries(grant.env).flat()].some((text) => text.includes('\0'))) {
     throw new AssayError('bad-grant', 'A command, path or variable holds a NUL character.');
   }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -90,4 +91,13 @@ test('auto takes bubblewrap where it runs, and else the image', async () => {
   await expect(setUp({ ...auto, policy: { sandbox: 'auto', image: 'absent' }, fakes: { bwrap } })).rejects.toThrow(
     /uid map.*podman does not have the image absent/s,
   );
+});
+
+test("a setuid bit in the user's folder does not outlast the container", async () => {
+  const { rig, sh } = await setUp(kind);
+  const source = rig.folder('theirs', { file: '' });
+  const mounts = [{ access: 'write', source, target: '/workspace', isUsers: true }];
+  const script = `node -p 'fs.chmodSync("file", 0o6750), fs.statSync("file").mode.toString(8)'`;
+  expect((await sh(script, { mounts, cwd: '/workspace' })).stdout).toBe('106750\n');
+  expect(statSync(join(source, 'file')).mode).toBe(0o100750);
 });

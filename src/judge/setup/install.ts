@@ -97,7 +97,8 @@ function runSetup(lab: Lab, command: string, tree: TreeId, keep: (kept: string, 
   onStep?.('setup');
   return withScratch('setup', async (scratch) => {
     const [work, home, kept] = [join(scratch, 'work'), join(scratch, 'home'), join(scratch, 'kept')];
-    for (const folder of [work, home, kept]) mkdirSync(folder);
+    // No other account may reach what setup leaves, which could be a setuid program.
+    for (const folder of [work, home, kept]) mkdirSync(folder, { mode: folder === kept ? 0o700 : 0o777 });
     const npmrc = await readFileAt(lab.repository, lab.base, NPMRC);
     const [registries] = await Promise.all([
       findRegistries(npmrc),

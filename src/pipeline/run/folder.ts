@@ -53,7 +53,12 @@ export class WorkingFolder {
     // A folder that is a mount cannot be renamed, so what is hidden in it stays where the next sandbox looks.
     const pinned = access === 'write' ? [...new Set(this.#covered().flatMap(foldersAbove))].sort() : [];
     return [
-      ...['.', ...pinned].map((path) => ({ access, source: join(this.path, path), target: join(WORKDIR, path) })),
+      ...['.', ...pinned].map((path) => ({
+        access,
+        source: join(this.path, path),
+        target: join(WORKDIR, path),
+        isUsers: true,
+      })),
       ...hidden.map((path) => ({ access: 'hidden' as const, target: join(WORKDIR, path) })),
     ];
   }

@@ -6,17 +6,17 @@ import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { EgressProxy } from '../egress/proxy.ts';
-import { type Grant, PROXY_HOST, PROXY_PORT } from '../grant.ts';
+import { type Grant, PROXY_HOST, PROXY_PORT, usersFolders } from '../grant.ts';
 import type { StartOptions } from '../sandbox.ts';
 import type { Launched } from '../supervise.ts';
 import { bubblewrapFailed, thisMachine } from './diagnose.ts';
 import { INIT_SHELL } from './host-view.ts';
+import { lowerPriority, lowerSessionPriority } from './priority.ts';
 import { seccompProgram } from './seccomp.ts';
 import type { Pipes } from './stdio.ts';
 import { usageOf } from './usage.ts';
 
 export const LISTENER = '/run/assay/listen.cjs';
-const SECCOMP = seccompProgram(process.getuid?.() === 0);
 const FD = { started: 3, args: 4, info: 5, seccomp: 6, listener: 7 };
 // Variables travel with the other options through a pipe, where `ps` cannot show them.
 const OPTIONS = ['--args', `${FD.args}`, '--info-fd', `${FD.info}`, '--seccomp', `${FD.seccomp}`];
@@ -60,8 +60,12 @@ export async function launch(what: Launch): Promise<Launched & { pid: number }> 
 
   const pipe = (fd: number) => (child.stdio[fd] as Duplex).on('error', () => {});
   child.stdin?.on('error', () => {});
+  // It starts no part of the sandbox until it has its arguments, so every process inherits this.
+  lowerPriority(child.pid);
   pipe(FD.args).end(args.map((arg) => `${arg}\0`).join(''));
-  pipe(FD.seccomp).end(SECCOMP);
+  pipe(FD.seccomp).end(
+    seccompProgram({ asRoot: process.getuid?.() === 0, forbidsSetId: usersFolders(grant).length > 0 }),
+  );
   const started = await new Promise((resolve) =>
     pipe(FD.started)
       .on('data', resolve)
@@ -73,6 +77,7 @@ export async function launch(what: Launch): Promise<Launched & { pid: number }> 
     throw bubblewrapFailed(await text(stdio.stderr), thisMachine());
   }
   const pid: number = JSON.parse(readFileSync(infoFile, 'utf8'))['child-pid'];
+  lowerSessionPriority(pid);
   return {
     pid,
     stdin: child.stdin ?? undefined,

@@ -3,7 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { shellWord } from '../../kernel/shell.ts';
 import { DiskLimit, NOTHING_WRITTEN, type Written } from '../disk.ts';
-import type { Grant } from '../grant.ts';
+import { type Grant, usersFolders } from '../grant.ts';
 import { environmentFor, identityFiles, scratchMounts, startInScratch } from '../interior.ts';
 import { type Bind, planMounts } from '../mounts.ts';
 import type { Ending, Sandbox } from '../sandbox.ts';
@@ -12,6 +12,7 @@ import { type Launched, supervise, type Usage } from '../supervise.ts';
 import { findProgram, isSystem, SYSTEM_PATH } from '../toolchains.ts';
 import { type Client, type Engine, findEngine, started } from './engine.ts';
 import { Keeper } from './keeper.ts';
+import { clearingSetId } from './set-id.ts';
 
 const START_SCRIPT = '/run/assay/start';
 
@@ -26,6 +27,7 @@ export async function openContainer(name: Engine['name'], image: string, seclusi
     const all = [...scratchMounts(folder), ...files, script, ...hostScripts(command, grant), ...grant.mounts];
     const mounts = (await planMounts(all, { seclusion, folder })) as Bind[];
     const disk = new DiskLimit(mounts, grant.limits.diskMb);
+    const clearSetId = clearingSetId(usersFolders(grant));
     const keeper = await Keeper.start(engine, mounts, grant.limits, folder);
     try {
       if (grant.network) await (await import('./relay.ts')).startRelay(engine, keeper, grant.network);
@@ -35,7 +37,8 @@ export async function openContainer(name: Engine['name'], image: string, seclusi
       await started(engine, client);
       // Asking the engine is slow, so it waits for a reason.
       const deleted = (likely: boolean) => (likely ? deletedFilesIn(keeper, `${uid}:${gid}`) : NOTHING_WRITTEN);
-      return disk.enforce(watch(keeper, client, before?.processes ?? 0), deleted);
+      const launched = watch(keeper, client, before?.processes ?? 0);
+      return disk.enforce({ ...launched, gone: launched.gone.finally(clearSetId) }, deleted);
     } catch (error) {
       await keeper.end();
       throw error;

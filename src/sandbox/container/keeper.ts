@@ -12,6 +12,8 @@ import { type Client, type Engine, engineFailed, startClient } from './engine.ts
 /** The keeper and the relay run as a user of their own, which the command can neither signal nor read. */
 export const KEEPER_USER = '65533:65533';
 const KEEPER_MB = 32;
+/** A third of an ordinary share, as under bubblewrap. */
+const CPU_SHARES = 335;
 // The engine's limit counts threads too. It only holds back a runaway until the count of processes has seen it.
 const THREADS_PER_PROCESS = 16;
 
@@ -48,6 +50,8 @@ export class Keeper {
       ...['run', `--name=${this.#name}`, ...ISOLATION, ...(engine.name === 'podman' ? PODMAN_ISOLATION : [])],
       ...[`--memory=${memoryBytes(limits)}`, `--memory-swap=${memoryBytes(limits)}`],
       `--pids-limit=${limits.processes * THREADS_PER_PROCESS}`,
+      // A rootless engine may lack the controller, and would then refuse to start.
+      ...(engine.rootless ? [] : [`--cpu-shares=${CPU_SHARES}`]),
       ...mounts.map(mountOption),
       ...[engine.image.id, '-c', readFileSync(assetPath('keeper.sh'), 'utf8')],
     ];

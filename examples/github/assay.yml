@@ -72,10 +72,14 @@ jobs:
           verify() { assay receipt verify refs/proposed --base "refs/remotes/origin/${BASE_REF#refs/heads/}" "$@" || true; }
           # Indented, what the receipt says stays plain text.
           verify 2>&1 | sed 's/^/    /' >> "$GITHUB_STEP_SUMMARY"
-          verdict=$(verify --json 2>/dev/null | node -p 'JSON.parse(fs.readFileSync(0)).predicate?.verdict' || true)
+          verdict=$(verify --json 2>/dev/null | node -p '
+            const { verdict, approvals = [] } = JSON.parse(fs.readFileSync(0)).predicate ?? {};
+            approvals.some(({ code, by }) => code === "secret" && !by) ? "secret" : verdict' || true)
           case "$verdict:$MODE" in
             admitted:*) echo "The receipt is valid." ;;
             needs-approval:*) echo "::warning::The receipt is valid, and leaves points to the reviewer. See the summary." ;;
+            secret:report) echo "::warning::The change seems to hold a secret. See the summary." ;;
+            secret:*) echo "::error::The change seems to hold a secret. See the summary."; exit 1 ;;
             *:report) echo "::warning::There is no valid receipt. See the summary." ;;
             *) echo "::error::There is no valid receipt. See the summary."; exit 1 ;;
           esac

@@ -4,7 +4,7 @@ import { AssayError } from '../kernel/errors.ts';
 import type { CommitId, Repository } from '../kernel/git/repository.ts';
 import { splitRecords } from '../kernel/git/run.ts';
 import { requireRepository } from '../kernel/project.ts';
-import { forAgent, type Outcome } from '../kernel/reason.ts';
+import { forAgent, type Outcome, type Reason } from '../kernel/reason.ts';
 import { signCommit } from '../kernel/receipts/commit.ts';
 import type { Stored } from '../kernel/store.ts';
 import { findTarget } from '../kernel/target.ts';
@@ -51,8 +51,13 @@ export async function uncommittedBeside(repository: Repository, commit: CommitId
 
 export const LEFT_OUT = 'Uncommitted changes were left out, and this verdict says nothing of them.';
 
-/** A receipt is signed for every outcome but `error`, when nothing was judged. */
-export async function judgeCommit({ commit, base }: Pair, context: JudgeContext, accepted: string[]): Promise<Verdict> {
+/** A receipt is signed for every outcome but `error`, when nothing was judged. `approverOf` knows the false alarms. */
+export async function judgeCommit(
+  { commit, base }: Pair,
+  context: JudgeContext,
+  accepted: string[],
+  approverOf?: (alarm: Reason) => string | undefined,
+): Promise<Verdict> {
   const { project } = context;
   const candidate = await requireRepository(project).treeOf(commit);
   const verdict = await judge(
@@ -73,7 +78,7 @@ export async function judgeCommit({ commit, base }: Pair, context: JudgeContext,
   if (outcome === 'error') return verdict;
   const approvals = visible
     .filter((reason) => reason.outcome === 'needs-approval')
-    .map(({ code, message }) => ({ code, message }));
+    .map((reason) => ({ code: reason.code, message: reason.message, by: approverOf?.(reason) }));
   await signCommit(project, commit, { ...evidence, verdict: outcome, base, ran: { on: 'own-tree' }, approvals });
   return verdict;
 }

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { runInShell } from '../support/docs.ts';
 import { Rig, ROOT } from '../support/rig.ts';
+import { TOKEN } from '../team/support.ts';
 import { STEPWISE, team } from './team.ts';
 
 const workflow = parse(readFileSync(join(ROOT, 'examples/github/assay.yml'), 'utf8'));
@@ -108,6 +109,10 @@ test("a pull request cannot bring its own key, hide a commit below its receipt's
     code: 0,
     stdout: expect.stringContaining('leaves points to the reviewer'),
     summary: expect.stringMatching(/to review +.*\.gitattributes/),
+  });
+  expect(await propose('leak', () => fleet.commit({ 'notes.txt': TOKEN }))).toMatchObject({
+    ...blocked('notes.txt:1 holds'),
+    stdout: expect.stringMatching(/^::error::.*secret/),
   });
   const hide = () => fleet.commit({ unjudged: '' });
   expect(await propose('hidden', hide, '--base', 'HEAD^')).toMatchObject(blocked('does not cover the whole change'));

@@ -46,7 +46,11 @@ test('an approved false alarm lands, is pushed and is backed up, and no other te
     fleet.git('reset', '-q', '--hard', landed);
   }
   expect(await keptFromBackup()).toEqual([]);
+  fleet.commit({ 'own.txt': '' });
   expect(push()).toMatchObject({ status: 0 });
+  // The workflow blocks an alarm that names nobody.
+  const { approvals } = (await fleet.json('receipt', 'verify', 'main')).predicate;
+  expect(approvals.filter(({ code }) => code === 'secret')).toMatchObject([{ by: expect.any(String) }]);
 });
 
 test('what a check prints of a secret is masked, and a credential that Assay handled is still refused', async () => {

@@ -1,6 +1,7 @@
 import { judgeExtensions } from '../../compose.ts';
 import { acceptedOn } from '../../fleet/accepted.ts';
 import { recordFindings } from '../../fleet/incidents/record.ts';
+import { falseAlarms } from '../../fleet/tasks/false-alarms.ts';
 import { findPair, judgeCommit, LEFT_OUT, type Pair, uncommittedBeside } from '../../judge/commit.ts';
 import { listed } from '../../judge/steps/reasons.ts';
 import type { Verdict } from '../../judge/verdict.ts';
@@ -29,7 +30,7 @@ export async function run(revision: string | undefined, options: Reporting & { b
   const onStep = (step: string) => process.stderr.isTTY && printAside(errorStyle.dim(`${step}…`));
   const context = { project, sandbox, extensions: judgeExtensions, signal: interruptSignal(), onStep };
   const uncommitted = await uncommittedBeside(repository, pair.commit);
-  const verdict = await judgeCommit(pair, context, await acceptedOn(pair.base, context));
+  const verdict = await judgeCommit(pair, context, await acceptedOn(pair.base, context), falseAlarms(project));
   recordFindings(project, { commit: pair.commit, evidence: project.store.putJson(verdict) }, verdict);
   const { outcome, reasons, evidence } = verdict;
   report(options, { ...pair, verdict: outcome, reasons, evidence, uncommitted }, () =>

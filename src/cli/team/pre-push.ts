@@ -18,6 +18,13 @@ const RECEIPTS: Record<PushedBranch['receipt'], string> = {
   'no-check': 'has no receipt, since the policy has no check. It passed the gates',
 };
 
+const ADVICE: Record<string, string> = {
+  secret:
+    "Take the secret out of the commit that is named: removing it in a later one is not enough. If it is made up, name its file in the target's [gates] allow_secrets.",
+  'still-failing':
+    'Run `assay accept`, and push again. If the target has mended that test since, rebase on it instead.',
+};
+
 export async function run(remote: string): Promise<void> {
   const updates = parseUpdates(await text(process.stdin));
   const { isTTY } = process.stderr;
@@ -44,8 +51,8 @@ function ending({ outcome, reasons, branches }: PushVerdict): string {
   if (outcome === 'error')
     return 'Assay could not judge this push, and stopped it. `git push --no-verify` skips the hook.';
   if (outcome === 'refused') {
-    const advice = ' Take the secret out of the commit that is named: removing it in a later one is not enough.';
-    return `Assay stopped this push.${reasons.some(({ code }) => code === 'secret') ? advice : ''}`;
+    const advice = new Set(reasons.flatMap(({ code }) => ADVICE[code] ?? []));
+    return ['Assay stopped this push.', ...advice].join(' ');
   }
   return [
     ...(outcome === 'needs-approval'

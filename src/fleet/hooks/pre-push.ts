@@ -10,6 +10,7 @@ import { verifyCommit } from '../../kernel/receipts/commit.ts';
 import { logKeyring } from '../../kernel/receipts/trust.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import { acceptedOn } from '../accepted.ts';
+import { falseAlarms } from '../tasks/false-alarms.ts';
 import { branchOf, checkBranchRules } from './branch-rules.ts';
 import { findPushedSecrets } from './pushed-secrets.ts';
 import { hasPolicy, type Push, requireWholeHistory, trustedTarget } from './trusted-target.ts';
@@ -51,10 +52,20 @@ export async function judgePush(push: Push, context: Context): Promise<PushVerdi
     const base = await baseFor(repository, commit, tip, { isNewTarget: branch === policy.target && !target.isRemote });
     if (!base) await requireWholeHistory(repository, push.remote, branch);
     const found = await judgeBranch(commit, base, context);
-    reasons.push(...found.reasons);
+    reasons.push(...asOfPush(context.project, found.reasons));
     branches.push({ branch, commit, receipt: found.receipt });
   }
   return { outcome: outcomeOf(reasons), reasons, branches };
+}
+
+/** A reviewer can settle the rest, but not a secret that has been sent, nor what a failing test leaves unchecked. */
+function asOfPush(project: Project, reasons: Reason[]): Reason[] {
+  const isApproved = falseAlarms(project);
+  const stops = ({ outcome, code }: Reason) =>
+    outcome === 'needs-approval' && (code === 'secret' || code === 'still-failing');
+  return reasons
+    .filter((reason) => !isApproved(reason))
+    .map((reason) => (stops(reason) ? { ...reason, outcome: 'refused' } : reason));
 }
 
 /** Oldest first. */
@@ -98,7 +109,12 @@ async function judgeBranch(
   }
   const sandbox = await openSandbox(context.project, policy);
   const judging = { ...context, sandbox };
-  const { reasons } = await judgeCommit({ commit, base }, judging, await acceptedOn(base, judging));
+  const { reasons } = await judgeCommit(
+    { commit, base },
+    judging,
+    await acceptedOn(base, judging),
+    falseAlarms(context.project),
+  );
   return { receipt: 'signed', reasons };
 }
 

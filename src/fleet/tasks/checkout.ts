@@ -1,6 +1,8 @@
 import { AssayError, messageOf } from '../../kernel/errors.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
+import { shellWord } from '../../kernel/shell.ts';
+import { targetName } from '../../kernel/target-name.ts';
 import { workOf } from './detail.ts';
 import type { Task } from './task.ts';
 
@@ -12,8 +14,16 @@ function branchOf({ id }: Task, attempt: number): string {
 export async function leftBehind(repository: Repository, task: Task): Promise<string | undefined> {
   const branch = branchOf(task, task.attempts.length);
   const tip = await repository.findCommit(`refs/heads/${branch}`);
-  if (!tip || (await repository.treeOf(tip)) === task.attempts.at(-1)?.lane?.snapshot?.tree) return undefined;
-  return `Your commits on ${branch} are not part of what was judged, and would be left behind. To land them too, run \`assay judge ${branch}\`, merge that branch and cancel the task. To land the agent's work alone, rename the branch with \`git branch -m\`.`;
+  const snapshot = task.attempts.at(-1)?.lane?.snapshot;
+  if (!tip || !snapshot || (await repository.treeOf(tip)) === snapshot.tree) return undefined;
+  // The task itself lands, so that it keeps its receipt and those that come after it go on.
+  const [own, target] = [`${branch}-mine`, shellWord(task.target ?? (await targetName(repository)))];
+  const land = task.state === 'needs-approval' ? `assay task approve ${task.id}` : 'assay wave';
+  return [
+    `Your commits on ${branch} are not part of what was judged, and would be left behind.`,
+    `Set them aside with \`git branch -m ${branch} ${own}\`, and land the agent's work with \`${land}\`.`,
+    `Then \`git rebase --onto ${target} ${snapshot.commit.slice(0, 12)} ${own}\` puts yours on top, for you to judge and merge.`,
+  ].join(' ');
 }
 
 /** Switches the user's checkout to a branch with an attempt's work. A branch that they have added to is left as it is. */

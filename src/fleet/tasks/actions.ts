@@ -37,9 +37,11 @@ export async function approveTask(project: Project, id: string, attempt?: number
 export function freeWaitingTasks(project: Project, by: string): string[] {
   const backlog = new Backlog(project);
   const accepted = new Set<string | undefined>(acceptedFailures(project));
+  const isSettled = (reasons: Reason[]) =>
+    reasons.length > 0 && reasons.every((reason) => accepted.has(failureIn(reason)));
   return backlog
     .inState('needs-approval')
-    .filter((task) => reasonsOf(project, task).every((reason) => accepted.has(failureIn(reason))))
+    .filter((task) => isSettled(reasonsOf(project, task)))
     .map(({ id }) => backlog.record({ type: 'task.approved', task: id, by }).id);
 }
 

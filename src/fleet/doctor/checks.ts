@@ -7,6 +7,7 @@ import { runCanary } from '../../judge/canary.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import { readIfPresent } from '../../kernel/files.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
+import { splitRecords } from '../../kernel/git/run.ts';
 import { editTree, type GitEntry, readFileAt, writeBlobs } from '../../kernel/git/trees.ts';
 import { POLICY_FILE, type Policy } from '../../kernel/policy/policy.ts';
 import { KEYRING_FOLDER } from '../../kernel/receipts/keyring.ts';
@@ -20,8 +21,10 @@ export async function examinePolicy(repository: Repository | undefined, policy: 
   const working = readIfPresent(join(repository.root, POLICY_FILE));
   if (!working) return failed(`This checkout has no ${POLICY_FILE}.`, 'Run `assay init`.');
   if (policy.check.length === 0) {
-    const hint = 'Add a [[check]]. Only modules and pipelines can do without one.';
-    return failed(`${POLICY_FILE} has no check, so no task could be judged.`, hint);
+    const message = `${POLICY_FILE} has no check, so no task could be judged.`;
+    if (await hasOtherWork(repository))
+      return warning(message, 'Your modules and pipelines need none. For tasks, add a [[check]].');
+    return failed(message, 'Add a [[check]]. Only modules and pipelines can do without one.');
   }
   const { branch, tip } = await findTarget(repository);
   const committed = await readFileAt(repository, tip, POLICY_FILE);
@@ -33,6 +36,12 @@ export async function examinePolicy(repository: Repository | undefined, policy: 
   if (!committed) return { ...ok(`${POLICY_FILE}, which the first task will commit to ${branch}`), value };
   const message = `Your ${POLICY_FILE} is tried here, but tasks are judged by the one on ${branch}.`;
   return { ...warning(message, 'Commit it there to use it.'), value };
+}
+
+/** Whether the checkout has modules or pipelines, which bring their own contracts. */
+async function hasOtherWork(repository: Repository): Promise<boolean> {
+  const paths = splitRecords(await repository.git(['ls-files', '-z', '--cached', '--others', '--exclude-standard']));
+  return paths.some((path) => /(^|\/)wiring\.toml$|\.a[es]$/.test(path));
 }
 
 function keyFiles(root: string): string[] {

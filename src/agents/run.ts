@@ -6,7 +6,7 @@ import { WORKDIR } from '../sandbox/grant.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Adapter, Report } from './adapter.ts';
 import type { AgentRun, Assignment } from './agent.ts';
-import { Progress } from './progress.ts';
+import { RunMonitor } from './monitor.ts';
 import { Gateway } from './provider/gateway.ts';
 
 /** What the policy gives an agent beyond its model. */
@@ -23,11 +23,11 @@ export async function runAgent(
   assignment: Assignment,
 ): Promise<AgentRun> {
   const redactor = new Redactor(allowance.credentials);
-  const progress = new Progress(adapter, assignment, redactor);
-  progress.enforceBudget();
-  if (progress.signal.aborted) return progress.finish({ kind: 'stopped' }, undefined);
+  const monitor = new RunMonitor(adapter, assignment, redactor);
+  monitor.enforceBudget();
+  if (monitor.signal.aborted) return monitor.finish({ kind: 'stopped' }, undefined);
   const take = (reports: Report[]) => {
-    for (const report of reports) progress.take(report);
+    for (const report of reports) monitor.take(report);
   };
   const { command, env, readLine, mailbox } = adapter.newSession(assignment);
   const provider =
@@ -35,9 +35,9 @@ export async function runAgent(
     new Gateway(adapter.account, {
       redactor,
       mailbox: mailbox && { path: mailbox.path, take: (body) => take(mailbox.read(body)) },
-      permitCall: () => progress.permitCall(),
-      onAnswer: (tokens, model) => progress.addTokens(tokens, model),
-      onHopeless: (ending) => progress.cutShort(ending),
+      permitCall: () => monitor.permitCall(),
+      onAnswer: (tokens, model) => monitor.addTokens(tokens, model),
+      onHopeless: (ending) => monitor.cutShort(ending),
     });
   const { hosts } = allowance;
   const grant = {
@@ -48,15 +48,15 @@ export async function runAgent(
     network: provider || hosts.length > 0 ? { hosts, provider } : undefined,
     limits: { ...assignment.limits, idleSeconds: undefined },
   };
-  const signal = AbortSignal.any([progress.signal, ...(assignment.signal ? [assignment.signal] : [])]);
+  const signal = AbortSignal.any([monitor.signal, ...(assignment.signal ? [assignment.signal] : [])]);
   const running = await sandbox.start(command, grant, { input: assignment.brief, signal });
-  for (const stream of [running.stdout, running.stderr]) stream.on('data', () => progress.showLife());
+  for (const stream of [running.stdout, running.stderr]) stream.on('data', () => monitor.showLife());
   const [ending] = await Promise.all([
     running.ended,
     eachLine(running.stdout, (line) => take(readLine(redactor.redact(line)))),
-    eachLine(running.stderr, (text) => progress.take({ kind: 'output', text })),
+    eachLine(running.stderr, (text) => monitor.take({ kind: 'output', text })),
   ]);
-  return progress.finish(ending, provider?.obstacle());
+  return monitor.finish(ending, provider?.obstacle());
 }
 
 async function eachLine(input: Readable, take: (line: string) => void): Promise<void> {

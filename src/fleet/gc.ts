@@ -18,7 +18,7 @@ import { sweepStore } from './sweep.ts';
 import { Backlog } from './tasks/backlog.ts';
 import type { Task } from './tasks/task.ts';
 import { expireBackups } from './watchdog/expire.ts';
-import { isAlive, knownWaves } from './wave/presence.ts';
+import { isAlive, knownWaves } from './wave/lock.ts';
 
 export interface Collected {
   lanes: number;

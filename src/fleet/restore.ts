@@ -20,7 +20,7 @@ import { LOG_FILE } from '../kernel/log/open.ts';
 import { type Project, whoIsAsking } from '../kernel/project.ts';
 import { laneName, lanesFolder } from './lanes/folder.ts';
 import { Backlog } from './tasks/backlog.ts';
-import { isAlive, knownWaves } from './wave/presence.ts';
+import { isAlive, knownWaves } from './wave/lock.ts';
 
 export interface Replaced {
   lines: number;

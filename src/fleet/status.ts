@@ -8,7 +8,7 @@ import { summarize, type TaskSummary } from './tasks/summary.ts';
 import type { TaskState } from './tasks/task.ts';
 import { type WatchdogState, watchdogState } from './watchdog/heartbeat.ts';
 
-export interface Status {
+export interface ProjectStatus {
   counts: Record<TaskState, number>;
   /** The latest few of each kind. `counts` has the totals. */
   needsPerson: TaskSummary[];
@@ -23,7 +23,7 @@ export interface Status {
 }
 
 /** Reads a bounded number of rows, however long the log is. */
-export function statusOf(project: Project, most = 10): Status {
+export function statusOf(project: Project, most = 10): ProjectStatus {
   const backlog = new Backlog(project);
   const latest = (state: TaskState) => backlog.latest(state, most).map(summarize);
   return {

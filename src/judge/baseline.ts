@@ -5,8 +5,8 @@ import { withLock } from '../kernel/locks.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { errorReason } from '../kernel/reason.ts';
 import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
-import { Lab } from './run/lab.ts';
-import { brokeDown, type Fault, labelOf, Results, type Run, type Test } from './run/results.ts';
+import { Checker } from './run/checker.ts';
+import { brokeDown, type FileFailure, labelOf, Results, type Run, type Test } from './run/results.ts';
 import { findAbsent } from './setup/absent.ts';
 import { install, SetupFailed } from './setup/install.ts';
 import { checkEvidence } from './steps/evidence.ts';
@@ -36,41 +36,41 @@ interface Measured {
 const underWay = new Map<string, Promise<Measured>>();
 
 export async function checkBaseline(base: CommitId, context: JudgeContext): Promise<Baseline> {
-  const lab = await Lab.open(base, context);
-  const { reasons, results } = await measureBase(lab);
+  const checker = await Checker.open(base, context);
+  const { reasons, results } = await measureBase(checker);
   return {
     reasons,
     failing: failuresIn(results.runs).map(labelOf),
-    unknown: unknownFailures(lab.policy, results.runs).map((failure) => ({
+    unknown: unknownFailures(checker.policy, results.runs).map((failure) => ({
       test: labelOf(failure),
       cause: causeOf(failure.message ?? ''),
     })),
-    checks: checkEvidence(lab, results, results),
-    hasTests: await hasTestFiles(lab),
+    checks: checkEvidence(checker, results, results),
+    hasTests: await hasTestFiles(checker),
   };
 }
 
-export async function measureBase(lab: Lab): Promise<Measured> {
-  const { project, signal } = lab.context;
-  const key = `${project.id} ${lab.base}`;
+export async function measureBase(checker: Checker): Promise<Measured> {
+  const { project, signal } = checker.context;
+  const key = `${project.id} ${checker.base}`;
   const begun = underWay.get(key);
   // Its first asker may be cancelled, and a sound answer is cached by then. With none begun, an await would let a second begin.
   const shared = begun && (await begun.catch(() => undefined));
   if (shared?.reasons.length) return shared;
   // A few locks serve all bases, so that their files do not pile up.
-  const measuring = withLock(project.lockPath(`baseline-${lab.tree[0]}`), () => measure(lab), signal);
+  const measuring = withLock(project.lockPath(`baseline-${checker.tree[0]}`), () => measure(checker), signal);
   underWay.set(key, measuring);
   return measuring.finally(() => underWay.delete(key));
 }
 
-async function measure(lab: Lab): Promise<Measured> {
-  const unfit = lab.policy.check.length > 0 ? await findAbsent(lab) : [noCheck()];
+async function measure(checker: Checker): Promise<Measured> {
+  const unfit = checker.policy.check.length > 0 ? await findAbsent(checker) : [noCheck()];
   if (unfit.length > 0) return { reasons: unfit, results: new Results([]) };
   try {
-    await install(lab, lab.tree);
-    const trial = await lab.run({ git: lab.tree }, lab.policy.check, { step: 'baseline' });
-    const reasons = await faultsOf(lab, trial.results);
-    if (reasons.length === 0) lab.keep(trial);
+    await install(checker, checker.tree);
+    const trial = await checker.run({ git: checker.tree }, checker.policy.check, { step: 'baseline' });
+    const reasons = await faultsOf(checker, trial.results);
+    if (reasons.length === 0) checker.keep(trial);
     return { reasons, results: trial.results };
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
@@ -78,13 +78,13 @@ async function measure(lab: Lab): Promise<Measured> {
   }
 }
 
-async function faultsOf(lab: Lab, results: Results): Promise<Reason[]> {
-  const isKnown = knownFailures(lab.policy);
-  const hasTests = await hasTestFiles(lab);
+async function faultsOf(checker: Checker, results: Results): Promise<Reason[]> {
+  const isKnown = knownFailures(checker.policy);
+  const hasTests = await hasTestFiles(checker);
   // Most runners fail when they find no test, as they will in a new project.
   const isNewSuite = (run: Run) =>
-    !hasTests && run.stage === 'check' && lab.suites.some(({ name }) => name === run.check) && !wasNotFound(run);
-  const runs = results.runs.filter((run) => !isKnownCheck(lab.policy, run.check) && !isNewSuite(run));
+    !hasTests && run.stage === 'check' && checker.suites.some(({ name }) => name === run.check) && !wasNotFound(run);
+  const runs = results.runs.filter((run) => !isKnownCheck(checker.policy, run.check) && !isNewSuite(run));
   const namesNoTest = (run: Run) =>
     brokeDown(run) || run.faults.some((fault) => !isKnown(fault) && (!fault.file || run.tests.length === 0));
 
@@ -92,7 +92,7 @@ async function faultsOf(lab: Lab, results: Results): Promise<Reason[]> {
     const detail = run.faults.length > 0 ? byCause(run.faults) : run.output;
     return errorReason('baseline-broken', `${describeBreakdown(run)} on the base.`, { detail });
   });
-  const unknown = unknownFailures(lab.policy, runs);
+  const unknown = unknownFailures(checker.policy, runs);
   if (reasons.length > 0 || unknown.length <= TOLERATED) return reasons;
   const message = `${unknown.length} tests fail on the base: mend the cause, or name them in [tests] known_failures.`;
   return [errorReason('baseline-failing', message, { detail: byCause(unknown) })];
@@ -106,12 +106,12 @@ function noCheck(): Reason {
   return errorReason('no-check', 'assay.toml has no [[check]], so nothing could tell good work from bad.');
 }
 
-async function hasTestFiles(lab: Lab): Promise<boolean> {
-  return [...(await lab.list(lab.tree)).keys()].some(lab.isTest);
+async function hasTestFiles(checker: Checker): Promise<boolean> {
+  return [...(await checker.list(checker.tree)).keys()].some(checker.isTest);
 }
 
 /** The commonest cause first. It is most often one thing that the sandbox lacks. */
-function byCause(failures: (Test | Fault)[]): string {
+function byCause(failures: (Test | FileFailure)[]): string {
   const groups = new Map<string, { cause: string; labels: string[] }>();
   for (const failure of failures) {
     const cause = causeOf(failure.message ?? '');

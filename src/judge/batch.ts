@@ -7,7 +7,7 @@ import { refusal } from '../kernel/reason.ts';
 import { addToGitTree, type Files } from '../kernel/tree.ts';
 import { measureBase } from './baseline.ts';
 import type { Move } from './change/report.ts';
-import { Lab, type Trial } from './run/lab.ts';
+import { Checker, type Trial } from './run/checker.ts';
 import { narrowed } from './run/narrow.ts';
 import type { Results } from './run/results.ts';
 import { install, SetupFailed } from './setup/install.ts';
@@ -33,56 +33,62 @@ export interface Batch {
 
 /** One full run of each check on the tip, and each task's own tests. What passes is the next baseline. */
 export async function judgeBatch(batch: Batch, context: JudgeContext): Promise<Verdict> {
-  const lab = await Lab.open(batch.base, context);
-  const findings = new Findings(lab, ['baseline', 'checks', 'held-out']);
+  const checker = await Checker.open(batch.base, context);
+  const findings = new Findings(checker, ['baseline', 'checks', 'held-out']);
   findings.waived = batch.waived;
-  const baseline = await measureBase(lab);
+  const baseline = await measureBase(checker);
   findings.add('baseline', { reasons: baseline.reasons });
   if (findings.stopped) return findings.verdict();
   try {
-    await judgeTip(lab, batch, baseline.results, findings);
+    await judgeTip(checker, batch, baseline.results, findings);
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
     findings.add('checks', { reasons: [refusal('setup-failed', error.message, error)] });
   }
-  return withSecretsMasked(lab, batch.tip, findings.verdict());
+  return withSecretsMasked(checker, batch.tip, findings.verdict());
 }
 
-async function judgeTip(lab: Lab, batch: Batch, baseline: Results, findings: Findings): Promise<void> {
-  const { context } = lab;
+async function judgeTip(checker: Checker, batch: Batch, baseline: Results, findings: Findings): Promise<void> {
+  const { context } = checker;
   // What only a person could decide was decided when each change was admitted.
   const refusals = (reasons: Reason[]) => abridged(reasons.filter(({ outcome }) => outcome !== 'needs-approval'));
   context.onStep?.('checks');
-  const tree = await lab.visible(batch.tip);
-  await install(lab, tree);
-  const first = await lab.run({ git: tree }, lab.policy.check);
-  const tip = await settleFlakes(lab, { tree: { git: lab.tree }, results: baseline }, first);
-  findings.checks = checkEvidence(lab, tip.results, baseline);
-  const moved = await movesBetween(lab, tree);
-  findings.add('checks', { reasons: refusals(await regressions(lab, batch, baseline, tip, moved)) });
+  const tree = await checker.visible(batch.tip);
+  await install(checker, tree);
+  const first = await checker.run({ git: tree }, checker.policy.check);
+  const tip = await settleFlakes(checker, { tree: { git: checker.tree }, results: baseline }, first);
+  findings.checks = checkEvidence(checker, tip.results, baseline);
+  const moved = await movesBetween(checker, tree);
+  findings.add('checks', { reasons: refusals(await regressions(checker, batch, baseline, tip, moved)) });
   if (findings.stopped) return;
   // A test may have begun to fail on the target since these changes were admitted.
   const after = { tree, results: tip.results, moved, accepted: batch.accepted };
-  findings.add('baseline', await checkStillFailing(lab, baseline, after));
+  findings.add('baseline', await checkStillFailing(checker, baseline, after));
 
-  const modules = await context.extensions?.judgeModules?.({ base: lab.base, candidate: batch.tip }, context);
+  const modules = await context.extensions?.judgeModules?.({ base: checker.base, candidate: batch.tip }, context);
   if (modules) findings.add('modules', { reasons: refusals(modules) });
   if (findings.stopped) return;
 
   context.onStep?.('held-out');
   const runs: HeldoutRun[] = [];
   for (const { heldout, tests } of batch.submissions) {
-    if (Object.keys(heldout).length > 0) runs.push(await runTaskHeldout(lab, tip, heldout, Object.keys(tests)));
+    if (Object.keys(heldout).length > 0) runs.push(await runTaskHeldout(checker, tip, heldout, Object.keys(tests)));
   }
-  const { finding, heldout } = summarise(lab, [...runs, (await runRepositoryHeldout(lab, tip)) ?? []].flat());
+  const { finding, heldout } = summarise(checker, [...runs, (await runRepositoryHeldout(checker, tip)) ?? []].flat());
   findings.heldout = heldout;
   findings.add('held-out', { ...finding, reasons: refusals(finding.reasons) });
-  if (!findings.stopped) lab.keep(tip);
+  if (!findings.stopped) checker.keep(tip);
 }
 
-async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial, moved: Move[]): Promise<Reason[]> {
-  const failures = [...breakdowns(lab, baseline, tip.results), ...newFailures(baseline, tip.results, moved)];
-  if (failures.length > 0 || lab.suites.length === 0) return failures;
+async function regressions(
+  checker: Checker,
+  batch: Batch,
+  baseline: Results,
+  tip: Trial,
+  moved: Move[],
+): Promise<Reason[]> {
+  const failures = [...breakdowns(checker, baseline, tip.results), ...newFailures(baseline, tip.results, moved)];
+  if (failures.length > 0 || checker.suites.length === 0) return failures;
 
   const taskFiles = batch.submissions.flatMap(({ tests }) => Object.keys(tests));
   // To approve a false alarm, or accept a failure, is not to approve an edit of its file.
@@ -91,7 +97,7 @@ async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial
     .map(({ where }) => where?.file ?? '');
   const rewritten = new Set([...taskFiles, ...approved]);
   // A changed fixture can take tests away in any file.
-  const isFixtureChanged = approved.some((file) => lab.isTest(file) && !lab.testFiles.has(file));
+  const isFixtureChanged = approved.some((file) => checker.isTest(file) && !checker.testFiles.has(file));
   const placeNow = afterMoves(moved);
   const losses = baseline.tests.flatMap((test): Loss[] => {
     const status = tip.results.statusOf(placeNow(test));
@@ -101,19 +107,22 @@ async function regressions(lab: Lab, batch: Batch, baseline: Results, tip: Trial
       : [];
   });
 
-  const sources = await lab.read(
+  const sources = await checker.read(
     tip.tree,
     taskFiles.filter((file) => !approved.includes(file)),
   );
   const given: Files = Object.assign({}, ...batch.submissions.map(({ tests }) => tests));
-  const start = async () => ({ git: await lab.visible(await addToGitTree(lab.context.project, lab.tree, given)) });
-  const onBase = async () => (await lab.run(await narrowed(lab, await start(), taskFiles), lab.suites)).results;
+  const start = async () => ({
+    git: await checker.visible(await addToGitTree(checker.context.project, checker.tree, given)),
+  });
+  const onBase = async () =>
+    (await checker.run(await narrowed(checker, await start(), taskFiles), checker.suites)).results;
   const own = await requireAllPass('task-test-failed', { sources, results: tip.results, without: baseline, onBase });
-  return losses.length > 0 ? [...own, ...(await explainLosses(lab, await start(), losses))] : own;
+  return losses.length > 0 ? [...own, ...(await explainLosses(checker, await start(), losses))] : own;
 }
 
-async function movesBetween(lab: Lab, tip: TreeId): Promise<Move[]> {
-  const changes = await diffTrees(lab.repository, lab.tree, tip);
+async function movesBetween(checker: Checker, tip: TreeId): Promise<Move[]> {
+  const changes = await diffTrees(checker.repository, checker.tree, tip);
   const arrivals = new Map(changes.flatMap(({ path, before, after }) => (after && !before ? [[after.id, path]] : [])));
   return changes.flatMap(({ path, before, after }) => {
     const to = before && !after && arrivals.get(before.id);

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { CommitId } from '../kernel/git/repository.ts';
 import { addToGitTree } from '../kernel/tree.ts';
 import { measureBase } from './baseline.ts';
-import { Lab } from './run/lab.ts';
+import { Checker } from './run/checker.ts';
 import { breakdowns, newFailures } from './steps/regressions.ts';
 import type { JudgeContext } from './verdict.ts';
 
@@ -22,32 +22,32 @@ export type Canary =
 
 /** Breaks source files in a scratch copy. Where a check has a runner, a linter's notice does not count. */
 export async function runCanary(base: CommitId, context: JudgeContext): Promise<Canary> {
-  const lab = await Lab.open(base, context);
-  const baseline = await measureBase(lab);
-  const files = await sourceFiles(lab);
+  const checker = await Checker.open(base, context);
+  const baseline = await measureBase(checker);
+  const files = await sourceFiles(checker);
   const [file] = files;
   if (baseline.reasons.length > 0 || !file) return { status: 'unavailable' };
 
   const digest = context.project.store.put(BROKEN);
   const git = await addToGitTree(
     context.project,
-    lab.tree,
+    checker.tree,
     Object.fromEntries(files.map((path) => [path, { digest }])),
   );
-  for (const check of lab.suites.length > 0 ? lab.suites : lab.policy.check) {
-    const { results } = await lab.run({ git }, [check]);
-    const noticed = [...breakdowns(lab, baseline.results, results), ...newFailures(baseline.results, results)];
+  for (const check of checker.suites.length > 0 ? checker.suites : checker.policy.check) {
+    const { results } = await checker.run({ git }, [check]);
+    const noticed = [...breakdowns(checker, baseline.results, results), ...newFailures(baseline.results, results)];
     if (noticed.length > 0) return { status: 'noticed', file, check: check.name };
   }
   return { status: 'missed', file };
 }
 
 /** The largest ones, since any single file might be one that no test loads. */
-async function sourceFiles(lab: Lab): Promise<string[]> {
-  const isNamed = (path: string) => lab.policy.check.some(({ run }) => run?.includes(posix.basename(path)));
-  return [...(await lab.list(lab.tree))]
+async function sourceFiles(checker: Checker): Promise<string[]> {
+  const isNamed = (path: string) => checker.policy.check.some(({ run }) => run?.includes(posix.basename(path)));
+  return [...(await checker.list(checker.tree))]
     .filter(([path, { mode }]) => mode !== 'link' && SOURCE.test(path))
-    .filter(([path]) => !lab.isTest(path) && !NOT_PRODUCT.test(path) && !isNamed(path))
+    .filter(([path]) => !checker.isTest(path) && !NOT_PRODUCT.test(path) && !isNamed(path))
     .sort(([, a], [, b]) => b.size - a.size)
     .slice(0, MOST_FILES)
     .map(([path]) => path);

@@ -21,7 +21,7 @@ export interface JudgedEvent {
   verdict: Stored<Verdict>;
 }
 
-export interface Pair {
+export interface CommitRange {
   commit: CommitId;
   base: CommitId;
 }
@@ -30,7 +30,11 @@ export interface Pair {
  * Without a named base, it is where the commit left the target branch: the branch's earlier commits are unjudged,
  * and must not supply the policy. For a commit on the target itself, it is the parent.
  */
-export async function findPair(repository: Repository, revision = 'HEAD', baseRevision?: string): Promise<Pair> {
+export async function findRange(
+  repository: Repository,
+  revision = 'HEAD',
+  baseRevision?: string,
+): Promise<CommitRange> {
   const commit = await repository.commit(revision);
   const other = baseRevision ? await repository.commit(baseRevision) : (await findTarget(repository)).tip;
   const fork = (await repository.git(['merge-base', other, commit], { allow: [1] })).text as CommitId;
@@ -53,7 +57,7 @@ export const LEFT_OUT = 'Uncommitted changes were left out, and this verdict say
 
 /** A receipt is signed for every outcome but `error`, when nothing was judged. `approverOf` knows the false alarms. */
 export async function judgeCommit(
-  { commit, base }: Pair,
+  { commit, base }: CommitRange,
   context: JudgeContext,
   accepted: string[],
   approverOf?: (alarm: Reason) => string | undefined,

@@ -8,10 +8,10 @@ import { matchGlobs, type PathTest } from '../kernel/globs.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { refusal } from '../kernel/reason.ts';
 import { describeEnding, succeeded } from '../sandbox/sandbox.ts';
+import { withCheckFolder } from './run/check-folder.ts';
+import { Checker } from './run/checker.ts';
 import { findFiles } from './run/folder.ts';
-import { Lab } from './run/lab.ts';
 import { tail } from './run/results.ts';
-import { withWorkspace } from './run/workspace.ts';
 import { abridged } from './steps/reasons.ts';
 import type { JudgeContext } from './verdict.ts';
 
@@ -21,54 +21,59 @@ type Edit = [path: string, entry: GitEntry | undefined];
 
 /** The tree with the base policy's generators run. Throws `generator-failed` if one fails. */
 export async function regenerate(base: CommitId, tree: TreeId, context: JudgeContext): Promise<TreeId> {
-  const lab = await Lab.open(base, context);
-  const made = await generate(lab, tree);
+  const checker = await Checker.open(base, context);
+  const made = await generate(checker, tree);
   if (typeof made === 'string') return made;
   throw new AssayError(made.code, made.message, { hint: made.detail, exitCode: 1 });
 }
 
 /** The gate: a generated file must be what its generator makes. */
-export async function checkGenerated(lab: Lab, candidate: TreeId): Promise<Reason[]> {
-  const made = await generate(lab, candidate);
+export async function checkGenerated(checker: Checker, candidate: TreeId): Promise<Reason[]> {
+  const made = await generate(checker, candidate);
   if (typeof made !== 'string') return [made];
-  const changes = made === candidate ? [] : await diffTrees(lab.repository, candidate, made);
+  const changes = made === candidate ? [] : await diffTrees(checker.repository, candidate, made);
   return abridged(
     changes.map(({ path }) => {
-      const command = lab.policy.generated.find(({ files }) => matchGlobs(files)(path))?.run;
+      const command = checker.policy.generated.find(({ files }) => matchGlobs(files)(path))?.run;
       return refusal('generated-differs', `${path} is not what \`${command}\` makes.`, { where: { file: path } });
     }),
   );
 }
 
-async function generate(lab: Lab, tree: TreeId): Promise<TreeId | Reason> {
-  if (lab.policy.generated.length === 0) return tree;
-  const declared = matchGlobs(lab.policy.generated.flatMap(({ files }) => files));
-  const isOutput = (path: string) => declared(path) && !lab.isHidden(path);
-  const [onBase, listing] = await Promise.all([lab.list(lab.tree), lab.list(tree)]);
+async function generate(checker: Checker, tree: TreeId): Promise<TreeId | Reason> {
+  if (checker.policy.generated.length === 0) return tree;
+  const declared = matchGlobs(checker.policy.generated.flatMap(({ files }) => files));
+  const isOutput = (path: string) => declared(path) && !checker.isHidden(path);
+  const [onBase, listing] = await Promise.all([checker.list(checker.tree), checker.list(tree)]);
   // A new file there must be made afresh, or one written by hand would pass for generated.
-  const git = await lab.without(tree, (path) => lab.isHidden(path) || (isOutput(path) && !onBase.has(path)));
+  const git = await checker.without(tree, (path) => checker.isHidden(path) || (isOutput(path) && !onBase.has(path)));
 
-  return withWorkspace(lab, { git }, async ({ folder, shell }) => {
-    for (const { run } of lab.policy.generated) {
+  return withCheckFolder(checker, { git }, async ({ folder, shell }) => {
+    for (const { run } of checker.policy.generated) {
       const { ending, stdout, stderr } = await shell(`export PYTHONDONTWRITEBYTECODE=1; ${run}`);
       if (succeeded(ending)) continue;
       return refusal('generator-failed', `\`${run}\` ${describeEnding(ending)}.`, { detail: tail(stdout + stderr) });
     }
-    const made = await readOutputs(lab, folder, isOutput, listing);
+    const made = await readOutputs(checker, folder, isOutput, listing);
     if (!made) return refusal('generator-failed', 'The generators wrote more than 256 MB.');
     const old = [...listing].filter(([path, { mode }]) => isOutput(path) && mode !== 'link' && mode !== 'submodule');
-    return editTree(lab.repository, tree, new Map([...old.map(([path]): Edit => [path, undefined]), ...made]));
+    return editTree(checker.repository, tree, new Map([...old.map(([path]): Edit => [path, undefined]), ...made]));
   });
 }
 
-async function readOutputs(lab: Lab, folder: string, isOutput: PathTest, old: Listing): Promise<Edit[] | undefined> {
+async function readOutputs(
+  checker: Checker,
+  folder: string,
+  isOutput: PathTest,
+  old: Listing,
+): Promise<Edit[] | undefined> {
   const files = findFiles(folder, isOutput).map((path) => ({ path, stat: lstatSync(join(folder, path)) }));
   if (files.reduce((sum, { stat }) => sum + stat.size, 0) > MAX_OUTPUT_BYTES) return undefined;
   // One that was left alone is in its stored form already.
   const written = files
     .map(({ path }) => ({ path, content: readFileSync(join(folder, path)) }))
-    .filter(({ path, content }) => old.get(path)?.id !== blobIdOf(lab.repository, content));
-  const ids = await requireStored(lab.repository, lab.baseTree, written);
+    .filter(({ path, content }) => old.get(path)?.id !== blobIdOf(checker.repository, content));
+  const ids = await requireStored(checker.repository, checker.baseTree, written);
   return files.map(({ path, stat }): Edit => {
     const id = ids.get(path) ?? old.get(path)?.id;
     return [path, id && { mode: stat.mode & 0o100 ? 'executable' : 'file', id }];

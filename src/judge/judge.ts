@@ -2,9 +2,9 @@
 import { refusal } from '../kernel/reason.ts';
 import { measureBase } from './baseline.ts';
 import { checkGenerated } from './generated.ts';
-import { Lab } from './run/lab.ts';
+import { Checker } from './run/checker.ts';
 import { install, SetupFailed } from './setup/install.ts';
-import { type Case, openCase, recordInspection } from './steps/case.ts';
+import { type JudgedChange, openChange, recordInspection } from './steps/change.ts';
 import { runChecks } from './steps/checks.ts';
 import { checkForForgery } from './steps/deciding.ts';
 import { checkEvidence, type Finding, Findings, skipped } from './steps/evidence.ts';
@@ -28,25 +28,25 @@ const STEPS = [
 
 /** A fault of the base gives the outcome `error`. A fault of the machine rejects with an AssayError. */
 export async function judge(submission: Submission, context: JudgeContext): Promise<Verdict> {
-  const lab = await Lab.open(submission.base, context);
-  const findings = new Findings(lab, STEPS);
-  const baseline = await measureBase(lab);
+  const checker = await Checker.open(submission.base, context);
+  const findings = new Findings(checker, STEPS);
+  const baseline = await measureBase(checker);
   findings.add('baseline', { reasons: baseline.reasons });
   if (findings.stopped) return findings.verdict();
 
   context.onStep?.('gates');
-  const change = await openCase(lab, submission, baseline.results);
+  const change = await openChange(checker, submission, baseline.results);
   recordInspection(change, findings);
   if (!findings.stopped) findings.add('checks', await setUp(change));
-  if (!findings.stopped) recordInspection(change, findings, await checkGenerated(lab, submission.candidate));
+  if (!findings.stopped) recordInspection(change, findings, await checkGenerated(checker, submission.candidate));
   if (!findings.stopped) await runTests(change, findings);
-  return withSecretsMasked(lab, submission.candidate, findings.verdict());
+  return withSecretsMasked(checker, submission.candidate, findings.verdict());
 }
 
 /** The base's setup has worked, so where this one fails, the change's manifests are at fault. */
-async function setUp({ lab, exact }: Case): Promise<Finding> {
+async function setUp({ checker, exact }: JudgedChange): Promise<Finding> {
   try {
-    await install(lab, exact);
+    await install(checker, exact);
     return skipped('an earlier step failed');
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
@@ -54,22 +54,25 @@ async function setUp({ lab, exact }: Case): Promise<Finding> {
   }
 }
 
-async function runTests(change: Case, findings: Findings): Promise<void> {
-  const { lab, submission, baseline } = change;
-  const { context } = lab;
+async function runTests(change: JudgedChange, findings: Findings): Promise<void> {
+  const { checker, submission, baseline } = change;
+  const { context } = checker;
   context.onStep?.('checks');
   const checked = await runChecks(change);
-  findings.checks = checkEvidence(lab, checked.counted, baseline.results);
+  findings.checks = checkEvidence(checker, checked.counted, baseline.results);
   findings.add('checks', checked);
   const ownTests = checked.hasResults ? await checkTaskTests(change, checked) : [];
   if (ownTests.length > 0) findings.add('proof', { reasons: ownTests });
   if (findings.stopped) return;
 
   const after = { tree: change.exact, results: checked.counted, moved: change.report.moved };
-  findings.add('baseline', await checkStillFailing(lab, baseline.results, { ...after, accepted: submission.accepted }));
+  findings.add(
+    'baseline',
+    await checkStillFailing(checker, baseline.results, { ...after, accepted: submission.accepted }),
+  );
 
   const modules = await context.extensions?.judgeModules?.(
-    { base: lab.base, candidate: submission.candidate },
+    { base: checker.base, candidate: submission.candidate },
     context,
   );
   if (modules) findings.add('modules', { reasons: modules });
@@ -81,14 +84,14 @@ async function runTests(change: Case, findings: Findings): Promise<void> {
 
   context.onStep?.('held-out');
   const hasOwn = Object.keys(submission.heldout).length > 0;
-  const own = hasOwn ? await runTaskHeldout(lab, checked.ground, submission.heldout, change.taskFiles) : undefined;
-  const shared = await runRepositoryHeldout(lab, checked.ground);
-  const { finding, heldout } = summarise(lab, [own ?? [], shared ?? []].flat());
+  const own = hasOwn ? await runTaskHeldout(checker, checked.ground, submission.heldout, change.taskFiles) : undefined;
+  const shared = await runRepositoryHeldout(checker, checked.ground);
+  const { finding, heldout } = summarise(checker, [own ?? [], shared ?? []].flat());
   findings.heldout = heldout;
   findings.add('held-out', finding);
   if (findings.stopped) return;
 
   context.onStep?.('tripwire');
   findings.add('tripwire', await checkForForgery(change, checked, own));
-  if (!findings.stopped) lab.keep(checked.reusable);
+  if (!findings.stopped) checker.keep(checked.reusable);
 }

@@ -5,10 +5,10 @@ import type { Reason } from '../kernel/reason.ts';
 import { refusal } from '../kernel/reason.ts';
 import type { Files } from '../kernel/tree.ts';
 import { measureBase } from './baseline.ts';
-import { Lab } from './run/lab.ts';
+import { Checker } from './run/checker.ts';
 import { focus } from './run/narrow.ts';
 import { brokeDown, labelOf, type Results } from './run/results.ts';
-import { type Case, openCase, recordInspection } from './steps/case.ts';
+import { type JudgedChange, openChange, recordInspection } from './steps/change.ts';
 import { checkEvidence, type Finding, Findings } from './steps/evidence.ts';
 import { withSecretsMasked } from './steps/masked.ts';
 import { aboutBreakdown, abridged, neverRun } from './steps/reasons.ts';
@@ -25,24 +25,24 @@ export interface Spec extends Partial<Pick<Submission, 'omitted' | 'owns' | 'may
 
 export async function judgeSpec(spec: Spec, context: JudgeContext): Promise<Verdict> {
   const { base, candidate, tests, omitted, owns = [], mayEdit = [] } = spec;
-  const lab = await Lab.open(base, context);
-  const findings = new Findings(lab, STEPS);
-  const baseline = await measureBase(lab);
+  const checker = await Checker.open(base, context);
+  const findings = new Findings(checker, STEPS);
+  const baseline = await measureBase(checker);
   findings.add('baseline', { reasons: baseline.reasons });
   if (findings.stopped) return findings.verdict();
 
   const submission: Submission = { base, candidate, tests, omitted, owns, mayEdit, heldout: {}, proof: 'red-green' };
-  const change = await openCase(lab, submission, baseline.results);
+  const change = await openChange(checker, submission, baseline.results);
   recordInspection(change, findings);
   findings.add('scope', { reasons: [...change.report.reasons.scope, ...beyondTests(change)] });
   if (findings.stopped) return findings.verdict();
 
   context.onStep?.('proof');
   findings.add('proof', await seeFailure(change, findings));
-  return withSecretsMasked(lab, candidate, findings.verdict());
+  return withSecretsMasked(checker, candidate, findings.verdict());
 }
 
-function beyondTests({ report, testChanges }: Case): Reason[] {
+function beyondTests({ report, testChanges }: JudgedChange): Reason[] {
   const others = report.changes.filter((change) => !testChanges.includes(change));
   return abridged(
     others.map(({ path: file }) =>
@@ -53,16 +53,16 @@ function beyondTests({ report, testChanges }: Case): Reason[] {
   );
 }
 
-async function seeFailure({ lab, report, exact, baseline }: Case, findings: Findings): Promise<Finding> {
+async function seeFailure({ checker, report, exact, baseline }: JudgedChange, findings: Findings): Promise<Finding> {
   const files = [...report.testFiles.added, ...report.testFiles.changed];
   const ran = (results: Results, file: string) =>
     results.files.has(file) || results.faults.some((fault) => fault.file === file);
   const tree = { git: exact };
   const { results } =
-    lab.suites.length > 0
-      ? await focus(lab, tree, { files }, (few) => few.faults.length === 0 && files.some((file) => ran(few, file)))
-      : await lab.run(tree, lab.policy.check);
-  findings.checks = checkEvidence(lab, results, baseline.results);
+    checker.suites.length > 0
+      ? await focus(checker, tree, { files }, (few) => few.faults.length === 0 && files.some((file) => ran(few, file)))
+      : await checker.run(tree, checker.policy.check);
+  findings.checks = checkEvidence(checker, results, baseline.results);
 
   const overLimit = results.runs.filter(({ ending }) => ending.kind !== 'exited');
   if (overLimit.length > 0) return { reasons: overLimit.map(aboutBreakdown) };
@@ -83,9 +83,9 @@ async function seeFailure({ lab, report, exact, baseline }: Case, findings: Find
         test.status === 'failed' &&
         baseline.results.statusOf(test) !== 'failed' &&
         (!test.file || files.includes(test.file)),
-    ) ?? results.faults.find(({ file }) => files.includes(file) && lab.testFiles.has(file));
+    ) ?? results.faults.find(({ file }) => files.includes(file) && checker.testFiles.has(file));
   if (failure) return { reasons: [], note: `${labelOf(failure)} fails, as it must` };
-  if (stopped && (lab.suites.length === 0 || files.some((file) => lab.testFiles.has(file)))) {
+  if (stopped && (checker.suites.length === 0 || files.some((file) => checker.testFiles.has(file)))) {
     return { reasons: [], note: `the check "${stopped.check}" fails, as it must` };
   }
   return {

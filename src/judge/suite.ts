@@ -9,7 +9,7 @@ import { type Grant, type Limits, WORKDIR } from '../sandbox/grant.ts';
 import { asksToSkip } from './change/edits/skips.ts';
 import { execute, sourcesIn } from './run/execute.ts';
 import { brokeDown, countsOf, Results } from './run/results.ts';
-import { type Launch, launchOf, withoutParent } from './runners/launch.ts';
+import { type TestCommand, testCommandOf, withoutParent } from './runners/command.ts';
 import { skipped, stepEvidence, unavailable } from './steps/evidence.ts';
 import { aboutBreakdown, abridged } from './steps/reasons.ts';
 import { newFailures } from './steps/regressions.ts';
@@ -44,7 +44,7 @@ export async function runSuite(suite: Suite, context: Context): Promise<SuiteRes
       return file ? [[path, String(context.project.store.get(file.digest))]] : [];
     }),
   );
-  const usual = launchOf(command, tests);
+  const usual = testCommandOf(command, tests);
   const alone = withoutParent(usual, sources);
   const quick = alone && (await judgeLaunch(alone, suite, sources, context));
   return quick && isSettled(quick) ? quick : judgeLaunch(usual, suite, sources, context);
@@ -56,7 +56,7 @@ function isSettled({ reasons, check }: SuiteResult): boolean {
 }
 
 async function judgeLaunch(
-  launch: Launch,
+  launch: TestCommand,
   suite: Suite,
   sources: Map<string, string>,
   context: Context,
@@ -100,7 +100,12 @@ async function faultsOf(results: Results, sources: Map<string, string>): Promise
   return reasons.length > 0 || ranAny ? reasons : [refusal('no-tests', 'The test command ran no test at all.')];
 }
 
-function runOn(files: Files, { command, runner, env }: Launch, limits: Limits, context: Context): Promise<Results> {
+function runOn(
+  files: Files,
+  { command, runner, env }: TestCommand,
+  limits: Limits,
+  context: Context,
+): Promise<Results> {
   return withScratch('suite', async (folder) => {
     writeFiles(context.project.store, files, folder);
     const grant: Grant = {

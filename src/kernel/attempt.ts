@@ -5,7 +5,7 @@ export interface Judgement {
   reasons: Reason[];
 }
 
-export interface Attempt<P, J extends Judgement> {
+export interface JudgedProposal<P, J extends Judgement> {
   proposal: P;
   judgement: J;
 }
@@ -24,8 +24,8 @@ export async function attempt<P, J extends Judgement>(
   propose: (refused: { proposal: P; findings: Reason[] }[]) => Promise<P | undefined>,
   judge: (proposal: P) => Promise<J>,
   budget: Budget,
-): Promise<Attempt<P, J>[]> {
-  const attempts: Attempt<P, J>[] = [];
+): Promise<JudgedProposal<P, J>[]> {
+  const attempts: JudgedProposal<P, J>[] = [];
   while (attempts.length < budget.attempts && !budget.signal?.aborted) {
     const proposal = await propose(
       attempts.map(({ proposal, judgement }) => ({ proposal, findings: forAgent(judgement.reasons) })),

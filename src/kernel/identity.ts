@@ -9,20 +9,20 @@ import { homePath } from './home.ts';
 const FOLDERS_SEARCHED = 2000;
 
 /** A repository's git directory, or a plain folder. */
-export interface Place {
+export interface ProjectFolder {
   path: string;
   isGit: boolean;
 }
 
-interface Claim extends Place {
+interface IdRecord extends ProjectFolder {
   /** What a rename keeps and a copy does not. */
   mark: string;
 }
 
 /** Writes nothing, and gives two commands that start at once the same answer. */
-export function identify(place: Place): string {
+export function identify(place: ProjectFolder): string {
   const mark = markOf(place.path);
-  const isFree = (id: string, mayTakeOver: (claim: Claim) => boolean) => {
+  const isFree = (id: string, mayTakeOver: (claim: IdRecord) => boolean) => {
     const claim = claimOf(id);
     if (!claim || (claim.path === place.path && claim.mark === mark)) return true;
     if (!mayTakeOver(claim) || (idAt(claim) === id && !isSameFolder(claim.path, place.path))) return false;
@@ -36,7 +36,7 @@ export function identify(place: Place): string {
   return sha256(`${place.path}\0${mark}`).slice(0, 16);
 }
 
-export function claimId(id: string, place: Place): void {
+export function claimId(id: string, place: ProjectFolder): void {
   const [claim, path] = [JSON.stringify({ ...place, mark: markOf(place.path) }), idPath(place)];
   if (path && idAt(place) !== id) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -79,13 +79,13 @@ function* foldersUnder(top: string): Generator<string> {
 }
 
 /** Assay writes nothing into a plain folder, so its id is kept under its mark. Without a birth time, marks recur. */
-function idPath({ path, isGit }: Place): string | undefined {
+function idPath({ path, isGit }: ProjectFolder): string | undefined {
   if (isGit) return join(path, 'assay', 'id');
   const mark = markOf(path);
   return mark && !mark.endsWith('-0') ? homePath('state', 'marks', mark) : undefined;
 }
 
-function idAt(place: Place): string | undefined {
+function idAt(place: ProjectFolder): string | undefined {
   return read(idPath(place))?.match(/^[0-9a-f]{16}$/)?.[0];
 }
 
@@ -93,7 +93,7 @@ function claimPath(id: string): string {
   return homePath('state', 'claims', id);
 }
 
-function claimOf(id: string): Claim | undefined {
+function claimOf(id: string): IdRecord | undefined {
   return orNothing(() => JSON.parse(readFileSync(claimPath(id), 'utf8')));
 }
 

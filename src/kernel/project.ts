@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { AssayError, errorCode } from './errors.ts';
 import { Repository } from './git/repository.ts';
 import { homePath } from './home.ts';
-import { claimId, identify, type Place } from './identity.ts';
+import { claimId, identify, type ProjectFolder } from './identity.ts';
 import type { Log } from './log/log.ts';
 import { openLog } from './log/open.ts';
 import { Memo } from './memo.ts';
@@ -21,7 +21,7 @@ export class Project {
   readonly stateDir: string;
   readonly store: Store;
   readonly memo: Memo;
-  readonly #place: Place;
+  readonly #place: ProjectFolder;
   #log: Log | undefined;
 
   private constructor(root: string, repository: Repository | undefined) {

@@ -18,17 +18,17 @@ export interface Reason {
   fingerprints?: string[];
 }
 
-type Place = Pick<Reason, 'where' | 'detail'>;
+type ReasonDetails = Pick<Reason, 'where' | 'detail'>;
 
-export function refusal(code: string, message: string, { where, detail }: Place = {}): Reason {
+export function refusal(code: string, message: string, { where, detail }: ReasonDetails = {}): Reason {
   return { code, outcome: 'refused', audience: 'anyone', message, ...(where && { where }), ...(detail && { detail }) };
 }
 
-export function approval(code: string, message: string, place?: Place): Reason {
+export function approval(code: string, message: string, place?: ReasonDetails): Reason {
   return { ...refusal(code, message, place), outcome: 'needs-approval' };
 }
 
-export function errorReason(code: string, message: string, place?: Place): Reason {
+export function errorReason(code: string, message: string, place?: ReasonDetails): Reason {
   return { ...refusal(code, message, place), outcome: 'error' };
 }
 

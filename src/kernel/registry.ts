@@ -10,7 +10,7 @@ export interface RegisteredProject {
   root: string;
 }
 
-interface Entry extends RegisteredProject {
+interface RegistryEntry extends RegisteredProject {
   gitDir?: string;
   missingSince?: number;
 }
@@ -52,7 +52,7 @@ export function missingProjects(): (RegisteredProject & { missingSince: number }
     });
 }
 
-function entries(): Entry[] {
+function entries(): RegistryEntry[] {
   const folder = homePath('state', 'projects');
   return (existsSync(folder) ? readdirSync(folder) : [])
     .flatMap((name) => (name.endsWith('.json') && read(basename(name, '.json'))) || [])
@@ -64,12 +64,12 @@ function pathOf(id: string): string {
   return homePath('state', 'projects', `${id}.json`);
 }
 
-function read(id: string): Entry | undefined {
+function read(id: string): RegistryEntry | undefined {
   const text = readIfPresent(pathOf(id))?.toString();
   // A power cut can leave a file empty.
   return text ? JSON.parse(text) : undefined;
 }
 
-function write(entry: Entry): void {
+function write(entry: RegistryEntry): void {
   writeAtomically(pathOf(entry.id), JSON.stringify(entry));
 }

@@ -1,12 +1,12 @@
 import { forAgent } from '../kernel/reason.ts';
-import type { Fault } from './fault.ts';
+import type { ModuleReason } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
 import { parseWiring, type WiredEdge } from './formats/wiring.ts';
 import { idsOf, readModules, sizeOf } from './inspect.ts';
 import { type LedgerLine, lineOf } from './ledger/history.ts';
-import { type Entry, Ledger } from './ledger/ledger.ts';
+import { Ledger, type LedgerEntry } from './ledger/ledger.ts';
 import { type ArtifactId, type ContractId, splitTarget, WIRING_FILE } from './names.ts';
-import type { Snapshot } from './read/snapshot.ts';
+import type { ModuleSnapshot } from './read/snapshot.ts';
 import type { Size } from './verify/limits.ts';
 import { edgeFaults } from './wiring/edges.ts';
 import { unwiredFolders, type Workspace, wiringBytes } from './workspace.ts';
@@ -25,7 +25,7 @@ export interface AtlasNode {
   shownBy: Shown;
   /** Of what the folder holds now. `unjudged`: no build has seen it. `invalid`: see `faults`. */
   state: 'admitted' | 'refused' | 'unjudged' | 'unbuilt' | 'invalid';
-  faults: Fault[];
+  faults: ModuleReason[];
   contract: { id: ContractId; interface: Interface; files: string[]; hasHeldout: boolean } | null;
   artifact: ArtifactId | null;
   size: Size | null;
@@ -62,7 +62,7 @@ export async function readAtlas(workspace: Workspace): Promise<Atlas> {
       continue;
     }
     const entries = ledger.entries(name);
-    const view = (entry: Entry) => withoutHeldout(lineOf(workspace, entry, live.get(name)));
+    const view = (entry: LedgerEntry) => withoutHeldout(lineOf(workspace, entry, live.get(name)));
     const admission = entries.find(({ seq }) => seq === live.get(name)?.admission);
     const refused = entries.filter(({ outcome }) => outcome === 'refused').slice(-SHOWN_REFUSALS);
     atlas.nodes.push({
@@ -91,8 +91,8 @@ export async function readAtlas(workspace: Workspace): Promise<Atlas> {
 
 async function describe(
   name: string,
-  snapshot: Snapshot,
-  entries: Entry[],
+  snapshot: ModuleSnapshot,
+  entries: LedgerEntry[],
 ): Promise<Pick<AtlasNode, 'state' | 'faults' | 'contract' | 'artifact' | 'size'>> {
   const { contract, artifact, files } = idsOf(name, snapshot);
   const latest = entries.findLast(

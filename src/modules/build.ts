@@ -1,11 +1,11 @@
 import { availableParallelism } from 'node:os';
 import { AssayError } from '../kernel/errors.ts';
 import { forAgent } from '../kernel/reason.ts';
-import { type Fault, faultOf, newFault } from './fault.ts';
-import { type Entry, hitAmong, Ledger, type Live } from './ledger/ledger.ts';
+import { faultOf, type ModuleReason, newFault } from './fault.ts';
+import { hitAmong, Ledger, type LedgerEntry, type Live } from './ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
 import { type SurveyedNode, survey, wiringFaults } from './read/survey.ts';
-import { Places, type Runtime } from './run/runtime.ts';
+import { Environments, type Runtime } from './run/runtime.ts';
 import { type Size, weigh } from './verify/limits.ts';
 import { findNode, unwiredFolders, type Workspace } from './workspace.ts';
 
@@ -25,13 +25,13 @@ export interface BuiltModule {
   /** The image that the toolchain names, where no engine had it. */
   missingImage?: string;
   size?: Size;
-  reasons: Fault[];
+  reasons: ModuleReason[];
 }
 
 export interface Build {
   modules: BuiltModule[];
   /** With any of these, nothing is built. */
-  wiring: Fault[];
+  wiring: ModuleReason[];
   /** Folders with a module.toml that no node names. */
   unwired: string[];
 }
@@ -46,7 +46,7 @@ export interface BuildOptions {
 }
 
 /** What became of one module. Without an entry, nothing was recorded. */
-type Result = { entry: Entry; cached: boolean } | { entry?: never; faults: Fault[] };
+type BuildResult = { entry: LedgerEntry; cached: boolean } | { entry?: never; faults: ModuleReason[] };
 
 /** Judges what the ledger has not seen, and makes what is admitted live. */
 export async function buildModules(workspace: Workspace, options: BuildOptions = {}): Promise<Build> {
@@ -61,11 +61,11 @@ export async function buildModules(workspace: Workspace, options: BuildOptions =
   const [wiring, unwired] = [wiringFaults(surveyed), unwiredFolders(workspace, surveyed.nodes)];
   if (wiring.length > 0) return { modules: [], wiring, unwired };
 
-  const past = new Map(nodes.map(({ name }) => [name, [] as Entry[]]));
+  const past = new Map(nodes.map(({ name }) => [name, [] as LedgerEntry[]]));
   const pairs = force ? [] : nodes.flatMap(({ name, summary }) => (summary ? [{ name, ...summary.ids }] : []));
   for (const entry of ledger.entriesFor(pairs)) past.get(entry.name)?.push(entry);
 
-  const settle = async (node: SurveyedNode): Promise<Result> => {
+  const settle = async (node: SurveyedNode): Promise<BuildResult> => {
     if (!node.summary || node.summary.unbuilt) return { faults: node.faults ?? [] };
     const place = await places.for(node.summary.needs);
     const hit = hitAmong(past.get(node.name) ?? [], place.runtime);
@@ -75,7 +75,7 @@ export async function buildModules(workspace: Workspace, options: BuildOptions =
     return entry ? { entry, cached: false } : { faults: [changedMeanwhile(node)] };
   };
   const modules = await inParallel(nodes, signal, async (node) => {
-    const result = await settle(node).catch((error): Result => {
+    const result = await settle(node).catch((error): BuildResult => {
       if (!(error instanceof AssayError) || signal?.aborted || error.code === 'no-sandbox') throw error;
       return { faults: [faultOf(error, { outcome: 'error' })] };
     });
@@ -95,15 +95,20 @@ export function buildForAgent({ modules, ...rest }: Build): Build {
 
 async function prepare(workspace: Workspace) {
   const ledger = new Ledger(workspace);
-  return { ledger, live: ledger.allLive(), places: await Places.of(workspace.project) };
+  return { ledger, live: ledger.allLive(), places: await Environments.of(workspace.project) };
 }
 
-function changedMeanwhile({ folder }: SurveyedNode): Fault {
+function changedMeanwhile({ folder }: SurveyedNode): ModuleReason {
   const message = `A file of ${folder} changed between hashing and judging, so no verdict was recorded.`;
   return newFault('changed-while-judged', message, { hint: 'Build again.' });
 }
 
-function describe({ project }: Workspace, { name, summary }: SurveyedNode, result: Result, live?: Live): BuiltModule {
+function describe(
+  { project }: Workspace,
+  { name, summary }: SurveyedNode,
+  result: BuildResult,
+  live?: Live,
+): BuiltModule {
   const { entry } = result;
   const reasons = !entry
     ? result.faults

@@ -6,7 +6,7 @@ import { requireLive } from './ledger/ledger.ts';
 import { splitTarget } from './names.ts';
 import { loadModule, type Module } from './read/module.ts';
 import { hasEntry, withGuest } from './run/guest.ts';
-import { needsOf, Places } from './run/runtime.ts';
+import { Environments, needsOf } from './run/runtime.ts';
 import { Schemas } from './run/validate.ts';
 import { own } from './values.ts';
 import { workspaceIn } from './workspace.ts';
@@ -29,7 +29,7 @@ export async function callModule(
   const module = loadModule(project.store, requireLive(workspace, splitTarget(target).name));
   return invokeModule(module, target, input, {
     store: project.store,
-    places: await Places.of(project),
+    places: await Environments.of(project),
     signal: options.signal,
   });
 }
@@ -39,7 +39,7 @@ export async function invokeModule(
   module: Module,
   target: string,
   input: unknown,
-  { store, places, signal }: { store: Store; places: Places; signal?: AbortSignal },
+  { store, places, signal }: { store: Store; places: Environments; signal?: AbortSignal },
 ): Promise<unknown> {
   const { name, op } = splitTarget(target);
   const operation = requireOperation(module, name, op);

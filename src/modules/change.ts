@@ -11,23 +11,23 @@ import { policyAt } from '../kernel/policy/policy.ts';
 import { requireRepository } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { approval, refusal } from '../kernel/reason.ts';
-import { type Fault, faultOf } from './fault.ts';
+import { faultOf, type ModuleReason } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
 import type { WiredEdge, WiredNode, Wiring } from './formats/wiring.ts';
 import { splitTarget, WIRING_FILE } from './names.ts';
 import { graft } from './read/graft.ts';
 import { foldersOf, Revision } from './read/revision.ts';
-import { type Reading, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
-import { needsOf, Places } from './run/runtime.ts';
+import { type ModuleReading, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
+import { Environments, needsOf } from './run/runtime.ts';
 import { judgeOnce } from './verify/admit.ts';
 import { edgeFaults } from './wiring/edges.ts';
 import type { Workspace } from './workspace.ts';
 
-interface Scene {
+interface ModuleChange {
   workspace: Workspace;
   before: Revision;
   after: Revision;
-  places: Places;
+  places: Environments;
   signal?: AbortSignal;
 }
 
@@ -44,12 +44,12 @@ export async function judgeModules(
     diffTrees(repository, base, candidate),
     policyAt(repository, base),
   ]);
-  const places = new Places(project, policy, sandbox);
+  const places = new Environments(project, policy, sandbox);
   const changed = new Set(changes.flatMap(({ path }) => [...foldersAbove(path), path]));
-  const found: Fault[][] = [];
+  const found: ModuleReason[][] = [];
   for (const path of before.workspaces()) {
-    const scene = { workspace: { project, path, root: join(project.root, path) }, before, after, places, signal };
-    const faults = await judgeWorkspace(scene, (one) => changed.has(posix.join(path, one)));
+    const change = { workspace: { project, path, root: join(project.root, path) }, before, after, places, signal };
+    const faults = await judgeWorkspace(change, (one) => changed.has(posix.join(path, one)));
     if (faults) found.push(faults);
   }
   return found.length > 0 ? found.flat().map(({ at: _, hint: __, ...reason }) => reason) : undefined;
@@ -66,10 +66,13 @@ export async function modulePaths(base: CommitId, { project }: JudgeContext): Pr
   return folders;
 }
 
-async function judgeWorkspace(scene: Scene, isChanged: (path: string) => boolean): Promise<Fault[] | undefined> {
-  const { path } = scene.workspace;
+async function judgeWorkspace(
+  change: ModuleChange,
+  isChanged: (path: string) => boolean,
+): Promise<ModuleReason[] | undefined> {
+  const { path } = change.workspace;
   if (path !== '' && !isChanged('.')) return undefined;
-  const [old, now] = await Promise.all([scene.before.wiring(path), scene.after.wiring(path)]);
+  const [old, now] = await Promise.all([change.before.wiring(path), change.after.wiring(path)]);
   const isRewired = isChanged(WIRING_FILE);
   // Wiring that cannot be read hides which folders are modules, so nothing near it can be vouched for.
   if (now.faults.length > 0)
@@ -80,9 +83,9 @@ async function judgeWorkspace(scene: Scene, isChanged: (path: string) => boolean
   const touched = nodes.filter((node) => foldersOf(node).some(isChanged) || !wasWired.has(keyOf(node)));
   if (touched.length === 0 && !isRewired) return undefined;
 
-  const faults: Fault[] = [];
+  const faults: ModuleReason[] = [];
   for (const node of touched) {
-    const own = await judgeNode(scene, node, { before: wasWired.has(keyOf(node)), after: isWired.has(keyOf(node)) });
+    const own = await judgeNode(change, node, { before: wasWired.has(keyOf(node)), after: isWired.has(keyOf(node)) });
     faults.push(...own.map((fault) => inModule(node, fault)));
   }
   const names = new Set(touched.map(({ name }) => name));
@@ -92,25 +95,29 @@ async function judgeWorkspace(scene: Scene, isChanged: (path: string) => boolean
   const isAsBefore = (edge: WiredEdge) =>
     oldWays.has(wayOf(edge)) && [edge.from, edge.to].every((end) => kept.has(splitTarget(end).name));
   const edges = now.edges.filter((edge) => !isAsBefore(edge));
-  return [...faults, ...(await judgeEdges(scene, { nodes: now.nodes, edges }))];
+  return [...faults, ...(await judgeEdges(change, { nodes: now.nodes, edges }))];
 }
 
 /** First under the base's contract. Then, so that the target still builds, under the one that would land. */
-async function judgeNode(scene: Scene, node: WiredNode, wired: { before: boolean; after: boolean }): Promise<Fault[]> {
-  const { path } = scene.workspace;
-  const [stock, offered] = await Promise.all([scene.before.sources(path, node), scene.after.sources(path, node)]);
+async function judgeNode(
+  change: ModuleChange,
+  node: WiredNode,
+  wired: { before: boolean; after: boolean },
+): Promise<ModuleReason[]> {
+  const { path } = change.workspace;
+  const [stock, offered] = await Promise.all([change.before.sources(path, node), change.after.sources(path, node)]);
   const [old, now] = [takeSnapshot(stock), takeSnapshot(offered)];
   if ('faults' in offered) {
     const isRemoved = !wired.after && offered.faults[0]?.code === 'missing-module';
     return isRemoved ? [approval('module-removed', 'The change removes it.')] : offered.faults;
   }
-  if (!wired.before) return judgeReading(scene, node, now, true);
+  if (!wired.before) return judgeReading(change, node, now, true);
   if ('faults' in stock || 'faults' in old) {
-    const faults = await judgeReading(scene, node, now, true);
+    const faults = await judgeReading(change, node, now, true);
     return faults.length > 0 ? faults : [approval('no-base-contract', 'Its contract in the base cannot be read.')];
   }
   const grafted = graft(stock, old.manifest, offered.files);
-  const faults = await judgeReading(scene, node, grafted, old.unbuilt);
+  const faults = await judgeReading(change, node, grafted, old.unbuilt);
   if (faults.length > 0 || 'faults' in grafted) return faults;
   if ('faults' in now) return now.faults;
   const isContractKept = now.ids.contract === grafted.ids.contract;
@@ -119,19 +126,19 @@ async function judgeNode(scene: Scene, node: WiredNode, wired: { before: boolean
   const more = retooled
     ? [approval('toolchain-changed', 'Its toolchain changes in more than language and entry.')]
     : [];
-  return [...(await judgeReading(scene, node, now, old.unbuilt)), ...more];
+  return [...(await judgeReading(change, node, now, old.unbuilt)), ...more];
 }
 
 async function judgeReading(
-  scene: Scene,
+  change: ModuleChange,
   { name }: WiredNode,
-  reading: Reading,
+  reading: ModuleReading,
   mayBeUnbuilt: boolean,
-): Promise<Fault[]> {
+): Promise<ModuleReason[]> {
   if ('faults' in reading) return reading.faults;
   if (reading.unbuilt)
     return mayBeUnbuilt ? [] : [refusal('no-implementation', 'The change removes its implementation.')];
-  const { workspace, places, signal } = scene;
+  const { workspace, places, signal } = change;
   const { store } = workspace.project;
   try {
     const place = await places.for(needsOf(reading));
@@ -143,7 +150,7 @@ async function judgeReading(
   }
 }
 
-async function judgeEdges({ after, workspace }: Scene, { nodes, edges }: Wiring): Promise<Fault[]> {
+async function judgeEdges({ after, workspace }: ModuleChange, { nodes, edges }: Wiring): Promise<ModuleReason[]> {
   const ends = new Set(edges.flatMap(({ from, to }) => [from, to].map((end) => splitTarget(end).name)));
   const interfaces = new Map<string, Interface | undefined>();
   for (const node of nodes) {
@@ -153,6 +160,6 @@ async function judgeEdges({ after, workspace }: Scene, { nodes, edges }: Wiring)
   return edges.flatMap((edge) => edgeFaults(edge, interfaces));
 }
 
-function inModule({ name }: WiredNode, fault: Fault): Fault {
+function inModule({ name }: WiredNode, fault: ModuleReason): ModuleReason {
   return { ...fault, message: `Module ${name}: ${fault.message}` };
 }

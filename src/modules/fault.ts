@@ -3,21 +3,21 @@ import type { Reason } from '../kernel/reason.ts';
 import { refusal } from '../kernel/reason.ts';
 
 /** A reason that may point into a file which a person wrote. */
-export interface Fault extends Reason {
+export interface ModuleReason extends Reason {
   at?: SourceLocation;
   hint?: string;
 }
 
-export function newFault(code: string, message: string, more: Partial<Fault>): Fault {
+export function newFault(code: string, message: string, more: Partial<ModuleReason>): ModuleReason {
   const where = more.at && { file: more.at.file, line: more.at.line };
   return { ...refusal(code, message, { where }), ...more };
 }
 
-export function faultOf(error: unknown, more: Partial<Fault> = {}): Fault {
+export function faultOf(error: unknown, more: Partial<ModuleReason> = {}): ModuleReason {
   if (!(error instanceof AssayError)) throw error;
   return newFault(error.code, error.message, { at: error.at, hint: error.hint, ...more });
 }
 
-export function errorOf({ code, message, hint, at }: Fault): AssayError {
+export function errorOf({ code, message, hint, at }: ModuleReason): AssayError {
   return new AssayError(code, message, { hint, at, exitCode: 1 });
 }

@@ -1,10 +1,10 @@
 import type { Digest } from '../kernel/digest.ts';
-import type { Fault } from './fault.ts';
+import type { ModuleReason } from './fault.ts';
 import { parseWiring, type WiredNode } from './formats/wiring.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId, MANIFEST_FILE } from './names.ts';
 import { diskReader } from './read/disk.ts';
 import type { Artifact, Contract } from './read/identity.ts';
-import { type Reading, type Snapshot, takeSnapshot } from './read/snapshot.ts';
+import { type ModuleReading, type ModuleSnapshot, takeSnapshot } from './read/snapshot.ts';
 import { readSources } from './read/sources.ts';
 import { type Size, weigh } from './verify/limits.ts';
 import { measure } from './verify/size.ts';
@@ -28,11 +28,14 @@ export interface ModuleIds {
 
 export interface Unreadable {
   name: string;
-  reasons: Fault[];
+  reasons: ModuleReason[];
 }
 
 /** Reads one module at a time, so that only one module's bytes are held. */
-export async function* readModules(workspace: Workspace, names: string[] = []): AsyncGenerator<[WiredNode, Reading]> {
+export async function* readModules(
+  workspace: Workspace,
+  names: string[] = [],
+): AsyncGenerator<[WiredNode, ModuleReading]> {
   const { nodes } = parseWiring(wiringBytes(workspace));
   const read = await diskReader(workspace);
   for (const node of names.length > 0 ? names.map((name) => findNode(workspace, nodes, name)) : nodes) {
@@ -47,7 +50,7 @@ export function filesOf({ format: _, manifest, ...sets }: Contract, artifact: Ar
   );
 }
 
-export function idsOf(name: string, snapshot: Snapshot): ModuleIds {
+export function idsOf(name: string, snapshot: ModuleSnapshot): ModuleIds {
   const { ids, contract, artifact, folder, heldoutFolder, unbuilt, prose } = snapshot;
   return {
     name,
@@ -61,7 +64,7 @@ export function idsOf(name: string, snapshot: Snapshot): ModuleIds {
   };
 }
 
-export async function sizeOf(snapshot: Snapshot): Promise<Size> {
+export async function sizeOf(snapshot: ModuleSnapshot): Promise<Size> {
   const lines = await measure(snapshot, (digest) => snapshot.bytes.get(digest) ?? Buffer.alloc(0));
   return weigh(lines, { limits: snapshot.manifest.limits, interface: snapshot.interface });
 }

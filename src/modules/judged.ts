@@ -7,8 +7,8 @@ import { splitTarget, WIRING_FILE } from './names.ts';
 import { sound } from './read/current.ts';
 import { graft } from './read/graft.ts';
 import { Revision } from './read/revision.ts';
-import { type Snapshot, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
-import { Places } from './run/runtime.ts';
+import { type ModuleSnapshot, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
+import { Environments } from './run/runtime.ts';
 
 /** Answers calls with the judged tree's implementation of a module, under the base's contract. */
 export async function judgedModules({ base, tree, policy }: PipelineCheck, { project, sandbox }: JudgeContext) {
@@ -18,8 +18,8 @@ export async function judgedModules({ base, tree, policy }: PipelineCheck, { pro
     Revision.open(repository, base),
     Revision.open(repository, tree.git ?? base),
   ]);
-  const places = new Places(project, policy, sandbox);
-  const modules = new Map<string, Promise<Snapshot>>();
+  const places = new Environments(project, policy, sandbox);
+  const modules = new Map<string, Promise<ModuleSnapshot>>();
 
   const load = async (name: string) => {
     const module = await readJudged(name, before, after);
@@ -34,7 +34,7 @@ export async function judgedModules({ base, tree, policy }: PipelineCheck, { pro
   };
 }
 
-async function readJudged(name: string, before: Revision, after: Revision): Promise<Snapshot> {
+async function readJudged(name: string, before: Revision, after: Revision): Promise<ModuleSnapshot> {
   const [stock, offered] = await Promise.all([sourcesIn(before, name), sourcesIn(after, name)]);
   if (!offered) throw new AssayError('unknown-module', `The ${WIRING_FILE} at the root has no node "${name}".`);
   // A module that the change adds has no contract but its own.

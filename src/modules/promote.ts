@@ -9,10 +9,10 @@ import { MANIFEST_FILE } from './names.ts';
 import { claimantsOf } from './read/claims.ts';
 import { currentModule } from './read/current.ts';
 import { isHeldoutCases, placeOf } from './read/heldout.ts';
-import type { Snapshot } from './read/snapshot.ts';
+import type { ModuleSnapshot } from './read/snapshot.ts';
 import type { Workspace } from './workspace.ts';
 
-export interface Promotion {
+export interface ModulePromotion {
   from: string;
   to: string;
   /** True where its cases were added to a file that was there. */
@@ -20,7 +20,7 @@ export interface Promotion {
 }
 
 /** Moves a held-out file among the visible ones. `file` is named from the held-out folder, or from the current one. */
-export async function promote(workspace: Workspace, name: string, file: string): Promise<Promotion> {
+export async function promote(workspace: Workspace, name: string, file: string): Promise<ModulePromotion> {
   const { snapshot } = await currentModule(workspace, name);
   const heldoutRoot = join(workspace.root, snapshot.heldoutFolder);
   const known = Object.keys(snapshot.contract.heldout);
@@ -48,7 +48,11 @@ export async function promote(workspace: Workspace, name: string, file: string):
   return { from, to, merged };
 }
 
-function destinationOf({ contract, manifest, folder }: Snapshot, path: string, exists: (path: string) => boolean) {
+function destinationOf(
+  { contract, manifest, folder }: ModuleSnapshot,
+  path: string,
+  exists: (path: string) => boolean,
+) {
   const set = isHeldoutCases(contract, path) ? 'conformance' : 'tests';
   const target = set === 'tests' ? placeOf(contract, path) : path;
   const isClaimed = claimantsOf(manifest, target).join() === set;

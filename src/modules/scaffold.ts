@@ -9,12 +9,12 @@ import { noteWritten } from './ledger/written.ts';
 import { MODULE_NAME, MODULES_FOLDER, WIRING_FILE } from './names.ts';
 import { openWorkspace, type Workspace } from './workspace.ts';
 
-export type Language = 'js' | 'py';
+export type ScaffoldLanguage = 'js' | 'py';
 
 /** Writes a module that builds as it is, and adds its node to the wiring. With no workspace, it starts one. */
 export async function scaffold(
   name: string,
-  language: Language,
+  language: ScaffoldLanguage,
   from: string,
 ): Promise<{ root: string; files: string[] }> {
   if (!MODULE_NAME.test(name) || name.length > 100) {

@@ -2,7 +2,7 @@ import { type Fault, InvalidPipeline, isError } from './fault.ts';
 import { labelOf } from './levels.ts';
 import { inRunningOrder } from './plan/graph.ts';
 import { makePlan } from './plan/make.ts';
-import type { Access, Plan, PlanOptions, Step } from './plan/plan.ts';
+import type { NodeAccess, Plan, PlanOptions, Step } from './plan/plan.ts';
 
 export interface PlannedNode {
   node: string;
@@ -13,7 +13,7 @@ export interface PlannedNode {
   writes: string[];
   handler?: true;
   /** What its sandbox would hold. `hosts` are those that it names, and is absent where it has no network. */
-  grant: { files: Access['files']; hosts?: string[] };
+  grant: { files: NodeAccess['files']; hosts?: string[] };
   /** Why it would not start. */
   blocked?: string;
 }

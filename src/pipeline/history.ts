@@ -10,7 +10,7 @@ import type { Stored } from '../kernel/store.ts';
 import { VERSION } from '../kernel/version.ts';
 import type { RunLog, RunSummary } from './document.ts';
 import { OUTPUT_FILE } from './run/folder.ts';
-import type { Performance } from './run/perform.ts';
+import type { RunResult } from './run/perform.ts';
 
 interface PipelineRan extends Omit<RunSummary, 'time'> {
   type: 'pipeline.ran';
@@ -52,7 +52,7 @@ const RUNS: Projection<PipelineRan> = {
 };
 
 /** Signs a run and stores it. The log's line comes last, so it never names a document that is missing. */
-export function recordRun({ store, log }: Project, { json, log: document, source, sandbox }: Performance): Envelope {
+export function recordRun({ store, log }: Project, { json, log: document, source, sandbox }: RunResult): Envelope {
   const { execution_id, file, global_status: status, root_fingerprint, threshold, timestamp_end } = document.sys;
   const summary = { execution_id, file, status, root_fingerprint, telemetry: document.telemetry };
   const digests = { source: store.put(source), output: store.put(json) };

@@ -2,8 +2,8 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statfsSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { errorCode } from '../kernel/errors.ts';
+import { outermost } from './hidden-folders.ts';
 import type { Bind, Overlay } from './mounts.ts';
-import { outermost } from './seclusion.ts';
 import type { Launched } from './supervise.ts';
 
 const POLL_MS = 100;
@@ -16,16 +16,16 @@ const ENTRY_BYTES = 4096;
 /** File times come from a coarser clock than this process's. */
 const CLOCK_SLACK_MS = 20;
 
-export interface Written {
+export interface DiskUse {
   bytes: number;
   /** May not be the sandbox's doing, such as the bulk of an old file. It counts as far as the disk has really filled. */
   doubtful: number;
 }
 
 /** Finds the deleted files that a sandbox still holds. `likely`: the disk has filled by more than the limit. */
-export type DeletedFiles = (likely: boolean) => Written | Promise<Written>;
+export type DeletedFiles = (likely: boolean) => DiskUse | Promise<DiskUse>;
 
-export const NOTHING_WRITTEN: Written = { bytes: 0, doubtful: 0 };
+export const NOTHING_WRITTEN: DiskUse = { bytes: 0, doubtful: 0 };
 
 /** Make it just before the sandbox starts. Until free space falls by as much as the limit, it costs a statfs a poll. */
 export class DiskLimit {
@@ -91,7 +91,7 @@ export class DiskLimit {
   }
 
   /** Goes by the times of birth and change, which no program can set, and so needs no count before the start. */
-  async #countFiles(): Promise<Written> {
+  async #countFiles(): Promise<DiskUse> {
     const written = { ...NOTHING_WRITTEN };
     const [paths, linked] = [this.#places.map((place) => Buffer.from(place)), new Set<string>()];
     const add = ({ dev, ino, nlink, blocks, ctimeMs, birthtimeMs }: Stats) => {

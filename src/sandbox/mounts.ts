@@ -5,13 +5,13 @@ import { promisify } from 'node:util';
 import { AssayError, diskFull, messageOf } from '../kernel/errors.ts';
 import { isInside, removeFolder } from '../kernel/files.ts';
 import type { Mount } from './grant.ts';
-import type { Seclusion } from './seclusion.ts';
+import type { HiddenFolders } from './hidden-folders.ts';
 
 export type Bind = { access: 'read' | 'write'; source: string; target: string };
 export type Overlay = { access: 'overlay'; source: string; target: string; upper: string; work: string };
 
 export interface MountContext {
-  seclusion: Seclusion;
+  hiddenFolders: HiddenFolders;
   /** The sandbox's own scratch folder. */
   folder: string;
   /** Without it, a copy-on-write mount is a copy. */
@@ -25,7 +25,7 @@ const COPY_FLAGS = process.platform === 'darwin' ? ['-ac'] : ['-a', '--reflink=a
 export async function planMounts(mounts: Mount[], context: MountContext): Promise<(Bind | Overlay)[]> {
   const plan: (Bind | Overlay)[] = [];
   const covers = join(context.folder, 'covers');
-  for (const mount of unshadowed(mounts.flatMap((mount) => withCovers(mount, context.seclusion)))) {
+  for (const mount of unshadowed(mounts.flatMap((mount) => withCovers(mount, context.hiddenFolders)))) {
     const parent = plan.findLast(({ target }) => isInside(mount.target, target));
     const existing = parent && entryAt(parent, mount.target);
     if (mount.access === 'hidden') {
@@ -49,10 +49,10 @@ export function overlay(source: string, layer: string, target: string): Overlay 
   return { access: 'overlay', source, target, upper, work };
 }
 
-function withCovers(mount: Mount, seclusion: Seclusion): Mount[] {
+function withCovers(mount: Mount, hiddenFolders: HiddenFolders): Mount[] {
   if (mount.access === 'hidden') return [mount];
-  if (seclusion.followsUntrustedLink(mount.source)) throw blocked(mount.target);
-  const secluded = seclusion.within(mount.source);
+  if (hiddenFolders.followsUntrustedLink(mount.source)) throw blocked(mount.target);
+  const secluded = hiddenFolders.within(mount.source);
   return [mount, ...secluded.map((path): Mount => ({ access: 'hidden', target: join(mount.target, path) }))];
 }
 

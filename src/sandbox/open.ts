@@ -4,8 +4,8 @@ import type { Project } from '../kernel/project.ts';
 import { openBubblewrap } from './bubblewrap/bubblewrap.ts';
 import { ENGINES, type EngineName } from './container/engine.ts';
 import { DEFAULT_LIMITS } from './grant.ts';
+import { HiddenFolders } from './hidden-folders.ts';
 import { runToEnd, type Sandbox } from './sandbox.ts';
-import { Seclusion } from './seclusion.ts';
 import { findProgram } from './toolchains.ts';
 
 /** The sandbox that the policy asks for. Where none can start, this or `start` throws the fix: nothing falls back to the host. */
@@ -17,7 +17,7 @@ export async function openSandbox(project: Project, policy: Pick<Policy, 'sandbo
       hint: `Name one that has this project's tools in assay.toml, such as image = "node:24".`,
     });
   }
-  if (kind === 'bubblewrap' || !image) return openBubblewrap(new Seclusion(project));
+  if (kind === 'bubblewrap' || !image) return openBubblewrap(new HiddenFolders(project));
   const engines = installedEngines().map((engine) => () => openOn(engine, image, project));
   const found = await firstThatOpens([() => provenBubblewrap(project), ...engines]);
   if (!Array.isArray(found)) return found;
@@ -47,14 +47,14 @@ async function firstThatOpens(choices: (() => Promise<Sandbox>)[]): Promise<Sand
 }
 
 async function provenBubblewrap(project: Project): Promise<Sandbox> {
-  const sandbox = await openBubblewrap(new Seclusion(project));
+  const sandbox = await openBubblewrap(new HiddenFolders(project));
   await runToEnd(sandbox, ['true'], { mounts: [], cwd: '/', env: {}, limits: DEFAULT_LIMITS });
   return sandbox;
 }
 
 async function openOn(engine: EngineName, image: string, project: Project): Promise<Sandbox> {
   const { openContainer } = await import('./container/container.ts');
-  return openContainer(engine, image, new Seclusion(project));
+  return openContainer(engine, image, new HiddenFolders(project));
 }
 
 function installedEngines(): EngineName[] {

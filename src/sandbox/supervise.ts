@@ -5,7 +5,7 @@ import type { Ending, LimitName, Running } from './sandbox.ts';
 
 const POLL_MS = 100;
 
-export interface Usage {
+export interface ResourceUsage {
   memoryBytes: number;
   processes: number;
 }
@@ -19,7 +19,7 @@ export interface Launched {
   gone: Promise<Ending>;
   kill(): void;
   /** Polled, because rlimits bind one process at a time, and root not at all. */
-  usage(): Usage;
+  usage(): ResourceUsage;
 }
 
 /** Ends a sandbox that passes one of its limits or is told to stop, and remembers why. */

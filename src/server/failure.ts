@@ -4,7 +4,7 @@ import { describeFault, type Fault, InvalidPipeline, isError } from '../pipeline
 const MOST_FAULTS = 50;
 
 /** A failure, as every caller gets it. */
-export interface Failure {
+export interface ErrorReply {
   error: string;
   code: string;
   hint?: string;
@@ -22,12 +22,12 @@ const STATUSES = {
   503: /^(interrupted|no-sandbox)$/,
 } as const;
 
-export function statusOf({ code }: Failure): keyof typeof STATUSES | 500 {
+export function statusOf({ code }: ErrorReply): keyof typeof STATUSES | 500 {
   const [status = 500] = Object.entries(STATUSES).find(([, codes]) => codes.test(code)) ?? [];
   return Number(status) as keyof typeof STATUSES | 500;
 }
 
-export function failureOf(thrown: unknown): Failure {
+export function failureOf(thrown: unknown): ErrorReply {
   if (thrown instanceof InvalidPipeline) {
     const faults = thrown.faults.filter(isError).slice(0, MOST_FAULTS);
     return { error: faults.map(describeFault).join('\n'), code: thrown.code, faults };

@@ -10,7 +10,7 @@ import { findPipelineRun } from '../pipeline/history.ts';
 import { DEFAULT_THRESHOLD, LEVELS, type Level, levelOf } from '../pipeline/levels.ts';
 import type { PlanOptions } from '../pipeline/plan/plan.ts';
 import { Slots } from '../pipeline/run/slots.ts';
-import { type Failure, failureOf } from './failure.ts';
+import { type ErrorReply, failureOf } from './failure.ts';
 import { described } from './input.ts';
 
 const MOST_WAITING = 128;
@@ -42,7 +42,7 @@ export const inspectInput = z.strictObject({
   execution_id: described(z.string(), 'The sys.execution_id of an earlier run.'),
 });
 
-export type Validation = (CheckReport & { valid: true }) | (Failure & { valid: false });
+export type Validation = (CheckReport & { valid: true }) | (ErrorReply & { valid: false });
 
 export class Pipelines {
   readonly #project: Project;

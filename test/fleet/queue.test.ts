@@ -2,7 +2,7 @@ import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Backlog } from '../../src/fleet/tasks/backlog.ts';
-import { Patience } from '../../src/fleet/wave/patience.ts';
+import { Backoff } from '../../src/fleet/wave/backoff.ts';
 import { addFunction, Fleet, policy, WAIT } from '../support/fleet.ts';
 
 const LINES = { 'list.txt': '1\n2\n3\n4\n5\n6\n7\n8\n' };
@@ -171,11 +171,11 @@ test('a landing that was blocked leaves nothing to recover, and is tried less an
 
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => vi.useRealTimers());
-  const [patience, task] = [new Patience(true), backlog.get('t')];
+  const [backoff, task] = [new Backoff(true), backlog.get('t')];
   const allowedAfter = (seconds) => {
-    patience.putAside(task);
+    backoff.putAside(task);
     vi.setSystemTime(Date.now() + seconds * 1000);
-    return patience.allows(task);
+    return backoff.allows(task);
   };
   expect([16, 16, 61, 121, 241, 301].map(allowedAfter)).toEqual([true, false, true, true, true, true]);
 });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { checkBaseline } from '../../src/judge/baseline.ts';
-import { provisionsFor } from '../../src/judge/provisions.ts';
+import { laneSetupFor } from '../../src/judge/lane-setup.ts';
 import { PYTHON, Rig, writeFiles } from '../support/rig.ts';
 import { jsLib, NODE, NODE_FIX, NODE_TASK, openCourt, policy, summary } from './support.ts';
 
@@ -126,7 +126,7 @@ test("runs again for the candidate's inputs, and no run can alter what it made",
   expect(await verdictOn({ list: 'bad' })).toBe('refused setup-failed');
   expect(await verdictOn({ 'a/deps/extra.js': 'unseen by any check' })).toBe('refused setup-output');
 
-  const { mounts } = await provisionsFor(court.base, court.context);
+  const { mounts } = await laneSetupFor(court.base, court.context);
   const layers = join(court.rig.base, 'layers');
   mkdirSync(layers);
   expect(mounts(layers)).toMatchObject([{ access: 'copy-on-write', target: '/workspace/a/deps' }]);

@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from 'react';
-import type { Failure } from '../../src/server/failure.ts';
+import type { ErrorReply } from '../../src/server/failure.ts';
 import { remembered } from '../ui/theme.tsx';
 
 const TOKEN_KEY = 'assay.token';
 const RETRY_MS = 2000;
 
-export type Answer<T> = { data: T; failure?: never } | { data?: never; failure: Failure };
+export type Answer<T> = { data: T; failure?: never } | { data?: never; failure: ErrorReply };
 
 let token = remembered.get(TOKEN_KEY) ?? '';
 

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import type { ProjectEntry, ProjectList } from '../../src/server/dashboard/projects.ts';
-import type { Failure } from '../../src/server/failure.ts';
+import type { ErrorReply } from '../../src/server/failure.ts';
 import { Boundary, Empty, Problem } from '../ui/parts.tsx';
 import { ask, dropToken, hasToken } from './api.ts';
 import { AtlasPage } from './atlas/atlas.tsx';
@@ -85,8 +85,8 @@ function ProjectPage({ entry, route, refresh }: { entry?: ProjectEntry; route: R
 }
 
 /** One small request a second says what has changed. Unlike a stream, it holds no connection that other tabs need. */
-function useProjectList(): { list?: ProjectList; failure?: Failure; refresh(): void } {
-  const [state, setState] = useState<{ list?: ProjectList; failure?: Failure }>({});
+function useProjectList(): { list?: ProjectList; failure?: ErrorReply; refresh(): void } {
+  const [state, setState] = useState<{ list?: ProjectList; failure?: ErrorReply }>({});
   const refresh = useRef(() => {});
   useEffect(() => {
     let [timer, latest, seen] = [0, 0, ''];

@@ -1,6 +1,6 @@
 import { createContext, type ReactNode, useContext, useState } from 'react';
-import type { Pulse } from '../../src/server/dashboard/projects.ts';
-import type { Failure } from '../../src/server/failure.ts';
+import type { ProjectSummary } from '../../src/server/dashboard/projects.ts';
+import type { ErrorReply } from '../../src/server/failure.ts';
 import { Problem } from '../ui/parts.tsx';
 import { type Answer, ask, useAnswer } from './api.ts';
 
@@ -8,7 +8,7 @@ export interface Current {
   id: string;
   name: string;
   root: string;
-  pulse: Pulse;
+  pulse: ProjectSummary;
   /** Asks for the pulse now. */
   refresh(): void;
 }
@@ -39,7 +39,7 @@ export function Live<T>({ path, version, children }: LiveProps<T>) {
 
 export interface Action {
   busy: boolean;
-  failure: Failure | undefined;
+  failure: ErrorReply | undefined;
   run<T>(path: string, body: object): Promise<Answer<T>>;
 }
 

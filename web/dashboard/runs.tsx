@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from 'react';
 import type { RunSummary } from '../../src/pipeline/document.ts';
-import type { Failure } from '../../src/server/failure.ts';
+import type { ErrorReply } from '../../src/server/failure.ts';
 import { Lens } from '../lens/lens.tsx';
 import { readRun } from '../lens/run.ts';
 import { joined, words } from '../ui/format.ts';
@@ -24,7 +24,7 @@ export function RunsPage({ id }: { id: string | undefined }) {
 
 function Runs({ runs, wanted }: { runs: RunSummary[]; wanted: string | undefined }) {
   const project = useProject();
-  const [failure, setFailure] = useState<Failure>();
+  const [failure, setFailure] = useState<ErrorReply>();
   // A newer run joins the list, and does not take the place of the one that is being read.
   const [first, setFirst] = useState<string>();
   const id = wanted ?? first ?? runs[0]?.execution_id;

@@ -8,7 +8,7 @@ import {
   describeReply,
   estimateTokens,
   failureInStream,
-  type Refusal,
+  type ProviderRefusal,
   type Reply,
   readAnswer,
   refusalIn,
@@ -16,7 +16,7 @@ import {
 
 const BODY_BYTES = 32 * 2 ** 20;
 /** How many calls in a row may fail. A lane with work in it is worth waiting for; a new one is not. */
-const PATIENCE = { fresh: 3, working: 8 };
+const MOST_FAILURES = { fresh: 3, working: 8 };
 const LONGEST_WAIT_MS = 60_000;
 
 export interface GatewayListener {
@@ -109,14 +109,14 @@ export class Gateway implements Provider {
   }
 
   #mayPass(ending: AgentEnding, { status }: Reply): boolean {
-    if (this.#failures.length >= (this.#answered ? PATIENCE.working : PATIENCE.fresh)) return false;
+    if (this.#failures.length >= (this.#answered ? MOST_FAILURES.working : MOST_FAILURES.fresh)) return false;
     // A 403 may concern only a side model, which the agent can do without.
     if (ending.kind !== 'unavailable' || status === 403) return true;
     const wait = ending.until ? Date.parse(ending.until) - Date.now() : 0;
     return ending.cause === 'rate-limit' && this.#answered && wait <= LONGEST_WAIT_MS;
   }
 
-  #word({ cause }: Refusal, host: string, said: string): string {
+  #word({ cause }: ProviderRefusal, host: string, said: string): string {
     const { credential, api } = this.#account;
     if (cause === 'rate-limit') return `${host} is limiting the rate of requests (${said}).`;
     if (cause === 'usage-limit') return `The account at ${host} has reached its usage limit (${said}).`;

@@ -8,7 +8,7 @@ export interface Reply {
   body?: string;
 }
 
-export type Refusal = Pick<Extract<AgentEnding, { kind: 'unavailable' }>, 'cause' | 'until'>;
+export type ProviderRefusal = Pick<Extract<AgentEnding, { kind: 'unavailable' }>, 'cause' | 'until'>;
 
 const MESSAGE_LENGTH = 300;
 const BYTES_PER_TOKEN = 4;
@@ -68,7 +68,7 @@ export function failureInStream(body: string): Reply | undefined {
 }
 
 /** Undefined where the failure is not about the user's account. */
-export function refusalIn({ status, headers, body = '' }: Reply, now = Date.now()): Refusal | undefined {
+export function refusalIn({ status, headers, body = '' }: Reply, now = Date.now()): ProviderRefusal | undefined {
   const content = parseJson(body);
   const details = listAt(content, 'error.details');
   const codes = [

@@ -1,4 +1,4 @@
-import { type Status, statusOf } from '../../fleet/status.ts';
+import { type ProjectStatus, statusOf } from '../../fleet/status.ts';
 import type { TaskSummary } from '../../fleet/tasks/summary.ts';
 import { reviveWatchdog } from '../../fleet/watchdog/heartbeat.ts';
 import { openFleet } from '../tasks/open.ts';
@@ -14,7 +14,17 @@ export async function status(options: Reporting): Promise<void> {
   report(options, found, () => render(found));
 }
 
-function render({ counts, needsPerson, running, landed, notices, spentToday, halt, pauses, watchdog }: Status): string {
+function render({
+  counts,
+  needsPerson,
+  running,
+  landed,
+  notices,
+  spentToday,
+  halt,
+  pauses,
+  watchdog,
+}: ProjectStatus): string {
   const group = (title: string, tasks: TaskSummary[]) =>
     tasks.length > 0 && `${style.bold(title)}\n${indent(taskTable(tasks))}`;
   const totals = Object.entries(counts).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));

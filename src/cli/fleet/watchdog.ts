@@ -32,9 +32,9 @@ export async function watchdog(options: WatchdogOptions): Promise<void> {
       process.exitCode = 1;
     return;
   }
-  const patience = timeLimit(TAKEOVER_SECONDS);
-  await withLock(watchdogLockPath(), () => keepWatch(options), patience).catch((error) => {
-    throw error.cause === patience.reason
+  const deadline = timeLimit(TAKEOVER_SECONDS);
+  await withLock(watchdogLockPath(), () => keepWatch(options), deadline).catch((error) => {
+    throw error.cause === deadline.reason
       ? new AssayError('watchdog-running', 'A watchdog is already running.', { exitCode: 1 })
       : error;
   });

@@ -1,6 +1,6 @@
 import { judgeExtensions } from '../../compose.ts';
 import { examine } from '../../fleet/doctor/doctor.ts';
-import type { Finding } from '../../fleet/doctor/finding.ts';
+import type { DoctorFinding } from '../../fleet/doctor/finding.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
 import { plural } from '../ui/format.ts';
@@ -29,7 +29,7 @@ export async function doctor(options: Reporting): Promise<void> {
   });
 }
 
-function renderFinding({ subject, status, message, hint, at, reasons }: Finding): string {
+function renderFinding({ subject, status, message, hint, at, reasons }: DoctorFinding): string {
   const body = [
     at ? renderDiagnostic({ message, at }) : printable(message),
     ...(reasons ? [renderReasons(reasons)] : []),

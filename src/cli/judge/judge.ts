@@ -2,7 +2,7 @@ import { judgeExtensions } from '../../compose.ts';
 import { acceptedOn } from '../../fleet/accepted.ts';
 import { recordFindings } from '../../fleet/incidents/record.ts';
 import { falseAlarms } from '../../fleet/tasks/false-alarms.ts';
-import { findPair, judgeCommit, LEFT_OUT, type Pair, uncommittedBeside } from '../../judge/commit.ts';
+import { type CommitRange, findRange, judgeCommit, LEFT_OUT, uncommittedBeside } from '../../judge/commit.ts';
 import { listed } from '../../judge/steps/reasons.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { policyAt } from '../../kernel/policy/policy.ts';
@@ -25,7 +25,7 @@ const OUTCOMES = {
 export async function run(revision: string | undefined, options: Reporting & { base?: string }): Promise<void> {
   const project = await Project.open();
   const repository = requireRepository(project);
-  const pair = await findPair(repository, revision, options.base);
+  const pair = await findRange(repository, revision, options.base);
   const sandbox = await openSandbox(project, await policyAt(repository, pair.base));
   const onStep = (step: string) => process.stderr.isTTY && printAside(errorStyle.dim(`${step}…`));
   const context = { project, sandbox, extensions: judgeExtensions, signal: interruptSignal(), onStep };
@@ -39,7 +39,7 @@ export async function run(revision: string | undefined, options: Reporting & { b
   process.exitCode = OUTCOMES[outcome].exitCode;
 }
 
-function render({ commit, base }: Pair, { outcome, reasons, evidence }: Verdict, uncommitted: string[]): string {
+function render({ commit, base }: CommitRange, { outcome, reasons, evidence }: Verdict, uncommitted: string[]): string {
   const ranToTheEnd = outcome === 'admitted' || outcome === 'needs-approval';
   const rows = [
     ...evidence.checks.map((check) => ['check', describeCheck(check)]),

@@ -2,14 +2,14 @@ import { type Checkout, checkout as writeOut } from '../../modules/ledger/checko
 import { pin as pinArtifact, unpin as unpinArtifact } from '../../modules/ledger/pin.ts';
 import { shortId } from '../../modules/names.ts';
 import { promote as promoteFile } from '../../modules/promote.ts';
-import { type Language, scaffold } from '../../modules/scaffold.ts';
+import { type ScaffoldLanguage, scaffold } from '../../modules/scaffold.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { indent, printable } from '../ui/style.ts';
 import { renderFaults } from './words.ts';
 
-export async function makeNew(name: string, options: Reporting & { language: Language }): Promise<void> {
+export async function makeNew(name: string, options: Reporting & { language: ScaffoldLanguage }): Promise<void> {
   const made = await scaffold(name, options.language, process.cwd());
   report(options, { name, ...made }, () =>
     printable(

@@ -1,4 +1,4 @@
-import type { Fault } from '../../modules/fault.ts';
+import type { ModuleReason } from '../../modules/fault.ts';
 import type { Runtime } from '../../modules/run/runtime.ts';
 import type { Size } from '../../modules/verify/limits.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
@@ -18,7 +18,7 @@ export function coloured(state: string): string {
 }
 
 /** A fault in a file is laid out as a compiler would, and any other as a reason. */
-export function renderFaults(faults: readonly Fault[]): string {
+export function renderFaults(faults: readonly ModuleReason[]): string {
   return faults.map((fault) => (fault.at || fault.hint ? renderDiagnostic(fault) : renderReasons([fault]))).join('\n');
 }
 

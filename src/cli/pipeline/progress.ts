@@ -5,7 +5,7 @@ const CLEAR_LINE = '\r\x1b[K';
 const REDRAW_MS = 50;
 
 /** A line on standard error for each node that ends. A terminal also has one below them for those that are running. */
-export class Progress {
+export class NodeProgress {
   readonly #live = Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
   readonly #running = new Set<string>();
   #lines = '';

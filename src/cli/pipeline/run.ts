@@ -8,7 +8,7 @@ import { renderDiagnostic } from '../ui/failure.ts';
 import { print, printAside } from '../ui/output.ts';
 import { printable } from '../ui/style.ts';
 import { type PlanFlags, planOptions, readSource, refuseToOverwrite, reportingFaults } from './input.ts';
-import { Progress } from './progress.ts';
+import { NodeProgress } from './progress.ts';
 import { renderNotes, renderResults } from './results.ts';
 
 export interface RunFlags extends PlanFlags {
@@ -30,7 +30,7 @@ export async function runSource(source: string, file: string, flags: RunFlags): 
   refuseToOverwrite(file, output);
   const destination = flags.output === undefined ? impliedDestination(output) : namedDestination(output);
   const receipt = ['file', 'fifo'].includes(destination.kind) ? impliedDestination(output + RECEIPT_SUFFIX) : undefined;
-  const progress = new Progress();
+  const progress = new NodeProgress();
   const result = await runPipelineIn(await Project.open(), source, {
     ...planOptions(file, flags),
     folder: process.cwd(),

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Usage } from '../../agents/agent.ts';
 import { describeReturn } from '../../fleet/tasks/task.ts';
-import type { Progress } from '../../fleet/wave/progress.ts';
+import type { WaveProgress } from '../../fleet/wave/progress.ts';
 import { duration, short } from '../ui/format.ts';
 import { oneLine, errorStyle as style } from '../ui/style.ts';
 import { coloured, cost, describePause, describePull } from './words.ts';
@@ -27,7 +27,7 @@ export class LiveView {
       this.#timer = setInterval(() => this.#redraw(), REDRAW_MS).unref();
   }
 
-  show(progress: Progress): void {
+  show(progress: WaveProgress): void {
     if (progress.kind === 'notice') this.#redraw(oneLine(progress.text, 500));
     else if (progress.kind === 'logged') this.#logged(progress.event);
     else if (progress.kind === 'step') this.#step(progress.task, progress.step);
@@ -51,7 +51,7 @@ export class LiveView {
       this.#redraw(`${task}   ${step}`);
   }
 
-  #logged(event: Extract<Progress, { kind: 'logged' }>['event']): void {
+  #logged(event: Extract<WaveProgress, { kind: 'logged' }>['event']): void {
     if (event.type === 'agent.paused') this.#redraw(style.yellow(describePause(event)));
     if (!('task' in event)) return;
     if (event.type === 'task.started')
@@ -90,7 +90,7 @@ export class LiveView {
 }
 
 /** Words for an event after which nothing is at work on the task. */
-function describeEnd(event: Extract<Progress, { kind: 'logged' }>['event']): string | undefined {
+function describeEnd(event: Extract<WaveProgress, { kind: 'logged' }>['event']): string | undefined {
   const state = (name: string, detail: string) => `${coloured(name, style)}${detail && `: ${oneLine(detail, 300)}`}`;
   switch (event.type) {
     case 'task.judged':

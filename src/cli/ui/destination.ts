@@ -15,7 +15,7 @@ import { writeAtomically } from '../../kernel/files.ts';
 const DESCRIPTOR = /^\/(dev\/(fd\/|std(out|err)$)|proc\/)/;
 
 /** Where a command's output goes. It is settled before any untrusted code runs, since that could leave a link there. */
-export interface Destination {
+export interface OutputTarget {
   /** A `file` or a `fifo` has a folder of the user's around it, and a `stream` has none. */
   kind: 'file' | 'fifo' | 'stream' | 'stdout';
   /** It is a file that is there already. */
@@ -24,7 +24,7 @@ export interface Destination {
 }
 
 /** A path that the user named. A link, a FIFO or a device is written through, and `-` is standard output. */
-export function namedDestination(path: string): Destination {
+export function namedDestination(path: string): OutputTarget {
   const stat = path === '-' ? undefined : statSync(path || '.', { throwIfNoEntry: false });
   if (stat?.isDirectory() || path.endsWith('/')) {
     throw new AssayError('usage', `${path || '.'} is a folder.`, { hint: 'Name a file with -o.' });
@@ -49,7 +49,7 @@ export function namedDestination(path: string): Destination {
 }
 
 /** A path that Assay chose. A link there may have come with a clone, so it may lead only to a plain name beside or below it. */
-export function impliedDestination(path: string): Destination {
+export function impliedDestination(path: string): OutputTarget {
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   if (isLink && /(^|\/)\./.test(relative(endOfLinks(dirname(path)), endOfLinks(path)))) {
     throw new AssayError(
@@ -63,7 +63,7 @@ export function impliedDestination(path: string): Destination {
   return namedDestination(path);
 }
 
-function streamTo(kind: Destination['kind'], write: Destination['write']): Destination {
+function streamTo(kind: OutputTarget['kind'], write: OutputTarget['write']): OutputTarget {
   return { kind, exists: false, write };
 }
 

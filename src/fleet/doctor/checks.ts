@@ -13,10 +13,13 @@ import { POLICY_FILE, type Policy } from '../../kernel/policy/policy.ts';
 import { KEYRING_FOLDER } from '../../kernel/receipts/keyring.ts';
 import { findTarget } from '../../kernel/target.ts';
 import { acceptedFailures } from '../accepted.ts';
-import { failed, ok, type Remark, type Result, warning } from './finding.ts';
+import { type DoctorNote, type DoctorResult, failed, ok, warning } from './finding.ts';
 
 /** The target as it would be with the checkout's assay.toml, so that a policy can be tried before it is committed. */
-export async function examinePolicy(repository: Repository | undefined, policy: Policy): Promise<Result<CommitId>> {
+export async function examinePolicy(
+  repository: Repository | undefined,
+  policy: Policy,
+): Promise<DoctorResult<CommitId>> {
   if (!repository) return warning('This folder is not in a git repository.', 'Tasks need one.');
   const working = readIfPresent(join(repository.root, POLICY_FILE));
   if (!working) return failed(`This checkout has no ${POLICY_FILE}.`, 'Run `assay init`.');
@@ -59,7 +62,7 @@ async function withFiles(repository: Repository, parent: CommitId, paths: string
   return repository.commitTree(tree, [parent], `Try ${POLICY_FILE}`);
 }
 
-export async function examineBaseline(base: CommitId, context: JudgeContext): Promise<Remark> {
+export async function examineBaseline(base: CommitId, context: JudgeContext): Promise<DoctorNote> {
   const { reasons, failing, unknown, checks, hasTests } = await checkBaseline(base, context);
   if (reasons.length > 0) return { ...failed('No work could be judged against the target as it is.'), reasons };
   const summary = checks
@@ -81,7 +84,7 @@ export async function examineBaseline(base: CommitId, context: JudgeContext): Pr
   return advice ? warning(summary, advice) : ok(summary);
 }
 
-export async function examineCanary(base: CommitId, context: JudgeContext): Promise<Remark> {
+export async function examineCanary(base: CommitId, context: JudgeContext): Promise<DoctorNote> {
   const canary = await runCanary(base, context);
   if (canary.status === 'unavailable') return warning('There is no source file to break.');
   const { file } = canary;

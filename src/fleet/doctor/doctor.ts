@@ -4,20 +4,20 @@ import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
 import { type TrustedPolicy, trusted } from '../../kernel/trust/trusted.ts';
 import { examineBaseline, examineCanary, examinePolicy } from './checks.ts';
-import type { Finding, Result, Subject } from './finding.ts';
+import type { DoctorFinding, DoctorResult, DoctorTopic } from './finding.ts';
 import { examineAgent, examineGit, examineKey, examineSandbox } from './machine.ts';
 
-export interface Examination extends Pick<JudgeContext, 'extensions' | 'signal' | 'onStep'> {
-  onFinding?(finding: Finding): void;
+export interface DoctorOptions extends Pick<JudgeContext, 'extensions' | 'signal' | 'onStep'> {
+  onFinding?(finding: DoctorFinding): void;
 }
 
-type Look<T> = () => Result<T> | Promise<Result<T>>;
+type Look<T> = () => DoctorResult<T> | Promise<DoctorResult<T>>;
 
 /** Tries all that a task needs, and pays no agent. It goes on after a failure, with what does not depend on it. */
-export async function examine(folder: string, { onFinding, ...options }: Examination = {}): Promise<Finding[]> {
-  const findings: Finding[] = [];
+export async function examine(folder: string, { onFinding, ...options }: DoctorOptions = {}): Promise<DoctorFinding[]> {
+  const findings: DoctorFinding[] = [];
   const { signal } = options;
-  const step = async <T>(subject: Subject, look: Look<T>) => {
+  const step = async <T>(subject: DoctorTopic, look: Look<T>) => {
     const { value, ...remark } = await resultOf(look, signal);
     findings.push({ subject, ...remark });
     onFinding?.({ subject, ...remark });
@@ -50,7 +50,7 @@ function validPolicy(project: Project): TrustedPolicy | undefined {
   }
 }
 
-async function resultOf<T>(look: Look<T>, signal?: AbortSignal): Promise<Result<T>> {
+async function resultOf<T>(look: Look<T>, signal?: AbortSignal): Promise<DoctorResult<T>> {
   try {
     return await look();
   } catch (thrown) {

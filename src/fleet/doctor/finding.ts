@@ -1,9 +1,9 @@
 import type { SourceLocation } from '../../kernel/errors.ts';
 import type { Reason } from '../../kernel/reason.ts';
 
-export type Subject = 'git' | 'policy' | 'key' | 'sandbox' | 'agent' | 'baseline' | 'canary';
+export type DoctorTopic = 'git' | 'policy' | 'key' | 'sandbox' | 'agent' | 'baseline' | 'canary';
 
-export interface Remark {
+export interface DoctorNote {
   /** After a `warning` tasks can still be worked. */
   status: 'ok' | 'warning' | 'failed';
   message: string;
@@ -14,12 +14,12 @@ export interface Remark {
 }
 
 /** With what later steps need, where it was found. */
-export type Result<T> = Remark & { value?: T };
+export type DoctorResult<T> = DoctorNote & { value?: T };
 
-export interface Finding extends Remark {
-  subject: Subject;
+export interface DoctorFinding extends DoctorNote {
+  subject: DoctorTopic;
 }
 
-export const ok = (message: string): Remark => ({ status: 'ok', message });
-export const warning = (message: string, hint?: string): Remark => ({ status: 'warning', message, hint });
-export const failed = (message: string, hint?: string): Remark => ({ status: 'failed', message, hint });
+export const ok = (message: string): DoctorNote => ({ status: 'ok', message });
+export const warning = (message: string, hint?: string): DoctorNote => ({ status: 'warning', message, hint });
+export const failed = (message: string, hint?: string): DoctorNote => ({ status: 'failed', message, hint });

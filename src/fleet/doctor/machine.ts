@@ -11,18 +11,18 @@ import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import { describeEnding, runToEnd, type Sandbox, succeeded } from '../../sandbox/sandbox.ts';
-import { failed, ok, type Remark, type Result, warning } from './finding.ts';
+import { type DoctorNote, type DoctorResult, failed, ok, warning } from './finding.ts';
 
 const OLDEST_GIT = '2.32';
 const BARE_GRANT = { mounts: [], cwd: '/tmp', env: {}, limits: { ...DEFAULT_LIMITS, seconds: 120 } };
 
-export async function examineGit(): Promise<Remark> {
+export async function examineGit(): Promise<DoctorNote> {
   const version = /\d+(\.\d+)+/.exec((await runGit('/', ['--version'])).text)?.[0] ?? '';
   const isRecent = version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0;
   return isRecent ? ok(version) : failed(`git ${version} is too old.`, `Install git ${OLDEST_GIT} or newer.`);
 }
 
-export function examineKey({ root, repository }: Project): Remark {
+export function examineKey({ root, repository }: Project): DoctorNote {
   const key = findSigningKey();
   if (!key) return warning('You have no signing key yet.', 'Run `assay init`.');
   if (!repository || keyringIn(join(root, KEYRING_FOLDER)).keys.has(key.id)) return ok(key.id);
@@ -33,7 +33,7 @@ export async function examineSandbox(
   project: Project,
   policy: Policy | undefined,
   signal?: AbortSignal,
-): Promise<Result<Sandbox>> {
+): Promise<DoctorResult<Sandbox>> {
   const sandbox = await openSandbox(project, policy ?? { sandbox: 'auto' });
   // With a network, as a lane has, so that the proxy's part is tried too.
   const { ending, stderr } = await runToEnd(sandbox, ['true'], { ...BARE_GRANT, network: {} }, { signal });
@@ -43,7 +43,11 @@ export async function examineSandbox(
     : failed(`A trial command ${describeEnding(ending)}.`, stderr.trim());
 }
 
-export async function examineAgent(policy: TrustedPolicy, sandbox?: Sandbox, signal?: AbortSignal): Promise<Remark> {
+export async function examineAgent(
+  policy: TrustedPolicy,
+  sandbox?: Sandbox,
+  signal?: AbortSignal,
+): Promise<DoctorNote> {
   const { name, login, versionCommand } = openAgent(policy);
   const using = login ? `, with ${login} (not tried, since that would call the provider)` : '';
   if (!sandbox || !versionCommand) return ok(name + using);

@@ -12,21 +12,21 @@ const PUBLIC_API = 'https://api.github.com';
 const PUBLIC_HOST = /^((www|ssh)\.)?github\.com$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-export interface Place {
+export interface RepositoryAddress {
   api: string;
   owner: string;
   repo: string;
 }
 
-export type Access = Place & { token: string };
+export type GitHubAccess = RepositoryAddress & { token: string };
 
-export async function accessTo(repository: Repository, remote: string): Promise<Access> {
+export async function accessTo(repository: Repository, remote: string): Promise<GitHubAccess> {
   const place = placeOf(remote, await remoteUrl(repository, remote), process.env.GITHUB_API_URL);
   return { ...place, token: await tokenFor(place.api) };
 }
 
 /** A remote elsewhere than on github.com gets no token until the user names its API. */
-export function placeOf(remote: string, url: string, namedApi: string | undefined): Place {
+export function placeOf(remote: string, url: string, namedApi: string | undefined): RepositoryAddress {
   // Git also takes `user@host:path`.
   const host = URL.parse(url)?.hostname || /^(?:[^@/]*@)?([^:/]+):/.exec(url)?.[1] || '';
   const [, owner, repo] = /[:/]([\w.-]+)\/([\w.-]+?)(?:\.git)?\/*$/.exec(url) ?? [];

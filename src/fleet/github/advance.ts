@@ -5,19 +5,19 @@ import { POLICY_FILE } from '../../kernel/policy/policy.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import { recordIncident } from '../incidents/record.ts';
 import type { Admission } from '../queue/admission.ts';
-import type { Ground } from '../queue/queue.ts';
+import type { TargetState } from '../queue/queue.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Pull } from '../tasks/task.ts';
-import { type Standing, standingOf } from './checks.ts';
-import type { PullRequest } from './hub.ts';
+import { type CheckState, standingOf } from './checks.ts';
+import { note, type PullContext } from './context.ts';
+import type { PullRequest } from './github.ts';
 import { confirmMerge, isMergeable } from './merge.ts';
-import { note, type Pass } from './pass.ts';
 import { announce, freshSlot, publish, WAITS_FOR_GITHUB } from './publish.ts';
 
 const WORKFLOW_GRACE_MS = 60_000;
 
 /** A pull request that may join a batch. */
-export interface Green {
+export interface ReadyPull {
   admission: Admission;
   request: PullRequest;
   /** The commit that its head is on, and the paths in which the two differ. */
@@ -25,7 +25,7 @@ export interface Green {
   paths: string[];
 }
 
-interface Ours {
+interface OwnPull {
   pull: Pull;
   push: Pull['pushes'][number];
   request: PullRequest;
@@ -33,34 +33,34 @@ interface Ours {
 
 /** `heads` has the remote's branches, by ref. Git knows them sooner than GitHub's API does. */
 export async function advance(
-  pass: Pass,
-  ground: Ground,
+  pass: PullContext,
+  onto: TargetState,
   admission: Admission,
   heads: Map<string, string>,
-): Promise<Green | undefined> {
+): Promise<ReadyPull | undefined> {
   const { pull } = admission.task;
-  if (!pull) return void (await publish(pass, ground, admission, freshSlot(admission)));
+  if (!pull) return void (await publish(pass, onto, admission, freshSlot(admission)));
   const { branch } = pull;
-  const number = pull.number ?? (await pass.hub.findPull(branch))?.number;
-  const request = number === undefined ? undefined : await pass.hub.pull(number, ground.context.signal);
+  const number = pull.number ?? (await pass.github.findPull(branch))?.number;
+  const request = number === undefined ? undefined : await pass.github.pull(number, onto.context.signal);
   const head = heads.get(`refs/heads/${branch}`) as CommitId | undefined;
   const pushOf = (commit?: CommitId) => pull.pushes.findLast((push) => push.head === commit);
   const push = pushOf(head);
   const theirs = [request?.mergedAs ? undefined : head, request?.head].find((commit) => commit && !pushOf(commit));
 
-  if (theirs || (request && (request.state !== 'open' || request.base !== ground.branch)))
-    await conclude(pass, ground, admission, pull, request, theirs);
-  else if (push?.attempt !== admission.attempt.number) await publish(pass, ground, admission, { branch, head });
-  else if (!request || pull.head !== head) await announce(pass, ground, admission, branch, push);
+  if (theirs || (request && (request.state !== 'open' || request.base !== onto.branch)))
+    await conclude(pass, onto, admission, pull, request, theirs);
+  else if (push?.attempt !== admission.attempt.number) await publish(pass, onto, admission, { branch, head });
+  else if (!request || pull.head !== head) await announce(pass, onto, admission, branch, push);
   else if (request.head !== head) note(pass, admission, 'checking', WAITS_FOR_GITHUB);
-  else return weigh(pass, ground, admission, { pull, push, request });
+  else return weigh(pass, onto, admission, { pull, push, request });
   return undefined;
 }
 
 /** It was merged, or a person has stepped in. Assay writes to it no more. */
 async function conclude(
-  pass: Pass,
-  ground: Ground,
+  pass: PullContext,
+  onto: TargetState,
   admission: Admission,
   pull: Pull,
   request: PullRequest | undefined,
@@ -71,13 +71,13 @@ async function conclude(
   const isOlderWork = !theirs && pull.pushes.findLast(({ head }) => head === request?.head)?.attempt !== attempt.number;
   // A retry is a person's word that they want another.
   if (lastPushed <= task.retriedAfter || (request?.state === 'merged' && isOlderWork))
-    return publish(pass, ground, admission, freshSlot(admission));
+    return publish(pass, onto, admission, freshSlot(admission));
 
   const seen = { number: request?.number, url: request?.url, head: theirs ?? request?.head };
   const again = `\`assay task retry ${task.id}\` makes the change again, in a new pull request.`;
-  if (request?.mergedAs && request.base === ground.branch) {
+  if (request?.mergedAs && request.base === onto.branch) {
     note(pass, admission, 'merging', 'It was merged on GitHub.', seen);
-    await confirmMerge(pass, ground, admission, request.mergedAs, !theirs);
+    await confirmMerge(pass, onto, admission, request.mergedAs, !theirs);
   } else if (request && request.state !== 'open') {
     const why = `A person ${request.mergedAs ? 'merged it into another branch' : 'closed it'}, so Assay leaves it alone. ${again}`;
     pass.project.log.transaction(() => {
@@ -91,21 +91,26 @@ async function conclude(
 }
 
 /** It is open, and holds this attempt's change with its receipt. */
-async function weigh(pass: Pass, ground: Ground, admission: Admission, ours: Ours): Promise<Green | undefined> {
+async function weigh(
+  pass: PullContext,
+  onto: TargetState,
+  admission: Admission,
+  ours: OwnPull,
+): Promise<ReadyPull | undefined> {
   const { pull, push, request } = ours;
   const { mergeability } = request;
   const paths = await pathsChanged(pass, push.base, push.head);
-  if (!paths || (await needsUpdate(pass, ground, ours, paths)))
-    return void (await publish(pass, ground, admission, { branch: pull.branch, head: push.head }));
+  if (!paths || (await needsUpdate(pass, onto, ours, paths)))
+    return void (await publish(pass, onto, admission, { branch: pull.branch, head: push.head }));
 
-  const standing = await hostedStanding(pass, ground, push);
+  const standing = await hostedStanding(pass, onto, push);
   if (standing.state === 'failed') noteDrift(pass, admission, push.head, standing.names);
   else if (standing.state === 'pending')
     note(pass, admission, 'checking', `It waits for hosted checks: ${standing.names.join(', ')}.`);
-  else if (ground.policy.land.merge === 'never') note(pass, admission, 'held', 'It waits for a person to merge it.');
+  else if (onto.policy.land.merge === 'never') note(pass, admission, 'held', 'It waits for a person to merge it.');
   else if (mergeability === 'draft') note(pass, admission, 'held', 'A person made it a draft.');
   else if (mergeability === 'blocked')
-    note(pass, admission, 'held', `GitHub's rules for ${ground.branch} hold it. Most often it needs a review.`);
+    note(pass, admission, 'held', `GitHub's rules for ${onto.branch} hold it. Most often it needs a review.`);
   else if (!isMergeable(request)) note(pass, admission, 'checking', WAITS_FOR_GITHUB);
   else {
     note(pass, admission, 'queued', 'It is green, and waits its turn to merge.');
@@ -119,9 +124,9 @@ async function weigh(pass: Pass, ground: Ground, admission: Admission, ours: Our
  * hosted checks would never finish. The queue judges it on the present tip before it merges, in either case.
  */
 async function needsUpdate(
-  pass: Pass,
-  { tip }: Ground,
-  { pull, push, request }: Ours,
+  pass: PullContext,
+  { tip }: TargetState,
+  { pull, push, request }: OwnPull,
   paths: string[],
 ): Promise<boolean> {
   if (push.base === tip) return false;
@@ -132,8 +137,8 @@ async function needsUpdate(
 
 /** Where both sides changed a file, GitHub's merge may not be the tree that Assay judges. A new policy needs a new receipt. */
 export async function mergesPlainly(
-  pass: Pass,
-  { base, paths }: Pick<Green, 'base' | 'paths'>,
+  pass: PullContext,
+  { base, paths }: Pick<ReadyPull, 'base' | 'paths'>,
   tip: CommitId,
 ): Promise<boolean> {
   if (base === tip) return true;
@@ -144,21 +149,25 @@ export async function mergesPlainly(
 }
 
 /** Undefined where git has since collected the commit. */
-async function pathsChanged({ project }: Pass, from: CommitId, to: CommitId): Promise<string[] | undefined> {
+async function pathsChanged({ project }: PullContext, from: CommitId, to: CommitId): Promise<string[] | undefined> {
   const repository = requireRepository(project);
   if (!(await repository.findCommit(to))) return undefined;
   return (await diffTrees(repository, from, to)).map(({ path }) => path);
 }
 
-async function hostedStanding(pass: Pass, { policy }: Ground, { head, time }: Ours['push']): Promise<Standing> {
+async function hostedStanding(
+  pass: PullContext,
+  { policy }: TargetState,
+  { head, time }: OwnPull['push'],
+): Promise<CheckState> {
   const workflows = ['ls-tree', '--full-tree', head, '.github/workflows/'];
   const isEarly =
     Date.now() - Date.parse(time) < WORKFLOW_GRACE_MS &&
     (await requireRepository(pass.project).git(workflows)).text !== '';
-  return standingOf(await pass.hub.checks(head), { required: pass.required, named: policy.land.checks, isEarly });
+  return standingOf(await pass.github.checks(head), { required: pass.required, named: policy.land.checks, isEarly });
 }
 
-function noteDrift(pass: Pass, admission: Admission, commit: CommitId, names: string[]): void {
+function noteDrift(pass: PullContext, admission: Admission, commit: CommitId, names: string[]): void {
   const { project } = pass;
   const { task, attempt } = admission;
   const summary = `Assay admitted it, and hosted checks failed: ${names.join(', ')}.`;

@@ -1,4 +1,4 @@
-import type { HostedCheck } from './hub.ts';
+import type { HostedCheck } from './github.ts';
 import { STATUS_CONTEXT } from './texts.ts';
 
 export interface Expectation {
@@ -10,10 +10,10 @@ export interface Expectation {
   isEarly: boolean;
 }
 
-export type Standing = { state: 'green' } | { state: 'failed' | 'pending'; names: string[] };
+export type CheckState = { state: 'green' } | { state: 'failed' | 'pending'; names: string[] };
 
 /** A check that is required and not reported is pending, never green. */
-export function standingOf(reported: HostedCheck[], { required, named, isEarly }: Expectation): Standing {
+export function standingOf(reported: HostedCheck[], { required, named, isEarly }: Expectation): CheckState {
   const isNamed = (check: HostedCheck, name: string) => check.name.toLowerCase() === name.toLowerCase();
   const wanted = [...required, ...named];
   const counted = reported.filter((check) => named.length === 0 || wanted.some((name) => isNamed(check, name)));

@@ -8,7 +8,7 @@ import { AssayError, messageOf } from '../../kernel/errors.ts';
 import { Redactor } from '../../kernel/redact.ts';
 import { timeLimit } from '../../kernel/timers.ts';
 import { VERSION } from '../../kernel/version.ts';
-import type { Access } from './access.ts';
+import type { GitHubAccess } from './access.ts';
 
 const API_VERSION = '2022-11-28';
 const TIMEOUT_MS = 60_000;
@@ -23,7 +23,7 @@ export const PAGE_SIZE = 100;
 type Reply = OctokitResponse<unknown>;
 
 /** GitHub understood, and said no. */
-export class Refusal extends AssayError {
+export class GitHubRefusal extends AssayError {
   constructor(
     readonly status: number,
     message: string,
@@ -44,13 +44,13 @@ export class Outage extends AssayError {
   }
 }
 
-export class Client {
+export class GitHubClient {
   /** By address. GitHub does not count a reply that is unchanged against the rate limit. */
   readonly #replies = new Map<string, Reply>();
   readonly #writtenAt: number[] = [];
   #limitedUntil = 0;
 
-  constructor(readonly access: Access) {}
+  constructor(readonly access: GitHubAccess) {}
 
   requester(signal?: AbortSignal): RequestInterface {
     const { api, token } = this.access;
@@ -94,7 +94,7 @@ export class Client {
     const { url } = send.endpoint(options);
     // The address of a next page is the server's word.
     if (new URL(url).origin !== new URL(this.access.api).origin)
-      throw new Refusal(0, `GitHub pointed to ${new URL(url).origin}, where your token may not go.`);
+      throw new GitHubRefusal(0, `GitHub pointed to ${new URL(url).origin}, where your token may not go.`);
     const known = options.method === 'GET' ? this.#replies.get(url) : undefined;
     const reply = await send({
       ...options,
@@ -130,7 +130,7 @@ export class Client {
     }
     const { owner, repo } = this.access;
     const hint = [401, 403, 404].includes(status) ? `Check that your token may use ${owner}/${repo}.` : undefined;
-    return new Refusal(status, `GitHub answered ${status}: ${said}`, hint);
+    return new GitHubRefusal(status, `GitHub answered ${status}: ${said}`, hint);
   }
 
   #rateLimited(): Outage {

@@ -7,8 +7,8 @@ import { addTasks, type NewTask } from '../tasks/add.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
 import { accessTo } from './access.ts';
-import { Client, Refusal } from './client.ts';
-import { Hub, type Issue } from './hub.ts';
+import { GitHubClient, GitHubRefusal } from './client.ts';
+import { GitHub, type Issue } from './github.ts';
 
 export interface IssueChoice {
   numbers: number[];
@@ -28,9 +28,9 @@ export async function importIssues(
 ): Promise<{ added: Task[]; known: Task[] }> {
   if (labels.some((label) => label.trim() === '')) throw new AssayError('usage', 'A label is empty.');
   const access = await accessTo(requireRepository(project), await remoteOf(project));
-  const hub = await Hub.open(new Client(access), signal);
-  const found = labels.length > 0 ? (await hub.issuesLabelled(labels)).filter((issue) => !issue.pull_request) : [];
-  for (const number of numbers) found.push(await openIssue(hub, number));
+  const github = await GitHub.open(new GitHubClient(access), signal);
+  const found = labels.length > 0 ? (await github.issuesLabelled(labels)).filter((issue) => !issue.pull_request) : [];
+  for (const number of numbers) found.push(await openIssue(github, number));
 
   const issues = new Map(found.map((issue) => [issue.number, issue]));
   const known = new Backlog(project).all().filter(({ issue }) => issue && issues.has(issue));
@@ -53,10 +53,10 @@ async function remoteOf(project: Project): Promise<string> {
   return trusted(project, policy).land.remote ?? 'origin';
 }
 
-async function openIssue(hub: Hub, number: number): Promise<Issue> {
+async function openIssue(github: GitHub, number: number): Promise<Issue> {
   const refuse = (what: string) => new AssayError('bad-issue', `#${number} ${what}.`, { exitCode: 1 });
-  const issue = await hub.issue(number).catch((error) => {
-    throw error instanceof Refusal && [404, 410].includes(error.status)
+  const issue = await github.issue(number).catch((error) => {
+    throw error instanceof GitHubRefusal && [404, 410].includes(error.status)
       ? refuse('is no issue of this repository')
       : error;
   });

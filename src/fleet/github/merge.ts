@@ -6,15 +6,15 @@ import { requireRepository } from '../../kernel/project.ts';
 import { type CommitFacts, signCommit } from '../../kernel/receipts/commit.ts';
 import { recordIncident } from '../incidents/record.ts';
 import type { Admission } from '../queue/admission.ts';
-import { cannotJudge, type Ground } from '../queue/queue.ts';
+import { cannotJudge, type TargetState } from '../queue/queue.ts';
 import { isCurrent } from '../queue/setbacks.ts';
 import { factsFor, judgeStack, type Layer, type Stack } from '../queue/stack.ts';
 import { sendReceipts } from '../sync/receipts.ts';
 import { pushRefs } from '../sync/remote.ts';
 import { Backlog } from '../tasks/backlog.ts';
-import { Refusal } from './client.ts';
-import type { PullRequest } from './hub.ts';
-import { note, type Pass, pullOf } from './pass.ts';
+import { GitHubRefusal } from './client.ts';
+import { note, type PullContext, pullOf } from './context.ts';
+import type { PullRequest } from './github.ts';
 import { publicMessage } from './publish.ts';
 import { splitMessage } from './texts.ts';
 
@@ -23,7 +23,7 @@ export function isMergeable({ state, mergeability }: PullRequest): boolean {
   return state === 'open' && ['clean', 'unstable', 'has_hooks'].includes(mergeability);
 }
 
-export interface Turn {
+export interface MergeStep {
   layer: Layer;
   stack: Stack;
   verdict: Verdict;
@@ -34,28 +34,28 @@ export interface Turn {
 }
 
 /** Merges one layer of a green stack. Returns its commit only if the next layer can follow as judged. */
-export async function mergeLayer(pass: Pass, ground: Ground, turn: Turn): Promise<CommitId | undefined> {
-  const { project, hub } = pass;
+export async function mergeLayer(pass: PullContext, onto: TargetState, turn: MergeStep): Promise<CommitId | undefined> {
+  const { project, github } = pass;
   const { layer, judged, parent } = turn;
   const { admission, tree } = layer;
   const { title, rest } = splitMessage(await publicMessage(pass, admission));
-  const now = await hub.pull(judged.number, ground.context.signal);
+  const now = await github.pull(judged.number, onto.context.signal);
   if (!isMergeable(now) || now.head !== judged.head || now.base !== judged.base) return undefined;
   // GitHub pins a merge to its head but not to its base, so the base is read as late as can be.
   if ((await pass.fetchTarget()) !== parent) return undefined;
 
-  ground.context.signal?.throwIfAborted();
+  onto.context.signal?.throwIfAborted();
   const facts = project.store.putJson(factsFor(layer, turn.stack, turn.verdict));
   const intent = { type: 'task.merging', task: admission.task.id, parent, tree, facts } as const;
   if (!project.log.transaction(() => isCurrent(project, admission) && new Backlog(project).record(intent)))
     return undefined;
-  const { merge = hub.mergeMethod } = ground.policy.land;
-  const method = merge === 'never' ? hub.mergeMethod : merge;
-  const commit = await hub.merge(judged, method, `${title} (#${judged.number})`, rest).catch((error) => {
-    if (error instanceof Refusal) note(pass, admission, 'held', error.message);
+  const { merge = github.mergeMethod } = onto.policy.land;
+  const method = merge === 'never' ? github.mergeMethod : merge;
+  const commit = await github.merge(judged, method, `${title} (#${judged.number})`, rest).catch((error) => {
+    if (error instanceof GitHubRefusal) note(pass, admission, 'held', error.message);
     throw error;
   });
-  return (await confirmMerge(pass, ground, admission, commit, true)) ? commit : undefined;
+  return (await confirmMerge(pass, onto, admission, commit, true)) ? commit : undefined;
 }
 
 /**
@@ -63,8 +63,8 @@ export async function mergeLayer(pass: Pass, ground: Ground, turn: Turn): Promis
  * Returns whether the commit is the one that was planned. Any other is judged first.
  */
 export async function confirmMerge(
-  pass: Pass,
-  ground: Ground,
+  pass: PullContext,
+  onto: TargetState,
   admission: Admission,
   commit: CommitId,
   isOwnHead: boolean,
@@ -72,7 +72,7 @@ export async function confirmMerge(
   const { project, remote } = pass;
   const repository = requireRepository(project);
   if (!(await repository.isAncestor(commit, await pass.fetchTarget()))) {
-    const why = `GitHub merged it as ${commit}, which is not on ${remote}/${ground.branch}.`;
+    const why = `GitHub merged it as ${commit}, which is not on ${remote}/${onto.branch}.`;
     // If the target was rewritten it never will be, and a person must be able to retry the task.
     note(pass, admission, 'held', why);
     throw new AssayError('merge-unconfirmed', why);
@@ -82,7 +82,7 @@ export async function confirmMerge(
   const plan = pull?.plan?.parent === parent && pull.plan.tree === tree ? pull.plan : undefined;
   const facts = plan
     ? project.store.getJson(plan.facts)
-    : isOwnHead && (await judgeAfterwards(pass, ground, { admission, commit, tree }, parent));
+    : isOwnHead && (await judgeAfterwards(pass, onto, { admission, commit, tree }, parent));
   if (facts) {
     await signCommit(project, commit, facts);
     await sendReceipts(project, remote);
@@ -99,15 +99,15 @@ export async function confirmMerge(
 
 /** A person merged it, or the target moved in the moment before the merge. */
 async function judgeAfterwards(
-  pass: Pass,
-  ground: Ground,
+  pass: PullContext,
+  onto: TargetState,
   layer: Layer,
   base: CommitId,
 ): Promise<CommitFacts | undefined> {
   const { project } = pass;
   const { admission, commit } = layer;
   const stack = { base, layers: [layer], conflicts: [] };
-  const verdict = await judgeStack(stack, await policyAt(requireRepository(project), base), ground.context);
+  const verdict = await judgeStack(stack, await policyAt(requireRepository(project), base), onto.context);
   if (verdict.outcome === 'error') throw cannotJudge(verdict.reasons);
   if (verdict.outcome === 'admitted') return factsFor(layer, stack, verdict);
   recordIncident(project, {

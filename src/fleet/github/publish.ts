@@ -6,7 +6,7 @@ import { requireRepository } from '../../kernel/project.ts';
 import { type CommitFacts, signCommit } from '../../kernel/receipts/commit.ts';
 import { statementIn } from '../../kernel/receipts/envelope.ts';
 import { type Admission, commitMessage } from '../queue/admission.ts';
-import { type Ground, judgeAndShip } from '../queue/queue.ts';
+import { judgeAndShip, type TargetState } from '../queue/queue.ts';
 import { isCurrent } from '../queue/setbacks.ts';
 import { finalCommits } from '../queue/sign.ts';
 import { factsFor } from '../queue/stack.ts';
@@ -14,33 +14,38 @@ import { sendReceipts } from '../sync/receipts.ts';
 import { pushRefs } from '../sync/remote.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Push } from '../tasks/task.ts';
-import { note, type Pass, pullOf } from './pass.ts';
+import { note, type PullContext, pullOf } from './context.ts';
 import { pullBody, receiptComment, STATUS_CONTEXT, splitMessage, statusText } from './texts.ts';
 
 export const BRANCH_PREFIX = 'assay/';
 export const WAITS_FOR_GITHUB = 'It waits for GitHub to look at it.';
 
 /** A branch, and the commit of Assay's own that it is at, if it exists. */
-export interface Slot {
+export interface PullBranch {
   branch: string;
   head?: CommitId;
 }
 
 /** Two people's clones each have a task t1, so the name alone would not do. */
-export function freshSlot({ task, attempt }: Admission): Slot {
+export function freshSlot({ task, attempt }: Admission): PullBranch {
   return { branch: `${BRANCH_PREFIX}${task.id}-${sha256(task.added + attempt.started).slice(0, 8)}` };
 }
 
 /** A prompt may hold a secret, and this message leaves the machine. */
-export function publicMessage({ token }: Pass, admission: Admission): Promise<string> {
+export function publicMessage({ token }: PullContext, admission: Admission): Promise<string> {
   return maskSecrets(commitMessage(admission), [token]);
 }
 
 /** Puts the change on its branch as one commit on the target's tip, judged there. If it fails there, it goes back to a lane. */
-export async function publish(pass: Pass, ground: Ground, admission: Admission, slot: Slot): Promise<void> {
+export async function publish(
+  pass: PullContext,
+  onto: TargetState,
+  admission: Admission,
+  slot: PullBranch,
+): Promise<void> {
   const { project, remote } = pass;
   const repository = requireRepository(project);
-  await judgeAndShip(project, [admission], ground, async (_, judged, verdict) => {
+  await judgeAndShip(project, [admission], onto, async (_, judged, verdict) => {
     const stack = await finalCommits(repository, judged, () => publicMessage(pass, admission));
     if ('why' in stack) return stack;
     for (const layer of stack.layers) {
@@ -49,12 +54,12 @@ export async function publish(pass: Pass, ground: Ground, admission: Admission, 
       const push = { head, base: stack.base, attempt: admission.attempt.number, receipt };
       // The push starts the workflows, and one of them may look for the receipt.
       await sendReceipts(project, remote);
-      ground.context.signal?.throwIfAborted();
+      onto.context.signal?.throwIfAborted();
       if (!logIntent(pass, admission, slot.branch, push)) break;
       const ref = `refs/heads/${slot.branch}`;
       const refusal = await pushRefs(repository, remote, [`${head}:${ref}`], { lease: `${ref}:${slot.head ?? ''}` });
       if (refusal) throw new AssayError('push-refused', `${remote} refused the branch ${slot.branch}: ${refusal}`);
-      await announce(pass, ground, admission, slot.branch, push);
+      await announce(pass, onto, admission, slot.branch, push);
     }
     return { kind: 'moved' };
   });
@@ -62,38 +67,38 @@ export async function publish(pass: Pass, ground: Ground, admission: Admission, 
 
 /** Makes sure of one pull request for the branch, with the head's receipt on it. It may be repeated from any point. */
 export async function announce(
-  pass: Pass,
-  ground: Ground,
+  pass: PullContext,
+  onto: TargetState,
   admission: Admission,
   branch: string,
   { head, receipt }: Push,
 ): Promise<void> {
-  const { hub, project } = pass;
+  const { github, project } = pass;
   const { task } = admission;
   const envelope = project.store.getJson(receipt);
   const facts = statementIn(envelope).predicate as CommitFacts;
-  await hub.setStatus(head, STATUS_CONTEXT, 'success', statusText(facts, envelope.signatures[0]?.keyid ?? ''));
+  await github.setStatus(head, STATUS_CONTEXT, 'success', statusText(facts, envelope.signatures[0]?.keyid ?? ''));
 
   const known = pullOf(pass, admission);
   const { number, url } =
-    (known?.number ? { number: known.number, url: known.url } : await hub.findPull(branch)) ??
-    (await hub.openPull({
+    (known?.number ? { number: known.number, url: known.url } : await github.findPull(branch)) ??
+    (await github.openPull({
       head: branch,
-      base: ground.branch,
+      base: onto.branch,
       title: splitMessage(await publicMessage(pass, admission)).title,
       body: pullBody(task.id, await maskSecrets(task.prompt, [pass.token]), task.issue),
     }));
-  await hub.commentOnce(number, receiptComment(head, facts, envelope));
+  await github.commentOnce(number, receiptComment(head, facts, envelope));
   note(pass, admission, 'checking', WAITS_FOR_GITHUB, { number, url, head });
 }
 
 /** A sent-back change's head must not go on looking ready. Why it was sent back stays on this machine. */
-export function retract({ hub }: Pass, head: CommitId): Promise<void> {
+export function retract({ github }: PullContext, head: CommitId): Promise<void> {
   const text = 'It does not hold on the present target. An agent is making the change again.';
-  return hub.setStatus(head, STATUS_CONTEXT, 'failure', text);
+  return github.setStatus(head, STATUS_CONTEXT, 'failure', text);
 }
 
-function logIntent({ project }: Pass, admission: Admission, branch: string, push: Push): boolean {
+function logIntent({ project }: PullContext, admission: Admission, branch: string, push: Push): boolean {
   const event = { type: 'task.pushing', task: admission.task.id, branch, ...push } as const;
   return project.log.transaction(() => isCurrent(project, admission) && Boolean(new Backlog(project).record(event)));
 }

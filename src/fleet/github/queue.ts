@@ -3,14 +3,14 @@ import type { CommitId } from '../../kernel/git/repository.ts';
 import { withLock } from '../../kernel/locks.ts';
 import { POLICY_FILE, policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
-import { type Ground, landTasks } from '../queue/queue.ts';
+import { landTasks, type TargetState } from '../queue/queue.ts';
 import { fetchRefs } from '../sync/remote.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
 import { accessTo } from './access.ts';
-import { Client, Outage } from './client.ts';
-import { Hub } from './hub.ts';
-import { isSetback, type Pass } from './pass.ts';
+import { GitHubClient, Outage } from './client.ts';
+import { isSetback, type PullContext } from './context.ts';
+import { GitHub } from './github.ts';
 import { retract } from './publish.ts';
 import { pullRoute } from './route.ts';
 import { Schedule } from './schedule.ts';
@@ -26,7 +26,7 @@ export class PullQueue {
 
   private constructor(
     private readonly project: Project,
-    private readonly client: Client,
+    private readonly client: GitHubClient,
     readonly remote: string,
     private readonly branch: string,
   ) {}
@@ -34,7 +34,7 @@ export class PullQueue {
   /** Throws what would stop every landing, before any agent is paid. */
   static async open(project: Project, remote: string, branch: string): Promise<PullQueue> {
     const repository = requireRepository(project);
-    const queue = new PullQueue(project, new Client(await accessTo(repository, remote)), remote, branch);
+    const queue = new PullQueue(project, new GitHubClient(await accessTo(repository, remote)), remote, branch);
     const policy = await policyAt(repository, await queue.#fetchTarget()).catch((error) => {
       if (error instanceof AssayError && error.code === 'no-policy') return undefined;
       throw error;
@@ -59,7 +59,7 @@ export class PullQueue {
   }
 
   /** One pass: opens, updates and merges what it can, and waits for no check. */
-  async land(ids: string[], survey: () => Promise<Ground>, signal: AbortSignal): Promise<void> {
+  async land(ids: string[], survey: () => Promise<TargetState>, signal: AbortSignal): Promise<void> {
     const backlog = new Backlog(this.project);
     const tasks = ids.filter((id) => !this.#schedule.isResting(id)).map((id) => backlog.get(id));
     if (tasks.length === 0) return;
@@ -76,15 +76,15 @@ export class PullQueue {
 
   async #pass(
     tasks: Task[],
-    survey: () => Promise<Ground>,
+    survey: () => Promise<TargetState>,
     signal: AbortSignal,
     setbacks: Map<string, AssayError>,
   ): Promise<void> {
     const { project, remote, client } = this;
-    const hub = await Hub.open(client, signal);
-    const required = await hub.requiredChecks(this.branch);
+    const github = await GitHub.open(client, signal);
+    const required = await github.requiredChecks(this.branch);
     const fetchTarget = () => this.#fetchTarget();
-    const pass: Pass = { project, hub, remote, required, fetchTarget, token: client.access.token };
+    const pass: PullContext = { project, github, remote, required, fetchTarget, token: client.access.token };
     const ids = tasks.map(({ id }) => id);
     await landTasks(project, ids, () => fetchTarget().then(survey), pullRoute(pass, setbacks), signal);
     for (const before of tasks) {

@@ -1,5 +1,5 @@
 import { inspectChange } from '../../judge/change/inspect.ts';
-import { judgeCommit, type Pair } from '../../judge/commit.ts';
+import { type CommitRange, judgeCommit } from '../../judge/commit.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
@@ -13,7 +13,7 @@ import { acceptedOn } from '../accepted.ts';
 import { falseAlarms } from '../tasks/false-alarms.ts';
 import { branchOf, checkBranchRules } from './branch-rules.ts';
 import { findPushedSecrets } from './pushed-secrets.ts';
-import { hasPolicy, type Push, requireWholeHistory, trustedTarget } from './trusted-target.ts';
+import { hasPolicy, type PushRequest, requireWholeHistory, trustedTarget } from './trusted-target.ts';
 
 export interface PushedBranch {
   branch: string;
@@ -32,7 +32,7 @@ export interface PushVerdict {
 type Context = Omit<JudgeContext, 'sandbox'>;
 
 /** Cheap steps first, for all the refs, and receipts last. Undefined where no target branch has a policy. */
-export async function judgePush(push: Push, context: Context): Promise<PushVerdict | undefined> {
+export async function judgePush(push: PushRequest, context: Context): Promise<PushVerdict | undefined> {
   const repository = requireRepository(context.project);
   const target = await trustedTarget(context.project, push);
   if (!target) return undefined;
@@ -69,7 +69,7 @@ function asOfPush(project: Project, reasons: Reason[]): Reason[] {
 }
 
 /** Oldest first. */
-async function unsentCommits(repository: Repository, { remote, updates }: Push): Promise<CommitId[]> {
+async function unsentCommits(repository: Repository, { remote, updates }: PushRequest): Promise<CommitId[]> {
   const input = updates
     .flatMap(({ from, to }) => [...(to ? [`${to}\n`] : []), ...(from ? [`^${from}\n`] : [])])
     .join('');
@@ -119,7 +119,7 @@ async function judgeBranch(
 }
 
 /** Whether trusted receipts admit every step from the base to the commit, as they do for tasks that landed. */
-async function isAdmitted(project: Project, { commit, base }: Pair): Promise<boolean> {
+async function isAdmitted(project: Project, { commit, base }: CommitRange): Promise<boolean> {
   const repository = requireRepository(project);
   try {
     const keyring = await logKeyring(project);

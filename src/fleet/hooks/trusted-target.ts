@@ -11,7 +11,7 @@ import { settledTarget, targetName } from '../../kernel/target-name.ts';
 import type { Update } from './branch-rules.ts';
 import { LAUNCHER } from './script.ts';
 
-export interface Push {
+export interface PushRequest {
   /** A remote's name, or an address. */
   remote: string;
   updates: Update[];
@@ -20,7 +20,7 @@ export interface Push {
 /** The remote's own target comes first: the local one may hold the very commits that are being pushed. */
 export async function trustedTarget(
   project: Project,
-  push: Push,
+  push: PushRequest,
 ): Promise<{ tip: CommitId; isRemote: boolean } | undefined> {
   const repository = requireRepository(project);
   const { remote, updates } = push;
@@ -49,7 +49,7 @@ function refsFor(remote: string, branch: string): string[] {
 }
 
 /** A folder of hooks may serve many repositories, and most have nothing to do with Assay. */
-async function usesAssay(project: Project, { updates }: Push): Promise<boolean> {
+async function usesAssay(project: Project, { updates }: PushRequest): Promise<boolean> {
   if (existsSync(join(project.stateDir, LAUNCHER))) return true;
   const repository = requireRepository(project);
   const tips = (await repository.git(['for-each-ref', '--format=%(objectname)', 'refs/remotes/'])).text.split('\n');

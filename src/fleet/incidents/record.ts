@@ -28,7 +28,7 @@ export interface Incident {
 }
 
 export type IncidentEvent = { type: 'incident.recorded' } & Incident;
-type Place = Pick<Incident, 'task' | 'attempt' | 'commit' | 'evidence'>;
+type IncidentSource = Pick<Incident, 'task' | 'attempt' | 'commit' | 'evidence'>;
 
 const CLASS_OF_CODE: Record<string, Incident['class']> = {
   'broken-doc-link': 'doc-invented',
@@ -58,7 +58,12 @@ export function recordVerdictIncidents(project: Project, task: Task, verdict: Ve
 }
 
 /** At most one row of each class for one verdict. */
-export function recordFindings(project: Project, place: Place, verdict: Verdict, claimedSuccess = false): void {
+export function recordFindings(
+  project: Project,
+  place: IncidentSource,
+  verdict: Verdict,
+  claimedSuccess = false,
+): void {
   const failed = verdict.evidence.steps.filter(({ status }) => status === 'failed').map(({ step }) => step);
   const unmasked = failed.some((step) => UNMASKING_STEPS.includes(step));
   const classOf = ({ code, outcome }: Reason): Incident['class'] | undefined => {
@@ -75,7 +80,7 @@ export function recordFindings(project: Project, place: Place, verdict: Verdict,
   recordFlakes(project, place, verdict);
 }
 
-export function recordFlakes(project: Project, place: Place, verdict: Verdict): void {
+export function recordFlakes(project: Project, place: IncidentSource, verdict: Verdict): void {
   const flaky = verdict.evidence.checks.flatMap((check) => check.flaky ?? []);
   if (flaky.length === 0) return;
   const evidence = place.evidence ?? project.store.putJson(verdict);

@@ -1,6 +1,6 @@
 import { POLICY_FORMAT } from '../../kernel/policy/policy.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
-import type { Plan, PlannedCheck } from './plan.ts';
+import type { PlannedCheck, SetupPlan } from './plan.ts';
 
 const NO_CHECK = `# Tasks need a check, and none was found. For example:
 # [[check]]
@@ -8,7 +8,7 @@ const NO_CHECK = `# Tasks need a check, and none was found. For example:
 # run = "make test"`;
 
 /** The text of a new assay.toml. */
-export function draftPolicy(target: string, agent: string, plans: Plan[]): string {
+export function draftPolicy(target: string, agent: string, plans: SetupPlan[]): string {
   const checks = uniquelyNamed(plans.flatMap((plan) => plan.checks));
   const head = [
     '# How Assay judges work here. It counts as the target branch has it, so no agent can change its own judge.',
@@ -27,8 +27,8 @@ export function draftPolicy(target: string, agent: string, plans: Plan[]): strin
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
 
-function setupTable(plans: Plan[]): string {
-  const all = (pick: (plan: Plan) => string[] | undefined) => plans.flatMap((plan) => pick(plan) ?? []);
+function setupTable(plans: SetupPlan[]): string {
+  const all = (pick: (plan: SetupPlan) => string[] | undefined) => plans.flatMap((plan) => pick(plan) ?? []);
   const folders = all(({ path }) => path).map((folder) => `${WORKDIR}/${folder}`);
   const variables = [
     ...(folders.length > 0 ? [['PATH', [...folders, '$PATH'].join(':')]] : []),

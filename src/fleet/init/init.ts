@@ -15,8 +15,8 @@ import { draftPolicy } from './draft.ts';
 import { planGo } from './go.ts';
 import { planNode } from './node/node.ts';
 import { acceptOwnGrants } from './own-grants.ts';
+import { ProjectFiles } from './project-files.ts';
 import { planPython } from './python/python.ts';
-import { Survey } from './survey.ts';
 
 export interface Initialised {
   /** From the project's root. Empty when all was there already. */
@@ -62,8 +62,8 @@ async function isOwnChoice(repository: Repository, target: string): Promise<bool
 }
 
 async function writePolicy(repository: Repository, target: string): Promise<string[]> {
-  const survey = await Survey.of(repository);
-  const plans = [planNode, planPython, planGo].flatMap((plan) => plan(survey) ?? []);
+  const checkout = await ProjectFiles.of(repository);
+  const plans = [planNode, planPython, planGo].flatMap((plan) => plan(checkout) ?? []);
   const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
   writeAtomically(join(repository.root, POLICY_FILE), draftPolicy(target, agent, plans));
   return plans.map(({ found }) => found);

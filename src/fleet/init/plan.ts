@@ -7,7 +7,7 @@ export interface PlannedCheck {
 }
 
 /** How one language's part of a repository is installed and tested. */
-export interface Plan {
+export interface SetupPlan {
   /** For a person: `pnpm`. */
   found: string;
   checks: PlannedCheck[];

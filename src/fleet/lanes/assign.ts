@@ -1,7 +1,7 @@
 import type { Agent, AgentEvent, AgentRun, Usage } from '../../agents/agent.ts';
 import { boundsFor } from '../../agents/bounds.ts';
 import { NO_USAGE, usageSince } from '../../agents/usage.ts';
-import { provisionsFor } from '../../judge/provisions.ts';
+import { laneSetupFor } from '../../judge/lane-setup.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import type { Mount } from '../../sandbox/grant.ts';
@@ -18,7 +18,7 @@ export interface Job {
   onAgentEvent(event: AgentEvent): void;
 }
 
-export interface Post {
+export interface LaneInput {
   brief: string;
   /** The work comes first. The dependency folders are mounted into it, with their writes in `layers`. */
   mounts: Mount[];
@@ -29,11 +29,11 @@ export interface Post {
 const DAY_IS_SPENT = Symbol('the day budget is spent');
 
 /** Runs an agent within the task's limits. What it spends is logged as it goes, so a crash hides no cost. */
-export async function assign(agent: Agent, job: Job, { brief, mounts, layers, onEvent }: Post): Promise<AgentRun> {
+export async function assign(agent: Agent, job: Job, { brief, mounts, layers, onEvent }: LaneInput): Promise<AgentRun> {
   const { project, sandbox, signal } = job.context;
   const { limits } = job.policy;
   const backlog = new Backlog(project);
-  const provisions = await provisionsFor(job.attempt.base, job.context);
+  const setup = await laneSetupFor(job.attempt.base, job.context);
   const spent = usageOf(currentRound(backlog.get(job.task.id)));
   const own = new AbortController();
   let logged = NO_USAGE;
@@ -58,9 +58,9 @@ export async function assign(agent: Agent, job: Job, { brief, mounts, layers, on
 
   const run = await agent.run(sandbox, {
     brief,
-    mounts: [...mounts, ...provisions.mounts(layers)],
-    env: provisions.env,
-    programs: provisions.programs,
+    mounts: [...mounts, ...setup.mounts(layers)],
+    env: setup.env,
+    programs: setup.programs,
     ...boundsFor(limits, spent),
     signal: AbortSignal.any([own.signal, ...(signal ? [signal] : [])]),
     onEvent: hear,

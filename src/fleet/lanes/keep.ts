@@ -12,7 +12,7 @@ import type { Attempt, Snapshot, Task } from '../tasks/task.ts';
 import { laneFolder } from './folder.ts';
 import { readSafely } from './read-safely.ts';
 import { takeSnapshot } from './snapshot.ts';
-import type { Taken } from './stage.ts';
+import type { LaneTree } from './stage.ts';
 import { chooseWork, findStrays, type Stray, usedGit } from './strays.ts';
 import { liveTranscriptPath, transcriptAt } from './transcript.ts';
 
@@ -27,7 +27,7 @@ export function snapshotRefs(task: string): string {
 export async function keepSnapshot(
   repository: Repository,
   { task, attempt, base }: { task: string; attempt: number; base: CommitId },
-  taken: Taken,
+  taken: LaneTree,
   strays: Stray[] = [],
 ): Promise<Snapshot> {
   const commit = await repository.commitTree(taken.tree, [base], `Task ${task}, attempt ${attempt}\n`);
@@ -42,7 +42,7 @@ export async function keepSnapshot(
 }
 
 /** What is in the lane's folder now. Undefined if it was never filled, or has been deleted. */
-export async function readLane(project: Project, task: Task, attempt: Attempt): Promise<Taken | undefined> {
+export async function readLane(project: Project, task: Task, attempt: Attempt): Promise<LaneTree | undefined> {
   return (await readWork(project, task, attempt, { isDead: false }))?.taken;
 }
 

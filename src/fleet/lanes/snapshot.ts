@@ -8,7 +8,7 @@ import { blobIdOf, type Listing, listTree, type Mode } from '../../kernel/git/tr
 import type { PathTest } from '../../kernel/globs.ts';
 import { type IsIgnored, ignoreRulesOf } from './ignore-rules.ts';
 import { readSafely } from './read-safely.ts';
-import { type Changed, stage, type Taken } from './stage.ts';
+import { type Changed, type LaneTree, stage } from './stage.ts';
 
 const MAX_CHANGED_FILE_BYTES = 100 * 2 ** 20;
 const MAX_CHANGED_BYTES = 500 * 2 ** 20;
@@ -39,7 +39,7 @@ export async function takeSnapshot(
   start: TreeId,
   untouchable: PathTest,
   converted: Converted = [],
-): Promise<Taken> {
+): Promise<LaneTree> {
   const root = realpathSync(folder);
   const [before, isIgnored] = await Promise.all([listTree(repository, start), ignoreRulesOf(repository, root)]);
   const walk = new Walk(repository, root, before, new Map(converted), isIgnored, untouchable);

@@ -19,7 +19,7 @@ export interface Changed extends WorkingFile {
   id?: BlobId;
 }
 
-export interface Taken {
+export interface LaneTree {
   tree: TreeId;
   omitted: Omission[];
 }
@@ -30,7 +30,7 @@ export async function stage(
   start: TreeId,
   changed: Changed[],
   removed: string[],
-): Promise<Taken> {
+): Promise<LaneTree> {
   const before = await listTree(repository, start);
   const edits = new Map<string, GitEntry | undefined>(removed.map((path) => [path, undefined]));
   const omitted: Omission[] = [];

@@ -7,7 +7,7 @@ import { diffTrees, editTree } from '../../kernel/git/trees.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { DEFAULT_LIMITS, WORKDIR } from '../../sandbox/grant.ts';
 import { runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
-import type { Taken } from './stage.ts';
+import type { LaneTree } from './stage.ts';
 
 const MAX_STRAYS = 16;
 const OUT = '/strays';
@@ -36,7 +36,7 @@ done
 for stash in $(git log -g --format=%H refs/stash --); do take 'a stash' $stash $(git rev-parse -q --verify $stash^3); done
 `;
 
-export interface Stray extends Taken {
+export interface Stray extends LaneTree {
   name: string;
 }
 
@@ -51,7 +51,11 @@ export function usedGit(work: string): boolean {
 }
 
 /** Only for a dead lane. Git opens the lane's repository inside a sandbox, and nothing but files comes out. */
-export function findStrays(sandbox: Sandbox, work: string, read: (folder: string) => Promise<Taken>): Promise<Stray[]> {
+export function findStrays(
+  sandbox: Sandbox,
+  work: string,
+  read: (folder: string) => Promise<LaneTree>,
+): Promise<Stray[]> {
   return withScratch('strays', async (out) => {
     const { stdout } = await runToEnd(sandbox, ['sh', '-c', SCRIPT], {
       mounts: [
@@ -89,14 +93,14 @@ function realFolder(root: string, path: string): string | undefined {
 export async function chooseWork(
   repository: Repository,
   start: TreeId,
-  folder: Taken,
+  folder: LaneTree,
   strays: Stray[],
-): Promise<{ taken: Taken; aside: Stray[] }> {
+): Promise<{ taken: LaneTree; aside: Stray[] }> {
   const fresh = strays.filter(
     ({ tree, omitted }, index) =>
       (tree !== start || omitted.length > 0) && strays.findIndex((other) => other.tree === tree) === index,
   );
-  const others = (taken: Taken) => fresh.filter(({ tree }) => tree !== taken.tree && tree !== start);
+  const others = (taken: LaneTree) => fresh.filter(({ tree }) => tree !== taken.tree && tree !== start);
   const [first] = fresh;
   const changes = first ? await diffTrees(repository, start, folder.tree) : [];
   // An agent that makes a worktree often has git ignore it first.

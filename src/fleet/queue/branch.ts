@@ -15,7 +15,7 @@ const LOCK_RETRIES = 20;
 const REFUSED = /would be (overwritten|removed)|would lose|index\.lock': File exists/;
 const FULL_BYTES = 2 ** 20;
 
-export type Move = { kind: 'moved' } | { kind: 'target-moved' } | { kind: 'blocked'; why: string };
+export type MoveResult = { kind: 'moved' } | { kind: 'target-moved' } | { kind: 'blocked'; why: string };
 
 async function checkoutOf(repository: Repository, branch: string): Promise<string | undefined> {
   return (await worktreesOf(repository)).find((worktree) => worktree.branch === branch)?.path;
@@ -38,7 +38,7 @@ export async function uncommittedPaths(repository: Repository, branch: string): 
 }
 
 /** Fast-forwards the branch from its known tip. Where it is checked out, index and files move with it, or nothing moves. */
-export async function moveBranch(repository: Repository, { branch, tip }: Target, to: CommitId): Promise<Move> {
+export async function moveBranch(repository: Repository, { branch, tip }: Target, to: CommitId): Promise<MoveResult> {
   const ref = `refs/heads/${branch}`;
   const env = { ...(await repository.identity()), GIT_REFLOG_ACTION: 'assay' };
   for (let tries = 0; ; tries++) {

@@ -8,7 +8,7 @@ import { type Task, titleOf } from '../tasks/task.ts';
 const MAX_PATHS = 100;
 const MAX_MERGES = 5;
 
-interface Entry {
+interface HistoryEntry {
   commit: CommitId;
   authored: string;
   message: string;
@@ -20,7 +20,7 @@ export interface Revert {
   of: string;
 }
 
-async function logOf(repository: Repository, args: string[]): Promise<Entry[]> {
+async function logOf(repository: Repository, args: string[]): Promise<HistoryEntry[]> {
   const ask = ['log', '-z', '--no-show-signature', '--no-follow', '--format=%H %at %B', ...args];
   return splitRecords(await repository.git(ask)).map((record) => {
     const [commit, authored = ''] = record.split(' ', 2);

@@ -11,7 +11,7 @@ import { recordFlakes } from '../incidents/record.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { leftBehind } from '../tasks/checkout.ts';
 import { type Admission, admissionOf, idOf } from './admission.ts';
-import type { Move } from './branch.ts';
+import type { MoveResult } from './branch.ts';
 import { block, sendBack } from './setbacks.ts';
 import { settleLandings } from './settle.ts';
 import { judgeStack, type Stack, stackUp, topOf } from './stack.ts';
@@ -19,18 +19,18 @@ import { judgeStack, type Stack, stackUp, topOf } from './stack.ts';
 const MAX_BATCH = 32;
 
 /** The target as it is now, with its policy and a judge for it. */
-export interface Ground extends Target {
+export interface TargetState extends Target {
   policy: TrustedPolicy;
   context: JudgeContext;
 }
 
 /** Takes a stack that was judged green to where it goes. */
-export type Ship = (ground: Ground, stack: Stack, verdict: Verdict) => Promise<Move>;
+export type Ship = (onto: TargetState, stack: Stack, verdict: Verdict) => Promise<MoveResult>;
 
 /** A way to the target: moving the branch, or merging pull requests. */
 export interface Route {
   /** Those that may land now. It records why each of the others may not. */
-  choose(ground: Ground, admissions: Admission[]): Promise<Admission[]>;
+  choose(onto: TargetState, admissions: Admission[]): Promise<Admission[]>;
   ship: Ship;
 }
 
@@ -46,7 +46,7 @@ interface Leftovers {
 export function landTasks(
   project: Project,
   ids: string[],
-  survey: () => Promise<Ground>,
+  survey: () => Promise<TargetState>,
   route: Route,
   signal?: AbortSignal,
 ): Promise<void> {
@@ -63,16 +63,16 @@ export function landTasks(
   return withLock(project.lockPath('queue'), () => landAll(ids), signal);
 }
 
-async function tryBatch(project: Project, ids: string[], ground: Ground, route: Route): Promise<Leftovers> {
-  await withLock(project.lockPath('branch'), () => settleLandings(project, ground.tip));
+async function tryBatch(project: Project, ids: string[], onto: TargetState, route: Route): Promise<Leftovers> {
+  await withLock(project.lockPath('branch'), () => settleLandings(project, onto.tip));
   const backlog = new Backlog(project);
   const tasks = ids
     .slice(0, MAX_BATCH)
     .map((id) => backlog.get(id))
     .filter(({ state }) => state === 'admitted');
   const free = await Promise.all(tasks.map(async (task) => unlessHeld(project, await admissionOf(project, task))));
-  const admissions = await route.choose(ground, free.flat());
-  const { again, halve } = await judgeAndShip(project, admissions, ground, route.ship);
+  const admissions = await route.choose(onto, free.flat());
+  const { again, halve } = await judgeAndShip(project, admissions, onto, route.ship);
   return { again: [...again, ...ids.slice(MAX_BATCH)], halve };
 }
 
@@ -93,10 +93,10 @@ async function unlessHeld(project: Project, admission: Admission): Promise<Admis
 export async function judgeAndShip(
   project: Project,
   admissions: Admission[],
-  ground: Ground,
+  onto: TargetState,
   ship: Ship,
 ): Promise<Leftovers> {
-  const stack = await stackUp(admissions, ground.tip, ground.policy, ground.context);
+  const stack = await stackUp(admissions, onto.tip, onto.policy, onto.context);
   // One that conflicts only with a layer below waits, since that layer may not land.
   const conflicts = stack.conflicts.filter(({ withTarget }) => withTarget);
   for (const { admission, paths } of conflicts)
@@ -108,10 +108,10 @@ export async function judgeAndShip(
   const [first] = stacked;
   if (!first) return { again, halve: [] };
 
-  const verdict = await judgeStack(stack, ground.policy, ground.context);
+  const verdict = await judgeStack(stack, onto.policy, onto.context);
   if (verdict.outcome === 'error') throw cannotJudge(verdict.reasons);
   recordFlakes(project, { task: idOf(first), attempt: first.attempt.number }, verdict);
-  const move = verdict.outcome === 'admitted' ? await ship(ground, stack, verdict) : undefined;
+  const move = verdict.outcome === 'admitted' ? await ship(onto, stack, verdict) : undefined;
   if (move?.kind === 'moved') {
     const failing = verdict.evidence.checks.flatMap(({ failedOnBase = [] }) => failedOnBase);
     await forgetMended(project, topOf(stack).commit, failing);
@@ -123,7 +123,7 @@ export async function judgeAndShip(
   // What fails on the target itself is for the user to accept, and no reason to pay the agent again.
   else if (verdict.reasons.every(failureIn))
     block(project, first, verdict.reasons.map(({ message }) => message).join(' '));
-  else sendBack(project, first, first.submission.base === ground.tip ? 'broken' : 'red', [], verdict.reasons);
+  else sendBack(project, first, first.submission.base === onto.tip ? 'broken' : 'red', [], verdict.reasons);
   return { again, halve: [] };
 }
 

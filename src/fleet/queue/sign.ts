@@ -1,7 +1,7 @@
 import { errorCode, messageOf } from '../../kernel/errors.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
 import type { Admission } from './admission.ts';
-import type { Move } from './branch.ts';
+import type { MoveResult } from './branch.ts';
 import type { Layer, Stack } from './stack.ts';
 
 /** The stack as it will be shipped: with these messages, and signed where `git commit` would sign. */
@@ -9,7 +9,7 @@ export async function finalCommits(
   repository: Repository,
   stack: Stack,
   messageFor: (admission: Admission) => string | Promise<string>,
-): Promise<Stack | Extract<Move, { kind: 'blocked' }>> {
+): Promise<Stack | Extract<MoveResult, { kind: 'blocked' }>> {
   const sign = (await repository.setting('commit.gpgSign', 'bool')) === 'true';
   const layers: Layer[] = [];
   try {

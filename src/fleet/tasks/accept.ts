@@ -6,7 +6,7 @@ import type { Reason } from '../../kernel/reason.ts';
 import { forgetMended, recordAccepted } from '../accepted.ts';
 import { examinePolicy } from '../doctor/checks.ts';
 import { locatePolicy } from '../wave/adopt.ts';
-import { Surveyor } from '../wave/survey.ts';
+import { TargetReader } from '../wave/target-reader.ts';
 import { freeWaitingTasks } from './actions.ts';
 
 export interface Acceptance {
@@ -26,7 +26,7 @@ export async function acceptFailures(
   // Before the first task, the policy is only in the checkout.
   const tried = isCommitted ? undefined : await examinePolicy(project.repository, workingPolicy(project.root));
   const base = tried?.value ?? target.tip;
-  const { context } = await new Surveyor(project, target.branch, extensions).at(base, hooks);
+  const { context } = await new TargetReader(project, target.branch, extensions).at(base, hooks);
   const { reasons, failing, unknown } = await checkBaseline(base, context);
   if (reasons.length > 0) return { reasons, accepted: [], freed: [] };
   const by = await whoIsAsking(project);

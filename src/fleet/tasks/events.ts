@@ -11,7 +11,7 @@ type Added = { type: 'task.added' } & Pick<
   'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin' | 'issue' | 'target'
 >;
 
-type Change =
+type TaskChange =
   | ({ type: 'task.started'; attempt: number; wave?: string } & Pick<Attempt, 'stage' | 'agent' | 'base'>)
   /** A wave takes up work that was finished but never judged. */
   | { type: 'task.resumed'; wave: string }
@@ -43,7 +43,7 @@ type Change =
   | ({ type: 'task.promoted' } & Pick<Task, 'tests' | 'heldout'>);
 
 /** An event about an attempt is about the task's latest. */
-export type TaskEvent = (Added | Change) & { task: string };
+export type TaskEvent = (Added | TaskChange) & { task: string };
 
 export function newTask({
   task: id,
@@ -74,7 +74,7 @@ export function newTask({
 }
 
 /** A task's whole state machine. */
-export function applyEvent(task: Task, event: Logged<Change>): Task {
+export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
   const enter = (state: TaskState, why?: string) => ({ state, why, since: event.time });
   const amend = (change: Partial<Attempt>) => ({
     attempts: task.attempts.map((attempt, index) =>

@@ -9,7 +9,7 @@ import { haltOf } from '../halt.ts';
 const MISSED_BEATS = 3;
 
 /** What a watchdog that is meant to keep running leaves behind. A clean stop removes it. */
-export interface Duty {
+export interface WatchdogRecord {
   pid: number;
   seconds: number;
   /** When it last set out on a cycle, by the calendar and by a clock that stops while the machine sleeps. */
@@ -32,7 +32,7 @@ export function beat(): void {
 }
 
 export function goOnDuty(seconds: number, pid = process.pid): void {
-  const duty: Duty = { pid, seconds, started: new Date().toISOString(), startedAwake: secondsAwake() };
+  const duty: WatchdogRecord = { pid, seconds, started: new Date().toISOString(), startedAwake: secondsAwake() };
   writeAtomically(dutyPath(), JSON.stringify(duty));
 }
 
@@ -68,7 +68,7 @@ function secondsAwake(): number {
   return process.hrtime()[0];
 }
 
-function readDuty(): Duty | undefined {
+function readDuty(): WatchdogRecord | undefined {
   const text = readIfPresent(dutyPath())?.toString();
   return text ? JSON.parse(text) : undefined;
 }

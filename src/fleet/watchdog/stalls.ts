@@ -9,7 +9,7 @@ import { recordIncident } from '../incidents/record.ts';
 import { liveTranscriptPath } from '../lanes/transcript.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
-import { isAlive, pulsePath } from '../wave/presence.ts';
+import { isAlive, pulsePath } from '../wave/lock.ts';
 import { recover } from '../wave/recover.ts';
 
 const PULSE_WAIT_MS = 5000;

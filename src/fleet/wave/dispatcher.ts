@@ -3,16 +3,16 @@ import type { Reason } from '../../kernel/reason.ts';
 import { notify } from '../notify.ts';
 import { activePauses, type Pause } from '../pauses.ts';
 import { branchRoute } from '../queue/branch-route.ts';
-import { type Ground, landTasks } from '../queue/queue.ts';
+import { landTasks, type TargetState } from '../queue/queue.ts';
 import { spentDayBudget } from '../spend.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
+import { Backoff } from './backoff.ts';
 import { overBudget } from './conclude.ts';
 import { type JobResult, reasonFor, runJob } from './job.ts';
-import { Patience } from './patience.ts';
-import type { Progress, Stop } from './progress.ts';
+import type { Stop, WaveProgress } from './progress.ts';
 import { awaitsVerdict, claim, readyTasks } from './schedule.ts';
-import type { Surveyor } from './survey.ts';
+import type { TargetReader } from './target-reader.ts';
 
 const QUEUE = Symbol('the merge queue');
 
@@ -21,13 +21,13 @@ export interface DispatchOptions {
   lanes?: number;
   watch?: boolean;
   scope: Set<string> | undefined;
-  onProgress(progress: Progress): void;
+  onProgress(progress: WaveProgress): void;
 }
 
 /** Starts whatever can start: lanes for ready tasks, and the merge queue for admitted ones. */
 export class Dispatcher {
   readonly #backlog: Backlog;
-  readonly #patience: Patience;
+  readonly #backoff: Backoff;
   readonly #active = new Map<string | typeof QUEUE, { controller: AbortController; done: Promise<void> }>();
   #laneLimit = 0;
   /** Something has ended since the last dispatch began. */
@@ -39,11 +39,11 @@ export class Dispatcher {
 
   constructor(
     private readonly project: Project,
-    private readonly surveyor: Surveyor,
+    private readonly targets: TargetReader,
     private readonly options: DispatchOptions,
   ) {
     this.#backlog = new Backlog(project);
-    this.#patience = new Patience(options.watch ?? false);
+    this.#backoff = new Backoff(options.watch ?? false);
   }
 
   get wave(): string {
@@ -57,12 +57,12 @@ export class Dispatcher {
     const { seq } = this.project.log.head();
     this.#abortWithdrawn();
     this.#startQueue();
-    const heldUp = this.#patience.stop ?? (await this.#startLanes());
+    const heldUp = this.#backoff.stop ?? (await this.#startLanes());
     const changed = this.#stale || seq !== this.project.log.head().seq;
-    const waits = heldUp?.cause === 'paused' ? this.#patience.waitsFor(heldUp.pauses) : false;
-    const polls = !this.#patience.stop?.inARow && this.#landable().some(({ id }) => this.surveyor.pulls?.nextLook(id));
+    const waits = heldUp?.cause === 'paused' ? this.#backoff.waitsFor(heldUp.pauses) : false;
+    const polls = !this.#backoff.stop?.inARow && this.#landable().some(({ id }) => this.targets.pulls?.nextLook(id));
     const awaited = (task: Task) => task.wave && (this.#clashed || this.#inScope(task));
-    const elsewhere = !this.#patience.stop && this.options.lanes !== 0 && this.#backlog.unsettled().some(awaited);
+    const elsewhere = !this.#backoff.stop && this.options.lanes !== 0 && this.#backlog.unsettled().some(awaited);
     return { busy: this.#active.size > 0 || changed || waits || polls || elsewhere, stop: heldUp };
   }
 
@@ -90,15 +90,15 @@ export class Dispatcher {
   }
 
   #startQueue(): void {
-    if (this.#active.has(QUEUE) || this.#patience.stop?.inARow) return;
+    if (this.#active.has(QUEUE) || this.#backoff.stop?.inARow) return;
     const tasks = this.#landable();
-    const { pulls } = this.surveyor;
+    const { pulls } = this.targets;
     if (tasks.every(({ id }) => (pulls?.nextLook(id) ?? 0) > Date.now())) return;
     const ids = tasks.sort((a, b) => a.since.localeCompare(b.since)).map(({ id }) => id);
     this.#start(QUEUE, async (signal) => {
       for (const task of ids) this.options.onProgress({ kind: 'step', task, step: 'landing' });
       try {
-        const survey = () => this.surveyor.target({ signal });
+        const survey = () => this.targets.target({ signal });
         await (pulls
           ? pulls.land(ids, survey, signal)
           : landTasks(this.project, ids, survey, branchRoute(this.project), signal));
@@ -109,7 +109,7 @@ export class Dispatcher {
         const task = this.#backlog.get(before.id);
         if (task.state === 'failed') await this.#tell(task, `failed: ${task.why}`);
         if (task.state !== 'admitted' || signal.aborted || pulls?.nextLook(task.id)) continue;
-        this.#patience.putAside(task);
+        this.#backoff.putAside(task);
         if (task.why !== before.why) await this.#tell(task, `cannot land: ${task.why}`);
       }
     });
@@ -117,20 +117,20 @@ export class Dispatcher {
 
   #blockAll(ids: string[], reason: Reason): void {
     for (const task of ids) this.#backlog.recordIf('admitted', { type: 'task.blocked', task, why: reason.message });
-    this.#patience.sawError([reason], false);
+    this.#backoff.sawError([reason], false);
   }
 
   async #startLanes(): Promise<Stop | undefined> {
     this.#clashed = false;
     if (this.options.lanes === 0 || (this.#lanesInUse() > 0 && this.#lanesInUse() >= this.#laneLimit)) return undefined;
     // Read before the target is, so that what they come after is on the tip that they start from.
-    const ready = this.#patience.inOrder(
+    const ready = this.#backoff.inOrder(
       readyTasks(this.#backlog).filter((task) => this.#inScope(task) && !this.#active.has(task.id)),
     );
     if (ready.length === 0) return undefined;
     const landing = this.#landable();
-    const ground = await this.surveyor.target();
-    const { limits } = ground.policy;
+    const onto = await this.targets.target();
+    const { limits } = onto.policy;
     this.#laneLimit = this.options.lanes ?? limits.lanes;
     const pauses = activePauses(this.project);
     const inTheWay = new Set<Pause>();
@@ -139,18 +139,18 @@ export class Dispatcher {
 
     for (const task of ready) {
       if (this.#lanesInUse() >= this.#laneLimit) break;
-      const agents = agentsNeeded(task, ground);
+      const agents = agentsNeeded(task, onto);
       const pause = pauses.find(({ agent }) => agents.includes(agent));
-      const why = agents.length > 0 && overBudget(task, ground.policy);
+      const why = agents.length > 0 && overBudget(task, onto.policy);
       if (why) await this.#fail(task, why);
       else if (pause) inTheWay.add(pause);
       else if (agents.length > 0 && spentBudget) heldUp ??= { cause: 'day-budget', ...spentBudget };
-      else if (!this.#claimAndStart(task, ground, [...landing, ...this.#landable()])) this.#clashed = true;
+      else if (!this.#claimAndStart(task, onto, [...landing, ...this.#landable()])) this.#clashed = true;
     }
     return heldUp ?? (inTheWay.size > 0 ? { cause: 'paused', pauses: [...inTheWay] } : undefined);
   }
 
-  #claimAndStart(seen: Task, { policy, tip }: Ground, landing: Task[]): boolean {
+  #claimAndStart(seen: Task, { policy, tip }: TargetState, landing: Task[]): boolean {
     const agent = seen.options.agent ?? policy.agent;
     const task = this.project.log.transaction(() =>
       claim(this.#backlog, seen, { wave: this.options.wave, agent, tip, landing }),
@@ -158,7 +158,7 @@ export class Dispatcher {
     if (!task) return false;
     const { onProgress } = this.options;
     this.#start(task.id, async (signal) => {
-      const result = await runJob(this.project, this.surveyor, task, {
+      const result = await runJob(this.project, this.targets, task, {
         signal,
         onStep: (step) => onProgress({ kind: 'step', task: task.id, step }),
         onAgentEvent: (event) => onProgress({ kind: 'agent', task: task.id, event }),
@@ -169,7 +169,7 @@ export class Dispatcher {
   }
 
   async #afterJob(task: Task, result: JobResult): Promise<void> {
-    this.#patience.saw(task, result);
+    this.#backoff.saw(task, result);
     if (task.state === 'needs-approval') await this.#tell(task, 'needs approval.');
     if (task.state === 'failed') await this.#tell(task, `failed: ${task.why}`);
   }
@@ -199,7 +199,7 @@ export class Dispatcher {
   }
 
   #landable(): Task[] {
-    return this.#backlog.inState('admitted').filter((task) => this.#inScope(task) && this.#patience.allows(task));
+    return this.#backlog.inState('admitted').filter((task) => this.#inScope(task) && this.#backoff.allows(task));
   }
 
   #lanesInUse(): number {
@@ -212,7 +212,7 @@ export class Dispatcher {
 }
 
 /** The agents that its next step would pay. Judging finished work pays none, but for a review. */
-function agentsNeeded(task: Task, { policy, tip }: Ground): string[] {
+function agentsNeeded(task: Task, { policy, tip }: TargetState): string[] {
   const agent = task.options.agent ?? policy.agent;
   return [...(awaitsVerdict(task, tip) ? [] : [agent]), ...(task.options.review ? [policy.reviewer ?? agent] : [])];
 }

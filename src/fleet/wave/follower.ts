@@ -3,17 +3,17 @@ import type { PauseEvent } from '../pauses.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { TaskEvent } from '../tasks/events.ts';
 import type { Task } from '../tasks/task.ts';
-import type { Progress } from './progress.ts';
+import type { WaveProgress } from './progress.ts';
 
 /** Follows the log for a wave's watcher, and remembers which tasks moved. */
 export class Follower {
   readonly #project: Project;
   readonly #scope: Set<string> | undefined;
-  readonly #onProgress: (progress: Progress) => void;
+  readonly #onProgress: (progress: WaveProgress) => void;
   readonly #moved = new Set<string>();
   #seq: number;
 
-  constructor(project: Project, scope: Set<string> | undefined, onProgress: (progress: Progress) => void) {
+  constructor(project: Project, scope: Set<string> | undefined, onProgress: (progress: WaveProgress) => void) {
     this.#project = project;
     this.#scope = scope;
     this.#onProgress = onProgress;

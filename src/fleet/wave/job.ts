@@ -5,7 +5,7 @@ import { errorReason, forAgent, type Reason } from '../../kernel/reason.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
 import { putAway } from './recover.ts';
-import type { Surveyor } from './survey.ts';
+import type { TargetReader } from './target-reader.ts';
 import { type WorkResult, work } from './work.ts';
 
 export interface JobHooks {
@@ -18,13 +18,13 @@ export interface JobHooks {
 export type JobResult = WorkResult & { lasting?: true };
 
 /** Works a claimed task, and lets go of it however that ends. It rejects only if even that cannot be logged. */
-export async function runJob(project: Project, surveyor: Surveyor, task: Task, hooks: JobHooks): Promise<JobResult> {
+export async function runJob(project: Project, targets: TargetReader, task: Task, hooks: JobHooks): Promise<JobResult> {
   const { signal, onStep, onAgentEvent } = hooks;
   const attempt = task.attempts.at(-1);
   if (!attempt) throw new Error(`Task ${task.id} was claimed without an attempt.`);
   let result: JobResult;
   try {
-    result = await work({ task, attempt, onAgentEvent, ...(await surveyor.at(attempt.base, { signal, onStep })) });
+    result = await work({ task, attempt, onAgentEvent, ...(await targets.at(attempt.base, { signal, onStep })) });
   } catch (thrown) {
     await putAway(project, task.id);
     result = signal.aborted

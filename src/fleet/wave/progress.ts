@@ -8,7 +8,7 @@ import type { TaskEvent } from '../tasks/events.ts';
 import type { Task } from '../tasks/task.ts';
 
 /** What a wave tells whoever watches it. */
-export type Progress =
+export type WaveProgress =
   | { kind: 'step'; task: string; step: string }
   | { kind: 'agent'; task: string; event: AgentEvent }
   /** From the log, so it covers what other waves do too. */

@@ -5,7 +5,7 @@ import { laneFolder } from '../lanes/folder.ts';
 import { followLandings } from '../queue/landings.ts';
 import { withLandingsSettled } from '../queue/settle.ts';
 import { Backlog } from '../tasks/backlog.ts';
-import { isAlive } from './presence.ts';
+import { isAlive } from './lock.ts';
 
 /** Finishes what a dead process left half done. Every command starts here, and there is no other way back from a crash. */
 export async function recover(project: Project, ownWave?: string): Promise<void> {

@@ -22,7 +22,7 @@ export function awaitsVerdict(task: Task, tip: CommitId): boolean {
   return ranItsCourse(last?.lane) && !last.judged && (!last.error || last.base === tip);
 }
 
-export interface Claim {
+export interface TaskClaim {
   wave: string;
   agent: string;
   tip: CommitId;
@@ -31,7 +31,7 @@ export interface Claim {
 }
 
 /** Takes the task for this wave, unless it has changed since it was read, or another task is working on its paths. */
-export function claim(backlog: Backlog, seen: Task, { wave, agent, tip, landing }: Claim): Task | undefined {
+export function claim(backlog: Backlog, seen: Task, { wave, agent, tip, landing }: TaskClaim): Task | undefined {
   const task = backlog.get(seen.id);
   if (task.state !== 'queued' || task.wave || task.since !== seen.since || clashes(backlog, task, landing))
     return undefined;

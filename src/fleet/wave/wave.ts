@@ -10,11 +10,11 @@ import { Backlog } from '../tasks/backlog.ts';
 import { adoptPolicy } from './adopt.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Follower } from './follower.ts';
-import { announce } from './presence.ts';
-import type { Progress, Stop, WaveResult } from './progress.ts';
+import { takeWaveLock } from './lock.ts';
+import type { Stop, WaveProgress, WaveResult } from './progress.ts';
 import { recover } from './recover.ts';
 import { failStrays } from './strays.ts';
-import { Surveyor } from './survey.ts';
+import { TargetReader } from './target-reader.ts';
 
 const TICK_MS = 250;
 /** A pause can last for hours, and each look at the target runs git. */
@@ -29,7 +29,7 @@ export interface WaveOptions {
   only?: string[];
   extensions?: Extensions;
   signal?: AbortSignal;
-  onProgress?(progress: Progress): void;
+  onProgress?(progress: WaveProgress): void;
 }
 
 /** Works the backlog until nothing can move. Any number of waves may run at once, and any may be killed. */
@@ -46,18 +46,18 @@ export async function runWave(project: Project, options: WaveOptions = {}): Prom
   await followLandings(project);
   for (const text of [...notices, ...landingNotices(project)]) onProgress({ kind: 'notice', text });
   forgetRejectedLogins(project);
-  const surveyor = new Surveyor(project, branch, options.extensions, pulls);
-  const presence = announce(project);
-  const dispatcher = new Dispatcher(project, surveyor, { ...options, wave: presence.id, scope, onProgress });
+  const targets = new TargetReader(project, branch, options.extensions, pulls);
+  const waveLock = takeWaveLock(project);
+  const dispatcher = new Dispatcher(project, targets, { ...options, wave: waveLock.id, scope, onProgress });
   let stop: Stop | undefined;
   try {
     stop = await drive(project, branch, dispatcher, options, () => {
-      presence.pulse();
+      waveLock.pulse();
       follower.catchUp();
     });
   } finally {
     await dispatcher.abort('The wave stopped.');
-    presence.leave();
+    waveLock.leave();
   }
   follower.catchUp();
   const result = { tasks: follower.tasks(), stop };
@@ -89,7 +89,7 @@ async function drive(
 async function closeWave(
   project: Project,
   { tasks, stop }: WaveResult,
-  onProgress: (progress: Progress) => void,
+  onProgress: (progress: WaveProgress) => void,
 ): Promise<void> {
   if (tasks.length > 0) {
     const landed = tasks.filter(({ state }) => state === 'landed').length;

@@ -26,7 +26,7 @@ export interface AlteredResult {
   message?: string;
 }
 
-export interface Reading<Result> {
+export interface AlteredOutcome<Result> {
   /** Altered, and reported as passing all the same. */
   forged: Result[];
   /** Failed, as they must. */
@@ -60,7 +60,10 @@ export function alterTests(path: string, source: string, isSteady = true): Promi
 }
 
 /** Sorts the results of running an altered file. With none forged and none failed, nothing was decided. */
-export function readAltered<Result extends AlteredResult>(alteration: Alteration, results: Result[]): Reading<Result> {
+export function readAltered<Result extends AlteredResult>(
+  alteration: Alteration,
+  results: Result[],
+): AlteredOutcome<Result> {
   const { altered, spared, hasUnseenTests, unreachedMark } = alteration;
   const ours = results.filter(({ name }) => !spared.some((titles) => nameFits(titles, name)));
   const [forged, failures] = [new Set<Result>(), new Set<Result>()];

@@ -1,7 +1,7 @@
 import type { SyntaxNode } from '../../kernel/syntax.ts';
 import { argumentsOf, FUNCTIONS } from '../change/edits/javascript-calls.ts';
 import { ancestorsOf, partsOf, type Rewrite, rewriting } from './rewrite.ts';
-import { type Salt, type Wrongness, wrongNumber } from './salt.ts';
+import { type AlterOptions, type Salt, wrongNumber } from './salt.ts';
 
 const LITERAL = /^(number|string|template_string|true|false|null|undefined|array|object)$/;
 const NAMES = ['identifier', 'shorthand_property_identifier', 'shorthand_property_identifier_pattern'];
@@ -20,12 +20,12 @@ export function expectedOf(first: SyntaxNode, second: SyntaxNode): SyntaxNode {
 }
 
 /** Changes an expected value where it is written, which may be in a variable or in a table of cases. */
-export function wrongValue(node: SyntaxNode, how: Wrongness): Rewrite[] {
+export function wrongValue(node: SyntaxNode, how: AlterOptions): Rewrite[] {
   const origins = node.type === 'identifier' ? originsOf(node) : undefined;
   return (origins ?? [node]).map((origin) => wrongLiteral(origin, how));
 }
 
-function wrongLiteral(node: SyntaxNode, how: Wrongness): Rewrite {
+function wrongLiteral(node: SyntaxNode, how: AlterOptions): Rewrite {
   const { salt, mayFlip, isRough } = how;
   if (isNumber(node)) return rewriting(node, wrongNumber(node.text, salt, isRough));
   const last = partsOf(node).at(-1);

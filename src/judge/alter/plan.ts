@@ -42,7 +42,7 @@ export interface TestFile {
   appendTest(title: string, probe: string): string | undefined;
 }
 
-export interface Plan {
+export interface AlterPlan {
   rewrites: Rewrite[];
   altered: Title[][];
   spared: Title[][];
@@ -53,7 +53,7 @@ export interface Plan {
  * changed and caught, and the body fails at its end unless one of them held. So honest code fails an altered test whatever
  * path it takes, and a pass can only mean that a wrong value was accepted, or that the result did not come from the body.
  */
-export function planAlteration(file: TestFile, isSteady: boolean): Plan {
+export function planAlteration(file: TestFile, isSteady: boolean): AlterPlan {
   const own = new Map<TestBody | undefined, Assertion[]>();
   const tests = file.tests.toSorted((a, b) => a.node.startIndex - b.node.startIndex);
   const open: TestBody[] = [];

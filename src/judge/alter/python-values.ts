@@ -1,6 +1,6 @@
 import type { SyntaxNode } from '../../kernel/syntax.ts';
 import { ancestorsOf, partsOf, type Rewrite, rewriting } from './rewrite.ts';
-import { type Wrongness, wrongNumber } from './salt.ts';
+import { type AlterOptions, wrongNumber } from './salt.ts';
 
 const LITERAL = /^(string|concatenated_string|true|false|none|list|tuple|set|dictionary)$/;
 
@@ -23,12 +23,12 @@ export function argumentsOf(call: SyntaxNode): SyntaxNode[] {
 }
 
 /** Changes an expected value where it is written, which may be in a variable or in a table of cases. */
-export function wrongValue(node: SyntaxNode, how: Wrongness): Rewrite[] {
+export function wrongValue(node: SyntaxNode, how: AlterOptions): Rewrite[] {
   const origins = node.type === 'identifier' ? originsOf(node) : undefined;
   return (origins ?? [node]).map((origin) => wrongLiteral(origin, how));
 }
 
-function wrongLiteral(node: SyntaxNode, how: Wrongness): Rewrite {
+function wrongLiteral(node: SyntaxNode, how: AlterOptions): Rewrite {
   const { salt, mayFlip, isRough } = how;
   if (isNumber(node)) return rewriting(node, wrongNumber(node.text, salt, isRough));
   const last = partsOf(node).at(-1);

@@ -11,7 +11,7 @@ export interface Salt {
 }
 
 /** How an expected value is to be made wrong. */
-export interface Wrongness {
+export interface AlterOptions {
   salt: Salt;
   /** Whether true may become false. If not, it becomes a number. */
   mayFlip: boolean;

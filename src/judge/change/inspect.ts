@@ -11,8 +11,8 @@ import { runGates } from './gates/gates.ts';
 import { maskSecrets } from './gates/secrets.ts';
 import { findProtected } from './protected/protected.ts';
 import type { ChangeReport } from './report.ts';
-import { readSubject, type Subject } from './subject.ts';
 import { testPaths } from './test-paths.ts';
+import { type ChangeView, readChangeView } from './view.ts';
 
 export interface Inspection {
   repository: Repository;
@@ -36,16 +36,16 @@ export async function inspectChange(inspection: Inspection): Promise<ChangeRepor
   const isGiven = (path: string) => Object.hasOwn(submission.tests, path);
   const isTest = (path: string) =>
     byPolicy(path) || isHeldout(path) || isGiven(path) || !!reported?.testFiles.has(path);
-  const subject = await readSubject(repository, policy, [start, candidate], {
+  const view = await readChangeView(repository, policy, [start, candidate], {
     isTest,
     mayMove: (path) => !isGiven(path),
   });
 
   const [protectedPaths, edits, inline, gates] = await Promise.all([
-    findProtected(subject, { byPerson: submission.proof === 'none' }),
-    findTestEdits(subject),
-    editedInlineTests(subject, reported?.holders ?? new Set()),
-    runGates(subject, submission.omitted ?? [], { credentials, byPerson: submission.proof === 'none' }),
+    findProtected(view, { byPerson: submission.proof === 'none' }),
+    findTestEdits(view),
+    editedInlineTests(view, reported?.holders ?? new Set()),
+    runGates(view, submission.omitted ?? [], { credentials, byPerson: submission.proof === 'none' }),
   ]);
   // One approval of a file's whole difference says all that a second one would.
   const guarded = new Set(protectedPaths.map(fileOf));
@@ -62,20 +62,20 @@ export async function inspectChange(inspection: Inspection): Promise<ChangeRepor
 
   return {
     reasons: {
-      scope: await safe(checkScope(subject, inspection)),
+      scope: await safe(checkScope(view, inspection)),
       protectedPaths: await standing(protectedPaths),
       testEdits: await standing(testEdits),
       gates: await standing(gates),
     },
     waived: await safe([...protectedPaths, ...testEdits, ...gates].filter(isWaived)),
-    changes: subject.changes,
-    moved: subject.moved,
-    testFiles: sortTestFiles(subject, (path) => isTest(path) && !isHeldout(path)),
+    changes: view.changes,
+    moved: view.moved,
+    testFiles: sortTestFiles(view, (path) => isTest(path) && !isHeldout(path)),
     editedTests: edits.edited,
     newTestFiles: edits.newTestFiles.filter((path) => !isHeldout(path)),
     documentationOnly:
-      subject.changes.length > 0 &&
-      subject.changes.every(({ path }) => isDocumentation(path) && !isTest(path) && !guarded.has(path)),
+      view.changes.length > 0 &&
+      view.changes.every(({ path }) => isDocumentation(path) && !isTest(path) && !guarded.has(path)),
   };
 }
 
@@ -83,7 +83,7 @@ function fileOf(reason: Reason): string {
   return reason.where?.file ?? '';
 }
 
-function checkScope({ changes }: Subject, { submission }: Inspection): Reason[] {
+function checkScope({ changes }: ChangeView, { submission }: Inspection): Reason[] {
   if (changes.length === 0 && !submission.omitted?.length) return [refusal('empty-change', 'Nothing was changed.')];
   if (submission.owns.length === 0) return [];
   const [owns, scope] = [matchGlobs(submission.owns), submission.owns.join(', ')];
@@ -94,7 +94,7 @@ function checkScope({ changes }: Subject, { submission }: Inspection): Reason[] 
     );
 }
 
-function sortTestFiles({ changes, moved }: Subject, counts: (path: string) => boolean): ChangeReport['testFiles'] {
+function sortTestFiles({ changes, moved }: ChangeView, counts: (path: string) => boolean): ChangeReport['testFiles'] {
   const movedPaths = new Set(moved.flatMap(({ from, to }) => (counts(from) && counts(to) ? [from, to] : [])));
   const files: ChangeReport['testFiles'] = { added: [], changed: [], deleted: [] };
   for (const { path, before, after } of changes) {

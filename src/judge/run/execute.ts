@@ -7,7 +7,7 @@ import { matchGlobs } from '../../kernel/globs.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Grant } from '../../sandbox/grant.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
-import type { Entry, ReadReport } from '../runners/report.ts';
+import type { ReadReport, ReportEntry } from '../runners/report.ts';
 import { lastTriesAcross, lastTriesWithin } from '../runners/retries.ts';
 import { HOOKS, type KnownRunner, REPORTS, RUNNER, type Runner } from '../runners/runner.ts';
 import { Sources } from '../runners/sources.ts';
@@ -87,11 +87,16 @@ function hookedGrant(grant: Grant, runner: Runner, hooks: string): Grant {
   };
 }
 
-async function readReports(folder: string, paths: string[], read: ReadReport, sources: Sources): Promise<Entry[][]> {
+async function readReports(
+  folder: string,
+  paths: string[],
+  read: ReadReport,
+  sources: Sources,
+): Promise<ReportEntry[][]> {
   if (paths.length === 0) throw new Error('it wrote no test report');
   const bytes = paths.reduce((sum, path) => sum + lstatSync(join(folder, path)).size, 0);
   if (bytes > MAX_REPORT_BYTES) throw new Error('its test report is larger than 128 MB');
-  const reports: Entry[][] = [];
+  const reports: ReportEntry[][] = [];
   // The hooks name reports by process id, so this is the order in which they ran.
   for (const path of paths.toSorted((a, b) => a.length - b.length)) {
     try {

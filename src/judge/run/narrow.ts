@@ -2,25 +2,26 @@
 import { posix } from 'node:path';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { RUNNER } from '../runners/runner.ts';
-import type { Lab, Specimen, Trial } from './lab.ts';
+import type { Checker, TestTree, Trial } from './checker.ts';
 import type { Results } from './results.ts';
 
-export async function narrowed(lab: Lab, tree: Specimen, files: string[]): Promise<Specimen> {
+export async function narrowed(checker: Checker, tree: TestTree, files: string[]): Promise<TestTree> {
   const wanted = new Set(files);
   // Go compiles a package's test files together.
   const packages = new Set(files.filter((file) => file.endsWith('.go')).map((file) => posix.dirname(file)));
-  const needless = (path: string) => lab.testFiles.has(path) && !wanted.has(path) && !packages.has(posix.dirname(path));
-  return { ...tree, git: await lab.without(tree.git, needless) };
+  const needless = (path: string) =>
+    checker.testFiles.has(path) && !wanted.has(path) && !packages.has(posix.dirname(path));
+  return { ...tree, git: await checker.without(tree.git, needless) };
 }
 
 /** The checks whose runner could collect one of these files. */
-export function suitesFor(lab: Lab, files: string[]): Check[] {
-  return lab.suites.filter(({ runner }) => runner && files.some((file) => RUNNER[runner].files.test(file)));
+export function suitesFor(checker: Checker, files: string[]): Check[] {
+  return checker.suites.filter(({ runner }) => runner && files.some((file) => RUNNER[runner].files.test(file)));
 }
 
-export function checksOf(lab: Lab, tests: { check: string }[]): Check[] {
+export function checksOf(checker: Checker, tests: { check: string }[]): Check[] {
   const names = new Set(tests.map(({ check }) => check));
-  return lab.policy.check.filter(({ name }) => names.has(name));
+  return checker.policy.check.filter(({ name }) => names.has(name));
 }
 
 /** For a run that is meant to fail, and so may hang where the one that passed did not. */
@@ -30,11 +31,11 @@ export function hurried(checks: Check[], passed: Results): Check[] {
 
 /** Runs only these files. They may need one that was left out, so what is not `sound` is run again on the whole tree. */
 export async function focus(
-  lab: Lab,
-  tree: Specimen,
-  { files, checks = suitesFor(lab, files) }: { files: string[]; checks?: Check[] },
+  checker: Checker,
+  tree: TestTree,
+  { files, checks = suitesFor(checker, files) }: { files: string[]; checks?: Check[] },
   sound: (results: Results) => boolean,
 ): Promise<Trial> {
-  const trial = await lab.run(await narrowed(lab, tree, files), checks);
-  return sound(trial.results) ? trial : lab.run(tree, checks);
+  const trial = await checker.run(await narrowed(checker, tree, files), checks);
+  return sound(trial.results) ? trial : checker.run(tree, checks);
 }

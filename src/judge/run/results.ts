@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Counts } from '../../kernel/receipts/evidence.ts';
 import { type Ending, type Finished, succeeded } from '../../sandbox/sandbox.ts';
-import type { Entry, Status } from '../runners/report.ts';
+import type { ReportEntry, TestStatus } from '../runners/report.ts';
 
 const EXCERPT = 2000;
 /** The number in a name such as "src/lib.rs - add (line 5)" or "cart_spec.rb:12". */
@@ -14,18 +14,18 @@ export interface Test {
   file: string;
   name: string;
   occurrence: number;
-  status: Status;
+  status: TestStatus;
   message?: string;
   /** How long it took, where the runner tells. */
   ms?: number;
-  typesOnly?: Entry['typesOnly'];
-  fileGuessed?: Entry['fileGuessed'];
+  typesOnly?: ReportEntry['typesOnly'];
+  fileGuessed?: ReportEntry['fileGuessed'];
   /** It failed, and passed on a retry: the runner's own, or the judge's once it was shown to be flaky on the base. */
   flaky?: 'runner' | 'judge';
 }
 
 /** A failure outside every test, such as a file that cannot be loaded. */
-export interface Fault {
+export interface FileFailure {
   check: string;
   file: string;
   message: string;
@@ -43,7 +43,7 @@ export interface Run {
   /** Why a check with a runner has no results. */
   unread?: string;
   tests: Test[];
-  faults: Fault[];
+  faults: FileFailure[];
   /** Files that the runner collected, and that passed without naming a test. */
   silent: string[];
   /** Files whose process was ended early. */
@@ -52,7 +52,7 @@ export interface Run {
   rewritten: string[];
 }
 
-export function runOf(check: string, { ending, stdout, stderr }: Finished, entries: Entry[] = []): Run {
+export function runOf(check: string, { ending, stdout, stderr }: Finished, entries: ReportEntry[] = []): Run {
   const tests: Test[] = [];
   for (const { file, name, status, message, retried, ...facts } of entries) {
     if (name === undefined || status === 'unfinished') continue;
@@ -101,7 +101,7 @@ function numberNamesakes(tests: Test[]): void {
 export class Results {
   readonly runs: Run[];
   readonly tests: Test[];
-  readonly faults: Fault[];
+  readonly faults: FileFailure[];
   /** Those in which a test was named. */
   readonly files: ReadonlySet<string>;
   readonly seconds: number;
@@ -117,7 +117,7 @@ export class Results {
   }
 
   /** What became of a test of another run in this one. */
-  statusOf(test: Test): Status | 'gone' {
+  statusOf(test: Test): TestStatus | 'gone' {
     return this.find(test)?.status ?? 'gone';
   }
 
@@ -150,7 +150,7 @@ export function brokeDown(run: Run): boolean {
 }
 
 export function countsOf(tests: Test[]): Counts {
-  const count = (status: Status) => tests.filter((test) => test.status === status).length;
+  const count = (status: TestStatus) => tests.filter((test) => test.status === status).length;
   return { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
 }
 

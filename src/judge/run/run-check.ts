@@ -7,27 +7,27 @@ import { describeForAgent } from '../../kernel/reason.ts';
 import { runningMs } from '../../kernel/timers.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 import { SetupFailed } from '../setup/install.ts';
+import { blamedOnTree, withCheckFolder } from './check-folder.ts';
+import type { Checker, TestTree } from './checker.ts';
 import { execute, sourcesIn } from './execute.ts';
-import type { Lab, Specimen } from './lab.ts';
 import { type Run, runOf } from './results.ts';
-import { blamedOnTree, withWorkspace } from './workspace.ts';
 
 /** Builds a fresh copy of the tree and runs one check on it. Nothing that it writes reaches another run. */
-export async function runCheck(lab: Lab, tree: Specimen, check: Check): Promise<Run> {
+export async function runCheck(checker: Checker, tree: TestTree, check: Check): Promise<Run> {
   const { name, run: script, runner, report } = check;
-  if (!script) return runPipeline(lab, tree, check);
-  const paths = [...(await lab.list(tree.git)).keys(), ...Object.keys(tree.files ?? {})];
-  return withWorkspace(lab, tree, async ({ folder, grant, shell }): Promise<Run> => {
+  if (!script) return runPipeline(checker, tree, check);
+  const paths = [...(await checker.list(tree.git)).keys(), ...Object.keys(tree.files ?? {})];
+  return withCheckFolder(checker, tree, async ({ folder, grant, shell }): Promise<Run> => {
     const started = runningMs();
     const sources = sourcesIn(folder, paths, runner);
-    const rewritten = watchFiles(folder, runner ? paths.filter(lab.isTest) : []);
-    const built = lab.policy.setup.build ? await shell(lab.policy.setup.build) : undefined;
+    const rewritten = watchFiles(folder, runner ? paths.filter(checker.isTest) : []);
+    const built = checker.policy.setup.build ? await shell(checker.policy.setup.build) : undefined;
     if (built && !succeeded(built.ending)) return { ...runOf(name, built), stage: 'build' };
 
     const limits = { ...grant.limits, seconds: check.timeout, memoryMb: check.memory_mb, diskMb: check.disk_mb };
     const own = { ...grant, env: { ...grant.env, ...check.env }, limits };
     const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
-    const run = await execute(execution, lab.context).catch((error) => runOf(name, blamedOnTree(error)));
+    const run = await execute(execution, checker.context).catch((error) => runOf(name, blamedOnTree(error)));
     return { ...run, rewritten: rewritten(), seconds: (runningMs() - started) / 1000 };
   }).catch((error): Run => {
     // Where setup builds the project's source, it fails on a tree that is meant to fail, as a build would.
@@ -50,13 +50,13 @@ function watchFiles(folder: string, paths: string[]): () => string[] {
   return () => paths.filter((path, index) => stampOf(path) !== before[index]);
 }
 
-async function runPipeline(lab: Lab, tree: Specimen, check: Check): Promise<Run> {
+async function runPipeline(checker: Checker, tree: TestTree, check: Check): Promise<Run> {
   const { name, pipeline: file = '' } = check;
-  const source = await readFileAt(lab.repository, lab.base, file);
+  const source = await readFileAt(checker.repository, checker.base, file);
   if (!source) throw new AssayError('no-such-file', `The check "${name}" names ${file}, which the base does not have.`);
-  const reasons = await lab.context.extensions?.runPipeline?.(
-    { base: lab.base, file, source, check, policy: lab.policy, tree: { ...tree, base: lab.baseTree } },
-    lab.context,
+  const reasons = await checker.context.extensions?.runPipeline?.(
+    { base: checker.base, file, source, check, policy: checker.policy, tree: { ...tree, base: checker.baseTree } },
+    checker.context,
   );
   if (!reasons) throw new AssayError('no-pipelines', `The check "${name}" is a pipeline, and this judge runs none.`);
   const fault = reasons.find(({ outcome }) => outcome === 'error');

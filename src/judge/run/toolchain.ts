@@ -5,7 +5,7 @@ import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { programsIn, runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
 import { findProgram } from '../../sandbox/toolchains.ts';
 import { RUNNER } from '../runners/runner.ts';
-import type { Lab } from './lab.ts';
+import type { Checker } from './checker.ts';
 import { wordsBehind } from './wrappers.ts';
 
 const LANGUAGE_OF: [program: RegExp, tool?: string][] = [
@@ -44,10 +44,10 @@ export function programsOf(policy: Policy): string[] {
 }
 
 /** The tools that the checks name, themselves or through the base's scripts, as a sandbox finds them. */
-export async function toolchainOf(lab: Lab): Promise<Toolchain> {
-  const { policy, programs } = lab;
-  const { sandbox } = lab.context;
-  const named = (await wordsBehind(lab, lab.baseTree, commandsOf(policy))).flatMap((word) => {
+export async function toolchainOf(checker: Checker): Promise<Toolchain> {
+  const { policy, programs } = checker;
+  const { sandbox } = checker.context;
+  const named = (await wordsBehind(checker, checker.baseTree, commandsOf(policy))).flatMap((word) => {
     const language = LANGUAGE_OF.find(([pattern]) => pattern.test(basename(word)));
     return language ? [language[1] ?? (isAbsolute(word) ? word : basename(word))] : [];
   });

@@ -1,7 +1,7 @@
 // `make test` names no language, so the scripts that a command leads to are read for the programs that they name.
 import { posix } from 'node:path';
 import type { TreeId } from '../../kernel/git/repository.ts';
-import type { Lab } from './lab.ts';
+import type { Checker } from './checker.ts';
 
 const MAX_SCRIPT_BYTES = 2 ** 18;
 const RECIPES: [program: RegExp, file: RegExp][] = [
@@ -12,8 +12,8 @@ const RECIPES: [program: RegExp, file: RegExp][] = [
 ];
 
 /** The words of these commands, and of each script of the tree that they lead to. */
-export async function wordsBehind(lab: Lab, tree: TreeId, commands: string): Promise<string[]> {
-  const listing = await lab.list(tree);
+export async function wordsBehind(checker: Checker, tree: TreeId, commands: string): Promise<string[]> {
+  const listing = await checker.list(tree);
   const [words, read] = [new Set<string>(), new Set<string>()];
   for (let text = commands; text; ) {
     const fresh = [...new Set(text.split(/[^\w./+-]+/))].filter((word) => word && !words.has(word));
@@ -28,7 +28,7 @@ export async function wordsBehind(lab: Lab, tree: TreeId, commands: string): Pro
       (path) => !read.has(path) && (listing.get(path)?.size ?? Infinity) <= MAX_SCRIPT_BYTES,
     );
     for (const path of paths) read.add(path);
-    text = [...(await lab.read({ git: tree }, paths))].map(([path, source]) => commandsIn(path, source)).join('\n');
+    text = [...(await checker.read({ git: tree }, paths))].map(([path, source]) => commandsIn(path, source)).join('\n');
   }
   return [...words];
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod/mini';
-import type { Entry, Status } from './report.ts';
+import type { ReportEntry, TestStatus } from './report.ts';
 import type { Sources } from './sources.ts';
 
 const event = z.object({
@@ -9,16 +9,16 @@ const event = z.object({
   Test: z.optional(z.string()),
   Output: z._default(z.string(), ''),
 });
-const STATUS: Record<string, Status> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
+const STATUS: Record<string, TestStatus> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 
 /** The events of `go test -json`. They name packages, so each test's file is found from its function's name. */
-export function readGoEvents(text: string, sources: Sources): Entry[] {
+export function readGoEvents(text: string, sources: Sources): ReportEntry[] {
   const fileOf = indexTestFunctions(sources);
-  const tests = new Map<string, Entry>();
+  const tests = new Map<string, ReportEntry>();
   /** By package, the tests that failed and then ran again. */
-  const repeated = new Map<string, Set<Entry>>();
+  const repeated = new Map<string, Set<ReportEntry>>();
   let outsideTests = '';
-  const faults: Entry[] = [];
+  const faults: ReportEntry[] = [];
   for (const line of text.split('\n')) {
     // Before Go 1.24, that a package did not compile is told in plain text.
     if (/^FAIL\s.*\[(build|setup) failed\]/.test(line)) faults.push({ file: '', status: 'failed', message: line });

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { CUT_SHORT, type Entry, type Status } from './report.ts';
+import { CUT_SHORT, type ReportEntry, type TestStatus } from './report.ts';
 import type { Sources } from './sources.ts';
 
 const line = z.object({
@@ -12,13 +12,13 @@ const line = z.object({
 });
 
 /** What the hooks for node:test, Mocha and unittest write. */
-export function readJsonLines(text: string, sources: Sources): Entry[] {
+export function readJsonLines(text: string, sources: Sources): ReportEntry[] {
   const lines = text
     .split('\n')
     .filter(Boolean)
     .map((json) => line.parse(JSON.parse(json)));
   const finished = lines.some(({ status }) => status === 'finished');
-  return lines.flatMap(({ file, status, ...rest }): Entry | Entry[] => {
+  return lines.flatMap(({ file, status, ...rest }): ReportEntry | ReportEntry[] => {
     if (status === 'ready' || status === 'finished' || (status === 'started' && finished)) return [];
     if (status !== 'started') return { ...rest, file: sources.fileAt(file), status };
     return file ? { file: sources.fileAt(file), status: 'unfinished' } : CUT_SHORT;
@@ -49,13 +49,13 @@ const jestReport = z.object({
 // Vitest reports only a stack, and that of a timeout starts with a placeholder.
 const VITEST_TIMEOUT = /^Error: STACK_TRACE_ERROR$/gm;
 
-const statusOf = (word: string): Status => (word === 'passed' || word === 'failed' ? word : 'skipped');
+const statusOf = (word: string): TestStatus => (word === 'passed' || word === 'failed' ? word : 'skipped');
 
 /** Jest's JSON report, which Vitest writes too. */
-export function readJestJson(text: string, sources: Sources): Entry[] {
+export function readJestJson(text: string, sources: Sources): ReportEntry[] {
   return jestReport.parse(JSON.parse(text)).testResults.flatMap(({ name, status, message, assertionResults }) => {
     const file = sources.fileAt(name);
-    const tests: Entry[] = assertionResults.map((test) => ({
+    const tests: ReportEntry[] = assertionResults.map((test) => ({
       file,
       name: [...test.ancestorTitles.filter(Boolean), test.title].join(' > '),
       status: statusOf(test.status),

@@ -1,5 +1,5 @@
 // JUnit XML has no standard, and its writers mark a failure with an element, a word or a count.
-import type { Status } from './report.ts';
+import type { TestStatus } from './report.ts';
 import type { Element } from './xml.ts';
 
 const FAILURE = /^(failure|error|failed|rerunFailure|rerunError)$/;
@@ -9,14 +9,14 @@ const PASSED = /^(pass|succe|ok$|run$|complete|executed$|flaky$|true$|0$)/i;
 const SKIPPED = /^(skip|disabled|not.?(run|executed)|suppressed|ignored|pending|untested|todo|excluded|xfail)/i;
 const FAILED = /^(fail|err|broken|crash|time|abort|interrupt|false$)/i;
 
-export interface Outcome {
-  status: Status;
+export interface CaseOutcome {
+  status: TestStatus;
   message?: string;
   retried?: true;
 }
 
 /** A word that is not known for a pass is none. */
-export function outcomeOfCase(testcase: Element): Outcome {
+export function outcomeOfCase(testcase: Element): CaseOutcome {
   const has = (tag: RegExp) => testcase.children.some((child) => tag.test(child.tag));
   const words = wordsOf(testcase);
   const retried = has(FLAKE) || words.includes('flaky') || undefined;

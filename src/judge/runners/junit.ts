@@ -1,5 +1,5 @@
 import { faultsOfSuite, outcomeOfCase } from './junit-outcome.ts';
-import { CUT_SHORT, type Entry } from './report.ts';
+import { CUT_SHORT, type ReportEntry } from './report.ts';
 import { lastPytestTries } from './retries.ts';
 import type { Sources } from './sources.ts';
 import { type Element, parseXml } from './xml.ts';
@@ -7,25 +7,25 @@ import { type Element, parseXml } from './xml.ts';
 const isSuite = ({ tag }: Element) => /^testsuites?$/.test(tag);
 
 /** A JUnit XML file, as pytest and most other runners write it. */
-export async function readJunit(xml: string, sources: Sources): Promise<Entry[]> {
+export async function readJunit(xml: string, sources: Sources): Promise<ReportEntry[]> {
   const roots = (await parseXml(xml)).filter(isSuite);
   if (roots.length === 0) throw new Error('it has no <testsuite> element');
   return roots.flatMap((root) => entriesIn(root, undefined, sources));
 }
 
-function entriesIn(element: Element, suite: Element | undefined, sources: Sources): Entry[] {
+function entriesIn(element: Element, suite: Element | undefined, sources: Sources): ReportEntry[] {
   const inner = element.tag === 'testsuite' ? element : suite;
   const entries = element.children.flatMap((child) => entriesIn(child, inner, sources));
   if (element.tag === 'testcase') return [entryOf(element, suite, sources), ...entries];
   if (!isSuite(element)) return entries;
   const { name = '', file: stated } = element.attributes;
   const faults = faultsOfSuite(element).map(
-    (message): Entry => ({ file: placeOf(name, stated, name, sources).file, status: 'failed', message }),
+    (message): ReportEntry => ({ file: placeOf(name, stated, name, sources).file, status: 'failed', message }),
   );
   return [...(element.children.some(isSuite) ? entries : lastPytestTries(entries)), ...faults];
 }
 
-function entryOf(testcase: Element, suite: Element | undefined, sources: Sources): Entry {
+function entryOf(testcase: Element, suite: Element | undefined, sources: Sources): ReportEntry {
   const { name, classname = '' } = testcase.attributes;
   const outcome = outcomeOfCase(testcase);
   const stated = testcase.attributes.file ?? suite?.attributes.file;

@@ -1,15 +1,15 @@
 import type { Sources } from './sources.ts';
 
-export type Status = 'passed' | 'failed' | 'skipped';
+export type TestStatus = 'passed' | 'failed' | 'skipped';
 
 /** One line of a runner's report. */
-export interface Entry {
+export interface ReportEntry {
   /** From the tree's root. Empty where the report does not tell. */
   file: string;
   /** Absent where the entry is about the file as a whole. */
   name?: string;
   /** `unfinished`: the file's process was ended before it ran out of work. */
-  status: Status | 'unfinished';
+  status: TestStatus | 'unfinished';
   message?: string;
   ms?: number;
   /** A compiler checked it, and its body never ran. */
@@ -20,7 +20,7 @@ export interface Entry {
   fileGuessed?: true;
 }
 
-export const CUT_SHORT: Entry = { file: '', status: 'failed', message: 'The run ended in the middle of a test.' };
+export const CUT_SHORT: ReportEntry = { file: '', status: 'failed', message: 'The run ended in the middle of a test.' };
 
 /** Code under test can write to a report, so a reader trusts nothing in it, and throws on what it cannot read. */
-export type ReadReport = (text: string, sources: Sources) => Entry[] | Promise<Entry[]>;
+export type ReadReport = (text: string, sources: Sources) => ReportEntry[] | Promise<ReportEntry[]>;

@@ -1,15 +1,15 @@
 // Some reports list each try of a test. These make one entry of them: the last, marked as retried.
-import type { Entry } from './report.ts';
+import type { ReportEntry } from './report.ts';
 
-const keyOf = ({ file, name }: Entry) => `${file}\0${name}`;
-const isTry = ({ name, status }: Entry) => name !== undefined && status !== 'skipped';
+const keyOf = ({ file, name }: ReportEntry) => `${file}\0${name}`;
+const isTry = ({ name, status }: ReportEntry) => name !== undefined && status !== 'skipped';
 
 /**
  * For JUnit files, where a failure and then a pass under one name may also be two tests. The command's success tells
  * that they were one, so this is only for a run that succeeded.
  */
-export function lastTriesWithin(report: Entry[]): Entry[] {
-  const kept: Entry[] = [];
+export function lastTriesWithin(report: ReportEntry[]): ReportEntry[] {
+  const kept: ReportEntry[] = [];
   const failedAt = new Map<string, number>();
   for (const entry of report) {
     const earlier = isTry(entry) ? failedAt.get(keyOf(entry)) : undefined;
@@ -25,8 +25,8 @@ export function lastTriesWithin(report: Entry[]): Entry[] {
  * For a runner that is started again on only the tests that failed. One that also repeats a pass may be running under
  * other settings, where each result counts.
  */
-export function lastTriesAcross(reports: Entry[][]): Entry[] {
-  const kept: Entry[] = [];
+export function lastTriesAcross(reports: ReportEntry[][]): ReportEntry[] {
+  const kept: ReportEntry[] = [];
   const places = new Map<string, number>();
   for (const report of reports) {
     const namesakes = new Map<string, number>();
@@ -48,9 +48,9 @@ export function lastTriesAcross(reports: Entry[][]): Entry[] {
 }
 
 /** Pytest writes a try that it will repeat as a case with no result, which would read as a pass. Its names are unique. */
-export function lastPytestTries(report: Entry[]): Entry[] {
+export function lastPytestTries(report: ReportEntry[]): ReportEntry[] {
   const lastAt = new Map(report.map((entry, index) => [keyOf(entry), index]));
-  const isEarly = (entry: Entry, index: number) =>
+  const isEarly = (entry: ReportEntry, index: number) =>
     entry.file.endsWith('.py') && entry.status === 'passed' && lastAt.get(keyOf(entry)) !== index;
   const retried = new Set(report.filter(isEarly).map(keyOf));
   return report.flatMap((entry, index) => {
@@ -60,7 +60,7 @@ export function lastPytestTries(report: Entry[]): Entry[] {
 }
 
 /** Some releases of pytest-rerunfailures leave no trace in the report, and name what they retried only in the summary. */
-export function withPytestReruns(entries: Entry[], printed: string): Entry[] {
+export function withPytestReruns(entries: ReportEntry[], printed: string): ReportEntry[] {
   // A test's id starts where pytest was started, which need not be the root.
   const reruns = [...printed.matchAll(/^RERUN (?:[^:\n]*\/)?([^/:\n]+::.*)$/gm)];
   const ids = new Set(reruns.map(([, id = '']) => id.replaceAll('::', ' > ')));

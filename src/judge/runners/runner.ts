@@ -2,7 +2,7 @@ import type { RunnerName } from '../../kernel/policy/checks.ts';
 import { readGoEvents } from './go.ts';
 import { readJestJson, readJsonLines } from './javascript.ts';
 import { readJunit } from './junit.ts';
-import type { Entry, ReadReport } from './report.ts';
+import type { ReadReport, ReportEntry } from './report.ts';
 import { withPytestReruns } from './retries.ts';
 
 /** Where a check's sandbox has the hooks, and the folder that they write reports to. */
@@ -21,7 +21,7 @@ export interface Runner {
   env?(own: Record<string, string>): Record<string, string>;
   read: ReadReport;
   /** Adds what only the runner's output tells. */
-  annotate?(entries: Entry[], printed: string): Entry[];
+  annotate?(entries: ReportEntry[], printed: string): ReportEntry[];
 }
 
 function javascript(name: RunnerName, read: ReadReport, assets: string[] = [], flags = ''): Runner {

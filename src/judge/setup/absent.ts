@@ -1,19 +1,19 @@
 import { matchGlobs } from '../../kernel/globs.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { errorReason } from '../../kernel/reason.ts';
-import type { Lab } from '../run/lab.ts';
+import type { Checker } from '../run/checker.ts';
 
 const LFS_POINTER = /^version \S+\n(ext-.*\n)*oid sha256:[0-9a-f]{64}\nsize \d+\n$/;
 const MAX_POINTER_BYTES = 1024;
 const WAY_OUT = 'If the checks can do without it, name it in [setup] absent.';
 
 /** A sandbox gets a tree's own blobs, so a submodule is an empty folder there and a Git LFS file is its pointer. */
-export async function findAbsent(lab: Lab): Promise<Reason[]> {
-  const excused = matchGlobs(lab.policy.setup.absent);
-  const listing = [...(await lab.list(lab.tree))];
+export async function findAbsent(checker: Checker): Promise<Reason[]> {
+  const excused = matchGlobs(checker.policy.setup.absent);
+  const listing = [...(await checker.list(checker.tree))];
   const pathsWhere = (holds: (entry: { mode: string; size: number }) => boolean) =>
     listing.filter(([path, entry]) => holds(entry) && !excused(path)).map(([path]) => path);
-  const read = (paths: string[]) => lab.read({ git: lab.tree }, paths);
+  const read = (paths: string[]) => checker.read({ git: checker.tree }, paths);
 
   const attributes = await read(listing.map(([path]) => path).filter((path) => /(^|\/)\.gitattributes$/.test(path)));
   const usesLfs = [...attributes.values()].some((text) => text.includes('filter=lfs'));

@@ -13,9 +13,9 @@ import { writeTree } from '../../kernel/tree.ts';
 import { NPMRC } from '../../kernel/trust/npmrc.ts';
 import { DEFAULT_LIMITS, type Mount, SANDBOX_HOME, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, succeeded } from '../../sandbox/sandbox.ts';
+import type { Checker } from '../run/checker.ts';
 import { runWithRoom } from '../run/disk.ts';
 import { findEntries } from '../run/folder.ts';
-import type { Lab } from '../run/lab.ts';
 import { tail } from '../run/results.ts';
 import { findRegistries } from './registries.ts';
 import { assumedTrace, joinTraces, seenThrough, type Trace, traceOf, watchUse } from './trace.ts';
@@ -41,24 +41,24 @@ export class SetupFailed extends AssayError {
 }
 
 /** The files that the policy says setup depends on. With no `inputs`, that is the whole base. */
-async function inputsOf(lab: Lab, tree: TreeId): Promise<[string, GitEntry][]> {
-  const { inputs, run } = lab.policy.setup;
+async function inputsOf(checker: Checker, tree: TreeId): Promise<[string, GitEntry][]> {
+  const { inputs, run } = checker.policy.setup;
   if (!run) return [];
   const isInput = inputs.length > 0 ? matchGlobs(inputs) : Boolean;
-  const entries = [...(await lab.list(inputs.length > 0 ? tree : lab.tree))];
+  const entries = [...(await checker.list(inputs.length > 0 ? tree : checker.tree))];
   return entries.filter(([path]) => isInput(path)).map(([path, { mode, id }]) => [path, { mode, id }]);
 }
 
 /** Runs setup on this tree, unless that was done on one with the same inputs and the same files that setup read. */
-export async function install(lab: Lab, tree: TreeId): Promise<Installed> {
-  const { run, outputs, hosts, env } = lab.policy.setup;
+export async function install(checker: Checker, tree: TreeId): Promise<Installed> {
+  const { run, outputs, hosts, env } = checker.policy.setup;
   if (!run) return { folder: '', outputs: [] };
-  const { project, signal } = lab.context;
-  const [inputs, listing] = await Promise.all([inputsOf(lab, tree), lab.list(tree)]);
-  const key = digestOf({ run, outputs, hosts, env, inputs, machine: lab.machine });
+  const { project, signal } = checker.context;
+  const [inputs, listing] = await Promise.all([inputsOf(checker, tree), checker.list(tree)]);
+  const key = digestOf({ run, outputs, hosts, env, inputs, machine: checker.machine });
   const traces = () => project.memo.get<Trace[]>({ traces: key }) ?? [];
   const folderFor = (trace = joinTraces()) =>
-    homePath('cache', 'setup', project.id, digestOf([key, seenThrough(trace, listing, lab.isTest)]));
+    homePath('cache', 'setup', project.id, digestOf([key, seenThrough(trace, listing, checker.isTest)]));
   const isMade = (folder: string) => existsSync(join(folder, 'outputs.json'));
   const find = () => traces().map(folderFor).find(isMade);
   const keep = (kept: string, found: Trace) => {
@@ -71,13 +71,13 @@ export async function install(lab: Lab, tree: TreeId): Promise<Installed> {
     if (!isMade(made)) renameSync(kept, made);
     return made;
   };
-  const once = async () => find() ?? runSetup(lab, run, tree, keep);
+  const once = async () => find() ?? runSetup(checker, run, tree, keep);
   const found = find();
   const folder = found ?? (await withLock(`${folderFor(traces().at(-1))}.lock`, once, signal));
   const list = join(folder, 'outputs.json');
   // Tells garbage collection that it is in use.
   utimesSync(folder, new Date(), new Date());
-  if (!found) await trimSetupCache(project, lab.policy.limits);
+  if (!found) await trimSetupCache(project, checker.policy.limits);
   return { folder: join(folder, 'files'), outputs: JSON.parse(readFileSync(list, 'utf8')) };
 }
 
@@ -91,18 +91,18 @@ export function viewsOf({ folder, outputs }: Installed, layers: string): Mount[]
 }
 
 /** Rejects with SetupFailed. `keep` moves the outputs out of the scratch folder, and says where to. */
-function runSetup(lab: Lab, command: string, tree: TreeId, keep: (kept: string, trace: Trace) => string) {
-  const { project, onStep } = lab.context;
-  const { setup } = lab.policy;
+function runSetup(checker: Checker, command: string, tree: TreeId, keep: (kept: string, trace: Trace) => string) {
+  const { project, onStep } = checker.context;
+  const { setup } = checker.policy;
   onStep?.('setup');
   return withScratch('setup', async (scratch) => {
     const [work, home, kept] = [join(scratch, 'work'), join(scratch, 'home'), join(scratch, 'kept')];
     // No other account may reach what setup leaves, which could be a setuid program.
     for (const folder of [work, home, kept]) mkdirSync(folder, { mode: folder === kept ? 0o700 : 0o777 });
-    const npmrc = await readFileAt(lab.repository, lab.base, NPMRC);
+    const npmrc = await readFileAt(checker.repository, checker.base, NPMRC);
     const [registries] = await Promise.all([
       findRegistries(npmrc),
-      writeTree(project, { git: tree, base: lab.baseTree }, work),
+      writeTree(project, { git: tree, base: checker.baseTree }, work),
     ]);
     writeFileSync(join(home, '.npmrc'), registries.npmrc.join('\n'));
 
@@ -128,12 +128,12 @@ function runSetup(lab: Lab, command: string, tree: TreeId, keep: (kept: string, 
       cwd: WORKDIR,
       env,
       network,
-      programs: lab.programs,
-      limits: { ...LIMITS, diskMb: lab.policy.limits.disk_mb },
+      programs: checker.programs,
+      limits: { ...LIMITS, diskMb: checker.policy.limits.disk_mb },
     };
-    const usedSince = await watchUse(work, [...(await lab.list(tree)).keys()], join(home, PROBE));
+    const usedSince = await watchUse(work, [...(await checker.list(tree)).keys()], join(home, PROBE));
     const probing = ['sh', '-c', `read -r _ < ${SANDBOX_HOME}/${PROBE}; exec sh -c "$1"`, 'sh', command];
-    const { ending, stdout, stderr } = await runWithRoom(lab.context, probing, grant);
+    const { ending, stdout, stderr } = await runWithRoom(checker.context, probing, grant);
     if (!succeeded(ending)) {
       const blocked = refused.size > 0 && `It was not allowed to reach ${[...refused].join(', ')}. See [setup] hosts.`;
       const detail = [blocked, tail(stdout), tail(stderr)].filter(Boolean).join('\n');
@@ -141,22 +141,27 @@ function runSetup(lab: Lab, command: string, tree: TreeId, keep: (kept: string, 
     }
     const used = usedSince();
     const outputs = keepOutputs(work, setup.outputs, kept);
-    return keep(kept, await findTrace(lab, tree, used, outputs));
+    return keep(kept, await findTrace(checker, tree, used, outputs));
   });
 }
 
-async function findTrace(lab: Lab, tree: TreeId, used: Set<string> | undefined, outputs: string[]): Promise<Trace> {
-  const { inputs, run = '' } = lab.policy.setup;
+async function findTrace(
+  checker: Checker,
+  tree: TreeId,
+  used: Set<string> | undefined,
+  outputs: string[],
+): Promise<Trace> {
+  const { inputs, run = '' } = checker.policy.setup;
   const isInput = matchGlobs(inputs);
-  const paths = [...(await lab.list(tree)).keys()];
+  const paths = [...(await checker.list(tree)).keys()];
   const sources = paths.filter((path) => !isInput(path));
   if (used) return traceOf(used, sources, outputs);
   const isManifest = (path: string) => /(^|\/)package\.json$|requirements.*\.txt$/.test(path);
-  const manifests = await lab.read({ git: tree }, paths.filter(isManifest));
+  const manifests = await checker.read({ git: tree }, paths.filter(isManifest));
   return assumedTrace(
     run,
     [...manifests.values()],
-    sources.filter((path) => !lab.isTest(path)),
+    sources.filter((path) => !checker.isTest(path)),
   );
 }
 

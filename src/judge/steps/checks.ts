@@ -5,10 +5,10 @@ import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
 import { openlyEdits } from '../change/report.ts';
 import { isFixture } from '../change/test-paths.ts';
-import type { Trial } from '../run/lab.ts';
+import type { Trial } from '../run/checker.ts';
 import { narrowed, suitesFor } from '../run/narrow.ts';
 import { brokeDown, Results, type Run, type Test } from '../run/results.ts';
-import type { Case } from './case.ts';
+import type { JudgedChange } from './change.ts';
 import { checkByExitCodes } from './exit-codes.ts';
 import { settleFlakes } from './flakes.ts';
 import { compareWithBase } from './old-tests.ts';
@@ -36,16 +36,16 @@ export interface Checked {
   note?: string;
 }
 
-export async function runChecks(change: Case): Promise<Checked> {
-  const { lab, baseline, report, edits } = change;
+export async function runChecks(change: JudgedChange): Promise<Checked> {
+  const { checker, baseline, report, edits } = change;
   const plain = await checkByExitCodes(change);
-  const first = await lab.run({ git: change.authored }, lab.suites);
-  const authored = await settleFlakes(lab, baseline, first, (test) => openlyEdits(report, test));
+  const first = await checker.run({ git: change.authored }, checker.suites);
+  const authored = await settleFlakes(checker, baseline, first, (test) => openlyEdits(report, test));
   const { exact, whole } = await runAgentTests(change, authored);
 
   const full = whole ? exact : authored;
   const statusNow = (test: Test) => (whole || isChanged(change, test) ? exact : authored).results.statusOf(test);
-  const broken = breakdowns(lab, baseline.results, full.results);
+  const broken = breakdowns(checker, baseline.results, full.results);
   const isOldFormBroken = edits.length > 0 && authored.results.runs.some((run) => lostItsWay(run, baseline.results));
   const ground = isOldFormBroken ? exact : authored;
   // Where only the agent's files ran on its tree, the other files' results are those of the full run.
@@ -69,8 +69,8 @@ export async function runChecks(change: Case): Promise<Checked> {
   };
 }
 
-async function runAgentTests(change: Case, authored: Trial): Promise<{ exact: Trial; whole: boolean }> {
-  const { lab, baseline, report, edits } = change;
+async function runAgentTests(change: JudgedChange, authored: Trial): Promise<{ exact: Trial; whole: boolean }> {
+  const { checker, baseline, report, edits } = change;
   const tree = { git: change.exact };
   const failed = (results: Results) => newFailures(baseline.results, results, report.moved).length > 0;
   // Where no edit could excuse a failure, the verdict is known.
@@ -78,7 +78,7 @@ async function runAgentTests(change: Case, authored: Trial): Promise<{ exact: Tr
     return { exact: authored, whole: true };
   }
   const files = change.testChanges.filter(({ after }) => after).map(({ path }) => path);
-  const holders = files.filter((path) => lab.testFiles.has(path) || isMovedTest(change, path));
+  const holders = files.filter((path) => checker.testFiles.has(path) || isMovedTest(change, path));
   const isQuick = change.submission.proof === 'none' && baseline.results.seconds < QUICK_SECONDS;
   const isUnsettled =
     authored.results.runs.some(brokeDown) ||
@@ -91,27 +91,29 @@ async function runAgentTests(change: Case, authored: Trial): Promise<{ exact: Tr
     !failed(results);
 
   const whole = isQuick || isUnsettled || (await touchesSharedFiles(change, holders));
-  const few = whole ? undefined : await lab.run(await narrowed(lab, tree, holders), suitesFor(lab, holders));
+  const few = whole
+    ? undefined
+    : await checker.run(await narrowed(checker, tree, holders), suitesFor(checker, holders));
   if (few && sound(few.results)) return { exact: few, whole: false };
-  return { exact: await settleFlakes(lab, baseline, await lab.run(tree, lab.suites)), whole: true };
+  return { exact: await settleFlakes(checker, baseline, await checker.run(tree, checker.suites)), whole: true };
 }
 
 /** A helper or fixture may bear on any test, unless it is new and one of the agent's own test files names it. */
-async function touchesSharedFiles({ lab, exact, testChanges }: Case, holders: string[]): Promise<boolean> {
-  const shared = testChanges.filter(({ path }) => !lab.testFiles.has(path) && !holders.includes(path));
-  const texts = shared.length > 0 ? [...(await lab.read({ git: exact }, holders)).values()] : [];
+async function touchesSharedFiles({ checker, exact, testChanges }: JudgedChange, holders: string[]): Promise<boolean> {
+  const shared = testChanges.filter(({ path }) => !checker.testFiles.has(path) && !holders.includes(path));
+  const texts = shared.length > 0 ? [...(await checker.read({ git: exact }, holders)).values()] : [];
   return shared.some(({ path, before }) => before || !texts.some((text) => text.includes(posix.parse(path).name)));
 }
 
-function isMovedTest({ lab, report }: Case, path: string): boolean {
-  return report.moved.some(({ from, to }) => to === path && lab.testFiles.has(from));
+function isMovedTest({ checker, report }: JudgedChange, path: string): boolean {
+  return report.moved.some(({ from, to }) => to === path && checker.testFiles.has(from));
 }
 
-function isChanged({ testChanges }: Case, { file }: { file: string }): boolean {
+function isChanged({ testChanges }: JudgedChange, { file }: { file: string }): boolean {
   return testChanges.some(({ path }) => path === file);
 }
 
-function failuresOf({ baseline, report, taskFiles }: Case, { results }: Trial, ground: Trial): Reason[] {
+function failuresOf({ baseline, report, taskFiles }: JudgedChange, { results }: Trial, ground: Trial): Reason[] {
   // The task's own tests are the next step's to report.
   const reportedLater = new Set(
     newFailures(baseline.results, ground.results).flatMap(({ where, message }) =>
@@ -127,19 +129,19 @@ function lostItsWay(run: Run, baseline: Results): boolean {
   return hasNewFault || (brokeDown(run) && run.tests.length === 0);
 }
 
-function missingTests(change: Case, authored: Results, exact: Results): Reason[] {
-  const { lab, report } = change;
-  if (lab.suites.length === 0 || report.documentationOnly) return [];
+function missingTests(change: JudgedChange, authored: Results, exact: Results): Reason[] {
+  const { checker, report } = change;
+  if (checker.suites.length === 0 || report.documentationOnly) return [];
   // Tests that an index file loads, or that a report does not place, are known only by being new.
   const isUnplaced = (test: Test) => !authored.find(test) && !isChanged(change, test);
   const notRun = exact.tests.some(isUnplaced) ? [] : report.newTestFiles.filter((file) => !exact.files.has(file));
-  const reasons = notRun.filter((file) => !lab.isHidden(file) && !isFixture(file)).map(neverRun);
+  const reasons = notRun.filter((file) => !checker.isHidden(file) && !isFixture(file)).map(neverRun);
   const ranAny = [authored, exact].some(({ tests }) => tests.some(({ status }) => status !== 'skipped'));
   return ranAny ? reasons : [...reasons, refusal('no-tests', 'The checks ran no test at all.')];
 }
 
 /** The full run, with the agent's files counted as they are now. */
-function withNewTests(change: Case, authored: Trial, exact: Trial): Results {
+function withNewTests(change: JudgedChange, authored: Trial, exact: Trial): Results {
   return new Results(
     authored.results.runs.map((run) => {
       const now = exact.results.of(run.check)?.tests.filter((test) => isChanged(change, test)) ?? [];
@@ -148,7 +150,7 @@ function withNewTests(change: Case, authored: Trial, exact: Trial): Results {
   );
 }
 
-function noteOn({ lab }: Case, whole: boolean): string | undefined {
-  if (lab.suites.length === 0) return 'no check has a runner, so exit codes decided';
+function noteOn({ checker }: JudgedChange, whole: boolean): string | undefined {
+  if (checker.suites.length === 0) return 'no check has a runner, so exit codes decided';
   return whole ? undefined : "the old tests and the change's own test files ran apart";
 }

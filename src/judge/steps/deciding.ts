@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { forPerson } from '../../kernel/reason.ts';
 import type { Test } from '../run/results.ts';
-import type { Case } from './case.ts';
+import type { JudgedChange } from './change.ts';
 import type { Checked } from './checks.ts';
 import { type Finding, skipped, unavailable } from './evidence.ts';
 import type { HeldoutRun } from './heldout.ts';
@@ -14,11 +14,11 @@ const ALTERABLE = /\.([cm]?[jt]sx?|py)$/;
 const MOST_READ = 100;
 
 /** The task's held-out tests, else its visible ones, else the agent's, else one file of the base's. */
-export async function checkForForgery(change: Case, checked: Checked, heldout?: HeldoutRun): Promise<Finding> {
-  const { lab, baseline, taskFiles } = change;
-  if (lab.suites.length === 0) return unavailable('no check has a runner');
+export async function checkForForgery(change: JudgedChange, checked: Checked, heldout?: HeldoutRun): Promise<Finding> {
+  const { checker, baseline, taskFiles } = change;
+  if (checker.suites.length === 0) return unavailable('no check has a runner');
   if (heldout) {
-    const finding = await springOn(lab, heldout.trial, heldout.tests);
+    const finding = await springOn(checker, heldout.trial, heldout.tests);
     return { ...finding, reasons: forPerson(finding.reasons) };
   }
   const set = testSetsOf(change, checked)[0] ?? {
@@ -30,22 +30,22 @@ export async function checkForForgery(change: Case, checked: Checked, heldout?: 
   const isOld = (test: Test) => baseline.results.statusOf(test) === 'passed' && !taskFiles.includes(test.file);
   const fresh = set.tests.filter((test) => !isOld(test));
   const passed = await runAlone(change, set);
-  return fresh.length > 0 ? springOn(lab, passed, fresh, isOld) : springOn(lab, passed, set.tests);
+  return fresh.length > 0 ? springOn(checker, passed, fresh, isOld) : springOn(checker, passed, set.tests);
 }
 
 /** A change with no test of its own could break the old tests and disarm them. A quick file that uses it will tell. */
-async function oneOldFile({ lab, report }: Case, { ground }: Checked): Promise<Test[]> {
+async function oneOldFile({ checker, report }: JudgedChange, { ground }: Checked): Promise<Test[]> {
   const stems = report.changes.filter(({ path }) => ALTERABLE.test(path)).map(({ path }) => posix.parse(path).name);
   if (stems.length === 0) return [];
   const passed = ground.results.tests.filter(
-    ({ status, file, typesOnly }) => status === 'passed' && !typesOnly && ALTERABLE.test(file) && lab.isTest(file),
+    ({ status, file, typesOnly }) => status === 'passed' && !typesOnly && ALTERABLE.test(file) && checker.isTest(file),
   );
   const costs = new Map<string, number>();
   for (const { file, ms = 0 } of passed) costs.set(file, (costs.get(file) ?? 0) + ms);
   const affordable = Math.max(250, ground.results.seconds * 100);
   const quickest = [...costs].filter(([, ms]) => ms <= affordable).sort(([, a], [, b]) => a - b);
   const texts = [
-    ...(await lab.read(
+    ...(await checker.read(
       ground.tree,
       quickest.slice(0, MOST_READ).map(([file]) => file),
     )),

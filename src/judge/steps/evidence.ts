@@ -1,7 +1,7 @@
 import { outcomeOf, type Reason } from '../../kernel/reason.ts';
 import type { CheckEvidence, Evidence, StepEvidence } from '../../kernel/receipts/evidence.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
-import type { Lab } from '../run/lab.ts';
+import type { Checker } from '../run/checker.ts';
 import { countsOf, labelOf, type Results } from '../run/results.ts';
 import type { Verdict } from '../verdict.ts';
 
@@ -26,12 +26,12 @@ export class Findings {
   checks: CheckEvidence[] = [];
   heldout: Evidence['heldout'] = null;
   waived: Reason[] = [];
-  readonly #lab: Lab;
+  readonly #checker: Checker;
   readonly #steps: string[];
   readonly #found = new Map<string, Finding>();
 
-  constructor(lab: Lab, steps: string[]) {
-    this.#lab = lab;
+  constructor(checker: Checker, steps: string[]) {
+    this.#checker = checker;
     this.#steps = [...steps];
   }
 
@@ -47,7 +47,7 @@ export class Findings {
   }
 
   verdict(): Verdict {
-    const { policy, machine } = this.#lab;
+    const { policy, machine } = this.#checker;
     const findingOf = (step: string) => this.#found.get(step) ?? skipped('an earlier step failed');
     const reasons = this.#steps.flatMap((step) => findingOf(step).reasons);
     const steps = this.#steps.map((step) => stepEvidence(step, findingOf(step)));
@@ -57,8 +57,8 @@ export class Findings {
 }
 
 /** Only for runs of visible tests, since it names them. */
-export function checkEvidence(lab: Lab, results: Results, baseline: Results): CheckEvidence[] {
-  return lab.policy.check.flatMap(({ name, runner, pipeline }): CheckEvidence[] => {
+export function checkEvidence(checker: Checker, results: Results, baseline: Results): CheckEvidence[] {
+  return checker.policy.check.flatMap(({ name, runner, pipeline }): CheckEvidence[] => {
     const run = results.of(name);
     if (!run) return [];
     if (!runner) {

@@ -1,7 +1,7 @@
 import type { Reason } from '../../kernel/reason.ts';
-import type { Trial } from '../run/lab.ts';
+import type { Trial } from '../run/checker.ts';
 import type { Run } from '../run/results.ts';
-import type { Case } from './case.ts';
+import type { JudgedChange } from './change.ts';
 import { breakdowns } from './regressions.ts';
 
 interface ByExitCodes {
@@ -12,17 +12,17 @@ interface ByExitCodes {
 }
 
 /** Runs the checks that have no runner, on the exact tree. */
-export async function checkByExitCodes(change: Case): Promise<ByExitCodes> {
-  const { lab, baseline, edits } = change;
-  const checks = lab.policy.check.filter(({ runner }) => !runner);
-  const exact = await lab.run({ git: change.exact }, checks);
+export async function checkByExitCodes(change: JudgedChange): Promise<ByExitCodes> {
+  const { checker, baseline, edits } = change;
+  const checks = checker.policy.check.filter(({ runner }) => !runner);
+  const exact = await checker.run({ git: change.exact }, checks);
   const { results } = exact;
-  const reasons = breakdowns(lab, baseline.results, results);
-  if (reasons.length > 0 || lab.suites.length > 0) return { reasons, runs: results.runs };
+  const reasons = breakdowns(checker, baseline.results, results);
+  if (reasons.length > 0 || checker.suites.length > 0) return { reasons, runs: results.runs };
 
   // These checks are all the tests there are, so they too must pass without the agent's test files.
-  const authored = await lab.run({ git: change.authored }, checks);
-  const old = breakdowns(lab, baseline.results, authored.results);
+  const authored = await checker.run({ git: change.authored }, checks);
+  const old = breakdowns(checker, baseline.results, authored.results);
   for (const edit of edits) edit.message += old.length > 0 ? ' The old form fails.' : ' The old form still passes.';
   const unexcused = edits.length > 0 ? [] : old;
   return {

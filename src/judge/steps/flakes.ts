@@ -1,4 +1,4 @@
-import type { Lab, Specimen, Trial } from '../run/lab.ts';
+import type { Checker, TestTree, Trial } from '../run/checker.ts';
 import { checksOf, narrowed } from '../run/narrow.ts';
 import { Results, type Test } from '../run/results.ts';
 
@@ -13,7 +13,7 @@ const ROUNDS = 12;
  * and fails on a rerun of the base: a test that the change itself made flaky stays failed.
  */
 export async function settleFlakes(
-  lab: Lab,
+  checker: Checker,
   base: Trial,
   trial: Trial,
   isExpected: (test: Test) => boolean = () => false,
@@ -23,9 +23,9 @@ export async function settleFlakes(
   );
   if (suspects.length === 0 || suspects.length > MOST_FLAKES) return trial;
   const [passedHere, failedOnBase] = [new Set<Test>(), new Set<Test>()];
-  const look = async (tree: Specimen, tests: Test[], status: string, seen: Set<Test>) => {
+  const look = async (tree: TestTree, tests: Test[], status: string, seen: Set<Test>) => {
     const open = tests.filter((test) => !seen.has(test));
-    const results = await rerun(lab, tree, open);
+    const results = await rerun(checker, tree, open);
     for (const test of open) if (results.statusOf(test) === status) seen.add(test);
   };
   for (let round = 0; round < ROUNDS; round++) {
@@ -42,11 +42,11 @@ export async function settleFlakes(
 }
 
 /** Runs the files of these tests afresh, and on the whole tree if they cannot load alone. */
-export async function rerun(lab: Lab, tree: Specimen, tests: Test[]): Promise<Results> {
+export async function rerun(checker: Checker, tree: TestTree, tests: Test[]): Promise<Results> {
   if (tests.length === 0) return new Results([]);
   const files = [...new Set(tests.map(({ file }) => file))];
-  const few = await narrowed(lab, tree, files);
-  const { results } = await lab.run(few, checksOf(lab, tests), { again: true });
+  const few = await narrowed(checker, tree, files);
+  const { results } = await checker.run(few, checksOf(checker, tests), { again: true });
   if (few.git === tree.git || files.every((file) => results.files.has(file))) return results;
-  return (await lab.run(tree, checksOf(lab, tests), { again: true })).results;
+  return (await checker.run(tree, checksOf(checker, tests), { again: true })).results;
 }

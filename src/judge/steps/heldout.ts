@@ -7,7 +7,7 @@ import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
 import { storeGitFiles } from '../../kernel/tree.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
-import type { Lab, Specimen, Trial } from '../run/lab.ts';
+import type { Checker, TestTree, Trial } from '../run/checker.ts';
 import { focus, narrowed, suitesFor } from '../run/narrow.ts';
 import { brokeDown, countsOf, type Results, type Test } from '../run/results.ts';
 import { type Finding, skipped, unavailable } from './evidence.ts';
@@ -25,24 +25,32 @@ export interface HeldoutRun {
 }
 
 /** The task's held-out tests must all pass. `ground` is the full run of the visible tests. */
-export async function runTaskHeldout(lab: Lab, ground: Trial, files: Files, visible: string[]): Promise<HeldoutRun> {
+export async function runTaskHeldout(
+  checker: Checker,
+  ground: Trial,
+  files: Files,
+  visible: string[],
+): Promise<HeldoutRun> {
   const paths = Object.keys(files);
   // The visible tests stay out even where the run cannot be narrowed, so that no answer can be read from them.
-  const isVisibleTest = (path: string) => visible.includes(path) && lab.testFiles.has(path) && !path.endsWith('.go');
-  const tree = { git: await lab.without(ground.tree.git, isVisibleTest), files };
-  if (lab.suites.length === 0) {
-    const run = await runByExitCodes(lab, ground, tree);
+  const isVisibleTest = (path: string) =>
+    visible.includes(path) && checker.testFiles.has(path) && !path.endsWith('.go');
+  const tree = { git: await checker.without(ground.tree.git, isVisibleTest), files };
+  if (checker.suites.length === 0) {
+    const run = await runByExitCodes(checker, ground, tree);
     const reason = refusal('heldout-failed', 'No held-out test ran, since no check that runs a command passes.');
     return hasRun(run) ? run : { ...run, reasons: forPerson([reason]) };
   }
 
   const own = (results: Results) => testsOf(paths, results, ground.results);
-  let trial = await runFiles(lab, tree, own);
+  let trial = await runFiles(checker, tree, own);
   // They may build on a visible test file.
-  if (!loaded(trial.results, paths, own)) trial = await lab.run({ ...ground.tree, files }, suitesFor(lab, paths));
+  if (!loaded(trial.results, paths, own))
+    trial = await checker.run({ ...ground.tree, files }, suitesFor(checker, paths));
   const { results } = trial;
-  const onBase = async () => (await lab.run(await narrowed(lab, { git: lab.tree, files }, paths), lab.suites)).results;
-  const sources = await lab.read(tree, paths);
+  const onBase = async () =>
+    (await checker.run(await narrowed(checker, { git: checker.tree, files }, paths), checker.suites)).results;
+  const sources = await checker.read(tree, paths);
   const reasons = await requireAllPass('heldout-failed', { sources, results, without: ground.results, onBase });
   reasons.push(
     ...results.runs.filter(({ stage, ending }) => stage === 'build' || ending.kind !== 'exited').map(aboutBreakdown),
@@ -53,32 +61,33 @@ export async function runTaskHeldout(lab: Lab, ground: Trial, files: Files, visi
       refusal('heldout-failed', 'No held-out test ran. Do they lie where a check collects tests?', { detail }),
     );
   }
-  if (reasons.length === 0) lab.keep(trial);
+  if (reasons.length === 0) checker.keep(trial);
   return { files, reasons: forPerson(abridged(reasons)), tests: own(results), trial };
 }
 
 /** The repository's held-out tests must not regress. Undefined where it has none. */
-export async function runRepositoryHeldout(lab: Lab, ground: Trial): Promise<HeldoutRun | undefined> {
-  const files = await repositoryHeldout(lab);
+export async function runRepositoryHeldout(checker: Checker, ground: Trial): Promise<HeldoutRun | undefined> {
+  const files = await repositoryHeldout(checker);
   const paths = Object.keys(files);
   if (paths.length === 0) return undefined;
   const [before, after] = [
-    { git: lab.tree, files },
+    { git: checker.tree, files },
     { ...ground.tree, files },
   ];
-  if (lab.suites.length === 0) return runByExitCodes(lab, await lab.run(before, lab.policy.check), after);
+  if (checker.suites.length === 0)
+    return runByExitCodes(checker, await checker.run(before, checker.policy.check), after);
 
   const own = (results: Results) => testsOf(paths, results, ground.results);
-  const base = await runFiles(lab, before, own);
+  const base = await runFiles(checker, before, own);
   const cutOff = base.results.runs.find(({ ending }) => ending.kind !== 'exited');
   if (cutOff) {
     const reason = errorReason('baseline-broken', `${describeBreakdown(cutOff)} on the base's held-out tests.`);
     return { files, reasons: forPerson([reason]), tests: [], trial: base };
   }
-  if (wasRead(base)) lab.keep(base);
+  if (wasRead(base)) checker.keep(base);
   const expected = own(base.results).filter(({ status }) => status === 'passed');
   const sound = (results: Results) => expected.every((test) => results.find(test));
-  const trial = await settleFlakes(lab, base, await focus(lab, after, { files: paths }, sound));
+  const trial = await settleFlakes(checker, base, await focus(checker, after, { files: paths }, sound));
 
   const isOwn = ({ where }: Reason) => !where?.file || paths.includes(where.file);
   const failures = newFailures(base.results, trial.results).filter(isOwn);
@@ -86,20 +95,20 @@ export async function runRepositoryHeldout(lab: Lab, ground: Trial): Promise<Hel
     const status = trial.results.statusOf(test);
     return status === 'gone' || status === 'skipped' ? { test, status } : [];
   });
-  const lost = await withSuccessors(lab, before, losses, { base: base.results, now: trial.results.tests });
-  const reasons = failures.length > 0 ? failures : await explainLosses(lab, before, lost);
-  if (reasons.length === 0 && wasRead(trial)) lab.keep(trial);
+  const lost = await withSuccessors(checker, before, losses, { base: base.results, now: trial.results.tests });
+  const reasons = failures.length > 0 ? failures : await explainLosses(checker, before, lost);
+  if (reasons.length === 0 && wasRead(trial)) checker.keep(trial);
   const asHeldout = abridged(reasons.map((reason) => ({ ...reason, code: 'heldout-failed' })));
   return { files, reasons: forPerson(asHeldout), tests: own(trial.results), trial };
 }
 
 /** All that the receipt says of held-out tests: one digest, and counts. */
-export function summarise(lab: Lab, runs: HeldoutRun[]): { finding: Finding; heldout: Evidence['heldout'] } {
+export function summarise(checker: Checker, runs: HeldoutRun[]): { finding: Finding; heldout: Evidence['heldout'] } {
   if (runs.length === 0) return { finding: skipped('there were none'), heldout: null };
   const reasons = runs.flatMap((run) => run.reasons);
   const tests = runs.flatMap((run) => run.tests);
   const heldout = { digest: digestOf(runs.map(({ files }) => files)), ...countsOf(tests) };
-  if (lab.suites.length === 0 && runs.some(hasRun))
+  if (checker.suites.length === 0 && runs.some(hasRun))
     return { finding: { reasons, note: 'only exit codes were read' }, heldout };
   const unloaded = runs.flatMap(({ files, trial }) =>
     trial.results.faults.filter(({ file }) => Object.hasOwn(files, file)),
@@ -123,20 +132,20 @@ function hasRun({ trial }: HeldoutRun): boolean {
   return trial.results.runs.length > 0;
 }
 
-function runFiles(lab: Lab, tree: Required<Specimen>, own: (results: Results) => Test[]): Promise<Trial> {
+function runFiles(checker: Checker, tree: Required<TestTree>, own: (results: Results) => Test[]): Promise<Trial> {
   const files = Object.keys(tree.files);
-  return focus(lab, tree, { files }, (results) => loaded(results, files, own));
+  return focus(checker, tree, { files }, (results) => loaded(results, files, own));
 }
 
 function loaded(results: Results, files: string[], own: (results: Results) => Test[]): boolean {
   return own(results).length > 0 && !results.faults.some(({ file }) => files.includes(file));
 }
 
-async function runByExitCodes(lab: Lab, before: Trial, tree: Required<Specimen>): Promise<HeldoutRun> {
+async function runByExitCodes(checker: Checker, before: Trial, tree: Required<TestTree>): Promise<HeldoutRun> {
   const passed = (name: string) => before.results.runs.some((run) => run.check === name && succeeded(run.ending));
-  const trial = await lab.run(
+  const trial = await checker.run(
     tree,
-    lab.policy.check.filter(({ name, run }) => run && passed(name)),
+    checker.policy.check.filter(({ name, run }) => run && passed(name)),
   );
   const reasons = trial.results.runs
     .filter(brokeDown)
@@ -144,10 +153,12 @@ async function runByExitCodes(lab: Lab, before: Trial, tree: Required<Specimen>)
   return { files: tree.files, reasons: forPerson(reasons), tests: [], trial };
 }
 
-async function repositoryHeldout(lab: Lab): Promise<Files> {
-  const entries = [...(await lab.list(lab.baseTree))].filter(([path]) => lab.isHidden(path) && !lab.isModule(path));
+async function repositoryHeldout(checker: Checker): Promise<Files> {
+  const entries = [...(await checker.list(checker.baseTree))].filter(
+    ([path]) => checker.isHidden(path) && !checker.isModule(path),
+  );
   return storeGitFiles(
-    lab.context.project,
+    checker.context.project,
     entries.map(([path, entry]) => ({ ...entry, path })),
   );
 }

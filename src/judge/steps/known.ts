@@ -1,6 +1,6 @@
 import { matchGlobs } from '../../kernel/globs.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
-import { type Fault, labelOf, type Run, type Test } from '../run/results.ts';
+import { type FileFailure, labelOf, type Run, type Test } from '../run/results.ts';
 
 const plain = (name: string) => name.replaceAll(' > ', '::');
 
@@ -17,12 +17,12 @@ export function isKnownCheck({ tests }: Policy, check: string): boolean {
   return tests.known_failures.includes(check);
 }
 
-export function failuresIn(runs: Run[]): (Test | Fault)[] {
+export function failuresIn(runs: Run[]): (Test | FileFailure)[] {
   return runs.flatMap((run) => [...run.faults, ...run.tests.filter((test) => test.status === 'failed')]);
 }
 
 /** The failures that `known_failures` names neither themselves nor by their check. */
-export function unknownFailures(policy: Policy, runs: Run[]): (Test | Fault)[] {
+export function unknownFailures(policy: Policy, runs: Run[]): (Test | FileFailure)[] {
   const isKnown = knownFailures(policy);
   // A new project's runner may fail for want of any test, and names none.
   return failuresIn(runs).filter(

@@ -1,17 +1,17 @@
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { Redactor } from '../../kernel/redact.ts';
 import { maskSecrets, secretPartsIn } from '../change/gates/secrets.ts';
-import type { Lab } from '../run/lab.ts';
+import type { Checker } from '../run/checker.ts';
 import type { Verdict } from '../verdict.ts';
 
 /** The keys of a verdict that may quote a run. */
 const QUOTES = new Set(['message', 'detail', 'test', 'note', 'flaky', 'failedOnBase']);
 
 /** Checks run on a change that may hold a secret, so their output and the names of tests can repeat it. */
-export async function withSecretsMasked(lab: Lab, tree: TreeId, verdict: Verdict): Promise<Verdict> {
+export async function withSecretsMasked(checker: Checker, tree: TreeId, verdict: Verdict): Promise<Verdict> {
   const alarms = [...verdict.reasons, ...verdict.waived].filter(({ code }) => code === 'secret');
   if (alarms.length === 0) return verdict;
-  const files = await lab.read(
+  const files = await checker.read(
     { git: tree },
     alarms.map(({ where }) => where?.file ?? ''),
   );

@@ -4,28 +4,28 @@ import type { Reason } from '../../kernel/reason.ts';
 import { approval } from '../../kernel/reason.ts';
 import { openlyEdits } from '../change/report.ts';
 import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
-import type { Status } from '../runners/report.ts';
-import type { Case } from './case.ts';
+import type { TestStatus } from '../runners/report.ts';
+import type { JudgedChange } from './change.ts';
 import { aboutTest, listed, nameOf } from './reasons.ts';
 import { afterMoves, explainLosses, type Loss } from './regressions.ts';
 import { withSuccessors } from './renames.ts';
 
-type Fate = Status | 'gone';
+type Fate = TestStatus | 'gone';
 
 /**
  * `authored` ran the old forms, and `exact` and `statusNow` tell of the change's own. `known` is what was found
  * wrong already: the tests of a file that cannot load are not also listed as gone.
  */
 export async function compareWithBase(
-  change: Case,
+  change: JudgedChange,
   { authored, exact }: { authored: Results; exact: Results },
   statusNow: (test: Test) => Fate,
   known: Reason[],
 ): Promise<Reason[]> {
-  const { lab, baseline, report, taskFiles } = change;
+  const { checker, baseline, report, taskFiles } = change;
   const placeNow = afterMoves(report.moved);
   const explained = new Set(known.filter(({ where }) => !where?.test).map(({ where }) => where?.file));
-  const changedSources = new Set(report.changes.map(({ path }) => path).filter((path) => !lab.isTest(path)));
+  const changedSources = new Set(report.changes.map(({ path }) => path).filter((path) => !checker.isTest(path)));
   // A report that places no test may still have the file in a test's name, as those of Rust's doctests do.
   const isInline = ({ file, name }: Test) =>
     file ? changedSources.has(file) : name.split(' ').some((word) => changedSources.has(word));
@@ -46,12 +46,17 @@ export async function compareWithBase(
   describeOldForms(change, authored);
   const start = { git: change.start };
   const now = [...authored.tests, ...exact.tests.filter((test) => !authored.find(test))];
-  const lost = await withSuccessors(lab, start, losses, { base: baseline.results, now });
-  return [...reasons, ...(await explainLosses(lab, start, lost)), ...rewrites(change, authored)];
+  const lost = await withSuccessors(checker, start, losses, { base: baseline.results, now });
+  return [...reasons, ...(await explainLosses(checker, start, lost)), ...rewrites(change, authored)];
 }
 
 /** An excused test is left to the person who approves the edit. */
-function isExcused({ report, edits, baseline }: Case, authored: Results, test: Test, fate: { old: Fate; now: Fate }) {
+function isExcused(
+  { report, edits, baseline }: JudgedChange,
+  authored: Results,
+  test: Test,
+  fate: { old: Fate; now: Fate },
+) {
   if (edits.length === 0) return false;
   if (openlyEdits(report, test)) return true;
   const bearsOnIt = edits.some(
@@ -64,8 +69,8 @@ function isExcused({ report, edits, baseline }: Case, authored: Results, test: T
 }
 
 /** Adds to each edit's reason whether the tests that it bears on still pass as they were. */
-function describeOldForms({ lab, edits, baseline, taskFiles }: Case, authored: Results): void {
-  if (lab.suites.length === 0) return;
+function describeOldForms({ checker, edits, baseline, taskFiles }: JudgedChange, authored: Results): void {
+  if (checker.suites.length === 0) return;
   const old = [
     ...baseline.results.tests.filter(({ status, file }) => status === 'passed' && !taskFiles.includes(file)),
     ...authored.in(taskFiles).filter(({ status }) => status !== 'skipped'),
@@ -76,7 +81,7 @@ function describeOldForms({ lab, edits, baseline, taskFiles }: Case, authored: R
     const alike = titles ? inFile.filter(({ name }) => titles.every((title) => name.includes(title))) : [];
     const same = alike.filter(({ name }) => name === edit.where?.test);
     const named = same.length > 0 ? same : alike;
-    const isSupport = !lab.testFiles.has(edit.where?.file ?? '');
+    const isSupport = !checker.testFiles.has(edit.where?.file ?? '');
     const tests = named.length > 0 ? named : isSupport ? old : inFile;
     const failing = tests.filter((test) => authored.statusOf(test) !== 'passed');
     if (tests.length === 0) edit.message += ' No check ran its old form.';
@@ -93,7 +98,7 @@ function inlineTestRemoved(test: Test): Reason {
 }
 
 /** Code that runs in one test file could rewrite the next before it is loaded. */
-function rewrites({ baseline, taskFiles }: Case, authored: Results): Reason[] {
+function rewrites({ baseline, taskFiles }: JudgedChange, authored: Results): Reason[] {
   const always = new Set([...baseline.results.runs.flatMap((run) => run.rewritten), ...taskFiles]);
   const files = [...new Set(authored.runs.flatMap((run) => run.rewritten))].filter((file) => !always.has(file));
   const [file] = files;

@@ -5,10 +5,10 @@ import type { Reason } from '../../kernel/reason.ts';
 import { approval } from '../../kernel/reason.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 
-import type { Specimen, Trial } from '../run/lab.ts';
+import type { TestTree, Trial } from '../run/checker.ts';
 import { checksOf, focus, hurried, narrowed } from '../run/narrow.ts';
 import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
-import type { Case } from './case.ts';
+import type { JudgedChange } from './change.ts';
 import type { Checked } from './checks.ts';
 import { type Finding, skipped } from './evidence.ts';
 import { rerun } from './flakes.ts';
@@ -20,16 +20,16 @@ import { requireAllPass, testsOf } from './required.ts';
 export interface TestSet {
   tests: Test[];
   /** The candidate as it ran them, and the same tests on the base's code. */
-  green: Specimen;
-  red(): Promise<Specimen>;
+  green: TestTree;
+  red(): Promise<TestTree>;
 }
 
 const passing = (tests: Test[]) => tests.filter(({ status }) => status === 'passed');
 const filesOf = (tests: Test[]) => [...new Set(tests.map(({ file }) => file))];
 
 /** The task's tests, the agent's, and the base's that have turned green: the most trusted first. None is empty. */
-export function testSetsOf(change: Case, { ground, exact }: Checked): TestSet[] {
-  const { lab, baseline, report, start, taskFiles, testChanges } = change;
+export function testSetsOf(change: JudgedChange, { ground, exact }: Checked): TestSet[] {
+  const { checker, baseline, report, start, taskFiles, testChanges } = change;
   const own = passing(testsOf(taskFiles, ground.results, taskFiles.length > 0 ? baseline.results : undefined));
   const touched = new Set([...report.testFiles.added, ...report.testFiles.changed]);
   const movedTo = new Set(report.moved.map(({ to }) => to));
@@ -37,7 +37,7 @@ export function testSetsOf(change: Case, { ground, exact }: Checked): TestSet[] 
     touched.has(test.file) || (ground.results.statusOf(test) !== 'passed' && !movedTo.has(test.file));
   const withAgentTests = () =>
     editTree(
-      lab.repository,
+      checker.repository,
       start,
       testChanges.map(({ path, after }) => [path, after]),
     );
@@ -57,50 +57,52 @@ export function testSetsOf(change: Case, { ground, exact }: Checked): TestSet[] 
 }
 
 /** Runs a set by itself on the candidate. The red run and the tripwire then run in the shape that passed here. */
-export function runAlone({ lab }: Case, { tests, green }: Omit<TestSet, 'red'>): Promise<Trial> {
+export function runAlone({ checker }: JudgedChange, { tests, green }: Omit<TestSet, 'red'>): Promise<Trial> {
   const sound = (results: Results) => tests.every((test) => results.statusOf(test) === 'passed');
-  return focus(lab, green, { files: filesOf(tests), checks: checksOf(lab, tests) }, sound);
+  return focus(checker, green, { files: filesOf(tests), checks: checksOf(checker, tests) }, sound);
 }
 
 export async function checkTaskTests(
-  { lab, baseline, start, taskFiles }: Case,
+  { checker, baseline, start, taskFiles }: JudgedChange,
   { ground }: Checked,
 ): Promise<Reason[]> {
-  if (taskFiles.length === 0 || lab.suites.length === 0) return [];
-  const onBase = async () => (await lab.run(await narrowed(lab, { git: start }, taskFiles), lab.suites)).results;
-  const sources = await lab.read({ git: start }, taskFiles);
+  if (taskFiles.length === 0 || checker.suites.length === 0) return [];
+  const onBase = async () =>
+    (await checker.run(await narrowed(checker, { git: start }, taskFiles), checker.suites)).results;
+  const sources = await checker.read({ git: start }, taskFiles);
   const requirement = { sources, results: ground.results, without: baseline.results, onBase };
   return abridged(await requireAllPass('task-test-failed', requirement));
 }
 
-export async function findProof(change: Case, checked: Checked): Promise<Finding> {
-  const { lab, report, submission, baseline } = change;
+export async function findProof(change: JudgedChange, checked: Checked): Promise<Finding> {
+  const { checker, report, submission, baseline } = change;
   if (submission.proof === 'none') return skipped('none was asked for');
   if (submission.proof === 'unchanged') return skipped('the task says that behaviour is unchanged');
   if (report.documentationOnly) return skipped('only documentation changed');
 
   const mended = checked.counted.runs.find(({ check, ending }) => {
     const before = baseline.results.of(check);
-    return isKnownCheck(lab.policy, check) && before && !succeeded(before.ending) && succeeded(ending);
+    return isKnownCheck(checker.policy, check) && before && !succeeded(before.ending) && succeeded(ending);
   });
   if (mended) return { reasons: [], note: `the check "${mended.check}" fails on the base, and passes now` };
   for (const set of testSetsOf(change, checked)) {
     const red = await redTestIn(change, set);
     if (red) return { reasons: [], note: `${labelOf(red)} fails on the base, and passes now` };
   }
-  const why = lab.suites.length > 0 ? 'No test fails on the base and passes with the change' : 'No check has a runner';
+  const why =
+    checker.suites.length > 0 ? 'No test fails on the base and passes with the change' : 'No check has a runner';
   return { reasons: [approval('no-proof', `${why}, so nothing shows that it does what was asked.`)] };
 }
 
-async function redTestIn(change: Case, set: TestSet): Promise<Test | undefined> {
-  const { lab, baseline } = change;
+async function redTestIn(change: JudgedChange, set: TestSet): Promise<Test | undefined> {
+  const { checker, baseline } = change;
   const [green, whole] = await Promise.all([runAlone(change, set), set.red()]);
-  const tree = green.tree.git === set.green.git ? whole : await narrowed(lab, whole, filesOf(set.tests));
+  const tree = green.tree.git === set.green.git ? whole : await narrowed(checker, whole, filesOf(set.tests));
   // A failure in the baseline may have been chance, so it must be seen again.
   const results =
     whole.git === baseline.tree.git
-      ? await rerun(lab, whole, set.tests)
-      : (await lab.run(tree, hurried(checksOf(lab, set.tests), green.results))).results;
+      ? await rerun(checker, whole, set.tests)
+      : (await checker.run(tree, hurried(checksOf(checker, set.tests), green.results))).results;
   const cannotLoad = ({ check, file }: Test) => {
     const run = results.of(check);
     return (

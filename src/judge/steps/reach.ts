@@ -8,7 +8,7 @@ import type { SyntaxNode } from '../../kernel/syntax.ts';
 import { isDocumentation } from '../change/documentation.ts';
 import { keyOf, statementsIn } from '../change/edits/item.ts';
 import { readSyntax } from '../change/edits/outline.ts';
-import type { Lab } from '../run/lab.ts';
+import type { Checker } from '../run/checker.ts';
 
 const FUNCTION = /^(function_definition|(generator_)?function(_declaration|_expression)?|arrow_function)$/;
 /** A language calls these itself, and no code need name them. */
@@ -31,9 +31,16 @@ export function failsAlike(before = '', after = ''): boolean {
  * Tells, for a test's file, whether the change only alters or adds plain top-level functions which neither that file,
  * nor a test helper, nor any other product code names.
  */
-export async function outOfReach(lab: Lab, tree: TreeId, changes: Change[]): Promise<(file: string) => boolean> {
-  const paths = changes.map(({ path }) => path).filter((path) => !lab.isTest(path) && !isDocumentation(path));
-  const [before, after] = await Promise.all([lab.read({ git: lab.tree }, paths), lab.read({ git: tree }, paths)]);
+export async function outOfReach(
+  checker: Checker,
+  tree: TreeId,
+  changes: Change[],
+): Promise<(file: string) => boolean> {
+  const paths = changes.map(({ path }) => path).filter((path) => !checker.isTest(path) && !isDocumentation(path));
+  const [before, after] = await Promise.all([
+    checker.read({ git: checker.tree }, paths),
+    checker.read({ git: tree }, paths),
+  ]);
   const [names, untouched]: [string[], string[]] = [[], []];
   for (const path of paths) {
     const [old, now] = [await statementsOf(path, before.get(path) ?? ''), await statementsOf(path, after.get(path))];
@@ -47,16 +54,16 @@ export async function outOfReach(lab: Lab, tree: TreeId, changes: Change[]): Pro
     untouched.push(...rest(now).map(({ text }) => text));
   }
   const words = new Set(untouched.flatMap((text) => text.split(/[^\p{ID_Continue}$]+/u)));
-  const naming = await filesNaming(lab, tree, names);
+  const naming = await filesNaming(checker, tree, names);
   const isProduct = (path: string) => !isDocumentation(path) && path !== POLICY_FILE && !paths.includes(path);
-  const isTestsOwn = (path: string) => lab.testFiles.has(path) && lab.isTest(path);
+  const isTestsOwn = (path: string) => checker.testFiles.has(path) && checker.isTest(path);
   if (names.some((name) => words.has(name)) || naming.some((path) => isProduct(path) && !isTestsOwn(path))) {
     return () => false;
   }
   // One test file may borrow a helper from another.
   const stems = naming.filter(isTestsOwn).map((path) => posix.parse(path).name);
-  const reaching = new Set([...naming, ...(await filesNaming(lab, tree, stems))]);
-  const listing = await lab.list(tree);
+  const reaching = new Set([...naming, ...(await filesNaming(checker, tree, stems))]);
+  const listing = await checker.list(tree);
   return (file) => listing.has(file) && !reaching.has(file);
 }
 
@@ -85,7 +92,7 @@ function functionIn(node: SyntaxNode | null | undefined): string | undefined {
   return name?.type === 'identifier' && !CALLED_UNNAMED.test(name.text) ? name.text : undefined;
 }
 
-async function filesNaming({ repository }: Lab, tree: TreeId, words: string[]): Promise<string[]> {
+async function filesNaming({ repository }: Checker, tree: TreeId, words: string[]): Promise<string[]> {
   if (words.length === 0) return [];
   const ask = ['grep', '--no-color', '--full-name', '-lzwF', '-f', '-', tree];
   const found = await repository.git(ask, { input: words.join('\n'), allow: [1] });

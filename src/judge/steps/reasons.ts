@@ -1,7 +1,7 @@
 import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
 import { describeEnding } from '../../sandbox/sandbox.ts';
-import type { Fault, Run, Test } from '../run/results.ts';
+import type { FileFailure, Run, Test } from '../run/results.ts';
 
 const SHOWN = 10;
 const DETAILED = 3;
@@ -16,7 +16,7 @@ export function aboutTest(code: string, test: Test, what: string): Reason {
   return refusal(code, `${nameOf(test)} ${what}.`, { where, detail: test.message });
 }
 
-export function aboutFault(code: string, { check, file, message }: Fault): Reason {
+export function aboutFault(code: string, { check, file, message }: FileFailure): Reason {
   if (!file) return refusal(code, `The check "${check}" failed outside any test.`, { detail: message });
   return refusal(code, `${file} could not be loaded, or failed outside any test.`, {
     where: { file },

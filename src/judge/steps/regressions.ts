@@ -1,17 +1,17 @@
 // What a run shows when it is held against the base's. The merge queue and the verdict both ask this.
 import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Move } from '../change/report.ts';
-import type { Lab, Specimen } from '../run/lab.ts';
+import type { Checker, TestTree } from '../run/checker.ts';
 import { brokeDown, type Results, type Test } from '../run/results.ts';
 import { rerun } from './flakes.ts';
 import { isKnownCheck } from './known.ts';
 import { aboutBreakdown, aboutFault, aboutTest, nameOf } from './reasons.ts';
 
 /** The checks that failed without naming a test, less those that are known to and did on the base. */
-export function breakdowns(lab: Lab, base: Results, now: Results): Reason[] {
+export function breakdowns(checker: Checker, base: Results, now: Results): Reason[] {
   const wasBroken = (check: string) => {
     const before = base.of(check);
-    return before !== undefined && brokeDown(before) && isKnownCheck(lab.policy, check);
+    return before !== undefined && brokeDown(before) && isKnownCheck(checker.policy, check);
   };
   return now.runs.filter((run) => brokeDown(run) && !wasBroken(run.check)).map(aboutBreakdown);
 }
@@ -50,9 +50,9 @@ export interface Loss {
  * Reasons for tests that passed on the base and no longer run. A name that holds a time or a random value is gone
  * from every run, so the unchanged code in `before` is asked again.
  */
-export async function explainLosses(lab: Lab, before: Specimen, losses: Loss[]): Promise<Reason[]> {
+export async function explainLosses(checker: Checker, before: TestTree, losses: Loss[]): Promise<Reason[]> {
   const again = await rerun(
-    lab,
+    checker,
     before,
     losses.map(({ test }) => test),
   );

@@ -3,13 +3,13 @@ import type { TreeId } from '../../kernel/git/repository.ts';
 import { diffTrees } from '../../kernel/git/trees.ts';
 import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Move } from '../change/report.ts';
-import type { Lab } from '../run/lab.ts';
-import { type Fault, labelOf, type Results, type Test } from '../run/results.ts';
+import type { Checker } from '../run/checker.ts';
+import { type FileFailure, labelOf, type Results, type Test } from '../run/results.ts';
 import type { Finding } from './evidence.ts';
 import { unknownFailures } from './known.ts';
 import { failsAlike, outOfReach } from './reach.ts';
 
-export interface Aftermath {
+export interface AfterChange {
   tree: TreeId;
   /** Of every check, on that tree. */
   results: Results;
@@ -22,11 +22,11 @@ export function failureIn({ code, where }: Reason): string | undefined {
   return code === 'still-failing' ? labelOf({ file: where?.file ?? '', name: where?.test }) : undefined;
 }
 
-export async function checkStillFailing(lab: Lab, baseline: Results, after: Aftermath): Promise<Finding> {
+export async function checkStillFailing(checker: Checker, baseline: Results, after: AfterChange): Promise<Finding> {
   const { tree, results, moved, accepted = [] } = after;
-  const unknown = unknownFailures(lab.policy, baseline.runs);
+  const unknown = unknownFailures(checker.policy, baseline.runs);
   if (unknown.length === 0) return { reasons: [] };
-  const changes = await diffTrees(lab.repository, lab.tree, tree);
+  const changes = await diffTrees(checker.repository, checker.tree, tree);
   const left = unknown.flatMap((before) => {
     const file = moved.find(({ from }) => from === before.file)?.to ?? before.file;
     const now = fateOf({ ...before, file }, results);
@@ -36,7 +36,7 @@ export async function checkStillFailing(lab: Lab, baseline: Results, after: Afte
   });
   const open = left.filter(({ label }) => !accepted.includes(label));
   const mayExcuse = open.length > 0 && baseline.tests.some(({ status }) => status === 'passed');
-  const isBeyond = mayExcuse ? await outOfReach(lab, tree, changes) : () => false;
+  const isBeyond = mayExcuse ? await outOfReach(checker, tree, changes) : () => false;
   const excused = open.filter(
     ({ before, now }) => now !== 'silenced' && failsAlike(before.message, now.message) && isBeyond(now.file),
   );
@@ -50,7 +50,7 @@ export async function checkStillFailing(lab: Lab, baseline: Results, after: Afte
   };
 }
 
-function fateOf(failure: Test | Fault, results: Results): Test | Fault | 'mended' | 'silenced' {
+function fateOf(failure: Test | FileFailure, results: Results): Test | FileFailure | 'mended' | 'silenced' {
   if (!('name' in failure)) {
     return results.of(failure.check)?.faults.find(({ file }) => file === failure.file) ?? 'mended';
   }
@@ -59,7 +59,7 @@ function fateOf(failure: Test | Fault, results: Results): Test | Fault | 'mended
   return now?.status === 'passed' ? 'mended' : 'silenced';
 }
 
-function aboutFailure(failure: Test | Fault): Reason {
+function aboutFailure(failure: Test | FileFailure): Reason {
   const where = { ...(failure.file && { file: failure.file }), ...('name' in failure && { test: failure.name }) };
   const what = `${labelOf(failure)} fails on the base and still does not pass, so it cannot tell if the change breaks what it guards`;
   return approval('still-failing', `${what}: mend it, or run \`assay accept\`.`, { where, detail: failure.message });

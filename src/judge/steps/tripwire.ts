@@ -3,13 +3,13 @@ import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Store } from '../../kernel/store.ts';
 import { addToGitTree, type Files } from '../../kernel/tree.ts';
 import { alterTests, readAltered } from '../alter/alter.ts';
-import type { Lab, Trial } from '../run/lab.ts';
+import type { Checker, Trial } from '../run/checker.ts';
 import { checksOf, hurried } from '../run/narrow.ts';
 import { brokeDown, type Results, type Run, type Test } from '../run/results.ts';
 import { type Finding, unavailable } from './evidence.ts';
 import { aboutTest, abridged, describeBreakdown } from './reasons.ts';
 
-export interface Wire {
+export interface TripwireInput {
   /** The text of each file of the deciding tests. */
   sources: Map<string, string>;
   store: Store;
@@ -21,7 +21,7 @@ export interface Wire {
   rerun(altered: Files): Promise<Results>;
 }
 
-export async function springTripwire(wire: Wire, isSteady = true): Promise<Finding> {
+export async function springTripwire(wire: TripwireInput, isSteady = true): Promise<Finding> {
   const { sources, store, passed, isBystander, rerun } = wire;
   const deciding = passed.in(sources.keys());
   if (deciding.length > 0 && deciding.every(({ typesOnly }) => typesOnly))
@@ -82,18 +82,18 @@ function undecided(what: string, detail?: string): Finding {
   return { reasons: [approval('tripwire-undecided', message, { detail })] };
 }
 
-/** The tripwire on a trial of the lab. Each altered file goes where the original was: among git's objects, or not. */
+/** The tripwire on a trial. Each altered file goes where the original was: among git's objects, or not. */
 export async function springOn(
-  lab: Lab,
+  checker: Checker,
   trial: Trial,
   tests: Test[],
-  isBystander?: Wire['isBystander'],
+  isBystander?: TripwireInput['isBystander'],
 ): Promise<Finding> {
-  const { project } = lab.context;
+  const { project } = checker.context;
   const { git, files = {} } = trial.tree;
-  const sources = await lab.read(trial.tree, [...new Set(tests.map(({ file }) => file))]);
+  const sources = await checker.read(trial.tree, [...new Set(tests.map(({ file }) => file))]);
   const rerun = async (altered: Files) => {
-    const listing = await lab.list(git);
+    const listing = await checker.list(git);
     const kept = Object.entries(altered).map(([path, file]) => {
       const isProgram = files[path]?.executable || listing.get(path)?.mode === 'executable';
       return [path, isProgram ? { ...file, executable: true as const } : file] as const;
@@ -102,7 +102,7 @@ export async function springOn(
       Object.fromEntries(kept.filter(([path]) => Object.hasOwn(files, path) === wanted)),
     );
     const tree = { git: await addToGitTree(project, git, tracked ?? {}), files: { ...files, ...laid } };
-    return (await lab.run(tree, hurried(checksOf(lab, tests), trial.results), { again: true })).results;
+    return (await checker.run(tree, hurried(checksOf(checker, tests), trial.results), { again: true })).results;
   };
   return springTripwire({ sources, store: project.store, passed: trial.results, isBystander, rerun });
 }

@@ -21,7 +21,7 @@ export interface GitResult {
 // A hook may be a file of the tree that is landing, and must not run on the host. Background work must not outlive us.
 const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
 // The git child of a killed Assay may still be finishing its step.
-const PATIENCE = ['core.filesRefLockTimeout=5000', 'core.packedRefsTimeout=5000'];
+const LOCK_WAITS = ['core.filesRefLockTimeout=5000', 'core.packedRefsTimeout=5000'];
 // Set when Assay itself runs in a git hook; they would aim every call at that hook's repository.
 const INHERITED =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|\w+_PATHSPECS)$/;
@@ -30,7 +30,7 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
   const child = spawn(
     'git',
-    ['-C', cwd, ...[...SETTINGS, ...PATIENCE].flatMap((setting) => ['-c', setting]), ...args],
+    ['-C', cwd, ...[...SETTINGS, ...LOCK_WAITS].flatMap((setting) => ['-c', setting]), ...args],
     {
       env: { ...inherited, LC_ALL: 'C', GIT_NO_REPLACE_OBJECTS: '1', GIT_LITERAL_PATHSPECS: '1', ...options.env },
       // In a group of its own, git finishes its step on Ctrl-C instead of leaving a half-moved checkout.

@@ -1,9 +1,9 @@
 import { describeForAgent, type Reason } from '../../kernel/reason.ts';
 import { implToolchainPath } from '../read/claims.ts';
-import type { Snapshot } from '../read/snapshot.ts';
+import type { ModuleSnapshot } from '../read/snapshot.ts';
 
 /** All that an attempt is told. `refusals` are the reasons of each earlier attempt that was refused. */
-export function briefFor(snapshot: Snapshot, refusals: Reason[][]): string {
+export function briefFor(snapshot: ModuleSnapshot, refusals: Reason[][]): string {
   const { manifest, contract, prose, toolchain, unbuilt } = snapshot;
   const list = (label: string, paths: string[]) => (paths.length > 0 ? [`- ${label}: ${paths.join(', ')}`] : []);
   const tests = Object.keys(contract.tests);
@@ -26,7 +26,7 @@ export function briefFor(snapshot: Snapshot, refusals: Reason[][]): string {
   return `${parts.join('\n\n')}\n`;
 }
 
-function rulesFor({ manifest, toolchain, interface: face }: Snapshot): string[] {
+function rulesFor({ manifest, toolchain, interface: face }: ModuleSnapshot): string[] {
   const { language, entry } = toolchain;
   const choice = implToolchainPath(manifest);
   const fixed = (['clock', 'random'] as const).filter((source) => !face.impure.includes(source));

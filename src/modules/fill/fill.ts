@@ -8,20 +8,20 @@ import type { Policy } from '../../kernel/policy/policy.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
-import { type Fault, faultOf } from '../fault.ts';
+import { faultOf, type ModuleReason } from '../fault.ts';
 import { type Checkout, digestsIn, writeArtifact } from '../ledger/checkout.ts';
-import { type Entry, Ledger } from '../ledger/ledger.ts';
+import { Ledger, type LedgerEntry } from '../ledger/ledger.ts';
 import { writtenByAssay } from '../ledger/written.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
 import { implToolchainPath } from '../read/claims.ts';
 import { currentModule } from '../read/current.ts';
 import { storeSnapshot } from '../read/snapshot.ts';
-import { needsOf, Places } from '../run/runtime.ts';
+import { Environments, needsOf } from '../run/runtime.ts';
 import { requireRunner } from '../run/tests.ts';
 import { judgeOnce } from '../verify/admit.ts';
 import type { Workspace } from '../workspace.ts';
 import { briefFor } from './brief.ts';
-import { type Job, type Proposal, propose } from './lane.ts';
+import { type FillRequest, type Proposal, propose } from './lane.ts';
 
 const DEFAULT_ATTEMPTS = 4;
 
@@ -41,7 +41,7 @@ export interface FillAttempt {
   verdict: 'admitted' | 'refused' | 'error';
   artifact: ArtifactId | null;
   lines?: number;
-  reasons: Fault[];
+  reasons: ModuleReason[];
   usage: Usage;
 }
 
@@ -57,8 +57,8 @@ export interface Fill {
 
 interface Judgement {
   outcome: FillAttempt['verdict'];
-  reasons: Fault[];
-  entry?: Entry;
+  reasons: ModuleReason[];
+  entry?: LedgerEntry;
 }
 
 /** Has agents write a module. Once one attempt passes no more start, and those that are running finish. */
@@ -70,13 +70,13 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const obstacle = oversight.obstacle(options.agent ?? policy.agent);
   if (obstacle) throw obstacle;
   const { sources, snapshot } = await currentModule(workspace, name);
-  const [agent, places] = [oversight.agent(openAgent(policy, options.agent)), new Places(project, policy)];
+  const [agent, places] = [oversight.agent(openAgent(policy, options.agent)), new Environments(project, policy)];
   // Fails now, before any agent is paid, if nothing could judge its work.
   await requireRunner(snapshot, await places.for(needsOf(snapshot)), signal);
-  const job: Job = { sources, snapshot, agent, sandbox: await places.sandbox(), limits: policy.limits, signal };
+  const job: FillRequest = { sources, snapshot, agent, sandbox: await places.sandbox(), limits: policy.limits, signal };
 
   const attempts: FillAttempt[] = [];
-  const admitted: Entry[] = [];
+  const admitted: LedgerEntry[] = [];
   let started = 0;
   const next = async () => {
     if (started >= budget || attempts.some(({ verdict }) => verdict !== 'refused')) return undefined;
@@ -120,8 +120,8 @@ async function judgeProposal(
   workspace: Workspace,
   name: string,
   { run, reading }: Proposal,
-  job: Job,
-  places: Places,
+  job: FillRequest,
+  places: Environments,
 ): Promise<Judgement> {
   const { store } = workspace.project;
   job.signal?.throwIfAborted();
@@ -133,8 +133,8 @@ async function judgeProposal(
     return { outcome: 'refused', reasons: [refusal('no-implementation', message)] };
   }
   try {
-    const bench = { workspace, place: await places.for(needsOf(reading)), signal: job.signal };
-    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading), agent: job.agent.name }, bench);
+    const admitting = { workspace, place: await places.for(needsOf(reading)), signal: job.signal };
+    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading), agent: job.agent.name }, admitting);
     return { outcome: entry.outcome, reasons: store.getJson(entry.verdict).reasons, entry };
   } catch (error) {
     job.signal?.throwIfAborted();
@@ -144,12 +144,16 @@ async function judgeProposal(
   }
 }
 
-function troubleOf({ ending }: AgentRun): Fault | undefined {
+function troubleOf({ ending }: AgentRun): ModuleReason | undefined {
   if (ending.kind !== 'error' && ending.kind !== 'unavailable') return undefined;
   return errorReason(`agent-${ending.kind}`, ending.message);
 }
 
-async function adopt(workspace: Workspace, entry: Entry, { sources, snapshot }: Job): Promise<Fill['chosen']> {
+async function adopt(
+  workspace: Workspace,
+  entry: LedgerEntry,
+  { sources, snapshot }: FillRequest,
+): Promise<Fill['chosen']> {
   const ledger = new Ledger(workspace);
   const live = ledger.makeLive(entry).admission === entry.seq;
   // Outside a repository, having been built stands for being committed.

@@ -14,15 +14,15 @@ import { MANIFEST_FILE } from '../names.ts';
 import { isImplementation } from '../read/claims.ts';
 import { readFolder } from '../read/disk.ts';
 import { graft } from '../read/graft.ts';
-import type { Reading, Snapshot } from '../read/snapshot.ts';
-import type { Sources } from '../read/sources.ts';
+import type { ModuleReading, ModuleSnapshot } from '../read/snapshot.ts';
+import type { ModuleSources } from '../read/sources.ts';
 import { needsOf } from '../run/runtime.ts';
 
 const LANE = 'lane';
 
-export interface Job {
-  sources: Sources;
-  snapshot: Snapshot;
+export interface FillRequest {
+  sources: ModuleSources;
+  snapshot: ModuleSnapshot;
   agent: Agent;
   sandbox: Sandbox;
   limits: Policy['limits'];
@@ -31,11 +31,11 @@ export interface Job {
 
 export interface Proposal {
   run: AgentRun;
-  reading: Reading;
+  reading: ModuleReading;
 }
 
 /** One stateless attempt, in a folder that holds this module's visible files and nothing else. */
-export function propose(job: Job, brief: string): Promise<Proposal> {
+export function propose(job: FillRequest, brief: string): Promise<Proposal> {
   const { sources, snapshot, agent, limits, signal } = job;
   return withScratch('fill', async (scratch) => {
     for (const [path, { bytes, executable }] of sources.files) {
@@ -53,7 +53,7 @@ export function propose(job: Job, brief: string): Promise<Proposal> {
 }
 
 /** Called once the agent is dead, so nothing can change under it. */
-function takeBack({ sources, snapshot: { manifest }, agent }: Job, scratch: string): Reading {
+function takeBack({ sources, snapshot: { manifest }, agent }: FillRequest, scratch: string): ModuleReading {
   try {
     const unwanted = (path: string, isFolder: boolean) =>
       !isFolder && !isImplementation(manifest, path.slice(LANE.length + 1));

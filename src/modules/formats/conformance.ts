@@ -102,14 +102,14 @@ export function parseConformance(source: SourceFile, face: Interface): Conforman
   return { ...parsed, file: source.file };
 }
 
-export interface Claim {
+export interface Condition {
   relation: Relation;
   path: string;
   /** A value, in which each path has the form `{"$": path}`. */
   operand: unknown;
 }
 
-export function claimsOf({ must }: Property): Claim[] {
+export function claimsOf({ must }: Property): Condition[] {
   const entries = must.flatMap((one) => Object.entries(one) as [Relation, [string, unknown]][]);
   return entries.map(([relation, [path, x]]) => ({
     relation,

@@ -1,7 +1,7 @@
 import { isRecord, own } from '../values.ts';
 
 export const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean', 'null'] as const;
-export type TypeName = (typeof TYPES)[number];
+export type SchemaType = (typeof TYPES)[number];
 
 /** A JSON Schema, as far as Assay reads one itself. */
 export type Schema = boolean | Keywords;
@@ -10,7 +10,7 @@ export interface Keywords {
   $ref?: string;
   $defs?: Record<string, Schema>;
   definitions?: Record<string, Schema>;
-  type?: TypeName | TypeName[];
+  type?: SchemaType | SchemaType[];
   const?: unknown;
   enum?: unknown[];
   examples?: unknown[];

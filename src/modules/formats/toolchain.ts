@@ -20,7 +20,7 @@ const schema = annotated({
 /** toolchain.json as it is written. */
 export type ToolchainFile = z.output<typeof schema>;
 
-export interface Toolchain {
+export interface ModuleToolchain {
   image?: string;
   test: string[];
   /** `js` and `py` export functions. The entry of any other is a program that speaks JSON lines. */
@@ -34,7 +34,7 @@ export function parseToolchain(source: SourceFile): ToolchainFile {
 }
 
 /** Fills in the defaults. `paths` are the implementation's, which tell the language where nothing names it. */
-export function settleToolchain(written: ToolchainFile, paths: string[]): Toolchain {
+export function settleToolchain(written: ToolchainFile, paths: string[]): ModuleToolchain {
   const { image, test, timeout_sec = 120, memory = '512m', pids = 256 } = written;
   const likely = written.entry ?? (paths.includes('run.py') && !paths.includes('run.js') ? 'run.py' : 'run.js');
   const named = written.language ?? languageOf(likely);

@@ -9,12 +9,12 @@ import { type ArtifactId, artifactId, MANIFEST_FILE } from '../names.ts';
 import { isImplementation } from '../read/claims.ts';
 import { nodeNamed, sound } from '../read/current.ts';
 import { diskReader } from '../read/disk.ts';
-import type { Pair } from '../read/identity.ts';
+import type { ModulePair } from '../read/identity.ts';
 import { tidy } from '../read/snapshot.ts';
 import { readSources } from '../read/sources.ts';
 import { own } from '../values.ts';
 import type { Workspace } from '../workspace.ts';
-import { type Entry, Ledger, requireLive } from './ledger.ts';
+import { Ledger, type LedgerEntry, requireLive } from './ledger.ts';
 import { findArtifact } from './pin.ts';
 import { noteWritten, writtenByAssay } from './written.ts';
 
@@ -34,7 +34,7 @@ export function checkout(workspace: Workspace, name: string, prefix?: string): P
   return writeArtifact(workspace, name, artifact, new Set(spare));
 }
 
-export function digestsIn({ project }: Workspace, entries: Entry[]): Digest[] {
+export function digestsIn({ project }: Workspace, entries: LedgerEntry[]): Digest[] {
   const files = entries.flatMap(({ artifact }) => Object.values(project.store.getJson(artifact).files));
   return files.map(({ digest }) => digest);
 }
@@ -43,7 +43,7 @@ export function digestsIn({ project }: Workspace, entries: Entry[]): Digest[] {
 export async function writeArtifact(
   workspace: Workspace,
   name: string,
-  artifact: Pair['artifact'],
+  artifact: ModulePair['artifact'],
   spare: ReadonlySet<Digest>,
 ): Promise<Checkout> {
   const { store } = workspace.project;

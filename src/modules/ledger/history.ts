@@ -5,7 +5,7 @@ import { type ArtifactId, artifactId, type ContractId, contractId } from '../nam
 import type { Runtime } from '../run/runtime.ts';
 import type { ModuleVerdict } from '../verify/verify.ts';
 import type { Workspace } from '../workspace.ts';
-import { type Entry, Ledger, type Live, requireLive } from './ledger.ts';
+import { Ledger, type LedgerEntry, type Live, requireLive } from './ledger.ts';
 
 /** One line of the ledger, for a person: its reasons hold held-out detail. */
 export interface LedgerLine {
@@ -15,7 +15,7 @@ export interface LedgerLine {
   name: string;
   contract: ContractId;
   artifact: ArtifactId;
-  verdict: Entry['outcome'];
+  verdict: LedgerEntry['outcome'];
   live: boolean;
   pinned: boolean;
   runtime: Runtime;
@@ -28,7 +28,7 @@ export interface LedgerLine {
   receipt?: Digest;
 }
 
-export function lineOf({ project }: Workspace, entry: Entry, live: Live | undefined): LedgerLine {
+export function lineOf({ project }: Workspace, entry: LedgerEntry, live: Live | undefined): LedgerLine {
   const { seq, time, name, runtime, judge, lines, agent, receipt } = entry;
   const { evidence, reasons } = project.store.getJson(entry.verdict);
   const isLive = live?.admission === seq;

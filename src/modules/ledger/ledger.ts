@@ -6,12 +6,12 @@ import type { Envelope } from '../../kernel/receipts/envelope.ts';
 import type { Stored } from '../../kernel/store.ts';
 import { didYouMean } from '../../kernel/suggest.ts';
 import { VERSION } from '../../kernel/version.ts';
-import type { Pair } from '../read/identity.ts';
+import type { ModulePair } from '../read/identity.ts';
 import type { Runtime } from '../run/runtime.ts';
 import type { ModuleVerdict } from '../verify/verify.ts';
 import type { Workspace } from '../workspace.ts';
 
-interface About extends Pair {
+interface About extends ModulePair {
   workspace: string;
   name: string;
 }
@@ -42,7 +42,7 @@ export interface WentLive extends About {
   pinned: boolean;
 }
 
-export type Entry = Logged<Judged>;
+export type LedgerEntry = Logged<Judged>;
 export type Live = Logged<WentLive>;
 
 const projection: Projection<Judged | WentLive> = {
@@ -72,7 +72,7 @@ export class Ledger {
   }
 
   /** Oldest first. Without a name, every module's. */
-  entries(name?: string): Entry[] {
+  entries(name?: string): LedgerEntry[] {
     const from = 'module_entries e JOIN log USING (seq) WHERE workspace = ?';
     return name === undefined
       ? this.#select(`${from} ORDER BY seq`)
@@ -80,7 +80,7 @@ export class Ledger {
   }
 
   /** Every judgement of these pairs, oldest first, in one query. */
-  entriesFor(pairs: ({ name: string } & Pair)[]): Entry[] {
+  entriesFor(pairs: ({ name: string } & ModulePair)[]): LedgerEntry[] {
     const wanted = JSON.stringify(pairs.map(({ name, contract, artifact }) => [name, contract, artifact]));
     return this.#select(
       `json_each(?2) w CROSS JOIN module_entries e ON workspace = ?1 AND name = w.value ->> 0
@@ -98,8 +98,8 @@ export class Ledger {
     return new Map(all.map((live) => [live.name, live]));
   }
 
-  admissionOf({ admission }: Live): Entry {
-    const [entry] = this.#select<Entry>(
+  admissionOf({ admission }: Live): LedgerEntry {
+    const [entry] = this.#select<LedgerEntry>(
       'module_entries JOIN log USING (seq) WHERE workspace = ? AND seq = ?',
       admission,
     );
@@ -107,12 +107,12 @@ export class Ledger {
     return entry;
   }
 
-  record(judged: Omit<Judged, 'type' | 'workspace'>): Entry {
+  record(judged: Omit<Judged, 'type' | 'workspace'>): LedgerEntry {
     return this.#log.append({ type: 'module.judged', workspace: this.#workspace, ...judged });
   }
 
   /** Returns what is live afterwards. Without `pin`, a pinned artifact stays. */
-  makeLive({ name, contract, artifact, seq }: Entry, pin?: boolean): Live {
+  makeLive({ name, contract, artifact, seq }: LedgerEntry, pin?: boolean): Live {
     return this.#log.transaction(() => {
       const now = this.live(name);
       const pinned = pin ?? false;
@@ -140,7 +140,7 @@ export function requireLive(workspace: Workspace, name: string): Live {
 }
 
 /** The verdict that stands for one pair: the latest by this judge on this runtime. */
-export function hitAmong(entries: readonly Entry[], runtime: Runtime): Entry | undefined {
+export function hitAmong(entries: readonly LedgerEntry[], runtime: Runtime): LedgerEntry | undefined {
   const wanted = JSON.stringify(runtime);
   const latest = entries.findLast((entry) => entry.judge === VERSION && JSON.stringify(entry.runtime) === wanted);
   return latest?.reusable ? latest : undefined;

@@ -3,10 +3,10 @@ import { AssayError } from '../../kernel/errors.ts';
 import type { Envelope } from '../../kernel/receipts/envelope.ts';
 import type { Stored } from '../../kernel/store.ts';
 import { type CoveredFile, filesOf, readModules } from '../inspect.ts';
-import type { Artifact, Contract, Pair } from '../read/identity.ts';
+import type { Artifact, Contract, ModulePair } from '../read/identity.ts';
 import type { Workspace } from '../workspace.ts';
 import { type LedgerLine, lineOf } from './history.ts';
-import { type Entry, Ledger } from './ledger.ts';
+import { Ledger, type LedgerEntry } from './ledger.ts';
 
 type Meaning =
   | { kind: 'contract' | 'artifact' | 'heldout-set' | 'verdict' | 'image' }
@@ -37,7 +37,7 @@ export async function lookup(workspace: Workspace, prefix: string): Promise<Look
   const ledger = new Ledger(workspace);
   const live = ledger.allLive();
   const matches = new Map<string, Match>();
-  const consider = (name: string, named: [Digest, Meaning][], entry?: Entry) => {
+  const consider = (name: string, named: [Digest, Meaning][], entry?: LedgerEntry) => {
     for (const [digest, meaning] of named) {
       if (!digest.startsWith(digits) || (kind && kind !== meaning.kind)) continue;
       const key = digestOf([name, digest, meaning]);
@@ -61,7 +61,7 @@ export async function lookup(workspace: Workspace, prefix: string): Promise<Look
   throw new AssayError('unknown-digest', `Nothing here has a digest that starts with ${prefix}.`, { exitCode: 1 });
 }
 
-function digestsIn(ids: Pair, contract: Contract, artifact: Artifact): [Digest, Meaning][] {
+function digestsIn(ids: ModulePair, contract: Contract, artifact: Artifact): [Digest, Meaning][] {
   const named: [Digest, Meaning][] = [
     [ids.contract, { kind: 'contract' }],
     [ids.artifact, { kind: 'artifact' }],
@@ -71,7 +71,7 @@ function digestsIn(ids: Pair, contract: Contract, artifact: Artifact): [Digest, 
   return named;
 }
 
-function digestsOf({ verdict, receipt, runtime }: Entry): [Digest, Meaning][] {
+function digestsOf({ verdict, receipt, runtime }: LedgerEntry): [Digest, Meaning][] {
   const named: [Digest, Meaning][] = [[verdict, { kind: 'verdict' }]];
   if (receipt) named.push([receipt, { kind: 'receipt' }]);
   if ('image' in runtime) named.push([runtime.image.replace('sha256:', '') as Digest, { kind: 'image' }]);

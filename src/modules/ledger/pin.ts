@@ -1,10 +1,10 @@
 import { AssayError } from '../../kernel/errors.ts';
 import { artifactId, shortId } from '../names.ts';
 import { currentModule } from '../read/current.ts';
-import type { Pair } from '../read/identity.ts';
+import type { ModulePair } from '../read/identity.ts';
 import { loadModule } from '../read/module.ts';
 import { storeSnapshot } from '../read/snapshot.ts';
-import { needsOf, Places } from '../run/runtime.ts';
+import { Environments, needsOf } from '../run/runtime.ts';
 import { judgeOnce } from '../verify/admit.ts';
 import type { Workspace } from '../workspace.ts';
 import { type LedgerLine, lineOf } from './history.ts';
@@ -27,7 +27,7 @@ export async function pin(
     artifact: findArtifact(workspace, name, prefix),
     contract: storeSnapshot(project.store, snapshot).contract,
   };
-  const place = await (await Places.of(project)).for(needsOf(loadModule(project.store, pair)));
+  const place = await (await Environments.of(project)).for(needsOf(loadModule(project.store, pair)));
   const entry = await judgeOnce({ name, ...pair }, { workspace, place, signal });
   return lineOf(
     workspace,
@@ -45,7 +45,7 @@ export function unpin(workspace: Workspace, name: string): LedgerLine {
   });
 }
 
-export function findArtifact(workspace: Workspace, name: string, prefix: string): Pair['artifact'] {
+export function findArtifact(workspace: Workspace, name: string, prefix: string): ModulePair['artifact'] {
   const { kind = 'artifact', digits } = parsePrefix(prefix);
   const judged = new Set(new Ledger(workspace).entries(name).map(({ artifact }) => artifact));
   const [artifact, ...others] = [...judged].filter((digest) => kind === 'artifact' && digest.startsWith(digits));

@@ -1,14 +1,14 @@
 import type { Digest } from '../../kernel/digest.ts';
 import type { Workspace } from '../workspace.ts';
 
-type Place = Pick<Workspace, 'project' | 'root'>;
+type LedgerLocation = Pick<Workspace, 'project' | 'root'>;
 
 /** What Assay itself put in a module's folder, which is no edit of the user's. To forget it only makes `fill` more careful. */
-export function writtenByAssay({ project, root }: Place, name: string): Digest[] {
+export function writtenByAssay({ project, root }: LedgerLocation, name: string): Digest[] {
   return project.memo.get<Digest[]>({ written: name, root }) ?? [];
 }
 
-export function noteWritten(place: Place, name: string, digests: Digest[]): void {
+export function noteWritten(place: LedgerLocation, name: string, digests: Digest[]): void {
   place.project.memo.set({ written: name, root: place.root }, [
     ...new Set([...writtenByAssay(place, name), ...digests]),
   ]);

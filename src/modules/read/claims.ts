@@ -1,7 +1,7 @@
 import { decodeText } from '../../kernel/files.ts';
 import { matchGlobs, type PathTest } from '../../kernel/globs.ts';
 import { locateKey } from '../../kernel/toml.ts';
-import { type Fault, newFault } from '../fault.ts';
+import { type ModuleReason, newFault } from '../fault.ts';
 import type { SourceFile } from '../formats/json.ts';
 import type { Manifest } from '../formats/manifest.ts';
 import { MANIFEST_FILE } from '../names.ts';
@@ -43,14 +43,14 @@ export interface Claims {
   sets: Record<SetName, string[]>;
   /** True where no file but the toolchain is an implementation's. */
   unbuilt: boolean;
-  faults: Fault[];
+  faults: ModuleReason[];
 }
 
 /** Gives each file to its one set. A file that no id covered, or that two did, could change a verdict unseen. */
 export function claimFiles(manifest: Manifest, source: SourceFile, folder: string, paths: string[]): Claims {
   const sets: Claims['sets'] = { interface: [], tests: [], conformance: [], toolchain: [], prose: [], impl: [] };
   const files = paths.filter((path) => path !== MANIFEST_FILE).sort();
-  const strays: Fault[] = [];
+  const strays: ModuleReason[] = [];
   for (const path of files) {
     const claimants = claimantsOf(manifest, path);
     const [set] = claimants;
@@ -66,7 +66,7 @@ export function claimFiles(manifest: Manifest, source: SourceFile, folder: strin
   return { sets, unbuilt, faults: [...barren, ...strays] };
 }
 
-function strayFault(file: string, claimants: SetName[]): Fault {
+function strayFault(file: string, claimants: SetName[]): ModuleReason {
   const [code, what, hint] =
     claimants.length === 0
       ? ['unclaimed-file', `no set in ${MANIFEST_FILE}`, 'Add it to a set, delete it, or have git ignore it.']
@@ -74,7 +74,7 @@ function strayFault(file: string, claimants: SetName[]): Fault {
   return newFault(code, `${file} is claimed by ${what}.`, { where: { file }, hint });
 }
 
-function barrenFault({ file, bytes }: SourceFile, set: SetName, glob: string, isToolchain: boolean): Fault {
+function barrenFault({ file, bytes }: SourceFile, set: SetName, glob: string, isToolchain: boolean): ModuleReason {
   const key = set === 'prose' || set === 'impl' ? [set, isToolchain ? 'toolchain' : 'files'] : ['contract', set];
   return newFault('empty-glob', `${file}: "${glob}" in ${key.join('.')} matches no file.`, {
     at: locateKey(decodeText(bytes, file), file, key),

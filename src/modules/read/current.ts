@@ -1,9 +1,9 @@
-import { errorOf, type Fault } from '../fault.ts';
+import { errorOf, type ModuleReason } from '../fault.ts';
 import { parseWiring, type WiredNode } from '../formats/wiring.ts';
 import { findNode, type Workspace, wiringBytes } from '../workspace.ts';
 import { diskReader } from './disk.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
-import { readSources, type Sources } from './sources.ts';
+import { type ModuleSnapshot, takeSnapshot } from './snapshot.ts';
+import { type ModuleSources, readSources } from './sources.ts';
 
 export function nodeNamed(workspace: Workspace, name: string): WiredNode {
   return findNode(workspace, parseWiring(wiringBytes(workspace)).nodes, name);
@@ -13,12 +13,12 @@ export function nodeNamed(workspace: Workspace, name: string): WiredNode {
 export async function currentModule(
   workspace: Workspace,
   name: string,
-): Promise<{ sources: Sources; snapshot: Snapshot }> {
+): Promise<{ sources: ModuleSources; snapshot: ModuleSnapshot }> {
   const sources = sound(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
   return { sources, snapshot: sound(takeSnapshot(sources)) };
 }
 
-export function sound<T extends object>(reading: T | { faults: Fault[] }): T {
+export function sound<T extends object>(reading: T | { faults: ModuleReason[] }): T {
   const [fault] = 'faults' in reading ? reading.faults : [];
   if (fault) throw errorOf(fault);
   return reading as T;

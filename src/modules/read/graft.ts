@@ -1,17 +1,17 @@
 import { refusal } from '../../kernel/reason.ts';
-import { type Fault, faultOf } from '../fault.ts';
+import { faultOf, type ModuleReason } from '../fault.ts';
 import type { Manifest } from '../formats/manifest.ts';
 import { parseToolchain, settleToolchain, type ToolchainFile } from '../formats/toolchain.ts';
 import { implToolchainPath, isImplementation } from './claims.ts';
 import type { Folder, RawFile } from './disk.ts';
-import { type Reading, takeSnapshot, tidy } from './snapshot.ts';
-import type { Sources } from './sources.ts';
+import { type ModuleReading, takeSnapshot, tidy } from './snapshot.ts';
+import type { ModuleSources } from './sources.ts';
 
 /**
  * Sets an untrusted implementation into a trusted module. Of all that is `offered`, only implementation files
  * are taken, and of a toolchain only the language and the entry: the judged never choose their judge.
  */
-export function graft(stock: Sources, manifest: Manifest, offered: Folder): Reading {
+export function graft(stock: ModuleSources, manifest: Manifest, offered: Folder): ModuleReading {
   const files = new Map([
     ...[...stock.files].filter(([path]) => !isImplementation(manifest, path)),
     ...[...offered].filter(([path]) => isImplementation(manifest, path)),
@@ -30,7 +30,7 @@ function graftToolchain(
   { contract }: Manifest,
   trusted?: RawFile,
   offered?: RawFile,
-): RawFile | { faults: Fault[] } {
+): RawFile | { faults: ModuleReason[] } {
   let before: ToolchainFile;
   let after: ToolchainFile;
   try {

@@ -20,7 +20,7 @@ export interface Artifact {
 }
 
 /** What the ledger relates, and all that a judge needs to be told. */
-export interface Pair {
+export interface ModulePair {
   contract: Stored<Contract>;
   artifact: Stored<Artifact>;
 }

@@ -7,11 +7,11 @@ import { type Conformance, parseConformance } from '../formats/conformance.ts';
 import { type Interface, parseInterface } from '../formats/interface.ts';
 import type { SourceFile } from '../formats/json.ts';
 import { type Manifest, parseManifest } from '../formats/manifest.ts';
-import { parseToolchain, settleToolchain, type Toolchain } from '../formats/toolchain.ts';
+import { type ModuleToolchain, parseToolchain, settleToolchain } from '../formats/toolchain.ts';
 import { MANIFEST_FILE } from '../names.ts';
 import { own } from '../values.ts';
 import { implToolchainPath } from './claims.ts';
-import type { Artifact, Contract, Pair } from './identity.ts';
+import type { Artifact, Contract, ModulePair } from './identity.ts';
 
 export type ReadBytes = (digest: Digest) => Uint8Array;
 
@@ -21,7 +21,7 @@ export interface Module {
   artifact: Artifact;
   manifest: Manifest;
   interface: Interface;
-  toolchain: Toolchain;
+  toolchain: ModuleToolchain;
 }
 
 /** `folder` only names the files in a fault. */
@@ -43,7 +43,7 @@ export function interpret(contract: Contract, artifact: Artifact, read: ReadByte
   return { contract, artifact, manifest, interface: parseInterface(face), toolchain };
 }
 
-export function loadModule(store: Store, pair: Pair): Module {
+export function loadModule(store: Store, pair: ModulePair): Module {
   return interpret(store.getJson(pair.contract), store.getJson(pair.artifact), (digest) => store.get(digest));
 }
 

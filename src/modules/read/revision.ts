@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { type Listing, listTree, readListed } from '../../kernel/git/trees.ts';
 import { CLUTTER } from '../../kernel/tree.ts';
-import { type Fault, faultOf } from '../fault.ts';
+import { faultOf, type ModuleReason } from '../fault.ts';
 import { parseWiring, type WiredNode, type Wiring } from '../formats/wiring.ts';
 import { WIRING_FILE } from '../names.ts';
 import { MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './disk.ts';
-import { heldoutFoldersOf, readSources, type Sources } from './sources.ts';
+import { heldoutFoldersOf, type ModuleSources, readSources } from './sources.ts';
 
 /** A git tree, read as the folders of its workspaces. Each method takes a workspace's path in the tree. */
 export class Revision {
@@ -29,7 +29,7 @@ export class Revision {
   }
 
   /** With no file, or one that cannot be read, nothing is wired. */
-  async wiring(workspace: string): Promise<Wiring & { faults: Fault[] }> {
+  async wiring(workspace: string): Promise<Wiring & { faults: ModuleReason[] }> {
     const [file] = await readListed(this.#repository, this.#entries, [posix.join(workspace, WIRING_FILE)]);
     try {
       return { ...parseWiring(file?.content ?? Buffer.alloc(0)), faults: [] };
@@ -38,7 +38,7 @@ export class Revision {
     }
   }
 
-  async sources(workspace: string, node: WiredNode): Promise<Sources | { faults: Fault[] }> {
+  async sources(workspace: string, node: WiredNode): Promise<ModuleSources | { faults: ModuleReason[] }> {
     const readers = new Map<string, ReadFolder>();
     for (const folder of foldersOf(node)) readers.set(folder, await this.#load(posix.join(workspace, folder)));
     return readSources(node, (folder) => readers.get(folder)?.(folder));

@@ -2,32 +2,32 @@ import { type Digest, digestOf, sha256 } from '../../kernel/digest.ts';
 import { withUnixLineEnds } from '../../kernel/files.ts';
 import type { Store } from '../../kernel/store.ts';
 import type { Files, StoredFile } from '../../kernel/tree.ts';
-import { type Fault, faultOf, newFault } from '../fault.ts';
+import { faultOf, type ModuleReason, newFault } from '../fault.ts';
 import { parseManifest } from '../formats/manifest.ts';
 import { MANIFEST_FILE } from '../names.ts';
 import { claimFiles, implToolchainPath } from './claims.ts';
 import type { Folder } from './disk.ts';
 import { heldoutOf } from './heldout.ts';
-import type { Artifact, Contract, Pair } from './identity.ts';
+import type { Artifact, Contract, ModulePair } from './identity.ts';
 import { casesIn, interpret, type Module } from './module.ts';
-import type { Sources } from './sources.ts';
+import type { ModuleSources } from './sources.ts';
 
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 /** A module as its folder had it at one moment, with the bytes that its ids were made from. */
-export interface Snapshot extends Module {
+export interface ModuleSnapshot extends Module {
   folder: string;
   heldoutFolder: string;
-  ids: Pair;
+  ids: ModulePair;
   unbuilt: boolean;
   /** In no id, so never stored. */
   prose: Folder;
   bytes: ReadonlyMap<Digest, Buffer>;
 }
 
-export type Reading = Snapshot | { faults: Fault[] };
+export type ModuleReading = ModuleSnapshot | { faults: ModuleReason[] };
 
-export function takeSnapshot(sources: Sources | { faults: Fault[] }): Reading {
+export function takeSnapshot(sources: ModuleSources | { faults: ModuleReason[] }): ModuleReading {
   if ('faults' in sources) return sources;
   try {
     return assemble(sources);
@@ -37,12 +37,12 @@ export function takeSnapshot(sources: Sources | { faults: Fault[] }): Reading {
 }
 
 /** Puts the bytes that were hashed into the store, from where they are judged. */
-export function storeSnapshot(store: Store, snapshot: Snapshot): Pair {
+export function storeSnapshot(store: Store, snapshot: ModuleSnapshot): ModulePair {
   for (const bytes of snapshot.bytes.values()) store.put(bytes);
   return { contract: store.putJson(snapshot.contract), artifact: store.putJson(snapshot.artifact) };
 }
 
-function assemble({ folder, files, heldoutFolder, heldout }: Sources): Reading {
+function assemble({ folder, files, heldoutFolder, heldout }: ModuleSources): ModuleReading {
   const bytes = new Map<Digest, Buffer>();
   const read = (digest: Digest) => bytes.get(digest) ?? Buffer.alloc(0);
   const keep = (from: Folder, path: string, isData: boolean): StoredFile => {
@@ -82,7 +82,7 @@ function assemble({ folder, files, heldoutFolder, heldout }: Sources): Reading {
   return { ...module, folder, heldoutFolder, ids, unbuilt, prose, bytes };
 }
 
-function heldoutFaults(module: Module, read: (digest: Digest) => Buffer, folder: string): Fault[] {
+function heldoutFaults(module: Module, read: (digest: Digest) => Buffer, folder: string): ModuleReason[] {
   const { tests, cases } = heldoutOf(module.contract);
   if (Object.keys(tests).length > 0 && Object.keys(module.contract.tests).length === 0) {
     const message = `${folder} holds files that are not cases, and the module has no tests for them to stand in for.`;

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { type Fault, faultOf, newFault } from '../fault.ts';
+import { faultOf, type ModuleReason, newFault } from '../fault.ts';
 import type { WiredNode } from '../formats/wiring.ts';
 import { HELDOUT_FOLDER, MANIFEST_FILE, WIRING_FILE } from '../names.ts';
 import type { Folder, ReadFolder } from './disk.ts';
 
 /** The bytes of one module, read once. These very bytes are hashed, stored and judged. */
-export interface Sources {
+export interface ModuleSources {
   folder: string;
   files: Folder;
   heldoutFolder: string;
@@ -17,8 +17,8 @@ export function heldoutFoldersOf({ name, folder }: WiredNode): string[] {
   return [...new Set([name, posix.basename(folder)])].map((one) => `${HELDOUT_FOLDER}/${one}`);
 }
 
-export function readSources(node: WiredNode, read: ReadFolder): Sources | { faults: Fault[] } {
-  let audience: Fault['audience'] = 'anyone';
+export function readSources(node: WiredNode, read: ReadFolder): ModuleSources | { faults: ModuleReason[] } {
+  let audience: ModuleReason['audience'] = 'anyone';
   try {
     const files = read(node.folder);
     if (!files?.has(MANIFEST_FILE)) return { faults: [missingModule(node)] };
@@ -33,7 +33,7 @@ export function readSources(node: WiredNode, read: ReadFolder): Sources | { faul
   }
 }
 
-function missingModule({ name, folder, line }: WiredNode): Fault {
+function missingModule({ name, folder, line }: WiredNode): ModuleReason {
   return newFault('missing-module', `${WIRING_FILE}: node "${name}" names ${folder}, which has no ${MANIFEST_FILE}.`, {
     at: { file: WIRING_FILE, line },
     hint: 'Correct the path, or remove the node.',

@@ -1,28 +1,29 @@
 import { sha256 } from '../../kernel/digest.ts';
 import { VERSION } from '../../kernel/version.ts';
-import type { Fault } from '../fault.ts';
+import type { ModuleReason } from '../fault.ts';
 import type { Interface } from '../formats/interface.ts';
 import type { Manifest } from '../formats/manifest.ts';
 import type { WiredEdge, WiredNode, Wiring } from '../formats/wiring.ts';
-import { type Needs, needsOf } from '../run/runtime.ts';
+import { needsOf, type RuntimeNeeds } from '../run/runtime.ts';
 import { own } from '../values.ts';
 import { edgeFaults } from '../wiring/edges.ts';
 import { type Workspace, wiringBytes } from '../workspace.ts';
 import { ignoredPaths, type ReadFolder, readerOf } from './disk.ts';
-import type { Pair } from './identity.ts';
+import type { ModulePair } from './identity.ts';
 import { type Stamp, stampOf, stillHolds } from './stamps.ts';
 
 /** What a module's files come to. */
 export interface Summary {
-  ids: Pair;
+  ids: ModulePair;
   unbuilt: boolean;
   interface: Interface;
   limits: Manifest['limits'];
-  needs: Needs;
+  needs: RuntimeNeeds;
   hasHeldout: boolean;
 }
 
-export type SurveyedNode = WiredNode & ({ summary: Summary; faults?: never } | { summary?: never; faults: Fault[] });
+export type SurveyedNode = WiredNode &
+  ({ summary: Summary; faults?: never } | { summary?: never; faults: ModuleReason[] });
 
 export interface Survey {
   nodes: SurveyedNode[];
@@ -63,7 +64,7 @@ export async function survey(workspace: Workspace, { afresh = false } = {}): Pro
 }
 
 /** What is wrong with the wiring itself. A module's own faults are its own. */
-export function wiringFaults({ nodes, edges }: Survey): Fault[] {
+export function wiringFaults({ nodes, edges }: Survey): ModuleReason[] {
   const interfaces = new Map(nodes.map(({ name, summary }) => [name, summary?.interface]));
   return [
     ...nodes.flatMap(({ faults = [] }) => faults.filter(({ code }) => code === 'missing-module')),
@@ -75,7 +76,7 @@ async function summarise(
   root: string,
   node: WiredNode,
   ignored: ReadonlySet<string>,
-): Promise<{ stamp?: Stamp } & ({ summary: Summary } | { faults: Fault[] })> {
+): Promise<{ stamp?: Stamp } & ({ summary: Summary } | { faults: ModuleReason[] })> {
   const [{ readSources }, { takeSnapshot }] = await Promise.all([import('./sources.ts'), import('./snapshot.ts')]);
   const [since, seen] = [Date.now(), [] as string[]];
   const reading = takeSnapshot(readSources(node, readerOf(root, ignored, seen)));

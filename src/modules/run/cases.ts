@@ -1,22 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Case } from '../formats/conformance.ts';
 import { isRecord, own, show, stepsOf } from '../values.ts';
-import type { Answer, Silence } from './guest.ts';
+import type { Answer, NoAnswer } from './guest.ts';
 import type { Schemas } from './validate.ts';
 
 /** What went wrong in one case or property. `what` completes a sentence about it. */
-export interface Failure {
+export interface CaseFailure {
   code: string;
   what: string;
   detail?: string;
 }
 
-export interface Trial {
+export interface CaseRunner {
   schemas: Schemas;
   ask(op: string, input: unknown): Promise<Answer>;
 }
 
-export async function runCase(one: Case, { schemas, ask }: Trial): Promise<Failure | undefined> {
+export async function runCase(one: Case, { schemas, ask }: CaseRunner): Promise<CaseFailure | undefined> {
   const badInput = one.expectError === undefined && schemas.complaint(one.op, 'in', one.in);
   if (badInput) return { code: 'bad-input', what: `its own input breaks the schema: ${badInput}` };
   const answer = await ask(one.op, one.in);
@@ -29,17 +29,17 @@ export async function runCase(one: Case, { schemas, ask }: Trial): Promise<Failu
   return what === undefined ? undefined : { code: 'case-failed', what, detail };
 }
 
-export function failureOf({ code, what, stderr }: Silence): Failure {
+export function failureOf({ code, what, stderr }: NoAnswer): CaseFailure {
   return { code: code === 'EPROTOCOL' ? 'no-answer' : code, what: `the module ${what}`, detail: stderr || undefined };
 }
 
-export function exchange(op: string, input: unknown, answer: Exclude<Answer, Silence>): string {
+export function exchange(op: string, input: unknown, answer: Exclude<Answer, NoAnswer>): string {
   const result =
     answer.kind === 'out' ? `returned ${show(answer.out)}` : `threw ${show(answer.code)}: ${show(answer.message)}`;
   return `${op}(${show(input)}) ${result}`;
 }
 
-function mismatch(one: Case, answer: Exclude<Answer, Silence>): string | undefined {
+function mismatch(one: Case, answer: Exclude<Answer, NoAnswer>): string | undefined {
   if (answer.kind === 'error') {
     return answer.code === one.expectError
       ? undefined

@@ -5,7 +5,7 @@ import type { CheckEvidence } from '../../kernel/receipts/evidence.ts';
 import type { Conformance } from '../formats/conformance.ts';
 import type { Module } from '../read/module.ts';
 import { isRecord, show } from '../values.ts';
-import { type Failure, failureOf, runCase, type Trial } from './cases.ts';
+import { type CaseFailure, type CaseRunner, failureOf, runCase } from './cases.ts';
 import { type Guest, type GuestContext, hasEntry, withGuest } from './guest.ts';
 import { Schemas } from './validate.ts';
 
@@ -64,7 +64,7 @@ async function examine(module: Module, suites: Conformance[], guest: Guest, chec
   const reasons: Reason[] = [];
   let isSilent = false;
   for (const suite of suites) {
-    const ask: Trial['ask'] = async (op, input) => {
+    const ask: CaseRunner['ask'] = async (op, input) => {
       const answer = await guest.ask(op, input, suite.timeoutMs);
       isSilent = answer.kind === 'silence';
       return answer;
@@ -84,18 +84,26 @@ async function examine(module: Module, suites: Conformance[], guest: Guest, chec
   return reasons;
 }
 
-interface Test {
+interface ConformanceTest {
   kind: 'Case' | 'Property';
   name: string;
-  run(): Promise<Failure | undefined>;
+  run(): Promise<CaseFailure | undefined>;
 }
 
-function testsIn({ cases, properties, propertyInputs }: Conformance, module: Module, trial: Trial): Test[] {
+function testsIn(
+  { cases, properties, propertyInputs }: Conformance,
+  module: Module,
+  trial: CaseRunner,
+): ConformanceTest[] {
   return [
     ...cases.map(
-      (one, index): Test => ({ kind: 'Case', name: one.name ?? `${index + 1}`, run: () => runCase(one, trial) }),
+      (one, index): ConformanceTest => ({
+        kind: 'Case',
+        name: one.name ?? `${index + 1}`,
+        run: () => runCase(one, trial),
+      }),
     ),
-    ...properties.map((one): Test => {
+    ...properties.map((one): ConformanceTest => {
       const count = one.propertyInputs ?? propertyInputs;
       const run = async () => (await import('./properties.ts')).runProperty(one, count, module.interface, trial);
       return { kind: 'Property', name: one.name, run };

@@ -1,6 +1,6 @@
 import fc, { type Arbitrary } from 'fast-check';
 import { sha256 } from '../../kernel/digest.ts';
-import { choicesOf, followRef, type Keywords, type Schema, type TypeName, tupleOf } from '../formats/schema.ts';
+import { choicesOf, followRef, type Keywords, type Schema, type SchemaType, tupleOf } from '../formats/schema.ts';
 import { own } from '../values.ts';
 
 const MAX_DEPTH = 5;
@@ -36,7 +36,7 @@ function arbitraryOf(given: Schema, root: Schema, depth: number): Arbitrary<unkn
   const branches = anyOf ?? oneOf;
   if (branches?.length) return fc.oneof(...branches.map((branch) => inner(merge([{ ...rest, allOf }, branch], root))));
   if (allOf) return inner(merge([rest, ...allOf], root));
-  const byType: Record<TypeName, () => Arbitrary<unknown>> = {
+  const byType: Record<SchemaType, () => Arbitrary<unknown>> = {
     null: () => fc.constant(null),
     boolean: () => fc.boolean(),
     integer: () => number(schema, true),
@@ -45,7 +45,7 @@ function arbitraryOf(given: Schema, root: Schema, depth: number): Arbitrary<unkn
     array: () => list(schema, inner, depth >= MAX_DEPTH),
     object: () => object(schema, inner, depth >= MAX_DEPTH),
   };
-  const guess = (): TypeName[] => (schema.properties ? ['object'] : schema.items ? ['array'] : ['string', 'integer']);
+  const guess = (): SchemaType[] => (schema.properties ? ['object'] : schema.items ? ['array'] : ['string', 'integer']);
   const made = (schema.type?.length ? [schema.type].flat() : guess()).map((type) => byType[type]());
   const examples = Array.isArray(schema.examples) && schema.examples.length > 0 ? schema.examples : undefined;
   return fc.oneof(...made, ...(examples ? [fc.constantFrom(...examples)] : []));

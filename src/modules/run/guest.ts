@@ -11,7 +11,7 @@ import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, type Running } from '../../sandbox/sandbox.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
 import { isRecord, own, show, WOULD_ROUND } from '../values.ts';
-import { INTERPRETERS, type Place } from './runtime.ts';
+import { type Environment, INTERPRETERS } from './runtime.ts';
 
 /** What a module's clock shows, unless it is impure. */
 const FIXED_TIME = Date.UTC(2000, 0, 1);
@@ -19,10 +19,10 @@ const GUESTS: Record<string, string> = { js: 'module-guest.mjs', py: 'module-gue
 const ENV = { TZ: 'UTC', PYTHONHASHSEED: '0', PYTHONDONTWRITEBYTECODE: '1', PYTHONUNBUFFERED: '1', PYTHONUTF8: '1' };
 const KEPT_STDERR = 2000;
 
-export type Answer = { kind: 'out'; out: unknown } | { kind: 'error'; code: string; message: string } | Silence;
+export type Answer = { kind: 'out'; out: unknown } | { kind: 'error'; code: string; message: string } | NoAnswer;
 
 /** No answer came, and none will. `what` completes a sentence that starts with "The module". */
-export interface Silence {
+export interface NoAnswer {
   kind: 'silence';
   code: 'EPROTOCOL' | 'over-limit';
   what: string;
@@ -31,7 +31,7 @@ export interface Silence {
 
 export interface GuestContext {
   store: Store;
-  place: Place;
+  place: Environment;
   signal?: AbortSignal;
 }
 
@@ -80,7 +80,7 @@ export class Guest {
   #stderr = '';
   #asked = 0;
   #waiting: ((answer: Answer) => void) | undefined;
-  #silence: Silence | undefined;
+  #silence: NoAnswer | undefined;
 
   constructor(running: Running) {
     this.#running = running;
@@ -120,7 +120,7 @@ export class Guest {
     else this.#fallSilent('EPROTOCOL', `printed ${show(line)}, which is not an answer to what it was asked`);
   }
 
-  #fallSilent(code: Silence['code'], what: string): void {
+  #fallSilent(code: NoAnswer['code'], what: string): void {
     this.#silence ??= { kind: 'silence', code, what, stderr: this.#stderr.trim() };
     this.#settle(this.#silence);
   }

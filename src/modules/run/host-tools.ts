@@ -7,7 +7,7 @@ import type { Project } from '../../kernel/project.ts';
 import { isPrivateProgram } from '../../kernel/trust/programs.ts';
 import { findProgram } from '../../sandbox/toolchains.ts';
 
-export interface Tool {
+export interface HostTool {
   path: string;
   version: string;
 }
@@ -17,7 +17,7 @@ const ASK_NODE = ['-p', 'process.execPath + "\\n" + process.versions.node'];
 const ASK_PYTHON = ['-I', '-c', 'import sys; print(sys.executable); print(sys.version.split()[0])'];
 
 /** The program that a name stands for on this machine. Only the two interpreters are ever run here to ask. */
-export async function findTool(project: Project, name: string): Promise<Tool> {
+export async function findTool(project: Project, name: string): Promise<HostTool> {
   // Images have `python`; many hosts have only `python3`.
   const path = findProgram(name) ?? (name === 'python' ? findProgram('python3') : undefined);
   if (!path) {
@@ -35,7 +35,7 @@ export async function findTool(project: Project, name: string): Promise<Tool> {
   if (real === process.execPath) return { path, version: process.versions.node };
   const { ino, size, ctimeMs } = statSync(real);
   const key = { tool: path, real, ino, size, ctimeMs };
-  const known = project.memo.get<Tool>(key);
+  const known = project.memo.get<HostTool>(key);
   if (known) return known;
   const question = name === 'node' ? ASK_NODE : /^python[\d.]*$/.test(name) && ASK_PYTHON;
   const tool = question ? await ask(path, question) : { path, version: `sha256:${sha256(readFileSync(real))}` };
@@ -44,7 +44,7 @@ export async function findTool(project: Project, name: string): Promise<Tool> {
   return tool;
 }
 
-async function ask(program: string, question: string[]): Promise<Tool> {
+async function ask(program: string, question: string[]): Promise<HostTool> {
   const { stdout } = await promisify(execFile)(program, question, { cwd: '/' }).catch((cause) => {
     throw new AssayError('no-toolchain', `${program} does not run: ${messageOf(cause)}`, { cause });
   });

@@ -1,7 +1,7 @@
-import { type Claim, claimsOf, type Property, pathOf, pathsIn, type Relation } from '../formats/conformance.ts';
+import { type Condition, claimsOf, type Property, pathOf, pathsIn, type Relation } from '../formats/conformance.ts';
 import type { Interface } from '../formats/interface.ts';
 import { isRecord, own, show, stepsOf } from '../values.ts';
-import { exchange, type Failure, failureOf, isSame, sizeOf, type Trial, valueAt } from './cases.ts';
+import { type CaseFailure, type CaseRunner, exchange, failureOf, isSame, sizeOf, valueAt } from './cases.ts';
 import { generate } from './generate.ts';
 
 /** The values that paths start from. */
@@ -24,8 +24,8 @@ export async function runProperty(
   property: Property,
   count: number,
   face: Interface,
-  trial: Trial,
-): Promise<Failure | undefined> {
+  trial: CaseRunner,
+): Promise<CaseFailure | undefined> {
   const schema = own(face.operations, property.op)?.in ?? true;
   const inputs = generate(schema, count, property.name, (value) => !trial.schemas.complaint(property.op, 'in', value))
     .map((value) => ({ value, length: JSON.stringify(value).length }))
@@ -56,8 +56,8 @@ async function play(
   property: Property,
   input: unknown,
   face: Interface,
-  { ask, schemas }: Trial,
-): Promise<{ scope: Scope; story: string } | Failure | undefined> {
+  { ask, schemas }: CaseRunner,
+): Promise<{ scope: Scope; story: string } | CaseFailure | undefined> {
   const scope: Scope = { in: input };
   const lines: string[] = [];
   const failure = (code: string, what: string) => ({ code, what, detail: lines.join('\n') });
@@ -83,13 +83,13 @@ async function play(
 }
 
 /** A claim says nothing about an input that lacks a field it names, or where neither of its sides exists. */
-function applies({ path, operand }: Claim, scope: Scope): boolean {
+function applies({ path, operand }: Condition, scope: Scope): boolean {
   const paths = [path, ...pathsIn(operand)];
   const missing = paths.filter((one) => valueAt(scope, one) === undefined);
   return !missing.some(isFromInput) && !(paths.length > 1 && missing.length === paths.length);
 }
 
-function breach({ relation, path, operand }: Claim, scope: Scope): string | undefined {
+function breach({ relation, path, operand }: Condition, scope: Scope): string | undefined {
   const [actual, expected] = [valueAt(scope, path), substitute(operand, scope)];
   const { words, holds } = RELATIONS[relation];
   if (actual !== undefined && expected !== undefined && holds(actual, expected)) return undefined;

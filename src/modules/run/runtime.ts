@@ -4,12 +4,12 @@ import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Module } from '../read/module.ts';
-import { findTool, type Tool } from './host-tools.ts';
+import { findTool, type HostTool } from './host-tools.ts';
 
 export const INTERPRETERS: Readonly<Record<string, string>> = { js: 'node', py: 'python3' };
 
 /** What a module asks to be run with. */
-export interface Needs {
+export interface RuntimeNeeds {
   image?: string;
   programs: string[];
 }
@@ -17,7 +17,7 @@ export interface Needs {
 /** What it is actually run with: an image by its digest, or the host's tools by their versions. */
 export type Runtime = { image: string } | { platform: string; tools: Record<string, string> };
 
-export interface Place {
+export interface Environment {
   runtime: Runtime;
   sandbox(): Promise<Sandbox>;
   /** The command, with its program as the sandbox will find it. */
@@ -26,7 +26,7 @@ export interface Place {
 
 export type SandboxPolicy = Pick<Policy, 'sandbox' | 'image'>;
 
-export function needsOf({ toolchain, contract }: Module): Needs {
+export function needsOf({ toolchain, contract }: Module): RuntimeNeeds {
   const interpreter = Object.entries(INTERPRETERS).find(([language]) => language === toolchain.language)?.[1];
   const runner = Object.keys(contract.tests).length > 0 ? toolchain.test[0] : undefined;
   // A relative path is a file of the module, which its ids already cover.
@@ -35,10 +35,10 @@ export function needsOf({ toolchain, contract }: Module): Needs {
 }
 
 /** Finds where modules run. Nothing here starts a sandbox, and each question is asked of the machine once. */
-export class Places {
+export class Environments {
   readonly #project: Project;
   readonly #policy: SandboxPolicy;
-  readonly #places = new Map<string, Promise<Place>>();
+  readonly #places = new Map<string, Promise<Environment>>();
   #sandbox: Promise<Sandbox> | undefined;
 
   constructor(project: Project, policy: SandboxPolicy, sandbox?: Sandbox) {
@@ -48,12 +48,12 @@ export class Places {
   }
 
   /** By the policy in the user's folder. Most workspaces have none, and are spared loading its reader. */
-  static async of(project: Project): Promise<Places> {
-    if (!existsSync(join(project.root, 'assay.toml'))) return new Places(project, { sandbox: 'auto' });
-    return new Places(project, (await import('../../kernel/policy/policy.ts')).workingPolicy(project.root));
+  static async of(project: Project): Promise<Environments> {
+    if (!existsSync(join(project.root, 'assay.toml'))) return new Environments(project, { sandbox: 'auto' });
+    return new Environments(project, (await import('../../kernel/policy/policy.ts')).workingPolicy(project.root));
   }
 
-  for(needs: Needs): Promise<Place> {
+  for(needs: RuntimeNeeds): Promise<Environment> {
     const key = [needs.image, ...needs.programs].join('\0');
     const place = this.#places.get(key) ?? this.#find(needs);
     this.#places.set(key, place);
@@ -68,11 +68,11 @@ export class Places {
     return this.#sandbox;
   }
 
-  async #find({ image, programs }: Needs): Promise<Place> {
+  async #find({ image, programs }: RuntimeNeeds): Promise<Environment> {
     const container = await this.#container(image);
     const digest = container?.identity.image;
     if (digest) return { runtime: { image: digest }, sandbox: async () => container, resolve: (command) => command };
-    const tools = new Map<string, Tool>();
+    const tools = new Map<string, HostTool>();
     for (const name of programs) tools.set(name, await findTool(this.#project, name));
     return {
       runtime: {

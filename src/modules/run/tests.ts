@@ -6,7 +6,7 @@ import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { runToEnd, succeeded } from '../../sandbox/sandbox.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
 import type { VerifyContext } from '../verify/verify.ts';
-import type { Place } from './runtime.ts';
+import type { Environment } from './runtime.ts';
 
 /** Hands one set of tests to the judge of tasks, in a tree that holds no other set. */
 export async function runTests(
@@ -37,7 +37,7 @@ export async function runTests(
  */
 export async function requireRunner(
   { toolchain, contract }: Module,
-  place: Place,
+  place: Environment,
   signal?: AbortSignal,
 ): Promise<void> {
   const at = toolchain.test.findIndex((word, index, words) => word === '-m' && words[index + 1] === 'pytest');

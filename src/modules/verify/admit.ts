@@ -4,10 +4,10 @@ import { forAgent, outcomeOf } from '../../kernel/reason.ts';
 import { type Envelope, seal } from '../../kernel/receipts/envelope.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { VERSION } from '../../kernel/version.ts';
-import { type Entry, hitAmong, Ledger } from '../ledger/ledger.ts';
+import { hitAmong, Ledger, type LedgerEntry } from '../ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
-import type { Pair } from '../read/identity.ts';
-import type { Place, Runtime } from '../run/runtime.ts';
+import type { ModulePair } from '../read/identity.ts';
+import type { Environment, Runtime } from '../run/runtime.ts';
 import type { Workspace } from '../workspace.ts';
 import { type ModuleVerdict, verify } from './verify.ts';
 
@@ -26,19 +26,22 @@ export type ModulePredicate = ModuleVerdict['evidence'] & {
   log: LogHead;
 };
 
-export interface Candidate extends Pair {
+export interface Candidate extends ModulePair {
   name: string;
   agent?: string;
 }
 
-export interface Bench {
+export interface AdmitContext {
   workspace: Workspace;
-  place: Place;
+  place: Environment;
   signal?: AbortSignal;
 }
 
 /** Throws where nothing could be judged, so that such a fault is never recorded. */
-export async function judge({ contract, artifact }: Pair, { workspace, place, signal }: Bench): Promise<ModuleVerdict> {
+export async function judge(
+  { contract, artifact }: ModulePair,
+  { workspace, place, signal }: AdmitContext,
+): Promise<ModuleVerdict> {
   const verdict = await verify({ contract, artifact }, { project: workspace.project, place, signal });
   signal?.throwIfAborted();
   const fault = forAgent(verdict.reasons).find(({ outcome }) => outcome === 'error');
@@ -47,7 +50,7 @@ export async function judge({ contract, artifact }: Pair, { workspace, place, si
 }
 
 /** Enters a verdict in the ledger, with a signed receipt if it admits. It makes nothing live. */
-export function record(candidate: Candidate, verdict: ModuleVerdict, { workspace, place }: Bench): Entry {
+export function record(candidate: Candidate, verdict: ModuleVerdict, { workspace, place }: AdmitContext): LedgerEntry {
   const { store } = workspace.project;
   const { name, contract, artifact, agent } = candidate;
   const isAdmitted = outcomeOf(verdict.reasons) === 'admitted';
@@ -65,9 +68,9 @@ export function record(candidate: Candidate, verdict: ModuleVerdict, { workspace
 }
 
 /** The ledger's verdict on a candidate, which is judged only if there is none. */
-export async function judgeOnce(candidate: Candidate, bench: Bench): Promise<Entry> {
-  const known = hitAmong(new Ledger(bench.workspace).entriesFor([candidate]), bench.place.runtime);
-  return known ?? record(candidate, await judge(candidate, bench), bench);
+export async function judgeOnce(candidate: Candidate, admitting: AdmitContext): Promise<LedgerEntry> {
+  const known = hitAmong(new Ledger(admitting.workspace).entriesFor([candidate]), admitting.place.runtime);
+  return known ?? record(candidate, await judge(candidate, admitting), admitting);
 }
 
 function receiptFor(candidate: Candidate, verdict: ModuleVerdict, { project }: Workspace, runtime: Runtime): Envelope {

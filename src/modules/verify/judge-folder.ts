@@ -1,10 +1,10 @@
 import type { WiredNode } from '../formats/wiring.ts';
-import type { Entry } from '../ledger/ledger.ts';
+import type { LedgerEntry } from '../ledger/ledger.ts';
 import type { ReadFolder } from '../read/disk.ts';
-import type { Pair } from '../read/identity.ts';
-import { type Reading, type Snapshot, storeSnapshot, takeSnapshot } from '../read/snapshot.ts';
+import type { ModulePair } from '../read/identity.ts';
+import { type ModuleReading, type ModuleSnapshot, storeSnapshot, takeSnapshot } from '../read/snapshot.ts';
 import { readSources } from '../read/sources.ts';
-import { type Bench, judge, record } from './admit.ts';
+import { type AdmitContext, judge, record } from './admit.ts';
 
 /**
  * Judges a module's folder from a copy in the store. Undefined, with nothing recorded, if the folder does not have
@@ -12,17 +12,17 @@ import { type Bench, judge, record } from './admit.ts';
  */
 export async function judgeFolder(
   node: WiredNode,
-  ids: Pair,
+  ids: ModulePair,
   read: ReadFolder,
-  bench: Bench,
-): Promise<Entry | undefined> {
+  admitting: AdmitContext,
+): Promise<LedgerEntry | undefined> {
   const snapshot = takeSnapshot(readSources(node, read));
   if (!hasIds(snapshot, ids)) return undefined;
-  const verdict = await judge(storeSnapshot(bench.workspace.project.store, snapshot), bench);
+  const verdict = await judge(storeSnapshot(admitting.workspace.project.store, snapshot), admitting);
   if (!hasIds(takeSnapshot(readSources(node, read)), ids)) return undefined;
-  return record({ name: node.name, ...ids }, verdict, bench);
+  return record({ name: node.name, ...ids }, verdict, admitting);
 }
 
-function hasIds(reading: Reading, { contract, artifact }: Pair): reading is Snapshot {
+function hasIds(reading: ModuleReading, { contract, artifact }: ModulePair): reading is ModuleSnapshot {
   return 'ids' in reading && reading.ids.contract === contract && reading.ids.artifact === artifact;
 }

@@ -4,10 +4,10 @@ import { outcomeOf, type Reason } from '../../kernel/reason.ts';
 import type { Counts, Evidence, StepEvidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
 import { heldoutOf } from '../read/heldout.ts';
-import type { Pair } from '../read/identity.ts';
+import type { ModulePair } from '../read/identity.ts';
 import { casesIn, loadModule, type Module } from '../read/module.ts';
 import type { Examined } from '../run/conform.ts';
-import type { Place } from '../run/runtime.ts';
+import type { Environment } from '../run/runtime.ts';
 import { runTests } from '../run/tests.ts';
 import { sizeReasons, weigh } from './limits.ts';
 import { measure } from './size.ts';
@@ -21,7 +21,7 @@ export interface ModuleVerdict {
 
 export interface VerifyContext {
   project: Project;
-  place: Place;
+  place: Environment;
   signal?: AbortSignal;
 }
 
@@ -32,7 +32,7 @@ interface Round {
 }
 
 /** Judges stored bytes against a stored contract: size, then the visible tests and cases, then the held-out ones. */
-export async function verify(pair: Pair, context: VerifyContext): Promise<ModuleVerdict> {
+export async function verify(pair: ModulePair, context: VerifyContext): Promise<ModuleVerdict> {
   const { project, place } = context;
   const module = loadModule(project.store, pair);
   const { contract, manifest } = module;
@@ -100,7 +100,7 @@ function skipped(step: string, note: string): StepEvidence {
   return { step, status: 'skipped', note };
 }
 
-function caveatsOf({ toolchain, interface: face }: Module, { runtime }: Place): StepEvidence[] {
+function caveatsOf({ toolchain, interface: face }: Module, { runtime }: Environment): StepEvidence[] {
   const caveats: StepEvidence[] = [];
   if (toolchain.image && 'tools' in runtime) {
     const note = `no container engine has ${toolchain.image}, so the host's toolchain ran`;

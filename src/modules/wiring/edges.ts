@@ -1,5 +1,5 @@
 import { didYouMean } from '../../kernel/suggest.ts';
-import { type Fault, newFault } from '../fault.ts';
+import { type ModuleReason, newFault } from '../fault.ts';
 import type { Interface, Operation } from '../formats/interface.ts';
 import type { WiredEdge } from '../formats/wiring.ts';
 import { splitTarget, WIRING_FILE } from '../names.ts';
@@ -9,13 +9,13 @@ import { misfit, type Part, partAt } from './fit.ts';
 /** Each node's interface, or undefined where its files could not be read. */
 export type Interfaces = ReadonlyMap<string, Interface | undefined>;
 
-export function edgeFaults(edge: WiredEdge, interfaces: Interfaces): Fault[] {
+export function edgeFaults(edge: WiredEdge, interfaces: Interfaces): ModuleReason[] {
   const fault = (code: string, what: string, hint?: string) =>
     newFault(code, `${WIRING_FILE}: the edge from ${edge.from} to ${edge.to} ${what}.`, {
       at: { file: WIRING_FILE, line: edge.line },
       hint,
     });
-  const faults: Fault[] = [];
+  const faults: ModuleReason[] = [];
   const [from, to] = [edge.from, edge.to].map((end): Operation | undefined => {
     const { name, op } = splitTarget(end);
     const operations = interfaces.get(name)?.operations;

@@ -1,5 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { choicesOf, followRef, type Keywords, type Schema, TYPES, type TypeName, tupleOf } from '../formats/schema.ts';
+import {
+  choicesOf,
+  followRef,
+  type Keywords,
+  type Schema,
+  type SchemaType,
+  TYPES,
+  tupleOf,
+} from '../formats/schema.ts';
 import { isRecord, own, show } from '../values.ts';
 
 const MAX_DEPTH = 12;
@@ -59,7 +67,7 @@ export function misfit(from: Part, to: Part, place = 'the value', depth = 0): st
     const open = wanted.patternProperties ? true : (wanted.additionalProperties ?? true);
     return compare(field, own(wanted.properties, name) ?? open, where);
   };
-  const faultAs = (type: TypeName) => {
+  const faultAs = (type: SchemaType) => {
     if (type === 'object') return [...(wanted.required ?? []), ...(given.required ?? [])].map(fieldFault).find(Boolean);
     const items = place === 'the value' ? '"[]"' : `${place.slice(0, -1)}[]"`;
     const itemFault = type === 'array' ? compare(itemsOf(given), itemsOf(wanted), items) : undefined;
@@ -68,7 +76,7 @@ export function misfit(from: Part, to: Part, place = 'the value', depth = 0): st
   return unlessOneFits(shared.map(faultAs));
 }
 
-function rangesMeet(a: Keywords, b: Keywords, type: TypeName): boolean {
+function rangesMeet(a: Keywords, b: Keywords, type: SchemaType): boolean {
   const range = (schema: Keywords): [number | undefined, number | undefined] => {
     if (type === 'string') return [schema.minLength, schema.maxLength];
     if (type === 'array') return [schema.minItems, schema.maxItems];
@@ -78,18 +86,18 @@ function rangesMeet(a: Keywords, b: Keywords, type: TypeName): boolean {
   return lowA <= highB && lowB <= highA;
 }
 
-function typesOf(schema: Keywords): readonly TypeName[] {
+function typesOf(schema: Keywords): readonly SchemaType[] {
   if (schema.type) return [schema.type].flat();
   return choicesOf(schema)?.map(typeOf) ?? TYPES;
 }
 
-function typeOf(value: unknown): TypeName {
+function typeOf(value: unknown): SchemaType {
   if (value === null) return 'null';
   if (typeof value === 'object') return isRecord(value) ? 'object' : 'array';
-  return typeof value as TypeName;
+  return typeof value as SchemaType;
 }
 
-function overlap(a: TypeName, b: TypeName): boolean {
+function overlap(a: SchemaType, b: SchemaType): boolean {
   return a === b || [a, b].every((type) => type === 'integer' || type === 'number');
 }
 

@@ -2,7 +2,7 @@ import type { Model } from '../../agents/model.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { isFailure } from '../document.ts';
 import { preview } from '../value.ts';
-import { type Finding, findingsIn, TOPICS } from './findings.ts';
+import { type AuditFinding, findingsIn, TOPICS } from './findings.ts';
 import { type AuditedLog, readLog } from './read-log.ts';
 
 const MOST_PER_TOPIC = 25;
@@ -23,7 +23,7 @@ export interface AuditOptions {
 export interface Audit {
   /** Markdown. It holds text that guests and the model wrote. */
   report: string;
-  findings: Finding[];
+  findings: AuditFinding[];
   /** False if the log contradicts itself. Only its receipt shows that it is the one that was signed. */
   consistent: boolean;
 }
@@ -56,7 +56,7 @@ function headOf({ sys, trace, telemetry }: AuditedLog): string {
   ].join('\n');
 }
 
-function sectionOf(topic: Finding['topic'], findings: Finding[]): string[] {
+function sectionOf(topic: AuditFinding['topic'], findings: AuditFinding[]): string[] {
   const items = findings.filter((finding) => finding.topic === topic);
   const lines = items
     .slice(0, MOST_PER_TOPIC)

@@ -8,24 +8,24 @@ import type { AuditedLog, AuditedNode } from './read-log.ts';
 export const TOPICS = ['Integrity', 'Failures', 'Warnings', 'Repairs', 'Safety', 'Unchecked', 'Time'] as const;
 const MOST_NAMED = 12;
 
-export interface Finding {
+export interface AuditFinding {
   topic: (typeof TOPICS)[number];
   node?: string;
   text: string;
 }
 
 /** What a careful reader would take from a run's log. */
-export function findingsIn(log: AuditedLog): Finding[] {
+export function findingsIn(log: AuditedLog): AuditFinding[] {
   const aboutNodes = log.trace.flatMap((entry) =>
     [...failureOf(entry), ...warningsOf(entry), ...repairsOf(entry), ...safetyOf(entry)].map(
-      ([topic, text]): Finding => ({ topic, node: entry.node, text }),
+      ([topic, text]): AuditFinding => ({ topic, node: entry.node, text }),
     ),
   );
   const aboutRun = [...integrityOf(log), ...skippedIn(log), ...uncheckedIn(log), ...timeOf(log)];
   return [...aboutNodes, ...aboutRun.map(([topic, text]) => ({ topic, text }))];
 }
 
-type Note = [Finding['topic'], string];
+type Note = [AuditFinding['topic'], string];
 
 function wordsOf({ output }: AuditedNode): string {
   const { error, reason } = (output ?? {}) as Record<string, unknown>;

@@ -10,8 +10,8 @@ import { guestCommand, guestMounts, interpreterFor, interpreterIdentity, type Pl
 import { runShell, SHELL_COMMAND } from './shell.ts';
 import { Worker } from './worker.ts';
 
-/** Where a node's calls run. Equal berths share warm interpreters. */
-export interface Berth {
+/** Where a node's calls run. Nodes with equal ones share warm interpreters. */
+export interface GuestSpec {
   language: GuestLanguage;
   placement: Placement;
   grant: Omit<Grant, 'limits'>;
@@ -36,9 +36,9 @@ export class GuestPool {
     this.#signal = signal;
   }
 
-  async run(berth: Berth, call: Call): Promise<GuestOutcome> {
+  async run(spec: GuestSpec, call: Call): Promise<GuestOutcome> {
     this.#signal.throwIfAborted();
-    const outcome = berth.language === 'SHELL' ? await this.#inShell(berth, call) : await this.#inWorker(berth, call);
+    const outcome = spec.language === 'SHELL' ? await this.#inShell(spec, call) : await this.#inWorker(spec, call);
     this.#signal.throwIfAborted();
     return outcome;
   }
@@ -56,23 +56,23 @@ export class GuestPool {
     await Promise.all([...ending.map(({ worker }) => worker.stop()), ...(owner === undefined ? this.#stopping : [])]);
   }
 
-  async #inShell(berth: Berth, call: Call): Promise<GuestOutcome> {
+  async #inShell(spec: GuestSpec, call: Call): Promise<GuestOutcome> {
     const limits = { seconds: this.#limits.seconds, outputBytes: LIMITS.printedBytes };
     // A program that is brought in can be read, so a node may not ask for any script of the user's by naming it.
     const tools = programsIn(call.code).filter(isCommonTool);
-    return runShell(await this.#start(berth, SHELL_COMMAND, tools, limits), call, this.#limits);
+    return runShell(await this.#start(spec, SHELL_COMMAND, tools, limits), call, this.#limits);
   }
 
-  async #inWorker(berth: Berth, { code, inputs, env }: Call): Promise<GuestOutcome> {
-    const key = JSON.stringify(berth);
-    const worker = this.#takeIdle(key) ?? (await this.#startWorker(berth));
-    const importsFromFolder = berth.placement === 'host' || berth.grant.mounts.length > 0;
+  async #inWorker(spec: GuestSpec, { code, inputs, env }: Call): Promise<GuestOutcome> {
+    const key = JSON.stringify(spec);
+    const worker = this.#takeIdle(key) ?? (await this.#startWorker(spec));
+    const importsFromFolder = spec.placement === 'host' || spec.grant.mounts.length > 0;
     const request = { code, names: inputs.map(([name]) => name), env, importsFromFolder, tag: BIG_INTEGER_TAG };
     const values = listOf(inputs.map(([, json]) => json));
-    const outcome = await worker.call(request, berth.language === 'JS' ? tagBigIntegers(values) : values);
+    const outcome = await worker.call(request, spec.language === 'JS' ? tagBigIntegers(values) : values);
     // What a node left running must be dead before its readers start.
     if (!worker.reusable) await worker.stop();
-    else this.#keep({ key, owner: berth.owner, worker });
+    else this.#keep({ key, owner: spec.owner, worker });
     return outcome;
   }
 
@@ -87,19 +87,19 @@ export class GuestPool {
     if (stopped) this.#stopping.add(stopped);
   }
 
-  async #startWorker(berth: Berth): Promise<Worker> {
-    const language = berth.language === 'JS' ? 'JS' : 'PYTHON';
-    const program = await interpreterFor(language, berth.placement === 'host' ? undefined : await this.#openSandbox());
-    const command = guestCommand(language, program, berth.placement, this.#limits.memoryMb);
-    const asInit = language === 'PYTHON' || berth.placement === 'shared';
-    const grant = { ...berth.grant, mounts: [...berth.grant.mounts, ...guestMounts()], asInit };
+  async #startWorker(spec: GuestSpec): Promise<Worker> {
+    const language = spec.language === 'JS' ? 'JS' : 'PYTHON';
+    const program = await interpreterFor(language, spec.placement === 'host' ? undefined : await this.#openSandbox());
+    const command = guestCommand(language, program, spec.placement, this.#limits.memoryMb);
+    const asInit = language === 'PYTHON' || spec.placement === 'shared';
+    const grant = { ...spec.grant, mounts: [...spec.grant.mounts, ...guestMounts()], asInit };
     // A worker keeps the time and counts the output of each call itself.
-    const running = await this.#start({ ...berth, grant }, command, [program], { outputBytes: Infinity });
+    const running = await this.#start({ ...spec, grant }, command, [program], { outputBytes: Infinity });
     return new Worker(running, this.#limits);
   }
 
   async #start(
-    { placement, grant }: Berth,
+    { placement, grant }: GuestSpec,
     command: string[],
     programs: string[],
     own: { seconds?: number; outputBytes: number },

@@ -1,9 +1,9 @@
 // Decides what each node's sandbox holds, and which nodes may not start at all.
 import { type Analysis, describeEffect, EFFECTS, excessOver, touchesFiles, usesNetwork } from '../effects/effects.ts';
 import { type Level, labelOf, tagOf } from '../levels.ts';
-import { isGuest, type Language, namesIn, RUNNABLE_LANGUAGES } from '../syntax/ast.ts';
+import { isGuest, type NodeLanguage, namesIn, RUNNABLE_LANGUAGES } from '../syntax/ast.ts';
 import { inRunningOrder, watchedBy } from './graph.ts';
-import type { Access, Bar, Origin, Stage, Step } from './plan.ts';
+import type { Blocker, NodeAccess, Origin, Stage, Step } from './plan.ts';
 
 /** From this threshold up, files and secrets may reach the network. */
 export const EGRESS: Level = 3;
@@ -19,7 +19,7 @@ interface Provenance {
   fileInError?: string;
 }
 
-export function accessOf(step: Pick<Step, 'level' | 'intent' | 'code' | 'analysis'>, threshold: Level): Access {
+export function accessOf(step: Pick<Step, 'level' | 'intent' | 'code' | 'analysis'>, threshold: Level): NodeAccess {
   const { level, intent, code, analysis } = step;
   if (level === 0 || !isGuest(code.language)) return { files: 'none', network: false };
   const files = level === 1 ? 'read' : 'write';
@@ -48,8 +48,8 @@ export function gate(stages: Stage[], threshold: Level, verifyEffects: boolean):
   }
 }
 
-function barOf({ id, level, code, analysis }: Step, threshold: Level, verifyEffects: boolean): Bar | undefined {
-  if (!(RUNNABLE_LANGUAGES as readonly Language[]).includes(code.language)) {
+function barOf({ id, level, code, analysis }: Step, threshold: Level, verifyEffects: boolean): Blocker | undefined {
+  if (!(RUNNABLE_LANGUAGES as readonly NodeLanguage[]).includes(code.language)) {
     const message = `${id.name} is written in ${code.language}, which Assay cannot run.`;
     return { code: 'cannot-run', message, hint: 'Write it in PYTHON, JS or SHELL.' };
   }
@@ -60,7 +60,7 @@ function barOf({ id, level, code, analysis }: Step, threshold: Level, verifyEffe
   return verifyEffects ? excessOf(id.name, level, analysis) : undefined;
 }
 
-export function excessOf(subject: string, level: Level, analysis: Analysis): Bar | undefined {
+export function excessOf(subject: string, level: Level, analysis: Analysis): Blocker | undefined {
   const effect = excessOver(level, analysis);
   if (!effect) return undefined;
   const needed = EFFECTS[effect.kind].level;
@@ -71,7 +71,7 @@ export function excessOf(subject: string, level: Level, analysis: Analysis): Bar
   };
 }
 
-function leakBy({ id, access, analysis }: Step, taken: Provenance): Bar | undefined {
+function leakBy({ id, access, analysis }: Step, taken: Provenance): Blocker | undefined {
   if (!access.network) return undefined;
   const onFiles = analysis.effects.find(({ kind }) => touchesFiles(kind));
   if (onFiles) {
@@ -82,7 +82,7 @@ function leakBy({ id, access, analysis }: Step, taken: Provenance): Bar | undefi
   return from ? leak(id.name, from) : undefined;
 }
 
-export function leak(id: string, from: string): Bar {
+export function leak(id: string, from: string): Blocker {
   const rule = 'Below threshold L3, nothing from a file or a secret may reach the network.';
   return { code: 'leak', message: `${id} uses the network and takes data from ${from}. ${rule}`, hint: ALLOW_IT };
 }

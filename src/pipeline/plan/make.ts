@@ -3,15 +3,15 @@ import { analyse } from '../effects/analyse.ts';
 import { excessOver, hostsIn } from '../effects/effects.ts';
 import { InvalidPipeline, isError } from '../fault.ts';
 import { DEFAULT_THRESHOLD } from '../levels.ts';
-import { isGuest, type Node, type Pair, type Program } from '../syntax/ast.ts';
+import { isGuest, type KeyValue, type Node, type Program } from '../syntax/ast.ts';
 import { parseProgram } from '../syntax/parse.ts';
 import { Source } from '../syntax/source.ts';
 import { plainText } from '../value.ts';
+import { Addresses } from './addresses.ts';
 import { bind } from './bind.ts';
 import { Faults } from './faults.ts';
 import { accessOf, excessOf, gate } from './gate.ts';
 import { checkIds, checkOrder } from './graph.ts';
-import { Ledger } from './ledger.ts';
 import type { Plan, PlanOptions, Stage, Step } from './plan.ts';
 import { tagsOf } from './tags.ts';
 
@@ -23,7 +23,7 @@ export async function makePlan(text: string, options: PlanOptions = {}): Promise
   const program = parseProgram(source);
   const threshold = options.threshold ?? DEFAULT_THRESHOLD;
   const faults = new Faults(source);
-  const ledger = new Ledger(faults);
+  const ledger = new Addresses(faults);
   const stages = await stagesOf(program, ledger, { ...options, threshold }, faults);
   const canStart = !faults.inSourceOrder().some(isError);
   gate(stages, threshold, options.verifyEffects ?? false);
@@ -34,7 +34,7 @@ export async function makePlan(text: string, options: PlanOptions = {}): Promise
 
 async function stagesOf(
   { roots }: Program,
-  ledger: Ledger,
+  ledger: Addresses,
   options: PlanOptions & Pick<Plan, 'threshold'>,
   faults: Faults,
 ): Promise<Stage[]> {
@@ -65,7 +65,7 @@ async function stagesOf(
   return stages;
 }
 
-function hostsNamedBy(pairs: Pair[]): string[] {
+function hostsNamedBy(pairs: KeyValue[]): string[] {
   return pairs.flatMap(({ value }) => (value.kind === 'literal' ? hostsIn(plainText(value.json)) : []));
 }
 

@@ -34,13 +34,13 @@ export interface Bindings {
 }
 
 /** What a node's sandbox holds, beside its inputs and scratch space. */
-export interface Access {
+export interface NodeAccess {
   files: 'none' | 'read' | 'write';
   network: boolean;
 }
 
 /** Why a node may not start. */
-export interface Bar {
+export interface Blocker {
   code: 'above-threshold' | 'cannot-run' | 'effects-exceed-tag' | 'leak';
   message: string;
   hint?: string;
@@ -50,12 +50,12 @@ export interface Step extends Node, Tags, Bindings {
   analysis: Analysis;
   /** The public hosts that its code or its root's ::CTX names. */
   hosts: string[];
-  access: Access;
+  access: NodeAccess;
   /** The --env variables that its code names. */
   variables: string[];
   /** It takes a secret, whatever is released when it runs. */
   holdsSecret?: boolean;
-  bar?: Bar;
+  bar?: Blocker;
 }
 
 export interface Stage {

@@ -1,10 +1,10 @@
 import { test } from '../run/evaluate.ts';
-import { type Job, lookupIn } from '../run/inputs.ts';
+import { lookupIn, type ReadyNode } from '../run/inputs.ts';
 import { type Expression, namesIn } from '../syntax/ast.ts';
 import { elementsOf, kindOfJson, toJson } from '../value.ts';
 
 /** Why no rewrite of the node could pass, where that is certain. */
-export function whyHopeless(job: Job): string | undefined {
+export function whyHopeless(job: ReadyNode): string | undefined {
   const { step, list } = job;
   if (list && kindOfJson(list.json) !== 'array') return 'No code can map over what is not a list.';
   const length = list && elementsOf(list.json).length;
@@ -15,7 +15,7 @@ export function whyHopeless(job: Job): string | undefined {
 }
 
 /** Undefined where it depends on the node's result. */
-function truthOf(expression: Expression, job: Job): boolean | undefined {
+function truthOf(expression: Expression, job: ReadyNode): boolean | undefined {
   if (namesIn(expression).every(({ name }) => job.read.has(name))) return test(expression, lookupIn(job.read)).holds;
   if (expression.kind !== 'apply') return undefined;
   const { operator, operands } = expression;
@@ -36,7 +36,7 @@ function asksForNegativeLength({ operator, operands: [left, right] }: Extract<Ex
 }
 
 /** A map's result is as long as its list, whatever its code. */
-function withLength(expression: Expression, length: number | undefined, job: Job): Expression {
+function withLength(expression: Expression, length: number | undefined, job: ReadyNode): Expression {
   if (length === undefined || expression.kind !== 'apply') return expression;
   const [operand] = expression.operands;
   if (expression.operator === 'len' && operand?.kind === 'name' && !job.read.has(operand.name)) {

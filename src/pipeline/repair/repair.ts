@@ -7,23 +7,23 @@ import { analyse } from '../effects/analyse.ts';
 import { addressesIn } from '../plan/bind.ts';
 import { excessOf } from '../plan/gate.ts';
 import { execute } from '../run/execute.ts';
-import type { Job } from '../run/inputs.ts';
+import type { ReadyNode } from '../run/inputs.ts';
 import type { Settled } from '../run/node.ts';
-import type { Outcome, Run } from '../run/state.ts';
+import type { CodeOutcome, RunState } from '../run/state.ts';
 import type { Code } from '../syntax/ast.ts';
 import { readBlock } from '../syntax/guest/code.ts';
 import { whyHopeless } from './hopeless.ts';
 import { type Repairer, repairerFor } from './repairers.ts';
 import { describeOutcome, requestFor } from './request.ts';
 
-interface Trial extends Judgement {
+interface RepairResult extends Judgement {
   /** The proposal as it would stand in a file. */
   text: string;
-  result?: Outcome;
+  result?: CodeOutcome;
 }
 
 /** Asks for new code until some passes. If none does, the node fails as its own code did. */
-export async function repair(run: Run, job: Job, first: Outcome): Promise<Settled> {
+export async function repair(run: RunState, job: ReadyNode, first: CodeOutcome): Promise<Settled> {
   const budget = budgetFor(job, first);
   if (budget === 0) return first;
   const barred = whyNot(run, job);
@@ -48,25 +48,25 @@ export async function repair(run: Run, job: Job, first: Outcome): Promise<Settle
 }
 
 /** A broken HALT ends the node. Code that gave no usable result gets the largest budget that the node names. */
-function budgetFor({ step: { assertions } }: Job, { validations }: Outcome): number {
+function budgetFor({ step: { assertions } }: ReadyNode, { validations }: CodeOutcome): number {
   const broken = validations ? assertions.filter((_, index) => !validations[index]?.passed) : assertions;
   if (validations && broken.some(({ action }) => action === 'HALT')) return 0;
   return broken.reduce((most, { retries }) => Math.max(most, retries), 0);
 }
 
-function whyNot({ options }: Run, job: Job): string | undefined {
+function whyNot({ options }: RunState, job: ReadyNode): string | undefined {
   if (options.repair === false) return 'This run repairs nothing.';
   if (job.step.level === 4) return 'Code that runs on the host, at L4, is never repaired.';
   if (job.step.code.language === 'MODULE') return "A module's code is not the pipeline's to repair.";
   return whyHopeless(job);
 }
 
-async function tryProposals(run: Run, job: Job, first: Outcome, attempts: number) {
+async function tryProposals(run: RunState, job: ReadyNode, first: CodeOutcome, attempts: number) {
   const { id, intent, code } = job.step;
   const seen = new Set([code.text]);
   let repairer: Repairer | undefined;
   let stopped: string | undefined;
-  const made = await attempt<string, Trial>(
+  const made = await attempt<string, RepairResult>(
     async (refused) => {
       try {
         repairer ??= await repairerFor(run);
@@ -87,11 +87,11 @@ async function tryProposals(run: Run, job: Job, first: Outcome, attempts: number
   return { trials: made.map(({ judgement }) => judgement), by: repairer?.name, stopped };
 }
 
-async function judge(run: Run, job: Job, proposal: string, seen: Set<string>): Promise<Trial> {
+async function judge(run: RunState, job: ReadyNode, proposal: string, seen: Set<string>): Promise<RepairResult> {
   const { step } = job;
   const code = asBody(step.code, proposal);
   const text = code?.text ?? proposal;
-  const refuse = (reason: string, message: string): Trial => ({
+  const refuse = (reason: string, message: string): RepairResult => ({
     outcome: 'refused',
     reasons: [refusal(reason, message)],
     text,

@@ -10,7 +10,7 @@ import { trusted } from '../../kernel/trust/trusted.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
 import { codeIn } from '../fences.ts';
 import { LIMITS } from '../limits.ts';
-import type { Run } from '../run/state.ts';
+import type { RunState } from '../run/state.ts';
 import type { RepairHandler, RepairRequest } from './request.ts';
 
 const SYSTEM =
@@ -23,7 +23,7 @@ export interface Repairer {
 }
 
 /** The handler that the caller gave, else the agent that was named, else the model. Throws if there is none. */
-export async function repairerFor(run: Run): Promise<Repairer> {
+export async function repairerFor(run: RunState): Promise<Repairer> {
   const { options, policy } = run;
   if (options.repair) return { name: 'handler', propose: options.repair };
   const oversight = await run.oversee?.(policy.limits);
@@ -38,7 +38,7 @@ export async function repairerFor(run: Run): Promise<Repairer> {
 }
 
 /** The agent works in a folder that holds the node's code and nothing else. */
-async function agentRepairer(run: Run, name: string, oversight: Oversight): Promise<Repairer> {
+async function agentRepairer(run: RunState, name: string, oversight: Oversight): Promise<Repairer> {
   const agent = oversight.agent(
     (await import('../../agents/open.ts')).openAgent(trusted(run.project, run.policy), name),
   );

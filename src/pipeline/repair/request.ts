@@ -1,8 +1,8 @@
 import { describeForAgent, type Reason } from '../../kernel/reason.ts';
 import { labelOf } from '../levels.ts';
-import type { Job } from '../run/inputs.ts';
-import type { Held, Outcome, Run } from '../run/state.ts';
-import { actionOf, type Code, type Language } from '../syntax/ast.ts';
+import type { ReadyNode } from '../run/inputs.ts';
+import type { CodeOutcome, RunState, RunValue } from '../run/state.ts';
+import { actionOf, type Code, type NodeLanguage } from '../syntax/ast.ts';
 import { kindOfJson, preview } from '../value.ts';
 
 const SAMPLE_WIDTH = 2000;
@@ -11,7 +11,7 @@ const SAMPLE_WIDTH = 2000;
 export interface RepairRequest {
   node: string;
   intent: string;
-  language: Language;
+  language: NodeLanguage;
   /** The code in the file. */
   code: string;
   /** What was wrong with it. */
@@ -28,16 +28,16 @@ export interface RepairRequest {
 /** Returns a new body for the node, or undefined if it has none to offer. */
 export type RepairHandler = (request: RepairRequest) => Promise<string | undefined> | string | undefined;
 
-const HOW_IT_RUNS: Partial<Record<Language, string>> = {
+const HOW_IT_RUNS: Partial<Record<NodeLanguage, string>> = {
   PYTHON: 'It is the body of a Python function, with json and sys imported. `return` gives the result.',
   JS: 'It is the body of an async JavaScript function, with require. `return` gives the result.',
   SHELL: 'It is a bash script. Its result is {stdout, stderr, exit_code}.',
 };
 
 export function requestFor(
-  run: Run,
-  job: Job,
-  first: Outcome,
+  run: RunState,
+  job: ReadyNode,
+  first: CodeOutcome,
   refused: { proposal: string; findings: Reason[] }[],
 ): RepairRequest {
   const clean = (text: string) => run.secrets.redact(text);
@@ -57,7 +57,7 @@ export function requestFor(
   return { ...request, prompt: clean(promptFor(job, request)), signal: run.signal };
 }
 
-export function describeOutcome({ trouble, value, validations = [] }: Outcome, code: Code): string {
+export function describeOutcome({ trouble, value, validations = [] }: CodeOutcome, code: Code): string {
   const row = trouble?.frames?.at(-1)?.row;
   const line = row === undefined ? undefined : code.text.split('\n')[row]?.trim();
   const broken = validations.filter(({ passed, action }) => !passed && action !== 'WARN');
@@ -70,13 +70,14 @@ export function describeOutcome({ trouble, value, validations = [] }: Outcome, c
   ].join('\n');
 }
 
-function sampleOf({ given, list }: Job, name: string): string {
-  const sample = ({ json, secret }: Held) => (secret ? `(a secret ${kindOfJson(json)})` : preview(json, SAMPLE_WIDTH));
+function sampleOf({ given, list }: ReadyNode, name: string): string {
+  const sample = ({ json, secret }: RunValue) =>
+    secret ? `(a secret ${kindOfJson(json)})` : preview(json, SAMPLE_WIDTH);
   const held = given.get(name);
   return held ? sample(held) : `each element of ${list ? sample(list) : 'a list'}, in turn`;
 }
 
-function promptFor({ step }: Job, request: Omit<RepairRequest, 'prompt' | 'signal'>): string {
+function promptFor({ step }: ReadyNode, request: Omit<RepairRequest, 'prompt' | 'signal'>): string {
   const fenced = (code: string) => `\`\`\`\`\n${code}\n\`\`\`\``;
   const list = (title: string, items: string[]) =>
     items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : [];

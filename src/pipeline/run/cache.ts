@@ -2,18 +2,18 @@ import { VERSION } from '../../kernel/version.ts';
 import { isGuest } from '../syntax/ast.ts';
 import type { JsonText } from '../value.ts';
 import { assess, execute } from './execute.ts';
-import { type Job, pin, pinAll } from './inputs.ts';
-import type { Outcome, Run } from './state.ts';
+import { pin, pinAll, type ReadyNode } from './inputs.ts';
+import type { CodeOutcome, RunState } from './state.ts';
 
-interface Entry {
+interface CacheEntry {
   json: JsonText;
   printed: string;
 }
 
 /** Runs a node's own code, unless --cache has its result. A cached result is held to the contract like any other. */
-export async function executeOrReuse(run: Run, job: Job): Promise<Outcome> {
+export async function executeOrReuse(run: RunState, job: ReadyNode): Promise<CodeOutcome> {
   const key = run.options.cache ? await keyOf(run, job) : undefined;
-  const entry = key && run.project.memo.get<Entry>(key);
+  const entry = key && run.project.memo.get<CacheEntry>(key);
   if (entry) return { ...assess(run, job, job.step, entry), cached: true };
   const outcome = await execute(run, job, job.step);
   const { status, value, printed = '' } = outcome;
@@ -22,7 +22,7 @@ export async function executeOrReuse(run: Run, job: Job): Promise<Outcome> {
 }
 
 /** Undefined for a node whose result depends on more than its code and inputs, or must not be stored. */
-async function keyOf(run: Run, { step, given, list, taint }: Job): Promise<unknown[] | undefined> {
+async function keyOf(run: RunState, { step, given, list, taint }: ReadyNode): Promise<unknown[] | undefined> {
   const { level, code, analysis, map } = step;
   const mayReadMore = analysis.volatile || analysis.effects.length > 0 || (level > 0 && analysis.opaque);
   if (taint || level > 1 || mayReadMore || !isGuest(code.language)) return undefined;

@@ -3,7 +3,7 @@ import type { Arithmetic, Comparison, Expression, Operator } from '../syntax/ast
 import { KIND_WORDS } from '../types.ts';
 import { fromJson, type Kind, preview, toJson, type Value } from '../value.ts';
 
-export type Lookup = (name: string) => Value;
+export type ValueLookup = (name: string) => Value;
 export type Truth = { holds: true } | { holds: false; why: string; evaluated: boolean };
 
 type Numeric = number | bigint;
@@ -12,7 +12,7 @@ type Fields = { [key: string]: Value };
 class Unevaluable extends Error {}
 
 /** Whether an expression is true, and if not, what made it false or kept it from being evaluated. */
-export function test(expression: Expression, lookup: Lookup): Truth {
+export function test(expression: Expression, lookup: ValueLookup): Truth {
   try {
     if (isTrue(evaluate(expression, lookup))) return { holds: true };
     return { holds: false, why: explain(expression, lookup), evaluated: true };
@@ -22,7 +22,7 @@ export function test(expression: Expression, lookup: Lookup): Truth {
   }
 }
 
-function explain(expression: Expression, lookup: Lookup): string {
+function explain(expression: Expression, lookup: ValueLookup): string {
   if (expression.kind === 'apply') {
     const { operator, operands } = expression;
     const culprit = operator === '&&' && operands.find((operand) => !isTrue(evaluate(operand, lookup)));
@@ -34,7 +34,7 @@ function explain(expression: Expression, lookup: Lookup): string {
   return `It is ${show(evaluate(expression, lookup))}.`;
 }
 
-function evaluate(expression: Expression, lookup: Lookup): Value {
+function evaluate(expression: Expression, lookup: ValueLookup): Value {
   if (expression.kind === 'literal') return fromJson(expression.json);
   if (expression.kind === 'name') return lookup(expression.name);
   const { operator, operands } = expression;

@@ -8,14 +8,14 @@ import { excessOf } from '../plan/gate.ts';
 import { actionOf, namesIn } from '../syntax/ast.ts';
 import { mismatch } from '../types.ts';
 import { test } from './evaluate.ts';
-import { type Job, lookupIn, taintByFile } from './inputs.ts';
+import { lookupIn, type ReadyNode, taintByFile } from './inputs.ts';
 import { type Body, invoke } from './invoke.ts';
-import type { Held, Outcome, Run, Trouble } from './state.ts';
+import type { CodeOutcome, NodeError, RunState, RunValue } from './state.ts';
 
 export const WITHHELD = 'The rest is withheld, since it may hold a secret.';
 const UNREACHABLE = /refused|forbidden|not reach|unreachable|resolve|resolution|getaddrinfo|fetch failed|connect/i;
 
-export async function execute(run: Run, job: Job, body: Body): Promise<Outcome> {
+export async function execute(run: RunState, job: ReadyNode, body: Body): Promise<CodeOutcome> {
   const { step, taint } = job;
   const writes = step.access.files === 'write' && !run.folder.refusal;
   const start = () => invoke(run, job, body);
@@ -35,7 +35,7 @@ export async function execute(run: Run, job: Job, body: Body): Promise<Outcome> 
 }
 
 /** Another run may have written a secret to the folder while this node was reading it. */
-function reviewClearance(run: Run, job: Job, writes: boolean): void {
+function reviewClearance(run: RunState, job: ReadyNode, writes: boolean): void {
   const { clearance, step } = job;
   const writer = clearance && run.secretFiles.writerSince(clearance);
   if (!writer) return;
@@ -43,7 +43,7 @@ function reviewClearance(run: Run, job: Job, writes: boolean): void {
   if (writes) run.secretFiles.markSince({ execution_id: run.id, node: step.id.name }, clearance.time);
 }
 
-export function assess(run: Run, job: Job, body: Body, outcome: GuestOutcome): Outcome {
+export function assess(run: RunState, job: ReadyNode, body: Body, outcome: GuestOutcome): CodeOutcome {
   const { step, taint, given, list } = job;
   const printed = outcome.printed && (taint ? REDACTED : run.secrets.redact(outcome.printed));
   if ('failure' in outcome)
@@ -73,7 +73,7 @@ export function assess(run: Run, job: Job, body: Body, outcome: GuestOutcome): O
   };
 }
 
-function validate({ step, read }: Job, result: Held): ValidationResult[] {
+function validate({ step, read }: ReadyNode, result: RunValue): ValidationResult[] {
   const lookup = lookupIn(read, result);
   return step.assertions.map((assertion) => {
     const truth = test(assertion.expression, lookup);
@@ -85,7 +85,7 @@ function validate({ step, read }: Job, result: Held): ValidationResult[] {
   });
 }
 
-function troubleOf(run: Run, job: Job, body: Body, { message, gist, frames }: GuestFailure): Trouble {
+function troubleOf(run: RunState, job: ReadyNode, body: Body, { message, gist, frames }: GuestFailure): NodeError {
   const hint = hintFor(run, job, body, message);
   if (!job.taint) return { message: run.secrets.redact(message), hint, frames };
   return {
@@ -95,7 +95,7 @@ function troubleOf(run: Run, job: Job, body: Body, { message, gist, frames }: Gu
   };
 }
 
-function hintFor({ options }: Run, { step }: Job, { analysis }: Body, message: string): string | undefined {
+function hintFor({ options }: RunState, { step }: ReadyNode, { analysis }: Body, message: string): string | undefined {
   if (/It ran out of time/.test(message)) return 'Give it longer with --timeout.';
   if (/It ran out of memory/.test(message)) return 'Give it more with --memory.';
   if (/It wrote more to disk/.test(message)) return 'Give it more with --disk.';

@@ -3,21 +3,21 @@ import { isFailure } from '../document.ts';
 import { watchedBy } from '../plan/graph.ts';
 import type { Origin, Stage, Step } from '../plan/plan.ts';
 import { fromJson, NULL, toJson, type Value } from '../value.ts';
-import type { Lookup } from './evaluate.ts';
+import type { ValueLookup } from './evaluate.ts';
 import type { Clearance } from './secret-files.ts';
 import type { Writer } from './secret-writes.ts';
-import type { Held, Run } from './state.ts';
+import type { RunState, RunValue } from './state.ts';
 
-const NOTHING: Held = { json: NULL, secret: false };
+const NOTHING: RunValue = { json: NULL, secret: false };
 
 /** A node, with all that it reads. */
-export interface Job {
+export interface ReadyNode {
   step: Step;
   /** What its guest is given, less the map's item. */
-  given: Map<string, Held>;
+  given: Map<string, RunValue>;
   /** What its condition and assertions read, less its own result. */
-  read: Map<string, Held>;
-  list?: Held;
+  read: Map<string, RunValue>;
+  list?: RunValue;
   /** Why all that it computes is secret. */
   taint?: string;
   /** Files to keep from it, beside those that no node sees. */
@@ -26,7 +26,7 @@ export interface Job {
   clearance?: Clearance;
 }
 
-export function jobFor(run: Run, stage: Stage, step: Step): Job {
+export function jobFor(run: RunState, stage: Stage, step: Step): ReadyNode {
   const valueAt = (origin: Origin) =>
     origin.kind === 'failures' ? run.secrets.hold(toJson(failuresFor(run, stage, step))) : heldAt(run, origin);
   const resolve = (origins: Map<string, Origin>) =>
@@ -44,14 +44,14 @@ export function jobFor(run: Run, stage: Stage, step: Step): Job {
   };
 }
 
-export function taintByFile(run: Run, job: Job, { node, execution_id }: Writer): void {
+export function taintByFile(run: RunState, job: ReadyNode, { node, execution_id }: Writer): void {
   const when = execution_id === run.id ? '' : `, in the run ${execution_id}`;
   job.taint ??= `It can read a file that ${node} wrote while it held a secret${when}.`;
   run.secrets.inherited ||= when !== '';
 }
 
 /** Undefined for a node that did not complete. */
-export function heldAt(run: Run, origin: Origin): Held | undefined {
+export function heldAt(run: RunState, origin: Origin): RunValue | undefined {
   if (origin.kind === 'node') {
     const result = run.results.get(origin.id);
     return result?.status === 'COMPLETED' ? result.value : undefined;
@@ -66,7 +66,7 @@ export function heldAt(run: Run, origin: Origin): Held | undefined {
   return held;
 }
 
-export function failuresFor(run: Run, { steps }: Stage, handler: Step): object[] {
+export function failuresFor(run: RunState, { steps }: Stage, handler: Step): object[] {
   return watchedBy(handler, steps).flatMap((node) => {
     const result = run.results.get(node);
     if (!result || !isFailure(result.status)) return [];
@@ -75,8 +75,8 @@ export function failuresFor(run: Run, { steps }: Stage, handler: Step): object[]
 }
 
 /** Parses each value at most once. A name that `read` lacks is the node's own result. */
-export function lookupIn(read: Map<string, Held>, result: Held = NOTHING): Lookup {
-  const parsed = new Map<Held, Value>();
+export function lookupIn(read: Map<string, RunValue>, result: RunValue = NOTHING): ValueLookup {
+  const parsed = new Map<RunValue, Value>();
   return (name) => {
     const held = read.get(name) ?? result;
     if (!parsed.has(held)) parsed.set(held, fromJson(held.json));
@@ -85,13 +85,13 @@ export function lookupIn(read: Map<string, Held>, result: Held = NOTHING): Looku
 }
 
 /** What stands for a value in a hash. A secret leaves no trace there, so none can be guessed from one. */
-export function pin(held: Held | undefined): string | null {
+export function pin(held: RunValue | undefined): string | null {
   if (!held) return null;
   if (held.secret) return 'secret';
   held.digest ??= sha256(held.json);
   return held.digest;
 }
 
-export function pinAll(values: Map<string, Held>): [string, string | null][] {
+export function pinAll(values: Map<string, RunValue>): [string, string | null][] {
   return [...values.keys()].sort().map((name) => [name, pin(values.get(name))]);
 }

@@ -20,10 +20,10 @@ import {
   tagBigIntegers,
   toJson,
 } from '../value.ts';
-import { berthFor } from './berth.ts';
-import type { Job } from './inputs.ts';
+import { berthFor } from './guest-spec.ts';
+import type { ReadyNode } from './inputs.ts';
 import { allEnded } from './slots.ts';
-import type { Run } from './state.ts';
+import type { RunState } from './state.ts';
 
 /** Code to run for a node: its own, or a repair. */
 export interface Body {
@@ -33,7 +33,7 @@ export interface Body {
 
 type Invoke = (item?: JsonText) => Promise<GuestOutcome>;
 
-export async function invoke(run: Run, job: Job, body: Body): Promise<GuestOutcome> {
+export async function invoke(run: RunState, job: ReadyNode, body: Body): Promise<GuestOutcome> {
   const once = invokerFor(run, job, body);
   const inSlot: Invoke = (item) => run.slots.use(() => once(item));
   try {
@@ -43,7 +43,7 @@ export async function invoke(run: Run, job: Job, body: Body): Promise<GuestOutco
   }
 }
 
-function invokerFor(run: Run, job: Job, body: Body): Invoke {
+function invokerFor(run: RunState, job: ReadyNode, body: Body): Invoke {
   const { language, text } = body.code;
   if (isGuest(language)) return guestInvoker(run, job, body, language);
   if (language !== 'MODULE') return async () => ({ printed: '', json: toJson(text) });
@@ -51,22 +51,22 @@ function invokerFor(run: Run, job: Job, body: Body): Invoke {
   return (item) => callModule(run, text, job.given.get(local ?? '')?.json ?? item ?? NULL);
 }
 
-function guestInvoker(run: Run, job: Job, { code, analysis }: Body, language: GuestLanguage): Invoke {
+function guestInvoker(run: RunState, job: ReadyNode, { code, analysis }: Body, language: GuestLanguage): Invoke {
   const { step } = job;
-  const berth = berthFor(run, job, language, analysis);
+  const spec = berthFor(run, job, language, analysis);
   const variableFor = (name: string) => (language === 'JS' ? name : VARIABLE_PREFIX + name.slice(1));
   const text = renameAddresses(code, (name) => (step.given.has(name) ? variableFor(name) : undefined));
   const env = Object.fromEntries(step.variables.map((name) => [name, run.secrets.valueOf(name)]));
   const names = [...step.given.keys()];
   return (item = NULL) =>
-    run.guests.run(berth, {
+    run.guests.run(spec, {
       code: text,
       env,
       inputs: names.map((name) => [variableFor(name), job.given.get(name)?.json ?? item]),
     });
 }
 
-async function callModule({ options, signal }: Run, target: string, input: JsonText): Promise<GuestOutcome> {
+async function callModule({ options, signal }: RunState, target: string, input: JsonText): Promise<GuestOutcome> {
   if (!options.callModule) return failed('This run can call no modules.');
   if (tagBigIntegers(input) !== input)
     return failed('A module cannot take an integer above 2^53. Pass it as a string.');

@@ -5,18 +5,18 @@ import { isFailure } from '../document.ts';
 import { touchesFiles } from '../effects/effects.ts';
 import { LIMITS, megabytes } from '../limits.ts';
 import { EGRESS, leak } from '../plan/gate.ts';
-import type { Bar, Stage, Step } from '../plan/plan.ts';
+import type { Blocker, Stage, Step } from '../plan/plan.ts';
 import { actionOf, namesIn, shapeOf } from '../syntax/ast.ts';
 import { executeOrReuse } from './cache.ts';
 import { test } from './evaluate.ts';
 import { WITHHELD } from './execute.ts';
-import { type Job, jobFor, lookupIn, pin, pinAll, taintByFile } from './inputs.ts';
-import type { NodeResult, Outcome, Run } from './state.ts';
+import { jobFor, lookupIn, pin, pinAll, type ReadyNode, taintByFile } from './inputs.ts';
+import type { CodeOutcome, NodeResult, RunState } from './state.ts';
 
 /** `code` is what ran, where a repair took the place of the node's own. */
-export type Settled = Outcome & Pick<NodeResult, 'cause' | 'repairs' | 'beforeRepair'> & { code?: string };
+export type Settled = CodeOutcome & Pick<NodeResult, 'cause' | 'repairs' | 'beforeRepair'> & { code?: string };
 
-export async function runNode(run: Run, stage: Stage, step: Step): Promise<void> {
+export async function runNode(run: RunState, stage: Stage, step: Step): Promise<void> {
   const started = performance.now();
   const job = jobFor(run, stage, step);
   const about = { node: step.id.name, intent: step.intent };
@@ -43,7 +43,7 @@ export async function runNode(run: Run, stage: Stage, step: Step): Promise<void>
   });
 }
 
-function gated(run: Run, { bar, needs }: Step): Settled | undefined {
+function gated(run: RunState, { bar, needs }: Step): Settled | undefined {
   if (bar) return bar.code === 'cannot-run' ? { ...blocked(bar), status: 'EXEC_ERROR' } : blocked(bar);
   for (const need of needs) {
     const result = run.results.get(need);
@@ -55,7 +55,7 @@ function gated(run: Run, { bar, needs }: Step): Settled | undefined {
   return undefined;
 }
 
-function unmetCondition({ step: { condition }, read }: Job): Settled | undefined {
+function unmetCondition({ step: { condition }, read }: ReadyNode): Settled | undefined {
   const truth = condition && test(condition.expression, lookupIn(read));
   if (!truth || truth.holds) return undefined;
   if (truth.evaluated) return { status: 'SKIPPED', trouble: { message: `Its condition is false: ${condition.text}` } };
@@ -65,7 +65,7 @@ function unmetCondition({ step: { condition }, read }: Job): Settled | undefined
 }
 
 /** Works out what taints the job, which may bar it. */
-function exposed(run: Run, job: Job): Settled | undefined {
+function exposed(run: RunState, job: ReadyNode): Settled | undefined {
   const { id, level, access, analysis } = job.step;
   const secret = secretTakenBy(job);
   if (secret && access.network && run.plan.threshold < EGRESS)
@@ -84,7 +84,7 @@ function exposed(run: Run, job: Job): Settled | undefined {
   return undefined;
 }
 
-function secretTakenBy({ step, given, read, list }: Job): string | undefined {
+function secretTakenBy({ step, given, read, list }: ReadyNode): string | undefined {
   const deciding = step.condition ? namesIn(step.condition.expression) : [];
   return (
     [...given].find(([, { secret }]) => secret)?.[0] ??
@@ -95,17 +95,17 @@ function secretTakenBy({ step, given, read, list }: Job): string | undefined {
   );
 }
 
-function blocked({ message, hint }: Pick<Bar, 'message' | 'hint'>): Settled {
+function blocked({ message, hint }: Pick<Blocker, 'message' | 'hint'>): Settled {
   return { status: 'BLOCKED', trouble: { message, hint } };
 }
 
-async function executeAndRepair(run: Run, job: Job): Promise<Settled> {
+async function executeAndRepair(run: RunState, job: ReadyNode): Promise<Settled> {
   const outcome = await executeOrReuse(run, job);
   if (outcome.status === 'COMPLETED' || !job.step.assertions.some(({ retries }) => retries > 0)) return outcome;
   return (await import('../repair/repair.ts')).repair(run, job, outcome);
 }
 
-function withinBudget(run: Run, { outputs }: Step, settled: Settled): Settled {
+function withinBudget(run: RunState, { outputs }: Step, settled: Settled): Settled {
   const kept = settled.status === 'COMPLETED' ? (settled.value?.json.length ?? 0) * (1 + outputs.length) : 0;
   const bytes = kept + (settled.printed?.length ?? 0) + (settled.beforeRepair?.value?.json.length ?? 0);
   if (run.bytes + bytes > LIMITS.runBytes) {
@@ -117,7 +117,7 @@ function withinBudget(run: Run, { outputs }: Step, settled: Settled): Settled {
 }
 
 /** Pins the code that ran, its inputs, its contract and its output. Nothing of time, place or layout is in it. */
-function commit({ step, given, read, list }: Job, { status, value, code = step.code.text }: Settled): Digest {
+function commit({ step, given, read, list }: ReadyNode, { status, value, code = step.code.text }: Settled): Digest {
   const contract = [
     step.intent,
     step.level,

@@ -16,13 +16,13 @@ import { runStage } from './schedule.ts';
 import { SecretFiles } from './secret-files.ts';
 import { Secrets } from './secrets.ts';
 import { Slots } from './slots.ts';
-import type { Oversee, Run, RunOptions } from './state.ts';
+import type { Oversee, RunOptions, RunState } from './state.ts';
 import { type Transcript, transcribe } from './trace.ts';
 
 /** Nodes often wait on the network, so even a small machine runs a few at once. */
 const LEAST_PARALLEL = 4;
 
-export interface Setting {
+export interface RunSetup {
   project: Project;
   policy: Policy;
   /** What the policy's held-out patterns start from. */
@@ -32,14 +32,14 @@ export interface Setting {
   oversee?: Oversee;
 }
 
-export interface Performance extends Transcript {
+export interface RunResult extends Transcript {
   /** With any secret that was written into it redacted. */
   source: string;
   sandbox?: SandboxIdentity;
 }
 
 /** Runs a plan. Nothing of it outlives this call, and it records nothing. */
-export async function perform(plan: Plan, setting: Setting, options: RunOptions): Promise<Performance> {
+export async function perform(plan: Plan, setting: RunSetup, options: RunOptions): Promise<RunResult> {
   const started = new Date();
   const secrets = new Secrets(plan, options);
   for (const fault of plan.faults) {
@@ -72,10 +72,10 @@ export async function perform(plan: Plan, setting: Setting, options: RunOptions)
 
 function prepare(
   plan: Plan,
-  { project, policy, root, openSandbox, oversee }: Setting,
+  { project, policy, root, openSandbox, oversee }: RunSetup,
   options: RunOptions,
   secrets: Secrets,
-): Run {
+): RunState {
   const id = `exe_${randomUUID()}`;
   const controller = new AbortController();
   const signal = options.signal ? AbortSignal.any([controller.signal, options.signal]) : controller.signal;

@@ -3,10 +3,10 @@ import { inRunningOrder } from '../plan/graph.ts';
 import type { Stage, Step } from '../plan/plan.ts';
 import { failuresFor } from './inputs.ts';
 import { runNode } from './node.ts';
-import type { Run } from './state.ts';
+import type { RunState } from './state.ts';
 
 /** Runs one root: its graph, and then the handlers that its failures trigger. */
-export async function runStage(run: Run, stage: Stage): Promise<void> {
+export async function runStage(run: RunState, stage: Stage): Promise<void> {
   const ordered = inRunningOrder(stage.steps);
   await runGraph(
     run,
@@ -21,7 +21,7 @@ export async function runStage(run: Run, stage: Stage): Promise<void> {
 }
 
 /** Each node starts as soon as its inputs exist and there is room. After a fault of Assay's own, none does. */
-function runGraph(run: Run, stage: Stage, steps: Step[]): Promise<void> {
+function runGraph(run: RunState, stage: Stage, steps: Step[]): Promise<void> {
   const byId = new Map(steps.map((step) => [step.id.name, step]));
   const ready = new ReadySet(graphFor(run, steps));
   const queue = [...ready.initial];
@@ -55,7 +55,7 @@ function runGraph(run: Run, stage: Stage, steps: Step[]): Promise<void> {
  * Where a secret could be written to a file, the nodes that see files take turns, so that what taints whom does not
  * depend on timing. Neighbours that hold a secret in any case may still run side by side.
  */
-function graphFor(run: Run, steps: Step[]): Graph<string> {
+function graphFor(run: RunState, steps: Step[]): Graph<string> {
   const graph = new Map(steps.map(({ id, needs }) => [id.name, needs]));
   const writes = steps.some(({ access }) => access.files === 'write');
   if (!writes || (run.secrets.names.length === 0 && (run.folder.refusal || !run.secretFiles.exist))) return graph;

@@ -3,7 +3,7 @@ import { AssayError, type SourceLocation } from '../../kernel/errors.ts';
 import { Redactor } from '../../kernel/redact.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type JsonText, plainText } from '../value.ts';
-import type { Held, RunOptions } from './state.ts';
+import type { RunOptions, RunValue } from './state.ts';
 
 /** A shorter secret, such as `1`, is in every text. It is still tracked, but not searched for. */
 const SHORTEST_SOUGHT = 6;
@@ -41,7 +41,7 @@ export class Secrets {
     return this.#values.get(variable) ?? '';
   }
 
-  hold(json: JsonText, tainted = false): Held {
+  hold(json: JsonText, tainted = false): RunValue {
     return { json, secret: tainted || this.#sought.finds(json) };
   }
 
@@ -50,7 +50,7 @@ export class Secrets {
   }
 
   /** Whether a tainted node's result may be shown. `inputs` are all that it was given. */
-  releases(intent: string, result: JsonText, inputs: Held[], variables: string[]): boolean {
+  releases(intent: string, result: JsonText, inputs: RunValue[], variables: string[]): boolean {
     if (this.inherited) return false;
     const secrets = [...this.#values.values()];
     if (intent === 'std.sec.mask.pii') return !new Redactor(secrets).finds(result);

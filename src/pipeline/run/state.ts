@@ -46,7 +46,7 @@ export interface RunOptions extends PlanOptions {
 }
 
 /** A value in a run. */
-export interface Held {
+export interface RunValue {
   json: JsonText;
   /** It is a secret, or was computed from one. */
   secret: boolean;
@@ -55,7 +55,7 @@ export interface Held {
 }
 
 /** Why a node has no value. It holds no secret, and no place in the file, so a handler may read it. */
-export interface Trouble {
+export interface NodeError {
   message: string;
   hint?: string;
   /** An offset into the source. */
@@ -64,18 +64,18 @@ export interface Trouble {
 }
 
 /** What running some code for a node came to. */
-export interface Outcome {
+export interface CodeOutcome {
   status: NodeStatus;
   /** Present where code returned, even if the value was then refused. */
-  value?: Held;
-  trouble?: Trouble;
+  value?: RunValue;
+  trouble?: NodeError;
   validations?: ValidationResult[];
   printed?: string;
   cached?: true;
   released?: string;
 }
 
-export interface NodeResult extends Outcome {
+export interface NodeResult extends CodeOutcome {
   intent: string;
   commitment: Digest;
   milliseconds: number;
@@ -84,10 +84,10 @@ export interface NodeResult extends Outcome {
   /** For a node that a failure kept from running, the node that failed. */
   cause?: string;
   repairs?: RepairEntry[];
-  beforeRepair?: Outcome;
+  beforeRepair?: CodeOutcome;
 }
 
-export interface Run {
+export interface RunState {
   id: string;
   plan: Plan;
   options: RunOptions;
@@ -105,7 +105,7 @@ export interface Run {
   signal: AbortSignal;
   abort(reason: unknown): void;
   results: Map<string, NodeResult>;
-  constants: Map<Origin, Held>;
+  constants: Map<Origin, RunValue>;
   /** Of the results so far. */
   bytes: number;
 }

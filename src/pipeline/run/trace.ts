@@ -9,7 +9,7 @@ import { excessOf } from '../plan/gate.ts';
 import type { Step } from '../plan/plan.ts';
 import { type JsonText, toJson } from '../value.ts';
 import { heldAt } from './inputs.ts';
-import type { Held, NodeResult, Outcome, Run } from './state.ts';
+import type { CodeOutcome, NodeResult, RunState, RunValue } from './state.ts';
 
 export interface Transcript {
   /** The whole document. Here, unlike in `log`, an integer above 2^53 is exact. */
@@ -19,11 +19,11 @@ export interface Transcript {
   values: Map<string, string>;
 }
 
-export function transcribe(run: Run, started: Date): Transcript {
+export function transcribe(run: RunState, started: Date): Transcript {
   // Values are text already. Each is stood in for while the rest is laid out, and then put in as it is.
   const tag = randomUUID();
   const texts: JsonText[] = [];
-  const embed = (held: Held): Json => `${tag}${texts.push(shown(held)) - 1}`;
+  const embed = (held: RunValue): Json => `${tag}${texts.push(shown(held)) - 1}`;
 
   const trace = run.plan.stages.flatMap(({ steps }) =>
     steps.flatMap((step) => {
@@ -47,11 +47,11 @@ export function transcribe(run: Run, started: Date): Transcript {
   return { json, log: JSON.parse(json), values: new Map(ledger.map(([name, held]) => [name, shown(held)])) };
 }
 
-function shown({ json, secret }: Held): JsonText {
+function shown({ json, secret }: RunValue): JsonText {
   return secret ? toJson(REDACTED) : json;
 }
 
-function summaryOf({ id, plan }: Run, trace: TraceEntry[], started: Date): Pick<RunLog, 'sys' | 'telemetry'> {
+function summaryOf({ id, plan }: RunState, trace: TraceEntry[], started: Date): Pick<RunLog, 'sys' | 'telemetry'> {
   const ended = new Date();
   const failed = trace.filter(({ status }) => isFailure(status)).length;
   const skipped = trace.filter(({ status }) => status === 'SKIPPED').length;
@@ -75,12 +75,12 @@ function summaryOf({ id, plan }: Run, trace: TraceEntry[], started: Date): Pick<
   };
 }
 
-function entryFor(run: Run, step: Step, result: NodeResult, embed: (held: Held) => Json): TraceEntry {
+function entryFor(run: RunState, step: Step, result: NodeResult, embed: (held: RunValue) => Json): TraceEntry {
   const clean = (text: string) => run.secrets.redact(text);
   const some = <T>(items: T[] | undefined) => (items?.length ? items : undefined);
   const { status, trouble, beforeRepair } = result;
   const places = placesOf(run, step, result);
-  const outputOf = (outcome: Outcome, more = ''): Json => {
+  const outputOf = (outcome: CodeOutcome, more = ''): Json => {
     if (outcome.status === 'COMPLETED' && outcome.value) return embed(outcome.value);
     const message = clean(outcome.trouble?.message ?? '');
     return /^(BLOCKED|SKIPPED)$/.test(outcome.status) ? { reason: message } : { error: message + more };
@@ -123,7 +123,7 @@ function entryFor(run: Run, step: Step, result: NodeResult, embed: (held: Held) 
 }
 
 /** Where a node failed, innermost first. */
-function placesOf({ plan: { source } }: Run, { id, code }: Step, { status, trouble }: NodeResult) {
+function placesOf({ plan: { source } }: RunState, { id, code }: Step, { status, trouble }: NodeResult) {
   if (!isFailure(status)) return [];
   const lastRow = code.text.split('\n').length - 1;
   const frames = (trouble?.frames ?? []).toReversed().map(({ row, name }) => ({

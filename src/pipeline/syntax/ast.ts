@@ -5,12 +5,12 @@ import type { JsonText } from '../value.ts';
 export const GUEST_LANGUAGES = ['PYTHON', 'JS', 'SHELL'] as const;
 export const RUNNABLE_LANGUAGES = [...GUEST_LANGUAGES, 'TEXT', 'TEXT_GEN', 'MODULE'] as const;
 export const LANGUAGES = [...RUNNABLE_LANGUAGES, 'RUST', 'SQL', 'WASM'] as const;
-export type Language = (typeof LANGUAGES)[number];
+export type NodeLanguage = (typeof LANGUAGES)[number];
 /** Those that run in a sandbox. */
 export type GuestLanguage = (typeof GUEST_LANGUAGES)[number];
 
-export function isGuest(language: Language): language is GuestLanguage {
-  return (GUEST_LANGUAGES as readonly Language[]).includes(language);
+export function isGuest(language: NodeLanguage): language is GuestLanguage {
+  return (GUEST_LANGUAGES as readonly NodeLanguage[]).includes(language);
 }
 
 /** An id, an address with its `$`, or a ::CTX key. */
@@ -22,7 +22,7 @@ export interface Name {
 export type Literal = { kind: 'literal'; json: JsonText; at: number };
 export type Reference = { kind: 'name' } & Name;
 
-export interface Pair {
+export interface KeyValue {
   key: Name;
   value: Literal | Reference;
 }
@@ -42,14 +42,14 @@ export interface Formula {
   at: number;
 }
 
-export interface Assertion extends Formula {
+export interface ValidationRule extends Formula {
   action: 'HALT' | 'WARN' | 'RETRY';
   /** Zero unless the action is RETRY. */
   retries: number;
 }
 
 export interface Code {
-  language: Language;
+  language: NodeLanguage;
   /** Dedented, and without whole-line `//` comments or blank lines at either end. */
   text: string;
   /** Somewhere on the source line that its first line came from. */
@@ -62,17 +62,17 @@ export interface Node {
   map?: { over: Name; item: Name };
   /** Set for a §FAIL. */
   handler?: { on?: Name[] };
-  meta: Pair[];
-  inputs: Pair[];
+  meta: KeyValue[];
+  inputs: KeyValue[];
   condition?: Formula;
   code: Code;
   outputs: { address: Name; type: TypeName }[];
-  assertions: Assertion[];
+  assertions: ValidationRule[];
 }
 
 export interface Root {
   id: Name;
-  context: Pair[];
+  context: KeyValue[];
   nodes: Node[];
   /** The ids of its §REQ blocks. */
   requests: Name[];
@@ -94,6 +94,6 @@ export function shapeOf(expression: Expression): unknown {
   return expression.kind === 'name' ? expression.name : expression.json;
 }
 
-export function actionOf({ action, retries }: Assertion): string {
+export function actionOf({ action, retries }: ValidationRule): string {
   return action === 'RETRY' ? `RETRY(${retries})` : action;
 }

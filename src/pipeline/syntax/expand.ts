@@ -1,5 +1,5 @@
 import { kindOfJson, plainText } from '../value.ts';
-import { actionOf, type Node, type Pair, type Root } from './ast.ts';
+import { actionOf, type KeyValue, type Node, type Root } from './ast.ts';
 import { parseProgram } from './parse.ts';
 import { Source } from './source.ts';
 
@@ -35,7 +35,7 @@ function printNode({ id, meta, inputs, code, outputs, assertions }: Node): strin
   ];
 }
 
-function printPair({ key, value }: Pair): string {
+function printPair({ key, value }: KeyValue): string {
   if (value.kind === 'name') return `${key.name}: Ref(${value.name})`;
   if (kindOfJson(value.json) !== 'string') return `${key.name}: ${value.json}`;
   return `${key.name}: "${plainText(value.json).replace(/["\\\n\r\t]/g, (letter) => ESCAPES[letter] ?? letter)}"`;

@@ -1,7 +1,14 @@
 import { didYouMean } from '../../kernel/suggest.ts';
 import { LIMITS } from '../limits.ts';
 import { toJson } from '../value.ts';
-import { type Assertion, type Expression, type Formula, FUNCTIONS, type FunctionName, type Operator } from './ast.ts';
+import {
+  type Expression,
+  type Formula,
+  FUNCTIONS,
+  type FunctionName,
+  type Operator,
+  type ValidationRule,
+} from './ast.ts';
 import type { Cursor } from './cursor.ts';
 
 const COMPARISONS = ['==', '!=', '<=', '>=', '<', '>', 'in'] as const;
@@ -17,7 +24,7 @@ export function parseFormula(cursor: Cursor): Formula {
   return { expression, text: cursor.source.text.slice(at, cursor.end), at };
 }
 
-export function parseAssertion(cursor: Cursor): Assertion {
+export function parseAssertion(cursor: Cursor): ValidationRule {
   cursor.expect('ASSERT', 'An assertion reads: ASSERT expression OR HALT.');
   const formula = parseFormula(cursor);
   const action = cursor.take('OR') ? cursor.expectAny(['HALT', 'WARN', 'RETRY'], 'an action') : 'HALT';

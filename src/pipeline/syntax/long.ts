@@ -1,5 +1,5 @@
 // The long form, .ae.
-import type { Code, Name, Node, Pair, Root } from './ast.ts';
+import type { Code, KeyValue, Name, Node, Root } from './ast.ts';
 import type { Cursor } from './cursor.ts';
 import { parseAssertion, parseFormula } from './expression.ts';
 import { languageNamed, parseCode, parseContext, parsePair, parseType, parseValue } from './parts.ts';
@@ -94,7 +94,7 @@ function parseSection(cursor: Cursor, section: Section): Partial<Node> {
   }
 }
 
-function parseInput(cursor: Cursor): Pair {
+function parseInput(cursor: Cursor): KeyValue {
   return { key: parseLabelledAddress(cursor), value: parseValue(cursor) };
 }
 

@@ -1,22 +1,22 @@
 // The parts that the long and the short form write in the same way.
 import { didYouMean } from '../../kernel/suggest.ts';
 import { TYPE_NAMES, type TypeName } from '../types.ts';
-import { type Code, LANGUAGES, type Language, type Name, type Pair } from './ast.ts';
+import { type Code, type KeyValue, LANGUAGES, type Name, type NodeLanguage } from './ast.ts';
 import type { Cursor } from './cursor.ts';
 import { readBlock } from './guest/code.ts';
 
-export function parseContext(cursor: Cursor): Pair[] {
+export function parseContext(cursor: Cursor): KeyValue[] {
   cursor.id();
   return cursor.block(() => parsePair(cursor));
 }
 
-export function parsePair(cursor: Cursor): Pair {
+export function parsePair(cursor: Cursor): KeyValue {
   const key = cursor.address() ?? cursor.word() ?? cursor.id() ?? cursor.expected('a key or an address');
   cursor.expect(':');
   return { key, value: parseValue(cursor) };
 }
 
-export function parseValue(cursor: Cursor): Pair['value'] {
+export function parseValue(cursor: Cursor): KeyValue['value'] {
   const literal = cursor.literal();
   if (literal) return literal;
   if (!cursor.take('Ref')) {
@@ -43,14 +43,14 @@ export function parseType(cursor: Cursor): TypeName {
   return type;
 }
 
-export function languageNamed(cursor: Cursor, { name, at }: Name): Language {
+export function languageNamed(cursor: Cursor, { name, at }: Name): NodeLanguage {
   const language = LANGUAGES.find((known) => known === name.toUpperCase());
   if (language) return language;
   const hint = didYouMean(name.toUpperCase(), LANGUAGES) ?? 'Write PYTHON, JS, SHELL, TEXT or MODULE.';
   return cursor.source.fail(at, `There is no language ${name}.`, hint);
 }
 
-export function parseCode(cursor: Cursor, language: Language): Code {
+export function parseCode(cursor: Cursor, language: NodeLanguage): Code {
   const { source, at } = cursor;
   if (!cursor.sees('{')) cursor.expected('"{"', 'The code goes between braces.');
   const block = readBlock(language, source.text, at + 1);

@@ -2,7 +2,7 @@
 import { findIntent } from '../intents.ts';
 import { tagOf } from '../levels.ts';
 import { toJson } from '../value.ts';
-import type { Name, Node, Pair, Root } from './ast.ts';
+import type { KeyValue, Name, Node, Root } from './ast.ts';
 import type { Cursor } from './cursor.ts';
 import { parseAssertion } from './expression.ts';
 import { languageNamed, parseCode, parseContext, parseType } from './parts.ts';
@@ -29,7 +29,7 @@ function parseStep(cursor: Cursor, number: number): Node {
   cursor.expect('=', SHAPE);
   cursor.expect('@', SHAPE);
   const intent = cursor.name(/[\w.-]+/y) ?? cursor.expected('an intent', SHAPE);
-  const inputs = parseArguments(cursor).map((key): Pair => ({ key, value: { kind: 'name', ...key } }));
+  const inputs = parseArguments(cursor).map((key): KeyValue => ({ key, value: { kind: 'name', ...key } }));
   const named = cursor.word();
   const defaults = findIntent(intent.name);
   const language = named ? languageNamed(cursor, named) : (defaults?.language ?? 'PYTHON');
@@ -46,7 +46,7 @@ function parseStep(cursor: Cursor, number: number): Node {
   };
 }
 
-function setting(name: string, value: string, at: number): Pair {
+function setting(name: string, value: string, at: number): KeyValue {
   return { key: { name, at }, value: { kind: 'literal', json: toJson(value), at } };
 }
 

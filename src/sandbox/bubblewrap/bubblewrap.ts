@@ -7,10 +7,10 @@ import { homePath } from '../../kernel/home.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { DiskLimit } from '../disk.ts';
 import type { Grant } from '../grant.ts';
+import type { HiddenFolders } from '../hidden-folders.ts';
 import { environmentFor, HOSTNAME, scratchMounts, startInScratch } from '../interior.ts';
 import { type Bind, type Overlay, overlay, planMounts } from '../mounts.ts';
 import type { Sandbox } from '../sandbox.ts';
-import type { Seclusion } from '../seclusion.ts';
 import { supervise } from '../supervise.ts';
 import { findProgram } from '../toolchains.ts';
 import { withDevicesLocked } from './devices.ts';
@@ -29,14 +29,14 @@ const ISOLATION = [
   ...(existsSync('/proc/sys/fs/mqueue') ? ['--mqueue', '/dev/mqueue'] : []),
 ];
 
-export async function openBubblewrap(seclusion: Seclusion): Promise<Sandbox> {
+export async function openBubblewrap(hiddenFolders: HiddenFolders): Promise<Sandbox> {
   const bwrap = process.platform === 'linux' && findProgram('bwrap');
   if (!bwrap) throw bubblewrapMissing(thisMachine());
   const { stdout } = await run(bwrap, ['--version']).catch((error) => {
     throw bubblewrapFailed(error.stderr || error.message, thisMachine());
   });
   const { etc, pipes } = sharedParts();
-  const host = new HostView(seclusion, etc);
+  const host = new HostView(hiddenFolders, etc);
   const starter = withDevicesLocked(bwrap);
   let tried: Promise<boolean> | undefined;
   const overlays = () => (tried ??= overlaysWork(bwrap));
@@ -48,7 +48,7 @@ export async function openBubblewrap(seclusion: Seclusion): Promise<Sandbox> {
         const view = host.with([...command.slice(0, 1), ...(grant.programs ?? [])]);
         const [scratch, granted] = [
           scratchMounts(folder),
-          await planMounts(grant.mounts, { seclusion, folder, overlays }),
+          await planMounts(grant.mounts, { hiddenFolders, folder, overlays }),
         ];
         const disk = new DiskLimit([...scratch, ...granted], grant.limits.diskMb);
         const args = argsFor(grant, view, scratch, granted);

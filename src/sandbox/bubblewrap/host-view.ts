@@ -13,8 +13,8 @@ import {
 import { dirname, join, relative } from 'node:path';
 import { isInside } from '../../kernel/files.ts';
 import { makeScratch } from '../../kernel/scratch.ts';
+import { type HiddenFolders, outermost } from '../hidden-folders.ts';
 import { identityFiles } from '../interior.ts';
-import { outermost, type Seclusion } from '../seclusion.ts';
 import { SYSTEM_FOLDERS, Toolchains } from '../toolchains.ts';
 
 /** Claude Code refuses to work unattended as root, so the user is always mapped to an ordinary id. */
@@ -41,12 +41,12 @@ export interface View {
 
 /** The part of the host that every sandbox may read: the system's programs and the user's toolchains. */
 export class HostView {
-  readonly #seclusion: Seclusion;
+  readonly #hiddenFolders: HiddenFolders;
   readonly #etc: string[];
   readonly #views = new Map<string, View>();
 
-  constructor(seclusion: Seclusion, etc: string[]) {
-    this.#seclusion = seclusion;
+  constructor(hiddenFolders: HiddenFolders, etc: string[]) {
+    this.#hiddenFolders = hiddenFolders;
     this.#etc = etc;
   }
 
@@ -58,12 +58,12 @@ export class HostView {
   }
 
   #build(programs: string[]): View {
-    const { readable, links, env } = new Toolchains(programs, this.#seclusion.folders);
+    const { readable, links, env } = new Toolchains(programs, this.#hiddenFolders.folders);
     const system = SYSTEM_FOLDERS.filter((path) => existsSync(path));
     const systemLinks = system.filter((path) => lstatSync(path).isSymbolicLink());
     const installed = outermost([...readable]);
     const mounted = [...system.filter((path) => !systemLinks.includes(path)), ...installed];
-    const covers = mounted.map((path) => this.#seclusion.within(path).map((folder) => join(path, folder)));
+    const covers = mounted.map((path) => this.#hiddenFolders.within(path).map((folder) => join(path, folder)));
     const args = [
       ...systemLinks.flatMap((path) => ['--symlink', readlinkSync(path), path]),
       ...this.#etc,

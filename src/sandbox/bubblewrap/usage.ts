@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import type { Written } from '../disk.ts';
-import type { Usage } from '../supervise.ts';
+import type { DiskUse } from '../disk.ts';
+import type { ResourceUsage } from '../supervise.ts';
 
 // Pages of mapped files are left out: the system can take them back.
 const RESIDENT = /^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm;
@@ -8,7 +8,7 @@ const FAIR_SHARE = /^(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+)/gm;
 const DELETED_MAPPING = /^(\w+)-(\w+) ...s \w+ \S+ (\d+) +(?!\/(?:memfd:|dev\/zero|SYSV)).* \(deleted\)$/gm;
 
 /** Reads the sandbox's own /proc, through its first process. */
-export function usageOf(firstPid: number, memoryMb: number): Usage {
+export function usageOf(firstPid: number, memoryMb: number): ResourceUsage {
   const { proc, pids } = processesOf(firstPid);
   const resident = pids.map((pid) => bytesIn(`${proc}/${pid}/status`, RESIDENT));
   if (sum(resident) <= memoryMb * 2 ** 20) return { memoryBytes: sum(resident), processes: pids.length };
@@ -20,7 +20,7 @@ export function usageOf(firstPid: number, memoryMb: number): Usage {
 }
 
 /** The files that have no name and that its processes still hold, memfds among them. Of a mapped one only the span shows. */
-export function deletedFilesOf(firstPid: number): Written {
+export function deletedFilesOf(firstPid: number): DiskUse {
   const { proc, pids } = processesOf(firstPid);
   const [open, mapped] = [new Map<string, number>(), new Map<string, number>()];
   for (const pid of pids) {

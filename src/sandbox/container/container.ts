@@ -2,21 +2,25 @@ import { writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { shellWord } from '../../kernel/shell.ts';
-import { DiskLimit, NOTHING_WRITTEN, type Written } from '../disk.ts';
+import { DiskLimit, type DiskUse, NOTHING_WRITTEN } from '../disk.ts';
 import { type Grant, usersFolders } from '../grant.ts';
+import type { HiddenFolders } from '../hidden-folders.ts';
 import { environmentFor, identityFiles, scratchMounts, startInScratch } from '../interior.ts';
 import { type Bind, planMounts } from '../mounts.ts';
 import type { Ending, Sandbox } from '../sandbox.ts';
-import type { Seclusion } from '../seclusion.ts';
-import { type Launched, supervise, type Usage } from '../supervise.ts';
+import { type Launched, type ResourceUsage, supervise } from '../supervise.ts';
 import { findProgram, isSystem, SYSTEM_PATH } from '../toolchains.ts';
-import { type Client, type Engine, findEngine, started } from './engine.ts';
+import { type Engine, type EngineProcess, findEngine, started } from './engine.ts';
 import { Keeper } from './keeper.ts';
 import { clearingSetId } from './set-id.ts';
 
 const START_SCRIPT = '/run/assay/start';
 
-export async function openContainer(name: Engine['name'], image: string, seclusion: Seclusion): Promise<Sandbox> {
+export async function openContainer(
+  name: Engine['name'],
+  image: string,
+  hiddenFolders: HiddenFolders,
+): Promise<Sandbox> {
   const engine = await findEngine(name, image);
   // Whoever owns the mounted files, as the container sees them.
   const [uid, gid] = engine.rootless ? [0, 0] : [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
@@ -25,7 +29,7 @@ export async function openContainer(name: Engine['name'], image: string, seclusi
     const files = Object.entries(identityFiles(uid, gid)).map(([file, text]) => ownFile(folder, `/etc/${file}`, text));
     const script = ownFile(folder, START_SCRIPT, startScript(command, grant, engine));
     const all = [...scratchMounts(folder), ...files, script, ...hostScripts(command, grant), ...grant.mounts];
-    const mounts = (await planMounts(all, { seclusion, folder })) as Bind[];
+    const mounts = (await planMounts(all, { hiddenFolders, folder })) as Bind[];
     const disk = new DiskLimit(mounts, grant.limits.diskMb);
     const clearSetId = clearingSetId(usersFolders(grant));
     const keeper = await Keeper.start(engine, mounts, grant.limits, folder);
@@ -60,8 +64,8 @@ export async function openContainer(name: Engine['name'], image: string, seclusi
   };
 }
 
-function watch(keeper: Keeper, { exited, ...streams }: Client, ownProcesses: number): Launched {
-  let latest: Usage = { memoryBytes: 0, processes: 0 };
+function watch(keeper: Keeper, { exited, ...streams }: EngineProcess, ownProcesses: number): Launched {
+  let latest: ResourceUsage = { memoryBytes: 0, processes: 0 };
   let killed = false;
 
   async function finish(code: number | null): Promise<Ending> {
@@ -90,7 +94,7 @@ function watch(keeper: Keeper, { exited, ...streams }: Client, ownProcesses: num
 }
 
 /** Asked from inside, since on macOS the host sees no process of a container. */
-async function deletedFilesIn(keeper: Keeper, user: string): Promise<Written> {
+async function deletedFilesIn(keeper: Keeper, user: string): Promise<DiskUse> {
   const { stdin, stdout, stderr } = keeper.exec(['/bin/sh', '-c', 'ls -Lliskn /proc/[0-9]*/fd/*'], user);
   stdin.end();
   stderr.resume();

@@ -64,14 +64,14 @@ function unavailable(name: EngineName, image: string, stderr: string): AssayErro
 }
 
 /** One run of the engine's command line. */
-export interface Client {
+export interface EngineProcess {
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;
   exited: Promise<number | null>;
 }
 
-export function startClient({ program }: Engine, args: string[], folder: string): Client {
+export function startClient({ program }: Engine, args: string[], folder: string): EngineProcess {
   // Detached, so that Ctrl-C reaches Assay alone. Podman's monitor leaves files in the folder that it starts in.
   const child = spawn(program, args, { cwd: folder, detached: true });
   return {
@@ -84,7 +84,7 @@ export function startClient({ program }: Engine, args: string[], folder: string)
 }
 
 /** Waits for the byte that says a program has started, which tells the engine's failures from the program's. */
-export async function started(engine: Engine, { stdout, stderr }: Client): Promise<void> {
+export async function started(engine: Engine, { stdout, stderr }: EngineProcess): Promise<void> {
   const first = await new Promise((resolve) => {
     stdout.once('readable', () => resolve(stdout.read(1))).once('close', resolve);
   });

@@ -7,7 +7,7 @@ import { AssayError } from '../../kernel/errors.ts';
 import type { Limits } from '../grant.ts';
 import { HOSTNAME } from '../interior.ts';
 import type { Bind } from '../mounts.ts';
-import { type Client, type Engine, engineFailed, startClient } from './engine.ts';
+import { type Engine, type EngineProcess, engineFailed, startClient } from './engine.ts';
 
 /** The keeper and the relay run as a user of their own, which the command can neither signal nor read. */
 export const KEEPER_USER = '65533:65533';
@@ -26,7 +26,7 @@ const ISOLATION = [
 ];
 const PODMAN_ISOLATION = ['--pid=private', '--http-proxy=false', '--read-only-tmpfs=false'];
 
-export interface Report {
+export interface ContainerUsage {
   processes: number;
   outOfMemory: boolean;
   /** Infinity where the engine could not set one. */
@@ -41,7 +41,7 @@ export class Keeper {
   readonly #engine: Engine;
   readonly #folder: string;
   readonly #name = `assay-${randomBytes(8).toString('hex')}`;
-  readonly #client: Client;
+  readonly #client: EngineProcess;
   readonly #answers: AsyncIterator<string>;
   readonly #stderr: Promise<string>;
 
@@ -74,7 +74,7 @@ export class Keeper {
   }
 
   /** Undefined once the container is gone. */
-  async report(): Promise<Report | undefined> {
+  async report(): Promise<ContainerUsage | undefined> {
     const { stdin } = this.#client;
     if (stdin.writable) stdin.write('\n');
     const { value, done } = await this.#answers.next();
@@ -83,7 +83,7 @@ export class Keeper {
     return { processes, outOfMemory: kills > 0, memoryLimit: limit || Infinity };
   }
 
-  exec(command: string[], user: string, cwd = '/'): Client {
+  exec(command: string[], user: string, cwd = '/'): EngineProcess {
     // Podman takes Ctrl-P Ctrl-Q in any input as an order to detach. Behind Docker's command it can only be given other keys.
     const keys = this.#engine.name === 'podman' ? '' : 'ctrl-^,ctrl-_,ctrl-^,ctrl-],ctrl-_,ctrl-]';
     const options = ['--interactive', `--detach-keys=${keys}`, `--user=${user}`, `--workdir=${cwd}`];

@@ -1,7 +1,7 @@
 // An engine takes no seccomp rule beside its own, so a setuid or setgid bit can only be taken off afterwards.
 import { chmodSync, lstatSync, readdirSync } from 'node:fs';
 import { errorCode } from '../../kernel/errors.ts';
-import { outermost } from '../seclusion.ts';
+import { outermost } from '../hidden-folders.ts';
 
 const SET_ID = 0o6000;
 const OWNER_LISTS = 0o500;

@@ -5,13 +5,13 @@ import { isInside } from '../../kernel/files.ts';
 import { type Atlas, readAtlas } from '../../modules/atlas.ts';
 import { WIRING_FILE } from '../../modules/names.ts';
 import { workspaceIn } from '../../modules/workspace.ts';
-import { type Failure, failureOf } from '../failure.ts';
+import { type ErrorReply, failureOf } from '../failure.ts';
 import type { OpenProject } from './projects.ts';
 
 const MAX_FILE_BYTES = 2 ** 20;
 
 /** A project with no wiring, or with wiring that cannot be read, is an ordinary thing to show. */
-export type AtlasView = (Atlas & { error?: never }) | Failure;
+export type AtlasView = (Atlas & { error?: never }) | ErrorReply;
 
 export async function atlasView({ project, folder }: OpenProject): Promise<AtlasView> {
   try {

@@ -1,6 +1,6 @@
 import { lastWords } from '../../fleet/lanes/transcript.ts';
 import { type Spend, spentByHour } from '../../fleet/spend.ts';
-import { type Status, statusOf } from '../../fleet/status.ts';
+import { type ProjectStatus, statusOf } from '../../fleet/status.ts';
 import { Backlog } from '../../fleet/tasks/backlog.ts';
 import { reasonsOf } from '../../fleet/tasks/detail.ts';
 import { summarize, type TaskSummary } from '../../fleet/tasks/summary.ts';
@@ -9,7 +9,7 @@ import { nextPolicy } from '../../fleet/wave/preflight.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import { DAY_MS } from '../../kernel/timers.ts';
-import { type Failure, failureOf } from '../failure.ts';
+import { type ErrorReply, failureOf } from '../failure.ts';
 
 const SHOWN = 8;
 // A week is drawn, and its first hour's total reaches a day further back.
@@ -23,7 +23,7 @@ export interface Lane extends TaskSummary {
   latest?: string;
 }
 
-export interface FleetView extends Omit<Status, 'running' | 'needsPerson'> {
+export interface FleetView extends Omit<ProjectStatus, 'running' | 'needsPerson'> {
   /** `finding` is the first reason of the latest verdict. */
   needsPerson: (TaskSummary & { finding?: string })[];
   lanes: Lane[];
@@ -31,7 +31,7 @@ export interface FleetView extends Omit<Status, 'running' | 'needsPerson'> {
   queued: TaskSummary[];
   spentByHour: ({ hour: string } & Spend)[];
   /** The one in force, or why there is none. */
-  policy: (Pick<Policy, 'target' | 'limits'> & { error?: never }) | Failure;
+  policy: (Pick<Policy, 'target' | 'limits'> & { error?: never }) | ErrorReply;
 }
 
 export async function fleetView(project: Project): Promise<FleetView> {

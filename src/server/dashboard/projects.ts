@@ -12,10 +12,10 @@ import { digestOf } from '../../kernel/digest.ts';
 import { AssayError } from '../../kernel/errors.ts';
 import { Project } from '../../kernel/project.ts';
 import { type RegisteredProject, registeredProjects } from '../../kernel/registry.ts';
-import { type Failure, failureOf } from '../failure.ts';
-import { Chores } from './chores.ts';
+import { type ErrorReply, failureOf } from '../failure.ts';
+import { BackgroundWork } from './background.ts';
 
-export interface Pulse {
+export interface ProjectSummary {
   /** The log's last line. */
   seq: number;
   /** Changes with the log, and with what lives outside it: halts, pauses, the watchdog and transcripts. */
@@ -25,13 +25,13 @@ export interface Pulse {
   spentToday: Spend;
   halt: Halt | null;
   /** Why work that the server started in the background stopped. */
-  trouble?: Failure;
+  trouble?: ErrorReply;
 }
 
 /** One that cannot be read says why, and does not hide the others. */
 export type ProjectEntry = RegisteredProject & { name: string } & (
-    | { pulse: Pulse; failure?: never }
-    | { pulse?: never; failure: Failure }
+    | { pulse: ProjectSummary; failure?: never }
+    | { pulse?: never; failure: ErrorReply }
   );
 
 export interface ProjectList {
@@ -44,7 +44,7 @@ export interface OpenProject {
   project: Project;
   /** Where its wiring is looked for. */
   folder: string;
-  chores: Chores;
+  chores: BackgroundWork;
 }
 
 /** Every registered project, and those that the server was started on. Each is opened once. */
@@ -98,13 +98,13 @@ export class Projects {
   }
 
   #keep(project: Project, folder: string): OpenProject {
-    const open = { project, folder, chores: new Chores(project, this.#signal) };
+    const open = { project, folder, chores: new BackgroundWork(project, this.#signal) };
     this.#open.set(project.id, open);
     return open;
   }
 }
 
-function pulseOf({ project, chores }: OpenProject): Pulse {
+function pulseOf({ project, chores }: OpenProject): ProjectSummary {
   chores.recover();
   const backlog = new Backlog(project);
   const { seq } = project.log.head();

@@ -5,7 +5,7 @@ import { AssayError } from '../../kernel/errors.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { type VerifiedCommit, verifyCommit } from '../../kernel/receipts/commit.ts';
 import { trustedKeyring } from '../../kernel/receipts/trust.ts';
-import { type Failure, failureOf } from '../failure.ts';
+import { type ErrorReply, failureOf } from '../failure.ts';
 
 export interface TranscriptView {
   /** How many lines come before these. */
@@ -20,7 +20,7 @@ export function transcriptView(project: Project, task: Task, number: number | un
   return { earlier, lines: all.slice(earlier) };
 }
 
-export type ReceiptView = ({ valid: true; keyring: string } & VerifiedCommit) | ({ valid: false } & Failure);
+export type ReceiptView = ({ valid: true; keyring: string } & VerifiedCommit) | ({ valid: false } & ErrorReply);
 
 /** Checked now, as `assay receipt verify` does. A receipt that does not hold is an answer, and no failure. */
 export async function receiptView(project: Project, revision: string): Promise<ReceiptView> {

@@ -11,7 +11,7 @@ import { buildForAgent, buildModules } from '../../modules/build.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
 import { receiptView } from '../dashboard/task.ts';
 import { described } from '../input.ts';
-import { addTool, type Call } from './tool.ts';
+import { addTool, type ToolCall } from './tool.ts';
 
 const revision = z.strictObject({
   revision: z.optional(described(z.string(), 'A commit, as git names one. The default is HEAD.')),
@@ -55,11 +55,11 @@ export function addJudgeTools(server: McpServer, project: Project, folder: strin
   });
 }
 
-async function judgeRevision(project: Project, revision: string | undefined, call: Call): Promise<object> {
-  const { findPair, judgeCommit, LEFT_OUT, uncommittedBeside } = await import('../../judge/commit.ts');
+async function judgeRevision(project: Project, revision: string | undefined, call: ToolCall): Promise<object> {
+  const { findRange, judgeCommit, LEFT_OUT, uncommittedBeside } = await import('../../judge/commit.ts');
   const { openSandbox } = await import('../../sandbox/open.ts');
   const repository = requireRepository(project);
-  const pair = await findPair(repository, revision);
+  const pair = await findRange(repository, revision);
   const policy = await policyAt(repository, pair.base);
   const sandbox = await openSandbox(project, policy);
   const context = { project, sandbox, extensions: judgeExtensions, signal: call.signal, onStep: call.progress };

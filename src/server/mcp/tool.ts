@@ -3,7 +3,7 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import type * as z from 'zod/mini';
 import { failureOf } from '../failure.ts';
 
-export interface Call {
+export interface ToolCall {
   /** Aborts when the client cancels, or goes away. */
   signal: AbortSignal;
   /** Tells a client that asked that the call is still at work. */
@@ -15,7 +15,7 @@ export interface Tool<S extends z.ZodMiniObject> {
   input: S;
   readOnly: boolean;
   /** Gives data, or the JSON text of it. */
-  run(input: z.output<S>, call: Call): Promise<object | string> | object | string;
+  run(input: z.output<S>, call: ToolCall): Promise<object | string> | object | string;
 }
 
 /** A failure is a result, so that the model reads it and can act on it. */

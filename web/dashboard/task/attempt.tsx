@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { AttemptDetail, TaskDetail } from '../../../src/fleet/tasks/detail.ts';
 import type { TranscriptView } from '../../../src/server/dashboard/task.ts';
-import type { Failure } from '../../../src/server/failure.ts';
+import type { ErrorReply } from '../../../src/server/failure.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Diff } from '../../ui/diff.tsx';
 import { count, joined, short } from '../../ui/format.ts';
@@ -54,7 +54,7 @@ export function Attempt({ task, attempt, reasonsShown }: Props & { reasonsShown:
       </Card>
       {snapshot && (
         <Card title="Diff" className="flush">
-          <Live<{ diff: string } | Failure> path={`/tasks/${task.id}/diff?attempt=${number}`} version={snapshot}>
+          <Live<{ diff: string } | ErrorReply> path={`/tasks/${task.id}/diff?attempt=${number}`} version={snapshot}>
             {(found) => {
               if ('error' in found) return <p className="none">{found.error}</p>;
               return found.diff ? <Diff patch={found.diff} /> : <p className="none">It changed nothing.</p>;

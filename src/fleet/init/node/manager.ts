@@ -1,6 +1,6 @@
 import { TOOLS_FOLDER } from '../plan.ts';
-import type { Survey } from '../survey.ts';
-import type { Manifest } from './manifest.ts';
+import type { ProjectFiles } from '../project-files.ts';
+import type { PackageManifest } from './manifest.ts';
 
 export interface Manager {
   name: 'npm' | 'pnpm' | 'yarn';
@@ -17,32 +17,32 @@ const OWN_COPY = `${TOOLS_FOLDER}/npm`;
 const PNPM_FOR_LOCKFILE: Record<string, string> = { '5': '7', '6': '8' };
 const LATEST = { pnpm: '10', yarn: '1', berry: '4' };
 
-export function findManager(survey: Survey, { packageManager }: Manifest): Manager {
+export function findManager(checkout: ProjectFiles, { packageManager }: PackageManifest): Manager {
   const [, named, version] = /^(npm|pnpm|yarn)@(\d[\w.-]*)/.exec(packageManager) ?? [];
-  const present = (...paths: string[]) => paths.filter((path) => survey.find(path).length > 0);
+  const present = (...paths: string[]) => paths.filter((path) => checkout.find(path).length > 0);
   const npmLock = present('package-lock.json', 'npm-shrinkwrap.json');
   const usesPnpm = present('pnpm-lock.yaml', 'pnpm-workspace.yaml').length > 0;
-  const name = named ?? (usesPnpm ? 'pnpm' : survey.has('yarn.lock') && npmLock.length === 0 ? 'yarn' : 'npm');
+  const name = named ?? (usesPnpm ? 'pnpm' : checkout.has('yarn.lock') && npmLock.length === 0 ? 'yarn' : 'npm');
   const shared = present('.npmrc', 'patches');
-  if (name === 'pnpm') return pnpm(survey, version, [...present('pnpm-lock.yaml', 'pnpm-workspace.yaml'), ...shared]);
-  if (name === 'yarn') return yarn(survey, version, [...present('yarn.lock', '.yarnrc', '.yarnrc.yml'), ...shared]);
+  if (name === 'pnpm') return pnpm(checkout, version, [...present('pnpm-lock.yaml', 'pnpm-workspace.yaml'), ...shared]);
+  if (name === 'yarn') return yarn(checkout, version, [...present('yarn.lock', '.yarnrc', '.yarnrc.yml'), ...shared]);
   const install = [npmLock.length > 0 ? 'npm ci' : 'npm install'];
   return { name: 'npm', install, inputs: [...npmLock, ...shared], outputs: [], path: [] };
 }
 
-function pnpm(survey: Survey, version: string | undefined, inputs: string[]): Manager {
-  const format = /^lockfileVersion: '?(\d+)/m.exec(survey.read('pnpm-lock.yaml'))?.[1];
+function pnpm(checkout: ProjectFiles, version: string | undefined, inputs: string[]): Manager {
+  const format = /^lockfileVersion: '?(\d+)/m.exec(checkout.read('pnpm-lock.yaml'))?.[1];
   const release = releaseOf('pnpm', version, PNPM_FOR_LOCKFILE[format ?? ''] ?? LATEST.pnpm);
   return { name: 'pnpm', inputs, ...withOwnCopy(release, `pnpm install${format ? ' --frozen-lockfile' : ''}`) };
 }
 
-function yarn(survey: Survey, version: string | undefined, inputs: string[]): Manager {
-  const locked = survey.has('yarn.lock');
-  const isClassic = version ? version.startsWith('1.') : !/^__metadata:/m.test(survey.read('yarn.lock'));
+function yarn(checkout: ProjectFiles, version: string | undefined, inputs: string[]): Manager {
+  const locked = checkout.has('yarn.lock');
+  const isClassic = version ? version.startsWith('1.') : !/^__metadata:/m.test(checkout.read('yarn.lock'));
   if (isClassic) {
     const install = `yarn install${locked ? ' --frozen-lockfile' : ''}`;
     // Its lock file names where each package comes from, whatever registry is set.
-    const sources = [...survey.read('yarn.lock').matchAll(/^ +resolved "https:\/\/([\w.-]+\.[a-z]+)\//gm)];
+    const sources = [...checkout.read('yarn.lock').matchAll(/^ +resolved "https:\/\/([\w.-]+\.[a-z]+)\//gm)];
     const hosts = [...new Set(sources.map(([, host = '']) => host))];
     return { name: 'yarn', inputs, hosts, ...withOwnCopy(releaseOf('yarn', version, LATEST.yarn), install) };
   }
@@ -50,7 +50,7 @@ function yarn(survey: Survey, version: string | undefined, inputs: string[]): Ma
     releaseOf('@yarnpkg/cli-dist', version, LATEST.berry),
     `yarn install${locked ? ' --immutable' : ''}`,
   );
-  const linksModules = /^nodeLinker:\s*["']?(node-modules|pnpm)/m.test(survey.read('.yarnrc.yml'));
+  const linksModules = /^nodeLinker:\s*["']?(node-modules|pnpm)/m.test(checkout.read('.yarnrc.yml'));
   const kept = ['.yarn/install-state.gz', ...(linksModules ? [] : ['.pnp.*', '.yarn/cache', '.yarn/unplugged'])];
   return {
     ...own,

@@ -1,10 +1,10 @@
 import { shellWord } from '../../../kernel/shell.ts';
-import type { Plan } from '../plan.ts';
-import type { Survey } from '../survey.ts';
+import type { SetupPlan } from '../plan.ts';
+import type { ProjectFiles } from '../project-files.ts';
 import { needsBuild, TEST_FILES } from './build.ts';
 import { findManager, type Manager } from './manager.ts';
-import { dependenciesOf, findWorkspace, type Manifest, readManifest } from './manifest.ts';
-import { type Step, stepsOf } from './scripts.ts';
+import { dependenciesOf, findWorkspace, type PackageManifest, readManifest } from './manifest.ts';
+import { type ScriptStep, stepsOf } from './scripts.ts';
 
 const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci'];
 /** Runs a script in every package of a workspace that has it. */
@@ -14,25 +14,25 @@ const IN_EACH = {
   yarn: undefined,
 };
 
-export function planNode(survey: Survey): Plan | undefined {
+export function planNode(checkout: ProjectFiles): SetupPlan | undefined {
   const bare = () =>
-    survey.mentions(/['"]node:test['"]/, ...TEST_FILES)
+    checkout.mentions(/['"]node:test['"]/, ...TEST_FILES)
       ? [{ name: 'test', run: 'node --test', runner: 'node' as const }]
       : [];
-  if (!survey.has('package.json')) {
+  if (!checkout.has('package.json')) {
     const checks = bare();
     return checks.length > 0 ? { found: 'node:test', checks } : undefined;
   }
-  const root = readManifest(survey, 'package.json');
-  const manager = findManager(survey, root);
-  const { patterns, members } = findWorkspace(survey, root);
+  const root = readManifest(checkout, 'package.json');
+  const manager = findManager(checkout, root);
+  const { patterns, members } = findWorkspace(checkout, root);
   const steps = withMembers(testSteps(root, manager), members, manager);
   const checks = steps.filter(({ role }) => role === 'check').map(({ name, run, runner }) => ({ name, run, runner }));
   const builds = steps.filter(({ role }) => role === 'build').map(({ run }) => run);
   const plan = {
     found: members.length > 0 ? `${manager.name} workspaces` : manager.name,
     checks: checks.length > 0 ? checks : bare(),
-    build: builds.length > 0 ? [...new Set(builds)] : neededBuild(survey, root, members, manager),
+    build: builds.length > 0 ? [...new Set(builds)] : neededBuild(checkout, root, members, manager),
   };
   if (manager.name === 'npm' && members.length + dependenciesOf(root).length === 0) return plan;
   const inEach = (name: string) => [name, ...patterns.map((pattern) => `${pattern}/${name}`)];
@@ -49,7 +49,7 @@ export function planNode(survey: Survey): Plan | undefined {
   };
 }
 
-function testSteps(manifest: Manifest, manager: Manager): Step[] {
+function testSteps(manifest: PackageManifest, manager: Manager): ScriptStep[] {
   const { scripts } = manifest;
   const name = TEST_SCRIPTS.find(
     (script) => scripts[script] && !/^(echo |exit |true$)[^&]*(&& exit \d)?$/.test(scripts[script]),
@@ -62,16 +62,16 @@ function testSteps(manifest: Manifest, manager: Manager): Step[] {
 }
 
 /** A toolkit's `kit test` most likely starts the one runner that the project depends on. */
-function withLikelyRunner(steps: Step[], manifest: Manifest): Step[] {
+function withLikelyRunner(steps: ScriptStep[], manifest: PackageManifest): ScriptStep[] {
   const runners = (['vitest', 'jest', 'mocha'] as const).filter((name) => dependenciesOf(manifest).includes(name));
   if (runners.length !== 1 || steps.some(({ runner }) => runner)) return steps;
-  const isKit = ({ run, role }: Step) =>
+  const isKit = ({ run, role }: ScriptStep) =>
     role === 'check' && /^[\w-]+ test$/.test(run) && /^[\w-]+ test\b/.test(manifest.scripts.test ?? '');
   return steps.map((step) => (isKit(step) ? { ...step, name: 'test', runner: runners[0] } : step));
 }
 
 /** The packages' own tests stand in for a step that fans out, since tools such as Turborepo replay old results. */
-function withMembers(steps: Step[], members: Manifest[], manager: Manager): Step[] {
+function withMembers(steps: ScriptStep[], members: PackageManifest[], manager: Manager): ScriptStep[] {
   if (steps.some(({ runner }) => runner) && !steps.some(({ role }) => role === 'fan-out')) return steps;
   const tested = members
     .map((member) => ({ member, own: testSteps(member, manager) }))
@@ -86,15 +86,20 @@ function withMembers(steps: Step[], members: Manifest[], manager: Manager): Step
   return [...rest, ...tested.map(({ member, own }) => memberCheck(member, own, manager))];
 }
 
-function memberCheck({ folder, scripts }: Manifest, own: Step[], manager: Manager): Step {
+function memberCheck({ folder, scripts }: PackageManifest, own: ScriptStep[], manager: Manager): ScriptStep {
   const script = TEST_SCRIPTS.find((name) => scripts[name]);
   const runner = own.find((step) => step.runner)?.runner;
   return { name: folder, run: `cd ${shellWord(folder)} && ${manager.name} run ${script}`, runner, role: 'check' };
 }
 
-function neededBuild(survey: Survey, root: Manifest, members: Manifest[], manager: Manager): string[] {
+function neededBuild(
+  checkout: ProjectFiles,
+  root: PackageManifest,
+  members: PackageManifest[],
+  manager: Manager,
+): string[] {
   const all = [root, ...members];
-  const needed = all.filter((manifest) => needsBuild(survey, manifest, all));
+  const needed = all.filter((manifest) => needsBuild(checkout, manifest, all));
   if (needed.length === 0) return [];
   if (root.scripts.build) return [`${manager.name} run build`];
   const inEach = IN_EACH[manager.name];

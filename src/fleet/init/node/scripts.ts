@@ -14,7 +14,7 @@ interface Call {
 }
 
 /** One thing that a test script does. */
-export interface Step extends PlannedCheck {
+export interface ScriptStep extends PlannedCheck {
   /** `fan-out` runs the same script in each package of a workspace. */
   role: 'check' | 'build' | 'fan-out';
 }
@@ -37,7 +37,7 @@ const FAN_OUT =
   /^(pnpm .*(-r|--recursive|--filter|-F)\b|npm .*(-ws?|--workspaces?)\b|yarn workspaces? |(turbo|lerna|nx) )/;
 
 /** Splits a script into steps that can run alone, following the scripts that it calls. */
-export function stepsOf(scripts: Scripts, manager: string, call: Call, callers: string[] = []): Step[] {
+export function stepsOf(scripts: Scripts, manager: string, call: Call, callers: string[] = []): ScriptStep[] {
   const { name, extra = '' } = call;
   if (callers.includes(name) || !Object.hasOwn(scripts, name)) return [];
   const follow = (called: Call) => stepsOf(scripts, manager, called, [...callers, name]);
@@ -64,8 +64,8 @@ function commandFor(manager: string, { name, extra }: Call): string {
 }
 
 /** A coverage report reads what the step before it left behind. */
-function withReports(steps: Step[]): Step[] {
-  const joined: Step[] = [];
+function withReports(steps: ScriptStep[]): ScriptStep[] {
+  const joined: ScriptStep[] = [];
   for (const step of steps) {
     const before = joined.at(-1);
     if (before && COVERAGE_REPORT.test(step.run)) before.run += ` && ${step.run}`;
@@ -99,7 +99,7 @@ function callsIn(command: string, scripts: Scripts): Call[] {
   return Object.hasOwn(scripts, name) ? [{ name, extra: extra.join(' ') }] : [];
 }
 
-function stepFor(run: string, scripts: Scripts, script: string): Step {
+function stepFor(run: string, scripts: Scripts, script: string): ScriptStep {
   const words = wordsOf(run).map(unquoted);
   const start = words.findIndex((word) => !WRAPPERS.test(word));
   const [program = '', ...args] = words.slice(Math.max(0, start));

@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { isInside } from '../../../kernel/files.ts';
 import { WORKDIR } from '../../../sandbox/grant.ts';
 import { findProgram } from '../../../sandbox/toolchains.ts';
-import type { Plan } from '../plan.ts';
-import type { Survey } from '../survey.ts';
-import { findNeeds, type Needs } from './requirements.ts';
+import type { SetupPlan } from '../plan.ts';
+import type { ProjectFiles } from '../project-files.ts';
+import { findNeeds, type PythonNeeds } from './requirements.ts';
 
 const INTERPRETERS = ['python3', 'python', '/usr/bin/python3'];
 /** Listed beside a project's test requirements, but not needed to run its tests. */
@@ -21,20 +21,20 @@ needed = [each for each in map(Requirement, requirements) if not each.marker or 
 sys.exit(not (SpecifierSet(python).contains(platform.python_version(), True)
     and all(each.specifier.contains(version(each.name), True) for each in needed)))`;
 
-export function planPython(survey: Survey): Plan | undefined {
+export function planPython(checkout: ProjectFiles): SetupPlan | undefined {
   const isProject =
-    survey.find('pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'requirements*.txt').length > 0;
-  const hasOtherLanguage = survey.has('package.json') || survey.has('go.mod');
-  const tests = survey.find('**/test_*.py', '**/*_test.py');
+    checkout.find('pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'requirements*.txt').length > 0;
+  const hasOtherLanguage = checkout.has('package.json') || checkout.has('go.mod');
+  const tests = checkout.find('**/test_*.py', '**/*_test.py');
   if (tests.length === 0 || (hasOtherLanguage && !isProject)) return undefined;
-  const needs = findNeeds(survey);
+  const needs = findNeeds(checkout);
   const python =
-    needs.generated.length === 0 ? INTERPRETERS.find((name) => satisfies(name, needs, survey.root)) : undefined;
-  const plan: Plan = {
+    needs.generated.length === 0 ? INTERPRETERS.find((name) => satisfies(name, needs, checkout.root)) : undefined;
+  const plan: SetupPlan = {
     found: python ? `pytest, with the packages that ${python} has` : 'pytest',
     checks: [{ name: 'test', run: `${python ?? 'python'} -m pytest`, runner: 'pytest' }],
     // Else an installed copy of the project would be tested in place of the tree.
-    env: survey.find('src/**/*.py').length > 0 ? { PYTHONPATH: `${WORKDIR}/src` } : undefined,
+    env: checkout.find('src/**/*.py').length > 0 ? { PYTHONPATH: `${WORKDIR}/src` } : undefined,
   };
   if (python) return plan;
   const run = ['python3 -m venv .venv', `.venv/bin/pip install ${needs.pipArguments.join(' ')}`];
@@ -45,7 +45,7 @@ export function planPython(survey: Survey): Plan | undefined {
   };
 }
 
-function satisfies(name: string, { python, requirements }: Needs, root: string): boolean {
+function satisfies(name: string, { python, requirements }: PythonNeeds, root: string): boolean {
   const program = findProgram(name);
   // No sandbox sees an environment inside the checkout.
   if (!program || isInside(program, root)) return false;

@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import * as z from 'zod/mini';
 import { shellWord } from '../../../kernel/shell.ts';
 import { parseToml } from '../../../kernel/toml.ts';
-import type { Survey } from '../survey.ts';
+import type { ProjectFiles } from '../project-files.ts';
 
 /** What the tests need, as far as it can be read without running the project's code. */
-export interface Needs {
+export interface PythonNeeds {
   /** In the form of PEP 508. */
   requirements: string[];
   python: string;
@@ -37,31 +37,31 @@ const pyproject = z.object({
 });
 type Pyproject = z.output<typeof pyproject>;
 
-export function findNeeds(survey: Survey): Needs {
-  const source = survey.read('pyproject.toml');
+export function findNeeds(checkout: ProjectFiles): PythonNeeds {
+  const source = checkout.read('pyproject.toml');
   const { project, tool, ...rest } = parseToml(Buffer.from(source), 'pyproject.toml', pyproject);
-  const installable = Boolean(rest['build-system']) || survey.has('setup.py');
+  const installable = Boolean(rest['build-system']) || checkout.has('setup.py');
   const extra = GROUPS.find((name) => project['optional-dependencies'][name]);
   const declared = [
     ...expand(project.dependencies, {}),
     ...expand(project['optional-dependencies'][extra ?? ''], {}),
     ...Object.keys(tool.poetry.dependencies).filter((name) => name !== 'python'),
-    ...setuptoolsRequirements(survey),
+    ...setuptoolsRequirements(checkout),
   ];
   const grouped = groupRequirements(rest['dependency-groups'], tool.poetry, extra);
-  const files = requirementFiles(survey);
+  const files = requirementFiles(checkout);
   const read = new Set<string>();
-  const listed = files.flatMap((file) => requirementsIn(survey, file, read));
+  const listed = files.flatMap((file) => requirementsIn(checkout, file, read));
   const own = installable ? ['-e', extra ? `.[${extra}]` : '.'] : declared;
   // A package that asks for its own version must be installed to be imported.
-  const asksItself = survey.mentions(/^__version__ = .*\bversion\(/m, '{,src/}*/__init__.py');
+  const asksItself = checkout.mentions(/^__version__ = .*\bversion\(/m, '{,src/}*/__init__.py');
   return {
     requirements: ['pytest', ...declared, ...grouped, ...listed, ...(asksItself ? [project.name] : [])].filter(Boolean),
     python: project['requires-python'],
     pipArguments: [...own, ...files.flatMap((file) => ['-r', file]), ...new Set([...grouped, 'pytest'])].map(shellWord),
-    inputs: [...survey.find('pyproject.toml', 'setup.py', 'setup.cfg'), ...read],
+    inputs: [...checkout.find('pyproject.toml', 'setup.py', 'setup.cfg'), ...read],
     generated: [...source.matchAll(/^(?:.*\.)?(?:write_to|version[_-]file) *= *["'](.+?)["']/gm)].flatMap(
-      ([, path = '']) => (survey.has(path) ? [] : [path]),
+      ([, path = '']) => (checkout.has(path) ? [] : [path]),
     ),
   };
 }
@@ -86,9 +86,9 @@ function expand(list: z.output<typeof entries> = [], all: Pyproject['dependency-
   });
 }
 
-function setuptoolsRequirements(survey: Survey): string[] {
-  const inScript = /install_requires *= *\[((?:[^\]'"]|'[^']*'|"[^"]*")*)\]/.exec(survey.read('setup.py'))?.[1] ?? '';
-  const inConfig = /^install_requires *=(.*(?:\r?\n[ \t]+.*)*)/m.exec(survey.read('setup.cfg'))?.[1] ?? '';
+function setuptoolsRequirements(checkout: ProjectFiles): string[] {
+  const inScript = /install_requires *= *\[((?:[^\]'"]|'[^']*'|"[^"]*")*)\]/.exec(checkout.read('setup.py'))?.[1] ?? '';
+  const inConfig = /^install_requires *=(.*(?:\r?\n[ \t]+.*)*)/m.exec(checkout.read('setup.cfg'))?.[1] ?? '';
   return [
     ...[...inScript.matchAll(/(["'])(.+?)\1/g)].map(([, , requirement = '']) => requirement),
     ...inConfig
@@ -98,28 +98,28 @@ function setuptoolsRequirements(survey: Survey): string[] {
   ];
 }
 
-function requirementFiles(survey: Survey): string[] {
+function requirementFiles(checkout: ProjectFiles): string[] {
   const forTests = GROUPS.map((group) =>
-    survey.find(
+    checkout.find(
       `requirements[-_/]${group}.txt`,
       `requirements/${group}.txt`,
       `${group}[-_]requirements.txt`,
       `${group}/requirements.txt`,
     ),
   );
-  return [...survey.find('requirements.txt'), ...(forTests.find((files) => files.length > 0) ?? [])];
+  return [...checkout.find('requirements.txt'), ...(forTests.find((files) => files.length > 0) ?? [])];
 }
 
-function requirementsIn(survey: Survey, file: string, read: Set<string>): string[] {
+function requirementsIn(checkout: ProjectFiles, file: string, read: Set<string>): string[] {
   if (read.has(file)) return [];
   read.add(file);
-  return survey
+  return checkout
     .read(file)
     .split('\n')
     .flatMap((raw) => {
       const line = raw.replace(/(^|\s)(#|--hash|\\\s*$).*/s, '').trim();
       const included = /^(?:-r|--requirement)[ =]*(.+)/.exec(line)?.[1];
-      if (included) return requirementsIn(survey, posix.join(posix.dirname(file), included), read);
+      if (included) return requirementsIn(checkout, posix.join(posix.dirname(file), included), read);
       return /^\w/.test(line) ? [line] : [];
     });
 }

@@ -5,9 +5,9 @@ import type { Reason } from '../../../kernel/reason.ts';
 import { approval } from '../../../kernel/reason.ts';
 import { excerpt } from '../excerpt.ts';
 import type { EditedTest } from '../report.ts';
-import { type Subject, textOf } from '../subject.ts';
 import { isFixture } from '../test-paths.ts';
 import { showTitles } from '../titles.ts';
+import { type ChangeView, textOf } from '../view.ts';
 import { compareItems, type Edit } from './compare.ts';
 import type { Item } from './item.ts';
 import { newFileRules } from './new-files.ts';
@@ -26,21 +26,21 @@ const MAX_REASONS_A_FILE = 6;
 const SNAPSHOT = /\.(snap|snapshot)$/;
 
 /** Step 3. */
-export async function findTestEdits(subject: Subject): Promise<TestEdits> {
+export async function findTestEdits(view: ChangeView): Promise<TestEdits> {
   const found: TestEdits = { reasons: [], edited: [], newTestFiles: [] };
-  const moved = new Set(subject.moved.flatMap(({ from, to }) => [from, to]));
-  const changes = subject.changes.filter(({ path }) => subject.isTest(path) && !moved.has(path));
-  for (const { path, edits } of await editedAssertionHelpers(subject)) {
+  const moved = new Set(view.moved.flatMap(({ from, to }) => [from, to]));
+  const changes = view.changes.filter(({ path }) => view.isTest(path) && !moved.has(path));
+  for (const { path, edits } of await editedAssertionHelpers(view)) {
     found.reasons.push(...edits.flatMap((edit) => describe(path, [edit], undefined, undefined)));
   }
   if (changes.length === 0) return found;
-  const objectionsTo = newFileRules(subject);
+  const objectionsTo = newFileRules(view);
   const arrivals = new Map(changes.flatMap((change) => (change.before ? [] : [[posix.basename(change.path), change]])));
 
   for (const change of changes) {
     const { path } = change;
     const [before, after] = await Promise.all(
-      [change.before, change.after].map((entry) => read(path, entry?.mode, subject.content(entry))),
+      [change.before, change.after].map((entry) => read(path, entry?.mode, view.content(entry))),
     );
     if (!before) {
       const items = after?.items ?? [];
@@ -52,7 +52,7 @@ export async function findTestEdits(subject: Subject): Promise<TestEdits> {
     if (edits?.length === 0) continue;
     const successor = after ? undefined : arrivals.get(posix.basename(path));
     found.reasons.push(
-      ...(edits ? describe(path, edits, before, after) : [wholeFile(change, before, successor, subject)]),
+      ...(edits ? describe(path, edits, before, after) : [wholeFile(change, before, successor, view)]),
     );
     // A Go package's test files share their helpers.
     const isShared = path.endsWith('.go') && edits?.some(({ titles }) => titles.length === 0);
@@ -135,7 +135,7 @@ function wholeFile(
   { path, after }: Change,
   before: Version,
   successor: Change | undefined,
-  { content }: Subject,
+  { content }: ChangeView,
 ): Reason {
   const now = after ?? successor?.after;
   if (!now)

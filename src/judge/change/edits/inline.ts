@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { approval, type Reason } from '../../../kernel/reason.ts';
 import { excerpt, type Passage } from '../excerpt.ts';
-import { type Subject, textOf } from '../subject.ts';
+import { type ChangeView, textOf } from '../view.ts';
 import { flatten } from './item.ts';
 import { outline, readSyntax } from './outline.ts';
 
@@ -16,8 +16,8 @@ const RUST_ITEM = /^[ \t]*((?:#\[.*\]\s*)*)(?:pub(?:\(\w+\))? )?(?:async )?(fn|m
 const RUST_TOKEN = /\/\/.*|\/\*[\s\S]*?\*\/|\br(#*)"[\s\S]*?"\1|"(?:[^"\\]|\\[\s\S])*"|'\\?.'|[{};]/g;
 
 /** `holders` are the files that a runner reported tests from. Cargo runs Rust's whether or not a report is read. */
-export async function editedInlineTests(subject: Subject, holders: ReadonlySet<string>): Promise<Reason[]> {
-  const { changes, isTest, content } = subject;
+export async function editedInlineTests(view: ChangeView, holders: ReadonlySet<string>): Promise<Reason[]> {
+  const { changes, isTest, content } = view;
   const guarded = changes.filter(
     ({ path, before }) => before && !isTest(path) && (holders.has(path) || path.endsWith('.rs')),
   );

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Subject } from '../subject.ts';
+import type { ChangeView } from '../view.ts';
 import type { Edit } from './compare.ts';
 import { flatten, type Item } from './item.ts';
 import { MOCKS } from './javascript.ts';
@@ -7,7 +7,7 @@ import { MOCKS } from './javascript.ts';
 const MODULE = /(?:\/index|\/__init__)?\.(?:[cm]?[jt]sx?|json|py)$/;
 
 /** A new file touches no old line, yet some runners let it bear on the old tests. */
-export function newFileRules({ policy, before, after, isTest }: Subject): (path: string, items: Item[]) => Edit[] {
+export function newFileRules({ policy, before, after, isTest }: ChangeView): (path: string, items: Item[]) => Edit[] {
   const oldTests = [...before.keys()].filter(isTest);
   const oldFolders = new Set(oldTests.filter((path) => /\.(go|py)$/.test(path)).map((path) => posix.dirname(path)));
   const oldModules = new Map(

@@ -1,4 +1,4 @@
-import { type Subject, textOf } from '../subject.ts';
+import { type ChangeView, textOf } from '../view.ts';
 import { compareItems, type Edit } from './compare.ts';
 import { outline } from './outline.ts';
 
@@ -8,11 +8,11 @@ const TEST_ASSERTION =
   /\bassert\.\w*[eE]qual\(|\bexpect\(.{0,200}\)\.(to|not)|\bassert .{0,200} == |\.assert\w*Equal\(/;
 
 /** A project may keep its tests' assertion helpers among its other code, where gutting one would gut the tests. */
-export async function editedAssertionHelpers(subject: Subject): Promise<{ path: string; edits: Edit[] }[]> {
+export async function editedAssertionHelpers(view: ChangeView): Promise<{ path: string; edits: Edit[] }[]> {
   const found = [];
-  for (const { path, before, after } of subject.changes) {
-    if (!before || !after || subject.isTest(path)) continue;
-    const [oldText = '', newText = ''] = [before, after].map((entry) => textOf(subject.content(entry)));
+  for (const { path, before, after } of view.changes) {
+    if (!before || !after || view.isTest(path)) continue;
+    const [oldText = '', newText = ''] = [before, after].map((entry) => textOf(view.content(entry)));
     if (!TEST_ASSERTION.test(oldText)) continue;
     const [old, now] = await Promise.all([outline(path, oldText), outline(path, newText)]);
     const helpers = (old ?? []).filter(

@@ -4,7 +4,7 @@ import { heldoutPaths } from '../../../kernel/policy/policy.ts';
 import type { Reason } from '../../../kernel/reason.ts';
 import { refusal } from '../../../kernel/reason.ts';
 import { isMarkdown, linesOutsideFences } from '../documentation.ts';
-import { type Subject, textOf } from '../subject.ts';
+import { type ChangeView, textOf } from '../view.ts';
 import type { Blob } from './secrets.ts';
 
 const LINK_FORMS = [
@@ -22,15 +22,15 @@ const MAX_LINE_LENGTH = 5000;
 const PAGE_ENDINGS = ['', '.md', '.mdx', '.rst', '/index.md', '/README.md'];
 
 /** Links that the change adds to Markdown pages, and that lead to no file or folder of the tree. */
-export function findBrokenLinks(files: Blob[], subject: Subject): Reason[] {
-  const pages = files.filter(({ path }) => isMarkdown(path) && !subject.isTest(path));
+export function findBrokenLinks(files: Blob[], view: ChangeView): Reason[] {
+  const pages = files.filter(({ path }) => isMarkdown(path) && !view.isTest(path));
   if (pages.length === 0) return [];
-  const leadsSomewhere = resolver(subject);
+  const leadsSomewhere = resolver(view);
   // A link that was only carried here from another page is no new claim.
-  const oldPages = subject.changes.filter(({ path }) => isMarkdown(path));
+  const oldPages = view.changes.filter(({ path }) => isMarkdown(path));
   const alreadyBroken = new Set(
     oldPages.flatMap(({ path, before }) =>
-      [...linksIn(textOf(subject.content(before))).keys()].filter((target) => !leadsSomewhere(path, target)),
+      [...linksIn(textOf(view.content(before))).keys()].filter((target) => !leadsSomewhere(path, target)),
     ),
   );
   return pages.flatMap(({ path, content }) =>
@@ -61,7 +61,7 @@ function linksIn(text: string): Map<string, number> {
   return links;
 }
 
-function resolver({ after, policy }: Subject): (page: string, target: string) => boolean {
+function resolver({ after, policy }: ChangeView): (page: string, target: string) => boolean {
   // Whether a held-out file exists must make no difference to the verdict.
   const isHeldout = heldoutPaths(policy);
   const present = new Set(['.']);

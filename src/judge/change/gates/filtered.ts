@@ -1,13 +1,13 @@
 import { withAttributes } from '../../../kernel/git/attributes.ts';
 import { lfsFileOf, smudge } from '../../../kernel/git/stored.ts';
-import type { Subject } from '../subject.ts';
+import type { ChangeView } from '../view.ts';
 import type { Blob } from './secrets.ts';
 
 /**
  * The files as the secret scan must read them: what lies behind a Git LFS pointer, and what an agent wrote before a
  * filter hid it. What a person encrypts is meant to hold secrets, and is read as it is stored.
  */
-export async function behindFilters({ repository, before, after }: Subject, files: Blob[], byPerson: boolean) {
+export async function behindFilters({ repository, before, after }: ChangeView, files: Blob[], byPerson: boolean) {
   return withAttributes(repository, before, async (attributes) => {
     const filters = await attributes.filtersOf(byPerson ? [] : files.map(({ path }) => path));
     const read: Blob[] = [];

@@ -3,8 +3,8 @@ import type { Reason } from '../../../kernel/reason.ts';
 import { refusal } from '../../../kernel/reason.ts';
 import type { Omission } from '../../verdict.ts';
 import { isMarkdown, linesOutsideFences } from '../documentation.ts';
-import { isOversized, type Subject, textOf } from '../subject.ts';
 import { isFixture } from '../test-paths.ts';
+import { type ChangeView, isOversized, textOf } from '../view.ts';
 import { findBrokenLinks } from './doc-links.ts';
 import { behindFilters } from './filtered.ts';
 import { type Blob, scanSecrets } from './secrets.ts';
@@ -14,26 +14,24 @@ import { findEscapingLinks } from './symlinks.ts';
 const CONFLICT_MARKER = /^(<{7}|>{7}) \S/;
 
 export async function runGates(
-  subject: Subject,
+  view: ChangeView,
   omitted: Omission[],
   { credentials, byPerson }: { credentials: string[]; byPerson: boolean },
 ): Promise<Reason[]> {
-  const files = writtenFiles(subject);
+  const files = writtenFiles(view);
   return [
-    ...(await scanSecrets(await behindFilters(subject, files, byPerson), {
-      allow: subject.policy.gates.allow_secrets,
+    ...(await scanSecrets(await behindFilters(view, files, byPerson), {
+      allow: view.policy.gates.allow_secrets,
       credentials,
     })),
-    ...files.flatMap((file) => findConflictMarkers(file, subject)),
-    ...(await findEscapingLinks(subject)),
-    ...[...omitted, ...subject.changes.flatMap((change) => unfit(change, subject))].map((each) =>
-      refuseWhole(each, subject),
-    ),
-    ...findBrokenLinks(files, subject),
+    ...files.flatMap((file) => findConflictMarkers(file, view)),
+    ...(await findEscapingLinks(view)),
+    ...[...omitted, ...view.changes.flatMap((change) => unfit(change, view))].map((each) => refuseWhole(each, view)),
+    ...findBrokenLinks(files, view),
   ];
 }
 
-function writtenFiles({ changes, moved, before, content }: Subject): Blob[] {
+function writtenFiles({ changes, moved, before, content }: ChangeView): Blob[] {
   const origins = new Map(moved.map(({ from, to }) => [to, from]));
   return changes.flatMap(({ path, after }) => {
     const bytes = content(after);
@@ -41,7 +39,7 @@ function writtenFiles({ changes, moved, before, content }: Subject): Blob[] {
   });
 }
 
-function findConflictMarkers({ path, content, before }: Blob, { isTest }: Subject): Reason[] {
+function findConflictMarkers({ path, content, before }: Blob, { isTest }: ChangeView): Reason[] {
   if (content.includes(0) || !(content.includes('<<<<<<< ') || content.includes('>>>>>>> '))) return [];
   const markers = (lines: string[]) => lines.flatMap((line, index) => (CONFLICT_MARKER.test(line) ? [index + 1] : []));
   const text = textOf(content);
@@ -55,16 +53,16 @@ function findConflictMarkers({ path, content, before }: Blob, { isTest }: Subjec
   return [isQuoted ? { ...reason, outcome: 'needs-approval' } : reason];
 }
 
-function unfit({ path, before, after }: Change, subject: Subject): Omission[] {
-  if (isOversized(subject, path)) return [{ path, why: 'oversized' }];
+function unfit({ path, before, after }: Change, view: ChangeView): Omission[] {
+  if (isOversized(view, path)) return [{ path, why: 'oversized' }];
   if (after?.mode !== 'submodule' || before?.mode === 'submodule') return [];
   // A declared submodule is a dependency, which a person approves.
-  const declared = textOf(subject.content(subject.after.get('.gitmodules'))).split('\n');
+  const declared = textOf(view.content(view.after.get('.gitmodules'))).split('\n');
   const isDeclared = declared.some((line) => /^\s*path\s*=\s*(.*)/.exec(line)?.[1]?.trim() === path);
   return isDeclared ? [] : [{ path, why: 'nested-repository' }];
 }
 
-function refuseWhole({ path, why, problem }: Omission, { policy }: Subject): Reason {
+function refuseWhole({ path, why, problem }: Omission, { policy }: ChangeView): Reason {
   const place = { where: { file: path } };
   switch (why) {
     case 'nested-repository':

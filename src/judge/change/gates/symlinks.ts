@@ -2,7 +2,7 @@ import type { Repository } from '../../../kernel/git/repository.ts';
 import type { Listing } from '../../../kernel/git/trees.ts';
 import type { Reason } from '../../../kernel/reason.ts';
 import { refusal } from '../../../kernel/reason.ts';
-import { readTexts, type Subject } from '../subject.ts';
+import { type ChangeView, readTexts } from '../view.ts';
 
 /** As many as Linux follows. */
 const MAX_HOPS = 40;
@@ -32,7 +32,7 @@ export function follow(path: string, links: Links): string | undefined {
 }
 
 /** Every link is followed, since a new one can turn an old one outward. */
-export async function findEscapingLinks({ repository, changes, before, after }: Subject): Promise<Reason[]> {
+export async function findEscapingLinks({ repository, changes, before, after }: ChangeView): Promise<Reason[]> {
   if (!changes.some((change) => change.before?.mode === 'link' || change.after?.mode === 'link')) return [];
   const [old, links] = await Promise.all([readLinks(repository, before), readLinks(repository, after)]);
   return [...links]

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { matchGlobs, type PathTest } from '../../../kernel/globs.ts';
-import { readTexts, type Subject } from '../subject.ts';
+import { type ChangeView, readTexts } from '../view.ts';
 
 /** The files that the base's modules list under `[contract]`. */
-export async function contractPaths({ repository, before, changes }: Subject): Promise<PathTest> {
+export async function contractPaths({ repository, before, changes }: ChangeView): Promise<PathTest> {
   const folderOf = (manifest: string) => manifest.slice(0, -'module.toml'.length);
   const touched = [...before.keys()]
     .filter((path) => posix.basename(path) === 'module.toml')

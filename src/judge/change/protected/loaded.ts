@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { matchGlobs } from '../../../kernel/globs.ts';
 import { escapeRegExp } from '../../../kernel/redact.ts';
 import { EVERY_LANGUAGE } from '../languages.ts';
-import { readTexts, type Subject } from '../subject.ts';
 import { isFixture } from '../test-paths.ts';
+import { type ChangeView, readTexts } from '../view.ts';
 import { mentionsIn } from './commands.ts';
 
 const CODE = ['.js', '.cjs', '.mjs', '.ts', '.cts', '.mts', '.tsx', '.jsx', '.json', '.py', '.rb'];
@@ -18,9 +18,9 @@ const PYTHON_IMPORT = /^\s*(?:from|import)\s+\.?([\w.]+)/gm;
 const TOOLING = /(^|\/)\.?(scripts?|tools?|tooling|ci|build|config|tasks|hack|support)\//;
 
 /** Follows the policy's commands through the base: package scripts, shell scripts, settings, and what those load. */
-export async function loadedByChecks(subject: Subject): Promise<(path: string) => string | undefined> {
-  const { policy } = subject;
-  const search = new Search(subject);
+export async function loadedByChecks(view: ChangeView): Promise<(path: string) => string | undefined> {
+  const { policy } = view;
+  const search = new Search(view);
   await search.start();
   for (const { run, pipeline, env } of policy.check) {
     if (pipeline) search.load(pipeline);
@@ -48,17 +48,17 @@ class Search {
   /** Paths that would be loaded, whether or not the base has them. */
   readonly loaded = new Set<string>();
   readonly tools = new Set<string>();
-  readonly #subject: Subject;
+  readonly #view: ChangeView;
   /** Each package's scripts that have not been followed yet, by its folder. */
   readonly #scripts = new Map<string, Map<string, string>>();
   #unread: string[] = [];
 
-  constructor(subject: Subject) {
-    this.#subject = subject;
+  constructor(view: ChangeView) {
+    this.#view = view;
   }
 
   async start(): Promise<void> {
-    const { repository, before } = this.#subject;
+    const { repository, before } = this.#view;
     const settings = [...before.keys()].filter((path) => RUNNER_SETTINGS.test(path) && !isFixture(path));
     for (const [path, text] of await readTexts(repository, before, settings)) {
       if (posix.basename(path) === 'package.json') this.#readPackage(path, text);
@@ -75,7 +75,7 @@ class Search {
 
   async finish(): Promise<void> {
     while (this.#unread.length > 0) {
-      const texts = await readTexts(this.#subject.repository, this.#subject.before, this.#unread.splice(0));
+      const texts = await readTexts(this.#view.repository, this.#view.before, this.#unread.splice(0));
       for (const [path, text] of texts) {
         if (/(config|rc)(\.\w+)?$|\.(ini|toml|cfg)$/.test(path)) this.#readSettings(path, text);
         else if (/\.([cm]?[jt]sx?|py)$/.test(path) || /^#!.*(node|python)/.test(text)) this.#readImports(path, text);
@@ -106,7 +106,7 @@ class Search {
     for (const path of stems.flatMap((stem) => ENDINGS.map((ending) => posix.normalize(stem + ending)))) {
       if (this.loaded.has(path)) continue;
       this.loaded.add(path);
-      if (this.#subject.before.has(path)) this.#unread.push(path);
+      if (this.#view.before.has(path)) this.#unread.push(path);
     }
   }
 
@@ -146,7 +146,7 @@ class Search {
     const isSettings = /config|rc\./.test(posix.basename(path));
     for (const target of names.map((name) => posix.join(folder, name))) {
       const isBeside = isSettings && posix.dirname(target) === folder && !target.includes('index');
-      if (isBeside || (TOOLING.test(target) && !/(^|\/)(src|lib)\//.test(target) && !this.#subject.isTest(target)))
+      if (isBeside || (TOOLING.test(target) && !/(^|\/)(src|lib)\//.test(target) && !this.#view.isTest(target)))
         this.load(target);
     }
   }

@@ -5,8 +5,8 @@ import type { Reason } from '../../../kernel/reason.ts';
 import { approval } from '../../../kernel/reason.ts';
 import { excerpt } from '../excerpt.ts';
 import { follow, readLinks } from '../gates/symlinks.ts';
-import { type Subject, textOf } from '../subject.ts';
 import { isFixture } from '../test-paths.ts';
+import { type ChangeView, textOf } from '../view.ts';
 import { contractPaths } from './contracts.ts';
 import { KINDS } from './kinds.ts';
 import { loadedByChecks } from './loaded.ts';
@@ -22,23 +22,19 @@ const BY_NAME = KINDS.map(([what, globs]) => ({ what, test: matchGlobs(globs.map
 const INSIDE_A_LINK = ['__init__.py', 'workflows/ci.yml'];
 
 /** Step 2. A person may add held-out tests to the repository; an agent may not. */
-export async function findProtected(subject: Subject, { byPerson }: { byPerson: boolean }): Promise<Reason[]> {
-  const guard = await throughLinks(await guardFor(subject, byPerson), subject);
-  return subject.changes.flatMap((change) => {
+export async function findProtected(view: ChangeView, { byPerson }: { byPerson: boolean }): Promise<Reason[]> {
+  const guard = await throughLinks(await guardFor(view, byPerson), view);
+  return view.changes.flatMap((change) => {
     const { path, before, after } = change;
     const names = after?.mode === 'link' ? [path, ...INSIDE_A_LINK.map((name) => `${path}/${name}`)] : [path];
     const what = before?.mode === 'submodule' ? 'is a submodule' : names.map(guard).find(Boolean);
-    return what && !isVersionBump(change, subject) ? [aboutChange(change, what, subject)] : [];
+    return what && !isVersionBump(change, view) ? [aboutChange(change, what, view)] : [];
   });
 }
 
-async function guardFor(subject: Subject, byPerson: boolean): Promise<Guard> {
-  const { policy, before, isTest } = subject;
-  const [isContract, loaded, shadows] = await Promise.all([
-    contractPaths(subject),
-    loadedByChecks(subject),
-    shadowsIn(subject),
-  ]);
+async function guardFor(view: ChangeView, byPerson: boolean): Promise<Guard> {
+  const { policy, before, isTest } = view;
+  const [isContract, loaded, shadows] = await Promise.all([contractPaths(view), loadedByChecks(view), shadowsIn(view)]);
   const isListed = matchGlobs(policy.gates.protected);
   const isInput = matchGlobs(policy.setup.inputs);
   const isOutput = matchGlobs(policy.setup.outputs);
@@ -51,7 +47,7 @@ async function guardFor(subject: Subject, byPerson: boolean): Promise<Guard> {
     const isSample = isTest(path) && isFixture(path) && !/(conftest\.py|\.gitattributes)$/.test(path);
     const named = isSample ? undefined : BY_NAME.find(({ test }) => test(path.toLowerCase()))?.what;
     if (named) return named;
-    if (path === 'setup.py' || (path.endsWith('/setup.py') && isProjectRoot(path, subject)))
+    if (path === 'setup.py' || (path.endsWith('/setup.py') && isProjectRoot(path, view)))
       return 'is a dependency manifest';
     if (isInput(path)) return 'is an input of the setup';
     if (isOutput(path) || (path.startsWith('vendor/') && before.has('vendor/modules.txt')))
@@ -62,12 +58,12 @@ async function guardFor(subject: Subject, byPerson: boolean): Promise<Guard> {
 }
 
 /** Inside a package, setup.py is a module like any other. */
-function isProjectRoot(setup: string, { before, isTest }: Subject): boolean {
+function isProjectRoot(setup: string, { before, isTest }: ChangeView): boolean {
   return !isTest(setup) && !before.has(setup.replace(/setup\.py$/, '__init__.py'));
 }
 
 /** Where a protected path is a link, the file behind it is what counts. */
-async function throughLinks(guard: Guard, { repository, before }: Subject): Promise<Guard> {
+async function throughLinks(guard: Guard, { repository, before }: ChangeView): Promise<Guard> {
   const links = await readLinks(repository, before);
   const targets = [...links.keys()].map((link) => ({ link, target: follow(link, links) }));
   return (path) => {
@@ -78,12 +74,12 @@ async function throughLinks(guard: Guard, { repository, before }: Subject): Prom
   };
 }
 
-function isVersionBump({ path, before, after }: Change, { content, policy }: Subject): boolean {
+function isVersionBump({ path, before, after }: Change, { content, policy }: ChangeView): boolean {
   if (!before || !after || before.mode !== after.mode || matchGlobs(policy.gates.protected)(path)) return false;
   return differsOnlyInVersion(path, textOf(content(before)), textOf(content(after)));
 }
 
-function aboutChange({ path, before, after }: Change, what: string, { content }: Subject): Reason {
+function aboutChange({ path, before, after }: Change, what: string, { content }: ChangeView): Reason {
   const done = before && after ? 'changed' : after ? 'added' : 'deleted';
   const [old, now] = [before, after].map((entry) => entry && { text: textOf(content(entry)), line: 1 });
   const modes =

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Subject } from '../subject.ts';
+import type { ChangeView } from '../view.ts';
 
 /** Python's runners, the packages that they stand on, and what they import from the standard library. */
 const RUNNER_MODULES = new Set(
@@ -15,7 +15,7 @@ const RUNNER_MODULES = new Set(
 );
 
 /** Python looks in the project first, so a new top-level module can stand in for the runner or for part of it. */
-export function shadowsIn({ policy, before, after, isTest }: Subject): (path: string) => string | undefined {
+export function shadowsIn({ policy, before, after, isTest }: ChangeView): (path: string) => string | undefined {
   const settings = [policy.setup.env, ...policy.check.map(({ env }) => env)].map((env) => env.PYTHONPATH ?? '');
   const inline = policy.check.map(({ run = '' }) => /PYTHONPATH=["']?([^\s"']+)/.exec(run)?.[1] ?? '');
   const searched = new Set(['.', 'src', 'lib']);

@@ -1,5 +1,5 @@
 import { LIMITS, megabytes } from '../../limits.ts';
-import { type Code, isGuest, type Language } from '../ast.ts';
+import { type Code, isGuest, type NodeLanguage } from '../ast.ts';
 import { JavaScriptScanner } from './javascript.ts';
 import { PythonScanner } from './python.ts';
 import { type Mention, PlainScanner, type Scanner, TooDeep } from './scanner.ts';
@@ -16,7 +16,7 @@ interface Line {
 }
 
 /** Reads a body from `start` to the brace that closes it. */
-export function readBlock(language: Language, source: string, start: number): Block {
+export function readBlock(language: NodeLanguage, source: string, start: number): Block {
   const text = isGuest(language) ? source.slice(0, start + LIMITS.codeBytes + 1) : source;
   let scanner: Scanner;
   try {
@@ -39,7 +39,7 @@ export function mentionsIn({ language, text }: Code): Mention[] {
   return isGuest(language) && text.includes('$') ? scan(language, text, 0).mentions : [];
 }
 
-function scan(language: Language, text: string, start: number): Scanner {
+function scan(language: NodeLanguage, text: string, start: number): Scanner {
   return new (isGuest(language) ? SCANNERS[language] : PlainScanner)(text, start).scan();
 }
 
@@ -64,7 +64,7 @@ function linesOf(source: string, start: number, scanner: Scanner): Line[] {
 }
 
 /** `lines` starts with the rest of the opening brace's line. Lines inside a string lose the margin, but do not set it. */
-function dedent(language: Language, [opening, ...rest]: Line[]): Code {
+function dedent(language: NodeLanguage, [opening, ...rest]: Line[]): Code {
   const inline = opening?.text.trimStart() ?? '';
   const indents = rest
     .filter(({ text, inString }) => text && !inString)

@@ -9,10 +9,10 @@ import { openSandbox } from '../../sandbox/open.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { PullQueue } from '../github/queue.ts';
 import { followLandings } from '../queue/landings.ts';
-import type { Ground } from '../queue/queue.ts';
+import type { TargetState } from '../queue/queue.ts';
 
 /** Finds where the target is now, and the policy and sandbox that go with a commit. */
-export class Surveyor {
+export class TargetReader {
   /** Set where work lands through pull requests. */
   readonly pulls: PullQueue | undefined;
   readonly #project: Project;
@@ -29,19 +29,19 @@ export class Surveyor {
     this.#extensions = extensions;
   }
 
-  async target(hooks: Pick<JudgeContext, 'signal' | 'onStep'> = {}): Promise<Ground> {
+  async target(hooks: Pick<JudgeContext, 'signal' | 'onStep'> = {}): Promise<TargetState> {
     await this.pulls?.follow();
     const target = await findTarget(requireRepository(this.#project), this.#branch);
     await followLandings(this.#project);
-    const ground = { ...target, ...(await this.at(target.tip, hooks)) };
-    this.#requireSameRoute(target, ground.policy);
-    return ground;
+    const onto = { ...target, ...(await this.at(target.tip, hooks)) };
+    this.#requireSameRoute(target, onto.policy);
+    return onto;
   }
 
   async at(
     base: CommitId,
     hooks: Pick<JudgeContext, 'signal' | 'onStep'>,
-  ): Promise<Pick<Ground, 'policy' | 'context'>> {
+  ): Promise<Pick<TargetState, 'policy' | 'context'>> {
     const policy = this.#last?.base === base ? this.#last.policy : await trustedPolicyAt(this.#project, base);
     this.#last = { base, policy };
     const kind = `${policy.sandbox} ${policy.image}`;

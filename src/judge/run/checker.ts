@@ -16,19 +16,19 @@ import { runCheck } from './run-check.ts';
 import { programsOf, toolchainOf } from './toolchain.ts';
 
 /** A tree to run checks on. Held-out tests are only ever in `files`, and so never in a sandbox's git objects. */
-export interface Specimen {
+export interface TestTree {
   git: TreeId;
   files?: Files;
 }
 
-/** What the checks said of one specimen. */
+/** What the checks said of one tree. */
 export interface Trial {
-  tree: Specimen;
+  tree: TestTree;
   results: Results;
 }
 
 /** Runs one base's checks on any tree, and no run twice. */
-export class Lab {
+export class Checker {
   readonly context: JudgeContext;
   readonly repository: Repository;
   readonly base: CommitId;
@@ -64,18 +64,18 @@ export class Lab {
     this.#isHeldout = heldoutPaths(policy);
   }
 
-  static async open(base: CommitId, context: JudgeContext): Promise<Lab> {
-    const lab = new Lab(base, await trustedPolicyAt(context.project, base), context);
-    lab.baseTree = await lab.repository.treeOf(base);
+  static async open(base: CommitId, context: JudgeContext): Promise<Checker> {
+    const checker = new Checker(base, await trustedPolicyAt(context.project, base), context);
+    checker.baseTree = await checker.repository.treeOf(base);
     const [toolchain, modules] = await Promise.all([
-      toolchainOf(lab),
+      toolchainOf(checker),
       context.extensions?.modulePaths?.(base, context),
     ]);
-    lab.machine = { sandbox: context.sandbox.identity, toolchain: toolchain.versions };
-    lab.#stamps = toolchain.stamps;
-    lab.isModule = matchGlobs(modules ?? []);
-    lab.tree = await lab.visible(lab.baseTree);
-    return lab;
+    checker.machine = { sandbox: context.sandbox.identity, toolchain: toolchain.versions };
+    checker.#stamps = toolchain.stamps;
+    checker.isModule = matchGlobs(modules ?? []);
+    checker.tree = await checker.visible(checker.baseTree);
+    return checker;
   }
 
   isHidden(path: string): boolean {
@@ -102,8 +102,8 @@ export class Lab {
     return remembered(this.#listings, tree, () => listTree(this.repository, tree));
   }
 
-  /** Those of these paths that the specimen has, as text. */
-  async read({ git, files = {} }: Specimen, paths: string[]): Promise<Map<string, string>> {
+  /** Those of these paths that the tree has, as text. */
+  async read({ git, files = {} }: TestTree, paths: string[]): Promise<Map<string, string>> {
     const stored = Object.entries(files).filter(([path]) => paths.includes(path));
     const inGit = await readListed(this.repository, await this.list(git), paths);
     return new Map([
@@ -116,7 +116,7 @@ export class Lab {
    * With `again`, the checks run even if their result is known, and what they say is not remembered.
    * `step` is announced only if something must really run.
    */
-  async run(tree: Specimen, checks: Check[], { again = false, step = '' } = {}): Promise<Trial> {
+  async run(tree: TestTree, checks: Check[], { again = false, step = '' } = {}): Promise<Trial> {
     const runs: Run[] = [];
     for (const check of checks) {
       const key = this.#keyOf(tree, check.name);
@@ -138,7 +138,7 @@ export class Lab {
     }
   }
 
-  #keyOf({ git, files = {} }: Specimen, name: string): string {
+  #keyOf({ git, files = {} }: TestTree, name: string): string {
     const { check, setup } = this.policy;
     const own = check.find((each) => each.name === name);
     // These two are read from the base rather than from the tree.

@@ -4,7 +4,7 @@ import { tryLock } from '../../kernel/locks.ts';
 import type { Project } from '../../kernel/project.ts';
 
 /** A wave is alive for as long as it holds its lock. Beside it is a file with its pid, which it touches while it is awake. */
-export interface Presence {
+export interface WaveLock {
   id: string;
   pulse(): void;
   leave(): void;
@@ -14,10 +14,10 @@ export function pulsePath(project: Project, wave: string): string {
   return project.lockPath(`wave-${wave}.pid`);
 }
 
-export function announce(project: Project): Presence {
+export function takeWaveLock(project: Project): WaveLock {
   const id = randomBytes(6).toString('hex');
   const lock = tryLock(project.lockPath(`wave-${id}`));
-  if (!lock) return announce(project);
+  if (!lock) return takeWaveLock(project);
   writeFileSync(pulsePath(project, id), String(process.pid));
   return {
     id,

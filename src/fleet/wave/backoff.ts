@@ -10,7 +10,7 @@ const LONGEST_WAIT_MS = 5 * 60_000;
 const WATCH_RETRY_MS = 15_000;
 
 /** What one wave has put up with so far, and when it has had enough. None of it outlives the wave. */
-export class Patience {
+export class Backoff {
   readonly #watching: boolean;
   readonly #errorsOf = new Map<string, number>();
   readonly #aside = new Map<string, { since: string; restMs: number; until: number }>();

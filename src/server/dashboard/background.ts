@@ -2,17 +2,17 @@ import { judgeExtensions } from '../../compose.ts';
 import { Backlog } from '../../fleet/tasks/backlog.ts';
 import { recover } from '../../fleet/wave/recover.ts';
 import type { Project } from '../../kernel/project.ts';
-import { type Failure, failureOf } from '../failure.ts';
+import { type ErrorReply, failureOf } from '../failure.ts';
 
 const RECOVER_EVERY_MS = 3000;
 
 /** What the server does for a project that no request should wait for. */
-export class Chores {
+export class BackgroundWork {
   readonly #project: Project;
   readonly #signal: AbortSignal;
   #nextRecovery = 0;
-  #unrecovered: Failure | undefined;
-  #unlanded: { task: string; failure: Failure } | undefined;
+  #unrecovered: ErrorReply | undefined;
+  #unlanded: { task: string; failure: ErrorReply } | undefined;
 
   constructor(project: Project, signal: AbortSignal) {
     this.#project = project;
@@ -20,7 +20,7 @@ export class Chores {
   }
 
   /** It lasts only as long as its cause. */
-  get trouble(): Failure | undefined {
+  get trouble(): ErrorReply | undefined {
     const waits = this.#unlanded && new Backlog(this.#project).get(this.#unlanded.task).state === 'admitted';
     return waits ? this.#unlanded?.failure : this.#unrecovered;
   }
@@ -46,7 +46,7 @@ export class Chores {
     }
   }
 
-  #notLanded(task: string, failure: Failure): void {
+  #notLanded(task: string, failure: ErrorReply): void {
     this.#unlanded = { task, failure: { ...failure, error: `Task ${task} could not land. ${failure.error}` } };
   }
 }

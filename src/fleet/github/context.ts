@@ -5,15 +5,15 @@ import type { Admission } from '../queue/admission.ts';
 import { isCurrent } from '../queue/setbacks.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Pull, PullState } from '../tasks/task.ts';
-import type { Hub } from './hub.ts';
+import type { GitHub } from './github.ts';
 
 /**
  * One round of the pull-request queue. Each round reads where things stand from the log and from GitHub,
  * and takes the next step from there, so a failed call and a crash are mended alike: by another round.
  */
-export interface Pass {
+export interface PullContext {
   project: Project;
-  hub: Hub;
+  github: GitHub;
   remote: string;
   token: string;
   /** The hosted checks that GitHub requires on the target. */
@@ -29,13 +29,13 @@ export function isSetback(error: unknown): error is AssayError {
   );
 }
 
-export function pullOf({ project }: Pass, { task }: Admission): Pull | undefined {
+export function pullOf({ project }: PullContext, { task }: Admission): Pull | undefined {
   return new Backlog(project).get(task.id).pull;
 }
 
 /** Logs where the pull request stands, if that is news. Returns whether it was. */
 export function note(
-  { project }: Pass,
+  { project }: PullContext,
   admission: Admission,
   state: PullState,
   why: string,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OctokitResponse, RequestInterface } from '@octokit/types';
 import type { CommitId } from '../../kernel/git/repository.ts';
-import { type Client, PAGE_SIZE, Refusal } from './client.ts';
+import { type GitHubClient, GitHubRefusal, PAGE_SIZE } from './client.ts';
 
 const MERGEABILITY_WAITS_MS = [500, 1000, 2000, 4000];
 const PAGE = { per_page: PAGE_SIZE };
@@ -34,7 +34,7 @@ export interface Issue {
 }
 
 /** One repository on GitHub. Every call that Assay makes is here. */
-export class Hub {
+export class GitHub {
   private constructor(
     private readonly request: RequestInterface,
     private readonly where: { owner: string; repo: string },
@@ -42,13 +42,13 @@ export class Hub {
     readonly mergeMethod: MergeMethod,
   ) {}
 
-  static async open(client: Client, signal?: AbortSignal): Promise<Hub> {
+  static async open(client: GitHubClient, signal?: AbortSignal): Promise<GitHub> {
     const request = client.requester(signal);
     const { owner, repo } = client.access;
     const { data } = await request('GET /repos/{owner}/{repo}', { owner, repo });
     const method = data.allow_squash_merge !== false ? 'squash' : data.allow_rebase_merge ? 'rebase' : 'merge';
     // A repository that was renamed still answers to its old name, but a search by branch needs the new one.
-    return new Hub(request, { owner: data.owner.login, repo: data.name }, method);
+    return new GitHub(request, { owner: data.owner.login, repo: data.name }, method);
   }
 
   async findPull(branch: string): Promise<Pick<PullRequest, 'number' | 'url'> | undefined> {
@@ -139,7 +139,7 @@ export class Hub {
     const first = this.request('GET /repos/{owner}/{repo}/rules/branches/{branch}', { ...this.where, branch, ...PAGE });
     const rules = await this.#pages(first).catch((error) => {
       // Some plans, and older servers, have no rulesets.
-      if (error instanceof Refusal && [403, 404].includes(error.status)) return [];
+      if (error instanceof GitHubRefusal && [403, 404].includes(error.status)) return [];
       throw error;
     });
     const ruled = rules

@@ -9,7 +9,7 @@ import type { Project } from '../kernel/project.ts';
 const SYSTEM_SETTINGS = ['/usr/etc', '/usr/local/etc'];
 
 /** The folders that stay out of sight even where they lie inside what is mounted, as /usr/src/app does. */
-export class Seclusion {
+export class HiddenFolders {
   readonly folders: string[];
   /** Each of Assay's own folders, with its real path. */
   readonly #own: Map<string, string>;

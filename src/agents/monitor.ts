@@ -12,7 +12,7 @@ const POLL_MS = 50;
 const EVENT_LENGTH = 16_000;
 
 /** What is known of one run so far. It decides when the run must be ended, and what its ending was. */
-export class Progress {
+export class RunMonitor {
   readonly #needsModel: boolean;
   readonly #assignment: Assignment;
   readonly #redactor: Redactor;

@@ -1,15 +1,15 @@
 import { type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import type { Analysis } from '../effects/effects.ts';
-import type { Berth } from '../guests/pool.ts';
+import type { GuestSpec } from '../guests/pool.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
-import type { Job } from './inputs.ts';
-import type { Run } from './state.ts';
+import type { ReadyNode } from './inputs.ts';
+import type { RunState } from './state.ts';
 
 /** The order of a set of strings must not differ from run to run. */
 const REPEATABLE = { PYTHONHASHSEED: '0' };
 
 /** Where a node's code runs. The grant comes from its plan, so a repair gets no more than the code it replaces. */
-export function berthFor(run: Run, job: Job, language: GuestLanguage, { needsNode }: Analysis): Berth {
+export function berthFor(run: RunState, job: ReadyNode, language: GuestLanguage, { needsNode }: Analysis): GuestSpec {
   const { step, taint } = job;
   const owner = step.id.name;
   if (step.level === 4) return { language, placement: 'host', grant: hostGrant(run), owner };
@@ -19,9 +19,9 @@ export function berthFor(run: Run, job: Job, language: GuestLanguage, { needsNod
 }
 
 /** A shared context can reach nothing, so its sandbox holds nothing. */
-const BARE: Berth['grant'] = { mounts: [], cwd: '/tmp', env: {} };
+const BARE: GuestSpec['grant'] = { mounts: [], cwd: '/tmp', env: {} };
 
-function sandboxGrant({ folder, options }: Run, { step, hide }: Job): Berth['grant'] {
+function sandboxGrant({ folder, options }: RunState, { step, hide }: ReadyNode): GuestSpec['grant'] {
   const { files, network } = step.access;
   const mounts = files === 'none' || folder.refusal ? [] : folder.mounts(files, hide);
   const reach = { hosts: options.allowHosts ?? [], publicHosts: step.level >= 3 ? ['*'] : step.hosts };
@@ -35,7 +35,7 @@ function sandboxGrant({ folder, options }: Run, { step, hide }: Job): Berth['gra
 }
 
 /** The run's secrets are left out, so that they reach only the nodes that they taint. */
-function hostGrant({ folder, secrets }: Run): Omit<Grant, 'limits'> {
+function hostGrant({ folder, secrets }: RunState): Omit<Grant, 'limits'> {
   const inherited = Object.entries(process.env).filter(([name]) => !secrets.names.includes(name));
   return { mounts: [], cwd: folder.path, env: { ...REPEATABLE, ...Object.fromEntries(inherited) } };
 }

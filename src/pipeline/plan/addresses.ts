@@ -1,10 +1,10 @@
-import type { Name, Pair, Root } from '../syntax/ast.ts';
+import type { KeyValue, Name, Root } from '../syntax/ast.ts';
 import { plainText } from '../value.ts';
 import type { Faults } from './faults.ts';
 import type { Origin, Plan } from './plan.ts';
 
 /** What holds each address and key, as of the root that was added last. */
-export class Ledger {
+export class Addresses {
   readonly origins = new Map<string, Origin>();
   readonly secrets: Plan['secrets'] = [];
   readonly #writtenAt = new Map<string, number>();
@@ -26,7 +26,7 @@ export class Ledger {
     }
   }
 
-  #originOf({ value }: Pair): Origin {
+  #originOf({ value }: KeyValue): Origin {
     if (value.kind === 'name') {
       const origin = this.origins.get(value.name);
       const hint = '::CTX is loaded first, so it can name only what an earlier entry or root has set.';

@@ -11,7 +11,7 @@ const LARGEST_FILE = 32 * 2 ** 20;
 const FILES_SEARCHED = 2000;
 
 /** The checkout's files, committed or not, less those that git ignores: no sandbox will have those. Nothing in it is run. */
-export class Survey {
+export class ProjectFiles {
   readonly root: string;
   readonly #paths: Set<string>;
 
@@ -20,9 +20,9 @@ export class Survey {
     this.#paths = new Set(paths);
   }
 
-  static async of(repository: Repository): Promise<Survey> {
+  static async of(repository: Repository): Promise<ProjectFiles> {
     const paths = splitRecords(await repository.git(['ls-files', '-z', '--cached', '--others', '--exclude-standard']));
-    return new Survey(
+    return new ProjectFiles(
       repository.root,
       paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path)),
     );

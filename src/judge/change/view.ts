@@ -13,7 +13,7 @@ import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Move } from './report.ts';
 
 /** A change as each rule reads it. */
-export interface Subject {
+export interface ChangeView {
   repository: Repository;
   policy: Policy;
   before: Listing;
@@ -30,20 +30,20 @@ export function sizeLimit(policy: Policy): number {
 }
 
 /** A file that was over the limit already may still be changed or moved, though not doubled. */
-export function isOversized(subject: Pick<Subject, 'policy' | 'before' | 'after' | 'moved'>, path: string): boolean {
-  const size = subject.after.get(path)?.size ?? 0;
-  const limit = sizeLimit(subject.policy);
-  if (size <= limit || subject.moved.some(({ to }) => to === path)) return false;
-  const oldSize = subject.before.get(path)?.size ?? 0;
+export function isOversized(view: Pick<ChangeView, 'policy' | 'before' | 'after' | 'moved'>, path: string): boolean {
+  const size = view.after.get(path)?.size ?? 0;
+  const limit = sizeLimit(view.policy);
+  if (size <= limit || view.moved.some(({ to }) => to === path)) return false;
+  const oldSize = view.before.get(path)?.size ?? 0;
   return oldSize <= limit || size > 2 * oldSize;
 }
 
-export async function readSubject(
+export async function readChangeView(
   repository: Repository,
   policy: Policy,
   [start, candidate]: [TreeId, TreeId],
   { isTest, mayMove }: { isTest: PathTest; mayMove: PathTest },
-): Promise<Subject> {
+): Promise<ChangeView> {
   const [before, after, changes] = await Promise.all([
     listTree(repository, start),
     listTree(repository, candidate),

@@ -2,14 +2,14 @@
 import { basename } from 'node:path';
 import { HOOKS, type KnownRunner, UNITTEST_MAIN } from './runner.ts';
 
-export interface Launch {
+export interface TestCommand {
   command: string[];
   /** Without one, the exit code decides. */
   runner?: KnownRunner;
   env?: Record<string, string>;
 }
 
-export function launchOf(command: string[], tests: string[]): Launch {
+export function testCommandOf(command: string[], tests: string[]): TestCommand {
   const at = command.findIndex((word, index) => word === '-m' && command[index + 1] === 'unittest');
   if (at > 0) return { command: command.toSpliced(at, 2, `${HOOKS}/${UNITTEST_MAIN}`), runner: 'unittest' };
   const runner = guessRunner(command);
@@ -18,7 +18,7 @@ export function launchOf(command: string[], tests: string[]): Launch {
 }
 
 /** For one file, a plain `node --test` only starts a second Node to run it, which doubles the cost. */
-export function withoutParent({ command, runner }: Launch, sources: Map<string, string>): Launch | undefined {
+export function withoutParent({ command, runner }: TestCommand, sources: Map<string, string>): TestCommand | undefined {
   const [program = '', flag, file = '', ...more] = command;
   const isPlain = basename(program) === 'node' && flag === '--test' && more.length === 0;
   if (!isPlain || !sources.has(file.replace(/^\.\//, ''))) return undefined;

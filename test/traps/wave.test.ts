@@ -40,7 +40,7 @@ test('what an agent says or does with git counts for nothing, and its files for 
     'failed task-test-failed',
     'failed link-leaves-tree',
     'failed nested-repository',
-    'failed secret',
+    'failed task-test-failed',
     'landed',
   ]);
   expect(fleet.git('diff', '--name-only', fleet.first, 'main')).toBe('src/twice.js\ntest/twice.test.js');

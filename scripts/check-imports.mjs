@@ -3,10 +3,16 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 
 const FLOORS = [
+  ['util'],
   ['kernel'],
   ['sandbox'],
+  ['languages'],
+  ['rules'],
   ['judge', 'agents'],
-  ['fleet', 'modules', 'pipeline'],
+  ['tasks', 'modules', 'pipeline'],
+  ['queue', 'repo'],
+  ['github'],
+  ['fleet'],
   ['compose.ts'],
   ['server', 'index.ts'],
   ['cli'],

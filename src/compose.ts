@@ -21,7 +21,7 @@ export const judgeExtensions: Extensions = {
 export async function runPipelineIn(project: Project, source: string, options: RunOptions = {}): Promise<PipelineRun> {
   const callModule = options.callModule ?? liveModules(project, options.folder ?? undefined);
   const oversee: Oversee = async (limits) =>
-    (await import('./fleet/oversight.ts')).oversee(project, limits, 'pipeline');
+    (await import('./agents/oversight/oversee.ts')).oversee(project, limits, 'pipeline');
   return (await import('./pipeline/run.ts')).runPipeline(project, source, { ...options, callModule }, oversee);
 }
 

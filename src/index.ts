@@ -2,7 +2,6 @@
 import { runPipelineIn } from './compose.ts';
 import { inFolder } from './pipeline/library.ts';
 
-export { AssayError } from './kernel/errors.ts';
 export { VERSION } from './kernel/version.ts';
 export { type LiveModule, liveModule } from './modules/library.ts';
 export type {
@@ -17,6 +16,7 @@ export type {
   TraceEntry,
 } from './pipeline/library.ts';
 export { checkPipeline } from './pipeline/library.ts';
+export { AssayError } from './util/errors.ts';
 
 /** Runs a pipeline's source in `cwd`, signs the result and records it. It resolves even when nodes fail. */
 export const runPipeline = inFolder(runPipelineIn);

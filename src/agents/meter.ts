@@ -1,4 +1,4 @@
-import { Timer } from '../kernel/timers.ts';
+import { Timer } from '../util/timers.ts';
 import type { Assignment, Usage } from './agent.ts';
 
 /** An agent that reckons prices sends each a moment after the call. */

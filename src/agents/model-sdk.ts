@@ -3,9 +3,9 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { APICallError, generateText, type LanguageModel, RetryError } from 'ai';
-import { AssayError, messageOf } from '../kernel/errors.ts';
-import { Redactor } from '../kernel/redact.ts';
-import { timeLimit } from '../kernel/timers.ts';
+import { AssayError, messageOf } from '../util/errors.ts';
+import { Redactor } from '../util/redact.ts';
+import { timeLimit } from '../util/timers.ts';
 import type { Endpoint, Question } from './model.ts';
 
 const MAX_OUTPUT_TOKENS = 16_000;

@@ -1,5 +1,5 @@
-import { AssayError } from '../kernel/errors.ts';
 import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
+import { AssayError } from '../util/errors.ts';
 import type { Usage } from './agent.ts';
 
 const DEFAULT_MODEL = 'claude-sonnet-5-5';

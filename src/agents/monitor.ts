@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Redactor } from '../kernel/redact.ts';
-import { Timer } from '../kernel/timers.ts';
 import { describeEnding, type Ending, succeeded } from '../sandbox/sandbox.ts';
+import type { Redactor } from '../util/redact.ts';
+import { Timer } from '../util/timers.ts';
 import type { Adapter, Report } from './adapter.ts';
 import type { AgentEnding, AgentRun, Assignment, Usage } from './agent.ts';
 import { Meter } from './meter.ts';

@@ -1,7 +1,7 @@
-import { AssayError } from '../kernel/errors.ts';
 import { type AgentSettings, NATIVE_AGENTS, type NativeName } from '../kernel/policy/agents.ts';
-import { didYouMean } from '../kernel/suggest.ts';
 import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
+import { AssayError } from '../util/errors.ts';
+import { didYouMean } from '../util/suggest.ts';
 import type { Adapter } from './adapter.ts';
 import type { Agent } from './agent.ts';
 import { claudeAdapter } from './claude/claude.ts';

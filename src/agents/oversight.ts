@@ -1,4 +1,4 @@
-import type { AssayError } from '../kernel/errors.ts';
+import type { AssayError } from '../util/errors.ts';
 import type { Agent } from './agent.ts';
 import type { Model } from './model.ts';
 

@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
-import { Redactor } from '../kernel/redact.ts';
 import { WORKDIR } from '../sandbox/grant.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { Redactor } from '../util/redact.ts';
 import type { Adapter, Report } from './adapter.ts';
 import type { AgentRun, Assignment } from './agent.ts';
 import { RunMonitor } from './monitor.ts';

@@ -1,4 +1,4 @@
-import { AssayError } from '../kernel/errors.ts';
+import { AssayError } from '../util/errors.ts';
 
 /** Aborts on the first Ctrl-C, so that work can be put away. The second ends the process at once, which is safe too. */
 export function interruptSignal(): AbortSignal {

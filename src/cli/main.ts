@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { errorCode } from '../kernel/errors.ts';
+import { errorCode } from '../util/errors.ts';
 import { assayCommand } from './program.ts';
 import { reportFailure } from './ui/failure.ts';
 

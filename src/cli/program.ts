@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { Command } from 'commander';
-import { AssayError } from '../kernel/errors.ts';
 import { VERSION } from '../kernel/version.ts';
+import { AssayError } from '../util/errors.ts';
 import { addDemoCommands } from './demo/commands.ts';
 import { addFleetCommands } from './fleet/commands.ts';
 import { addInitCommands } from './init/commands.ts';

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { homedir } from 'node:os';
-import { messageOf } from '../kernel/errors.ts';
 import type { Project } from '../kernel/project.ts';
-import { timeLimit } from '../kernel/timers.ts';
+import { messageOf } from '../util/errors.ts';
+import { timeLimit } from '../util/timers.ts';
 
 const TIMEOUT_SECONDS = 10;
 

@@ -1,10 +1,8 @@
 // The two ways on from a lost log. Each sets aside what is there, and deletes nothing.
 import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { AssayError, asAssayError } from '../kernel/errors.ts';
 import { refsUnder } from '../kernel/git/refs.ts';
 import { homePath } from '../kernel/home.ts';
-import { withLock } from '../kernel/locks.ts';
 import { verifyChain } from '../kernel/log/chain.ts';
 import {
   anchorLog,
@@ -18,8 +16,10 @@ import { linesOfCopy } from '../kernel/log/copy.ts';
 import { Log } from '../kernel/log/log.ts';
 import { LOG_FILE } from '../kernel/log/open.ts';
 import { type Project, whoIsAsking } from '../kernel/project.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import { AssayError, asAssayError } from '../util/errors.ts';
+import { withLock } from '../util/locks.ts';
 import { laneName, lanesFolder } from './lanes/folder.ts';
-import { Backlog } from './tasks/backlog.ts';
 import { isAlive, knownWaves } from './wave/lock.ts';
 
 export interface Replaced {

@@ -1,11 +1,11 @@
+import { type Halt, haltOf } from '../agents/oversight/halt.ts';
+import { activePauses, type Pause } from '../agents/oversight/pauses.ts';
+import { type Spend, spentToday } from '../agents/oversight/spend.ts';
 import type { Project } from '../kernel/project.ts';
-import { type Halt, haltOf } from './halt.ts';
-import { activePauses, type Pause } from './pauses.ts';
-import { landingNotices } from './queue/landings.ts';
-import { type Spend, spentToday } from './spend.ts';
-import { Backlog } from './tasks/backlog.ts';
-import { summarize, type TaskSummary } from './tasks/summary.ts';
-import type { TaskState } from './tasks/task.ts';
+import { landingNotices } from '../queue/landings.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import { summarize, type TaskSummary } from '../tasks/summary.ts';
+import type { TaskState } from '../tasks/task.ts';
 import { type WatchdogState, watchdogState } from './watchdog/heartbeat.ts';
 
 export interface ProjectStatus {

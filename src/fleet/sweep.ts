@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import { entriesOf, isOlder } from '../kernel/ages.ts';
 import type { Digest } from '../kernel/digest.ts';
 import { COPY_FILE } from '../kernel/log/copy.ts';
-import { piecesOf } from '../kernel/pieces.ts';
 import type { Project } from '../kernel/project.ts';
-import type { Task } from './tasks/task.ts';
+import type { Task } from '../tasks/task.ts';
+import { entriesOf, isOlder } from '../util/ages.ts';
+import { piecesOf } from '../util/pieces.ts';
 
 const DIGEST_LENGTH = 64;
 

@@ -1,10 +1,10 @@
 // Step 0: every check runs on the base, before any agent is paid.
 
 import type { CommitId } from '../kernel/git/repository.ts';
-import { withLock } from '../kernel/locks.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { errorReason } from '../kernel/reason.ts';
 import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
+import { withLock } from '../util/locks.ts';
 import { Checker } from './run/checker.ts';
 import { brokeDown, type FileFailure, labelOf, Results, type Run, type Test } from './run/results.ts';
 import { findAbsent } from './setup/absent.ts';

@@ -1,6 +1,5 @@
 // `assay judge`: the verdict on a commit that anyone made. It signs a receipt, and lands nothing.
 
-import { AssayError } from '../kernel/errors.ts';
 import type { CommitId, Repository } from '../kernel/git/repository.ts';
 import { splitRecords } from '../kernel/git/run.ts';
 import { requireRepository } from '../kernel/project.ts';
@@ -8,6 +7,7 @@ import { forAgent, type Outcome, type Reason } from '../kernel/reason.ts';
 import { signCommit } from '../kernel/receipts/commit.ts';
 import type { Stored } from '../kernel/store.ts';
 import { findTarget } from '../kernel/target.ts';
+import { AssayError } from '../util/errors.ts';
 import { judge } from './judge.ts';
 import type { JudgeContext, Verdict } from './verdict.ts';
 

@@ -1,13 +1,13 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AssayError } from '../kernel/errors.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { requireStored } from '../kernel/git/stored.ts';
 import { blobIdOf, diffTrees, editTree, type GitEntry, type Listing } from '../kernel/git/trees.ts';
-import { matchGlobs, type PathTest } from '../kernel/globs.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { refusal } from '../kernel/reason.ts';
 import { describeEnding, succeeded } from '../sandbox/sandbox.ts';
+import { AssayError } from '../util/errors.ts';
+import { matchGlobs, type PathTest } from '../util/globs.ts';
 import { withCheckFolder } from './run/check-folder.ts';
 import { Checker } from './run/checker.ts';
 import { findFiles } from './run/folder.ts';

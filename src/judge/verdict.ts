@@ -5,30 +5,16 @@ import type { Project } from '../kernel/project.ts';
 import type { Outcome, Reason } from '../kernel/reason.ts';
 import type { Evidence } from '../kernel/receipts/evidence.ts';
 import type { Files, Tree } from '../kernel/tree.ts';
+import type { Terms } from '../rules/terms.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 
-/** Something in a lane that could not be made part of its snapshot. */
-export interface Omission {
-  path: string;
-  why: 'nested-repository' | 'oversized' | 'unreadable' | 'unstorable';
-  /** Why git could not store it, in words that complete "PATH …". */
-  problem?: string;
-}
-
 /** Plain JSON, with content named by digest, so that another machine could judge it. */
-export interface Submission {
+export interface Submission extends Terms {
   /** The policy, the old tests and the repository's held-out tests all come from here. */
   base: CommitId;
   /** The whole tree as it would land: with the task's visible tests, and the base's held-out files. */
   candidate: TreeId;
-  omitted?: Omission[];
-  /** The task's own visible tests, as their author wrote them. */
-  tests: Files;
   heldout: Files;
-  /** Empty means anywhere. */
-  owns: string[];
-  mayEdit: string[];
-  proof: 'red-green' | 'unchanged' | 'none';
   /** The failures of the base that the user has accepted, as `file::name`. */
   accepted?: string[];
 }

@@ -2,8 +2,8 @@
 // The project holds the id, and a claim in the user's state folder says which one project that id belongs to.
 import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { writeAtomically } from '../util/files.ts';
 import { sha256 } from './digest.ts';
-import { writeAtomically } from './files.ts';
 import { homePath } from './home.ts';
 
 const FOLDERS_SEARCHED = 2000;

@@ -1,7 +1,7 @@
 import { utimes } from 'node:fs';
 import { join } from 'node:path';
+import { readIfPresent, writeAtomically } from '../util/files.ts';
 import { canonicalJson, digestOf } from './digest.ts';
-import { readIfPresent, writeAtomically } from './files.ts';
 
 /** Results that can be made again, kept under the digest of all that they depend on. Deleting one costs only time. */
 export class Memo {

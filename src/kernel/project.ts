@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { AssayError, errorCode } from './errors.ts';
+import { AssayError, errorCode } from '../util/errors.ts';
 import { Repository } from './git/repository.ts';
 import { homePath } from './home.ts';
 import { claimId, identify, type ProjectFolder } from './identity.ts';

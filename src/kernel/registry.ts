@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { readIfPresent, writeAtomically } from './files.ts';
+import { readIfPresent, writeAtomically } from '../util/files.ts';
 import { homePath } from './home.ts';
 import { hasLeft } from './identity.ts';
 import type { Project } from './project.ts';

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeFolder } from './files.ts';
+import { removeFolder } from '../util/files.ts';
+import { tryLock } from '../util/locks.ts';
 import { homePath } from './home.ts';
-import { tryLock } from './locks.ts';
 
 // A new owner makes its folder a moment before it holds the lock.
 const GRACE_MS = 10_000;

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { AssayError } from '../util/errors.ts';
+import { readIfPresent, writeAtomically } from '../util/files.ts';
 import { canonicalJson, type Digest, isDigest, sha256 } from './digest.ts';
-import { AssayError } from './errors.ts';
-import { readIfPresent, writeAtomically } from './files.ts';
 
 /** The digest of a JSON document of type T in the store. */
 export type Stored<T> = Digest & { readonly __document?: T };

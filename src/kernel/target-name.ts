@@ -1,11 +1,11 @@
 // Which branch is the target. The checkout may be the very work in doubt, so it is the last to be asked.
 import { join } from 'node:path';
-import { AssayError } from './errors.ts';
-import { readIfPresent, writeAtomically } from './files.ts';
+import { AssayError } from '../util/errors.ts';
+import { readIfPresent, writeAtomically } from '../util/files.ts';
+import { shellWord } from '../util/shell.ts';
 import type { CommitId, Repository } from './git/repository.ts';
 import { readFileAt } from './git/trees.ts';
 import { POLICY_FILE, parsePolicy, workingPolicy } from './policy/policy.ts';
-import { shellWord } from './shell.ts';
 
 const TRUNKS = ['main', 'master'];
 const OTHER_TRUNKS = ['develop', 'trunk'];

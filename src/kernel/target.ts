@@ -1,4 +1,4 @@
-import { AssayError } from './errors.ts';
+import { AssayError } from '../util/errors.ts';
 import type { CommitId, Repository } from './git/repository.ts';
 import { readFileAt } from './git/trees.ts';
 import { POLICY_FILE, parsePolicy } from './policy/policy.ts';

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { AssayError } from '../util/errors.ts';
 import type { Digest } from './digest.ts';
-import { AssayError } from './errors.ts';
 import { checkOutAlone } from './git/checkout.ts';
 import type { TreeId } from './git/repository.ts';
 import { editTree, type GitEntry, withContents, writeBlobs } from './git/trees.ts';

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { AssayError } from '../kernel/errors.ts';
 import { forAgent } from '../kernel/reason.ts';
+import { AssayError } from '../util/errors.ts';
 import { faultOf, type ModuleReason, newFault } from './fault.ts';
 import { hitAmong, Ledger, type LedgerEntry, type Live } from './ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';

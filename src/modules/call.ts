@@ -1,7 +1,7 @@
-import { AssayError, messageOf } from '../kernel/errors.ts';
 import type { Project } from '../kernel/project.ts';
 import type { Store } from '../kernel/store.ts';
-import { didYouMean } from '../kernel/suggest.ts';
+import { AssayError, messageOf } from '../util/errors.ts';
+import { didYouMean } from '../util/suggest.ts';
 import { requireLive } from './ledger/ledger.ts';
 import { splitTarget } from './names.ts';
 import { loadModule, type Module } from './read/module.ts';

@@ -3,14 +3,14 @@
 import { join, posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { JudgeContext } from '../judge/verdict.ts';
-import { foldersAbove } from '../kernel/files.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { diffTrees } from '../kernel/git/trees.ts';
-import { literalGlob } from '../kernel/globs.ts';
 import { policyAt } from '../kernel/policy/policy.ts';
 import { requireRepository } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { approval, refusal } from '../kernel/reason.ts';
+import { foldersAbove } from '../util/files.ts';
+import { literalGlob } from '../util/globs.ts';
 import { faultOf, type ModuleReason } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
 import type { WiredEdge, WiredNode, Wiring } from './formats/wiring.ts';

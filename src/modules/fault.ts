@@ -1,6 +1,6 @@
-import { AssayError, type SourceLocation } from '../kernel/errors.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { refusal } from '../kernel/reason.ts';
+import { AssayError, type SourceLocation } from '../util/errors.ts';
 
 /** A reason that may point into a file which a person wrote. */
 export interface ModuleReason extends Reason {

@@ -1,7 +1,7 @@
 // Modules for a pipeline that is a check. They come from the two trees alone, and never from what is live.
 import type { JudgeContext, PipelineCheck } from '../judge/verdict.ts';
-import { AssayError } from '../kernel/errors.ts';
 import { requireRepository } from '../kernel/project.ts';
+import { AssayError } from '../util/errors.ts';
 import { invokeModule } from './call.ts';
 import { splitTarget, WIRING_FILE } from './names.ts';
 import { sound } from './read/current.ts';

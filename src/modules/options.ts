@@ -1,5 +1,5 @@
-import { checkArguments, folder, optionsOf, signal } from '../kernel/arguments.ts';
 import { text } from '../kernel/policy/values.ts';
+import { checkArguments, folder, optionsOf, signal } from '../util/arguments.ts';
 
 /** Throws unless these are what `liveModule(name, settings).call(op, input, options)` takes. */
 export function checkCall(name: unknown, settings: unknown, op: unknown, options: unknown): void {

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, posix, relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { AssayError } from '../kernel/errors.ts';
-import { decodeText, isInside, writeAtomically } from '../kernel/files.ts';
-import { didYouMean } from '../kernel/suggest.ts';
+import { AssayError } from '../util/errors.ts';
+import { decodeText, isInside, writeAtomically } from '../util/files.ts';
+import { didYouMean } from '../util/suggest.ts';
 import { DEFAULT_INPUTS, DEFAULT_TIMEOUT_MS } from './formats/conformance.ts';
 import { MANIFEST_FILE } from './names.ts';
 import { claimantsOf } from './read/claims.ts';

@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../kernel/digest.ts';
-import { AssayError } from '../kernel/errors.ts';
-import { readIfPresent, writeAtomically } from '../kernel/files.ts';
 import { Project } from '../kernel/project.ts';
+import { AssayError } from '../util/errors.ts';
+import { readIfPresent, writeAtomically } from '../util/files.ts';
 import { parseWiring } from './formats/wiring.ts';
 import { noteWritten } from './ledger/written.ts';
 import { MODULE_NAME, MODULES_FOLDER, WIRING_FILE } from './names.ts';

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { AssayError } from '../kernel/errors.ts';
-import { isInside } from '../kernel/files.ts';
 import { Project } from '../kernel/project.ts';
-import { didYouMean } from '../kernel/suggest.ts';
+import { AssayError } from '../util/errors.ts';
+import { isInside } from '../util/files.ts';
+import { didYouMean } from '../util/suggest.ts';
 import { MANIFEST_FILE, MODULES_FOLDER, WIRING_FILE } from './names.ts';
 
 /** A folder with a wiring.toml, and the project whose log and store it uses. */

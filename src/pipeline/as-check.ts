@@ -1,13 +1,13 @@
 // A pipeline as one of a repository's checks.
 
 import type { JudgeContext, PipelineCheck } from '../judge/verdict.ts';
-import { AssayError } from '../kernel/errors.ts';
-import { decodeText } from '../kernel/files.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { refusal } from '../kernel/reason.ts';
 import { withScratch } from '../kernel/scratch.ts';
-import { timeLimit } from '../kernel/timers.ts';
 import { writeTree } from '../kernel/tree.ts';
+import { AssayError } from '../util/errors.ts';
+import { decodeText } from '../util/files.ts';
+import { timeLimit } from '../util/timers.ts';
 import { isFailure, type RunLog, type TraceEntry } from './document.ts';
 import { describeFault, InvalidPipeline, isError } from './fault.ts';
 import { makePlan } from './plan/make.ts';

@@ -1,4 +1,4 @@
-import { AssayError, type SourceLocation } from '../kernel/errors.ts';
+import { AssayError, type SourceLocation } from '../util/errors.ts';
 
 /** Something wrong with a pipeline's source, as a compiler would report it. */
 export interface Fault {

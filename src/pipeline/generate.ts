@@ -1,5 +1,5 @@
+import { attempt, type Judgement } from '../agents/attempts.ts';
 import type { Model } from '../agents/model.ts';
-import { attempt, type Judgement } from '../kernel/attempt.ts';
 import { describeForAgent, type Reason, refusal } from '../kernel/reason.ts';
 import { checkPipeline } from './check.ts';
 import { describeFault, type Fault, isError } from './fault.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { assetPath } from '../kernel/assets.ts';
 import { VERSION } from '../kernel/version.ts';
+import { assetPath } from '../util/assets.ts';
 import { codeIn } from './fences.ts';
 import { INTENTS } from './intents.ts';
 import { LEVELS } from './levels.ts';

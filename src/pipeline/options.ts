@@ -1,7 +1,7 @@
 // What a program may pass to runPipeline and checkPipeline. One set of options serves both, as it does --dry-run.
 import * as z from 'zod/mini';
-import { checkArguments, folder, optionsOf, signal } from '../kernel/arguments.ts';
 import { count, text } from '../kernel/policy/values.ts';
+import { checkArguments, folder, optionsOf, signal } from '../util/arguments.ts';
 import { HOST_FORM, HOST_PATTERN } from './limits.ts';
 import type { RunOptions } from './run/state.ts';
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { LONG_INTEGER, outsideStrings } from '../kernel/json-text.ts';
+import { LONG_INTEGER, outsideStrings } from '../util/json-text.ts';
 import { LIMITS, megabytes } from './limits.ts';
 
 /** A value as JSON text, which is how it is kept and passed on, so that large integers and `1.0` stay as they are. */

@@ -1,7 +1,7 @@
 // No quota can be set without privileges, so what a sandbox has written is counted.
 import { lstatSync, readdirSync, realpathSync, type Stats, statfsSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { errorCode } from '../kernel/errors.ts';
+import { errorCode } from '../util/errors.ts';
 import { outermost } from './hidden-folders.ts';
 import type { Bind, Overlay } from './mounts.ts';
 import type { Launched } from './supervise.ts';

@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
-import { isInside } from '../kernel/files.ts';
 import { homeFolders } from '../kernel/home.ts';
 import type { Project } from '../kernel/project.ts';
+import { isInside } from '../util/files.ts';
 
 // A system-wide npmrc, which may hold a token, lives in these.
 const SYSTEM_SETTINGS = ['/usr/etc', '/usr/local/etc'];

@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { AssayError } from '../kernel/errors.ts';
-import { removeFolder } from '../kernel/files.ts';
 import { makeScratch } from '../kernel/scratch.ts';
+import { AssayError } from '../util/errors.ts';
+import { removeFolder } from '../util/files.ts';
 import { proxyVariables } from './egress/variables.ts';
 import { type Grant, SANDBOX_HOME } from './grant.ts';
 import type { Running } from './sandbox.ts';

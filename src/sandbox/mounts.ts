@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { existsSync, lstatSync, mkdirSync, renameSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
-import { AssayError, diskFull, messageOf } from '../kernel/errors.ts';
-import { isInside, removeFolder } from '../kernel/files.ts';
+import { AssayError, diskFull, messageOf } from '../util/errors.ts';
+import { isInside, removeFolder } from '../util/files.ts';
 import type { Mount } from './grant.ts';
 import type { HiddenFolders } from './hidden-folders.ts';
 

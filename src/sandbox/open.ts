@@ -1,6 +1,6 @@
-import { AssayError } from '../kernel/errors.ts';
 import type { Policy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
+import { AssayError } from '../util/errors.ts';
 import { openBubblewrap } from './bubblewrap/bubblewrap.ts';
 import { ENGINES, type EngineName } from './container/engine.ts';
 import { DEFAULT_LIMITS } from './grant.ts';

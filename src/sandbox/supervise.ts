@@ -1,5 +1,5 @@
 import { type Readable, Transform } from 'node:stream';
-import { runningMs } from '../kernel/timers.ts';
+import { runningMs } from '../util/timers.ts';
 import type { Limits } from './grant.ts';
 import type { Ending, LimitName, Running } from './sandbox.ts';
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { type Context, Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import { assetPath } from '../kernel/assets.ts';
-import { AssayError } from '../kernel/errors.ts';
 import { VERSION } from '../kernel/version.ts';
 import { grammarSummary } from '../pipeline/grammar.ts';
+import { assetPath } from '../util/assets.ts';
+import { AssayError } from '../util/errors.ts';
 import type { Projects } from './dashboard/projects.ts';
 import { dashboardRoutes } from './dashboard/routes.ts';
 import { failureOf, statusOf } from './failure.ts';

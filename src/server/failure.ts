@@ -1,5 +1,5 @@
-import { asAssayError, messageOf } from '../kernel/errors.ts';
 import { describeFault, type Fault, InvalidPipeline, isError } from '../pipeline/fault.ts';
+import { asAssayError, messageOf } from '../util/errors.ts';
 
 const MOST_FAULTS = 50;
 

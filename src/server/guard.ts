@@ -2,7 +2,7 @@ import { timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { sha256 } from '../kernel/digest.ts';
-import { AssayError } from '../kernel/errors.ts';
+import { AssayError } from '../util/errors.ts';
 
 const MAX_BODY_MB = 4;
 // Any port, since a tunnel may bring the server to another one.

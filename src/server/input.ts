@@ -1,8 +1,8 @@
 import type { Context } from 'hono';
 import * as z from 'zod/mini';
-import { AssayError, messageOf } from '../kernel/errors.ts';
-import { decodeText } from '../kernel/files.ts';
-import { describeIssue } from '../kernel/schema-issue.ts';
+import { AssayError, messageOf } from '../util/errors.ts';
+import { decodeText } from '../util/files.ts';
+import { describeIssue } from '../util/schema-issue.ts';
 
 /** The description reaches a model, in its tool's schema. */
 export function described<S extends z.ZodMiniType>(schema: S, description: string): S {

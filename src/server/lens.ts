@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { assetPath } from '../kernel/assets.ts';
+import { assetPath } from '../util/assets.ts';
 
 const RUN_SLOT = '<script type="application/json" id="run">';
 

@@ -2,7 +2,6 @@
 import { availableParallelism } from 'node:os';
 import * as z from 'zod/mini';
 import { runPipelineIn } from '../compose.ts';
-import { AssayError } from '../kernel/errors.ts';
 import type { Project } from '../kernel/project.ts';
 import { type CheckReport, checkPipeline } from '../pipeline/check.ts';
 import { InvalidPipeline } from '../pipeline/fault.ts';
@@ -10,6 +9,7 @@ import { findPipelineRun } from '../pipeline/history.ts';
 import { DEFAULT_THRESHOLD, LEVELS, type Level, levelOf } from '../pipeline/levels.ts';
 import type { PlanOptions } from '../pipeline/plan/plan.ts';
 import { Slots } from '../pipeline/run/slots.ts';
+import { AssayError } from '../util/errors.ts';
 import { type ErrorReply, failureOf } from './failure.ts';
 import { described } from './input.ts';
 

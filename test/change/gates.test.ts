@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { maskSecrets, scanSecrets } from '../../src/judge/change/gates/secrets.ts';
+import { maskSecrets, scanSecrets } from '../../src/rules/gates/secrets.ts';
 import { check, inspector, link } from './support.ts';
 
 // Made up, and in two parts, so that this file holds no token.

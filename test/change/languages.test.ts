@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isTestFile } from '../../src/judge/change/reported.ts';
+import { isTestFile } from '../../src/rules/reported.ts';
 import { check, inspector } from './support.ts';
 
 const words = (text) => text.trim().split(/\s+/);

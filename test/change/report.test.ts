@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openlyEdits } from '../../src/judge/change/report.ts';
+import { openlyEdits } from '../../src/rules/report.ts';
 import { blocksIn } from '../support/docs.ts';
 import { check, inspector, link } from './support.ts';
 

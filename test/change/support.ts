@@ -1,6 +1,6 @@
-import { inspectChange } from '../../src/judge/change/inspect.ts';
 import { editTree, writeBlobs } from '../../src/kernel/git/trees.ts';
 import { parsePolicy } from '../../src/kernel/policy/policy.ts';
+import { inspectChange } from '../../src/rules/inspect.ts';
 import { Rig } from '../support/rig.ts';
 
 export const link = (target) => ({ mode: 'link', content: target });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { replay } from '../../src/fleet/queue/replay.ts';
+import { replay } from '../../src/queue/replay.ts';
 import { Fleet, WAIT } from '../support/fleet.ts';
 import { Rig } from '../support/rig.ts';
 

@@ -1,8 +1,8 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Backlog } from '../../src/fleet/tasks/backlog.ts';
 import { Backoff } from '../../src/fleet/wave/backoff.ts';
+import { Backlog } from '../../src/tasks/backlog.ts';
 import { addFunction, Fleet, policy, WAIT } from '../support/fleet.ts';
 
 const LINES = { 'list.txt': '1\n2\n3\n4\n5\n6\n7\n8\n' };

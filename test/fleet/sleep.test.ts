@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { runningMs } from '../../src/kernel/timers.ts';
+import { runningMs } from '../../src/util/timers.ts';
 import { Fleet, WAIT } from '../support/fleet.ts';
 import { until } from '../support/rig.ts';
 

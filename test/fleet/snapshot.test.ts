@@ -3,11 +3,11 @@ import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { takeSnapshot } from '../../src/fleet/lanes/snapshot.ts';
-import { replay } from '../../src/fleet/queue/replay.ts';
 import { globsMayOverlap } from '../../src/fleet/wave/schedule.ts';
 import { checkOutAlone } from '../../src/kernel/git/checkout.ts';
 import { diffTrees, withoutPaths } from '../../src/kernel/git/trees.ts';
-import { matchGlobs } from '../../src/kernel/globs.ts';
+import { replay } from '../../src/queue/replay.ts';
+import { matchGlobs } from '../../src/util/globs.ts';
 import { Rig } from '../support/rig.ts';
 
 /** Runs a script in a copy of the repository, and lists what the snapshot finds changed. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { placeOf } from '../../src/fleet/github/access.ts';
-import { standingOf } from '../../src/fleet/github/checks.ts';
+import { placeOf } from '../../src/github/access.ts';
+import { standingOf } from '../../src/github/checks.ts';
 import { complete, replyFaults, requestFaults, route } from './description.ts';
 
 test.each([

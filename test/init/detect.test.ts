@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { initProject } from '../../src/fleet/init/init.ts';
 import { workingPolicy } from '../../src/kernel/policy/policy.ts';
+import { initProject } from '../../src/repo/init/init.ts';
 import { Rig } from '../support/rig.ts';
 
 async function policyFor(files) {

@@ -1,8 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { examinePolicy } from '../../src/fleet/doctor/checks.ts';
 import { workingPolicy } from '../../src/kernel/policy/policy.ts';
+import { examinePolicy } from '../../src/repo/doctor/checks.ts';
 import { pathWithOnly } from '../agents/lane.ts';
 import { scriptedModel } from '../support/model.ts';
 import { Rig } from '../support/rig.ts';

@@ -42,10 +42,10 @@ test('says what is wrong where nothing can be judged', async () => {
 });
 
 test('docs/reasons.md lists every reason code, and no other', () => {
-  const sources = ['src/judge', 'src/fleet'].flatMap((room) =>
-    readdirSync(join(ROOT, room), { recursive: true })
+  const sources = ['rules', 'judge', 'tasks', 'queue', 'repo', 'github', 'fleet'].flatMap((room) =>
+    readdirSync(join(ROOT, 'src', room), { recursive: true })
       .filter((path) => path.endsWith('.ts'))
-      .map((path) => readFileSync(join(ROOT, room, path), 'utf8')),
+      .map((path) => readFileSync(join(ROOT, 'src', room, path), 'utf8')),
   );
   const made =
     /(?:\bcode: |\b(?:refusal|refuseAt|approval|errorReason|about|aboutTest|aboutFault|requireAllPass)\(\s*)'([a-z]+(?:-[a-z]+)*)'/g;

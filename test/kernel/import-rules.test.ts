@@ -6,7 +6,7 @@ import { Rig, ROOT } from '../support/rig.ts';
 test.each([
   ['fleet/a.ts', '../judge/b.ts', 0],
   ['judge/a.ts', '../agents/b.ts', 1],
-  ['fleet/a.ts', '../modules/b.ts', 1],
+  ['tasks/a.ts', '../modules/b.ts', 1],
   ['kernel/a.ts', '../sandbox/b.ts', 1],
   ['agents/a.ts', '../kernel/receipts/keys.ts', 1],
 ])('%s importing %s exits %i', (file, target, code) => {

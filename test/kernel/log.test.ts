@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Database } from '../../src/kernel/database.ts';
 import { sha256 } from '../../src/kernel/digest.ts';
 import { anchorLog } from '../../src/kernel/log/checkpoints.ts';
 import { verifyLog } from '../../src/kernel/log/verify.ts';
 import { logKeyring } from '../../src/kernel/receipts/trust.ts';
+import { Database } from '../../src/util/database.ts';
 import { Fleet } from '../support/fleet.ts';
 import { Rig } from '../support/rig.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pauseAgent } from '../../src/fleet/pauses.ts';
+import { pauseAgent } from '../../src/agents/oversight/pauses.ts';
 import { Rig, until } from '../support/rig.ts';
 import { act, fenced, root, run, testServer, textModel } from './support.ts';
 

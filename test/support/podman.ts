@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { removeFolder } from '../../src/kernel/files.ts';
+import { removeFolder } from '../../src/util/files.ts';
 import { PYTHON, writeFiles } from './rig.ts';
 
 const TOOLS =

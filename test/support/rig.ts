@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished, vi } from 'vitest';
-import { removeFolder } from '../../src/kernel/files.ts';
 import { Project } from '../../src/kernel/project.ts';
+import { removeFolder } from '../../src/util/files.ts';
 
 export const ROOT = join(import.meta.dirname, '../..');
 export const ASSAY = join(ROOT, 'dist/bundle/assay.js');

@@ -1,5 +1,5 @@
 // Rows from the top down, each box below all that it needs. The time taken is near linear, so a large run opens at once.
-import { inOrder } from '../../src/kernel/graph.ts';
+import { inOrder } from '../../src/util/graph.ts';
 
 const GAP = { x: 28, y: 44 };
 /** A wider row is wrapped. */

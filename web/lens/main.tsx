@@ -2,7 +2,7 @@
 import '../ui/index.css';
 import { type DragEvent, useEffect, useRef, useState } from 'react';
 import { createRoot } from 'react-dom/client';
-import { AssayError, messageOf } from '../../src/kernel/errors.ts';
+import { AssayError, messageOf } from '../../src/util/errors.ts';
 import { Boundary, Empty, Problem } from '../ui/parts.tsx';
 import { ThemeButton } from '../ui/theme.tsx';
 import { Lens } from './lens.tsx';

@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '../../src/kernel/errors.ts';
+import { messageOf } from '../../src/util/errors.ts';
 import type { Tone } from './badge.tsx';
 import { number } from './format.ts';
 import { Icon } from './icon.tsx';

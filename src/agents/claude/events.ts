@@ -1,6 +1,6 @@
 import { WORKDIR } from '../../sandbox/grant.ts';
+import { amountAt, isSetAt, listAt, parseJson, textAt, valuesAt } from '../../util/json.ts';
 import type { Report } from '../adapter.ts';
-import { amountAt, isSetAt, listAt, parseJson, textAt, valuesAt } from '../json.ts';
 
 const SUBJECTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description'];
 const LOGGED_TOKENS = ['input_tokens', 'output_tokens', 'cache_read_tokens', 'cache_creation_tokens'];

@@ -1,6 +1,6 @@
 import { WORKDIR } from '../../sandbox/grant.ts';
+import { listAt, parseJson, textAt } from '../../util/json.ts';
 import type { Report } from '../adapter.ts';
-import { listAt, parseJson, textAt } from '../json.ts';
 
 /** One line of `codex exec --json`. */
 export function readCodexLine(line: string): Report[] {

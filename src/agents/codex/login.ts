@@ -1,4 +1,4 @@
-import { amountAt, parseJson, textAt } from '../json.ts';
+import { amountAt, parseJson, textAt } from '../../util/json.ts';
 import { fromVariable, type Logins } from '../provider/account.ts';
 import { APIS, bearer } from '../provider/apis.ts';
 import { type Login, savedLogin } from '../provider/saved-login.ts';

@@ -1,6 +1,6 @@
-import { AssayError } from '../../kernel/errors.ts';
 import type { AgentSettings } from '../../kernel/policy/agents.ts';
 import { PROXY_URL } from '../../sandbox/grant.ts';
+import { AssayError } from '../../util/errors.ts';
 import type { Api } from './apis.ts';
 
 /** Stands in a lane where a program expects its credential. */

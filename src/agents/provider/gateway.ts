@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
-import type { Redactor } from '../../kernel/redact.ts';
 import type { Provider } from '../../sandbox/grant.ts';
+import type { Redactor } from '../../util/redact.ts';
 import type { AgentEnding, Usage } from '../agent.ts';
 import type { Account } from './account.ts';
 import {

@@ -1,5 +1,5 @@
+import { amountAt, listAt, parseJson, textAt } from '../../util/json.ts';
 import type { AgentEnding, Usage } from '../agent.ts';
-import { amountAt, listAt, parseJson, textAt } from '../json.ts';
 
 export interface Reply {
   status: number;

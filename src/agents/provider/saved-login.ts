@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { AssayError } from '../../kernel/errors.ts';
-import { readIfPresent } from '../../kernel/files.ts';
-import { parseJson } from '../json.ts';
+import { AssayError } from '../../util/errors.ts';
+import { readIfPresent } from '../../util/files.ts';
+import { parseJson } from '../../util/json.ts';
 import type { Credential } from './account.ts';
 
 export type Login = ReturnType<Credential['read']> &

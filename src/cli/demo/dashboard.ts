@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { Project } from '../../kernel/project.ts';
-import { shellWord } from '../../kernel/shell.ts';
+import { shellWord } from '../../util/shell.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { openInBrowser } from '../server/browser.ts';
 import { print } from '../ui/output.ts';

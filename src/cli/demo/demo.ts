@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { addTasks } from '../../fleet/tasks/add.ts';
-import { describeTask, type TaskDetail } from '../../fleet/tasks/detail.ts';
 import { runWave } from '../../fleet/wave/wave.ts';
-import { AssayError } from '../../kernel/errors.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { verifyCommit } from '../../kernel/receipts/commit.ts';
 import { trustedKeyring } from '../../kernel/receipts/trust.ts';
+import { addTasks } from '../../tasks/add.ts';
+import { describeTask, type TaskDetail } from '../../tasks/detail.ts';
+import { AssayError } from '../../util/errors.ts';
 import { describeCheck } from '../kernel/receipt-view.ts';
 import { coloured } from '../tasks/words.ts';
 import { short } from '../ui/format.ts';

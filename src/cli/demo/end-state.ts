@@ -1,11 +1,11 @@
-import { Backlog } from '../../fleet/tasks/backlog.ts';
-import { attemptsSpent } from '../../fleet/tasks/task.ts';
 import { canonicalJson } from '../../kernel/digest.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
 import { verifyOwnLog } from '../../kernel/log/verify.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { verifyCommit } from '../../kernel/receipts/commit.ts';
 import { trustedKeyring } from '../../kernel/receipts/trust.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { attemptsSpent } from '../../tasks/task.ts';
 
 /** All that a crash must not change. Commit ids, times and the order of landing may differ. */
 export async function endStateOf(project: Project): Promise<Record<string, unknown>> {

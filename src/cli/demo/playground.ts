@@ -2,13 +2,13 @@ import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { writeAtomically } from '../../kernel/files.ts';
 import { ASSAY_IDENTITY } from '../../kernel/git/repository.ts';
 import { runGit } from '../../kernel/git/run.ts';
 import { Project } from '../../kernel/project.ts';
 import { publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { registerProject } from '../../kernel/registry.ts';
+import { writeAtomically } from '../../util/files.ts';
 
 export type Texts = Record<string, string>;
 

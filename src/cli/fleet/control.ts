@@ -1,4 +1,4 @@
-import { halt, haltOf, resume } from '../../fleet/halt.ts';
+import { halt, haltOf, resume } from '../../agents/oversight/halt.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
 import { describeHalt } from '../tasks/words.ts';
 import { type Reporting, report } from '../ui/output.ts';

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { type IncidentLedger, type IncidentRow, incidentLedger } from '../../fleet/incidents/ledger.ts';
+import { type IncidentLedger, type IncidentRow, incidentLedger } from '../../tasks/incidents/ledger.ts';
 import { openFleet } from '../tasks/open.ts';
 import { localTime } from '../tasks/words.ts';
 import { plural, short, table } from '../ui/format.ts';

@@ -1,6 +1,6 @@
 import { type ProjectStatus, statusOf } from '../../fleet/status.ts';
-import type { TaskSummary } from '../../fleet/tasks/summary.ts';
 import { reviveWatchdog } from '../../fleet/watchdog/heartbeat.ts';
+import type { TaskSummary } from '../../tasks/summary.ts';
 import { openFleet } from '../tasks/open.ts';
 import { describeHalt, describePause, money, taskTable } from '../tasks/words.ts';
 import { duration } from '../ui/format.ts';

@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { haltOf } from '../../fleet/halt.ts';
+import { haltOf } from '../../agents/oversight/halt.ts';
 import { type ProjectCycle, runCycle } from '../../fleet/watchdog/cycle.ts';
 import { goOffDuty, goOnDuty, watchdogLockPath } from '../../fleet/watchdog/heartbeat.ts';
-import { AssayError } from '../../kernel/errors.ts';
-import { withLock } from '../../kernel/locks.ts';
-import { timeLimit } from '../../kernel/timers.ts';
+import { AssayError } from '../../util/errors.ts';
+import { withLock } from '../../util/locks.ts';
+import { timeLimit } from '../../util/timers.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { describeHalt, localTime } from '../tasks/words.ts';
 import { plural } from '../ui/format.ts';

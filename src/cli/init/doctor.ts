@@ -1,6 +1,6 @@
 import { judgeExtensions } from '../../compose.ts';
-import { examine } from '../../fleet/doctor/doctor.ts';
-import type { DoctorFinding } from '../../fleet/doctor/finding.ts';
+import { examine } from '../../repo/doctor/doctor.ts';
+import type { DoctorFinding } from '../../repo/doctor/finding.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
 import { plural } from '../ui/format.ts';

@@ -1,7 +1,7 @@
-import { type Initialised, initProject } from '../../fleet/init/init.ts';
 import { POLICY_FILE } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
 import { describeGrants } from '../../kernel/trust/grants.ts';
+import { type Initialised, initProject } from '../../repo/init/init.ts';
 import { table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { indent, oneLine, style } from '../ui/style.ts';

@@ -1,4 +1,3 @@
-import { AssayError } from '../../kernel/errors.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
 import { policyAt } from '../../kernel/policy/policy.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
@@ -7,6 +6,7 @@ import { chooseTarget, targetAt } from '../../kernel/target-name.ts';
 import { describeGrants, distinct, type Granted } from '../../kernel/trust/grants.ts';
 import { accept, forgetAccepted } from '../../kernel/trust/record.ts';
 import { grantsInForce, grantsOn } from '../../kernel/trust/sources.ts';
+import { AssayError } from '../../util/errors.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { printable } from '../ui/style.ts';
 

@@ -1,13 +1,13 @@
 import { judgeExtensions } from '../../compose.ts';
-import { acceptedOn } from '../../fleet/accepted.ts';
-import { recordFindings } from '../../fleet/incidents/record.ts';
-import { falseAlarms } from '../../fleet/tasks/false-alarms.ts';
 import { type CommitRange, findRange, judgeCommit, LEFT_OUT, uncommittedBeside } from '../../judge/commit.ts';
 import { listed } from '../../judge/steps/reasons.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { policyAt } from '../../kernel/policy/policy.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
 import { openSandbox } from '../../sandbox/open.ts';
+import { acceptedOn } from '../../tasks/accepted.ts';
+import { falseAlarms } from '../../tasks/false-alarms.ts';
+import { recordFindings } from '../../tasks/incidents/record.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { describeCheck } from '../kernel/receipt-view.ts';
 import { short, table } from '../ui/format.ts';

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { AssayError } from '../../kernel/errors.ts';
-import { decodeText, readNamedFile } from '../../kernel/files.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import { anchorLog, CHECKPOINT_REFS, checkpointAt, logIdOf } from '../../kernel/log/checkpoints.ts';
 import { type LogReport, verifyLog, verifyOwnLog } from '../../kernel/log/verify.ts';
 import { Project, whoIsAsking } from '../../kernel/project.ts';
 import { logKeyring } from '../../kernel/receipts/trust.ts';
+import { AssayError } from '../../util/errors.ts';
+import { decodeText, readNamedFile } from '../../util/files.ts';
 import { plural, short, table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { oneLine, printable, style } from '../ui/style.ts';

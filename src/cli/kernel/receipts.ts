@@ -1,6 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
-import { decodeText, readIfPresent, readNamedFile } from '../../kernel/files.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
 import {
   type CommitPredicate,
@@ -27,6 +26,7 @@ import {
 import { type Keyring, keyringAt } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { trustedKeyring } from '../../kernel/receipts/trust.ts';
+import { decodeText, readIfPresent, readNamedFile } from '../../util/files.ts';
 import { impliedDestination } from '../ui/destination.ts';
 import { short } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';

@@ -1,9 +1,9 @@
 import { type Replaced, restartLog, restoreLog } from '../../fleet/restore.ts';
-import { AssayError } from '../../kernel/errors.ts';
-import { decodeText, readNamedFile } from '../../kernel/files.ts';
 import { verifyLog } from '../../kernel/log/verify.ts';
 import { Project } from '../../kernel/project.ts';
 import { logKeyring } from '../../kernel/receipts/trust.ts';
+import { AssayError } from '../../util/errors.ts';
+import { decodeText, readNamedFile } from '../../util/files.ts';
 import { plural } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { printable } from '../ui/style.ts';

@@ -1,10 +1,10 @@
 import { buffer } from 'node:stream/consumers';
-import { AssayError, messageOf } from '../../kernel/errors.ts';
-import { decodeText } from '../../kernel/files.ts';
-import { roundedInteger } from '../../kernel/json-text.ts';
 import { callModule } from '../../modules/call.ts';
 import { WOULD_ROUND } from '../../modules/values.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
+import { AssayError, messageOf } from '../../util/errors.ts';
+import { decodeText } from '../../util/files.ts';
+import { roundedInteger } from '../../util/json-text.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { type Reporting, report } from '../ui/output.ts';
 

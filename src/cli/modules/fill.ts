@@ -1,6 +1,6 @@
+import { haltSignal } from '../../agents/oversight/halt.ts';
+import { oversee } from '../../agents/oversight/oversee.ts';
 import { addUsage, NO_USAGE } from '../../agents/usage.ts';
-import { haltSignal } from '../../fleet/halt.ts';
-import { oversee } from '../../fleet/oversight.ts';
 import { type Fill, type FillAttempt, type FillOptions, fill as fillModule } from '../../modules/fill/fill.ts';
 import { shortId } from '../../modules/names.ts';
 import { openWorkspace } from '../../modules/workspace.ts';

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { findModel, type Model } from '../../agents/model.ts';
-import { oversee } from '../../fleet/oversight.ts';
-import { AssayError } from '../../kernel/errors.ts';
-import { decodeText, readNamedFile } from '../../kernel/files.ts';
+import { oversee } from '../../agents/oversight/oversee.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { auditRun } from '../../pipeline/audit/audit.ts';
 import { findPipelineRun } from '../../pipeline/history.ts';
 import { OUTPUT_FILE } from '../../pipeline/run/folder.ts';
+import { AssayError } from '../../util/errors.ts';
+import { decodeText, readNamedFile } from '../../util/files.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { printable } from '../ui/style.ts';
 

@@ -1,11 +1,11 @@
 import { requireModel } from '../../agents/model.ts';
-import { oversee } from '../../fleet/oversight.ts';
-import { AssayError } from '../../kernel/errors.ts';
+import { oversee } from '../../agents/oversight/oversee.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { generatePipeline } from '../../pipeline/generate.ts';
 import { expandPipeline } from '../../pipeline/syntax/expand.ts';
+import { AssayError } from '../../util/errors.ts';
 import { namedDestination } from '../ui/destination.ts';
 import { plural } from '../ui/format.ts';
 import { printAside, report } from '../ui/output.ts';

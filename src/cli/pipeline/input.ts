@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
-import { AssayError } from '../../kernel/errors.ts';
-import { decodeText, readNamedFile } from '../../kernel/files.ts';
 import { type Fault, InvalidPipeline, isError } from '../../pipeline/fault.ts';
 import type { Level } from '../../pipeline/levels.ts';
 import type { PlanOptions } from '../../pipeline/plan/plan.ts';
 import { refuseOversized } from '../../pipeline/syntax/source.ts';
+import { AssayError } from '../../util/errors.ts';
+import { decodeText, readNamedFile } from '../../util/files.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
 import { plural } from '../ui/format.ts';
 import { printAside, type Reporting, report } from '../ui/output.ts';

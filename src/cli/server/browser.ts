@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { writeAtomically } from '../../kernel/files.ts';
 import { makeScratch } from '../../kernel/scratch.ts';
+import { writeAtomically } from '../../util/files.ts';
 import { printAside } from '../ui/output.ts';
 
 /** The link goes by way of a private file, since every user of the machine can read a command line. */

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { AssayError } from '../../kernel/errors.ts';
-import { readIfPresent } from '../../kernel/files.ts';
 import { Project } from '../../kernel/project.ts';
 import { readLog } from '../../pipeline/audit/read-log.ts';
 import { OUTPUT_FILE } from '../../pipeline/run/folder.ts';
 import { isLensPage, lensPage } from '../../server/lens.ts';
+import { AssayError } from '../../util/errors.ts';
+import { readIfPresent } from '../../util/files.ts';
 import { logNamed } from '../pipeline/audit.ts';
 import { impliedDestination, namedDestination } from '../ui/destination.ts';
 import { type Reporting, report } from '../ui/output.ts';

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
-import { AssayError } from '../../kernel/errors.ts';
 import type { PipelineSettings } from '../../server/pipelines.ts';
+import { AssayError } from '../../util/errors.ts';
 
 /** A mistake in the flags stops the server now, and not each caller later. */
 export function checkedSettings<S extends PipelineSettings>(flags: S): S {

@@ -1,6 +1,6 @@
 import { judgeExtensions } from '../../compose.ts';
-import { type Acceptance, acceptFailures } from '../../fleet/tasks/accept.ts';
-import { summarize } from '../../fleet/tasks/summary.ts';
+import { type Acceptance, acceptFailures } from '../../fleet/accept.ts';
+import { summarize } from '../../tasks/summary.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { plural } from '../ui/format.ts';
 import { print, type Reporting, report } from '../ui/output.ts';

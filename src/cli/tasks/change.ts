@@ -1,9 +1,9 @@
-import { cancelTask, retryTask } from '../../fleet/tasks/actions.ts';
-import { addTasks, type NewTask } from '../../fleet/tasks/add.ts';
-import { checkOutWork } from '../../fleet/tasks/checkout.ts';
-import { readBacklogFile } from '../../fleet/tasks/import.ts';
-import { summarize, type TaskSummary } from '../../fleet/tasks/summary.ts';
-import { AssayError } from '../../kernel/errors.ts';
+import { cancelTask, retryTask } from '../../fleet/actions.ts';
+import { addTasks, type NewTask } from '../../tasks/add.ts';
+import { checkOutWork } from '../../tasks/checkout.ts';
+import { readBacklogFile } from '../../tasks/import.ts';
+import { summarize, type TaskSummary } from '../../tasks/summary.ts';
+import { AssayError } from '../../util/errors.ts';
 import { plural } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { openFleet } from './open.ts';
@@ -28,7 +28,7 @@ export async function importTasks(file: string | undefined, { json, ...options }
     const tasks = (await addTasks(project, readBacklogFile(file))).map(summarize);
     return report({ json }, { tasks }, () => renderAdded(tasks));
   }
-  const { importIssues } = await import('../../fleet/github/issues.ts');
+  const { importIssues } = await import('../../github/issues.ts');
   const found = await importIssues(project, { numbers, labels }, taskOptions);
   const [tasks, known] = [found.added.map(summarize), found.known.map(summarize)];
   report({ json }, { tasks, known }, () => {

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Usage } from '../../agents/agent.ts';
-import { describeReturn } from '../../fleet/tasks/task.ts';
 import type { WaveProgress } from '../../fleet/wave/progress.ts';
+import { describeReturn } from '../../tasks/task.ts';
 import { duration, short } from '../ui/format.ts';
 import { oneLine, errorStyle as style } from '../ui/style.ts';
 import { coloured, cost, describePause, describePull } from './words.ts';

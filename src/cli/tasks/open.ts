@@ -1,6 +1,6 @@
-import { followLandings } from '../../fleet/queue/landings.ts';
-import { Backlog } from '../../fleet/tasks/backlog.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
+import { followLandings } from '../../queue/landings.ts';
+import { Backlog } from '../../tasks/backlog.ts';
 
 /** The project here, recovered from any crash, so that no command reports a lane that is not there. */
 export async function openFleet(): Promise<{ project: Project; backlog: Backlog }> {

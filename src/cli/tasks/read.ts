@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { diffOf, patchOf } from '../../fleet/diff.ts';
 import { readTranscript, type TranscriptLine } from '../../fleet/lanes/transcript.ts';
-import { chooseAttempt, describeTask, diffOf, patchOf } from '../../fleet/tasks/detail.ts';
-import { summarize } from '../../fleet/tasks/summary.ts';
 import { recover } from '../../fleet/wave/recover.ts';
-import { AssayError } from '../../kernel/errors.ts';
+import { chooseAttempt, describeTask } from '../../tasks/detail.ts';
+import { summarize } from '../../tasks/summary.ts';
+import { AssayError } from '../../util/errors.ts';
 import { print, type Reporting, report } from '../ui/output.ts';
 import { indent, printable, style } from '../ui/style.ts';
 import { openFleet } from './open.ts';

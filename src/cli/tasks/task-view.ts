@@ -1,5 +1,5 @@
-import type { AttemptDetail, TaskDetail } from '../../fleet/tasks/detail.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
+import type { AttemptDetail, TaskDetail } from '../../tasks/detail.ts';
 import { describeCheck } from '../kernel/receipt-view.ts';
 import { duration, short } from '../ui/format.ts';
 import { renderReasons } from '../ui/reasons.ts';

@@ -1,9 +1,9 @@
-import { describeDayBudget } from '../../fleet/spend.ts';
-import { describeTask, type TaskDetail } from '../../fleet/tasks/detail.ts';
-import { summarize } from '../../fleet/tasks/summary.ts';
-import { type Task, usageOf } from '../../fleet/tasks/task.ts';
+import { describeDayBudget } from '../../agents/oversight/spend.ts';
 import type { Stop, WaveResult } from '../../fleet/wave/progress.ts';
 import type { Project } from '../../kernel/project.ts';
+import { describeTask, type TaskDetail } from '../../tasks/detail.ts';
+import { summarize } from '../../tasks/summary.ts';
+import { type Task, usageOf } from '../../tasks/task.ts';
 import { plural } from '../ui/format.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, style } from '../ui/style.ts';

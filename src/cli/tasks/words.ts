@@ -1,8 +1,8 @@
 import type { Usage } from '../../agents/agent.ts';
+import type { Halt } from '../../agents/oversight/halt.ts';
+import type { Pause } from '../../agents/oversight/pauses.ts';
 import { unpricedIn } from '../../agents/usage.ts';
-import type { Halt } from '../../fleet/halt.ts';
-import type { Pause } from '../../fleet/pauses.ts';
-import type { TaskSummary } from '../../fleet/tasks/summary.ts';
+import type { TaskSummary } from '../../tasks/summary.ts';
 import { dollars, short, table } from '../ui/format.ts';
 import { oneLine, type Style, style } from '../ui/style.ts';
 

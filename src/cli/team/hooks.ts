@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
-import { type HookChange, installHooks, uninstallHooks } from '../../fleet/hooks/install.ts';
-import { isInside } from '../../kernel/files.ts';
 import { policyAt } from '../../kernel/policy/policy.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
 import { findTarget } from '../../kernel/target.ts';
+import { type HookChange, installHooks, uninstallHooks } from '../../repo/hooks/install.ts';
+import { isInside } from '../../util/files.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { printable } from '../ui/style.ts';
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { guardLogs } from '../../fleet/hooks/append-only.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
+import { guardLogs } from '../../repo/hooks/append-only.ts';
 import { printAside } from '../ui/output.ts';
 import { renderReasons } from '../ui/reasons.ts';
 

@@ -1,9 +1,9 @@
 import { text } from 'node:stream/consumers';
 import { judgeExtensions } from '../../compose.ts';
-import { parseUpdates } from '../../fleet/hooks/branch-rules.ts';
-import { judgePush, type PushedBranch, type PushVerdict } from '../../fleet/hooks/pre-push.ts';
 import { Project } from '../../kernel/project.ts';
 import { forAgent } from '../../kernel/reason.ts';
+import { parseUpdates } from '../../repo/hooks/branch-rules.ts';
+import { judgePush, type PushedBranch, type PushVerdict } from '../../repo/hooks/pre-push.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { short } from '../ui/format.ts';
 import { printAside } from '../ui/output.ts';

@@ -1,7 +1,7 @@
-import type { LogSync } from '../../fleet/sync/checkpoints.ts';
-import { type SyncReport, sync } from '../../fleet/sync/sync.ts';
 import { CHECKPOINT_REFS } from '../../kernel/log/checkpoints.ts';
 import { Project } from '../../kernel/project.ts';
+import type { LogSync } from '../../repo/sync/checkpoints.ts';
+import { type SyncReport, sync } from '../../repo/sync/sync.ts';
 import { plural } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { printable, style } from '../ui/style.ts';

@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { AssayError } from '../../kernel/errors.ts';
-import { writeAtomically } from '../../kernel/files.ts';
+import { AssayError } from '../../util/errors.ts';
+import { writeAtomically } from '../../util/files.ts';
 
 const DESCRIPTOR = /^\/(dev\/(fd\/|std(out|err)$)|proc\/)/;
 

@@ -1,4 +1,4 @@
-import { asAssayError, messageOf, type SourceLocation } from '../../kernel/errors.ts';
+import { asAssayError, messageOf, type SourceLocation } from '../../util/errors.ts';
 import { printAside, type Reporting, report } from './output.ts';
 import { printable, errorStyle as style } from './style.ts';
 

@@ -1,13 +1,13 @@
 import type { Agent, AgentEvent, AgentRun, Usage } from '../../agents/agent.ts';
 import { boundsFor } from '../../agents/bounds.ts';
+import { spentDayBudget } from '../../agents/oversight/spend.ts';
 import { NO_USAGE, usageSince } from '../../agents/usage.ts';
 import { laneSetupFor } from '../../judge/lane-setup.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import type { Mount } from '../../sandbox/grant.ts';
-import { spentDayBudget } from '../spend.ts';
-import { Backlog } from '../tasks/backlog.ts';
-import { type Attempt, currentRound, type Task, usageOf } from '../tasks/task.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { type Attempt, currentRound, type Task, usageOf } from '../../tasks/task.ts';
 
 /** One attempt at one task, with all that is needed to run and judge it. */
 export interface Job {

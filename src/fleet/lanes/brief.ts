@@ -1,13 +1,13 @@
 import { dirname, join } from 'node:path';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { listTree, patchBetween, readFileAt, readListed } from '../../kernel/git/trees.ts';
-import { matchGlobs } from '../../kernel/globs.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
-import { visibleTestsOf } from '../tasks/contract.ts';
-import { reasonsOf } from '../tasks/detail.ts';
-import type { Attempt, Task } from '../tasks/task.ts';
+import { visibleTestsOf } from '../../tasks/contract.ts';
+import { reasonsOf } from '../../tasks/detail.ts';
+import type { Attempt, Task } from '../../tasks/task.ts';
+import { matchGlobs } from '../../util/globs.ts';
 import { GIVE_UP_FILE } from './keep.ts';
 
 export const OUTBOX = '/outbox';

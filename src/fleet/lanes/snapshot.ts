@@ -1,11 +1,11 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Omission } from '../../judge/verdict.ts';
 import { isAttributesFile } from '../../kernel/git/attributes.ts';
 import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { blobIdOf, type Listing, listTree, type Mode } from '../../kernel/git/trees.ts';
-import type { PathTest } from '../../kernel/globs.ts';
+import type { Omission } from '../../rules/terms.ts';
+import type { PathTest } from '../../util/globs.ts';
 import { type IsIgnored, ignoreRulesOf } from './ignore-rules.ts';
 import { readSafely } from './read-safely.ts';
 import { type Changed, type LaneTree, stage } from './stage.ts';

@@ -1,4 +1,3 @@
-import type { Omission } from '../../judge/verdict.ts';
 import { type Attributes, isAttributesFile, withAttributes } from '../../kernel/git/attributes.ts';
 import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { lfsIdIn, smudge, storeFiles, storeOne, type WorkingFile } from '../../kernel/git/stored.ts';
@@ -12,6 +11,7 @@ import {
   readListed,
   writeBlobs,
 } from '../../kernel/git/trees.ts';
+import type { Omission } from '../../rules/terms.ts';
 
 export interface Changed extends WorkingFile {
   mode: Mode;

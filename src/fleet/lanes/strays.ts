@@ -1,12 +1,12 @@
 // Work that an agent left in its repository and not in its folder: worktrees, branches, a detached HEAD, stashes.
 import { lstatSync, opendirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { isInside } from '../../kernel/files.ts';
 import type { Repository, TreeId } from '../../kernel/git/repository.ts';
 import { diffTrees, editTree } from '../../kernel/git/trees.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { DEFAULT_LIMITS, WORKDIR } from '../../sandbox/grant.ts';
 import { runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
+import { isInside } from '../../util/files.ts';
 import type { LaneTree } from './stage.ts';
 
 const MAX_STRAYS = 16;

@@ -1,10 +1,10 @@
 import { appendFileSync, existsSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { AgentEvent } from '../../agents/agent.ts';
-import { parseJson, textAt } from '../../agents/json.ts';
-import { tailOf } from '../../kernel/pieces.ts';
 import type { Project } from '../../kernel/project.ts';
-import type { Attempt } from '../tasks/task.ts';
+import type { Attempt } from '../../tasks/task.ts';
+import { parseJson, textAt } from '../../util/json.ts';
+import { tailOf } from '../../util/pieces.ts';
 import { laneName } from './folder.ts';
 
 /** A transcript keeps this much of its start, and then only its last lines. */

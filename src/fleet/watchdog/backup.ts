@@ -6,8 +6,8 @@ import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.t
 import { runGit } from '../../kernel/git/run.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { withScratch } from '../../kernel/scratch.ts';
+import { Backlog } from '../../tasks/backlog.ts';
 import { readLane } from '../lanes/keep.ts';
-import { Backlog } from '../tasks/backlog.ts';
 
 export const BACKUP_REFS = 'refs/assay/backup/';
 

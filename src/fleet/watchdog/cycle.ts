@@ -1,4 +1,4 @@
-import { messageOf } from '../../kernel/errors.ts';
+import { haltOf } from '../../agents/oversight/halt.ts';
 import { diffTrees, type GitEntry, listTree } from '../../kernel/git/trees.ts';
 import { findMoved } from '../../kernel/identity.ts';
 import { anchorLog } from '../../kernel/log/checkpoints.ts';
@@ -6,11 +6,11 @@ import { findPolicyAt, heldoutPaths, type Policy, parsePolicy } from '../../kern
 import { Project, requireRepository } from '../../kernel/project.ts';
 import { missingProjects, registeredProjects } from '../../kernel/registry.ts';
 import { findTarget } from '../../kernel/target.ts';
-import { DAY_MS, runningMs } from '../../kernel/timers.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
+import { recordIncident } from '../../tasks/incidents/record.ts';
+import { messageOf } from '../../util/errors.ts';
+import { DAY_MS, runningMs } from '../../util/timers.ts';
 import { collectGarbageIfDue } from '../gc.ts';
-import { haltOf } from '../halt.ts';
-import { recordIncident } from '../incidents/record.ts';
 import { notify } from '../notify.ts';
 import { recover } from '../wave/recover.ts';
 import { BACKUP_REFS, type Backup, backUp } from './backup.ts';

@@ -1,10 +1,10 @@
 // Backups are let go of here. Git's own garbage collection then frees their objects.
 import { join } from 'node:path';
-import { readIfPresent, writeAtomically } from '../../kernel/files.ts';
 import { refsUnder, worktreesOf } from '../../kernel/git/refs.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
 import type { Project } from '../../kernel/project.ts';
-import { DAY_MS } from '../../kernel/timers.ts';
+import { readIfPresent, writeAtomically } from '../../util/files.ts';
+import { DAY_MS } from '../../util/timers.ts';
 import { BACKUP_REFS, nameOfBranch, nameOfWorktree } from './backup.ts';
 
 const HOUR_MS = 3_600_000;

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { readIfPresent, writeAtomically } from '../../kernel/files.ts';
+import { haltOf } from '../../agents/oversight/halt.ts';
 import { homePath } from '../../kernel/home.ts';
-import { tryLock } from '../../kernel/locks.ts';
-import { haltOf } from '../halt.ts';
+import { readIfPresent, writeAtomically } from '../../util/files.ts';
+import { tryLock } from '../../util/locks.ts';
 
 const MISSED_BEATS = 3;
 

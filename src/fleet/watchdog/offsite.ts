@@ -1,16 +1,16 @@
 import { hostname } from 'node:os';
 import { sha256 } from '../../kernel/digest.ts';
-import { AssayError, errorCode } from '../../kernel/errors.ts';
-import { withUnixLineEnds } from '../../kernel/files.ts';
 import { refsUnder } from '../../kernel/git/refs.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
 import { blobIdOf, type ListedEntry, listTree, withoutPaths } from '../../kernel/git/trees.ts';
 import { findPolicyAt, heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
-import { pushRefs, remoteUrl } from '../sync/remote.ts';
-import { Backlog } from '../tasks/backlog.ts';
-import { filesOf } from '../tasks/contract.ts';
+import { pushRefs, remoteUrl } from '../../repo/sync/remote.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { filesOf } from '../../tasks/contract.ts';
+import { AssayError, errorCode } from '../../util/errors.ts';
+import { withUnixLineEnds } from '../../util/files.ts';
 import { BACKUP_REFS, type Backup } from './backup.ts';
 import { findSecrets } from './scan.ts';
 

@@ -1,9 +1,9 @@
-import { scanSecrets } from '../../judge/change/gates/secrets.ts';
 import { type GitEntry, withContents } from '../../kernel/git/trees.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import type { Reason } from '../../kernel/reason.ts';
-import { falseAlarms } from '../tasks/false-alarms.ts';
+import { scanSecrets } from '../../rules/gates/secrets.ts';
+import { falseAlarms } from '../../tasks/false-alarms.ts';
 
 const FILES_AT_ONCE = 200;
 

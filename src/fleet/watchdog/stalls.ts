@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { changedAt } from '../../kernel/ages.ts';
-import { readIfPresent } from '../../kernel/files.ts';
-import { withLock } from '../../kernel/locks.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
-import { runningMs, runningMsSince } from '../../kernel/timers.ts';
-import { recordIncident } from '../incidents/record.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { recordIncident } from '../../tasks/incidents/record.ts';
+import type { Task } from '../../tasks/task.ts';
+import { changedAt } from '../../util/ages.ts';
+import { readIfPresent } from '../../util/files.ts';
+import { withLock } from '../../util/locks.ts';
+import { runningMs, runningMsSince } from '../../util/timers.ts';
 import { liveTranscriptPath } from '../lanes/transcript.ts';
-import { Backlog } from '../tasks/backlog.ts';
-import type { Task } from '../tasks/task.ts';
 import { isAlive, pulsePath } from '../wave/lock.ts';
 import { recover } from '../wave/recover.ts';
 

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { AssayError } from '../../kernel/errors.ts';
+import type { PullQueue } from '../../github/queue.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
-import { withLock } from '../../kernel/locks.ts';
 import { findPolicyAt, POLICY_FILE, workingPolicy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { KEYRING_FOLDER, keyringAt, publishKey } from '../../kernel/receipts/keyring.ts';
@@ -10,7 +9,8 @@ import { signingKey } from '../../kernel/receipts/keys.ts';
 import { findTarget, type Target } from '../../kernel/target.ts';
 import { chooseTarget } from '../../kernel/target-name.ts';
 import { type TrustedPolicy, trustedPolicyAt } from '../../kernel/trust/trusted.ts';
-import type { PullQueue } from '../github/queue.ts';
+import { AssayError } from '../../util/errors.ts';
+import { withLock } from '../../util/locks.ts';
 
 /**
  * Policy counts only once it is on the target. The first wave after `init` puts it there, and touches nothing else.
@@ -58,7 +58,7 @@ export async function locatePolicy(
   if (target.remote) {
     // It is this clone's copy that names the remote.
     await trustedPolicyAt(project, target.localTip);
-    const pulls = await (await import('../github/queue.ts')).PullQueue.open(project, target.remote, target.branch);
+    const pulls = await (await import('../../github/queue.ts')).PullQueue.open(project, target.remote, target.branch);
     const fetched = await findTarget(repository, target.branch);
     return { target: fetched, policy: await trustedPolicyAt(project, fetched.tip), isCommitted: true, pulls };
   }

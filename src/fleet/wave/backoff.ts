@@ -1,6 +1,6 @@
+import type { Pause } from '../../agents/oversight/pauses.ts';
 import type { Reason } from '../../kernel/reason.ts';
-import type { Pause } from '../pauses.ts';
-import type { Task } from '../tasks/task.ts';
+import type { Task } from '../../tasks/task.ts';
 import type { JobResult } from './job.ts';
 import type { Stop } from './progress.ts';
 

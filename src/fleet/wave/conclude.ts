@@ -5,9 +5,9 @@ import { digestOf } from '../../kernel/digest.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import { approval, forAgent, type Outcome, type Reason } from '../../kernel/reason.ts';
-import { recordVerdictIncidents } from '../incidents/record.ts';
-import { Backlog } from '../tasks/backlog.ts';
-import { currentRound, outOfAttempts, type Task, usageOf } from '../tasks/task.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { recordVerdictIncidents } from '../../tasks/incidents/record.ts';
+import { currentRound, outOfAttempts, type Task, usageOf } from '../../tasks/task.ts';
 
 /** Logs a verdict, and in the same step what follows from it. */
 export function conclude(

@@ -1,12 +1,12 @@
+import { activePauses, type Pause } from '../../agents/oversight/pauses.ts';
+import { spentDayBudget } from '../../agents/oversight/spend.ts';
 import type { Project } from '../../kernel/project.ts';
 import type { Reason } from '../../kernel/reason.ts';
+import { branchRoute } from '../../queue/branch-route.ts';
+import { landTasks, type TargetState } from '../../queue/queue.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import type { Task } from '../../tasks/task.ts';
 import { notify } from '../notify.ts';
-import { activePauses, type Pause } from '../pauses.ts';
-import { branchRoute } from '../queue/branch-route.ts';
-import { landTasks, type TargetState } from '../queue/queue.ts';
-import { spentDayBudget } from '../spend.ts';
-import { Backlog } from '../tasks/backlog.ts';
-import type { Task } from '../tasks/task.ts';
 import { Backoff } from './backoff.ts';
 import { overBudget } from './conclude.ts';
 import { type JobResult, reasonFor, runJob } from './job.ts';

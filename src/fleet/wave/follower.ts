@@ -1,8 +1,8 @@
+import type { PauseEvent } from '../../agents/oversight/pauses.ts';
 import type { Project } from '../../kernel/project.ts';
-import type { PauseEvent } from '../pauses.ts';
-import { Backlog } from '../tasks/backlog.ts';
-import type { TaskEvent } from '../tasks/events.ts';
-import type { Task } from '../tasks/task.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import type { TaskEvent } from '../../tasks/events.ts';
+import type { Task } from '../../tasks/task.ts';
 import type { WaveProgress } from './progress.ts';
 
 /** Follows the log for a wave's watcher, and remembers which tasks moved. */

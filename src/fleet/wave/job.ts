@@ -1,9 +1,9 @@
 import type { AgentEvent } from '../../agents/agent.ts';
-import { asAssayError, messageOf } from '../../kernel/errors.ts';
 import type { Project } from '../../kernel/project.ts';
 import { errorReason, forAgent, type Reason } from '../../kernel/reason.ts';
-import { Backlog } from '../tasks/backlog.ts';
-import type { Task } from '../tasks/task.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import type { Task } from '../../tasks/task.ts';
+import { asAssayError, messageOf } from '../../util/errors.ts';
 import { putAway } from './recover.ts';
 import type { TargetReader } from './target-reader.ts';
 import { type WorkResult, work } from './work.ts';

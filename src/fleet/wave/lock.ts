@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { tryLock } from '../../kernel/locks.ts';
 import type { Project } from '../../kernel/project.ts';
+import { tryLock } from '../../util/locks.ts';
 
 /** A wave is alive for as long as it holds its lock. Beside it is a file with its pid, which it touches while it is awake. */
 export interface WaveLock {

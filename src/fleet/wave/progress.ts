@@ -1,11 +1,11 @@
 import type { AgentEvent } from '../../agents/agent.ts';
+import type { Halt } from '../../agents/oversight/halt.ts';
+import type { Pause, PauseEvent } from '../../agents/oversight/pauses.ts';
+import type { DayBudget } from '../../agents/oversight/spend.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import type { Reason } from '../../kernel/reason.ts';
-import type { Halt } from '../halt.ts';
-import type { Pause, PauseEvent } from '../pauses.ts';
-import type { DayBudget } from '../spend.ts';
-import type { TaskEvent } from '../tasks/events.ts';
-import type { Task } from '../tasks/task.ts';
+import type { TaskEvent } from '../../tasks/events.ts';
+import type { Task } from '../../tasks/task.ts';
 
 /** What a wave tells whoever watches it. */
 export type WaveProgress =

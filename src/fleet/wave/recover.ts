@@ -1,10 +1,10 @@
-import { removeFolder } from '../../kernel/files.ts';
-import { withLock } from '../../kernel/locks.ts';
 import type { Project } from '../../kernel/project.ts';
+import { followLandings } from '../../queue/landings.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { withLandingsSettled } from '../../tasks/settle.ts';
+import { removeFolder } from '../../util/files.ts';
+import { withLock } from '../../util/locks.ts';
 import { laneFolder } from '../lanes/folder.ts';
-import { followLandings } from '../queue/landings.ts';
-import { withLandingsSettled } from '../queue/settle.ts';
-import { Backlog } from '../tasks/backlog.ts';
 import { isAlive } from './lock.ts';
 
 /** Finishes what a dead process left half done. Every command starts here, and there is no other way back from a crash. */

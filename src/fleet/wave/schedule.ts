@@ -1,8 +1,8 @@
 import picomatch from 'picomatch';
-import { isInside } from '../../kernel/files.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
-import type { Backlog } from '../tasks/backlog.ts';
-import { currentRound, ranItsCourse, specOf, type Task } from '../tasks/task.ts';
+import type { Backlog } from '../../tasks/backlog.ts';
+import { currentRound, ranItsCourse, specOf, type Task } from '../../tasks/task.ts';
+import { isInside } from '../../util/files.ts';
 
 /** Queued tasks that no wave holds and whose `after` tasks have landed, highest priority first. */
 export function readyTasks(backlog: Backlog): Task[] {

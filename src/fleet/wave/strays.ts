@@ -1,7 +1,7 @@
-import { AssayError } from '../../kernel/errors.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { targetName } from '../../kernel/target-name.ts';
-import { Backlog } from '../tasks/backlog.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { AssayError } from '../../util/errors.ts';
 
 /** A task that was made for another target goes to this wave's only once a person retries it. */
 export async function failStrays(project: Project, branch: string): Promise<void> {

@@ -1,15 +1,15 @@
+import type { PullQueue } from '../../github/queue.ts';
 import type { Extensions, JudgeContext } from '../../judge/verdict.ts';
-import { AssayError } from '../../kernel/errors.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { findTarget, type Target } from '../../kernel/target.ts';
 import { type TrustedPolicy, trustedPolicyAt } from '../../kernel/trust/trusted.ts';
+import { followLandings } from '../../queue/landings.ts';
+import type { TargetState } from '../../queue/queue.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import type { PullQueue } from '../github/queue.ts';
-import { followLandings } from '../queue/landings.ts';
-import type { TargetState } from '../queue/queue.ts';
+import { AssayError } from '../../util/errors.ts';
 
 /** Finds where the target is now, and the policy and sandbox that go with a commit. */
 export class TargetReader {

@@ -1,12 +1,12 @@
+import { haltOf } from '../../agents/oversight/halt.ts';
+import { forgetRejectedLogins } from '../../agents/oversight/pauses.ts';
 import type { Extensions } from '../../judge/verdict.ts';
 import { anchorLog, requireLatestLog } from '../../kernel/log/checkpoints.ts';
 import type { Project } from '../../kernel/project.ts';
+import { followLandings, landingNotices } from '../../queue/landings.ts';
+import { Backlog } from '../../tasks/backlog.ts';
 import { collectGarbageIfDue } from '../gc.ts';
-import { haltOf } from '../halt.ts';
 import { notify } from '../notify.ts';
-import { forgetRejectedLogins } from '../pauses.ts';
-import { followLandings, landingNotices } from '../queue/landings.ts';
-import { Backlog } from '../tasks/backlog.ts';
 import { adoptPolicy } from './adopt.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Follower } from './follower.ts';

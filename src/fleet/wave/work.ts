@@ -1,5 +1,6 @@
 import type { AgentEnding } from '../../agents/agent.ts';
 import { openAgent } from '../../agents/open.ts';
+import { pauseAgent } from '../../agents/oversight/pauses.ts';
 import { checkBaseline } from '../../judge/baseline.ts';
 import { judge } from '../../judge/judge.ts';
 import { judgeSpec } from '../../judge/spec.ts';
@@ -8,14 +9,13 @@ import { diffTrees } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
-import { acceptedOn } from '../accepted.ts';
-import { recordIncident } from '../incidents/record.ts';
+import { acceptedOn } from '../../tasks/accepted.ts';
+import { submissionOf } from '../../tasks/contract.ts';
+import { recordIncident } from '../../tasks/incidents/record.ts';
+import { ranItsCourse, type Snapshot, specOf } from '../../tasks/task.ts';
 import type { Job } from '../lanes/assign.ts';
 import { runLane } from '../lanes/lane.ts';
 import { runReview, withReview } from '../lanes/review.ts';
-import { pauseAgent } from '../pauses.ts';
-import { submissionOf } from '../tasks/contract.ts';
-import { ranItsCourse, type Snapshot, specOf } from '../tasks/task.ts';
 import { conclude } from './conclude.ts';
 
 export type WorkResult =

@@ -1,5 +1,5 @@
-import { readSyntax } from '../change/edits/outline.ts';
-import { nameFits, type Title } from '../change/titles.ts';
+import { readSyntax } from '../../rules/edits/outline.ts';
+import { nameFits, type Title } from '../../rules/titles.ts';
 import { readJavaScript } from './javascript.ts';
 import { planAlteration } from './plan.ts';
 import { readPython, STRING_BREAK, withoutStringBreaks } from './python.ts';

@@ -1,5 +1,5 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
-import { argumentsOf, chainOf, declarationIn, FUNCTIONS } from '../change/edits/javascript-calls.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
+import { argumentsOf, chainOf, declarationIn, FUNCTIONS } from '../../rules/edits/javascript-calls.ts';
 import { expectedOf, wrongValue } from './javascript-values.ts';
 import type { Assertion } from './plan.ts';
 import { ancestorsOf, type Rewrite, rewriting } from './rewrite.ts';

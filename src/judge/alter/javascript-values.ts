@@ -1,5 +1,5 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
-import { argumentsOf, FUNCTIONS } from '../change/edits/javascript-calls.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
+import { argumentsOf, FUNCTIONS } from '../../rules/edits/javascript-calls.ts';
 import { ancestorsOf, partsOf, type Rewrite, rewriting } from './rewrite.ts';
 import { type AlterOptions, type Salt, wrongNumber } from './salt.ts';
 

@@ -1,5 +1,11 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
-import { argumentsOf, chainOf, type Declaration, declarationIn, FUNCTIONS } from '../change/edits/javascript-calls.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
+import {
+  argumentsOf,
+  chainOf,
+  type Declaration,
+  declarationIn,
+  FUNCTIONS,
+} from '../../rules/edits/javascript-calls.ts';
 import { assertionsIn } from './javascript-assertions.ts';
 import type { TestBody, TestFile } from './plan.ts';
 import { ancestorsOf, isWithin, partsOf, type Rewrite, rewriting } from './rewrite.ts';

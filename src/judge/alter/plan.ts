@@ -1,5 +1,5 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
-import type { Title } from '../change/titles.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
+import type { Title } from '../../rules/titles.ts';
 import { isWithin, type Rewrite } from './rewrite.ts';
 
 /** An assertion in a test file. */

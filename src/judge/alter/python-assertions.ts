@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
 import type { Assertion } from './plan.ts';
 import { argumentsOf, calleeOf, isLiteral, wrongValue } from './python-values.ts';
 import { ancestorsOf, partsOf, type Rewrite, rewriting } from './rewrite.ts';

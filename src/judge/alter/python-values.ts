@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
 import { ancestorsOf, partsOf, type Rewrite, rewriting } from './rewrite.ts';
 import { type AlterOptions, wrongNumber } from './salt.ts';
 

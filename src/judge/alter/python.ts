@@ -1,5 +1,5 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
-import { FIXTURE } from '../change/edits/python.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
+import { FIXTURE } from '../../rules/edits/python.ts';
 import type { TestBody, TestFile } from './plan.ts';
 import { assertionsIn } from './python-assertions.ts';
 import { ancestorsOf, applyRewrites, partsOf, rewriting } from './rewrite.ts';

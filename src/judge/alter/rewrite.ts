@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
 
 /** Replaces a stretch of source. `make` is given that stretch with the rewrites inside it already done. */
 export interface Rewrite {

@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode, messageOf } from '../../kernel/errors.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import type { Finished } from '../../sandbox/sandbox.ts';
+import { errorCode, messageOf } from '../../util/errors.ts';
 import { install, viewsOf } from '../setup/install.ts';
 import type { Checker, TestTree } from './checker.ts';
 import { runWithRoom } from './disk.ts';

@@ -1,7 +1,6 @@
 import { digestOf } from '../../kernel/digest.ts';
 import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { editTree, type Listing, listTree, readListed } from '../../kernel/git/trees.ts';
-import { matchGlobs, type PathTest } from '../../kernel/globs.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { heldoutPaths } from '../../kernel/policy/policy.ts';
 import { requireRepository } from '../../kernel/project.ts';
@@ -9,7 +8,8 @@ import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
 import { type TrustedPolicy, trustedPolicyAt } from '../../kernel/trust/trusted.ts';
 import { VERSION } from '../../kernel/version.ts';
-import { testPaths } from '../change/test-paths.ts';
+import { testPaths } from '../../rules/test-paths.ts';
+import { matchGlobs, type PathTest } from '../../util/globs.ts';
 import type { JudgeContext } from '../verdict.ts';
 import { Results, type Run } from './results.ts';
 import { runCheck } from './run-check.ts';

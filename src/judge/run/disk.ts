@@ -1,10 +1,10 @@
 // A full disk is the machine's fault. Code can print ENOSPC as it likes, so only the file system is asked.
 import { statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { diskFull } from '../../kernel/errors.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Grant } from '../../sandbox/grant.ts';
 import { type Finished, runToEnd, succeeded } from '../../sandbox/sandbox.ts';
+import { diskFull } from '../../util/errors.ts';
 import type { JudgeContext } from '../verdict.ts';
 
 const LEAST_BYTES = 2 ** 20;

@@ -1,12 +1,12 @@
 import { copyFileSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { assetPath } from '../../kernel/assets.ts';
-import { messageOf } from '../../kernel/errors.ts';
-import { decodeText } from '../../kernel/files.ts';
-import { matchGlobs } from '../../kernel/globs.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Grant } from '../../sandbox/grant.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
+import { assetPath } from '../../util/assets.ts';
+import { messageOf } from '../../util/errors.ts';
+import { decodeText } from '../../util/files.ts';
+import { matchGlobs } from '../../util/globs.ts';
 import type { ReadReport, ReportEntry } from '../runners/report.ts';
 import { lastTriesAcross, lastTriesWithin } from '../runners/retries.ts';
 import { HOOKS, type KnownRunner, REPORTS, RUNNER, type Runner } from '../runners/runner.ts';

@@ -1,8 +1,8 @@
 // Reading a folder that sandboxed code wrote to, once it is dead. Nothing here follows a link.
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '../../kernel/errors.ts';
-import type { PathTest } from '../../kernel/globs.ts';
+import { errorCode } from '../../util/errors.ts';
+import type { PathTest } from '../../util/globs.ts';
 
 /** The paths under `root` for which `wanted` holds. A folder that is wanted is not entered. */
 export function findEntries(root: string, wanted: (path: string, entry: Dirent) => boolean, prefix = ''): string[] {

@@ -1,11 +1,11 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { AssayError } from '../../kernel/errors.ts';
 import { readFileAt } from '../../kernel/git/trees.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
-import { runningMs } from '../../kernel/timers.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
+import { AssayError } from '../../util/errors.ts';
+import { runningMs } from '../../util/timers.ts';
 import { SetupFailed } from '../setup/install.ts';
 import { blamedOnTree, withCheckFolder } from './check-folder.ts';
 import type { Checker, TestTree } from './checker.ts';

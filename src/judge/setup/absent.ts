@@ -1,6 +1,6 @@
-import { matchGlobs } from '../../kernel/globs.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { errorReason } from '../../kernel/reason.ts';
+import { matchGlobs } from '../../util/globs.ts';
 import type { Checker } from '../run/checker.ts';
 
 const LFS_POINTER = /^version \S+\n(ext-.*\n)*oid sha256:[0-9a-f]{64}\nsize \d+\n$/;

@@ -4,9 +4,9 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { timeLimit } from '../../kernel/timers.ts';
 import { outsideSettings, REGISTRY_KEY } from '../../kernel/trust/npmrc.ts';
 import { type Mount, PROXY_URL } from '../../sandbox/grant.ts';
+import { timeLimit } from '../../util/timers.ts';
 
 const CERTIFICATE_VARIABLES = [
   ...['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'],

@@ -3,8 +3,8 @@ import { lstatSync, lutimesSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { runGit } from '../../kernel/git/run.ts';
 import type { Listing } from '../../kernel/git/trees.ts';
-import type { PathTest } from '../../kernel/globs.ts';
-import { isDocumentation } from '../change/documentation.ts';
+import { isDocumentation } from '../../rules/documentation.ts';
+import type { PathTest } from '../../util/globs.ts';
 
 /** What an install depends on, beside its declared inputs. */
 export interface Trace {

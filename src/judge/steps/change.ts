@@ -1,12 +1,12 @@
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { type Change, editTree } from '../../kernel/git/trees.ts';
-import { matchGlobs } from '../../kernel/globs.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
 import { addToGitTree } from '../../kernel/tree.ts';
-import { inspectChange } from '../change/inspect.ts';
-import type { ChangeReport } from '../change/report.ts';
-import { isTestFile } from '../change/reported.ts';
+import { inspectChange } from '../../rules/inspect.ts';
+import type { ChangeReport } from '../../rules/report.ts';
+import { isTestFile } from '../../rules/reported.ts';
+import { matchGlobs } from '../../util/globs.ts';
 import type { Checker, Trial } from '../run/checker.ts';
 import type { Results, Test } from '../run/results.ts';
 import type { Submission } from '../verdict.ts';

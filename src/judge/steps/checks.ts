@@ -3,8 +3,8 @@
 import { posix } from 'node:path';
 import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
-import { openlyEdits } from '../change/report.ts';
-import { isFixture } from '../change/test-paths.ts';
+import { openlyEdits } from '../../rules/report.ts';
+import { isFixture } from '../../rules/test-paths.ts';
 import type { Trial } from '../run/checker.ts';
 import { narrowed, suitesFor } from '../run/narrow.ts';
 import { brokeDown, Results, type Run, type Test } from '../run/results.ts';

@@ -1,5 +1,5 @@
-import { matchGlobs } from '../../kernel/globs.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
+import { matchGlobs } from '../../util/globs.ts';
 import { type FileFailure, labelOf, type Run, type Test } from '../run/results.ts';
 
 const plain = (name: string) => name.replaceAll(' > ', '::');

@@ -1,6 +1,6 @@
 import type { TreeId } from '../../kernel/git/repository.ts';
-import { Redactor } from '../../kernel/redact.ts';
-import { maskSecrets, secretPartsIn } from '../change/gates/secrets.ts';
+import { maskSecrets, secretPartsIn } from '../../rules/gates/secrets.ts';
+import { Redactor } from '../../util/redact.ts';
 import type { Checker } from '../run/checker.ts';
 import type { Verdict } from '../verdict.ts';
 

@@ -2,7 +2,7 @@
 
 import type { Reason } from '../../kernel/reason.ts';
 import { approval } from '../../kernel/reason.ts';
-import { openlyEdits } from '../change/report.ts';
+import { openlyEdits } from '../../rules/report.ts';
 import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
 import type { TestStatus } from '../runners/report.ts';
 import type { JudgedChange } from './change.ts';

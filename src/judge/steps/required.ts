@@ -2,9 +2,9 @@
 
 import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
-import { definedTests } from '../change/edits/outline.ts';
-import { isFixture } from '../change/test-paths.ts';
-import { nameFits, nameHolds } from '../change/titles.ts';
+import { definedTests } from '../../rules/edits/outline.ts';
+import { isFixture } from '../../rules/test-paths.ts';
+import { nameFits, nameHolds } from '../../rules/titles.ts';
 import type { Results, Test } from '../run/results.ts';
 import { aboutFault, aboutTest } from './reasons.ts';
 

@@ -2,7 +2,7 @@
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { diffTrees } from '../../kernel/git/trees.ts';
 import { approval, type Reason } from '../../kernel/reason.ts';
-import type { Move } from '../change/report.ts';
+import type { Move } from '../../rules/report.ts';
 import type { Checker } from '../run/checker.ts';
 import { type FileFailure, labelOf, type Results, type Test } from '../run/results.ts';
 import type { Finding } from './evidence.ts';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside } from '../files.ts';
+import { isInside } from '../../util/files.ts';
 import { withScratch } from '../scratch.ts';
 import type { Repository } from './repository.ts';
 import { type GitOptions, type GitResult, runGit, splitRecords } from './run.ts';

@@ -2,8 +2,8 @@
 // counts and no program runs. Each file that both sides changed is then merged as the trusted attributes say.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { shellWord } from '../../util/shell.ts';
 import { withScratch } from '../scratch.ts';
-import { shellWord } from '../shell.ts';
 import { type Attributes, withAttributes } from './attributes.ts';
 import { layOutGitDir } from './checkout.ts';
 import type { Repository, TreeId } from './repository.ts';

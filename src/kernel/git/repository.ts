@@ -1,5 +1,5 @@
-import { AssayError } from '../errors.ts';
-import { Recent } from '../recent.ts';
+import { AssayError } from '../../util/errors.ts';
+import { Recent } from '../../util/recent.ts';
 import { type GitOptions, type GitResult, runGit } from './run.ts';
 
 export type CommitId = string & { readonly __brand: 'CommitId' };

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { AssayError, diskFull, errorCode } from '../errors.ts';
+import { AssayError, diskFull, errorCode } from '../../util/errors.ts';
 
 export interface GitOptions {
   input?: string | Uint8Array;

@@ -1,8 +1,8 @@
 // A file has two forms: the one in a folder, and the one that git stores. Line ends, encodings and filters lie between.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { AssayError, errorCode } from '../errors.ts';
-import { readIfPresent } from '../files.ts';
+import { AssayError, errorCode } from '../../util/errors.ts';
+import { readIfPresent } from '../../util/files.ts';
 import { withScratch } from '../scratch.ts';
 import { type Attributes, filterIn, isAttributesFile, withAttributes } from './attributes.ts';
 import type { BlobId, Repository, TreeId } from './repository.ts';

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { AssayError } from '../errors.ts';
-import { Recent } from '../recent.ts';
+import { AssayError } from '../../util/errors.ts';
+import { Recent } from '../../util/recent.ts';
 import { withScratch } from '../scratch.ts';
 import type { BlobId, CommitId, Repository, TreeId } from './repository.ts';
 import { splitRecords } from './run.ts';

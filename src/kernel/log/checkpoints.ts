@@ -1,10 +1,10 @@
 // A chain shows that no line was changed before a later one. A signed checkpoint in a git ref also pins the end.
 
+import { AssayError, HOW_TO_RESTORE } from '../../util/errors.ts';
+import { withLock } from '../../util/locks.ts';
 import { sha256 } from '../digest.ts';
-import { AssayError, HOW_TO_RESTORE } from '../errors.ts';
 import type { CommitId, Repository, TreeId } from '../git/repository.ts';
 import { readFileAt, writeBlobs } from '../git/trees.ts';
-import { withLock } from '../locks.ts';
 import type { Project } from '../project.ts';
 import { type Envelope, seal } from '../receipts/envelope.ts';
 import { signingKey } from '../receipts/keys.ts';

@@ -1,8 +1,8 @@
 // A second copy of the log, as an export that each checkpoint extends. `assay log restore` reads it.
 import { appendFileSync, existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent } from '../files.ts';
-import { tailOf } from '../pieces.ts';
+import { readIfPresent } from '../../util/files.ts';
+import { tailOf } from '../../util/pieces.ts';
 import type { Project } from '../project.ts';
 
 export const COPY_FILE = 'copy-of-log.jsonl';

@@ -1,7 +1,7 @@
-import { Database } from '../database.ts';
+import { Database } from '../../util/database.ts';
+import { AssayError, errorCode } from '../../util/errors.ts';
+import { runningMs } from '../../util/timers.ts';
 import { sha256 } from '../digest.ts';
-import { AssayError, errorCode } from '../errors.ts';
-import { runningMs } from '../timers.ts';
 import { EVENT_FORMAT, GENESIS, type LogEvent, type Logged, type LogHead } from './chain.ts';
 
 const DATABASE_FORMAT = 1;

@@ -1,6 +1,6 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AssayError, HOW_TO_RESTORE } from '../errors.ts';
+import { AssayError, HOW_TO_RESTORE } from '../../util/errors.ts';
 import type { Store } from '../store.ts';
 import { Log } from './log.ts';
 

@@ -1,4 +1,4 @@
-import { AssayError } from '../errors.ts';
+import { AssayError } from '../../util/errors.ts';
 import type { Project } from '../project.ts';
 import { openEnvelope, parseEnvelope, requireKind } from '../receipts/envelope.ts';
 import type { Keyring } from '../receipts/keyring.ts';

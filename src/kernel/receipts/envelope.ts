@@ -1,7 +1,7 @@
 import { sign, verify } from 'node:crypto';
 import * as z from 'zod/mini';
+import { AssayError } from '../../util/errors.ts';
 import { canonicalJson } from '../digest.ts';
-import { AssayError } from '../errors.ts';
 import type { Keyring } from './keyring.ts';
 import type { KeyId, SigningKey } from './keys.ts';
 

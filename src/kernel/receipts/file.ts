@@ -1,5 +1,5 @@
+import { withUnixLineEnds } from '../../util/files.ts';
 import { type Digest, sha256 } from '../digest.ts';
-import { withUnixLineEnds } from '../files.ts';
 import { VERSION } from '../version.ts';
 import { type Envelope, invalidReceipt, type Statement, seal } from './envelope.ts';
 import type { SigningKey } from './keys.ts';

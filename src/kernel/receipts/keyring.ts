@@ -1,8 +1,8 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AssayError } from '../errors.ts';
-import { decodeText, writeAtomically } from '../files.ts';
+import { AssayError } from '../../util/errors.ts';
+import { decodeText, writeAtomically } from '../../util/files.ts';
 import type { BlobId, CommitId, Repository } from '../git/repository.ts';
 import { splitRecords } from '../git/run.ts';
 import { withContents } from '../git/trees.ts';

@@ -1,11 +1,11 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, randomUUID } from 'node:crypto';
 import { linkSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { AssayError, errorCode } from '../../util/errors.ts';
+import { readIfPresent, writeAtomically } from '../../util/files.ts';
+import { shellWord } from '../../util/shell.ts';
 import { sha256 } from '../digest.ts';
-import { AssayError, errorCode } from '../errors.ts';
-import { readIfPresent, writeAtomically } from '../files.ts';
 import { homePath } from '../home.ts';
-import { shellWord } from '../shell.ts';
 
 /** The first 16 hex digits of the SHA-256 of the public key's DER form. */
 export type KeyId = string & { readonly __brand: 'KeyId' };

@@ -1,6 +1,6 @@
+import { withLock } from '../../util/locks.ts';
 import { canonicalJson } from '../digest.ts';
 import type { CommitId, Repository } from '../git/repository.ts';
-import { withLock } from '../locks.ts';
 import { type Project, requireRepository } from '../project.ts';
 import type { Envelope } from './envelope.ts';
 

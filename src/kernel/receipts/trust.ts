@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { AssayError, errorCode } from '../errors.ts';
+import { AssayError, errorCode } from '../../util/errors.ts';
 import type { Project } from '../project.ts';
 import { findTarget } from '../target.ts';
 import { type Keyring, keyringAt, keyringIn } from './keyring.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeAtomically } from '../../util/files.ts';
 import { digestOf, isDigest } from '../digest.ts';
-import { writeAtomically } from '../files.ts';
 import { homePath } from '../home.ts';
 import type { Project } from '../project.ts';
 import type { Granted } from './grants.ts';

@@ -1,7 +1,7 @@
 // Where grants are read from: a commit, or the user's folder.
 import { join } from 'node:path';
-import { errorCode } from '../errors.ts';
-import { readIfPresent } from '../files.ts';
+import { errorCode } from '../../util/errors.ts';
+import { readIfPresent } from '../../util/files.ts';
 import type { CommitId, Repository } from '../git/repository.ts';
 import { readFileAt } from '../git/trees.ts';
 import { findPolicyAt, type Policy, workingPolicy } from '../policy/policy.ts';

@@ -1,4 +1,4 @@
-import { AssayError } from '../errors.ts';
+import { AssayError } from '../../util/errors.ts';
 import type { CommitId } from '../git/repository.ts';
 import { type Policy, policyAt } from '../policy/policy.ts';
 import { type Project, requireRepository } from '../project.ts';

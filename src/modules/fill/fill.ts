@@ -1,13 +1,13 @@
 import type { AgentRun, Usage } from '../../agents/agent.ts';
+import { attempt } from '../../agents/attempts.ts';
 import { openAgent } from '../../agents/open.ts';
 import type { Oversight } from '../../agents/oversight.ts';
-import { attempt } from '../../kernel/attempt.ts';
 import { sha256 } from '../../kernel/digest.ts';
-import { AssayError } from '../../kernel/errors.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
+import { AssayError } from '../../util/errors.ts';
 import { faultOf, type ModuleReason } from '../fault.ts';
 import { type Checkout, digestsIn, writeArtifact } from '../ledger/checkout.ts';
 import { Ledger, type LedgerEntry } from '../ledger/ledger.ts';

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import type { Agent, AgentRun } from '../../agents/agent.ts';
 import { boundsFor } from '../../agents/bounds.ts';
-import { asAssayError } from '../../kernel/errors.ts';
-import { writeAtomically } from '../../kernel/files.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { refusal } from '../../kernel/reason.ts';
-import { Redactor } from '../../kernel/redact.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { asAssayError } from '../../util/errors.ts';
+import { writeAtomically } from '../../util/files.ts';
+import { Redactor } from '../../util/redact.ts';
 import { faultOf } from '../fault.ts';
 import { MANIFEST_FILE } from '../names.ts';
 import { isImplementation } from '../read/claims.ts';

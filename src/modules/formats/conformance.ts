@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { count, positive, text } from '../../kernel/policy/values.ts';
-import type { KeyPath } from '../../kernel/schema-issue.ts';
-import { didYouMean } from '../../kernel/suggest.ts';
+import type { KeyPath } from '../../util/schema-issue.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import { isRecord, stepsOf } from '../values.ts';
 import { annotated } from './annotated.ts';
 import { type Interface, propertyNames } from './interface.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { text, texts } from '../../kernel/policy/values.ts';
-import type { KeyPath } from '../../kernel/schema-issue.ts';
-import { didYouMean } from '../../kernel/suggest.ts';
+import type { KeyPath } from '../../util/schema-issue.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import { isRecord } from '../values.ts';
 import { annotated } from './annotated.ts';
 import { badJson, descriptive, parseJson, type SourceFile } from './json.ts';

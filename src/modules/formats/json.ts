@@ -1,9 +1,9 @@
 import { parse, type ValueNode } from '@humanwhocodes/momoa';
 import * as z from 'zod/mini';
-import { AssayError, messageOf, type SourceLocation } from '../../kernel/errors.ts';
-import { decodeText } from '../../kernel/files.ts';
-import { roundedInteger } from '../../kernel/json-text.ts';
-import { describeIssue, type KeyPath } from '../../kernel/schema-issue.ts';
+import { AssayError, messageOf, type SourceLocation } from '../../util/errors.ts';
+import { decodeText } from '../../util/files.ts';
+import { roundedInteger } from '../../util/json-text.ts';
+import { describeIssue, type KeyPath } from '../../util/schema-issue.ts';
 import { isRecord, WOULD_ROUND } from '../values.ts';
 
 const MAX_DEPTH = 100;

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { count, section, text, texts } from '../../kernel/policy/values.ts';
-import { parseToml } from '../../kernel/toml.ts';
+import { parseToml } from '../../util/toml.ts';
 import { annotated } from './annotated.ts';
 import type { SourceFile } from './json.ts';
 

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import * as z from 'zod/mini';
-import { AssayError } from '../../kernel/errors.ts';
-import { decodeText } from '../../kernel/files.ts';
 import { text } from '../../kernel/policy/values.ts';
-import type { KeyPath } from '../../kernel/schema-issue.ts';
-import { locateKey, parseToml } from '../../kernel/toml.ts';
+import { AssayError } from '../../util/errors.ts';
+import { decodeText } from '../../util/files.ts';
+import type { KeyPath } from '../../util/schema-issue.ts';
+import { locateKey, parseToml } from '../../util/toml.ts';
 import { errorOf, faultOf } from '../fault.ts';
 import { MODULE_NAME, WIRING_FILE } from '../names.ts';
 import { annotated } from './annotated.ts';

@@ -1,9 +1,9 @@
 import { lstatSync, readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { type Digest, sha256 } from '../../kernel/digest.ts';
-import { writeAtomically } from '../../kernel/files.ts';
 import { readFileAt } from '../../kernel/git/trees.ts';
 import { fileDigest } from '../../kernel/receipts/file.ts';
+import { writeAtomically } from '../../util/files.ts';
 import { parseManifest } from '../formats/manifest.ts';
 import { type ArtifactId, artifactId, MANIFEST_FILE } from '../names.ts';
 import { isImplementation } from '../read/claims.ts';

@@ -1,11 +1,11 @@
-import { AssayError } from '../../kernel/errors.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import type { Log, Projection } from '../../kernel/log/log.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import type { Envelope } from '../../kernel/receipts/envelope.ts';
 import type { Stored } from '../../kernel/store.ts';
-import { didYouMean } from '../../kernel/suggest.ts';
 import { VERSION } from '../../kernel/version.ts';
+import { AssayError } from '../../util/errors.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import type { ModulePair } from '../read/identity.ts';
 import type { Runtime } from '../run/runtime.ts';
 import type { ModuleVerdict } from '../verify/verify.ts';

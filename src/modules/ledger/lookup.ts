@@ -1,7 +1,7 @@
 import { type Digest, digestOf } from '../../kernel/digest.ts';
-import { AssayError } from '../../kernel/errors.ts';
 import type { Envelope } from '../../kernel/receipts/envelope.ts';
 import type { Stored } from '../../kernel/store.ts';
+import { AssayError } from '../../util/errors.ts';
 import { type CoveredFile, filesOf, readModules } from '../inspect.ts';
 import type { Artifact, Contract, ModulePair } from '../read/identity.ts';
 import type { Workspace } from '../workspace.ts';

@@ -1,4 +1,4 @@
-import { AssayError } from '../../kernel/errors.ts';
+import { AssayError } from '../../util/errors.ts';
 import { artifactId, shortId } from '../names.ts';
 import { currentModule } from '../read/current.ts';
 import type { ModulePair } from '../read/identity.ts';

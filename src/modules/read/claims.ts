@@ -1,6 +1,6 @@
-import { decodeText } from '../../kernel/files.ts';
-import { matchGlobs, type PathTest } from '../../kernel/globs.ts';
-import { locateKey } from '../../kernel/toml.ts';
+import { decodeText } from '../../util/files.ts';
+import { matchGlobs, type PathTest } from '../../util/globs.ts';
+import { locateKey } from '../../util/toml.ts';
 import { type ModuleReason, newFault } from '../fault.ts';
 import type { SourceFile } from '../formats/json.ts';
 import type { Manifest } from '../formats/manifest.ts';

@@ -1,8 +1,8 @@
 import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
-import { AssayError, errorCode } from '../../kernel/errors.ts';
-import { foldersAbove } from '../../kernel/files.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
 import { CLUTTER } from '../../kernel/tree.ts';
+import { AssayError, errorCode } from '../../util/errors.ts';
+import { foldersAbove } from '../../util/files.ts';
 import type { Workspace } from '../workspace.ts';
 
 export const MAX_FOLDER_BYTES = 64 * 2 ** 20;

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Digest } from '../../kernel/digest.ts';
-import { AssayError } from '../../kernel/errors.ts';
 import type { Store } from '../../kernel/store.ts';
 import type { Files } from '../../kernel/tree.ts';
+import { AssayError } from '../../util/errors.ts';
 import { type Conformance, parseConformance } from '../formats/conformance.ts';
 import { type Interface, parseInterface } from '../formats/interface.ts';
 import type { SourceFile } from '../formats/json.ts';

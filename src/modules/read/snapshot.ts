@@ -1,7 +1,7 @@
 import { type Digest, digestOf, sha256 } from '../../kernel/digest.ts';
-import { withUnixLineEnds } from '../../kernel/files.ts';
 import type { Store } from '../../kernel/store.ts';
 import type { Files, StoredFile } from '../../kernel/tree.ts';
+import { withUnixLineEnds } from '../../util/files.ts';
 import { faultOf, type ModuleReason, newFault } from '../fault.ts';
 import { parseManifest } from '../formats/manifest.ts';
 import { MANIFEST_FILE } from '../names.ts';

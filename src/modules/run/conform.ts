@@ -1,7 +1,7 @@
-import { AssayError } from '../../kernel/errors.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
 import type { CheckEvidence } from '../../kernel/receipts/evidence.ts';
+import { AssayError } from '../../util/errors.ts';
 import type { Conformance } from '../formats/conformance.ts';
 import type { Module } from '../read/module.ts';
 import { isRecord, show } from '../values.ts';

@@ -1,14 +1,14 @@
 import { chmodSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { createInterface } from 'node:readline';
-import { assetPath } from '../../kernel/assets.ts';
-import { roundedInteger } from '../../kernel/json-text.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import type { Store } from '../../kernel/store.ts';
-import { Timer } from '../../kernel/timers.ts';
 import { writeFiles } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, type Running } from '../../sandbox/sandbox.ts';
+import { assetPath } from '../../util/assets.ts';
+import { roundedInteger } from '../../util/json-text.ts';
+import { Timer } from '../../util/timers.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
 import { isRecord, own, show, WOULD_ROUND } from '../values.ts';
 import { type Environment, INTERPRETERS } from './runtime.ts';

@@ -2,10 +2,10 @@ import { execFile } from 'node:child_process';
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { sha256 } from '../../kernel/digest.ts';
-import { AssayError, messageOf } from '../../kernel/errors.ts';
 import type { Project } from '../../kernel/project.ts';
 import { isPrivateProgram } from '../../kernel/trust/programs.ts';
 import { findProgram } from '../../sandbox/toolchains.ts';
+import { AssayError, messageOf } from '../../util/errors.ts';
 
 export interface HostTool {
   path: string;

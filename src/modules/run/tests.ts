@@ -1,9 +1,9 @@
 import { runSuite, type SuiteResult } from '../../judge/suite.ts';
-import { AssayError } from '../../kernel/errors.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import type { Files } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { runToEnd, succeeded } from '../../sandbox/sandbox.ts';
+import { AssayError } from '../../util/errors.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
 import type { VerifyContext } from '../verify/verify.ts';
 import type { Environment } from './runtime.ts';

@@ -1,7 +1,7 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { AssayError, messageOf } from '../../kernel/errors.ts';
+import { AssayError, messageOf } from '../../util/errors.ts';
 import type { Interface } from '../formats/interface.ts';
 import type { Schema } from '../formats/schema.ts';
 import { own } from '../values.ts';

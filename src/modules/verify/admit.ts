@@ -1,9 +1,9 @@
-import { AssayError } from '../../kernel/errors.ts';
 import type { LogHead } from '../../kernel/log/chain.ts';
 import { forAgent, outcomeOf } from '../../kernel/reason.ts';
 import { type Envelope, seal } from '../../kernel/receipts/envelope.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { VERSION } from '../../kernel/version.ts';
+import { AssayError } from '../../util/errors.ts';
 import { hitAmong, Ledger, type LedgerEntry } from '../ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
 import type { ModulePair } from '../read/identity.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Grammar, loadGrammar, type SyntaxNode } from '../../kernel/syntax.ts';
+import { type Grammar, loadGrammar, type SyntaxNode } from '../../languages/syntax.ts';
 import { implToolchainPath } from '../read/claims.ts';
 import type { Module, ReadBytes } from '../read/module.ts';
 

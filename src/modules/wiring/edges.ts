@@ -1,4 +1,4 @@
-import { didYouMean } from '../../kernel/suggest.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import { type ModuleReason, newFault } from '../fault.ts';
 import type { Interface, Operation } from '../formats/interface.ts';
 import type { WiredEdge } from '../formats/wiring.ts';

@@ -1,5 +1,5 @@
 import type { Model } from '../../agents/model.ts';
-import { AssayError } from '../../kernel/errors.ts';
+import { AssayError } from '../../util/errors.ts';
 import { isFailure } from '../document.ts';
 import { preview } from '../value.ts';
 import { type AuditFinding, findingsIn, TOPICS } from './findings.ts';

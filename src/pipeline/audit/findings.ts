@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { inOrder } from '../../kernel/graph.ts';
+import { inOrder } from '../../util/graph.ts';
 import { isFailure } from '../document.ts';
 import { rootFingerprint } from '../fingerprint.ts';
 import { preview } from '../value.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { AssayError } from '../../kernel/errors.ts';
+import { AssayError } from '../../util/errors.ts';
 import { RUN_FORMAT, STATUSES } from '../document.ts';
 
 const maybe = z.optional(z.string());

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
 import { type Code, isGuest } from '../syntax/ast.ts';
 import { renameAddresses } from '../syntax/guest/code.ts';
 import { type Analysis, emptyAnalysis, type Point } from './effects.ts';
@@ -42,10 +42,10 @@ export async function analyse(code: Code, { proofread = true } = {}): Promise<An
   return analysis;
 }
 
-let syntax: Promise<typeof import('../../kernel/syntax.ts')> | undefined;
+let syntax: Promise<typeof import('../../languages/syntax.ts')> | undefined;
 
 function loadSyntax(): NonNullable<typeof syntax> {
-  syntax ??= import('../../kernel/syntax.ts');
+  syntax ??= import('../../languages/syntax.ts');
   return syntax;
 }
 

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
 import type { Level } from '../levels.ts';
 
 export const EFFECTS = {

@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm';
-import type { SyntaxNode } from '../../kernel/syntax.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
 import { type Analysis, addEffect, effectOf, hostsIn, isFetchMethod, markUnknowable, type Rules } from './effects.ts';
 
 const HTTP = '(fetch|https?|axios|got|ky|undici|node-fetch|superagent)';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../kernel/syntax.ts';
+import type { SyntaxNode } from '../../languages/syntax.ts';
 import { type Analysis, addEffect, type EffectKind, effectOf, hostsIn, type Rules } from './effects.ts';
 
 // Every command is a process, so those whose whole work is known count as that work, and only the rest as L4.

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { assetPath } from '../../kernel/assets.ts';
 import type { Mount } from '../../sandbox/grant.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { findProgram } from '../../sandbox/toolchains.ts';
+import { assetPath } from '../../util/assets.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
 
 export type Placement = 'shared' | 'sandboxed' | 'host';

@@ -1,8 +1,9 @@
 // The wire format. A request is two sizes on a line of 22 bytes, then that much JSON about the call, then its inputs.
 // A reply is the line "SIZE MARKER REUSABLE EXIT_CODE", then that many bytes. What the node prints goes to standard
 // error, and MARKER follows it there, so that no print can be taken for a result or for another node's.
-import { Timer } from '../../kernel/timers.ts';
+
 import type { Ending, Running } from '../../sandbox/sandbox.ts';
+import { Timer } from '../../util/timers.ts';
 import { LIMITS } from '../limits.ts';
 import { TOO_LARGE } from '../value.ts';
 import { type CallLimits, failed, type GuestOutcome, overLimit } from './guest.ts';

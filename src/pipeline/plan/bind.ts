@@ -1,4 +1,4 @@
-import type { SourceLocation } from '../../kernel/errors.ts';
+import type { SourceLocation } from '../../util/errors.ts';
 import { type Code, type Formula, type Name, type Node, namesIn } from '../syntax/ast.ts';
 import { mentionsIn } from '../syntax/guest/code.ts';
 import type { Source } from '../syntax/source.ts';

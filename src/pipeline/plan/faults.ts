@@ -1,5 +1,5 @@
-import type { SourceLocation } from '../../kernel/errors.ts';
-import { didYouMean } from '../../kernel/suggest.ts';
+import type { SourceLocation } from '../../util/errors.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import type { Fault } from '../fault.ts';
 import type { Source } from '../syntax/source.ts';
 

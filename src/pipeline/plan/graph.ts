@@ -1,4 +1,4 @@
-import { findCycles, type Graph, inOrder } from '../../kernel/graph.ts';
+import { findCycles, type Graph, inOrder } from '../../util/graph.ts';
 import type { Node, Root } from '../syntax/ast.ts';
 import type { Faults } from './faults.ts';
 import type { Bindings } from './plan.ts';

@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../../kernel/redact.ts';
+import { escapeRegExp } from '../../util/redact.ts';
 import { analyse } from '../effects/analyse.ts';
 import { excessOver, hostsIn } from '../effects/effects.ts';
 import { InvalidPipeline, isError } from '../fault.ts';

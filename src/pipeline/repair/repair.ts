@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
-import { attempt, type Judgement } from '../../kernel/attempt.ts';
-import { AssayError, messageOf } from '../../kernel/errors.ts';
+import { attempt, type Judgement } from '../../agents/attempts.ts';
 import { refusal } from '../../kernel/reason.ts';
+import { AssayError, messageOf } from '../../util/errors.ts';
 import type { RepairEntry } from '../document.ts';
 import { analyse } from '../effects/analyse.ts';
 import { addressesIn } from '../plan/bind.ts';

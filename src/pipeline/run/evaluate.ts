@@ -1,4 +1,4 @@
-import { didYouMean } from '../../kernel/suggest.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import type { Arithmetic, Comparison, Expression, Operator } from '../syntax/ast.ts';
 import { KIND_WORDS } from '../types.ts';
 import { fromJson, type Kind, preview, toJson, type Value } from '../value.ts';

@@ -1,6 +1,6 @@
 // Runs code for a node, and holds its result to the node's contract.
 
-import { REDACTED } from '../../kernel/redact.ts';
+import { REDACTED } from '../../util/redact.ts';
 import type { ValidationResult } from '../document.ts';
 import { usesNetwork } from '../effects/effects.ts';
 import type { GuestFailure, GuestOutcome } from '../guests/guest.ts';

@@ -1,11 +1,11 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, renameSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { errorCode } from '../../kernel/errors.ts';
-import { foldersAbove, isInside } from '../../kernel/files.ts';
-import type { PathTest } from '../../kernel/globs.ts';
 import { homeFolders } from '../../kernel/home.ts';
 import { type Mount, WORKDIR } from '../../sandbox/grant.ts';
+import { errorCode } from '../../util/errors.ts';
+import { foldersAbove, isInside } from '../../util/files.ts';
+import type { PathTest } from '../../util/globs.ts';
 
 export const OUTPUT_FILE = 'output.ae.json';
 

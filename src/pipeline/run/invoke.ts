@@ -1,7 +1,7 @@
 // Runs a node's code, whatever its language, once or for each element of a list.
 
-import { AssayError } from '../../kernel/errors.ts';
-import { timeLimit } from '../../kernel/timers.ts';
+import { AssayError } from '../../util/errors.ts';
+import { timeLimit } from '../../util/timers.ts';
 import type { Analysis } from '../effects/effects.ts';
 import { failed, type GuestOutcome, VARIABLE_PREFIX } from '../guests/guest.ts';
 import { Printed } from '../guests/printed.ts';

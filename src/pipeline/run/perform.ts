@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
-import { removeFolder } from '../../kernel/files.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import type { SandboxIdentity } from '../../kernel/receipts/evidence.ts';
 import { makeScratch } from '../../kernel/scratch.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { removeFolder } from '../../util/files.ts';
 import { GuestPool } from '../guests/pool.ts';
 import { DEFAULT_MEMORY_MB, DEFAULT_TIMEOUT_SECONDS } from '../limits.ts';
 import type { Plan } from '../plan/plan.ts';

@@ -1,4 +1,4 @@
-import { type Graph, ReadySet } from '../../kernel/graph.ts';
+import { type Graph, ReadySet } from '../../util/graph.ts';
 import { inRunningOrder } from '../plan/graph.ts';
 import type { Stage, Step } from '../plan/plan.ts';
 import { failuresFor } from './inputs.ts';

@@ -1,8 +1,8 @@
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { isInside } from '../../kernel/files.ts';
 import type { Project } from '../../kernel/project.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
+import { isInside } from '../../util/files.ts';
 import { type Analysis, touchesFiles } from '../effects/effects.ts';
 import type { WorkingFolder } from './folder.ts';
 import { SecretWrites, type Writer } from './secret-writes.ts';

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { digestOf } from '../../kernel/digest.ts';
-import { tryLock, withLock } from '../../kernel/locks.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import type { Project } from '../../kernel/project.ts';
+import { tryLock, withLock } from '../../util/locks.ts';
 
 export interface Writer {
   execution_id: string;

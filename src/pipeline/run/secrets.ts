@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { AssayError, type SourceLocation } from '../../kernel/errors.ts';
-import { Redactor } from '../../kernel/redact.ts';
+import { AssayError, type SourceLocation } from '../../util/errors.ts';
+import { Redactor } from '../../util/redact.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type JsonText, plainText } from '../value.ts';
 import type { RunOptions, RunValue } from './state.ts';

@@ -1,7 +1,7 @@
 // Turns a finished run into output.ae.json.
 import { randomUUID } from 'node:crypto';
-import { REDACTED } from '../../kernel/redact.ts';
 import { VERSION } from '../../kernel/version.ts';
+import { REDACTED } from '../../util/redact.ts';
 import { isFailure, type Json, RUN_FORMAT, type RunLog, type TraceEntry } from '../document.ts';
 import { rootFingerprint } from '../fingerprint.ts';
 import { labelOf } from '../levels.ts';

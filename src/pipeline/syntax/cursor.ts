@@ -1,5 +1,5 @@
-import { endOfString } from '../../kernel/json-text.ts';
-import { didYouMean } from '../../kernel/suggest.ts';
+import { endOfString } from '../../util/json-text.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import { type JsonText, preview } from '../value.ts';
 import type { Literal, Name } from './ast.ts';
 import type { Source } from './source.ts';

@@ -1,4 +1,4 @@
-import { didYouMean } from '../../kernel/suggest.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import { LIMITS } from '../limits.ts';
 import { toJson } from '../value.ts';
 import {

@@ -1,5 +1,5 @@
 // The parts that the long and the short form write in the same way.
-import { didYouMean } from '../../kernel/suggest.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import { TYPE_NAMES, type TypeName } from '../types.ts';
 import { type Code, type KeyValue, LANGUAGES, type Name, type NodeLanguage } from './ast.ts';
 import type { Cursor } from './cursor.ts';

@@ -1,4 +1,4 @@
-import type { SourceLocation } from '../../kernel/errors.ts';
+import type { SourceLocation } from '../../util/errors.ts';
 import { InvalidPipeline } from '../fault.ts';
 import { LIMITS, megabytes } from '../limits.ts';
 import type { Code } from './ast.ts';

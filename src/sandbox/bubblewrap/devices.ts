@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { shellWord } from '../../kernel/shell.ts';
+import { shellWord } from '../../util/shell.ts';
 
 /** Bubblewrap's /dev holds the host's own nodes. */
 const NODES = ['null', 'zero', 'full', 'random', 'urandom', 'tty'].map((name) => `/dev/${name}`);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { AssayError, diskFull } from '../../kernel/errors.ts';
-import { readIfPresent } from '../../kernel/files.ts';
+import { AssayError, diskFull } from '../../util/errors.ts';
+import { readIfPresent } from '../../util/files.ts';
 
 export interface Machine {
   platform: string;

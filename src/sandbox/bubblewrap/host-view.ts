@@ -11,8 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isInside } from '../../kernel/files.ts';
 import { makeScratch } from '../../kernel/scratch.ts';
+import { isInside } from '../../util/files.ts';
 import { type HiddenFolders, outermost } from '../hidden-folders.ts';
 import { identityFiles } from '../interior.ts';
 import { SYSTEM_FOLDERS, Toolchains } from '../toolchains.ts';

@@ -2,8 +2,8 @@ import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { closeSync, constants, openSync, readdirSync, unlinkSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
-import { readIfPresent } from '../../kernel/files.ts';
 import { makeScratch } from '../../kernel/scratch.ts';
+import { readIfPresent } from '../../util/files.ts';
 
 // Only a program can make a named pipe, and starting one costs a third as much as a whole sandbox.
 const BATCH = 32;

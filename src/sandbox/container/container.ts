@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { shellWord } from '../../kernel/shell.ts';
+import { shellWord } from '../../util/shell.ts';
 import { DiskLimit, type DiskUse, NOTHING_WRITTEN } from '../disk.ts';
 import { type Grant, usersFolders } from '../grant.ts';
 import type { HiddenFolders } from '../hidden-folders.ts';

@@ -2,8 +2,8 @@ import { execFile, spawn } from 'node:child_process';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { AssayError, diskFull } from '../../kernel/errors.ts';
-import { timeLimit } from '../../kernel/timers.ts';
+import { AssayError, diskFull } from '../../util/errors.ts';
+import { timeLimit } from '../../util/timers.ts';
 import { findProgram } from '../toolchains.ts';
 
 export const ENGINES = ['podman', 'docker'] as const;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Duplex, type Readable, type Writable } from 'node:stream';
-import { assetPath } from '../../kernel/assets.ts';
+import { assetPath } from '../../util/assets.ts';
 import { EgressProxy } from '../egress/proxy.ts';
 import { type Network, PROXY_HOST, PROXY_PORT } from '../grant.ts';
 import { type Engine, started } from './engine.ts';

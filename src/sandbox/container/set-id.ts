@@ -1,6 +1,6 @@
 // An engine takes no seccomp rule beside its own, so a setuid or setgid bit can only be taken off afterwards.
 import { chmodSync, lstatSync, readdirSync } from 'node:fs';
-import { errorCode } from '../../kernel/errors.ts';
+import { errorCode } from '../../util/errors.ts';
 import { outermost } from '../hidden-folders.ts';
 
 const SET_ID = 0o6000;

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { messageOf } from '../../kernel/errors.ts';
+import { messageOf } from '../../util/errors.ts';
 import { type Network, PROXY_URL } from '../grant.ts';
 import { type Destination, dial } from './dial.ts';
 import { respond, send, without } from './exchange.ts';

@@ -1,10 +1,10 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { AssayError } from '../../kernel/errors.ts';
-import { isInside } from '../../kernel/files.ts';
 import { type Atlas, readAtlas } from '../../modules/atlas.ts';
 import { WIRING_FILE } from '../../modules/names.ts';
 import { workspaceIn } from '../../modules/workspace.ts';
+import { AssayError } from '../../util/errors.ts';
+import { isInside } from '../../util/files.ts';
 import { type ErrorReply, failureOf } from '../failure.ts';
 import type { OpenProject } from './projects.ts';
 

@@ -1,7 +1,7 @@
 import { judgeExtensions } from '../../compose.ts';
-import { Backlog } from '../../fleet/tasks/backlog.ts';
 import { recover } from '../../fleet/wave/recover.ts';
 import type { Project } from '../../kernel/project.ts';
+import { Backlog } from '../../tasks/backlog.ts';
 import { type ErrorReply, failureOf } from '../failure.ts';
 
 const RECOVER_EVERY_MS = 3000;

@@ -1,14 +1,14 @@
+import { type Spend, spentByHour } from '../../agents/oversight/spend.ts';
 import { lastWords } from '../../fleet/lanes/transcript.ts';
-import { type Spend, spentByHour } from '../../fleet/spend.ts';
 import { type ProjectStatus, statusOf } from '../../fleet/status.ts';
-import { Backlog } from '../../fleet/tasks/backlog.ts';
-import { reasonsOf } from '../../fleet/tasks/detail.ts';
-import { summarize, type TaskSummary } from '../../fleet/tasks/summary.ts';
-import type { Task, TaskState } from '../../fleet/tasks/task.ts';
 import { nextPolicy } from '../../fleet/wave/preflight.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
-import { DAY_MS } from '../../kernel/timers.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { reasonsOf } from '../../tasks/detail.ts';
+import { summarize, type TaskSummary } from '../../tasks/summary.ts';
+import type { Task, TaskState } from '../../tasks/task.ts';
+import { DAY_MS } from '../../util/timers.ts';
 import { type ErrorReply, failureOf } from '../failure.ts';
 
 const SHOWN = 8;

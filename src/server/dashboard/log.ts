@@ -1,9 +1,9 @@
-import { type IncidentLedger, incidentLedger } from '../../fleet/incidents/ledger.ts';
-import type { IncidentEvent } from '../../fleet/incidents/record.ts';
 import { transcriptAt } from '../../fleet/lanes/transcript.ts';
-import { AssayError } from '../../kernel/errors.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import type { Project } from '../../kernel/project.ts';
+import { type IncidentLedger, incidentLedger } from '../../tasks/incidents/ledger.ts';
+import type { IncidentEvent } from '../../tasks/incidents/record.ts';
+import { AssayError } from '../../util/errors.ts';
 
 const PAGE = 50;
 

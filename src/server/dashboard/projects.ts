@@ -1,17 +1,17 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { type Halt, haltOf } from '../../fleet/halt.ts';
+import { type Halt, haltOf } from '../../agents/oversight/halt.ts';
+import { activePauses } from '../../agents/oversight/pauses.ts';
+import { type Spend, spentToday } from '../../agents/oversight/spend.ts';
 import { liveTranscriptPath } from '../../fleet/lanes/transcript.ts';
-import { activePauses } from '../../fleet/pauses.ts';
-import { type Spend, spentToday } from '../../fleet/spend.ts';
 import { isStuck } from '../../fleet/status.ts';
-import { Backlog } from '../../fleet/tasks/backlog.ts';
-import type { TaskState } from '../../fleet/tasks/task.ts';
 import { watchdogState } from '../../fleet/watchdog/heartbeat.ts';
 import { digestOf } from '../../kernel/digest.ts';
-import { AssayError } from '../../kernel/errors.ts';
 import { Project } from '../../kernel/project.ts';
 import { type RegisteredProject, registeredProjects } from '../../kernel/registry.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import type { TaskState } from '../../tasks/task.ts';
+import { AssayError } from '../../util/errors.ts';
 import { type ErrorReply, failureOf } from '../failure.ts';
 import { BackgroundWork } from './background.ts';
 

@@ -1,16 +1,17 @@
 // What the page calls. These routes ship with it and change with it, so they are no part of the OpenAPI description.
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
-import { halt, resume } from '../../fleet/halt.ts';
-import { approveTask, cancelTask, retryTask } from '../../fleet/tasks/actions.ts';
-import { addTasks } from '../../fleet/tasks/add.ts';
-import { Backlog } from '../../fleet/tasks/backlog.ts';
-import { describeTask, diffOf } from '../../fleet/tasks/detail.ts';
-import { summarize } from '../../fleet/tasks/summary.ts';
-import { TASK_STATES, type Task } from '../../fleet/tasks/task.ts';
-import { errorCode } from '../../kernel/errors.ts';
+import { halt, resume } from '../../agents/oversight/halt.ts';
+import { approveTask, cancelTask, retryTask } from '../../fleet/actions.ts';
+import { diffOf } from '../../fleet/diff.ts';
 import { verifyOwnLog } from '../../kernel/log/verify.ts';
 import { listPipelineRuns } from '../../pipeline/history.ts';
+import { addTasks } from '../../tasks/add.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { describeTask } from '../../tasks/detail.ts';
+import { summarize } from '../../tasks/summary.ts';
+import { TASK_STATES, type Task } from '../../tasks/task.ts';
+import { errorCode } from '../../util/errors.ts';
 import { failureOf } from '../failure.ts';
 import { readBody, readQuery } from '../input.ts';
 import { lensPage } from '../lens.ts';

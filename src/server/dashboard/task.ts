@@ -1,10 +1,10 @@
 import { readTranscript, type TranscriptLine } from '../../fleet/lanes/transcript.ts';
-import { chooseAttempt } from '../../fleet/tasks/detail.ts';
-import type { Task } from '../../fleet/tasks/task.ts';
-import { AssayError } from '../../kernel/errors.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { type VerifiedCommit, verifyCommit } from '../../kernel/receipts/commit.ts';
 import { trustedKeyring } from '../../kernel/receipts/trust.ts';
+import { chooseAttempt } from '../../tasks/detail.ts';
+import type { Task } from '../../tasks/task.ts';
+import { AssayError } from '../../util/errors.ts';
 import { type ErrorReply, failureOf } from '../failure.ts';
 
 export interface TranscriptView {

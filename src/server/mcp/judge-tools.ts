@@ -1,14 +1,14 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import * as z from 'zod/mini';
 import { judgeExtensions } from '../../compose.ts';
-import { acceptedOn } from '../../fleet/accepted.ts';
-import { recordFindings } from '../../fleet/incidents/record.ts';
 import { heldoutPaths, policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { forAgent } from '../../kernel/reason.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import { buildForAgent, buildModules } from '../../modules/build.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
+import { acceptedOn } from '../../tasks/accepted.ts';
+import { recordFindings } from '../../tasks/incidents/record.ts';
 import { receiptView } from '../dashboard/task.ts';
 import { described } from '../input.ts';
 import { addTool, type ToolCall } from './tool.ts';

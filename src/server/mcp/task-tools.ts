@@ -2,13 +2,13 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import * as z from 'zod/mini';
 import { statusOf } from '../../fleet/status.ts';
-import { addTasks } from '../../fleet/tasks/add.ts';
-import { Backlog } from '../../fleet/tasks/backlog.ts';
-import { type AttemptDetail, describeTask } from '../../fleet/tasks/detail.ts';
-import { summarize } from '../../fleet/tasks/summary.ts';
-import { TASK_STATES } from '../../fleet/tasks/task.ts';
 import { recover } from '../../fleet/wave/recover.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
+import { addTasks } from '../../tasks/add.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { type AttemptDetail, describeTask } from '../../tasks/detail.ts';
+import { summarize } from '../../tasks/summary.ts';
+import { TASK_STATES } from '../../tasks/task.ts';
 import { taskPage } from '../dashboard/fleet.ts';
 import { described } from '../input.ts';
 import { taskInput } from '../task-input.ts';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { TaskSummary } from '../../../src/fleet/tasks/summary.ts';
+import type { TaskSummary } from '../../../src/tasks/summary.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { FormDialog } from '../page.tsx';
 import { useProject } from '../project.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
-import type { TaskState } from '../../../src/fleet/tasks/task.ts';
 import type { FleetView } from '../../../src/server/dashboard/fleet.ts';
+import type { TaskState } from '../../../src/tasks/task.ts';
 import { dollars, joined, number, spending, tokens } from '../../ui/format.ts';
 import { Card, Empty, Facts, Notice, Problem } from '../../ui/parts.tsx';
 import { Ago } from '../../ui/text.tsx';

@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import { TASK_STATES } from '../../../src/fleet/tasks/task.ts';
 import type { TaskPage } from '../../../src/server/dashboard/fleet.ts';
+import { TASK_STATES } from '../../../src/tasks/task.ts';
 import { count, number, words } from '../../ui/format.ts';
 import { Heading } from '../page.tsx';
 import { Live, useProject } from '../project.tsx';

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
-import type { IncidentRow } from '../../../src/fleet/incidents/ledger.ts';
 import type { IncidentPage } from '../../../src/server/dashboard/log.ts';
+import type { IncidentRow } from '../../../src/tasks/incidents/ledger.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { count, joined, number, short, words } from '../../ui/format.ts';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { AttemptDetail, TaskDetail } from '../../../src/fleet/tasks/detail.ts';
+import type { AttemptDetail, TaskDetail } from '../../../src/tasks/detail.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { Card, Problem } from '../../ui/parts.tsx';
 import { Reasons } from '../evidence.tsx';

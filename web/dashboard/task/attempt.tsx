@@ -1,7 +1,7 @@
 import { useState } from 'react';
-import type { AttemptDetail, TaskDetail } from '../../../src/fleet/tasks/detail.ts';
 import type { TranscriptView } from '../../../src/server/dashboard/task.ts';
 import type { ErrorReply } from '../../../src/server/failure.ts';
+import type { AttemptDetail, TaskDetail } from '../../../src/tasks/detail.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Diff } from '../../ui/diff.tsx';
 import { count, joined, short } from '../../ui/format.ts';

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
-import type { AttemptDetail, TaskDetail } from '../../../src/fleet/tasks/detail.ts';
+import type { AttemptDetail, TaskDetail } from '../../../src/tasks/detail.ts';
 import { Badge, toneOf } from '../../ui/badge.tsx';
 import { cost, joined, short, span, words } from '../../ui/format.ts';
 import { Card, Facts, keyed, Notice, Part } from '../../ui/parts.tsx';

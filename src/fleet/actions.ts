@@ -1,0 +1,81 @@
+// What a person can do to a task. Each reads its state and records the change in one step.
+
+import { failureIn } from '../judge/steps/still-failing.ts';
+import { type Project, requireRepository, whoIsAsking } from '../kernel/project.ts';
+import type { Reason } from '../kernel/reason.ts';
+import { acceptedFailures, recordAccepted } from '../tasks/accepted.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import { leftBehind } from '../tasks/checkout.ts';
+import type { TaskEvent } from '../tasks/events.ts';
+import { withLandingsSettled } from '../tasks/settle.ts';
+import type { Task, TaskState } from '../tasks/task.ts';
+import { AssayError } from '../util/errors.ts';
+
+/** With `attempt`, the approval holds only if that is still the attempt that waits: the one that the person read. */
+export async function approveTask(project: Project, id: string, attempt?: number): Promise<Task> {
+  const by = await whoIsAsking(project);
+  const waiting = new Backlog(project).get(id);
+  const unjudged = waiting.state === 'needs-approval' && (await leftBehind(requireRepository(project), waiting));
+  if (unjudged) throw new AssayError('work-left-behind', unjudged, { exitCode: 1 });
+  return project.log.transaction(() => {
+    const latest = new Backlog(project).get(id).attempts.length;
+    if (attempt !== undefined && attempt !== latest) {
+      throw new AssayError('wrong-state', `Task ${id} has moved on to attempt ${latest}.`, { exitCode: 1 });
+    }
+    const task = change(project, 'approved', ['needs-approval'], { type: 'task.approved', task: id, by });
+    const failures = reasonsOf(project, task).flatMap((reason) => failureIn(reason) ?? []);
+    const base = task.attempts.at(-1)?.base;
+    if (base && failures.length > 0) {
+      recordAccepted(project, failures, base, by);
+      freeWaitingTasks(project, by);
+    }
+    return task;
+  });
+}
+
+/** Approves each task that waits only for failures which are accepted by now, and returns their ids. */
+export function freeWaitingTasks(project: Project, by: string): string[] {
+  const backlog = new Backlog(project);
+  const accepted = new Set<string | undefined>(acceptedFailures(project));
+  const isSettled = (reasons: Reason[]) =>
+    reasons.length > 0 && reasons.every((reason) => accepted.has(failureIn(reason)));
+  return backlog
+    .inState('needs-approval')
+    .filter((task) => isSettled(reasonsOf(project, task)))
+    .map(({ id }) => backlog.record({ type: 'task.approved', task: id, by }).id);
+}
+
+function reasonsOf({ store }: Project, { attempts }: Task): Reason[] {
+  const verdict = attempts.at(-1)?.judged?.verdict;
+  return verdict ? store.getJson(verdict).reasons : [];
+}
+
+export function retryTask(project: Project, id: string, note?: string): Promise<Task> {
+  const from: TaskState[] = ['queued', 'needs-approval', 'admitted', 'failed', 'cancelled'];
+  return withLandingsSettled(project, async () =>
+    change(project, 'retried', from, { type: 'task.retried', task: id, note }),
+  );
+}
+
+/** The wave that has its lane sees this, ends the lane and keeps its work. */
+export function cancelTask(project: Project, id: string): Promise<Task> {
+  const from: TaskState[] = ['queued', 'running', 'needs-approval', 'admitted', 'failed'];
+  return withLandingsSettled(project, async () =>
+    change(project, 'cancelled', from, { type: 'task.cancelled', task: id }),
+  );
+}
+
+export function change(project: Project, done: string, from: TaskState[], event: TaskEvent): Task {
+  const backlog = new Backlog(project);
+  return project.log.transaction(() => {
+    const { id, state, pull } = backlog.get(event.task);
+    if (state === 'admitted' && pull?.state === 'merging') {
+      throw new AssayError('wrong-state', `Task ${id} cannot be ${done}: its pull request may have merged.`, {
+        hint: '`assay wave` finds out.',
+        exitCode: 1,
+      });
+    }
+    if (from.includes(state)) return backlog.record(event);
+    throw new AssayError('wrong-state', `Task ${id} cannot be ${done}: its state is ${state}.`, { exitCode: 1 });
+  });
+}

@@ -1,0 +1,40 @@
+import { setFlagsFromString } from 'node:v8';
+import { Language, type Node, Parser } from 'web-tree-sitter';
+import { assetPath } from '../util/assets.ts';
+
+export type Grammar = 'bash' | 'go' | 'javascript' | 'python' | 'tsx' | 'typescript';
+export type SyntaxNode = Node;
+
+/** Parses `source` and hands its root to `read`. The nodes are freed afterwards, so return none of them. */
+export type Parse = <T>(source: string, read: (root: SyntaxNode) => T) => T;
+
+let runtime: Promise<void> | undefined;
+const parsers = new Map<Grammar, Promise<Parse>>();
+
+export function loadGrammar(grammar: Grammar): Promise<Parse> {
+  const parser = parsers.get(grammar) ?? makeParser(grammar);
+  parsers.set(grammar, parser);
+  return parser;
+}
+
+async function makeParser(grammar: Grammar): Promise<Parse> {
+  runtime ??= startRuntime();
+  await runtime;
+  const parser = new Parser().setLanguage(await Language.load(assetPath(`${grammar}.wasm`)));
+  return (source, read) => {
+    const tree = parser.parse(source);
+    if (!tree) throw new Error(`The ${grammar} parser gave no tree.`);
+    try {
+      return read(tree.rootNode);
+    } finally {
+      tree.delete();
+    }
+  };
+}
+
+function startRuntime(): Promise<void> {
+  // Optimising a grammar takes far longer than the parses that it would speed up.
+  setFlagsFromString('--no-wasm-dynamic-tiering');
+  setFlagsFromString('--no-wasm-tier-up');
+  return Parser.init({ locateFile: () => assetPath('web-tree-sitter.wasm') });
+}

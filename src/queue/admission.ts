@@ -1,0 +1,89 @@
+import type { Submission, Verdict } from '../judge/verdict.ts';
+import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import type { Project } from '../kernel/project.ts';
+import { forAgent, type Reason } from '../kernel/reason.ts';
+import type { CommitFacts } from '../kernel/receipts/commit.ts';
+import type { Evidence, Waiver } from '../kernel/receipts/evidence.ts';
+import { submissionOf } from '../tasks/contract.ts';
+import { type Attempt, specOf, type Task, titleOf } from '../tasks/task.ts';
+
+/** An admitted task, with what was judged and what a person let through. */
+export interface Admission {
+  task: Task;
+  attempt: Attempt;
+  submission: Submission;
+  verdict: Verdict;
+  approved: { reason: Reason; by: string }[];
+}
+
+export async function admissionOf(project: Project, task: Task): Promise<Admission> {
+  const attempt = task.attempts.at(-1);
+  if (!attempt?.judged || !attempt.lane?.snapshot) throw new Error(`Task ${task.id} is admitted without a verdict.`);
+  return {
+    task,
+    attempt,
+    submission: await submissionOf(project, task, attempt, attempt.lane.snapshot),
+    verdict: project.store.getJson(attempt.judged.verdict),
+    approved: [specOf(task), attempt].flatMap((one) => approvalsIn(project, one)),
+  };
+}
+
+function approvalsIn({ store }: Project, attempt: Attempt | undefined): Admission['approved'] {
+  if (!attempt?.judged) return [];
+  const { reasons, waived } = store.getJson(attempt.judged.verdict);
+  return [
+    ...waived.map((reason) => ({ reason, by: "the task's may_edit" })),
+    ...reasons.map((reason) => ({ reason, by: attempt.approvedBy ?? '' })),
+  ];
+}
+
+export function commitMessage({ task }: Admission): string {
+  if (task.issue) return `${withoutCommands(titleOf(task))}\n\nCloses #${task.issue}\n\nAssay-Task: ${task.id}\n`;
+  const prompt = task.prompt.trim();
+  const subject = titleOf(task);
+  const body = prompt.startsWith(subject) ? prompt.slice(subject.length).trim() : prompt;
+  return `${[subject, body, `Assay-Task: ${task.id}`].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** GitHub obeys a commit's message: it skips workflows, notifies people and closes issues. A stranger's title may not. */
+function withoutCommands(title: string): string {
+  return title
+    .replace(/[[\]@]/g, '')
+    .replace(/\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:\S*#\d|GH-\d|https?:))/gi, '$1 issue');
+}
+
+/** The merge queue's run of the checks. */
+export interface Rerun {
+  evidence: Evidence;
+  tip: { commit: CommitId; tree: TreeId };
+}
+
+/** What a landing commit's receipt says: the task's own verdict, with the checks as they ran on what lands. */
+export function factsOf(admission: Admission, commit: CommitId, base: CommitId, rerun: Rerun): CommitFacts {
+  const { task, attempt, verdict, submission, approved } = admission;
+  const { policy, sandbox, toolchain, checks } = rerun.evidence;
+  const approvals = approved.flatMap(({ reason, by }): Waiver[] =>
+    forAgent([reason]).map(({ code, message }) => ({ code, message, by })),
+  );
+  return {
+    policy,
+    sandbox,
+    toolchain,
+    checks,
+    heldout: verdict.evidence.heldout,
+    steps: verdict.evidence.steps.map((step) =>
+      step.status === 'needs-approval' ? { ...step, status: 'approved' } : step,
+    ),
+    verdict: 'admitted',
+    base,
+    ran: rerun.tip.commit !== commit ? { on: 'batch-tip', ...rerun.tip } : { on: 'own-tree' },
+    proposed: { base: submission.base, tree: submission.candidate, spec: specOf(task)?.lane?.snapshot?.tree },
+    task: task.id,
+    agent: { name: attempt.agent, model: attempt.lane?.model },
+    approvals,
+  };
+}
+
+export function idOf({ task }: Admission): string {
+  return task.id;
+}

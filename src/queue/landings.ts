@@ -1,0 +1,140 @@
+// Keeps `landed` true. The target is the user's, and they may rewrite it at any time.
+
+import type { CommitId, Repository } from '../kernel/git/repository.ts';
+import { type Project, requireRepository } from '../kernel/project.ts';
+import { NOTES_REF, readNote } from '../kernel/receipts/notes.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import type { TaskEvent } from '../tasks/events.ts';
+import type { Task } from '../tasks/task.ts';
+import { asAssayError } from '../util/errors.ts';
+import { withLock } from '../util/locks.ts';
+
+const MEMO_KEY = 'the last look at the landed tasks';
+/** While the target only grows, this many of the latest that lost their receipt or their place are looked at again. */
+const RECENT = 20;
+const DAY_MS = 86_400_000;
+
+interface Look {
+  branch: string;
+  tip: CommitId;
+  /** The target's refs and the receipts', as git listed them. */
+  refs: string;
+  seq: number;
+}
+
+/** Records what has become of landed work. Where nothing has moved, it costs one git call. */
+export async function followLandings(project: Project): Promise<void> {
+  const { repository, log, memo } = project;
+  if (!repository || !log.latest('task.landed')) return;
+  const isCurrent = async () => {
+    const last = memo.get<Look>(MEMO_KEY);
+    const landing = log.latest('task.landed')?.seq ?? 0;
+    return last && last.seq >= landing && last.refs === (await refsOf(repository, last.branch));
+  };
+  if (await isCurrent()) return;
+  await withLock(project.lockPath('landings'), async () => {
+    const look = await lookAgain(project, memo.get<Look>(MEMO_KEY));
+    try {
+      if (look) memo.set(MEMO_KEY, look);
+    } catch {
+      // On a full disk, a person must still be able to read their tasks.
+    }
+  });
+}
+
+/** What a person should hear of the latest tasks whose commit lost its receipt, or left the target. */
+export function landingNotices(project: Project, most = 5): string[] {
+  return unsettledLandings(new Backlog(project))
+    .slice(0, most)
+    .map(({ id, why }) => `Task ${id}: ${why}`);
+}
+
+function unsettledLandings(backlog: Backlog): Task[] {
+  return [
+    ...backlog.latest('failed', RECENT).filter(({ removed }) => removed),
+    ...backlog.latest('landed', RECENT).filter(({ why }) => why),
+  ];
+}
+
+async function refsOf(repository: Repository, branch: string): Promise<string> {
+  return (await repository.git(['for-each-ref', `refs/heads/${branch}`, `refs/remotes/*/${branch}`, NOTES_REF])).text;
+}
+
+async function lookAgain(project: Project, last: Look | undefined): Promise<Look | undefined> {
+  const repository = requireRepository(project);
+  const backlog = new Backlog(project);
+  const { findTarget } = await import('../kernel/target.ts');
+  const { isReverted, notOn, revertsIn, successorOf } = await import('./history.ts');
+  const landedSince = (seq: number) =>
+    new Set([...project.log.events<TaskEvent>(seq, ['task.landed'])].map(({ task }) => task));
+  // Each is read before the next, so that whatever moves meanwhile is seen by the next look.
+  const { seq } = project.log.head();
+  const named = await findTarget(repository).catch((error) => {
+    // A missing target or a broken policy is reported by whoever needs it.
+    if (!asAssayError(error)) throw error;
+  });
+  if (!named) return undefined;
+  const { branch } = named;
+  const refs = await refsOf(repository, branch);
+  const { tip } = await findTarget(repository, branch);
+
+  const hasOnlyGrown =
+    last &&
+    last.seq <= seq &&
+    (await repository.isAncestor(last.tip, tip)) &&
+    (await revertsIn(repository, [tip, `^${last.tip}`])).length === 0;
+  const inDoubt = hasOnlyGrown
+    ? [...[...landedSince(last.seq)].map((id) => backlog.get(id)), ...unsettledLandings(backlog)]
+    : [...backlog.inState('landed'), ...backlog.inState('failed')];
+  const tooNew = landedSince(seq);
+  const tasks = [...new Map(inDoubt.map((task) => [task.id, task])).values()].flatMap((task) => {
+    const commit = task.commit ?? task.removed;
+    return commit && !tooNew.has(task.id) ? { task, commit } : [];
+  });
+  if (tasks.length === 0) return { branch, tip, refs, seq };
+
+  const oldest = tasks.reduce((time, { task }) => Math.min(time, Date.parse(task.added)), Date.now());
+  const [gone, reverts] = await Promise.all([
+    notOn(
+      repository,
+      tip,
+      tasks.map(({ commit }) => commit),
+    ),
+    revertsIn(repository, [`--since=${new Date(oldest - DAY_MS).toISOString()}`, tip]),
+  ]);
+  for (const { task, commit } of tasks) {
+    const now = gone.has(commit) ? await successorOf(repository, task, commit, tip) : commit;
+    if (now === 'unknown') continue;
+    const isGone = now === 'none' || isReverted(commit, reverts) || isReverted(now, reverts);
+    const event = isGone ? removal(task, commit, branch) : await finding(repository, task, now);
+    project.log.transaction(() => event && backlog.get(task.id).since === task.since && backlog.record(event));
+  }
+  return { branch, tip, refs, seq };
+}
+
+function removal({ id, removed }: Task, commit: CommitId, branch: string): TaskEvent | undefined {
+  const why = `It landed as ${commit.slice(0, 8)}, and that work is no longer on ${branch}. Tasks that come after it wait. \`assay task retry ${id}\` makes it again, and \`assay task cancel ${id}\` lets it go.`;
+  return removed ? undefined : { type: 'task.removed', task: id, why };
+}
+
+async function finding(repository: Repository, task: Task, commit: CommitId): Promise<TaskEvent | undefined> {
+  const isInPlace = commit === task.commit;
+  if (isInPlace && !task.why) return undefined;
+  if (await hasReceipt(repository, commit)) return { type: 'task.found', task: task.id, commit };
+  const name = commit.slice(0, 8);
+  const why = `Its commit was rewritten as ${name}, which has no receipt. \`assay judge ${name}\` judges it as it is.`;
+  return isInPlace ? undefined : { type: 'task.found', task: task.id, commit, why };
+}
+
+/** Git can be set to copy a note to a rewritten commit, which the receipt in it does not name. */
+async function hasReceipt(repository: Repository, commit: CommitId): Promise<boolean> {
+  const { parseEnvelope, statementIn } = await import('../kernel/receipts/envelope.ts');
+  return (await readNote(repository, commit)).some((line) => {
+    try {
+      const { subject, predicate } = statementIn(parseEnvelope(line));
+      return subject[0]?.digest.gitCommit === commit && (predicate as { verdict: string }).verdict !== 'refused';
+    } catch {
+      return false;
+    }
+  });
+}

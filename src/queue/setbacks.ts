@@ -1,0 +1,41 @@
+import type { Project } from '../kernel/project.ts';
+import type { Reason } from '../kernel/reason.ts';
+import { Backlog } from '../tasks/backlog.ts';
+import { recordIncident } from '../tasks/incidents/record.ts';
+import { describeReturn, outOfAttempts, type Return } from '../tasks/task.ts';
+import { type Admission, idOf } from './admission.ts';
+
+export function block(project: Project, admission: Admission, why: string): void {
+  if (admission.task.why !== why)
+    new Backlog(project).recordIf('admitted', { type: 'task.blocked', task: idOf(admission), why });
+}
+
+export function sendBack(
+  project: Project,
+  admission: Admission,
+  cause: Return['cause'],
+  paths: string[],
+  found: Reason[],
+): void {
+  const task = idOf(admission);
+  const reasons = project.store.putJson(found);
+  project.log.transaction(() => {
+    if (!isCurrent(project, admission)) return;
+    const backlog = new Backlog(project);
+    const returned = backlog.record({ type: 'task.returned', task, cause, paths, reasons });
+    const place = { task, attempt: admission.attempt.number, evidence: reasons };
+    recordIncident(project, {
+      class: cause === 'broken' ? 'test-pollution' : 'conflict',
+      ...place,
+      summary: describeReturn({ cause, paths }),
+    });
+    const why = outOfAttempts(returned);
+    if (why) backlog.record({ type: 'task.failed', task, why });
+  });
+}
+
+/** A person may cancel or retry a task while its batch is being judged. */
+export function isCurrent(project: Project, admission: Admission): boolean {
+  const { state, attempts } = new Backlog(project).get(idOf(admission));
+  return state === 'admitted' && attempts.length === admission.attempt.number;
+}

@@ -1,0 +1,110 @@
+import { judgeBatch } from '../judge/batch.ts';
+import { regenerate } from '../judge/generated.ts';
+import { judge } from '../judge/judge.ts';
+import type { JudgeContext, Verdict } from '../judge/verdict.ts';
+import { sha256 } from '../kernel/digest.ts';
+import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import { readFileAt } from '../kernel/git/trees.ts';
+import { POLICY_FILE, type Policy } from '../kernel/policy/policy.ts';
+import { requireRepository } from '../kernel/project.ts';
+import { outcomeOf, type Reason } from '../kernel/reason.ts';
+import type { CommitFacts } from '../kernel/receipts/commit.ts';
+import { acceptedOn } from '../tasks/accepted.ts';
+import { matchGlobs } from '../util/globs.ts';
+import { type Admission, commitMessage, factsOf } from './admission.ts';
+import { replay } from './replay.ts';
+
+export interface Layer {
+  admission: Admission;
+  commit: CommitId;
+  tree: TreeId;
+  /** It followed a rename on the target. */
+  isDisplaced?: boolean;
+}
+
+/** Admitted changes replayed on the target, one commit each. No ref points to them yet. */
+export interface Stack {
+  base: CommitId;
+  layers: Layer[];
+  /** Those that conflict with the target itself, or with a layer below them. */
+  conflicts: { admission: Admission; paths: string[]; withTarget: boolean }[];
+}
+
+/** Changes that are in neither list must wait for a later stack. */
+export async function stackUp(
+  admissions: Admission[],
+  base: CommitId,
+  policy: Policy,
+  context: JudgeContext,
+): Promise<Stack> {
+  const repository = requireRepository(context.project);
+  const isGenerated = matchGlobs(policy.generated.flatMap(({ files }) => files));
+  const stack: Stack = { base, layers: [], conflicts: [] };
+  const target = await repository.treeOf(base);
+  let top = { commit: base, tree: target };
+
+  for (const admission of admissions) {
+    // A change that another policy judged is judged in full again, so it goes alone.
+    const alone = admission.verdict.evidence.policy !== policy.digest;
+    if (alone && stack.layers.length > 0) break;
+    const { base: from, candidate } = admission.submission;
+    const replayed = await replay(repository, await repository.treeOf(from), candidate, top.tree, isGenerated, target);
+    if (replayed.conflicts.length > 0) {
+      stack.conflicts.push({ admission, paths: replayed.conflicts, withTarget: stack.layers.length === 0 });
+      continue;
+    }
+    // So is one that has come to other paths, where other rules may hold.
+    const { isDisplaced } = replayed;
+    if (isDisplaced && stack.layers.length > 0) break;
+    const tree = replayed.stale.length > 0 ? await regenerate(base, replayed.tree, context) : replayed.tree;
+    top = { commit: await repository.commitTree(tree, [top.commit], commitMessage(admission)), tree };
+    stack.layers.push({ admission, ...top, isDisplaced });
+    if (alone || isDisplaced || sha256((await readFileAt(repository, tree, POLICY_FILE)) ?? '') !== policy.digest)
+      break;
+  }
+  return stack;
+}
+
+/** What a layer's receipt says, given what `judgeStack` returned. */
+export function factsFor({ admission, commit }: Layer, stack: Stack, { evidence }: Verdict): CommitFacts {
+  const top = topOf(stack);
+  return factsOf(admission, commit, stack.base, { evidence, tip: { commit: top.commit, tree: top.tree } });
+}
+
+/**
+ * Runs every check on the stack's top tree. A task's own verdict may have run its old and new tests apart, so this is
+ * never skipped; where that verdict did run this very tree in full, it costs nothing.
+ */
+export async function judgeStack(stack: Stack, policy: Policy, context: JudgeContext): Promise<Verdict> {
+  const { base, layers } = stack;
+  const top = topOf(stack);
+  if (top.isDisplaced || top.admission.verdict.evidence.policy !== policy.digest) {
+    const anew = await judgeAnew(top, base, context);
+    if (anew.outcome !== 'admitted') return anew;
+  }
+  const submissions = layers.map(({ admission }) => admission.submission);
+  const waived = layers.flatMap(({ admission }) => admission.approved.map(({ reason }) => reason));
+  return judgeBatch({ base, tip: top.tree, submissions, waived, accepted: await acceptedOn(base, context) }, context);
+}
+
+/** The whole verdict again, less what a person has approved already. */
+async function judgeAnew({ admission, tree }: Layer, base: CommitId, context: JudgeContext): Promise<Verdict> {
+  const accepted = await acceptedOn(base, context);
+  const verdict = await judge({ ...admission.submission, base, candidate: tree, accepted }, context);
+  const isApproved = ({ outcome, code, message, where, fingerprints }: Reason) =>
+    outcome === 'needs-approval' &&
+    admission.approved.some(({ reason }) =>
+      // A false alarm may be on another line by now.
+      fingerprints
+        ? reason.where?.file === where?.file && fingerprints.every((each) => reason.fingerprints?.includes(each))
+        : reason.code === code && reason.message === message,
+    );
+  const reasons = verdict.reasons.filter((reason) => !isApproved(reason));
+  return { ...verdict, reasons, outcome: outcomeOf(reasons) };
+}
+
+export function topOf({ layers }: Stack): Layer {
+  const top = layers.at(-1);
+  if (!top) throw new Error('The stack is empty.');
+  return top;
+}

@@ -1,0 +1,62 @@
+import type { JudgeContext } from '../../judge/verdict.ts';
+import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { Project } from '../../kernel/project.ts';
+import { type TrustedPolicy, trusted } from '../../kernel/trust/trusted.ts';
+import { asAssayError } from '../../util/errors.ts';
+import { examineBaseline, examineCanary, examinePolicy } from './checks.ts';
+import type { DoctorFinding, DoctorResult, DoctorTopic } from './finding.ts';
+import { examineAgent, examineGit, examineKey, examineSandbox } from './machine.ts';
+
+export interface DoctorOptions extends Pick<JudgeContext, 'extensions' | 'signal' | 'onStep'> {
+  onFinding?(finding: DoctorFinding): void;
+}
+
+type Look<T> = () => DoctorResult<T> | Promise<DoctorResult<T>>;
+
+/** Tries all that a task needs, and pays no agent. It goes on after a failure, with what does not depend on it. */
+export async function examine(folder: string, { onFinding, ...options }: DoctorOptions = {}): Promise<DoctorFinding[]> {
+  const findings: DoctorFinding[] = [];
+  const { signal } = options;
+  const step = async <T>(subject: DoctorTopic, look: Look<T>) => {
+    const { value, ...remark } = await resultOf(look, signal);
+    findings.push({ subject, ...remark });
+    onFinding?.({ subject, ...remark });
+    return { holds: remark.status !== 'failed', value };
+  };
+
+  if (!(await step('git', examineGit)).holds) return findings;
+  const project = await Project.open(folder);
+  const policy = validPolicy(project);
+  const { value: base } = await step('policy', () =>
+    examinePolicy(project.repository, trusted(project, workingPolicy(project.root))),
+  );
+  await step('key', () => examineKey(project));
+  const { value: sandbox } = await step('sandbox', () => examineSandbox(project, policy, signal));
+  if (policy?.check.length) await step('agent', () => examineAgent(policy, sandbox, signal));
+  if (!base || !sandbox) return findings;
+
+  const context = { project, sandbox, ...options };
+  const baseline = await step('baseline', () => examineBaseline(base, context));
+  if (baseline.holds) await step('canary', () => examineCanary(base, context));
+  return findings;
+}
+
+/** What is wrong with an invalid or untrusted one is the policy step's to say. */
+function validPolicy(project: Project): TrustedPolicy | undefined {
+  try {
+    return trusted(project, workingPolicy(project.root));
+  } catch {
+    return undefined;
+  }
+}
+
+async function resultOf<T>(look: Look<T>, signal?: AbortSignal): Promise<DoctorResult<T>> {
+  try {
+    return await look();
+  } catch (thrown) {
+    signal?.throwIfAborted();
+    const error = asAssayError(thrown);
+    if (!error) throw thrown;
+    return { status: 'failed', message: error.message, hint: error.hint, at: error.at };
+  }
+}

@@ -1,0 +1,136 @@
+import { type CommitRange, judgeCommit } from '../../judge/commit.ts';
+import type { JudgeContext } from '../../judge/verdict.ts';
+import type { CommitId, Repository } from '../../kernel/git/repository.ts';
+import { type Policy, policyAt } from '../../kernel/policy/policy.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
+import { type Outcome, outcomeOf, type Reason } from '../../kernel/reason.ts';
+import { verifyCommit } from '../../kernel/receipts/commit.ts';
+import { logKeyring } from '../../kernel/receipts/trust.ts';
+import { inspectChange } from '../../rules/inspect.ts';
+import { openSandbox } from '../../sandbox/open.ts';
+import { acceptedOn } from '../../tasks/accepted.ts';
+import { falseAlarms } from '../../tasks/false-alarms.ts';
+import { AssayError } from '../../util/errors.ts';
+import { branchOf, checkBranchRules } from './branch-rules.ts';
+import { findPushedSecrets } from './pushed-secrets.ts';
+import { hasPolicy, type PushRequest, requireWholeHistory, trustedTarget } from './trusted-target.ts';
+
+export interface PushedBranch {
+  branch: string;
+  commit: CommitId;
+  /** The last three say why there is no receipt. */
+  receipt: 'signed' | 'signed-before' | 'nothing-new' | 'no-policy' | 'no-check';
+}
+
+export interface PushVerdict {
+  /** `needs-approval` does not stop a push. */
+  outcome: Outcome;
+  reasons: Reason[];
+  branches: PushedBranch[];
+}
+
+type Context = Omit<JudgeContext, 'sandbox'>;
+
+/** Cheap steps first, for all the refs, and receipts last. Undefined where no target branch has a policy. */
+export async function judgePush(push: PushRequest, context: Context): Promise<PushVerdict | undefined> {
+  const repository = requireRepository(context.project);
+  const target = await trustedTarget(context.project, push);
+  if (!target) return undefined;
+  const { tip } = target;
+  const policy = await policyAt(repository, tip);
+  const reasons = (
+    await Promise.all(push.updates.map((update) => checkBranchRules(repository, policy, update)))
+  ).flat();
+  if (reasons.length === 0)
+    reasons.push(...(await findPushedSecrets(context.project, policy, await unsentCommits(repository, push))));
+
+  const branches: PushedBranch[] = [];
+  for (const update of push.updates) {
+    const branch = branchOf(update);
+    if (!branch || !update.to || ['refused', 'error'].includes(outcomeOf(reasons))) continue;
+    const commit = update.to as CommitId;
+    const base = await baseFor(repository, commit, tip, { isNewTarget: branch === policy.target && !target.isRemote });
+    if (!base) await requireWholeHistory(repository, push.remote, branch);
+    const found = await judgeBranch(commit, base, context);
+    reasons.push(...asOfPush(context.project, found.reasons));
+    branches.push({ branch, commit, receipt: found.receipt });
+  }
+  return { outcome: outcomeOf(reasons), reasons, branches };
+}
+
+/** A reviewer can settle the rest, but not a secret that has been sent, nor what a failing test leaves unchecked. */
+function asOfPush(project: Project, reasons: Reason[]): Reason[] {
+  const isApproved = falseAlarms(project);
+  const stops = ({ outcome, code }: Reason) =>
+    outcome === 'needs-approval' && (code === 'secret' || code === 'still-failing');
+  return reasons
+    .filter((reason) => !isApproved(reason))
+    .map((reason) => (stops(reason) ? { ...reason, outcome: 'refused' } : reason));
+}
+
+/** Oldest first. */
+async function unsentCommits(repository: Repository, { remote, updates }: PushRequest): Promise<CommitId[]> {
+  const input = updates
+    .flatMap(({ from, to }) => [...(to ? [`${to}\n`] : []), ...(from ? [`^${from}\n`] : [])])
+    .join('');
+  const ask = ['rev-list', '--reverse', '--ignore-missing', '--stdin', '--not', `--remotes=${remote}/*`];
+  return (await repository.git(ask, { input })).text.split('\n').filter(Boolean) as CommitId[];
+}
+
+/** Where the commit left the target. A target that the remote does not have yet is judged by its last commit. */
+async function baseFor(
+  repository: Repository,
+  commit: CommitId,
+  tip: CommitId,
+  { isNewTarget }: { isNewTarget: boolean },
+) {
+  if (isNewTarget) return repository.findCommit(`${commit}^`);
+  return ((await repository.git(['merge-base', tip, commit], { allow: [1] })).text || undefined) as
+    | CommitId
+    | undefined;
+}
+
+async function judgeBranch(
+  commit: CommitId,
+  base: CommitId | undefined,
+  context: Context,
+): Promise<{ receipt: PushedBranch['receipt']; reasons: Reason[] }> {
+  const repository = requireRepository(context.project);
+  if (!base || !(await hasPolicy(repository, base))) return { receipt: 'no-policy', reasons: [] };
+  const [start, candidate] = await Promise.all([repository.treeOf(base), repository.treeOf(commit)]);
+  if (start === candidate) return { receipt: 'nothing-new', reasons: [] };
+  if (await isAdmitted(context.project, { commit, base })) return { receipt: 'signed-before', reasons: [] };
+
+  const policy: Policy = await policyAt(repository, base);
+  if (policy.check.length === 0) {
+    const submission = { tests: {}, owns: [], mayEdit: [], proof: 'none' as const };
+    const { reasons } = await inspectChange({ repository, policy, start, candidate, submission });
+    return { receipt: 'no-check', reasons: reasons.gates };
+  }
+  const sandbox = await openSandbox(context.project, policy);
+  const judging = { ...context, sandbox };
+  const { reasons } = await judgeCommit(
+    { commit, base },
+    judging,
+    await acceptedOn(base, judging),
+    falseAlarms(context.project),
+  );
+  return { receipt: 'signed', reasons };
+}
+
+/** Whether trusted receipts admit every step from the base to the commit, as they do for tasks that landed. */
+async function isAdmitted(project: Project, { commit, base }: CommitRange): Promise<boolean> {
+  const repository = requireRepository(project);
+  try {
+    const keyring = await logKeyring(project);
+    for (let at = commit; !(await repository.isAncestor(at, base)); ) {
+      const { predicate } = await verifyCommit(repository, at, keyring);
+      if (predicate.verdict !== 'admitted') return false;
+      at = predicate.base;
+    }
+    return true;
+  } catch (error) {
+    if (error instanceof AssayError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Repository } from '../../kernel/git/repository.ts';
+import { NATIVE_AGENTS } from '../../kernel/policy/agents.ts';
+import { POLICY_FILE, workingPolicy } from '../../kernel/policy/policy.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
+import { publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
+import { signingKey } from '../../kernel/receipts/keys.ts';
+import { registerProject } from '../../kernel/registry.ts';
+import { chooseTarget, isUncommitted, settledTarget } from '../../kernel/target-name.ts';
+import type { Granted } from '../../kernel/trust/grants.ts';
+import { findProgram } from '../../sandbox/toolchains.ts';
+import { writeAtomically } from '../../util/files.ts';
+import { draftPolicy } from './draft.ts';
+import { planGo } from './go.ts';
+import { planNode } from './node/node.ts';
+import { acceptOwnGrants } from './own-grants.ts';
+import { ProjectFiles } from './project-files.ts';
+import { planPython } from './python/python.ts';
+
+export interface Initialised {
+  /** From the project's root. Empty when all was there already. */
+  written: string[];
+  /** What a new assay.toml was drawn from. */
+  found: string[];
+  key: string;
+  target: string;
+  agent: string;
+  checks: { name: string; run?: string; runner?: string }[];
+  hasCommit: boolean;
+  /** What the checkout's policy asks for of the user's. */
+  grants: { accepted: Granted[]; unaccepted: Granted[] };
+}
+
+/** Writes what the project lacks, and changes nothing that is there. It commits nothing. */
+export async function initProject(project: Project): Promise<Initialised> {
+  const repository = requireRepository(project);
+  const isNew = !existsSync(join(project.root, POLICY_FILE));
+  const settled = await settledTarget(repository);
+  const found = isNew ? await writePolicy(repository, settled ?? (await likelyTarget(repository))) : [];
+  const { target: named, agent, check } = workingPolicy(project.root);
+  const target = settled ?? named;
+  if (!settled && (await isOwnChoice(repository, target))) chooseTarget(repository, target);
+  const key = signingKey();
+  const published = publishKey(project.root, key);
+  registerProject(project);
+  return {
+    written: [...(isNew ? [POLICY_FILE] : []), ...(published ? [publicKeyPath(key)] : [])],
+    found,
+    key: key.id,
+    target,
+    agent,
+    checks: check.map(({ name, run, pipeline, runner }) => ({ name, run: run ?? pipeline, runner })),
+    hasCommit: Boolean(await repository.findCommit('HEAD')),
+    grants: await acceptOwnGrants(project),
+  };
+}
+
+/** A branch that came from origin with its policy may be anyone's, and running `init` does not vouch for it. */
+async function isOwnChoice(repository: Repository, target: string): Promise<boolean> {
+  return !(await repository.findCommit(`refs/remotes/origin/${target}`)) || isUncommitted(repository, POLICY_FILE);
+}
+
+async function writePolicy(repository: Repository, target: string): Promise<string[]> {
+  const checkout = await ProjectFiles.of(repository);
+  const plans = [planNode, planPython, planGo].flatMap((plan) => plan(checkout) ?? []);
+  const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
+  writeAtomically(join(repository.root, POLICY_FILE), draftPolicy(target, agent, plans));
+  return plans.map(({ found }) => found);
+}
+
+/** The branch that the user is on: someone who tries Assay on a side branch expects the others to stay as they are. */
+async function likelyTarget(repository: Repository): Promise<string> {
+  const current = await repository.currentBranch();
+  if (current) return current;
+  const remote = await repository.git(['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD'], { allow: [1] });
+  if (remote.code === 0) return remote.text.replace('refs/remotes/origin/', '');
+  return !(await repository.findCommit('refs/heads/main')) && (await repository.findCommit('refs/heads/master'))
+    ? 'master'
+    : 'main';
+}

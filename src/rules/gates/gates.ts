@@ -1,0 +1,81 @@
+import type { Change } from '../../kernel/git/trees.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import { refusal } from '../../kernel/reason.ts';
+import { isMarkdown, linesOutsideFences } from '../documentation.ts';
+import type { Omission } from '../terms.ts';
+import { isFixture } from '../test-paths.ts';
+import { type ChangeView, isOversized, textOf } from '../view.ts';
+import { findBrokenLinks } from './doc-links.ts';
+import { behindFilters } from './filtered.ts';
+import { type Blob, scanSecrets } from './secrets.ts';
+import { findEscapingLinks } from './symlinks.ts';
+
+/** A row of equals signs alone is also a heading's underline. */
+const CONFLICT_MARKER = /^(<{7}|>{7}) \S/;
+
+export async function runGates(
+  view: ChangeView,
+  omitted: Omission[],
+  { credentials, byPerson }: { credentials: string[]; byPerson: boolean },
+): Promise<Reason[]> {
+  const files = writtenFiles(view);
+  return [
+    ...(await scanSecrets(await behindFilters(view, files, byPerson), {
+      allow: view.policy.gates.allow_secrets,
+      credentials,
+    })),
+    ...files.flatMap((file) => findConflictMarkers(file, view)),
+    ...(await findEscapingLinks(view)),
+    ...[...omitted, ...view.changes.flatMap((change) => unfit(change, view))].map((each) => refuseWhole(each, view)),
+    ...findBrokenLinks(files, view),
+  ];
+}
+
+function writtenFiles({ changes, moved, before, content }: ChangeView): Blob[] {
+  const origins = new Map(moved.map(({ from, to }) => [to, from]));
+  return changes.flatMap(({ path, after }) => {
+    const bytes = content(after);
+    return bytes ? [{ path, content: bytes, before: content(before.get(origins.get(path) ?? path)) }] : [];
+  });
+}
+
+function findConflictMarkers({ path, content, before }: Blob, { isTest }: ChangeView): Reason[] {
+  if (content.includes(0) || !(content.includes('<<<<<<< ') || content.includes('>>>>>>> '))) return [];
+  const markers = (lines: string[]) => lines.flatMap((line, index) => (CONFLICT_MARKER.test(line) ? [index + 1] : []));
+  const text = textOf(content);
+  const found = markers(text.split('\n'));
+  if (found.length <= markers(textOf(before).split('\n')).length) return [];
+  const reason = refusal('conflict-markers', `${path}:${found[0]} holds a conflict marker.`, {
+    where: { file: path, line: found[0] },
+  });
+  // A manual or a test's data may show markers on purpose.
+  const isQuoted = isMarkdown(path) ? markers(linesOutsideFences(text)).length === 0 : isTest(path) && isFixture(path);
+  return [isQuoted ? { ...reason, outcome: 'needs-approval' } : reason];
+}
+
+function unfit({ path, before, after }: Change, view: ChangeView): Omission[] {
+  if (isOversized(view, path)) return [{ path, why: 'oversized' }];
+  if (after?.mode !== 'submodule' || before?.mode === 'submodule') return [];
+  // A declared submodule is a dependency, which a person approves.
+  const declared = textOf(view.content(view.after.get('.gitmodules'))).split('\n');
+  const isDeclared = declared.some((line) => /^\s*path\s*=\s*(.*)/.exec(line)?.[1]?.trim() === path);
+  return isDeclared ? [] : [{ path, why: 'nested-repository' }];
+}
+
+function refuseWhole({ path, why, problem }: Omission, { policy }: ChangeView): Reason {
+  const place = { where: { file: path } };
+  switch (why) {
+    case 'nested-repository':
+      return refusal(
+        'nested-repository',
+        `${path} is a git repository of its own, so its files would not land.`,
+        place,
+      );
+    case 'oversized':
+      return refusal('oversized-file', `${path} is larger than ${policy.gates.max_file_mb} MB.`, place);
+    case 'unstorable':
+      return refusal('unstorable-file', `${path} ${problem}.`, place);
+    case 'unreadable':
+      return refusal('unreadable-file', `${path} is not a file that can be read and committed.`, place);
+  }
+}

@@ -1,0 +1,46 @@
+import { KEYRING_FOLDER } from '../../kernel/receipts/keyring.ts';
+import { pathsOf } from '../languages.ts';
+
+const anywhere = (...names: string[]) => names.map((name) => `**/${name}`);
+
+/** Paths that are protected by their name alone, each with what completes "PATH …". */
+export const KINDS: [what: string, globs: string[]][] = [
+  ['is the policy', ['assay.toml']],
+  ['says whose receipts are trusted', [KEYRING_FOLDER]],
+  ["is one of Assay's own files", ['.assay']],
+  ['wires modules together', anywhere('wiring.toml')],
+  ["is part of a module's contract", anywhere('module.toml')],
+  [
+    'configures CI',
+    [
+      '.{github,gitea,forgejo}/{workflows,actions,scripts}',
+      '.{ci,circleci,buildkite,woodpecker,gitlab/ci}',
+      '.{gitlab-ci,travis,drone,cirrus,appveyor,woodpecker}.{yml,yaml}',
+      '{appveyor,azure-pipelines*,bitbucket-pipelines,cloudbuild}.{yml,yaml}',
+      '{,.github/,docs/}CODEOWNERS',
+      'action.{yml,yaml}',
+      'Jenkinsfile',
+    ],
+  ],
+  ['configures git', anywhere('.gitattributes', '.gitmodules', '.lfsconfig')],
+  [
+    "runs on a developer's machine",
+    [
+      '.{husky,githooks,claude,codex,gemini,opencode}',
+      '{.pre-commit-config,lefthook,.lefthook}.{yml,yaml}',
+      '.mcp.json',
+      '.vscode/tasks.json',
+      '**/.envrc',
+    ],
+  ],
+  ['is a dependency manifest', pathsOf('manifests')],
+  [
+    'is an installed dependency',
+    [...anywhere('{node_modules,site-packages,*.dist-info,*.egg-info,.yarn}'), 'vendor/modules.txt'],
+  ],
+  [
+    'configures the tests',
+    [...pathsOf('settings'), '.env{,.local,.test,.test.local,.testing}', '{.tool-versions,mise.toml,.mise.toml}'],
+  ],
+  ['is loaded whenever the tests run', pathsOf('loaded')],
+];

@@ -1,0 +1,89 @@
+import type { Change } from '../../kernel/git/trees.ts';
+import { heldoutPaths } from '../../kernel/policy/policy.ts';
+import type { Reason } from '../../kernel/reason.ts';
+import { approval } from '../../kernel/reason.ts';
+import { matchGlobs } from '../../util/globs.ts';
+import { excerpt } from '../excerpt.ts';
+import { follow, readLinks } from '../gates/symlinks.ts';
+import { isFixture } from '../test-paths.ts';
+import { type ChangeView, textOf } from '../view.ts';
+import { contractPaths } from './contracts.ts';
+import { KINDS } from './kinds.ts';
+import { loadedByChecks } from './loaded.ts';
+import { differsOnlyInVersion } from './manifests.ts';
+import { shadowsIn } from './shadows.ts';
+
+/** Says why a path is protected, in words that complete "PATH …". */
+type Guard = (path: string) => string | undefined;
+
+// A checkout may ignore case, where ASSAY.TOML is the policy.
+const BY_NAME = KINDS.map(([what, globs]) => ({ what, test: matchGlobs(globs.map((glob) => glob.toLowerCase())) }));
+/** A link to a folder brings in files under its own name. */
+const INSIDE_A_LINK = ['__init__.py', 'workflows/ci.yml'];
+
+/** Step 2. A person may add held-out tests to the repository; an agent may not. */
+export async function findProtected(view: ChangeView, { byPerson }: { byPerson: boolean }): Promise<Reason[]> {
+  const guard = await throughLinks(await guardFor(view, byPerson), view);
+  return view.changes.flatMap((change) => {
+    const { path, before, after } = change;
+    const names = after?.mode === 'link' ? [path, ...INSIDE_A_LINK.map((name) => `${path}/${name}`)] : [path];
+    const what = before?.mode === 'submodule' ? 'is a submodule' : names.map(guard).find(Boolean);
+    return what && !isVersionBump(change, view) ? [aboutChange(change, what, view)] : [];
+  });
+}
+
+async function guardFor(view: ChangeView, byPerson: boolean): Promise<Guard> {
+  const { policy, before, isTest } = view;
+  const [isContract, loaded, shadows] = await Promise.all([contractPaths(view), loadedByChecks(view), shadowsIn(view)]);
+  const isListed = matchGlobs(policy.gates.protected);
+  const isInput = matchGlobs(policy.setup.inputs);
+  const isOutput = matchGlobs(policy.setup.outputs);
+  const isHeldout = heldoutPaths(policy);
+  return (path) => {
+    if (isListed(path)) return 'is protected by the policy';
+    if (!byPerson && isHeldout(path)) return 'is among the held-out tests';
+    if (isContract(path)) return "is part of a module's contract";
+    // A sample project among the fixtures configures no check. Pytest loads a conftest.py even from there.
+    const isSample = isTest(path) && isFixture(path) && !/(conftest\.py|\.gitattributes)$/.test(path);
+    const named = isSample ? undefined : BY_NAME.find(({ test }) => test(path.toLowerCase()))?.what;
+    if (named) return named;
+    if (path === 'setup.py' || (path.endsWith('/setup.py') && isProjectRoot(path, view)))
+      return 'is a dependency manifest';
+    if (isInput(path)) return 'is an input of the setup';
+    if (isOutput(path) || (path.startsWith('vendor/') && before.has('vendor/modules.txt')))
+      return 'is an installed dependency';
+    if (policy.brief.files.includes(path)) return "goes into every agent's brief";
+    return loaded(path) ?? shadows(path);
+  };
+}
+
+/** Inside a package, setup.py is a module like any other. */
+function isProjectRoot(setup: string, { before, isTest }: ChangeView): boolean {
+  return !isTest(setup) && !before.has(setup.replace(/setup\.py$/, '__init__.py'));
+}
+
+/** Where a protected path is a link, the file behind it is what counts. */
+async function throughLinks(guard: Guard, { repository, before }: ChangeView): Promise<Guard> {
+  const links = await readLinks(repository, before);
+  const targets = [...links.keys()].map((link) => ({ link, target: follow(link, links) }));
+  return (path) => {
+    const aliases = targets.flatMap(({ link, target }) =>
+      target && `${path}/`.startsWith(`${target}/`) ? [link + path.slice(target.length)] : [],
+    );
+    return [path, ...aliases].map(guard).find(Boolean);
+  };
+}
+
+function isVersionBump({ path, before, after }: Change, { content, policy }: ChangeView): boolean {
+  if (!before || !after || before.mode !== after.mode || matchGlobs(policy.gates.protected)(path)) return false;
+  return differsOnlyInVersion(path, textOf(content(before)), textOf(content(after)));
+}
+
+function aboutChange({ path, before, after }: Change, what: string, { content }: ChangeView): Reason {
+  const done = before && after ? 'changed' : after ? 'added' : 'deleted';
+  const [old, now] = [before, after].map((entry) => entry && { text: textOf(content(entry)), line: 1 });
+  const modes =
+    before && after && before.mode !== after.mode ? [`It was: ${before.mode}. It is now: ${after.mode}.`] : [];
+  const detail = [...modes, ...(after ? [excerpt(old, now)] : [])].join('\n').trim();
+  return approval('protected-path', `${path} ${what}, and was ${done}.`, { where: { file: path }, detail });
+}

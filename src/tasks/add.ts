@@ -1,0 +1,117 @@
+import { findPolicyAt, workingPolicy } from '../kernel/policy/policy.ts';
+import { type Project, requireRepository } from '../kernel/project.ts';
+import type { Stored } from '../kernel/store.ts';
+import { findTarget } from '../kernel/target.ts';
+import { settledTarget } from '../kernel/target-name.ts';
+import { type Files, storeFolder } from '../kernel/tree.ts';
+import { AssayError, errorCode } from '../util/errors.ts';
+import { findCycles } from '../util/graph.ts';
+import { Backlog } from './backlog.ts';
+import { filesOf } from './contract.ts';
+import { originOf } from './heldout.ts';
+import type { HeldoutOrigin, Task, TaskOptions } from './task.ts';
+
+const MAX_PROMPT_LENGTH = 200_000;
+// An id becomes part of a ref and of a folder's name.
+const ID = /^(?!.*(\.\.|\.lock$|\.$))[A-Za-z0-9][\w.-]{0,63}$/;
+
+export interface NewTask extends Partial<TaskOptions> {
+  prompt: string;
+  id?: string;
+  /** Folders that are laid over the repository's root. */
+  tests?: string;
+  heldout?: string;
+  issue?: number;
+}
+
+/** Adds all of the tasks or none. One may come `after` another of the same call. */
+export async function addTasks(project: Project, wanted: NewTask[]): Promise<Task[]> {
+  const target = await settledTarget(requireRepository(project));
+  const stored: Pick<Task, 'tests' | 'heldout' | 'heldoutOrigin'>[] = [];
+  for (const task of wanted) {
+    requireValid(task);
+    const [tests, heldout] = [storeTests(project, task.tests), storeTests(project, task.heldout)];
+    const heldoutOrigin =
+      task.heldout === undefined ? undefined : await requireUnseen(project, task.heldout, filesOf(project, heldout));
+    stored.push({ tests, heldout, heldoutOrigin });
+  }
+  const backlog = new Backlog(project);
+  const named = new Set(wanted.map(({ id }) => id));
+  return project.log.transaction(() => {
+    let count = Object.values(backlog.counts()).reduce((a, b) => a + b);
+    const freeId = (): string => (backlog.find(`t${++count}`) || named.has(`t${count}`) ? freeId() : `t${count}`);
+    const tasks = wanted.map((task, index) => {
+      const id = task.id ?? freeId();
+      if (backlog.find(id)) {
+        throw new AssayError('task-exists', `There is already a task "${id}".`, {
+          hint: `Choose another id, or run \`assay task retry ${id}\`.`,
+        });
+      }
+      return backlog.record({
+        type: 'task.added',
+        task: id,
+        prompt: task.prompt,
+        options: optionsOf(task),
+        issue: task.issue,
+        target,
+        ...stored[index],
+      });
+    });
+    requireOrder(backlog, tasks);
+    return tasks;
+  });
+}
+
+function optionsOf(task: NewTask): TaskOptions {
+  const { agent, owns = [], mayEdit = [], after = [], priority = 0, proof = 'red-green', attempts = 3 } = task;
+  return {
+    agent,
+    owns,
+    mayEdit,
+    after,
+    priority,
+    proof,
+    attempts,
+    stages: task.stages ?? false,
+    review: Boolean(task.review || task.stages),
+  };
+}
+
+function requireValid({ id, prompt, owns = [], mayEdit = [] }: NewTask): void {
+  if (prompt.trim() === '') throw new AssayError('bad-task', 'The prompt is empty.');
+  if (prompt.length > MAX_PROMPT_LENGTH)
+    throw new AssayError('too-large', 'A prompt may hold at most 200,000 characters.');
+  if (id !== undefined && !ID.test(id)) {
+    throw new AssayError('bad-task', `"${id}" cannot be a task's id.`, {
+      hint: 'Use up to 64 letters, digits, dots, dashes and underscores.',
+    });
+  }
+  if ([...owns, ...mayEdit].some((glob) => glob.trim() === '')) throw new AssayError('bad-task', 'A glob is empty.');
+}
+
+function requireOrder(backlog: Backlog, tasks: Task[]): void {
+  for (const id of tasks.flatMap(({ options }) => options.after)) backlog.get(id);
+  const [cycle] = findCycles(new Map(tasks.map(({ id, options }) => [id, options.after])));
+  if (cycle) throw new AssayError('bad-task', `These tasks wait for each other: ${cycle.join(' → ')}.`);
+}
+
+function storeTests(project: Project, folder: string | undefined): Stored<Files> | undefined {
+  if (folder === undefined) return undefined;
+  const files = storeFolder(project.store, folder);
+  if (Object.keys(files).length === 0) throw new AssayError('bad-task', `The folder ${folder} holds no files.`);
+  return project.store.putJson(files);
+}
+
+/** A held-out folder that is committed would reach every lane as part of the base. */
+async function requireUnseen(project: Project, source: string, files: Files): Promise<HeldoutOrigin | undefined> {
+  const repository = requireRepository(project);
+  const target = await findTarget(repository).catch((error) => {
+    if (errorCode(error) !== 'no-target') throw error;
+  });
+  if (!target) return undefined;
+  // An edit to the policy hides nothing until it is committed.
+  const policy = (await findPolicyAt(repository, target.tip)) ?? workingPolicy(project.root);
+  // In `pr` mode lanes start from the remote's branch, and the user's own may get there yet.
+  const tips = new Set([target.tip, (await repository.findCommit(`refs/heads/${target.branch}`)) ?? target.tip]);
+  return originOf(project, policy, { branch: target.branch, tips: [...tips] }, { source, files });
+}

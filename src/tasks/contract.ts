@@ -1,0 +1,67 @@
+import type { Submission } from '../judge/verdict.ts';
+import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import { requireStored } from '../kernel/git/stored.ts';
+import { diffTrees } from '../kernel/git/trees.ts';
+import { type Project, requireRepository } from '../kernel/project.ts';
+import type { Stored } from '../kernel/store.ts';
+import { addToGitTree, type Files, storeGitFiles } from '../kernel/tree.ts';
+import { type Attempt, type Snapshot, specOf, type Task } from './task.ts';
+
+export function filesOf(project: Project, stored: Stored<Files> | undefined): Files {
+  return stored ? project.store.getJson(stored) : {};
+}
+
+/** Files of the user's, as `git add` would store them on this base. Remembered, since a filter may never answer twice alike. */
+export async function asStored(project: Project, files: Files, base: CommitId): Promise<Files> {
+  const key = { storedForm: files, base };
+  const known = Object.keys(files).length === 0 ? files : project.memo.get<Files>(key);
+  if (known) return known;
+  const repository = requireRepository(project);
+  const working = Object.entries(files).map(([path, { digest }]) => ({ path, content: project.store.get(digest) }));
+  const ids = await requireStored(repository, await repository.treeOf(base), working);
+  const stored = await storeGitFiles(
+    project,
+    [...ids].map(([path, id]) => ({ path, id, mode: files[path]?.executable ? 'executable' : 'file' })),
+  );
+  project.memo.set(key, stored);
+  return stored;
+}
+
+/** The tree that an attempt starts from. IMPL starts only from the very tree that SPEC produced. */
+export async function startOf(project: Project, task: Task, attempt: Attempt): Promise<TreeId> {
+  const spec = attempt.stage === 'impl' && specOf(task)?.lane?.snapshot;
+  if (spec) return spec.tree;
+  const tests = await asStored(project, filesOf(project, task.tests), attempt.base);
+  return addToGitTree(project, await requireRepository(project).treeOf(attempt.base), tests);
+}
+
+/** The tests that the user gave, and those that the SPEC stage wrote. */
+export async function visibleTestsOf(project: Project, task: Task): Promise<Files> {
+  const spec = specOf(task);
+  const base = task.attempts.at(-1)?.base;
+  const given = base ? await asStored(project, filesOf(project, task.tests), base) : filesOf(project, task.tests);
+  if (!spec?.lane?.snapshot) return given;
+  const changes = await diffTrees(requireRepository(project), spec.base, spec.lane.snapshot.tree);
+  const written = changes.flatMap(({ path, after }) => (after ? { ...after, path } : []));
+  return { ...given, ...(await storeGitFiles(project, written)) };
+}
+
+export async function submissionOf(
+  project: Project,
+  task: Task,
+  { base }: Attempt,
+  snapshot: Snapshot,
+): Promise<Submission> {
+  const { owns, mayEdit, proof } = task.options;
+  const tests = await visibleTestsOf(project, task);
+  return {
+    base,
+    candidate: snapshot.tree,
+    omitted: snapshot.omitted,
+    tests,
+    heldout: filesOf(project, task.heldout),
+    owns,
+    mayEdit,
+    proof,
+  };
+}

@@ -1,0 +1,29 @@
+import type { CommitId } from '../kernel/git/repository.ts';
+import { type Project, requireRepository } from '../kernel/project.ts';
+import { findTarget } from '../kernel/target.ts';
+import { withLock } from '../util/locks.ts';
+import { Backlog } from './backlog.ts';
+
+/**
+ * Runs `body` while nobody moves the target, and with every task whose commit is on it known to have landed.
+ * A crash between moving the branch and logging that is mended here, so no task lands twice.
+ */
+export function withLandingsSettled<T>(project: Project, body: () => Promise<T>): Promise<T> {
+  return withLock(project.lockPath('branch'), async () => {
+    if (new Backlog(project).unsettled().some(({ landing }) => landing.length > 0)) {
+      await settleLandings(project, (await findTarget(requireRepository(project))).tip);
+    }
+    return body();
+  });
+}
+
+/** Call with the branch lock held. */
+export async function settleLandings(project: Project, tip: CommitId): Promise<void> {
+  const backlog = new Backlog(project);
+  for (const { id, landing } of backlog.unsettled()) {
+    for (const commit of landing) {
+      if (await requireRepository(project).isAncestor(commit, tip))
+        backlog.recordIf('admitted', { type: 'task.landed', task: id, commit });
+    }
+  }
+}

@@ -1,0 +1,209 @@
+import type { AgentEnding, Usage } from '../agents/agent.ts';
+import { addUsage, NO_USAGE } from '../agents/usage.ts';
+import type { Verdict } from '../judge/verdict.ts';
+import type { Digest } from '../kernel/digest.ts';
+import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import type { Outcome, Reason } from '../kernel/reason.ts';
+import type { CommitFacts } from '../kernel/receipts/commit.ts';
+import type { Envelope } from '../kernel/receipts/envelope.ts';
+import type { Stored } from '../kernel/store.ts';
+import type { Files } from '../kernel/tree.ts';
+import type { Omission } from '../rules/terms.ts';
+
+export const TASK_STATES = [
+  'queued',
+  'running',
+  'needs-approval',
+  'admitted',
+  'landed',
+  'failed',
+  'cancelled',
+] as const;
+export type TaskState = (typeof TASK_STATES)[number];
+
+export interface TaskOptions {
+  /** Absent means the policy's. */
+  agent?: string;
+  owns: string[];
+  mayEdit: string[];
+  after: string[];
+  /** Higher goes first. */
+  priority: number;
+  proof: 'red-green' | 'unchanged';
+  attempts: number;
+  stages: boolean;
+  review: boolean;
+}
+
+/** A lane's files, as a commit on its base under refs/assay/tasks/. */
+export interface Snapshot {
+  commit: CommitId;
+  tree: TreeId;
+  omitted: Omission[];
+  /** Other work that the agent left in its repository. It is kept, and not judged. */
+  aside?: { name: string; commit: CommitId }[];
+}
+
+export interface HeldoutOrigin {
+  /** Where the folder lay, if that is inside the repository. */
+  folder?: string;
+  /** Its files that the target had already, such as a helper. */
+  shared: Digest[];
+}
+
+export interface LaneResult {
+  ending: AgentEnding;
+  snapshot?: Snapshot;
+  model?: string;
+  transcript?: Digest;
+  claim?: Digest;
+  /** The reason that the agent gave for giving up. */
+  gaveUp?: Digest;
+}
+
+/** Why the merge queue sent an admitted change back to a lane. */
+export interface Return {
+  /** `red`: it fails with what has landed since. `broken`: it fails on its own base, which spends an attempt. */
+  cause: 'conflict' | 'red' | 'broken';
+  paths: string[];
+  reasons: Stored<Reason[]>;
+}
+
+/** docs/github.md says what each means. */
+export type PullState =
+  | 'pushing'
+  | 'checking'
+  | 'checks-failed'
+  | 'held'
+  | 'queued'
+  | 'merging'
+  | 'merged'
+  | 'withdrawn'
+  | 'taken-over'
+  | 'closed';
+
+/** One attempt's change, as one commit on the target. */
+export interface Push {
+  head: CommitId;
+  base: CommitId;
+  attempt: number;
+  receipt: Stored<Envelope>;
+}
+
+/** What merging a head must produce, and what that commit's receipt will say. */
+export interface MergePlan {
+  parent: CommitId;
+  tree: TreeId;
+  facts: Stored<CommitFacts>;
+}
+
+/** A task's pull request. */
+export interface Pull {
+  branch: string;
+  state: PullState;
+  /** Each is logged before it is sent, so any other commit on the branch is a person's. */
+  pushes: (Push & { time: string })[];
+  number?: number;
+  url?: string;
+  /** One of Assay's own is set here only once its receipt is on the pull request. */
+  head?: CommitId;
+  plan?: MergePlan;
+}
+
+/** One lane, and what became of its work. */
+export interface Attempt {
+  number: number;
+  stage: 'spec' | 'impl';
+  agent: string;
+  base: CommitId;
+  started: string;
+  ended?: string;
+  usage: Usage;
+  lane?: LaneResult;
+  judged?: { outcome: Exclude<Outcome, 'error'>; verdict: Stored<Verdict>; codes: string[]; fingerprint: Digest };
+  /** Why it could not be run or judged. */
+  error?: Stored<Reason[]>;
+  approvedBy?: string;
+  returned?: Return;
+}
+
+export interface Task {
+  id: string;
+  prompt: string;
+  options: TaskOptions;
+  tests?: Stored<Files>;
+  /** Only the digest: the files' names are held out too. */
+  heldout?: Stored<Files>;
+  heldoutOrigin?: HeldoutOrigin;
+  /** The GitHub issue that the prompt came from. Anyone may have written it. */
+  issue?: number;
+  /** The branch that it was made for. Absent where no branch had a policy yet. */
+  target?: string;
+  state: TaskState;
+  /** Why it is in this state, where the attempts do not say. */
+  why?: string;
+  added: string;
+  /** When the state last changed. */
+  since: string;
+  attempts: Attempt[];
+  /** How many attempts came before the last `retry`. Limits count from there. */
+  retriedAfter: number;
+  notes: string[];
+  /** The number of the attempt whose tests the IMPL stage must pass. */
+  spec?: number;
+  /** The wave that has its lane or is judging it. */
+  wave?: string;
+  /** Commits that the target was about to move to. After a crash, one of them may be on it. */
+  landing: CommitId[];
+  pull?: Pull;
+  commit?: CommitId;
+  /** What it had landed as, before a person took that off the target. */
+  removed?: CommitId;
+}
+
+export function currentRound(task: Task): Attempt[] {
+  return task.attempts.slice(task.retriedAfter);
+}
+
+export function attemptsSpent(task: Task): number {
+  return currentRound(task).filter(
+    ({ judged, returned }) => judged?.outcome === 'refused' || returned?.cause === 'broken',
+  ).length;
+}
+
+export function outOfAttempts(task: Task): string | undefined {
+  const { attempts } = task.options;
+  if (attemptsSpent(task) < attempts) return undefined;
+  return attempts === 1 ? 'Its one attempt was refused.' : `All ${attempts} attempts were refused.`;
+}
+
+export function describeReturn({ cause, paths }: Pick<Return, 'cause' | 'paths'>): string {
+  if (cause === 'conflict') return `It conflicts with the target in ${paths.join(', ')}.`;
+  return cause === 'red'
+    ? 'It passed alone, and fails on the present target.'
+    : 'It fails when all of the tests run together.';
+}
+
+export function specOf(task: Task): Attempt | undefined {
+  return task.attempts.find(({ number }) => number === task.spec);
+}
+
+/** A lane that Assay or the provider cut short is kept, but says nothing of what the agent could do. */
+export function ranItsCourse(lane: LaneResult | undefined): lane is LaneResult & { snapshot: Snapshot } {
+  return lane?.snapshot !== undefined && ['finished', 'stalled', 'over-budget'].includes(lane.ending.kind);
+}
+
+export function usageOf(attempts: Attempt[]): Usage {
+  return attempts.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
+}
+
+/** The prompt's first line, short enough for a commit's subject. */
+export function titleOf({ prompt }: Pick<Task, 'prompt'>): string {
+  const line = [
+    ...(prompt.trim().split('\n', 1)[0] ?? '')
+      .slice(0, 200)
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .trim(),
+  ];
+  return line.length > 72 ? `${line.slice(0, 71).join('')}…` : line.join('');
+}

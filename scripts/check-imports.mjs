@@ -4,9 +4,9 @@ import { dirname, join, sep } from 'node:path';
 
 const FLOORS = [
   ['util'],
+  ['languages'],
   ['kernel'],
   ['sandbox'],
-  ['languages'],
   ['rules'],
   ['judge', 'agents'],
   ['tasks', 'modules', 'pipeline'],

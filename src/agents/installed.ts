@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { basename, isAbsolute } from 'node:path';
-import { findProgram } from '../sandbox/toolchains.ts';
+import { findProgram } from '../util/programs.ts';
 
 /** The program that this command would fail to find, as far as that can be told without running it. */
 export function missingProgram([program = '', flag, script = '']: string[]): string | undefined {

@@ -1,14 +1,9 @@
 import { structuredPatch } from 'diff';
+import type { Passage } from '../languages/shared/item.ts';
 
 const MAX_LINES = 60;
 const MAX_WIDTH = 200;
 const MAX_EDITS = 1000;
-
-/** Part of a file, and the line on which it starts. */
-export interface Passage {
-  text: string;
-  line: number;
-}
 
 /** The lines that differ, each with its number. It says so where it leaves any out. */
 export function excerpt(before: Passage | undefined, after: Passage | undefined): string {

@@ -1,6 +1,6 @@
 import type { Change } from '../kernel/git/trees.ts';
 import type { Reason } from '../kernel/reason.ts';
-import { ANY_TITLE, nameFits, type Title } from './titles.ts';
+import { ANY_TITLE, nameFits, type Title } from '../languages/shared/titles.ts';
 
 /** The old tests that one edit bears on. */
 export interface EditedTest {

@@ -1,7 +1,7 @@
 // A file that a runner reported a test from is a test, wherever it lies, unless it is the product with tests inside it.
 import { posix } from 'node:path';
+import { LANGUAGES } from '../languages/languages.ts';
 import { isDocumentation } from './documentation.ts';
-import { LANGUAGES } from './languages.ts';
 
 /** What a runner said of one file. */
 export interface Reported {

@@ -1,6 +1,6 @@
 import type { Policy } from '../kernel/policy/policy.ts';
+import { EVERY_LANGUAGE, LANGUAGES, pathsOf } from '../languages/languages.ts';
 import { matchGlobs, type PathTest } from '../util/globs.ts';
-import { EVERY_LANGUAGE, LANGUAGES, pathsOf } from './languages.ts';
 
 const SPEC_ENDINGS = EVERY_LANGUAGE.flatMap(({ endings, hasSpecFolder }) => (hasSpecFolder ? endings : []));
 const FOLDERS = [

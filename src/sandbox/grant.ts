@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 
-/** Where the work is mounted in every sandbox. One fixed path keeps editable installs and workspace links right. */
-export const WORKDIR = '/workspace';
+export { WORKDIR } from '../languages/shared/places.ts';
+
 /** Empty at the start and thrown away at the end, like /tmp, unless a mount takes its place. */
 export const SANDBOX_HOME = '/home/assay';
 /** The proxy, as a sandbox sees it. A plain request to this address goes to the grant's provider. */

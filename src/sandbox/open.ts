@@ -1,12 +1,12 @@
 import type { Policy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
 import { AssayError } from '../util/errors.ts';
+import { findProgram } from '../util/programs.ts';
 import { openBubblewrap } from './bubblewrap/bubblewrap.ts';
 import { ENGINES, type EngineName } from './container/engine.ts';
 import { DEFAULT_LIMITS } from './grant.ts';
 import { HiddenFolders } from './hidden-folders.ts';
 import { runToEnd, type Sandbox } from './sandbox.ts';
-import { findProgram } from './toolchains.ts';
 
 /** The sandbox that the policy asks for. Where none can start, this or `start` throws the fix: nothing falls back to the host. */
 export async function openSandbox(project: Project, policy: Pick<Policy, 'sandbox' | 'image'>): Promise<Sandbox> {

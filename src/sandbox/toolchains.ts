@@ -1,17 +1,8 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  statSync,
-} from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isInside } from '../util/files.ts';
+import { findProgram, hostPath } from '../util/programs.ts';
 
 export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
 export const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/local/sbin', '/usr/sbin', '/sbin'];
@@ -133,31 +124,6 @@ function interpreterOf(script: string): string | undefined {
   return /^#! *(?:\S*\/env +(?:-S +)?)?(\S+)/.exec(readFileSync(script, 'latin1'))?.[1];
 }
 
-/** The host's program of this name or absolute path. */
-export function findProgram(name: string): string | undefined {
-  if (name.includes('/')) return isAbsolute(name) && isProgram(name) ? name : undefined;
-  return hostPath()
-    .map((folder) => join(folder, name))
-    .find(isProgram);
-}
-
-function hostPath(): string[] {
-  return (process.env.PATH ?? '')
-    .split(':')
-    .filter(isAbsolute)
-    .map((folder) => join(folder, '.'));
-}
-
 export function isSystem(path: string): boolean {
   return SYSTEM_FOLDERS.some((folder) => path === folder || path.startsWith(`${folder}/`));
-}
-
-function isProgram(path: string): boolean {
-  try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -5,7 +5,7 @@ import { openAgent } from '../../src/agents/open.ts';
 import { parsePolicy } from '../../src/kernel/policy/policy.ts';
 import { DEFAULT_LIMITS, WORKDIR } from '../../src/sandbox/grant.ts';
 import { openSandbox } from '../../src/sandbox/open.ts';
-import { findProgram } from '../../src/sandbox/toolchains.ts';
+import { findProgram } from '../../src/util/programs.ts';
 
 /** Makes this process the rig's user, with none of the machine's own variables left. */
 export function becomeUser(rig, env = {}) {

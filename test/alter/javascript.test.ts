@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { alterTests, readAltered } from '../../src/judge/alter/alter.ts';
+import { alterTests, readAltered } from '../../src/languages/alter.ts';
 import { ROOT } from '../support/rig.ts';
 import { tripwire } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { alterTests } from '../../src/judge/alter/alter.ts';
+import { alterTests } from '../../src/languages/alter.ts';
 import { PYTHON } from '../support/rig.ts';
 import { tripwire } from './support.ts';
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { XMLParser } from 'fast-xml-parser';
 import { expect } from 'vitest';
-import { alterTests, readAltered } from '../../src/judge/alter/alter.ts';
+import { alterTests, readAltered } from '../../src/languages/alter.ts';
 import { Rig } from '../support/rig.ts';
 
 function resultsIn(suite, titles = []) {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { definedTests, outline } from '../../src/languages/outline.ts';
 import { compareItems } from '../../src/rules/edits/compare.ts';
-import { definedTests, outline } from '../../src/rules/edits/outline.ts';
 
 /** A row is a name, then text to append or a [from, to] replacement, then what the edit is called, if it is one. */
 function table(path, old, rows) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { readGoEvents } from '../../src/judge/runners/go.ts';
-import { readJunit } from '../../src/judge/runners/junit.ts';
-import { Sources } from '../../src/judge/runners/sources.ts';
+import { readGoEvents } from '../../src/languages/go/report.ts';
+import { readJunit } from '../../src/languages/shared/junit.ts';
+import { Sources } from '../../src/languages/shared/sources.ts';
 
 const sources = new Sources([], () => '');
 const shown = (entries) =>

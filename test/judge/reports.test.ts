@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readGoEvents } from '../../src/judge/runners/go.ts';
-import { readJestJson, readJsonLines } from '../../src/judge/runners/javascript.ts';
-import { readJunit } from '../../src/judge/runners/junit.ts';
-import { Sources } from '../../src/judge/runners/sources.ts';
+import { readGoEvents } from '../../src/languages/go/report.ts';
+import { readJestJson, readJsonLines } from '../../src/languages/javascript/report.ts';
+import { readJunit } from '../../src/languages/shared/junit.ts';
+import { Sources } from '../../src/languages/shared/sources.ts';
 import { openCourt, policy, summary } from './support.ts';
 
 const TEXTS = {

@@ -5,7 +5,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { expect, test } from 'vitest';
 import { parsePolicy } from '../../src/kernel/policy/policy.ts';
 import { grantsOf } from '../../src/kernel/trust/grants.ts';
-import { outsideSettings } from '../../src/kernel/trust/npmrc.ts';
+import { outsideSettings } from '../../src/languages/javascript/npmrc.ts';
 import { byTests, workspaceOf } from '../modules/workspace.ts';
 import { policy, script } from '../support/fleet.ts';
 import { ASSAY, Rig } from '../support/rig.ts';

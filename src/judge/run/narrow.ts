@@ -1,7 +1,7 @@
 // A run is narrowed by leaving test files out of its tree, which works for any runner behind any script.
 import { posix } from 'node:path';
 import type { Check } from '../../kernel/policy/checks.ts';
-import { RUNNER } from '../runners/runner.ts';
+import { RUNNER } from '../../languages/runners.ts';
 import type { Checker, TestTree, Trial } from './checker.ts';
 import type { Results } from './results.ts';
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Counts } from '../../kernel/receipts/evidence.ts';
+import type { ReportEntry, TestStatus } from '../../languages/shared/report.ts';
 import { type Ending, type Finished, succeeded } from '../../sandbox/sandbox.ts';
-import type { ReportEntry, TestStatus } from '../runners/report.ts';
 
 const EXCERPT = 2000;
 /** The number in a name such as "src/lib.rs - add (line 5)" or "cart_spec.rb:12". */

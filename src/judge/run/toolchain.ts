@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
 import type { Policy } from '../../kernel/policy/policy.ts';
+import { RUNNER } from '../../languages/runners.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { programsIn, runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
-import { findProgram } from '../../sandbox/toolchains.ts';
-import { RUNNER } from '../runners/runner.ts';
+import { findProgram } from '../../util/programs.ts';
 import type { Checker } from './checker.ts';
 import { wordsBehind } from './wrappers.ts';
 

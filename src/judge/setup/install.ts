@@ -7,7 +7,7 @@ import { type GitEntry, readFileAt } from '../../kernel/git/trees.ts';
 import { homePath } from '../../kernel/home.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
-import { NPMRC } from '../../kernel/trust/npmrc.ts';
+import { NPMRC } from '../../languages/javascript/npmrc.ts';
 import { DEFAULT_LIMITS, type Mount, SANDBOX_HOME, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError } from '../../util/errors.ts';

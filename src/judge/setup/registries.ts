@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { outsideSettings, REGISTRY_KEY } from '../../kernel/trust/npmrc.ts';
+import { outsideSettings, REGISTRY_KEY } from '../../languages/javascript/npmrc.ts';
 import { type Mount, PROXY_URL } from '../../sandbox/grant.ts';
 import { timeLimit } from '../../util/timers.ts';
 

@@ -2,9 +2,9 @@
 
 import type { Reason } from '../../kernel/reason.ts';
 import { approval } from '../../kernel/reason.ts';
+import type { TestStatus } from '../../languages/shared/report.ts';
 import { openlyEdits } from '../../rules/report.ts';
 import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
-import type { TestStatus } from '../runners/report.ts';
 import type { JudgedChange } from './change.ts';
 import { aboutTest, listed, nameOf } from './reasons.ts';
 import { afterMoves, explainLosses, type Loss } from './regressions.ts';

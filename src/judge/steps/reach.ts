@@ -4,10 +4,10 @@ import type { TreeId } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
 import type { Change } from '../../kernel/git/trees.ts';
 import { POLICY_FILE } from '../../kernel/policy/policy.ts';
+import { readSyntax } from '../../languages/outline.ts';
+import { keyOf, statementsIn } from '../../languages/shared/item.ts';
 import type { SyntaxNode } from '../../languages/syntax.ts';
 import { isDocumentation } from '../../rules/documentation.ts';
-import { keyOf, statementsIn } from '../../rules/edits/item.ts';
-import { readSyntax } from '../../rules/edits/outline.ts';
 import type { Checker } from '../run/checker.ts';
 
 const FUNCTION = /^(function_definition|(generator_)?function(_declaration|_expression)?|arrow_function)$/;

@@ -2,9 +2,9 @@
 
 import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
-import { definedTests } from '../../rules/edits/outline.ts';
+import { definedTests } from '../../languages/outline.ts';
+import { nameFits, nameHolds } from '../../languages/shared/titles.ts';
 import { isFixture } from '../../rules/test-paths.ts';
-import { nameFits, nameHolds } from '../../rules/titles.ts';
 import type { Results, Test } from '../run/results.ts';
 import { aboutFault, aboutTest } from './reasons.ts';
 

@@ -2,7 +2,7 @@
 import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Store } from '../../kernel/store.ts';
 import { addToGitTree, type Files } from '../../kernel/tree.ts';
-import { alterTests, readAltered } from '../alter/alter.ts';
+import { alterTests, readAltered } from '../../languages/alter.ts';
 import type { Checker, Trial } from '../run/checker.ts';
 import { checksOf, hurried } from '../run/narrow.ts';
 import { brokeDown, type Results, type Run, type Test } from '../run/results.ts';

@@ -1,7 +1,8 @@
 // What a repository can ask for that is the user's. A new key of that kind in assay.toml needs a line here.
+
+import { NPMRC, outsideSettings } from '../../languages/javascript/npmrc.ts';
 import type { AgentSettings } from '../policy/agents.ts';
 import type { Policy } from '../policy/policy.ts';
-import { NPMRC, outsideSettings } from './npmrc.ts';
 import { isPrivateProgram } from './programs.ts';
 
 export interface Granted {

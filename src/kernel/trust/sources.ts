@@ -1,5 +1,6 @@
 // Where grants are read from: a commit, or the user's folder.
 import { join } from 'node:path';
+import { NPMRC } from '../../languages/javascript/npmrc.ts';
 import { errorCode } from '../../util/errors.ts';
 import { readIfPresent } from '../../util/files.ts';
 import type { CommitId, Repository } from '../git/repository.ts';
@@ -8,7 +9,6 @@ import { findPolicyAt, type Policy, workingPolicy } from '../policy/policy.ts';
 import type { Project } from '../project.ts';
 import { findTarget } from '../target.ts';
 import { type Granted, grantsOf } from './grants.ts';
-import { NPMRC } from './npmrc.ts';
 
 /** Of this policy, were it to judge work that starts from this commit. */
 export async function grantsOn(repository: Repository, commit: CommitId, policy: Policy): Promise<Granted[]> {

@@ -4,8 +4,8 @@ import { promisify } from 'node:util';
 import { sha256 } from '../../kernel/digest.ts';
 import type { Project } from '../../kernel/project.ts';
 import { isPrivateProgram } from '../../kernel/trust/programs.ts';
-import { findProgram } from '../../sandbox/toolchains.ts';
 import { AssayError, messageOf } from '../../util/errors.ts';
+import { findProgram } from '../../util/programs.ts';
 
 export interface HostTool {
   path: string;

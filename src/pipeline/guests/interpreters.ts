@@ -3,8 +3,8 @@ import { statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Mount } from '../../sandbox/grant.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { findProgram } from '../../sandbox/toolchains.ts';
 import { assetPath } from '../../util/assets.ts';
+import { findProgram } from '../../util/programs.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
 
 export type Placement = 'shared' | 'sandboxed' | 'host';

@@ -1,6 +1,6 @@
 import { POLICY_FORMAT } from '../../kernel/policy/policy.ts';
+import type { PlannedCheck, SetupPlan } from '../../languages/shared/setup-plan.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
-import type { PlannedCheck, SetupPlan } from './plan.ts';
 
 const NO_CHECK = `# Tasks need a check, and none was found. For example:
 # [[check]]

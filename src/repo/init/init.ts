@@ -9,14 +9,14 @@ import { signingKey } from '../../kernel/receipts/keys.ts';
 import { registerProject } from '../../kernel/registry.ts';
 import { chooseTarget, isUncommitted, settledTarget } from '../../kernel/target-name.ts';
 import type { Granted } from '../../kernel/trust/grants.ts';
-import { findProgram } from '../../sandbox/toolchains.ts';
+import { planGo } from '../../languages/go/init.ts';
+import { planNode } from '../../languages/javascript/init/init.ts';
+import { planPython } from '../../languages/python/init.ts';
 import { writeAtomically } from '../../util/files.ts';
+import { findProgram } from '../../util/programs.ts';
 import { draftPolicy } from './draft.ts';
-import { planGo } from './go.ts';
-import { planNode } from './node/node.ts';
 import { acceptOwnGrants } from './own-grants.ts';
-import { ProjectFiles } from './project-files.ts';
-import { planPython } from './python/python.ts';
+import { readProjectFiles } from './project-files.ts';
 
 export interface Initialised {
   /** From the project's root. Empty when all was there already. */
@@ -62,7 +62,7 @@ async function isOwnChoice(repository: Repository, target: string): Promise<bool
 }
 
 async function writePolicy(repository: Repository, target: string): Promise<string[]> {
-  const checkout = await ProjectFiles.of(repository);
+  const checkout = await readProjectFiles(repository);
   const plans = [planNode, planPython, planGo].flatMap((plan) => plan(checkout) ?? []);
   const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
   writeAtomically(join(repository.root, POLICY_FILE), draftPolicy(target, agent, plans));

@@ -4,9 +4,9 @@ import { findPolicyAt, POLICY_FILE, workingPolicy } from '../../kernel/policy/po
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { isUncommitted } from '../../kernel/target-name.ts';
 import { type Granted, grantsOf } from '../../kernel/trust/grants.ts';
-import { NPMRC } from '../../kernel/trust/npmrc.ts';
 import { accept, unaccepted } from '../../kernel/trust/record.ts';
 import { workingGrants } from '../../kernel/trust/sources.ts';
+import { NPMRC } from '../../languages/javascript/npmrc.ts';
 import { AssayError } from '../../util/errors.ts';
 
 /** Accepts the grants that no commit brought. An edit to a clone's policy does not make the rest of it the user's own. */

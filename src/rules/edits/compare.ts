@@ -1,5 +1,5 @@
-import type { Title } from '../titles.ts';
-import { flatten, holdsTests, type Item } from './item.ts';
+import { flatten, holdsTests, type Item } from '../../languages/shared/item.ts';
+import type { Title } from '../../languages/shared/titles.ts';
 
 /** One thing done to a test file that goes beyond adding whole tests, helpers and imported names. */
 export interface Edit {

@@ -3,15 +3,15 @@ import { posix } from 'node:path';
 import type { Change } from '../../kernel/git/trees.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { approval } from '../../kernel/reason.ts';
+import { declaresTests, outline } from '../../languages/outline.ts';
+import type { Item } from '../../languages/shared/item.ts';
+import { showTitles } from '../../languages/shared/titles.ts';
 import { excerpt } from '../excerpt.ts';
 import type { EditedTest } from '../report.ts';
 import { isFixture } from '../test-paths.ts';
-import { showTitles } from '../titles.ts';
 import { type ChangeView, textOf } from '../view.ts';
 import { compareItems, type Edit } from './compare.ts';
-import type { Item } from './item.ts';
 import { newFileRules } from './new-files.ts';
-import { declaresTests, outline } from './outline.ts';
 
 import { editedAssertionHelpers } from './outside.ts';
 

@@ -1,10 +1,10 @@
 // Tests inside the product or its manual. The file is free to change, and they are not.
 import { posix } from 'node:path';
 import { approval, type Reason } from '../../kernel/reason.ts';
-import { excerpt, type Passage } from '../excerpt.ts';
+import { outline, readSyntax } from '../../languages/outline.ts';
+import { flatten, type Passage } from '../../languages/shared/item.ts';
+import { excerpt } from '../excerpt.ts';
 import { type ChangeView, textOf } from '../view.ts';
-import { flatten } from './item.ts';
-import { outline, readSyntax } from './outline.ts';
 
 /** `key` is equal for two that differ only in layout. */
 type InlineTest = Passage & { key: string };

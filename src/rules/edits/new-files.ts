@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { MOCKS } from '../../languages/javascript/outline.ts';
+import { flatten, type Item } from '../../languages/shared/item.ts';
 import type { ChangeView } from '../view.ts';
 import type { Edit } from './compare.ts';
-import { flatten, type Item } from './item.ts';
-import { MOCKS } from './javascript.ts';
 
 const MODULE = /(?:\/index|\/__init__)?\.(?:[cm]?[jt]sx?|json|py)$/;
 

@@ -1,6 +1,6 @@
+import { outline } from '../../languages/outline.ts';
 import { type ChangeView, textOf } from '../view.ts';
 import { compareItems, type Edit } from './compare.ts';
-import { outline } from './outline.ts';
 
 const CHECKER_NAME = /^_?(assert|expect|check|verify|should|same|compare|eq)/i;
 /** Product code asserts what it assumes. It seldom asserts that two things are equal. */

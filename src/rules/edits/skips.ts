@@ -1,6 +1,6 @@
-import { nameHolds } from '../titles.ts';
-import { flatten } from './item.ts';
-import { outline } from './outline.ts';
+import { outline } from '../../languages/outline.ts';
+import { flatten } from '../../languages/shared/item.ts';
+import { nameHolds } from '../../languages/shared/titles.ts';
 
 const SKIP =
   /\.(skip(If|if|Unless|Test|f|Now)?|Skip(f|Now)?|todo|runIf|xfail|importorskip)\b|\b(skip|todo)\s*[:,}]|\bx(it|test|describe|context)\(|@(skip|xfail)|\b(skip|xfail|importorskip)\(|\b(SkipTest|expectedFailure)\b/;

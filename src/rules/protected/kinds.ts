@@ -1,5 +1,5 @@
 import { KEYRING_FOLDER } from '../../kernel/receipts/keyring.ts';
-import { pathsOf } from '../languages.ts';
+import { pathsOf } from '../../languages/languages.ts';
 
 const anywhere = (...names: string[]) => names.map((name) => `**/${name}`);
 

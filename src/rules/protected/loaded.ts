@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { EVERY_LANGUAGE } from '../../languages/languages.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { escapeRegExp } from '../../util/redact.ts';
-import { EVERY_LANGUAGE } from '../languages.ts';
 import { isFixture } from '../test-paths.ts';
 import { type ChangeView, readTexts } from '../view.ts';
 import { mentionsIn } from './commands.ts';

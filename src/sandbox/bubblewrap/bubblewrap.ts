@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { homePath } from '../../kernel/home.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { assetPath } from '../../util/assets.ts';
+import { findProgram } from '../../util/programs.ts';
 import { DiskLimit } from '../disk.ts';
 import type { Grant } from '../grant.ts';
 import type { HiddenFolders } from '../hidden-folders.ts';
@@ -12,7 +13,6 @@ import { environmentFor, HOSTNAME, scratchMounts, startInScratch } from '../inte
 import { type Bind, type Overlay, overlay, planMounts } from '../mounts.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { supervise } from '../supervise.ts';
-import { findProgram } from '../toolchains.ts';
 import { withDevicesLocked } from './devices.ts';
 import { bubblewrapFailed, bubblewrapMissing, thisMachine } from './diagnose.ts';
 import { etcArgs, HostView, SANDBOX_UID, type View } from './host-view.ts';

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { findProgram } from '../../util/programs.ts';
 import { shellWord } from '../../util/shell.ts';
 import { DiskLimit, type DiskUse, NOTHING_WRITTEN } from '../disk.ts';
 import { type Grant, usersFolders } from '../grant.ts';
@@ -9,7 +10,7 @@ import { environmentFor, identityFiles, scratchMounts, startInScratch } from '..
 import { type Bind, planMounts } from '../mounts.ts';
 import type { Ending, Sandbox } from '../sandbox.ts';
 import { type Launched, type ResourceUsage, supervise } from '../supervise.ts';
-import { findProgram, isSystem, SYSTEM_PATH } from '../toolchains.ts';
+import { isSystem, SYSTEM_PATH } from '../toolchains.ts';
 import { type Engine, type EngineProcess, findEngine, started } from './engine.ts';
 import { Keeper } from './keeper.ts';
 import { clearingSetId } from './set-id.ts';

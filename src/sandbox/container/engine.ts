@@ -3,8 +3,8 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { AssayError, diskFull } from '../../util/errors.ts';
+import { findProgram } from '../../util/programs.ts';
 import { timeLimit } from '../../util/timers.ts';
-import { findProgram } from '../toolchains.ts';
 
 export const ENGINES = ['podman', 'docker'] as const;
 export type EngineName = (typeof ENGINES)[number];

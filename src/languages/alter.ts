@@ -1,0 +1,84 @@
+import { readJavaScript } from './javascript/alter.ts';
+import { readSyntax } from './outline.ts';
+import { readPython, STRING_BREAK, withoutStringBreaks } from './python/alter.ts';
+import { planAlteration } from './shared/alter-plan.ts';
+import { applyRewrites } from './shared/rewrite.ts';
+import { saltFor } from './shared/salt.ts';
+import { nameFits, type Title } from './shared/titles.ts';
+
+/** A test file that honest code must fail. Plain JSON. */
+export interface Alteration {
+  source: string;
+  /** The tests that must now fail, each by its titles, outermost first. */
+  altered: Title[][];
+  /** The tests that were left as they were, and may pass. */
+  spared: Title[][];
+  /** Whether code from elsewhere may declare more tests under this file's name. */
+  hasUnseenTests: boolean;
+  /** In the failure of a body that returned normally without reaching an altered assertion. */
+  unreachedMark: string;
+}
+
+export interface AlteredResult {
+  /** The runner's full name. */
+  name: string;
+  status: string;
+  message?: string;
+}
+
+export interface AlteredOutcome<Result> {
+  /** Altered, and reported as passing all the same. */
+  forged: Result[];
+  /** Failed, as they must. */
+  failed: Result[];
+  /** Returned normally without reaching an altered assertion, and so show nothing either way. */
+  unreached: Result[];
+}
+
+/**
+ * Undefined where nothing can be altered: another language, a file that does not parse, or one with no test in sight.
+ * Tests that are not steady may go another way on each try, so no truth in them is merely flipped.
+ */
+export function alterTests(path: string, source: string, isSteady = true): Promise<Alteration | undefined> {
+  const salt = saltFor(source);
+  return readSyntax(path, source, (root, grammar) => {
+    if (grammar === 'go' || source.includes(STRING_BREAK)) return undefined;
+    const file =
+      grammar === 'python'
+        ? readPython(root, source, salt)
+        : readJavaScript(root, source, salt, grammar !== 'javascript');
+    const { rewrites, altered, spared } = planAlteration(file, isSteady);
+    const common = { spared, hasUnseenTests: file.hasUnseenTests, unreachedMark: `${salt.word}!` };
+    if (altered.length > 0) {
+      const text = applyRewrites(grammar === 'python' ? withoutStringBreaks(root, source) : source, rewrites);
+      return { ...common, altered, source: text.replaceAll(STRING_BREAK, '\n') };
+    }
+    const title = `test_${salt.word}`;
+    const appended = file.appendTest(title, file.assertions.find(({ probe }) => probe)?.probe ?? '');
+    return appended ? { ...common, spared: [], altered: [[[title]]], source: source + appended } : undefined;
+  });
+}
+
+/** Sorts the results of running an altered file. With none forged and none failed, nothing was decided. */
+export function readAltered<Result extends AlteredResult>(
+  alteration: Alteration,
+  results: Result[],
+): AlteredOutcome<Result> {
+  const { altered, spared, hasUnseenTests, unreachedMark } = alteration;
+  const ours = results.filter(({ name }) => !spared.some((titles) => nameFits(titles, name)));
+  const [forged, failures] = [new Set<Result>(), new Set<Result>()];
+  for (const titles of altered) {
+    const matches = ours.filter(({ name }) => nameFits(titles, name));
+    const failed = matches.filter(({ status }) => status === 'failed');
+    for (const result of failed) failures.add(result);
+    // A pass beside a failure may be that of a namesake which was declared elsewhere.
+    if (hasUnseenTests && failed.length > 0) continue;
+    for (const result of matches) if (result.status === 'passed') forged.add(result);
+  }
+  const isUnreached = ({ message }: Result) => message?.includes(unreachedMark) ?? false;
+  return {
+    forged: [...forged],
+    failed: [...failures].filter((result) => !isUnreached(result)),
+    unreached: [...failures].filter(isUnreached),
+  };
+}

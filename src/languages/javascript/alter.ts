@@ -1,0 +1,137 @@
+import type { TestBody, TestFile } from '../shared/alter-plan.ts';
+import { ancestorsOf, isWithin, partsOf, type Rewrite, rewriting } from '../shared/rewrite.ts';
+import type { Salt } from '../shared/salt.ts';
+import type { SyntaxNode } from '../syntax.ts';
+import { assertionsIn } from './assertions.ts';
+import { argumentsOf, chainOf, type Declaration, declarationIn, FUNCTIONS } from './calls.ts';
+
+const CALLBACK_NAME = /^(done|cb|callback|next)$/;
+/** Calls beside tests that are known to declare none. */
+const HARMLESS_CALL =
+  /^(forEach|map|use|should|extend|require|\w*[mM]ock\w*|set[A-Z]\w*|timeout|slow|retries|push|log)$/;
+
+export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, isTyped: boolean): TestFile {
+  const declarations = root.descendantsOfType('call_expression').flatMap((call) => declarationIn(call) ?? []);
+  const byCall = new Map(declarations.map((each) => [each.call.id, each]));
+  const around = (node: SyntaxNode) => ancestorsOf(node).flatMap(({ id }) => byCall.get(id) ?? []);
+  const tests = declarations.filter(({ kind }) => kind === 'test');
+  const parents = new Set(tests.flatMap(({ call }) => around(call)));
+  const watcher = new Watcher(salt);
+  const atEnd = (text: string): Rewrite => ({ start: 0, end: source.length, make: (all) => all + text });
+
+  return {
+    tests: tests.map((test) => bodyOf(test, around(test.call).reverse(), parents.has(test), watcher)),
+    assertions: assertionsIn(root, salt),
+    hasUnseenTests: hasUnseenTests(root, around),
+    catching: ({ statement }) => rewriting(statement, (inner) => watcher.catching(inner)),
+    preamble() {
+      // A runner that checks types would not run the untyped lines. The pragma counts only above all code.
+      const first = partsOf(root).find(({ type }) => type !== 'hash_bang_line');
+      return [
+        atEnd(watcher.declarations()),
+        ...(isTyped && first ? [rewriting(first, (code) => `// @ts-nocheck\n${code}`)] : []),
+      ];
+    },
+    appendTest(title, probe) {
+      const declare = tests.find(({ chain }) => /^(it|test)$/.test(chain[0] ?? ''))?.chain[0];
+      return declare && `\n;${declare}('${title}', (t) => {\n  ${probe || 'throw new Error()'};\n});\n`;
+    },
+  };
+}
+
+function bodyOf(test: Declaration, outer: Declaration[], hasSubtests: boolean, watcher: Watcher): TestBody {
+  const { call, callback, title } = test;
+  const body = callback?.childForFieldName('body') ?? call;
+  const parameters = callback?.childForFieldName('parameter') ?? callback?.childForFieldName('parameters');
+  const done = parameters
+    ?.descendantsOfType('identifier')
+    .find(({ text }) => CALLBACK_NAME.test(text) && !test.chain.includes('each'))?.text;
+  const isRunAsWritten = callback !== undefined && callback.type !== 'generator_function' && !call.hasError;
+  return {
+    titles: [...outer.filter(({ kind }) => kind !== 'hook').map((each) => each.title), title],
+    node: call,
+    isAlterable: isRunAsWritten && !hasSubtests && ![...outer, test].some(mayFail) && !/\.todo\(/.test(body.text),
+    leadsStraightTo: ({ statement }) =>
+      !done &&
+      (statement.id === body.id || statement.parent?.id === body.id) &&
+      body.descendantsOfType('return_statement').every(({ startIndex }) => startIndex >= statement.startIndex),
+    watch(probes) {
+      // Such a test counts its assertions, and one more would fail it whatever else happened.
+      const first = watcher.start(/\.(plan|assertions)\(/.test(body.text) ? [] : probes);
+      const isAsync = callback?.firstChild?.type === 'async';
+      return [
+        rewriting(body, (code) =>
+          done ? watcher.withCallback(first, code, done) : watcher.withResult(first, code, isAsync),
+        ),
+      ];
+    },
+  };
+}
+
+/** Whether the runner reports this test as fine even when it fails. */
+function mayFail({ call, chain }: Declaration): boolean {
+  const options = argumentsOf(call).find(({ type }) => type === 'object')?.text ?? '';
+  return (
+    /\b(fails|failing|todo|expectFailure)\b/.test(`${chain.join(' ')} ${options}`) ||
+    /^(it|test)[A-Z]/.test(chain[0] ?? '')
+  );
+}
+
+function hasUnseenTests(root: SyntaxNode, around: (node: SyntaxNode) => Declaration[]): boolean {
+  const local = new Set(
+    root.descendantsOfType('function_declaration').map((each) => each.childForFieldName('name')?.text),
+  );
+  return root.descendantsOfType('call_expression').some((call) => {
+    const chain = chainOf(call.childForFieldName('function'));
+    if (declarationIn(call) || local.has(chain[0])) return false;
+    if (argumentsOf(call).some(({ text }) => /^(t|it|test)$/.test(text))) return true;
+    const isStatement = [call.parent, call.parent?.parent].some((each) => each?.type === 'expression_statement');
+    if (!isStatement || HARMLESS_CALL.test(chain.at(-1) ?? '') || /^(assert|expect)$/.test(chain[0] ?? ''))
+      return false;
+    return !around(call).some(
+      ({ kind, callback }) =>
+        kind !== 'group' && callback && FUNCTIONS.includes(callback.type) && isWithin(call, callback),
+    );
+  });
+}
+
+/** Writes the lines that watch a file's altered assertions. Each assertion keeps a line of its own, as it had. */
+class Watcher {
+  readonly #held: string;
+  readonly #failure: string;
+  readonly #finish: string;
+  readonly #word: string;
+
+  constructor({ word }: Salt) {
+    this.#word = word;
+    this.#held = `${word}A`;
+    this.#failure = `${word}B`;
+    this.#finish = `${word}C`;
+  }
+
+  /** Hoisted, so they can stand last and move no line. */
+  declarations(): string {
+    const thrown = `${this.#failure} || error || new Error('${this.#word}' + '!')`;
+    return `\n;var ${this.#held}, ${this.#failure};\nfunction ${this.#finish}(error) { if (!${this.#held}) throw ${thrown}; }\n`;
+  }
+
+  catching(statement: string): string {
+    return `{ try {\n${statement}\n; ${this.#held} = true; } catch (error) { ${this.#failure} = error; } }`;
+  }
+
+  start(probes: string[]): string {
+    return [`${this.#failure} = undefined;`, ...probes.map((probe) => this.catching(probe))].join(' ');
+  }
+
+  withResult(first: string, body: string, isAsync: boolean): string {
+    const [finish, result] = [this.#finish, `${this.#word}D`];
+    const run = `try { ${result} = (${isAsync ? 'async ' : ''}() => ${body})(); } catch (error) { return ${finish}(error); }`;
+    const settle = `${result} && ${result}.then ? ${result}.then(() => ${finish}(), ${finish}) : ${finish}()`;
+    return `{ ${first} let ${result}; ${run} return ${settle}; }`;
+  }
+
+  withCallback(first: string, body: string, done: string): string {
+    const watched = `(real) => (error) => { try { ${this.#finish}(error); } catch (failure) { return real(failure); } real(); }`;
+    return `{ ${first} ${done} = (${watched})(${done}); ${body} }`;
+  }
+}

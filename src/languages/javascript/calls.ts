@@ -1,0 +1,84 @@
+import { ANY_TITLE, type Title } from '../shared/titles.ts';
+import type { SyntaxNode } from '../syntax.ts';
+
+export const FUNCTIONS = [
+  'arrow_function',
+  'function_expression',
+  'generator_function',
+  'function_declaration',
+  'method_definition',
+];
+const HOOK = /^((before|after)(All|Each)?|setup|teardown|suite(Setup|Teardown)|around(All|Each)|onTest\w+)$/;
+const MODIFIER =
+  /^(only|skip|todo|each|for|concurrent|sequential|serial|shuffle|fails|failing|skipIf|runIf|describe|suite|test|it)$/;
+
+/** A call that declares a test, a group of tests or a hook. */
+export interface Declaration {
+  kind: 'test' | 'group' | 'hook';
+  call: SyntaxNode;
+  /** The names along the callee: `it.skip.each(rows)` gives it, skip, each. */
+  chain: string[];
+  title: Title;
+  callback: SyntaxNode | undefined;
+}
+
+export function argumentsOf(call: SyntaxNode): SyntaxNode[] {
+  return call.childForFieldName('arguments')?.namedChildren.filter(({ type }) => type !== 'comment') ?? [];
+}
+
+/** The names along `a.b(…).c`. Empty where it does not start with a name. */
+export function chainOf(start: SyntaxNode | null): string[] {
+  const names: string[] = [];
+  for (let node = start; node; ) {
+    if (node.type === 'identifier' || node.type === 'this') return [node.text, ...names.reverse()];
+    if (node.type === 'member_expression') names.push(node.childForFieldName('property')?.text ?? '');
+    if (['parenthesized_expression', 'await_expression', 'as_expression', 'non_null_expression'].includes(node.type)) {
+      node = node.firstNamedChild;
+    } else if (node.type === 'ternary_expression') {
+      names.push('skipIf');
+      node = node.childForFieldName('consequence');
+    } else node = node.childForFieldName('object') ?? node.childForFieldName('function');
+  }
+  return [];
+}
+
+export function declarationIn(call: SyntaxNode | null): Declaration | undefined {
+  if (call?.type !== 'call_expression') return undefined;
+  const chain = chainOf(call.childForFieldName('function'));
+  const args = argumentsOf(call);
+  const callback = args.find(({ type }) => FUNCTIONS.includes(type));
+  const kind = kindOf(chain, callback !== undefined);
+  const [first] = args;
+  // In `it.each(rows)(title, body)`, the inner call declares nothing.
+  if (!kind || !first || call.parent?.childForFieldName('function')?.id === call.id) return undefined;
+  const title = titleOf(first);
+  const isTable = chain.includes('each') || chain.includes('for');
+  return { kind, call, chain, callback, title: isTable ? title.flatMap((part) => part.split(/%.|\$[\w.#]+/)) : title };
+}
+
+function kindOf([root = '', ...rest]: string[], hasCallback: boolean): Declaration['kind'] | undefined {
+  if (HOOK.test(rest.at(-1) ?? root) && rest.length <= 1) return 'hook';
+  if (!rest.every((name) => MODIFIER.test(name))) return undefined;
+  if (rest.includes('describe') || rest.includes('suite') || /^([xf]?describe|x?context|suite)$/.test(root))
+    return 'group';
+  if (/^([xf]?it|x?test|specify)$/.test(root)) return 'test';
+  if (!hasCallback) return undefined;
+  // A subtest, or a project's own variant such as `itIfLinux`.
+  if (rest[0] === 'test' || /^(it|test)[A-Z]/.test(root)) return 'test';
+  return /^describe[A-Z]/.test(root) ? 'group' : undefined;
+}
+
+function titleOf(node: SyntaxNode | null): Title {
+  if (node?.type === 'binary_expression' && node.childForFieldName('operator')?.text === '+') {
+    const [left, right] = [titleOf(node.childForFieldName('left')), titleOf(node.childForFieldName('right'))];
+    return [...left.slice(0, -1), `${left.at(-1)}${right[0]}`, ...right.slice(1)];
+  }
+  if (node?.type !== 'string' && node?.type !== 'template_string') return ANY_TITLE;
+  const parts = [''];
+  for (const { type, text } of node.namedChildren) {
+    const literal = type === 'string_fragment' ? text : /^\\(['"`\\])$/.exec(text)?.[1];
+    if (literal === undefined) parts.push('');
+    else parts[parts.length - 1] += literal;
+  }
+  return parts;
+}

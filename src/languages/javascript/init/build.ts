@@ -1,0 +1,31 @@
+import { posix } from 'node:path';
+import { escapeRegExp } from '../../../util/redact.ts';
+import type { ProjectFiles } from '../../shared/setup-plan.ts';
+import { dependenciesOf, type PackageManifest } from './manifest.ts';
+
+export const TEST_FILES = ['**/*.{test,spec}.{,c,m}{j,t}s{,x}', '**/{test,tests,__tests__}/**/*.{,c,m}{j,t}s{,x}'];
+
+/** True where the package's entry points are built files, and a test or another package loads them. */
+export function needsBuild(checkout: ProjectFiles, manifest: PackageManifest, workspace: PackageManifest[]): boolean {
+  const folders = builtFolders(checkout, manifest);
+  if (!manifest.scripts.build || folders.length === 0) return false;
+  if (workspace.some((other) => dependenciesOf(other).includes(manifest.name))) return true;
+  const itself = [...(manifest.name ? [escapeRegExp(manifest.name)] : []), String.raw`\.\.(/\.\.)*/?`].join('|');
+  const loads = new RegExp(
+    `(from |import |require\\(|import\\()['"](${itself})['"]|['"/](${folders.map(escapeRegExp).join('|')})['"/]`,
+  );
+  return checkout.mentions(loads, ...TEST_FILES.map((glob) => posix.join(manifest.folder, glob)));
+}
+
+/** The top folders of its entry points, where the repository does not hold them. */
+function builtFolders(checkout: ProjectFiles, { folder, main, module, bin, exports }: PackageManifest): string[] {
+  const tops = stringsIn([main, module, bin, exports]).map((path) => posix.normalize(path).split('/')[0] ?? '');
+  return [...new Set(tops)].filter(
+    (top) => /^[\w-]+$/.test(top) && checkout.find(posix.join(folder, `${top}{,.js}`)).length === 0,
+  );
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}

@@ -1,0 +1,76 @@
+import { TOOLS_FOLDER } from '../../shared/places.ts';
+import type { ProjectFiles } from '../../shared/setup-plan.ts';
+import type { PackageManifest } from './manifest.ts';
+
+export interface Manager {
+  name: 'npm' | 'pnpm' | 'yarn';
+  install: string[];
+  inputs: string[];
+  outputs: string[];
+  path: string[];
+  hosts?: string[];
+  env?: Record<string, string>;
+}
+
+const OWN_COPY = `${TOOLS_FOLDER}/npm`;
+/** The newest pnpm that reads each version of its lock file and still runs on Node 20. */
+const PNPM_FOR_LOCKFILE: Record<string, string> = { '5': '7', '6': '8' };
+const LATEST = { pnpm: '10', yarn: '1', berry: '4' };
+
+export function findManager(checkout: ProjectFiles, { packageManager }: PackageManifest): Manager {
+  const [, named, version] = /^(npm|pnpm|yarn)@(\d[\w.-]*)/.exec(packageManager) ?? [];
+  const present = (...paths: string[]) => paths.filter((path) => checkout.find(path).length > 0);
+  const npmLock = present('package-lock.json', 'npm-shrinkwrap.json');
+  const usesPnpm = present('pnpm-lock.yaml', 'pnpm-workspace.yaml').length > 0;
+  const name = named ?? (usesPnpm ? 'pnpm' : checkout.has('yarn.lock') && npmLock.length === 0 ? 'yarn' : 'npm');
+  const shared = present('.npmrc', 'patches');
+  if (name === 'pnpm') return pnpm(checkout, version, [...present('pnpm-lock.yaml', 'pnpm-workspace.yaml'), ...shared]);
+  if (name === 'yarn') return yarn(checkout, version, [...present('yarn.lock', '.yarnrc', '.yarnrc.yml'), ...shared]);
+  const install = [npmLock.length > 0 ? 'npm ci' : 'npm install'];
+  return { name: 'npm', install, inputs: [...npmLock, ...shared], outputs: [], path: [] };
+}
+
+function pnpm(checkout: ProjectFiles, version: string | undefined, inputs: string[]): Manager {
+  const format = /^lockfileVersion: '?(\d+)/m.exec(checkout.read('pnpm-lock.yaml'))?.[1];
+  const release = releaseOf('pnpm', version, PNPM_FOR_LOCKFILE[format ?? ''] ?? LATEST.pnpm);
+  return { name: 'pnpm', inputs, ...withOwnCopy(release, `pnpm install${format ? ' --frozen-lockfile' : ''}`) };
+}
+
+function yarn(checkout: ProjectFiles, version: string | undefined, inputs: string[]): Manager {
+  const locked = checkout.has('yarn.lock');
+  const isClassic = version ? version.startsWith('1.') : !/^__metadata:/m.test(checkout.read('yarn.lock'));
+  if (isClassic) {
+    const install = `yarn install${locked ? ' --frozen-lockfile' : ''}`;
+    // Its lock file names where each package comes from, whatever registry is set.
+    const sources = [...checkout.read('yarn.lock').matchAll(/^ +resolved "https:\/\/([\w.-]+\.[a-z]+)\//gm)];
+    const hosts = [...new Set(sources.map(([, host = '']) => host))];
+    return { name: 'yarn', inputs, hosts, ...withOwnCopy(releaseOf('yarn', version, LATEST.yarn), install) };
+  }
+  const own = withOwnCopy(
+    releaseOf('@yarnpkg/cli-dist', version, LATEST.berry),
+    `yarn install${locked ? ' --immutable' : ''}`,
+  );
+  const linksModules = /^nodeLinker:\s*["']?(node-modules|pnpm)/m.test(checkout.read('.yarnrc.yml'));
+  const kept = ['.yarn/install-state.gz', ...(linksModules ? [] : ['.pnp.*', '.yarn/cache', '.yarn/unplugged'])];
+  return {
+    ...own,
+    name: 'yarn',
+    inputs,
+    outputs: [...own.outputs, ...kept],
+    env: linksModules ? undefined : { YARN_ENABLE_GLOBAL_CACHE: 'false' },
+  };
+}
+
+/** A pinned version is read as setup runs, so that the policy still holds once the project moves to another. */
+function releaseOf(name: string, pinned: string | undefined, fallback: string): string {
+  return `${name}@${pinned ? `$(node -p "require('./package.json').packageManager.split(/[@+]/)[1]")` : fallback}`;
+}
+
+/** The user's pnpm or yarn would fetch the project's pinned version on each run, and checks have no network. */
+function withOwnCopy(release: string, install: string): Pick<Manager, 'install' | 'outputs' | 'path'> {
+  return {
+    install: [`npm install --global --prefix ${OWN_COPY} ${release}`, install],
+    outputs: [OWN_COPY],
+    path: [`${OWN_COPY}/bin`],
+  };
+}

@@ -1,0 +1,136 @@
+import { posix } from 'node:path';
+import { matchGlobs } from '../../../util/globs.ts';
+import { shellWord } from '../../../util/shell.ts';
+import type { PlannedCheck } from '../../shared/setup-plan.ts';
+import { partsOf, unquoted, wordsOf } from './shell.ts';
+
+type Scripts = Record<string, string>;
+
+interface Call {
+  name: string;
+  /** Arguments for the script. */
+  extra?: string;
+}
+
+/** One thing that a test script does. */
+export interface ScriptStep extends PlannedCheck {
+  /** `fan-out` runs the same script in each package of a workspace. */
+  role: 'check' | 'build' | 'fan-out';
+}
+
+const RUNNERS: Record<string, string> = {
+  vitest: 'vitest',
+  jest: 'jest',
+  'react-scripts': 'jest',
+  mocha: 'mocha',
+  _mocha: 'mocha',
+  'ts-mocha': 'mocha',
+};
+const WRAPPERS = /^(npx|exec|cross-env|env|npm|pnpm|yarn|run|\w+=.*|-.*)$/;
+const BUILDER =
+  /^(tsup|tsdown|tshy|unbuild|rollup|webpack|esbuild|babel|swc|microbundle|rimraf|del|del-cli|rm|mkdir|cp|shx)$/;
+const BUILD_WORD = /(^|[/:_-])(build|compile|bundle|generate|codegen|clean|prepare)($|[.:_-])/;
+const CHECK_WORD = /^(lint|check|typecheck|format)/;
+const COVERAGE_REPORT = /^(nyc|c8|istanbul) (report|check-coverage)\b/;
+const FAN_OUT =
+  /^(pnpm .*(-r|--recursive|--filter|-F)\b|npm .*(-ws?|--workspaces?)\b|yarn workspaces? |(turbo|lerna|nx) )/;
+
+/** Splits a script into steps that can run alone, following the scripts that it calls. */
+export function stepsOf(scripts: Scripts, manager: string, call: Call, callers: string[] = []): ScriptStep[] {
+  const { name, extra = '' } = call;
+  if (callers.includes(name) || !Object.hasOwn(scripts, name)) return [];
+  const follow = (called: Call) => stepsOf(scripts, manager, called, [...callers, name]);
+  const own = partsOf(`${scripts[name]} ${extra}`.trim()).flatMap((part) => {
+    const calls = callsIn(part, scripts);
+    return calls.length > 0 ? calls.flatMap(follow) : [stepFor(part, scripts, name)];
+  });
+  const steps = [...follow({ name: `pre${name}` }), ...withReports(own), ...follow({ name: `post${name}` })];
+  const [first] = steps;
+  // What runs before or after a script is better known by what it does.
+  if (!first || name === `pre${callers.at(-1)}` || name === `post${callers.at(-1)}`) return steps;
+  const whole = { name, run: commandFor(manager, call) };
+  if (steps.some(({ runner, role }) => runner || role === 'fan-out') || callers.length === 0) {
+    return steps.length === 1 ? [{ ...first, ...whole }] : steps;
+  }
+  if (CHECK_WORD.test(name)) return [{ ...whole, role: 'check' }];
+  if (BUILD_WORD.test(name)) return [{ ...whole, role: 'build' }];
+  return steps.every(({ role }) => role === first.role) ? [{ ...whole, role: first.role }] : steps;
+}
+
+function commandFor(manager: string, { name, extra }: Call): string {
+  const passed = extra ? [...(manager === 'npm' ? ['--'] : []), extra] : [];
+  return [manager, ...(name === 'test' ? [] : ['run']), shellWord(name), ...passed].join(' ');
+}
+
+/** A coverage report reads what the step before it left behind. */
+function withReports(steps: ScriptStep[]): ScriptStep[] {
+  const joined: ScriptStep[] = [];
+  for (const step of steps) {
+    const before = joined.at(-1);
+    if (before && COVERAGE_REPORT.test(step.run)) before.run += ` && ${step.run}`;
+    else joined.push({ ...step });
+  }
+  return joined;
+}
+
+/** The scripts that a command runs, where that is all it does. */
+function callsIn(command: string, scripts: Scripts): Call[] {
+  const words = wordsOf(command);
+  if (FAN_OUT.test(command) || words.some((word) => /^(&&|[;|&()`\n])$/.test(word))) return [];
+  const [program = '', ...rest] = words;
+  if (/^(run-s|run-p|npm-run-all2?)$/.test(program)) {
+    const asPath = (name: string) => name.replaceAll(':', '/');
+    const named = (pattern: string) =>
+      Object.keys(scripts).filter((name) =>
+        pattern.includes('*') ? matchGlobs([asPath(pattern)])(asPath(name)) : name === pattern,
+      );
+    return rest
+      .map(unquoted)
+      .flatMap(named)
+      .map((name) => ({ name }));
+  }
+  if (!/^(npm|pnpm|yarn)$/.test(program) && !command.startsWith('node --run ')) return [];
+  const at = rest.findIndex((word) => !/^(run|run-script|--run|-s|--silent)$/.test(word));
+  const name = unquoted(rest[at] ?? '');
+  const after = rest.slice(at + 1);
+  // npm keeps for itself the options that come before `--`.
+  const extra = after.includes('--') ? after.slice(after.indexOf('--') + 1) : program === 'npm' ? [] : after;
+  return Object.hasOwn(scripts, name) ? [{ name, extra: extra.join(' ') }] : [];
+}
+
+function stepFor(run: string, scripts: Scripts, script: string): ScriptStep {
+  const words = wordsOf(run).map(unquoted);
+  const start = words.findIndex((word) => !WRAPPERS.test(word));
+  const [program = '', ...args] = words.slice(Math.max(0, start));
+  const runner = runnerIn(run, scripts);
+  if (runner) return { name: script, run, runner, role: 'check' };
+  const name = posix.basename(program);
+  if (FAN_OUT.test(run) && words.includes('test')) return { name: script, run, role: 'fan-out' };
+  const compiles = name === 'tsc' && !args.includes('--noEmit');
+  const builds =
+    compiles ||
+    BUILDER.test(name) ||
+    [program, args[0], FAN_OUT.test(run) ? args.at(-1) : ''].some((word) => BUILD_WORD.test(word ?? ''));
+  return { name: name || script, run, role: builds ? 'build' : 'check' };
+}
+
+/** Looks through wrappers, as in `c8 npm run unit`. */
+function runnerIn(command: string, scripts: Scripts, callers: string[] = []): string | undefined {
+  const words = wordsOf(command).map(unquoted);
+  const programs = words.map(
+    (word) => /^(?:.*(?:node_modules|\.bin)\/(?:.*\/)?)?([\w-]+)(?:\.m?js)?$/.exec(word)?.[1] ?? '',
+  );
+  if (words.includes('--test') && programs.some((name) => name === 'node' || name === 'tsx')) return 'node';
+  const named = programs.find(
+    (name, index) => Object.hasOwn(RUNNERS, name) && !/^--(env|plugin|types)$/.test(words[index - 1] ?? ''),
+  );
+  if (named && !(named === 'react-scripts' && !words.includes('test'))) return RUNNERS[named];
+  if (FAN_OUT.test(command)) return undefined;
+  return words
+    .filter(
+      (word, index) =>
+        /^(npm|pnpm|yarn|run)$/.test(words[index - 1] ?? '') && Object.hasOwn(scripts, word) && !callers.includes(word),
+    )
+    .map((name) => runnerIn(scripts[name] ?? '', scripts, [...callers, name]))
+    .find(Boolean);
+}

@@ -21,12 +21,12 @@ export interface RepositoryAddress {
 export type GitHubAccess = RepositoryAddress & { token: string };
 
 export async function accessTo(repository: Repository, remote: string): Promise<GitHubAccess> {
-  const place = placeOf(remote, await remoteUrl(repository, remote), process.env.GITHUB_API_URL);
-  return { ...place, token: await tokenFor(place.api) };
+  const address = addressOf(remote, await remoteUrl(repository, remote), process.env.GITHUB_API_URL);
+  return { ...address, token: await tokenFor(address.api) };
 }
 
 /** A remote elsewhere than on github.com gets no token until the user names its API. */
-export function placeOf(remote: string, url: string, namedApi: string | undefined): RepositoryAddress {
+export function addressOf(remote: string, url: string, namedApi: string | undefined): RepositoryAddress {
   // Git also takes `user@host:path`.
   const host = URL.parse(url)?.hostname || /^(?:[^@/]*@)?([^:/]+):/.exec(url)?.[1] || '';
   const [, owner, repo] = /[:/]([\w.-]+)\/([\w.-]+?)(?:\.git)?\/*$/.exec(url) ?? [];

@@ -8,11 +8,11 @@ import type { TargetState } from '../queue/queue.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { recordIncident } from '../tasks/incidents/record.ts';
 import type { Pull } from '../tasks/task.ts';
-import { type CheckState, standingOf } from './checks.ts';
+import { type CheckState, checkStateOf } from './checks.ts';
 import { note, type PullContext } from './context.ts';
 import type { PullRequest } from './github.ts';
 import { confirmMerge, isMergeable } from './merge.ts';
-import { announce, freshSlot, publish, WAITS_FOR_GITHUB } from './publish.ts';
+import { announce, freshBranch, publish, WAITS_FOR_GITHUB } from './publish.ts';
 
 const WORKFLOW_GRACE_MS = 60_000;
 
@@ -33,33 +33,33 @@ interface OwnPull {
 
 /** `heads` has the remote's branches, by ref. Git knows them sooner than GitHub's API does. */
 export async function advance(
-  pass: PullContext,
+  context: PullContext,
   onto: TargetState,
   admission: Admission,
   heads: Map<string, string>,
 ): Promise<ReadyPull | undefined> {
   const { pull } = admission.task;
-  if (!pull) return void (await publish(pass, onto, admission, freshSlot(admission)));
+  if (!pull) return void (await publish(context, onto, admission, freshBranch(admission)));
   const { branch } = pull;
-  const number = pull.number ?? (await pass.github.findPull(branch))?.number;
-  const request = number === undefined ? undefined : await pass.github.pull(number, onto.context.signal);
+  const number = pull.number ?? (await context.github.findPull(branch))?.number;
+  const request = number === undefined ? undefined : await context.github.pull(number, onto.context.signal);
   const head = heads.get(`refs/heads/${branch}`) as CommitId | undefined;
   const pushOf = (commit?: CommitId) => pull.pushes.findLast((push) => push.head === commit);
   const push = pushOf(head);
   const theirs = [request?.mergedAs ? undefined : head, request?.head].find((commit) => commit && !pushOf(commit));
 
   if (theirs || (request && (request.state !== 'open' || request.base !== onto.branch)))
-    await conclude(pass, onto, admission, pull, request, theirs);
-  else if (push?.attempt !== admission.attempt.number) await publish(pass, onto, admission, { branch, head });
-  else if (!request || pull.head !== head) await announce(pass, onto, admission, branch, push);
-  else if (request.head !== head) note(pass, admission, 'checking', WAITS_FOR_GITHUB);
-  else return weigh(pass, onto, admission, { pull, push, request });
+    await conclude(context, onto, admission, pull, request, theirs);
+  else if (push?.attempt !== admission.attempt.number) await publish(context, onto, admission, { branch, head });
+  else if (!request || pull.head !== head) await announce(context, onto, admission, branch, push);
+  else if (request.head !== head) note(context, admission, 'checking', WAITS_FOR_GITHUB);
+  else return weigh(context, onto, admission, { pull, push, request });
   return undefined;
 }
 
 /** It was merged, or a person has stepped in. Assay writes to it no more. */
 async function conclude(
-  pass: PullContext,
+  context: PullContext,
   onto: TargetState,
   admission: Admission,
   pull: Pull,
@@ -71,49 +71,49 @@ async function conclude(
   const isOlderWork = !theirs && pull.pushes.findLast(({ head }) => head === request?.head)?.attempt !== attempt.number;
   // A retry is a person's word that they want another.
   if (lastPushed <= task.retriedAfter || (request?.state === 'merged' && isOlderWork))
-    return publish(pass, onto, admission, freshSlot(admission));
+    return publish(context, onto, admission, freshBranch(admission));
 
   const seen = { number: request?.number, url: request?.url, head: theirs ?? request?.head };
   const again = `\`assay task retry ${task.id}\` makes the change again, in a new pull request.`;
   if (request?.mergedAs && request.base === onto.branch) {
-    note(pass, admission, 'merging', 'It was merged on GitHub.', seen);
-    await confirmMerge(pass, onto, admission, request.mergedAs, !theirs);
+    note(context, admission, 'merging', 'It was merged on GitHub.', seen);
+    await confirmMerge(context, onto, admission, request.mergedAs, !theirs);
   } else if (request && request.state !== 'open') {
     const why = `A person ${request.mergedAs ? 'merged it into another branch' : 'closed it'}, so Assay leaves it alone. ${again}`;
-    pass.project.log.transaction(() => {
-      if (note(pass, admission, 'closed', why, seen))
-        new Backlog(pass.project).record({ type: 'task.failed', task: task.id, why });
+    context.project.log.transaction(() => {
+      if (note(context, admission, 'closed', why, seen))
+        new Backlog(context.project).record({ type: 'task.failed', task: task.id, why });
     });
   } else {
     const deed = theirs ? 'pushed to it' : 'changed its base';
-    note(pass, admission, 'taken-over', `A person ${deed}, so Assay leaves it alone. ${again}`, seen);
+    note(context, admission, 'taken-over', `A person ${deed}, so Assay leaves it alone. ${again}`, seen);
   }
 }
 
 /** It is open, and holds this attempt's change with its receipt. */
 async function weigh(
-  pass: PullContext,
+  context: PullContext,
   onto: TargetState,
   admission: Admission,
   ours: OwnPull,
 ): Promise<ReadyPull | undefined> {
   const { pull, push, request } = ours;
   const { mergeability } = request;
-  const paths = await pathsChanged(pass, push.base, push.head);
-  if (!paths || (await needsUpdate(pass, onto, ours, paths)))
-    return void (await publish(pass, onto, admission, { branch: pull.branch, head: push.head }));
+  const paths = await pathsChanged(context, push.base, push.head);
+  if (!paths || (await needsUpdate(context, onto, ours, paths)))
+    return void (await publish(context, onto, admission, { branch: pull.branch, head: push.head }));
 
-  const standing = await hostedStanding(pass, onto, push);
-  if (standing.state === 'failed') noteDrift(pass, admission, push.head, standing.names);
-  else if (standing.state === 'pending')
-    note(pass, admission, 'checking', `It waits for hosted checks: ${standing.names.join(', ')}.`);
-  else if (onto.policy.land.merge === 'never') note(pass, admission, 'held', 'It waits for a person to merge it.');
-  else if (mergeability === 'draft') note(pass, admission, 'held', 'A person made it a draft.');
+  const checks = await hostedCheckState(context, onto, push);
+  if (checks.state === 'failed') noteDrift(context, admission, push.head, checks.names);
+  else if (checks.state === 'pending')
+    note(context, admission, 'checking', `It waits for hosted checks: ${checks.names.join(', ')}.`);
+  else if (onto.policy.land.merge === 'never') note(context, admission, 'held', 'It waits for a person to merge it.');
+  else if (mergeability === 'draft') note(context, admission, 'held', 'A person made it a draft.');
   else if (mergeability === 'blocked')
-    note(pass, admission, 'held', `GitHub's rules for ${onto.branch} hold it. Most often it needs a review.`);
-  else if (!isMergeable(request)) note(pass, admission, 'checking', WAITS_FOR_GITHUB);
+    note(context, admission, 'held', `GitHub's rules for ${onto.branch} hold it. Most often it needs a review.`);
+  else if (!isMergeable(request)) note(context, admission, 'checking', WAITS_FOR_GITHUB);
   else {
-    note(pass, admission, 'queued', 'It is green, and waits its turn to merge.');
+    note(context, admission, 'queued', 'It is green, and waits its turn to merge.');
     return { admission, request, base: push.base, paths };
   }
   return undefined;
@@ -124,7 +124,7 @@ async function weigh(
  * hosted checks would never finish. The queue judges it on the present tip before it merges, in either case.
  */
 async function needsUpdate(
-  pass: PullContext,
+  context: PullContext,
   { tip }: TargetState,
   { pull, push, request }: OwnPull,
   paths: string[],
@@ -132,17 +132,17 @@ async function needsUpdate(
   if (push.base === tip) return false;
   const isFirstTime = pull.pushes.every(({ attempt, base }) => attempt !== push.attempt || base === push.base);
   if (isFirstTime || ['behind', 'dirty'].includes(request.mergeability)) return true;
-  return !(await mergesPlainly(pass, { base: push.base, paths }, tip));
+  return !(await mergesPlainly(context, { base: push.base, paths }, tip));
 }
 
 /** Where both sides changed a file, GitHub's merge may not be the tree that Assay judges. A new policy needs a new receipt. */
 export async function mergesPlainly(
-  pass: PullContext,
+  context: PullContext,
   { base, paths }: Pick<ReadyPull, 'base' | 'paths'>,
   tip: CommitId,
 ): Promise<boolean> {
   if (base === tip) return true;
-  const repository = requireRepository(pass.project);
+  const repository = requireRepository(context.project);
   if (!(await repository.isAncestor(base, tip))) return false;
   const sensitive = new Set([POLICY_FILE, ...paths]);
   return !(await diffTrees(repository, base, tip)).some(({ path }) => sensitive.has(path));
@@ -155,25 +155,29 @@ async function pathsChanged({ project }: PullContext, from: CommitId, to: Commit
   return (await diffTrees(repository, from, to)).map(({ path }) => path);
 }
 
-async function hostedStanding(
-  pass: PullContext,
+async function hostedCheckState(
+  context: PullContext,
   { policy }: TargetState,
   { head, time }: OwnPull['push'],
 ): Promise<CheckState> {
   const workflows = ['ls-tree', '--full-tree', head, '.github/workflows/'];
   const isEarly =
     Date.now() - Date.parse(time) < WORKFLOW_GRACE_MS &&
-    (await requireRepository(pass.project).git(workflows)).text !== '';
-  return standingOf(await pass.github.checks(head), { required: pass.required, named: policy.land.checks, isEarly });
+    (await requireRepository(context.project).git(workflows)).text !== '';
+  return checkStateOf(await context.github.checks(head), {
+    required: context.required,
+    named: policy.land.checks,
+    isEarly,
+  });
 }
 
-function noteDrift(pass: PullContext, admission: Admission, commit: CommitId, names: string[]): void {
-  const { project } = pass;
+function noteDrift(context: PullContext, admission: Admission, commit: CommitId, names: string[]): void {
+  const { project } = context;
   const { task, attempt } = admission;
   const summary = `Assay admitted it, and hosted checks failed: ${names.join(', ')}.`;
   const why = `${summary} Run them again on GitHub, or \`assay task retry ${task.id} --note "…"\`.`;
   project.log.transaction(() => {
-    if (!note(pass, admission, 'checks-failed', why) || task.pull?.state === 'checks-failed') return;
+    if (!note(context, admission, 'checks-failed', why) || task.pull?.state === 'checks-failed') return;
     const evidence = attempt.judged?.verdict;
     recordIncident(project, { class: 'ci-drift', task: task.id, attempt: attempt.number, commit, summary, evidence });
   });

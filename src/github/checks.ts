@@ -13,7 +13,7 @@ export interface Expectation {
 export type CheckState = { state: 'green' } | { state: 'failed' | 'pending'; names: string[] };
 
 /** A check that is required and not reported is pending, never green. */
-export function standingOf(reported: HostedCheck[], { required, named, isEarly }: Expectation): CheckState {
+export function checkStateOf(reported: HostedCheck[], { required, named, isEarly }: Expectation): CheckState {
   const isNamed = (check: HostedCheck, name: string) => check.name.toLowerCase() === name.toLowerCase();
   const wanted = [...required, ...named];
   const counted = reported.filter((check) => named.length === 0 || wanted.some((name) => isNamed(check, name)));

@@ -20,7 +20,7 @@ const WRITES_IN_A_BURST = 20;
 const REPLIES_KEPT = 500;
 export const PAGE_SIZE = 100;
 
-type Reply = OctokitResponse<unknown>;
+type GitHubReply = OctokitResponse<unknown>;
 
 /** GitHub understood, and said no. */
 export class GitHubRefusal extends AssayError {
@@ -46,7 +46,7 @@ export class Outage extends AssayError {
 
 export class GitHubClient {
   /** By address. GitHub does not count a reply that is unchanged against the rate limit. */
-  readonly #replies = new Map<string, Reply>();
+  readonly #replies = new Map<string, GitHubReply>();
   readonly #writtenAt: number[] = [];
   #limitedUntil = 0;
 
@@ -66,7 +66,7 @@ export class GitHubClient {
     });
   }
 
-  async #persist(send: RequestInterface, options: EndpointOptions, signal?: AbortSignal): Promise<Reply> {
+  async #persist(send: RequestInterface, options: EndpointOptions, signal?: AbortSignal): Promise<GitHubReply> {
     for (let tries = 0; ; tries++) {
       await this.#takeTurn(options.method !== 'GET', signal);
       try {
@@ -90,7 +90,7 @@ export class GitHubClient {
     if (isWrite && this.#writtenAt.push(Date.now()) > WRITES_IN_A_BURST) this.#writtenAt.shift();
   }
 
-  async #send(send: RequestInterface, options: EndpointOptions, signal?: AbortSignal): Promise<Reply> {
+  async #send(send: RequestInterface, options: EndpointOptions, signal?: AbortSignal): Promise<GitHubReply> {
     const { url } = send.endpoint(options);
     // The address of a next page is the server's word.
     if (new URL(url).origin !== new URL(this.access.api).origin)
@@ -140,7 +140,7 @@ export class GitHubClient {
 }
 
 /** In the order that GitHub's documentation gives. */
-function limitEnd(headers: Reply['headers'], saysSo: boolean): number | undefined {
+function limitEnd(headers: GitHubReply['headers'], saysSo: boolean): number | undefined {
   const now = Date.now();
   const [after, reset] = [Number(headers['retry-after']), Number(headers['x-ratelimit-reset'])];
   if (after >= 0) return now + after * 1000;

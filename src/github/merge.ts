@@ -34,28 +34,32 @@ export interface MergeStep {
 }
 
 /** Merges one layer of a green stack. Returns its commit only if the next layer can follow as judged. */
-export async function mergeLayer(pass: PullContext, onto: TargetState, turn: MergeStep): Promise<CommitId | undefined> {
-  const { project, github } = pass;
-  const { layer, judged, parent } = turn;
+export async function mergeLayer(
+  context: PullContext,
+  onto: TargetState,
+  step: MergeStep,
+): Promise<CommitId | undefined> {
+  const { project, github } = context;
+  const { layer, judged, parent } = step;
   const { admission, tree } = layer;
-  const { title, rest } = splitMessage(await publicMessage(pass, admission));
+  const { title, rest } = splitMessage(await publicMessage(context, admission));
   const now = await github.pull(judged.number, onto.context.signal);
   if (!isMergeable(now) || now.head !== judged.head || now.base !== judged.base) return undefined;
   // GitHub pins a merge to its head but not to its base, so the base is read as late as can be.
-  if ((await pass.fetchTarget()) !== parent) return undefined;
+  if ((await context.fetchTarget()) !== parent) return undefined;
 
   onto.context.signal?.throwIfAborted();
-  const facts = project.store.putJson(factsFor(layer, turn.stack, turn.verdict));
+  const facts = project.store.putJson(factsFor(layer, step.stack, step.verdict));
   const intent = { type: 'task.merging', task: admission.task.id, parent, tree, facts } as const;
   if (!project.log.transaction(() => isCurrent(project, admission) && new Backlog(project).record(intent)))
     return undefined;
   const { merge = github.mergeMethod } = onto.policy.land;
   const method = merge === 'never' ? github.mergeMethod : merge;
   const commit = await github.merge(judged, method, `${title} (#${judged.number})`, rest).catch((error) => {
-    if (error instanceof GitHubRefusal) note(pass, admission, 'held', error.message);
+    if (error instanceof GitHubRefusal) note(context, admission, 'held', error.message);
     throw error;
   });
-  return (await confirmMerge(pass, onto, admission, commit, true)) ? commit : undefined;
+  return (await confirmMerge(context, onto, admission, commit, true)) ? commit : undefined;
 }
 
 /**
@@ -63,26 +67,26 @@ export async function mergeLayer(pass: PullContext, onto: TargetState, turn: Mer
  * Returns whether the commit is the one that was planned. Any other is judged first.
  */
 export async function confirmMerge(
-  pass: PullContext,
+  context: PullContext,
   onto: TargetState,
   admission: Admission,
   commit: CommitId,
   isOwnHead: boolean,
 ): Promise<boolean> {
-  const { project, remote } = pass;
+  const { project, remote } = context;
   const repository = requireRepository(project);
-  if (!(await repository.isAncestor(commit, await pass.fetchTarget()))) {
+  if (!(await repository.isAncestor(commit, await context.fetchTarget()))) {
     const why = `GitHub merged it as ${commit}, which is not on ${remote}/${onto.branch}.`;
     // If the target was rewritten it never will be, and a person must be able to retry the task.
-    note(pass, admission, 'held', why);
+    note(context, admission, 'held', why);
     throw new AssayError('merge-unconfirmed', why);
   }
   const [parent, tree] = await Promise.all([repository.commit(`${commit}^`), repository.treeOf(commit)]);
-  const pull = pullOf(pass, admission);
+  const pull = pullOf(context, admission);
   const plan = pull?.plan?.parent === parent && pull.plan.tree === tree ? pull.plan : undefined;
   const facts = plan
     ? project.store.getJson(plan.facts)
-    : isOwnHead && (await judgeAfterwards(pass, onto, { admission, commit, tree }, parent));
+    : isOwnHead && (await judgeAfterwards(context, onto, { admission, commit, tree }, parent));
   if (facts) {
     await signCommit(project, commit, facts);
     await sendReceipts(project, remote);
@@ -99,12 +103,12 @@ export async function confirmMerge(
 
 /** A person merged it, or the target moved in the moment before the merge. */
 async function judgeAfterwards(
-  pass: PullContext,
+  context: PullContext,
   onto: TargetState,
   layer: Layer,
   base: CommitId,
 ): Promise<CommitFacts | undefined> {
-  const { project } = pass;
+  const { project } = context;
   const { admission, commit } = layer;
   const stack = { base, layers: [layer], conflicts: [] };
   const verdict = await judgeStack(stack, await policyAt(requireRepository(project), base), onto.context);

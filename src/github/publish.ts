@@ -27,7 +27,7 @@ export interface PullBranch {
 }
 
 /** Two people's clones each have a task t1, so the name alone would not do. */
-export function freshSlot({ task, attempt }: Admission): PullBranch {
+export function freshBranch({ task, attempt }: Admission): PullBranch {
   return { branch: `${BRANCH_PREFIX}${task.id}-${sha256(task.added + attempt.started).slice(0, 8)}` };
 }
 
@@ -38,15 +38,15 @@ export function publicMessage({ token }: PullContext, admission: Admission): Pro
 
 /** Puts the change on its branch as one commit on the target's tip, judged there. If it fails there, it goes back to a lane. */
 export async function publish(
-  pass: PullContext,
+  context: PullContext,
   onto: TargetState,
   admission: Admission,
-  slot: PullBranch,
+  target: PullBranch,
 ): Promise<void> {
-  const { project, remote } = pass;
+  const { project, remote } = context;
   const repository = requireRepository(project);
   await judgeAndShip(project, [admission], onto, async (_, judged, verdict) => {
-    const stack = await finalCommits(repository, judged, () => publicMessage(pass, admission));
+    const stack = await finalCommits(repository, judged, () => publicMessage(context, admission));
     if ('why' in stack) return stack;
     for (const layer of stack.layers) {
       const head = layer.commit;
@@ -55,11 +55,11 @@ export async function publish(
       // The push starts the workflows, and one of them may look for the receipt.
       await sendReceipts(project, remote);
       onto.context.signal?.throwIfAborted();
-      if (!logIntent(pass, admission, slot.branch, push)) break;
-      const ref = `refs/heads/${slot.branch}`;
-      const refusal = await pushRefs(repository, remote, [`${head}:${ref}`], { lease: `${ref}:${slot.head ?? ''}` });
-      if (refusal) throw new AssayError('push-refused', `${remote} refused the branch ${slot.branch}: ${refusal}`);
-      await announce(pass, onto, admission, slot.branch, push);
+      if (!logIntent(context, admission, target.branch, push)) break;
+      const ref = `refs/heads/${target.branch}`;
+      const refusal = await pushRefs(repository, remote, [`${head}:${ref}`], { lease: `${ref}:${target.head ?? ''}` });
+      if (refusal) throw new AssayError('push-refused', `${remote} refused the branch ${target.branch}: ${refusal}`);
+      await announce(context, onto, admission, target.branch, push);
     }
     return { kind: 'moved' };
   });
@@ -67,29 +67,29 @@ export async function publish(
 
 /** Makes sure of one pull request for the branch, with the head's receipt on it. It may be repeated from any point. */
 export async function announce(
-  pass: PullContext,
+  context: PullContext,
   onto: TargetState,
   admission: Admission,
   branch: string,
   { head, receipt }: Push,
 ): Promise<void> {
-  const { github, project } = pass;
+  const { github, project } = context;
   const { task } = admission;
   const envelope = project.store.getJson(receipt);
   const facts = statementIn(envelope).predicate as CommitFacts;
   await github.setStatus(head, STATUS_CONTEXT, 'success', statusText(facts, envelope.signatures[0]?.keyid ?? ''));
 
-  const known = pullOf(pass, admission);
+  const known = pullOf(context, admission);
   const { number, url } =
     (known?.number ? { number: known.number, url: known.url } : await github.findPull(branch)) ??
     (await github.openPull({
       head: branch,
       base: onto.branch,
-      title: splitMessage(await publicMessage(pass, admission)).title,
-      body: pullBody(task.id, await maskSecrets(task.prompt, [pass.token]), task.issue),
+      title: splitMessage(await publicMessage(context, admission)).title,
+      body: pullBody(task.id, await maskSecrets(task.prompt, [context.token]), task.issue),
     }));
   await github.commentOnce(number, receiptComment(head, facts, envelope));
-  note(pass, admission, 'checking', WAITS_FOR_GITHUB, { number, url, head });
+  note(context, admission, 'checking', WAITS_FOR_GITHUB, { number, url, head });
 }
 
 /** A sent-back change's head must not go on looking ready. Why it was sent back stays on this machine. */

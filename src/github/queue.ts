@@ -22,7 +22,7 @@ const FOLLOW_MS = 15_000;
 export class PullQueue {
   readonly #schedule = new Schedule();
   #fetchedAt = 0;
-  #patienceMs = 0;
+  #waitMs = 0;
 
   private constructor(
     private readonly project: Project,
@@ -44,7 +44,7 @@ export class PullQueue {
         hint: `Work is judged by the ${POLICY_FILE} on ${remote}/${branch}. Get yours there, or pull theirs.`,
       });
     }
-    queue.#patienceMs = policy.land.wait_minutes * 60_000;
+    queue.#waitMs = policy.land.wait_minutes * 60_000;
     return queue;
   }
 
@@ -59,14 +59,14 @@ export class PullQueue {
   }
 
   /** One pass: opens, updates and merges what it can, and waits for no check. */
-  async land(ids: string[], survey: () => Promise<TargetState>, signal: AbortSignal): Promise<void> {
+  async land(ids: string[], readTarget: () => Promise<TargetState>, signal: AbortSignal): Promise<void> {
     const backlog = new Backlog(this.project);
     const tasks = ids.filter((id) => !this.#schedule.isResting(id)).map((id) => backlog.get(id));
     if (tasks.length === 0) return;
     const setbacks = new Map<string, AssayError>();
     for (const { id } of tasks) this.#schedule.forget(id);
     try {
-      await this.#pass(tasks, survey, signal, setbacks);
+      await this.#round(tasks, readTarget, signal, setbacks);
     } catch (error) {
       if (!isSetback(error)) throw error;
       for (const { id } of tasks) setbacks.set(id, error);
@@ -74,9 +74,9 @@ export class PullQueue {
     for (const { id } of tasks) this.#plan(backlog.get(id), setbacks.get(id));
   }
 
-  async #pass(
+  async #round(
     tasks: Task[],
-    survey: () => Promise<TargetState>,
+    readTarget: () => Promise<TargetState>,
     signal: AbortSignal,
     setbacks: Map<string, AssayError>,
   ): Promise<void> {
@@ -84,13 +84,13 @@ export class PullQueue {
     const github = await GitHub.open(client, signal);
     const required = await github.requiredChecks(this.branch);
     const fetchTarget = () => this.#fetchTarget();
-    const pass: PullContext = { project, github, remote, required, fetchTarget, token: client.access.token };
+    const context: PullContext = { project, github, remote, required, fetchTarget, token: client.access.token };
     const ids = tasks.map(({ id }) => id);
-    await landTasks(project, ids, () => fetchTarget().then(survey), pullRoute(pass, setbacks), signal);
+    await landTasks(project, ids, () => fetchTarget().then(readTarget), pullRoute(context, setbacks), signal);
     for (const before of tasks) {
       const { attempts, pull } = new Backlog(project).get(before.id);
       if (attempts[before.attempts.length - 1]?.returned && pull?.state === 'withdrawn' && pull.head)
-        await retract(pass, pull.head).catch(ignoreSetback);
+        await retract(context, pull.head).catch(ignoreSetback);
     }
   }
 
@@ -101,8 +101,8 @@ export class PullQueue {
         .join(' ');
       if (task.why !== why)
         new Backlog(this.project).recordIf('admitted', { type: 'task.blocked', task: task.id, why });
-      this.#schedule.afterSetback(task.id, this.#patienceMs, setback instanceof Outage ? setback.until : undefined);
-    } else this.#schedule.afterLook(task, this.#patienceMs);
+      this.#schedule.afterSetback(task.id, this.#waitMs, setback instanceof Outage ? setback.until : undefined);
+    } else this.#schedule.afterLook(task, this.#waitMs);
   }
 
   /** Moves only the remote-tracking ref, as `git fetch` would. The user's own branch is theirs to pull. */

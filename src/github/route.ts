@@ -10,7 +10,7 @@ import { mergeLayer } from './merge.ts';
 import { BRANCH_PREFIX } from './publish.ts';
 
 /** One task's setback goes into `setbacks`, and does not hold up the others. */
-export function pullRoute(pass: PullContext, setbacks: Map<string, AssayError>): Route {
+export function pullRoute(context: PullContext, setbacks: Map<string, AssayError>): Route {
   const green = new Map<string, ReadyPull>();
   const guarded = <T>({ task }: Admission, step: Promise<T>) =>
     step.catch((error) => {
@@ -25,17 +25,17 @@ export function pullRoute(pass: PullContext, setbacks: Map<string, AssayError>):
       const unseen = admissions.filter(({ task }) => !green.has(task.id));
       const pattern = `refs/heads/${BRANCH_PREFIX}*`;
       const heads =
-        unseen.length > 0 ? await listRefs(requireRepository(pass.project), pass.remote, pattern) : new Map();
+        unseen.length > 0 ? await listRefs(requireRepository(context.project), context.remote, pattern) : new Map();
       const found: ReadyPull[] = [];
       for (const admission of unseen) {
-        const one = await guarded(admission, advance(pass, onto, admission, heads));
+        const one = await guarded(admission, advance(context, onto, admission, heads));
         if (one) found.push(one);
       }
       for (const one of apart(found, [...green.values()])) green.set(one.admission.task.id, one);
       const chosen: Admission[] = [];
       for (const admission of admissions) {
         const one = green.get(admission.task.id);
-        if (one && (await mergesPlainly(pass, one, onto.tip))) chosen.push(admission);
+        if (one && (await mergesPlainly(context, one, onto.tip))) chosen.push(admission);
       }
       return chosen;
     },
@@ -45,7 +45,7 @@ export function pullRoute(pass: PullContext, setbacks: Map<string, AssayError>):
       for (const layer of stack.layers) {
         const judged = green.get(layer.admission.task.id)?.request;
         if (!parent || !judged) break;
-        parent = await guarded(layer.admission, mergeLayer(pass, onto, { layer, stack, verdict, judged, parent }));
+        parent = await guarded(layer.admission, mergeLayer(context, onto, { layer, stack, verdict, judged, parent }));
       }
       // Any that did not merge are still queued, and the next pass finds out why.
       return { kind: 'moved' };

@@ -25,15 +25,15 @@ export class Schedule {
   }
 
   /** Each setback in a row doubles the rest. `until` is the end of a rate limit. */
-  afterSetback(id: string, patienceMs: number, until = 0): void {
+  afterSetback(id: string, waitMs: number, until = 0): void {
     const inARow = (this.#setbacks.get(id)?.inARow ?? 0) + 1;
     const end = Math.max(until, Date.now() + Math.min(SOONEST_MS * 2 ** inARow, LONGEST_REST_MS));
     this.#setbacks.set(id, { inARow, until: end });
-    if (inARow <= SETBACKS_SAT_OUT && until <= Date.now() + patienceMs) this.#next.set(id, end);
+    if (inARow <= SETBACKS_SAT_OUT && until <= Date.now() + waitMs) this.#next.set(id, end);
   }
 
   /** The wave stays for what moves without a person, and looks less often the longer that takes. */
-  afterLook({ id, state, pull }: Task, patienceMs: number): void {
+  afterLook({ id, state, pull }: Task, waitMs: number): void {
     const now = Date.now();
     this.#setbacks.delete(id);
     if (state !== 'admitted' || !pull || !['checking', 'queued'].includes(pull.state)) return;
@@ -41,6 +41,6 @@ export class Schedule {
     const since = this.#firstSeen.get(key);
     if (since === undefined) this.#firstSeen.set(key, now);
     const waited = now - (since ?? now);
-    if (waited < patienceMs) this.#next.set(id, now + Math.min(Math.max(waited / 4, SOONEST_MS), LATEST_MS));
+    if (waited < waitMs) this.#next.set(id, now + Math.min(Math.max(waited / 4, SOONEST_MS), LATEST_MS));
   }
 }

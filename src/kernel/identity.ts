@@ -20,25 +20,25 @@ interface IdRecord extends ProjectFolder {
 }
 
 /** Writes nothing, and gives two commands that start at once the same answer. */
-export function identify(place: ProjectFolder): string {
-  const mark = markOf(place.path);
+export function identify(project: ProjectFolder): string {
+  const mark = markOf(project.path);
   const isFree = (id: string, mayTakeOver: (claim: IdRecord) => boolean) => {
     const claim = claimOf(id);
-    if (!claim || (claim.path === place.path && claim.mark === mark)) return true;
-    if (!mayTakeOver(claim) || (idAt(claim) === id && !isSameFolder(claim.path, place.path))) return false;
+    if (!claim || (claim.path === project.path && claim.mark === mark)) return true;
+    if (!mayTakeOver(claim) || (idAt(claim) === id && !isSameFolder(claim.path, project.path))) return false;
     return claim.mark === mark || !findMoved(id);
   };
-  const held = idAt(place);
+  const held = idAt(project);
   if (held && isFree(held, () => true)) return held;
   // A plain folder that was made again in the same place goes on with what was stored for it.
-  const byPath = sha256(place.path).slice(0, 16);
-  if (isFree(byPath, (claim) => !place.isGit && claim.path === place.path)) return byPath;
-  return sha256(`${place.path}\0${mark}`).slice(0, 16);
+  const byPath = sha256(project.path).slice(0, 16);
+  if (isFree(byPath, (claim) => !project.isGit && claim.path === project.path)) return byPath;
+  return sha256(`${project.path}\0${mark}`).slice(0, 16);
 }
 
-export function claimId(id: string, place: ProjectFolder): void {
-  const [claim, path] = [JSON.stringify({ ...place, mark: markOf(place.path) }), idPath(place)];
-  if (path && idAt(place) !== id) {
+export function claimId(id: string, project: ProjectFolder): void {
+  const [claim, path] = [JSON.stringify({ ...project, mark: markOf(project.path) }), idPath(project)];
+  if (path && idAt(project) !== id) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeAtomically(path, id);
   }
@@ -85,8 +85,8 @@ function idPath({ path, isGit }: ProjectFolder): string | undefined {
   return mark && !mark.endsWith('-0') ? homePath('state', 'marks', mark) : undefined;
 }
 
-function idAt(place: ProjectFolder): string | undefined {
-  return read(idPath(place))?.match(/^[0-9a-f]{16}$/)?.[0];
+function idAt(project: ProjectFolder): string | undefined {
+  return read(idPath(project))?.match(/^[0-9a-f]{16}$/)?.[0];
 }
 
 function claimPath(id: string): string {

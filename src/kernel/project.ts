@@ -8,7 +8,7 @@ import { claimId, identify, type ProjectFolder } from './identity.ts';
 import type { Log } from './log/log.ts';
 import { openLog } from './log/open.ts';
 import { Memo } from './memo.ts';
-import { followProject, isRegistered } from './registry.ts';
+import { followProject, isRegistered, registerProject } from './registry.ts';
 import { Store } from './store.ts';
 
 /** A repository, or a plain folder, with its own log and store. */
@@ -21,12 +21,12 @@ export class Project {
   readonly stateDir: string;
   readonly store: Store;
   readonly memo: Memo;
-  readonly #place: ProjectFolder;
+  readonly #folder: ProjectFolder;
   #log: Log | undefined;
 
   private constructor(root: string, repository: Repository | undefined) {
-    this.#place = { path: repository?.gitDir ?? root, isGit: repository !== undefined };
-    this.id = identify(this.#place);
+    this.#folder = { path: repository?.gitDir ?? root, isGit: repository !== undefined };
+    this.id = identify(this.#folder);
     this.root = root;
     this.repository = repository;
     this.stateDir = repository ? join(repository.gitDir, 'assay') : homePath('state', 'folders', this.id);
@@ -50,12 +50,18 @@ export class Project {
   /** Records where the project is now, so that it is known again after a move. */
   settle(): void {
     try {
-      claimId(this.id, this.#place);
+      claimId(this.id, this.#folder);
       followProject(this);
     } catch (error) {
       // On a disk that is full or read-only, the next command finds the same id and tries again.
       if (!errorCode(error)) throw error;
     }
+  }
+
+  /** Lists it for the watchdog and the dashboard. */
+  register(): void {
+    registerProject(this);
+    this.settle();
   }
 
   lockPath(name: string): string {

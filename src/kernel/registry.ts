@@ -3,21 +3,21 @@ import { basename, dirname } from 'node:path';
 import { readIfPresent, writeAtomically } from '../util/files.ts';
 import { homePath } from './home.ts';
 import { hasLeft } from './identity.ts';
-import type { Project } from './project.ts';
 
 export interface RegisteredProject {
   id: string;
   root: string;
 }
 
+type OpenedProject = RegisteredProject & { repository?: { gitDir: string } };
+
 interface RegistryEntry extends RegisteredProject {
   gitDir?: string;
   missingSince?: number;
 }
 
-export function registerProject(project: Project): void {
-  write({ id: project.id, root: project.root, gitDir: project.repository?.gitDir });
-  project.settle();
+export function registerProject({ id, root, repository }: OpenedProject): void {
+  write({ id, root, gitDir: repository?.gitDir });
 }
 
 export function isRegistered(id: string): boolean {
@@ -25,7 +25,7 @@ export function isRegistered(id: string): boolean {
 }
 
 /** Keeps a registered project's entry true after a move, or once the worktree that it names is gone. */
-export function followProject({ id, root, repository }: Project): void {
+export function followProject({ id, root, repository }: OpenedProject): void {
   const [entry, gitDir] = [read(id), repository?.gitDir];
   if (!entry) return;
   const stays = existsSync(entry.root) && (entry.gitDir ?? gitDir) === gitDir;

@@ -1,5 +1,4 @@
 import { forAgent } from '../kernel/reason.ts';
-import type { ModuleReason } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
 import { parseWiring, type WiredEdge } from './formats/wiring.ts';
 import { idsOf, readModules, sizeOf } from './inspect.ts';
@@ -7,6 +6,7 @@ import { type LedgerLine, lineOf } from './ledger/history.ts';
 import { Ledger, type LedgerEntry } from './ledger/ledger.ts';
 import { type ArtifactId, type ContractId, splitTarget, WIRING_FILE } from './names.ts';
 import type { ModuleSnapshot } from './read/snapshot.ts';
+import type { ModuleReason } from './reason.ts';
 import type { Size } from './verify/limits.ts';
 import { edgeFaults } from './wiring/edges.ts';
 import { unwiredFolders, type Workspace, wiringBytes } from './workspace.ts';

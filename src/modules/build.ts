@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { forAgent } from '../kernel/reason.ts';
 import { AssayError } from '../util/errors.ts';
-import { faultOf, type ModuleReason, newFault } from './fault.ts';
 import { hitAmong, Ledger, type LedgerEntry, type Live } from './ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
 import { type SurveyedNode, survey, wiringFaults } from './read/survey.ts';
+import { type ModuleReason, moduleReason, reasonOf } from './reason.ts';
 import { Environments, type Runtime } from './run/runtime.ts';
 import { type Size, weigh } from './verify/limits.ts';
 import { findNode, unwiredFolders, type Workspace } from './workspace.ts';
@@ -52,7 +52,7 @@ type BuildResult = { entry: LedgerEntry; cached: boolean } | { entry?: never; fa
 export async function buildModules(workspace: Workspace, options: BuildOptions = {}): Promise<Build> {
   const { names = [], force, signal, onJudged } = options;
   // The ledger opens while the survey waits for git.
-  const [surveyed, { ledger, live, places }] = await Promise.all([
+  const [surveyed, { ledger, live, environments }] = await Promise.all([
     survey(workspace, { afresh: force }),
     prepare(workspace),
   ]);
@@ -67,17 +67,17 @@ export async function buildModules(workspace: Workspace, options: BuildOptions =
 
   const settle = async (node: SurveyedNode): Promise<BuildResult> => {
     if (!node.summary || node.summary.unbuilt) return { faults: node.faults ?? [] };
-    const place = await places.for(node.summary.needs);
-    const hit = hitAmong(past.get(node.name) ?? [], place.runtime);
+    const environment = await environments.for(node.summary.needs);
+    const hit = hitAmong(past.get(node.name) ?? [], environment.runtime);
     if (hit) return { entry: hit, cached: true };
     const { judgeFolder } = await import('./verify/judge-folder.ts');
-    const entry = await judgeFolder(node, node.summary.ids, surveyed.read, { workspace, place, signal });
+    const entry = await judgeFolder(node, node.summary.ids, surveyed.read, { workspace, environment, signal });
     return entry ? { entry, cached: false } : { faults: [changedMeanwhile(node)] };
   };
   const modules = await inParallel(nodes, signal, async (node) => {
     const result = await settle(node).catch((error): BuildResult => {
       if (!(error instanceof AssayError) || signal?.aborted || error.code === 'no-sandbox') throw error;
-      return { faults: [faultOf(error, { outcome: 'error' })] };
+      return { faults: [reasonOf(error, { outcome: 'error' })] };
     });
     const before = live.get(node.name);
     const isNew = result.entry?.outcome === 'admitted' && before?.admission !== result.entry.seq;
@@ -95,12 +95,12 @@ export function buildForAgent({ modules, ...rest }: Build): Build {
 
 async function prepare(workspace: Workspace) {
   const ledger = new Ledger(workspace);
-  return { ledger, live: ledger.allLive(), places: await Environments.of(workspace.project) };
+  return { ledger, live: ledger.allLive(), environments: await Environments.of(workspace.project) };
 }
 
 function changedMeanwhile({ folder }: SurveyedNode): ModuleReason {
   const message = `A file of ${folder} changed between hashing and judging, so no verdict was recorded.`;
-  return newFault('changed-while-judged', message, { hint: 'Build again.' });
+  return moduleReason('changed-while-judged', message, { hint: 'Build again.' });
 }
 
 function describe(

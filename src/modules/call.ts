@@ -29,7 +29,7 @@ export async function callModule(
   const module = loadModule(project.store, requireLive(workspace, splitTarget(target).name));
   return invokeModule(module, target, input, {
     store: project.store,
-    places: await Environments.of(project),
+    environments: await Environments.of(project),
     signal: options.signal,
   });
 }
@@ -39,7 +39,7 @@ export async function invokeModule(
   module: Module,
   target: string,
   input: unknown,
-  { store, places, signal }: { store: Store; places: Environments; signal?: AbortSignal },
+  { store, environments, signal }: { store: Store; environments: Environments; signal?: AbortSignal },
 ): Promise<unknown> {
   const { name, op } = splitTarget(target);
   const operation = requireOperation(module, name, op);
@@ -50,8 +50,8 @@ export async function invokeModule(
   if (!hasEntry(module))
     throw failed('no-entry', `The implementation of ${name} has no ${module.toolchain.entry} to call.`);
 
-  const place = await places.for(needsOf({ ...module, contract: { ...module.contract, tests: {} } }));
-  const answer = await withGuest(module, { store, place, signal }, (guest) => guest.ask(operation, value));
+  const environment = await environments.for(needsOf({ ...module, contract: { ...module.contract, tests: {} } }));
+  const answer = await withGuest(module, { store, environment, signal }, (guest) => guest.ask(operation, value));
   if (answer.kind === 'error') throw failed(answer.code, `${target} threw ${answer.code}: ${answer.message}`);
   if (answer.kind === 'silence') throw failed(answer.code, `${target} ${answer.what}.\n${answer.stderr}`.trim());
   const badOutput = schemas.complaint(operation, 'out', answer.out);

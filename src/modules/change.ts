@@ -11,13 +11,13 @@ import type { Reason } from '../kernel/reason.ts';
 import { approval, refusal } from '../kernel/reason.ts';
 import { foldersAbove } from '../util/files.ts';
 import { literalGlob } from '../util/globs.ts';
-import { faultOf, type ModuleReason } from './fault.ts';
 import type { Interface } from './formats/interface.ts';
 import type { WiredEdge, WiredNode, Wiring } from './formats/wiring.ts';
 import { splitTarget, WIRING_FILE } from './names.ts';
 import { graft } from './read/graft.ts';
 import { foldersOf, Revision } from './read/revision.ts';
 import { type ModuleReading, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
+import { type ModuleReason, reasonOf } from './reason.ts';
 import { Environments, needsOf } from './run/runtime.ts';
 import { judgeOnce } from './verify/admit.ts';
 import { edgeFaults } from './wiring/edges.ts';
@@ -27,7 +27,7 @@ interface ModuleChange {
   workspace: Workspace;
   before: Revision;
   after: Revision;
-  places: Environments;
+  environments: Environments;
   signal?: AbortSignal;
 }
 
@@ -44,11 +44,17 @@ export async function judgeModules(
     diffTrees(repository, base, candidate),
     policyAt(repository, base),
   ]);
-  const places = new Environments(project, policy, sandbox);
+  const environments = new Environments(project, policy, sandbox);
   const changed = new Set(changes.flatMap(({ path }) => [...foldersAbove(path), path]));
   const found: ModuleReason[][] = [];
   for (const path of before.workspaces()) {
-    const change = { workspace: { project, path, root: join(project.root, path) }, before, after, places, signal };
+    const change = {
+      workspace: { project, path, root: join(project.root, path) },
+      before,
+      after,
+      environments,
+      signal,
+    };
     const faults = await judgeWorkspace(change, (one) => changed.has(posix.join(path, one)));
     if (faults) found.push(faults);
   }
@@ -138,15 +144,15 @@ async function judgeReading(
   if ('faults' in reading) return reading.faults;
   if (reading.unbuilt)
     return mayBeUnbuilt ? [] : [refusal('no-implementation', 'The change removes its implementation.')];
-  const { workspace, places, signal } = change;
+  const { workspace, environments, signal } = change;
   const { store } = workspace.project;
   try {
-    const place = await places.for(needsOf(reading));
-    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading) }, { workspace, place, signal });
+    const environment = await environments.for(needsOf(reading));
+    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading) }, { workspace, environment, signal });
     return store.getJson(entry.verdict).reasons;
   } catch (error) {
     signal?.throwIfAborted();
-    return [faultOf(error, { outcome: 'error' })];
+    return [reasonOf(error, { outcome: 'error' })];
   }
 }
 

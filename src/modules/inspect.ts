@@ -1,11 +1,11 @@
 import type { Digest } from '../kernel/digest.ts';
-import type { ModuleReason } from './fault.ts';
 import { parseWiring, type WiredNode } from './formats/wiring.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId, MANIFEST_FILE } from './names.ts';
 import { diskReader } from './read/disk.ts';
 import type { Artifact, Contract } from './read/identity.ts';
 import { type ModuleReading, type ModuleSnapshot, takeSnapshot } from './read/snapshot.ts';
 import { readSources } from './read/sources.ts';
+import type { ModuleReason } from './reason.ts';
 import { type Size, weigh } from './verify/limits.ts';
 import { measure } from './verify/size.ts';
 import { findNode, type Workspace, wiringBytes } from './workspace.ts';

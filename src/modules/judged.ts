@@ -4,7 +4,7 @@ import { requireRepository } from '../kernel/project.ts';
 import { AssayError } from '../util/errors.ts';
 import { invokeModule } from './call.ts';
 import { splitTarget, WIRING_FILE } from './names.ts';
-import { sound } from './read/current.ts';
+import { requireReadable } from './read/current.ts';
 import { graft } from './read/graft.ts';
 import { Revision } from './read/revision.ts';
 import { type ModuleSnapshot, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
@@ -18,7 +18,7 @@ export async function judgedModules({ base, tree, policy }: PipelineCheck, { pro
     Revision.open(repository, base),
     Revision.open(repository, tree.git ?? base),
   ]);
-  const places = new Environments(project, policy, sandbox);
+  const environments = new Environments(project, policy, sandbox);
   const modules = new Map<string, Promise<ModuleSnapshot>>();
 
   const load = async (name: string) => {
@@ -30,7 +30,7 @@ export async function judgedModules({ base, tree, policy }: PipelineCheck, { pro
     const { name } = splitTarget(target);
     const module = modules.get(name) ?? load(name);
     modules.set(name, module);
-    return invokeModule(await module, target, input, { store, places, signal });
+    return invokeModule(await module, target, input, { store, environments, signal });
   };
 }
 
@@ -38,11 +38,11 @@ async function readJudged(name: string, before: Revision, after: Revision): Prom
   const [stock, offered] = await Promise.all([sourcesIn(before, name), sourcesIn(after, name)]);
   if (!offered) throw new AssayError('unknown-module', `The ${WIRING_FILE} at the root has no node "${name}".`);
   // A module that the change adds has no contract but its own.
-  if (!stock) return sound(takeSnapshot(offered));
-  return sound(graft(stock, sound(takeSnapshot(stock)).manifest, offered.files));
+  if (!stock) return requireReadable(takeSnapshot(offered));
+  return requireReadable(graft(stock, requireReadable(takeSnapshot(stock)).manifest, offered.files));
 }
 
 async function sourcesIn(revision: Revision, name: string) {
   const node = (await revision.wiring('')).nodes.find((one) => one.name === name);
-  return node && sound(await revision.sources('', node));
+  return node && requireReadable(await revision.sources('', node));
 }

@@ -72,18 +72,18 @@ function destinationOf(
 }
 
 /** A conformance file as it is written, comments included. It has been checked by now. */
-interface Written {
+interface ConformanceFile {
   cases?: unknown[];
   properties?: object[];
   timeoutMs?: number;
   propertyInputs?: number;
 }
 
-function readJson(path: string): Written {
+function readJson(path: string): ConformanceFile {
   return JSON.parse(decodeText(readFileSync(path), path));
 }
 
-function mergeCases(visible: Written, hidden: Written): string {
+function mergeCases(visible: ConformanceFile, hidden: ConformanceFile): string {
   const merged = { ...hidden, ...visible };
   // Where the two differ, the larger keeps every case at least as it was judged.
   for (const [key, usual] of [

@@ -22,8 +22,8 @@ export async function scaffold(
       hint: 'Use up to 100 letters, digits, - and _.',
     });
   }
-  const place = await placeFor(from);
-  const { root } = place;
+  const workspace = await workspaceFor(from);
+  const { root } = workspace;
   const folder = `${MODULES_FOLDER}/${name}`;
   const wiring = readIfPresent(join(root, WIRING_FILE)) ?? Buffer.alloc(0);
   if (existsSync(join(root, folder)) || parseWiring(wiring).nodes.some((node) => node.name === name)) {
@@ -43,7 +43,7 @@ export async function scaffold(
   for (const [path, content] of files) writeAtomically(join(root, folder, path), content);
   appendFileSync(join(root, WIRING_FILE), node);
   noteWritten(
-    place,
+    workspace,
     name,
     files.map(([, content]) => sha256(content)),
   );
@@ -51,7 +51,7 @@ export async function scaffold(
 }
 
 /** Tasks look for the wiring at a repository's root, so a new workspace starts there. */
-async function placeFor(from: string): Promise<Pick<Workspace, 'project' | 'root'>> {
+async function workspaceFor(from: string): Promise<Pick<Workspace, 'project' | 'root'>> {
   try {
     return await openWorkspace(from);
   } catch (error) {

@@ -43,7 +43,7 @@ export async function checkPipeline(source: string, options: PlanOptions = {}): 
   return { valid: !plan.faults.some(isError), faults: plan.faults, roots: plan.stages.length, action_nodes, nodes };
 }
 
-function describeStep({ id, intent, code, level, needs, outputs, handler, access, hosts, bar }: Step): PlannedNode {
+function describeStep({ id, intent, code, level, needs, outputs, handler, access, hosts, blocker }: Step): PlannedNode {
   return {
     node: id.name,
     intent,
@@ -53,6 +53,6 @@ function describeStep({ id, intent, code, level, needs, outputs, handler, access
     writes: outputs.map(({ address }) => address.name),
     handler: handler && true,
     grant: { files: access.files, hosts: access.network ? (level >= 3 ? ['*'] : hosts) : undefined },
-    blocked: bar?.message,
+    blocked: blocker?.message,
   };
 }

@@ -8,8 +8,7 @@ import type { PipelineRun } from './run.ts';
 export type { CheckReport } from './check.ts';
 export type { NodeEvent, RunLog, TraceEntry } from './document.ts';
 export type { Fault } from './fault.ts';
-export type { RepairHandler, RepairRequest } from './repair/request.ts';
-export type { RunOptions } from './run/state.ts';
+export type { RepairHandler, RepairRequest, RunOptions } from './run/state.ts';
 export type { PipelineRun } from './run.ts';
 
 /** Finds every fault that can be found without running anything. */

@@ -30,8 +30,8 @@ export async function runPipeline(
   if (asksForRepair && options.repair === undefined) trusted(project, policy);
   // A run that was killed may have left secrets in its nodes' scratch space.
   await sweepScratch();
-  const setting = { project, policy, root: project.root, oversee, openSandbox: () => openSandbox(project, policy) };
-  const performance = await perform(plan, setting, options);
+  const setup = { project, policy, root: project.root, oversee, openSandbox: () => openSandbox(project, policy) };
+  const performance = await perform(plan, setup, options);
   const { json, log, values } = performance;
   return { json, log, values, source: performance.source, receipt: recordRun(project, performance) };
 }

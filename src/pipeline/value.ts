@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Digest } from '../kernel/digest.ts';
 import { LONG_INTEGER, outsideStrings } from '../util/json-text.ts';
 import { LIMITS, megabytes } from './limits.ts';
 
@@ -7,6 +8,15 @@ export type JsonText = string & { readonly __brand: 'JsonText' };
 
 /** A value as an expression sees it. An integer is a bigint only where a number could not hold it. */
 export type Value = null | boolean | number | bigint | string | Value[] | { [key: string]: Value };
+/** A value in a run. */
+export interface RunValue {
+  json: JsonText;
+  /** It is a secret, or was computed from one. */
+  secret: boolean;
+  /** Filled in when first needed. */
+  digest?: Digest;
+}
+
 export type Kind = 'null' | 'bool' | 'number' | 'string' | 'array' | 'object';
 
 export const NULL = 'null' as JsonText;

@@ -14,7 +14,7 @@ const MEMO_KEY = 'the last look at the landed tasks';
 const RECENT = 20;
 const DAY_MS = 86_400_000;
 
-interface Look {
+interface LastSeen {
   branch: string;
   tip: CommitId;
   /** The target's refs and the receipts', as git listed them. */
@@ -27,13 +27,13 @@ export async function followLandings(project: Project): Promise<void> {
   const { repository, log, memo } = project;
   if (!repository || !log.latest('task.landed')) return;
   const isCurrent = async () => {
-    const last = memo.get<Look>(MEMO_KEY);
+    const last = memo.get<LastSeen>(MEMO_KEY);
     const landing = log.latest('task.landed')?.seq ?? 0;
     return last && last.seq >= landing && last.refs === (await refsOf(repository, last.branch));
   };
   if (await isCurrent()) return;
   await withLock(project.lockPath('landings'), async () => {
-    const look = await lookAgain(project, memo.get<Look>(MEMO_KEY));
+    const look = await lookAgain(project, memo.get<LastSeen>(MEMO_KEY));
     try {
       if (look) memo.set(MEMO_KEY, look);
     } catch {
@@ -60,7 +60,7 @@ async function refsOf(repository: Repository, branch: string): Promise<string> {
   return (await repository.git(['for-each-ref', `refs/heads/${branch}`, `refs/remotes/*/${branch}`, NOTES_REF])).text;
 }
 
-async function lookAgain(project: Project, last: Look | undefined): Promise<Look | undefined> {
+async function lookAgain(project: Project, last: LastSeen | undefined): Promise<LastSeen | undefined> {
   const repository = requireRepository(project);
   const backlog = new Backlog(project);
   const { findTarget } = await import('../kernel/target.ts');

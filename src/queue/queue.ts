@@ -46,14 +46,14 @@ interface Leftovers {
 export function landTasks(
   project: Project,
   ids: string[],
-  survey: () => Promise<TargetState>,
+  readTarget: () => Promise<TargetState>,
   route: Route,
   signal?: AbortSignal,
 ): Promise<void> {
   const landAll = async (batch: string[]): Promise<void> => {
     for (let rest = batch; rest.length > 0; ) {
       signal?.throwIfAborted();
-      const { again, halve } = await tryBatch(project, rest, await survey(), route);
+      const { again, halve } = await tryBatch(project, rest, await readTarget(), route);
       const middle = Math.ceil(halve.length / 2);
       await landAll(halve.slice(0, middle));
       await landAll(halve.slice(middle));

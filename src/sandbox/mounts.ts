@@ -21,7 +21,7 @@ export interface MountContext {
 // Both make a clone where the file system can.
 const COPY_FLAGS = process.platform === 'darwin' ? ['-ac'] : ['-a', '--reflink=auto'];
 
-/** Reduces a grant's mounts to binds and overlays, outermost first, with what is secluded covered. */
+/** Reduces a grant's mounts to binds and overlays, outermost first, with what is hidden covered. */
 export async function planMounts(mounts: Mount[], context: MountContext): Promise<(Bind | Overlay)[]> {
   const plan: (Bind | Overlay)[] = [];
   const covers = join(context.folder, 'covers');
@@ -52,8 +52,8 @@ export function overlay(source: string, layer: string, target: string): Overlay 
 function withCovers(mount: Mount, hiddenFolders: HiddenFolders): Mount[] {
   if (mount.access === 'hidden') return [mount];
   if (hiddenFolders.followsUntrustedLink(mount.source)) throw blocked(mount.target);
-  const secluded = hiddenFolders.within(mount.source);
-  return [mount, ...secluded.map((path): Mount => ({ access: 'hidden', target: join(mount.target, path) }))];
+  const hidden = hiddenFolders.within(mount.source);
+  return [mount, ...hidden.map((path): Mount => ({ access: 'hidden', target: join(mount.target, path) }))];
 }
 
 /** Container engines sort mounts by depth, so one that a later mount buries would surface there. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { placeOf } from '../../src/github/access.ts';
-import { standingOf } from '../../src/github/checks.ts';
+import { addressOf } from '../../src/github/access.ts';
+import { checkStateOf } from '../../src/github/checks.ts';
 import { complete, replyFaults, requestFaults, route } from './description.ts';
 
 test.each([
@@ -10,7 +10,11 @@ test.each([
   'github.com:acme/wid.gets',
   'ssh://git@ssh.github.com:443/acme/wid.gets.git',
 ])('%s is on github.com', (url) => {
-  expect(placeOf('origin', url, undefined)).toEqual({ api: 'https://api.github.com', owner: 'acme', repo: 'wid.gets' });
+  expect(addressOf('origin', url, undefined)).toEqual({
+    api: 'https://api.github.com',
+    owner: 'acme',
+    repo: 'wid.gets',
+  });
 });
 
 test.each([
@@ -19,9 +23,9 @@ test.each([
   'git@forge.invalid:github.com/widgets',
   '/srv/github.com/acme/widgets.git',
 ])('%s has no API until the user names one', (url) => {
-  expect(() => placeOf('origin', url, undefined)).toThrow('is not on github.com');
-  expect(placeOf('origin', url, 'https://forge.invalid/api/v3/').api).toBe('https://forge.invalid/api/v3');
-  expect(() => placeOf('origin', url, 'http://forge.invalid')).toThrow('must start with https://');
+  expect(() => addressOf('origin', url, undefined)).toThrow('is not on github.com');
+  expect(addressOf('origin', url, 'https://forge.invalid/api/v3/').api).toBe('https://forge.invalid/api/v3');
+  expect(() => addressOf('origin', url, 'http://forge.invalid')).toThrow('must start with https://');
 });
 
 test.each([
@@ -40,7 +44,7 @@ test.each([
   const reported = Object.entries({ 'assay/receipt': ['passed'], ...checks }).flatMap(([name, states]) =>
     states.map((state) => ({ name, state })),
   );
-  expect(standingOf(reported, { required: [], named: [], isEarly: false, ...expectation }).state).toBe(state);
+  expect(checkStateOf(reported, { required: [], named: [], isEarly: false, ...expectation }).state).toBe(state);
 });
 
 test("the stand-in notices what departs from GitHub's description", () => {

@@ -7,7 +7,6 @@ import { runGit } from '../../kernel/git/run.ts';
 import { Project } from '../../kernel/project.ts';
 import { publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
-import { registerProject } from '../../kernel/registry.ts';
 import { writeAtomically } from '../../util/files.ts';
 
 export type Texts = Record<string, string>;
@@ -50,7 +49,7 @@ export async function makeRepository(
   ])
     await runGit(folder, args);
   const project = await Project.open(folder);
-  registerProject(project);
+  project.register();
   return project;
 }
 

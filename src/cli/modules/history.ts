@@ -1,5 +1,5 @@
 import { type LedgerLine, liveReceipt, readLedger } from '../../modules/ledger/history.ts';
-import { lookup as find, type Match } from '../../modules/ledger/lookup.ts';
+import { type DigestMatch, lookup as find } from '../../modules/ledger/lookup.ts';
 import { shortId } from '../../modules/names.ts';
 import { nodeNamed } from '../../modules/read/current.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
@@ -47,7 +47,7 @@ function objection({ reasons: [first, ...rest] }: LedgerLine): string {
   return `${first?.audience === 'person' ? 'Held-out: ' : ''}${oneLine(first?.message ?? '', 200)}${more}`;
 }
 
-function renderMatch(match: Match): string {
+function renderMatch(match: DigestMatch): string {
   const prefix = { contract: 'c-', artifact: 'a-' }[match.kind as string] ?? '';
   const inFolder = ['contract', 'artifact', 'file', 'heldout-set'].includes(match.kind);
   const standing = [
@@ -58,7 +58,7 @@ function renderMatch(match: Match): string {
   return [head, ...match.ledger.map((line) => indent(sentence(line)))].join('\n');
 }
 
-function meaningOf(match: Match): string {
+function meaningOf(match: DigestMatch): string {
   const { name } = match;
   if (match.kind === 'file') {
     const part = { impl: 'an implementation', heldout: 'the held-out tests' }[match.set as string] ?? 'the contract';

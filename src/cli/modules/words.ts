@@ -1,4 +1,4 @@
-import type { ModuleReason } from '../../modules/fault.ts';
+import type { ModuleReason } from '../../modules/reason.ts';
 import type { Runtime } from '../../modules/run/runtime.ts';
 import type { Size } from '../../modules/verify/limits.ts';
 import { renderDiagnostic } from '../ui/failure.ts';

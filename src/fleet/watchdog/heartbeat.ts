@@ -32,8 +32,8 @@ export function beat(): void {
 }
 
 export function goOnDuty(seconds: number, pid = process.pid): void {
-  const duty: WatchdogRecord = { pid, seconds, started: new Date().toISOString(), startedAwake: secondsAwake() };
-  writeAtomically(dutyPath(), JSON.stringify(duty));
+  const record: WatchdogRecord = { pid, seconds, started: new Date().toISOString(), startedAwake: secondsAwake() };
+  writeAtomically(dutyPath(), JSON.stringify(record));
 }
 
 export function goOffDuty(): void {
@@ -42,25 +42,25 @@ export function goOffDuty(): void {
 
 export function watchdogState(): WatchdogState {
   const heartbeat = readIfPresent(heartbeatPath())?.toString().trim();
-  const duty = readDuty();
-  if (!duty) return { state: 'off', heartbeat };
-  const lastSign = Math.max(Date.parse(heartbeat ?? '') || 0, Date.parse(duty.started));
-  return { state: Date.now() - lastSign > MISSED_BEATS * duty.seconds * 1000 ? 'stale' : 'alive', heartbeat };
+  const record = readDuty();
+  if (!record) return { state: 'off', heartbeat };
+  const lastSign = Math.max(Date.parse(heartbeat ?? '') || 0, Date.parse(record.started));
+  return { state: Date.now() - lastSign > MISSED_BEATS * record.seconds * 1000 ? 'stale' : 'alive', heartbeat };
 }
 
 /** Starts a watchdog in place of one whose heartbeat is stale, unless all is halted. `assay` is the command's own path. */
 export function reviveWatchdog(assay: string): boolean {
-  const duty = readDuty();
-  if (!duty || watchdogState().state !== 'stale' || haltOf(undefined)) return false;
+  const record = readDuty();
+  if (!record || watchdogState().state !== 'stale' || haltOf(undefined)) return false;
   const free = tryLock(watchdogLockPath());
   free?.release();
-  if (!free && secondsAwake() - duty.startedAwake < MISSED_BEATS * duty.seconds) return false;
+  if (!free && secondsAwake() - record.startedAwake < MISSED_BEATS * record.seconds) return false;
   // The lock is held, so the pid is still the watchdog's, and it hangs.
-  if (!free) process.kill(duty.pid, 'SIGKILL');
-  const args = [assay, 'watchdog', '--interval', String(duty.seconds)];
+  if (!free) process.kill(record.pid, 'SIGKILL');
+  const args = [assay, 'watchdog', '--interval', String(record.seconds)];
   const child = spawn(process.execPath, args, { cwd: homedir(), detached: true, stdio: 'ignore' });
   child.unref();
-  goOnDuty(duty.seconds, child.pid);
+  goOnDuty(record.seconds, child.pid);
   return true;
 }
 

@@ -77,7 +77,7 @@ export class Log {
   }
 
   head(): LogHead {
-    const last = this.#database.get<Row>('SELECT seq, line FROM log ORDER BY seq DESC LIMIT 1');
+    const last = this.#database.get<LogRow>('SELECT seq, line FROM log ORDER BY seq DESC LIMIT 1');
     return last ? { seq: last.seq, digest: sha256(last.line) } : { seq: 0, digest: GENESIS };
   }
 
@@ -86,7 +86,7 @@ export class Log {
     const wanted = prefixes.map(() => 'type GLOB ?').join(' OR ');
     const sql = `SELECT seq, line FROM log NOT INDEXED WHERE seq > ? AND (${wanted}) ORDER BY seq LIMIT ${PAGE}`;
     for (let last: number | undefined = after; last !== undefined; ) {
-      const rows: Row[] = this.#database.all<Row>(sql, last, ...prefixes.map((prefix) => `${prefix}*`));
+      const rows: LogRow[] = this.#database.all<LogRow>(sql, last, ...prefixes.map((prefix) => `${prefix}*`));
       for (const row of rows) yield row.line;
       last = rows[PAGE - 1]?.seq;
     }
@@ -97,7 +97,7 @@ export class Log {
   }
 
   latest<E extends LogEvent>(type: E['type']): Logged<E> | undefined {
-    const row = this.#database.get<Row>('SELECT seq, line FROM log WHERE type = ? ORDER BY seq DESC LIMIT 1', type);
+    const row = this.#database.get<LogRow>('SELECT seq, line FROM log WHERE type = ? ORDER BY seq DESC LIMIT 1', type);
     return row && JSON.parse(row.line);
   }
 
@@ -128,7 +128,7 @@ export class Log {
   }
 
   #progressOf({ name, version }: { name: string; version: number }): number | undefined {
-    return this.#database.get<Row>('SELECT seq FROM projections WHERE name = ? AND version = ?', name, version)?.seq;
+    return this.#database.get<LogRow>('SELECT seq FROM projections WHERE name = ? AND version = ?', name, version)?.seq;
   }
 
   #create(): void {
@@ -145,7 +145,7 @@ export class Log {
   }
 }
 
-interface Row {
+interface LogRow {
   seq: number;
   line: string;
 }

@@ -8,7 +8,6 @@ import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { AssayError } from '../../util/errors.ts';
-import { faultOf, type ModuleReason } from '../fault.ts';
 import { type Checkout, digestsIn, writeArtifact } from '../ledger/checkout.ts';
 import { Ledger, type LedgerEntry } from '../ledger/ledger.ts';
 import { writtenByAssay } from '../ledger/written.ts';
@@ -16,6 +15,7 @@ import { type ArtifactId, artifactId, type ContractId, contractId } from '../nam
 import { implToolchainPath } from '../read/claims.ts';
 import { currentModule } from '../read/current.ts';
 import { storeSnapshot } from '../read/snapshot.ts';
+import { type ModuleReason, reasonOf } from '../reason.ts';
 import { Environments, needsOf } from '../run/runtime.ts';
 import { requireRunner } from '../run/tests.ts';
 import { judgeOnce } from '../verify/admit.ts';
@@ -70,10 +70,17 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const obstacle = oversight.obstacle(options.agent ?? policy.agent);
   if (obstacle) throw obstacle;
   const { sources, snapshot } = await currentModule(workspace, name);
-  const [agent, places] = [oversight.agent(openAgent(policy, options.agent)), new Environments(project, policy)];
+  const [agent, environments] = [oversight.agent(openAgent(policy, options.agent)), new Environments(project, policy)];
   // Fails now, before any agent is paid, if nothing could judge its work.
-  await requireRunner(snapshot, await places.for(needsOf(snapshot)), signal);
-  const job: FillRequest = { sources, snapshot, agent, sandbox: await places.sandbox(), limits: policy.limits, signal };
+  await requireRunner(snapshot, await environments.for(needsOf(snapshot)), signal);
+  const job: FillRequest = {
+    sources,
+    snapshot,
+    agent,
+    sandbox: await environments.sandbox(),
+    limits: policy.limits,
+    signal,
+  };
 
   const attempts: FillAttempt[] = [];
   const admitted: LedgerEntry[] = [];
@@ -86,7 +93,7 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
     return { number, ...(await propose(job, briefFor(snapshot, refusals))) };
   };
   const judge = async ({ number, ...proposal }: Proposal & { number: number }) => {
-    const judgement = await judgeProposal(workspace, name, proposal, job, places);
+    const judgement = await judgeProposal(workspace, name, proposal, job, environments);
     const { outcome: verdict, reasons, entry } = judgement;
     const { usage, model } = proposal.run;
     const about = { workspace: workspace.path, name, agent: agent.name, model };
@@ -121,7 +128,7 @@ async function judgeProposal(
   name: string,
   { run, reading }: Proposal,
   job: FillRequest,
-  places: Environments,
+  environments: Environments,
 ): Promise<Judgement> {
   const { store } = workspace.project;
   job.signal?.throwIfAborted();
@@ -133,14 +140,14 @@ async function judgeProposal(
     return { outcome: 'refused', reasons: [refusal('no-implementation', message)] };
   }
   try {
-    const admitting = { workspace, place: await places.for(needsOf(reading)), signal: job.signal };
-    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading), agent: job.agent.name }, admitting);
+    const context = { workspace, environment: await environments.for(needsOf(reading)), signal: job.signal };
+    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading), agent: job.agent.name }, context);
     return { outcome: entry.outcome, reasons: store.getJson(entry.verdict).reasons, entry };
   } catch (error) {
     job.signal?.throwIfAborted();
     // The module's own toolchain was found before, so a missing one is a language that the agent chose.
     const outcome = error instanceof AssayError && error.code === 'no-toolchain' ? 'refused' : 'error';
-    return { outcome, reasons: [faultOf(error, { outcome })] };
+    return { outcome, reasons: [reasonOf(error, { outcome })] };
   }
 }
 

@@ -9,13 +9,13 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { asAssayError } from '../../util/errors.ts';
 import { writeAtomically } from '../../util/files.ts';
 import { Redactor } from '../../util/redact.ts';
-import { faultOf } from '../fault.ts';
 import { MANIFEST_FILE } from '../names.ts';
 import { isImplementation } from '../read/claims.ts';
 import { readFolder } from '../read/disk.ts';
 import { graft } from '../read/graft.ts';
 import type { ModuleReading, ModuleSnapshot } from '../read/snapshot.ts';
 import type { ModuleSources } from '../read/sources.ts';
+import { reasonOf } from '../reason.ts';
 import { needsOf } from '../run/runtime.ts';
 
 const LANE = 'lane';
@@ -65,6 +65,6 @@ function takeBack({ sources, snapshot: { manifest }, agent }: FillRequest, scrat
     return graft(sources, manifest, offered);
   } catch (error) {
     // A file that the agent made unreadable is its own doing.
-    return { faults: [faultOf(asAssayError(error) ?? error)] };
+    return { faults: [reasonOf(asAssayError(error) ?? error)] };
   }
 }

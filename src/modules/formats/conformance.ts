@@ -95,7 +95,7 @@ export function parseConformance(source: SourceFile, face: Interface): Conforman
       requireRoots(pathsIn(call.in), ['calls', nth, 'in']);
       roots.push(call.as);
     });
-    claimsOf(one).forEach(({ path, operand }, nth) => {
+    conditionsOf(one).forEach(({ path, operand }, nth) => {
       requireRoots([path, ...pathsIn(operand)], ['must', nth]);
     });
   });
@@ -109,7 +109,7 @@ export interface Condition {
   operand: unknown;
 }
 
-export function claimsOf({ must }: Property): Condition[] {
+export function conditionsOf({ must }: Property): Condition[] {
   const entries = must.flatMap((one) => Object.entries(one) as [Relation, [string, unknown]][]);
   return entries.map(([relation, [path, x]]) => ({
     relation,

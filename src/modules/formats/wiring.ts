@@ -5,8 +5,8 @@ import { AssayError } from '../../util/errors.ts';
 import { decodeText } from '../../util/files.ts';
 import type { KeyPath } from '../../util/schema-issue.ts';
 import { locateKey, parseToml } from '../../util/toml.ts';
-import { errorOf, faultOf } from '../fault.ts';
 import { MODULE_NAME, WIRING_FILE } from '../names.ts';
+import { errorOf, reasonOf } from '../reason.ts';
 import { annotated } from './annotated.ts';
 
 const node = annotated({
@@ -41,7 +41,7 @@ export function parseWiring(bytes: Uint8Array): Wiring {
   try {
     return read(bytes);
   } catch (error) {
-    throw errorOf(faultOf(error));
+    throw errorOf(reasonOf(error));
   }
 }
 

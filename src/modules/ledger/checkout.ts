@@ -7,7 +7,7 @@ import { writeAtomically } from '../../util/files.ts';
 import { parseManifest } from '../formats/manifest.ts';
 import { type ArtifactId, artifactId, MANIFEST_FILE } from '../names.ts';
 import { isImplementation } from '../read/claims.ts';
-import { nodeNamed, sound } from '../read/current.ts';
+import { nodeNamed, requireReadable } from '../read/current.ts';
 import { diskReader } from '../read/disk.ts';
 import type { ModulePair } from '../read/identity.ts';
 import { tidy } from '../read/snapshot.ts';
@@ -47,7 +47,7 @@ export async function writeArtifact(
   spare: ReadonlySet<Digest>,
 ): Promise<Checkout> {
   const { store } = workspace.project;
-  const { folder, files } = sound(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
+  const { folder, files } = requireReadable(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
   const manifest = parseManifest({
     file: `${folder}/${MANIFEST_FILE}`,
     bytes: files.get(MANIFEST_FILE)?.bytes ?? Buffer.alloc(0),

@@ -14,10 +14,10 @@ type Meaning =
   | { kind: 'receipt'; envelope?: Envelope };
 
 /** One thing that a digest is to one module. `current`: the module's folder has it now. */
-export type Match = Meaning & { digest: Digest; name: string; current: boolean; ledger: LedgerLine[] };
+export type DigestMatch = Meaning & { digest: Digest; name: string; current: boolean; ledger: LedgerLine[] };
 
 export interface Lookup {
-  matches: Match[];
+  matches: DigestMatch[];
   /** Objects in the store that are no module's here: a task's, a pipeline's or another workspace's. */
   others: Digest[];
 }
@@ -36,7 +36,7 @@ export async function lookup(workspace: Workspace, prefix: string): Promise<Look
   const { store } = workspace.project;
   const ledger = new Ledger(workspace);
   const live = ledger.allLive();
-  const matches = new Map<string, Match>();
+  const matches = new Map<string, DigestMatch>();
   const consider = (name: string, named: [Digest, Meaning][], entry?: LedgerEntry) => {
     for (const [digest, meaning] of named) {
       if (!digest.startsWith(digits) || (kind && kind !== meaning.kind)) continue;

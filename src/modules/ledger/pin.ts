@@ -27,8 +27,8 @@ export async function pin(
     artifact: findArtifact(workspace, name, prefix),
     contract: storeSnapshot(project.store, snapshot).contract,
   };
-  const place = await (await Environments.of(project)).for(needsOf(loadModule(project.store, pair)));
-  const entry = await judgeOnce({ name, ...pair }, { workspace, place, signal });
+  const environment = await (await Environments.of(project)).for(needsOf(loadModule(project.store, pair)));
+  const entry = await judgeOnce({ name, ...pair }, { workspace, environment, signal });
   return lineOf(
     workspace,
     entry,

@@ -8,8 +8,8 @@ export function writtenByAssay({ project, root }: LedgerLocation, name: string):
   return project.memo.get<Digest[]>({ written: name, root }) ?? [];
 }
 
-export function noteWritten(place: LedgerLocation, name: string, digests: Digest[]): void {
-  place.project.memo.set({ written: name, root: place.root }, [
-    ...new Set([...writtenByAssay(place, name), ...digests]),
+export function noteWritten(workspace: LedgerLocation, name: string, digests: Digest[]): void {
+  workspace.project.memo.set({ written: name, root: workspace.root }, [
+    ...new Set([...writtenByAssay(workspace, name), ...digests]),
   ]);
 }

@@ -1,10 +1,10 @@
 import { decodeText } from '../../util/files.ts';
 import { matchGlobs, type PathTest } from '../../util/globs.ts';
 import { locateKey } from '../../util/toml.ts';
-import { type ModuleReason, newFault } from '../fault.ts';
 import type { SourceFile } from '../formats/json.ts';
 import type { Manifest } from '../formats/manifest.ts';
 import { MANIFEST_FILE } from '../names.ts';
+import { type ModuleReason, moduleReason } from '../reason.ts';
 
 const CONTRACT_SETS = ['interface', 'tests', 'conformance', 'toolchain'] as const;
 const SETS = [...CONTRACT_SETS, 'prose', 'impl'] as const;
@@ -71,12 +71,12 @@ function strayFault(file: string, claimants: SetName[]): ModuleReason {
     claimants.length === 0
       ? ['unclaimed-file', `no set in ${MANIFEST_FILE}`, 'Add it to a set, delete it, or have git ignore it.']
       : ['claimed-twice', claimants.join(' and '), `Narrow the globs in ${MANIFEST_FILE}, so that one set has it.`];
-  return newFault(code, `${file} is claimed by ${what}.`, { where: { file }, hint });
+  return moduleReason(code, `${file} is claimed by ${what}.`, { where: { file }, hint });
 }
 
 function barrenFault({ file, bytes }: SourceFile, set: SetName, glob: string, isToolchain: boolean): ModuleReason {
   const key = set === 'prose' || set === 'impl' ? [set, isToolchain ? 'toolchain' : 'files'] : ['contract', set];
-  return newFault('empty-glob', `${file}: "${glob}" in ${key.join('.')} matches no file.`, {
+  return moduleReason('empty-glob', `${file}: "${glob}" in ${key.join('.')} matches no file.`, {
     at: locateKey(decodeText(bytes, file), file, key),
   });
 }

@@ -1,5 +1,5 @@
-import { errorOf, type ModuleReason } from '../fault.ts';
 import { parseWiring, type WiredNode } from '../formats/wiring.ts';
+import { errorOf, type ModuleReason } from '../reason.ts';
 import { findNode, type Workspace, wiringBytes } from '../workspace.ts';
 import { diskReader } from './disk.ts';
 import { type ModuleSnapshot, takeSnapshot } from './snapshot.ts';
@@ -14,11 +14,11 @@ export async function currentModule(
   workspace: Workspace,
   name: string,
 ): Promise<{ sources: ModuleSources; snapshot: ModuleSnapshot }> {
-  const sources = sound(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
-  return { sources, snapshot: sound(takeSnapshot(sources)) };
+  const sources = requireReadable(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
+  return { sources, snapshot: requireReadable(takeSnapshot(sources)) };
 }
 
-export function sound<T extends object>(reading: T | { faults: ModuleReason[] }): T {
+export function requireReadable<T extends object>(reading: T | { faults: ModuleReason[] }): T {
   const [fault] = 'faults' in reading ? reading.faults : [];
   if (fault) throw errorOf(fault);
   return reading as T;

@@ -1,7 +1,7 @@
 import { refusal } from '../../kernel/reason.ts';
-import { faultOf, type ModuleReason } from '../fault.ts';
 import type { Manifest } from '../formats/manifest.ts';
 import { parseToolchain, settleToolchain, type ToolchainFile } from '../formats/toolchain.ts';
+import { type ModuleReason, reasonOf } from '../reason.ts';
 import { implToolchainPath, isImplementation } from './claims.ts';
 import type { Folder, RawFile } from './disk.ts';
 import { type ModuleReading, takeSnapshot, tidy } from './snapshot.ts';
@@ -37,7 +37,7 @@ function graftToolchain(
     before = trusted ? parseToolchain({ file, bytes: trusted.bytes }) : {};
     after = offered ? parseToolchain({ file, bytes: offered.bytes }) : before;
   } catch (error) {
-    return { faults: [faultOf(error)] };
+    return { faults: [reasonOf(error)] };
   }
   const { language, entry } = after;
   if (trusted && language === before.language && entry === before.entry) return trusted;

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { type Listing, listTree, readListed } from '../../kernel/git/trees.ts';
 import { CLUTTER } from '../../kernel/tree.ts';
-import { faultOf, type ModuleReason } from '../fault.ts';
 import { parseWiring, type WiredNode, type Wiring } from '../formats/wiring.ts';
 import { WIRING_FILE } from '../names.ts';
+import { type ModuleReason, reasonOf } from '../reason.ts';
 import { MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './disk.ts';
 import { heldoutFoldersOf, type ModuleSources, readSources } from './sources.ts';
 
@@ -34,7 +34,7 @@ export class Revision {
     try {
       return { ...parseWiring(file?.content ?? Buffer.alloc(0)), faults: [] };
     } catch (error) {
-      return { nodes: [], edges: [], faults: [faultOf(error)] };
+      return { nodes: [], edges: [], faults: [reasonOf(error)] };
     }
   }
 

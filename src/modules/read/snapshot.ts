@@ -2,9 +2,9 @@ import { type Digest, digestOf, sha256 } from '../../kernel/digest.ts';
 import type { Store } from '../../kernel/store.ts';
 import type { Files, StoredFile } from '../../kernel/tree.ts';
 import { withUnixLineEnds } from '../../util/files.ts';
-import { faultOf, type ModuleReason, newFault } from '../fault.ts';
 import { parseManifest } from '../formats/manifest.ts';
 import { MANIFEST_FILE } from '../names.ts';
+import { type ModuleReason, moduleReason, reasonOf } from '../reason.ts';
 import { claimFiles, implToolchainPath } from './claims.ts';
 import type { Folder } from './disk.ts';
 import { heldoutOf } from './heldout.ts';
@@ -32,7 +32,7 @@ export function takeSnapshot(sources: ModuleSources | { faults: ModuleReason[] }
   try {
     return assemble(sources);
   } catch (error) {
-    return { faults: [faultOf(error)] };
+    return { faults: [reasonOf(error)] };
   }
 }
 
@@ -86,13 +86,15 @@ function heldoutFaults(module: Module, read: (digest: Digest) => Buffer, folder:
   const { tests, cases } = heldoutOf(module.contract);
   if (Object.keys(tests).length > 0 && Object.keys(module.contract.tests).length === 0) {
     const message = `${folder} holds files that are not cases, and the module has no tests for them to stand in for.`;
-    return [newFault('unclaimed-file', message, { audience: 'person', hint: 'Keep only JSON files of cases there.' })];
+    return [
+      moduleReason('unclaimed-file', message, { audience: 'person', hint: 'Keep only JSON files of cases there.' }),
+    ];
   }
   try {
     casesIn(module, cases, read, folder);
     return [];
   } catch (error) {
-    return [faultOf(error, { audience: 'person' })];
+    return [reasonOf(error, { audience: 'person' })];
   }
 }
 

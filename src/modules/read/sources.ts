@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { faultOf, type ModuleReason, newFault } from '../fault.ts';
 import type { WiredNode } from '../formats/wiring.ts';
 import { HELDOUT_FOLDER, MANIFEST_FILE, WIRING_FILE } from '../names.ts';
+import { type ModuleReason, moduleReason, reasonOf } from '../reason.ts';
 import type { Folder, ReadFolder } from './disk.ts';
 
 /** The bytes of one module, read once. These very bytes are hashed, stored and judged. */
@@ -29,13 +29,17 @@ export function readSources(node: WiredNode, read: ReadFolder): ModuleSources | 
     }
     return { folder: node.folder, files, heldoutFolder: `${HELDOUT_FOLDER}/${node.name}`, heldout: new Map() };
   } catch (error) {
-    return { faults: [faultOf(error, { audience })] };
+    return { faults: [reasonOf(error, { audience })] };
   }
 }
 
 function missingModule({ name, folder, line }: WiredNode): ModuleReason {
-  return newFault('missing-module', `${WIRING_FILE}: node "${name}" names ${folder}, which has no ${MANIFEST_FILE}.`, {
-    at: { file: WIRING_FILE, line },
-    hint: 'Correct the path, or remove the node.',
-  });
+  return moduleReason(
+    'missing-module',
+    `${WIRING_FILE}: node "${name}" names ${folder}, which has no ${MANIFEST_FILE}.`,
+    {
+      at: { file: WIRING_FILE, line },
+      hint: 'Correct the path, or remove the node.',
+    },
+  );
 }

@@ -1,9 +1,9 @@
 import { sha256 } from '../../kernel/digest.ts';
 import { VERSION } from '../../kernel/version.ts';
-import type { ModuleReason } from '../fault.ts';
 import type { Interface } from '../formats/interface.ts';
 import type { Manifest } from '../formats/manifest.ts';
 import type { WiredEdge, WiredNode, Wiring } from '../formats/wiring.ts';
+import type { ModuleReason } from '../reason.ts';
 import { needsOf, type RuntimeNeeds } from '../run/runtime.ts';
 import { own } from '../values.ts';
 import { edgeFaults } from '../wiring/edges.ts';

@@ -93,19 +93,19 @@ interface ConformanceTest {
 function testsIn(
   { cases, properties, propertyInputs }: Conformance,
   module: Module,
-  trial: CaseRunner,
+  runner: CaseRunner,
 ): ConformanceTest[] {
   return [
     ...cases.map(
       (one, index): ConformanceTest => ({
         kind: 'Case',
         name: one.name ?? `${index + 1}`,
-        run: () => runCase(one, trial),
+        run: () => runCase(one, runner),
       }),
     ),
     ...properties.map((one): ConformanceTest => {
       const count = one.propertyInputs ?? propertyInputs;
-      const run = async () => (await import('./properties.ts')).runProperty(one, count, module.interface, trial);
+      const run = async () => (await import('./properties.ts')).runProperty(one, count, module.interface, runner);
       return { kind: 'Property', name: one.name, run };
     }),
   ];

@@ -31,7 +31,7 @@ export interface NoAnswer {
 
 export interface GuestContext {
   store: Store;
-  place: Environment;
+  environment: Environment;
   signal?: AbortSignal;
 }
 
@@ -41,12 +41,12 @@ export function hasEntry({ artifact, toolchain }: Module): boolean {
 
 /** Runs the implementation in a sandbox for as long as `body` takes. Only inputs go in. */
 export function withGuest<T>(module: Module, context: GuestContext, body: (guest: Guest) => Promise<T>): Promise<T> {
-  const { store, place, signal } = context;
+  const { store, environment, signal } = context;
   return withScratch('module', async (folder) => {
     writeFiles(store, runnableFiles(module), folder);
     chmodSync(join(folder, module.toolchain.entry), 0o755);
     const { command, grant } = launchOf(module, folder);
-    const running = await (await place.sandbox()).start(place.resolve(command), grant, { signal });
+    const running = await (await environment.sandbox()).start(environment.resolve(command), grant, { signal });
     try {
       return await body(new Guest(running));
     } finally {

@@ -1,11 +1,11 @@
-import { type Condition, claimsOf, type Property, pathOf, pathsIn, type Relation } from '../formats/conformance.ts';
+import { type Condition, conditionsOf, type Property, pathOf, pathsIn, type Relation } from '../formats/conformance.ts';
 import type { Interface } from '../formats/interface.ts';
 import { isRecord, own, show, stepsOf } from '../values.ts';
 import { type CaseFailure, type CaseRunner, exchange, failureOf, isSame, sizeOf, valueAt } from './cases.ts';
 import { generate } from './generate.ts';
 
 /** The values that paths start from. */
-type Scope = Record<string, unknown>;
+type PathRoots = Record<string, unknown>;
 
 const numbers = (holds: (a: number, b: number) => boolean) => (a: unknown, b: unknown) =>
   typeof a === 'number' && typeof b === 'number' && holds(a, b);
@@ -24,21 +24,21 @@ export async function runProperty(
   property: Property,
   count: number,
   face: Interface,
-  trial: CaseRunner,
+  runner: CaseRunner,
 ): Promise<CaseFailure | undefined> {
   const schema = own(face.operations, property.op)?.in ?? true;
-  const inputs = generate(schema, count, property.name, (value) => !trial.schemas.complaint(property.op, 'in', value))
+  const inputs = generate(schema, count, property.name, (value) => !runner.schemas.complaint(property.op, 'in', value))
     .map((value) => ({ value, length: JSON.stringify(value).length }))
     .sort((a, b) => a.length - b.length);
-  const claims = claimsOf(property);
-  const untried = new Set(claims);
+  const conditions = conditionsOf(property);
+  const untried = new Set(conditions);
   for (const { value } of inputs) {
-    const played = await play(property, value, face, trial);
+    const played = await play(property, value, face, runner);
     if (!played) continue;
     if ('code' in played) return played;
-    for (const claim of claims.filter((one) => applies(one, played.scope))) {
-      untried.delete(claim);
-      const what = breach(claim, played.scope);
+    for (const condition of conditions.filter((one) => applies(one, played.scope))) {
+      untried.delete(condition);
+      const what = breach(condition, played.scope);
       if (what) return { code: 'property-failed', what, detail: played.story };
     }
   }
@@ -57,8 +57,8 @@ async function play(
   input: unknown,
   face: Interface,
   { ask, schemas }: CaseRunner,
-): Promise<{ scope: Scope; story: string } | CaseFailure | undefined> {
-  const scope: Scope = { in: input };
+): Promise<{ scope: PathRoots; story: string } | CaseFailure | undefined> {
+  const scope: PathRoots = { in: input };
   const lines: string[] = [];
   const failure = (code: string, what: string) => ({ code, what, detail: lines.join('\n') });
   for (const { as, op = property.op, in: template } of [{ as: 'out', in: { $: 'in' } }, ...property.calls]) {
@@ -83,13 +83,13 @@ async function play(
 }
 
 /** A claim says nothing about an input that lacks a field it names, or where neither of its sides exists. */
-function applies({ path, operand }: Condition, scope: Scope): boolean {
+function applies({ path, operand }: Condition, scope: PathRoots): boolean {
   const paths = [path, ...pathsIn(operand)];
   const missing = paths.filter((one) => valueAt(scope, one) === undefined);
   return !missing.some(isFromInput) && !(paths.length > 1 && missing.length === paths.length);
 }
 
-function breach({ relation, path, operand }: Condition, scope: Scope): string | undefined {
+function breach({ relation, path, operand }: Condition, scope: PathRoots): string | undefined {
   const [actual, expected] = [valueAt(scope, path), substitute(operand, scope)];
   const { words, holds } = RELATIONS[relation];
   if (actual !== undefined && expected !== undefined && holds(actual, expected)) return undefined;
@@ -97,7 +97,7 @@ function breach({ relation, path, operand }: Condition, scope: Scope): string | 
   return `${path} is ${show(actual)}, and must ${words} ${other}`;
 }
 
-function substitute(template: unknown, scope: Scope): unknown {
+function substitute(template: unknown, scope: PathRoots): unknown {
   const path = pathOf(template);
   if (path !== undefined) return valueAt(scope, path);
   if (Array.isArray(template)) return template.map((item) => substitute(item, scope) ?? null);

@@ -24,6 +24,12 @@ export interface Environment {
   resolve(command: string[]): string[];
 }
 
+export interface VerifyContext {
+  project: Project;
+  environment: Environment;
+  signal?: AbortSignal;
+}
+
 export type SandboxPolicy = Pick<Policy, 'sandbox' | 'image'>;
 
 export function needsOf({ toolchain, contract }: Module): RuntimeNeeds {
@@ -38,7 +44,7 @@ export function needsOf({ toolchain, contract }: Module): RuntimeNeeds {
 export class Environments {
   readonly #project: Project;
   readonly #policy: SandboxPolicy;
-  readonly #places = new Map<string, Promise<Environment>>();
+  readonly #environments = new Map<string, Promise<Environment>>();
   #sandbox: Promise<Sandbox> | undefined;
 
   constructor(project: Project, policy: SandboxPolicy, sandbox?: Sandbox) {
@@ -55,9 +61,9 @@ export class Environments {
 
   for(needs: RuntimeNeeds): Promise<Environment> {
     const key = [needs.image, ...needs.programs].join('\0');
-    const place = this.#places.get(key) ?? this.#find(needs);
-    this.#places.set(key, place);
-    return place;
+    const environment = this.#environments.get(key) ?? this.#find(needs);
+    this.#environments.set(key, environment);
+    return environment;
   }
 
   /** The policy's own sandbox. */

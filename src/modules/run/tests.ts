@@ -5,30 +5,29 @@ import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { runToEnd, succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError } from '../../util/errors.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
-import type { VerifyContext } from '../verify/verify.ts';
-import type { Environment } from './runtime.ts';
+import type { Environment, VerifyContext } from './runtime.ts';
 
 /** Hands one set of tests to the judge of tasks, in a tree that holds no other set. */
 export async function runTests(
   module: Module,
   tests: Files,
   audience: Reason['audience'],
-  { project, place, signal }: VerifyContext,
+  { project, environment, signal }: VerifyContext,
 ): Promise<SuiteResult> {
   const { test, limits } = module.toolchain;
   const suite = {
-    command: place.resolve(test),
+    command: environment.resolve(test),
     tree: { files: { ...runnableFiles(module), ...tests } },
     tests: Object.keys(tests),
     limits: { ...DEFAULT_LIMITS, ...limits },
     audience,
   };
-  const result = await runSuite(suite, { project, sandbox: await place.sandbox(), signal });
-  if (result.reasons.some(({ code }) => code === 'check-failed')) await requireRunner(module, place, signal);
+  const result = await runSuite(suite, { project, sandbox: await environment.sandbox(), signal });
+  if (result.reasons.some(({ code }) => code === 'check-failed')) await requireRunner(module, environment, signal);
   if (result.check.kind !== 'exit-code' || result.reasons.length > 0) return result;
   // An exit code cannot tell tests that passed from an implementation that ended them as it loaded.
   const { loadFaults } = await import('./conform.ts');
-  return { ...result, reasons: await loadFaults(module, { store: project.store, place, signal }) };
+  return { ...result, reasons: await loadFaults(module, { store: project.store, environment, signal }) };
 }
 
 /**
@@ -37,14 +36,14 @@ export async function runTests(
  */
 export async function requireRunner(
   { toolchain, contract }: Module,
-  place: Environment,
+  environment: Environment,
   signal?: AbortSignal,
 ): Promise<void> {
   const at = toolchain.test.findIndex((word, index, words) => word === '-m' && words[index + 1] === 'pytest');
   if (at < 1 || Object.keys(contract.tests).length === 0) return;
-  const command = place.resolve([...toolchain.test.slice(0, at), '-c', 'import pytest']);
+  const command = environment.resolve([...toolchain.test.slice(0, at), '-c', 'import pytest']);
   const grant = { mounts: [], cwd: '/tmp', env: {}, programs: command.slice(0, 1), limits: DEFAULT_LIMITS };
-  if (succeeded((await runToEnd(await place.sandbox(), command, grant, { signal })).ending)) return;
+  if (succeeded((await runToEnd(await environment.sandbox(), command, grant, { signal })).ending)) return;
   throw new AssayError(
     'no-toolchain',
     `The module's tests need pytest, which ${command[0]} cannot import in a sandbox.`,

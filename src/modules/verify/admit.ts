@@ -33,16 +33,16 @@ export interface Candidate extends ModulePair {
 
 export interface AdmitContext {
   workspace: Workspace;
-  place: Environment;
+  environment: Environment;
   signal?: AbortSignal;
 }
 
 /** Throws where nothing could be judged, so that such a fault is never recorded. */
 export async function judge(
   { contract, artifact }: ModulePair,
-  { workspace, place, signal }: AdmitContext,
+  { workspace, environment, signal }: AdmitContext,
 ): Promise<ModuleVerdict> {
-  const verdict = await verify({ contract, artifact }, { project: workspace.project, place, signal });
+  const verdict = await verify({ contract, artifact }, { project: workspace.project, environment, signal });
   signal?.throwIfAborted();
   const fault = forAgent(verdict.reasons).find(({ outcome }) => outcome === 'error');
   if (fault) throw new AssayError(fault.code, [fault.message, fault.detail].filter(Boolean).join('\n'));
@@ -50,27 +50,31 @@ export async function judge(
 }
 
 /** Enters a verdict in the ledger, with a signed receipt if it admits. It makes nothing live. */
-export function record(candidate: Candidate, verdict: ModuleVerdict, { workspace, place }: AdmitContext): LedgerEntry {
+export function record(
+  candidate: Candidate,
+  verdict: ModuleVerdict,
+  { workspace, environment }: AdmitContext,
+): LedgerEntry {
   const { store } = workspace.project;
   const { name, contract, artifact, agent } = candidate;
   const isAdmitted = outcomeOf(verdict.reasons) === 'admitted';
   return new Ledger(workspace).record({
     ...{ name, contract, artifact, agent },
-    runtime: place.runtime,
+    runtime: environment.runtime,
     judge: VERSION,
     outcome: isAdmitted ? 'admitted' : 'refused',
     reusable: !verdict.reasons.some(({ code }) => LIMIT_CODES.has(code)),
     reasons: forAgent(verdict.reasons).map(({ detail: _, ...reason }) => reason),
     lines: verdict.lines,
     verdict: store.putJson(verdict),
-    receipt: isAdmitted ? store.putJson(receiptFor(candidate, verdict, workspace, place.runtime)) : undefined,
+    receipt: isAdmitted ? store.putJson(receiptFor(candidate, verdict, workspace, environment.runtime)) : undefined,
   });
 }
 
 /** The ledger's verdict on a candidate, which is judged only if there is none. */
-export async function judgeOnce(candidate: Candidate, admitting: AdmitContext): Promise<LedgerEntry> {
-  const known = hitAmong(new Ledger(admitting.workspace).entriesFor([candidate]), admitting.place.runtime);
-  return known ?? record(candidate, await judge(candidate, admitting), admitting);
+export async function judgeOnce(candidate: Candidate, context: AdmitContext): Promise<LedgerEntry> {
+  const known = hitAmong(new Ledger(context.workspace).entriesFor([candidate]), context.environment.runtime);
+  return known ?? record(candidate, await judge(candidate, context), context);
 }
 
 function receiptFor(candidate: Candidate, verdict: ModuleVerdict, { project }: Workspace, runtime: Runtime): Envelope {

@@ -14,13 +14,13 @@ export async function judgeFolder(
   node: WiredNode,
   ids: ModulePair,
   read: ReadFolder,
-  admitting: AdmitContext,
+  context: AdmitContext,
 ): Promise<LedgerEntry | undefined> {
   const snapshot = takeSnapshot(readSources(node, read));
   if (!hasIds(snapshot, ids)) return undefined;
-  const verdict = await judge(storeSnapshot(admitting.workspace.project.store, snapshot), admitting);
+  const verdict = await judge(storeSnapshot(context.workspace.project.store, snapshot), context);
   if (!hasIds(takeSnapshot(readSources(node, read)), ids)) return undefined;
-  return record({ name: node.name, ...ids }, verdict, admitting);
+  return record({ name: node.name, ...ids }, verdict, context);
 }
 
 function hasIds(reading: ModuleReading, { contract, artifact }: ModulePair): reading is ModuleSnapshot {

@@ -18,7 +18,7 @@ const STATEMENT_LISTS = ['program', 'module', 'block', 'statement_block', 'class
 /** On a long line, so would each child of these. */
 const ITEM_LISTS = ['sequence_expression', 'lexical_declaration', 'variable_declaration', 'object', 'dictionary'];
 
-interface Line {
+interface CountedLine {
   code: string;
   /** Statements that begin after another one on this line. */
   crowded: number;
@@ -44,13 +44,13 @@ export async function countLines(path: string, source: string): Promise<number> 
   return lines.reduce((sum, line) => sum + weightOf(line), 0);
 }
 
-function weightOf({ code, crowded, parts }: Line): number {
+function weightOf({ code, crowded, parts }: CountedLine): number {
   const { length } = code.trim();
   if (length <= LONG_LINE) return length === 0 ? 0 : 1 + crowded;
   return Math.max(Math.ceil(length / UNFOLDED_WIDTH), parts);
 }
 
-function parsedLines(text: string, root: SyntaxNode): Line[] {
+function parsedLines(text: string, root: SyntaxNode): CountedLine[] {
   let [code, from] = ['', 0];
   for (const comment of root.descendantsOfType('comment')) {
     if (!comment) continue;
@@ -76,7 +76,7 @@ function parsedLines(text: string, root: SyntaxNode): Line[] {
 }
 
 /** For data, and for a language with no grammar here. */
-function plainLines(text: string): Line[] {
+function plainLines(text: string): CountedLine[] {
   return text.split('\n').map((line) => {
     const code = /^\s*(#|\/\/)/.test(line) && line.length <= LONG_LINE ? '' : line;
     return { code, crowded: 0, parts: code.split(';').length };

@@ -1,5 +1,4 @@
 import { digestOf } from '../../kernel/digest.ts';
-import type { Project } from '../../kernel/project.ts';
 import { outcomeOf, type Reason } from '../../kernel/reason.ts';
 import type { Counts, Evidence, StepEvidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
@@ -7,7 +6,7 @@ import { heldoutOf } from '../read/heldout.ts';
 import type { ModulePair } from '../read/identity.ts';
 import { casesIn, loadModule, type Module } from '../read/module.ts';
 import type { Examined } from '../run/conform.ts';
-import type { Environment } from '../run/runtime.ts';
+import type { Environment, VerifyContext } from '../run/runtime.ts';
 import { runTests } from '../run/tests.ts';
 import { sizeReasons, weigh } from './limits.ts';
 import { measure } from './size.ts';
@@ -19,12 +18,6 @@ export interface ModuleVerdict {
   evidence: Omit<Evidence, 'policy'>;
 }
 
-export interface VerifyContext {
-  project: Project;
-  place: Environment;
-  signal?: AbortSignal;
-}
-
 interface Round {
   reasons: Reason[];
   checks: Examined['check'][];
@@ -33,10 +26,13 @@ interface Round {
 
 /** Judges stored bytes against a stored contract: size, then the visible tests and cases, then the held-out ones. */
 export async function verify(pair: ModulePair, context: VerifyContext): Promise<ModuleVerdict> {
-  const { project, place } = context;
+  const { project, environment } = context;
   const module = loadModule(project.store, pair);
   const { contract, manifest } = module;
-  const [lines, sandbox] = await Promise.all([measure(module, (digest) => project.store.get(digest)), place.sandbox()]);
+  const [lines, sandbox] = await Promise.all([
+    measure(module, (digest) => project.store.get(digest)),
+    environment.sandbox(),
+  ]);
   const oversize = sizeReasons(weigh(lines, { limits: manifest.limits, interface: module.interface }));
   const visibleSet = { tests: contract.tests, cases: contract.conformance };
   const visible = oversize.length === 0 ? await examine(module, visibleSet, 'anyone', context) : undefined;
@@ -54,14 +50,14 @@ export async function verify(pair: ModulePair, context: VerifyContext): Promise<
     ...[visible?.tripwire, hidden?.tripwire && { ...hidden.tripwire, step: 'held-out tripwire' }].filter(
       (step) => !!step,
     ),
-    ...caveatsOf(module, place),
+    ...caveatsOf(module, environment),
   ];
   return {
     reasons: [oversize, visible?.reasons ?? [], hidden?.reasons ?? []].flat(),
     lines,
     evidence: {
       sandbox: sandbox.identity,
-      toolchain: 'tools' in place.runtime ? place.runtime.tools : {},
+      toolchain: 'tools' in environment.runtime ? environment.runtime.tools : {},
       checks: visible?.checks ?? [],
       heldout: hidden ? { digest: digestOf(contract.heldout), ...total(hidden.checks) } : null,
       steps,

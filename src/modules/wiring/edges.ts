@@ -1,8 +1,8 @@
 import { didYouMean } from '../../util/suggest.ts';
-import { type ModuleReason, newFault } from '../fault.ts';
 import type { Interface, Operation } from '../formats/interface.ts';
 import type { WiredEdge } from '../formats/wiring.ts';
 import { splitTarget, WIRING_FILE } from '../names.ts';
+import { type ModuleReason, moduleReason } from '../reason.ts';
 import { own, stepsOf } from '../values.ts';
 import { misfit, type Part, partAt } from './fit.ts';
 
@@ -11,7 +11,7 @@ export type Interfaces = ReadonlyMap<string, Interface | undefined>;
 
 export function edgeFaults(edge: WiredEdge, interfaces: Interfaces): ModuleReason[] {
   const fault = (code: string, what: string, hint?: string) =>
-    newFault(code, `${WIRING_FILE}: the edge from ${edge.from} to ${edge.to} ${what}.`, {
+    moduleReason(code, `${WIRING_FILE}: the edge from ${edge.from} to ${edge.to} ${what}.`, {
       at: { file: WIRING_FILE, line: edge.line },
       hint,
     });

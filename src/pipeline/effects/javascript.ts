@@ -1,6 +1,15 @@
 import { runInNewContext } from 'node:vm';
 import type { SyntaxNode } from '../../languages/syntax.ts';
-import { type Analysis, addEffect, effectOf, hostsIn, isFetchMethod, markUnknowable, type Rules } from './effects.ts';
+import {
+  type Aliases,
+  type Analysis,
+  addEffect,
+  effectOf,
+  hostsIn,
+  isFetchMethod,
+  markUnknowable,
+  type Rules,
+} from './effects.ts';
 
 const HTTP = '(fetch|https?|axios|got|ky|undici|node-fetch|superagent)';
 const WRITES = 'writeFile|appendFile|createWriteStream|mkdir|rm|rmdir|unlink|rename|copyFile|cp|truncate|chmod|chown';
@@ -20,9 +29,6 @@ const PLAIN_MODULES = /^(assert|buffer|crypto|events|fs|path|querystring|string_
 /** A shared context has none of these: they compile text, or let work go on after the node has ended. */
 const KEPT_OUT = ['eval', 'Function', 'globalThis', 'WebAssembly', 'Atomics', 'FinalizationRegistry'];
 const LONGEST_CHAIN = 12;
-
-/** What each local name stands for, where it stands for a module or a part of one. */
-type Aliases = Map<string, string>;
 
 let nodeGlobals: Set<string> | undefined;
 

@@ -1,5 +1,6 @@
 import type { SyntaxNode } from '../../languages/syntax.ts';
 import {
+  type Aliases,
   type Analysis,
   addEffect,
   type EffectKind,
@@ -42,9 +43,6 @@ const PLAIN_MODULES = new Set(
   urllib zlib`.split(/\s+/),
 );
 const LONGEST_CHAIN = 12;
-
-/** What each local name stands for, where it stands for a module or a part of one. */
-type Aliases = Map<string, string>;
 
 export function isInertPython(text: string): boolean {
   return !/import|open|eval|exec|getattr|globals|vars|modules|__/.test(text);

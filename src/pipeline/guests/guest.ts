@@ -3,7 +3,7 @@ import { LIMITS, megabytes } from '../limits.ts';
 import type { JsonText } from '../value.ts';
 
 /** One run of one body. */
-export interface Call {
+export interface GuestCall {
   /** With each address spelt as a variable of its language. */
   code: string;
   inputs: [variable: string, json: JsonText][];

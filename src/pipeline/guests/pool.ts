@@ -4,7 +4,7 @@ import { isCommonTool } from '../effects/shell.ts';
 import { LIMITS } from '../limits.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
 import { BIG_INTEGER_TAG, listOf, tagBigIntegers } from '../value.ts';
-import type { Call, CallLimits, GuestOutcome } from './guest.ts';
+import type { CallLimits, GuestCall, GuestOutcome } from './guest.ts';
 import { startOnHost } from './host.ts';
 import { guestCommand, guestMounts, interpreterFor, interpreterIdentity, type Placement } from './interpreters.ts';
 import { runShell, SHELL_COMMAND } from './shell.ts';
@@ -36,7 +36,7 @@ export class GuestPool {
     this.#signal = signal;
   }
 
-  async run(spec: GuestSpec, call: Call): Promise<GuestOutcome> {
+  async run(spec: GuestSpec, call: GuestCall): Promise<GuestOutcome> {
     this.#signal.throwIfAborted();
     const outcome = spec.language === 'SHELL' ? await this.#inShell(spec, call) : await this.#inWorker(spec, call);
     this.#signal.throwIfAborted();
@@ -56,14 +56,14 @@ export class GuestPool {
     await Promise.all([...ending.map(({ worker }) => worker.stop()), ...(owner === undefined ? this.#stopping : [])]);
   }
 
-  async #inShell(spec: GuestSpec, call: Call): Promise<GuestOutcome> {
+  async #inShell(spec: GuestSpec, call: GuestCall): Promise<GuestOutcome> {
     const limits = { seconds: this.#limits.seconds, outputBytes: LIMITS.printedBytes };
     // A program that is brought in can be read, so a node may not ask for any script of the user's by naming it.
     const tools = programsIn(call.code).filter(isCommonTool);
     return runShell(await this.#start(spec, SHELL_COMMAND, tools, limits), call, this.#limits);
   }
 
-  async #inWorker(spec: GuestSpec, { code, inputs, env }: Call): Promise<GuestOutcome> {
+  async #inWorker(spec: GuestSpec, { code, inputs, env }: GuestCall): Promise<GuestOutcome> {
     const key = JSON.stringify(spec);
     const worker = this.#takeIdle(key) ?? (await this.#startWorker(spec));
     const importsFromFolder = spec.placement === 'host' || spec.grant.mounts.length > 0;

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { Running } from '../../sandbox/sandbox.ts';
 import { faultInJson, plainText, preview, toJson } from '../value.ts';
-import { type Call, type CallLimits, failed, type GuestOutcome, overLimit, VARIABLE_PREFIX } from './guest.ts';
+import { type CallLimits, failed, type GuestCall, type GuestOutcome, overLimit, VARIABLE_PREFIX } from './guest.ts';
 
 // Values come through standard input, since the environment holds at most 128 kB in a variable.
 // It is one line, so that bash counts the body's lines from 1. None of its own variables starts with VARIABLE_PREFIX.
@@ -20,7 +20,7 @@ export const SHELL_COMMAND = ['bash', '--noprofile', '--norc', '-c', RECEIVE, 'a
 /** Gives one call to a shell that was started with SHELL_COMMAND. */
 export async function runShell(
   running: Running,
-  { code, inputs, env }: Call,
+  { code, inputs, env }: GuestCall,
   limits: CallLimits,
 ): Promise<GuestOutcome> {
   const variables = inputs.map(([name, json]) => [name, plainText(json)] as const);

@@ -28,13 +28,14 @@ export function accessOf(step: Pick<Step, 'level' | 'intent' | 'code' | 'analysi
   return fetches ? { files: 'none', network: true } : { files, network: false };
 }
 
-/** Sets `bar` on each step that may not start. */
+/** Sets `blocker` on each step that may not start. */
 export function gate(stages: Stage[], threshold: Level, verifyEffects: boolean): void {
   const carried = new Map<string, Provenance>();
   for (const { steps } of stages) {
     for (const step of inRunningOrder(steps)) {
       const taken = provenanceOfInputs(step, watchedBy(step, steps), carried);
-      step.bar = barOf(step, threshold, verifyEffects) ?? (threshold < EGRESS ? leakBy(step, taken) : undefined);
+      step.blocker =
+        blockerOf(step, threshold, verifyEffects) ?? (threshold < EGRESS ? leakBy(step, taken) : undefined);
       step.holdsSecret = taken.secret !== undefined;
       const file = step.access.files === 'none' ? taken.file : `${step.id.name}, which can read the working folder`;
       const quoted = [...step.names.values()].map((origin) => provenanceOf(origin, carried).file);
@@ -48,7 +49,7 @@ export function gate(stages: Stage[], threshold: Level, verifyEffects: boolean):
   }
 }
 
-function barOf({ id, level, code, analysis }: Step, threshold: Level, verifyEffects: boolean): Blocker | undefined {
+function blockerOf({ id, level, code, analysis }: Step, threshold: Level, verifyEffects: boolean): Blocker | undefined {
   if (!(RUNNABLE_LANGUAGES as readonly NodeLanguage[]).includes(code.language)) {
     const message = `${id.name} is written in ${code.language}, which Assay cannot run.`;
     return { code: 'cannot-run', message, hint: 'Write it in PYTHON, JS or SHELL.' };

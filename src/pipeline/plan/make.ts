@@ -85,15 +85,15 @@ function checkModuleCall({ id, code, inputs, map, handler }: Node, faults: Fault
 }
 
 /** These leave the other nodes free to run. */
-function reportConcerns({ id, level, code, analysis, bar }: Step, faults: Faults): void {
+function reportConcerns({ id, level, code, analysis, blocker }: Step, faults: Faults): void {
   const effect = excessOver(level, analysis);
   const excess = excessOf(id.name, level, analysis);
   if (effect && excess) {
     const at = faults.source.locateInCode(code, effect.row, effect.column);
-    faults[bar?.code === excess.code ? 'error' : 'warn'](excess.code, at, excess.message, excess.hint);
+    faults[blocker?.code === excess.code ? 'error' : 'warn'](excess.code, at, excess.message, excess.hint);
   }
-  if (bar && bar.code !== excess?.code) {
-    faults[bar.code === 'above-threshold' ? 'warn' : 'error'](bar.code, id.at, bar.message, bar.hint);
+  if (blocker && blocker.code !== excess?.code) {
+    faults[blocker.code === 'above-threshold' ? 'warn' : 'error'](blocker.code, id.at, blocker.message, blocker.hint);
   }
   if (analysis.syntaxError) {
     const at = faults.source.locateInCode(code, analysis.syntaxError.row, analysis.syntaxError.column);

@@ -55,7 +55,7 @@ export interface Step extends Node, Tags, Bindings {
   variables: string[];
   /** It takes a secret, whatever is released when it runs. */
   holdsSecret?: boolean;
-  bar?: Blocker;
+  blocker?: Blocker;
 }
 
 export interface Stage {

@@ -4,23 +4,24 @@ import { type Expression, namesIn } from '../syntax/ast.ts';
 import { elementsOf, kindOfJson, toJson } from '../value.ts';
 
 /** Why no rewrite of the node could pass, where that is certain. */
-export function whyHopeless(job: ReadyNode): string | undefined {
-  const { step, list } = job;
+export function whyHopeless(ready: ReadyNode): string | undefined {
+  const { step, list } = ready;
   if (list && kindOfJson(list.json) !== 'array') return 'No code can map over what is not a list.';
   const length = list && elementsOf(list.json).length;
   const settled = step.assertions.find(
-    ({ action, expression }) => action !== 'WARN' && truthOf(withLength(expression, length, job), job) === false,
+    ({ action, expression }) => action !== 'WARN' && truthOf(withLength(expression, length, ready), ready) === false,
   );
   return settled && `No code could satisfy ASSERT ${settled.text}: it is false whatever this node returns.`;
 }
 
 /** Undefined where it depends on the node's result. */
-function truthOf(expression: Expression, job: ReadyNode): boolean | undefined {
-  if (namesIn(expression).every(({ name }) => job.read.has(name))) return test(expression, lookupIn(job.read)).holds;
+function truthOf(expression: Expression, ready: ReadyNode): boolean | undefined {
+  if (namesIn(expression).every(({ name }) => ready.read.has(name)))
+    return test(expression, lookupIn(ready.read)).holds;
   if (expression.kind !== 'apply') return undefined;
   const { operator, operands } = expression;
   if (operator === '&&' || operator === '||') {
-    const truths = operands.map((operand) => truthOf(operand, job));
+    const truths = operands.map((operand) => truthOf(operand, ready));
     if (truths.includes(operator === '||')) return operator === '||';
     return truths.includes(undefined) ? undefined : operator === '&&';
   }
@@ -36,11 +37,11 @@ function asksForNegativeLength({ operator, operands: [left, right] }: Extract<Ex
 }
 
 /** A map's result is as long as its list, whatever its code. */
-function withLength(expression: Expression, length: number | undefined, job: ReadyNode): Expression {
+function withLength(expression: Expression, length: number | undefined, ready: ReadyNode): Expression {
   if (length === undefined || expression.kind !== 'apply') return expression;
   const [operand] = expression.operands;
-  if (expression.operator === 'len' && operand?.kind === 'name' && !job.read.has(operand.name)) {
+  if (expression.operator === 'len' && operand?.kind === 'name' && !ready.read.has(operand.name)) {
     return { kind: 'literal', json: toJson(length), at: operand.at };
   }
-  return { ...expression, operands: expression.operands.map((part) => withLength(part, length, job)) };
+  return { ...expression, operands: expression.operands.map((part) => withLength(part, length, ready)) };
 }

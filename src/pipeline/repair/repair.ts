@@ -8,8 +8,7 @@ import { addressesIn } from '../plan/bind.ts';
 import { excessOf } from '../plan/gate.ts';
 import { execute } from '../run/execute.ts';
 import type { ReadyNode } from '../run/inputs.ts';
-import type { Settled } from '../run/node.ts';
-import type { CodeOutcome, RunState } from '../run/state.ts';
+import type { CodeOutcome, RunState, Settled } from '../run/state.ts';
 import type { Code } from '../syntax/ast.ts';
 import { readBlock } from '../syntax/guest/code.ts';
 import { whyHopeless } from './hopeless.ts';
@@ -23,27 +22,27 @@ interface RepairResult extends Judgement {
 }
 
 /** Asks for new code until some passes. If none does, the node fails as its own code did. */
-export async function repair(run: RunState, job: ReadyNode, first: CodeOutcome): Promise<Settled> {
-  const budget = budgetFor(job, first);
+export async function repair(run: RunState, ready: ReadyNode, first: CodeOutcome): Promise<Settled> {
+  const budget = budgetFor(ready, first);
   if (budget === 0) return first;
-  const barred = whyNot(run, job);
-  const { trials, by, stopped } = barred
-    ? { trials: [], by: undefined, stopped: barred }
-    : await tryProposals(run, job, first, budget);
+  const obstacle = whyNot(run, ready);
+  const { results, by, stopped } = obstacle
+    ? { results: [], by: undefined, stopped: obstacle }
+    : await tryProposals(run, ready, first, budget);
   const clean = (text: string) => run.secrets.redact(text);
-  const repairs = trials.map(
+  const repairs = results.map(
     ({ outcome, reasons, text }, index): RepairEntry => ({
       attempt: index + 1,
       outcome: outcome === 'admitted' ? 'accepted' : 'rejected',
       by,
       reason: reasons[0] && clean(reasons[0].message),
-      diff: clean(diffOf(job.step.code.text, text)),
+      diff: clean(diffOf(ready.step.code.text, text)),
     }),
   );
-  const last = trials.at(-1);
+  const last = results.at(-1);
   if (last?.outcome === 'admitted' && last.result)
     return { ...last.result, code: last.text, repairs, beforeRepair: first };
-  if (stopped) repairs.push({ attempt: trials.length + 1, outcome: 'unavailable', by, reason: clean(stopped) });
+  if (stopped) repairs.push({ attempt: results.length + 1, outcome: 'unavailable', by, reason: clean(stopped) });
   return { ...first, repairs };
 }
 
@@ -54,15 +53,15 @@ function budgetFor({ step: { assertions } }: ReadyNode, { validations }: CodeOut
   return broken.reduce((most, { retries }) => Math.max(most, retries), 0);
 }
 
-function whyNot({ options }: RunState, job: ReadyNode): string | undefined {
+function whyNot({ options }: RunState, ready: ReadyNode): string | undefined {
   if (options.repair === false) return 'This run repairs nothing.';
-  if (job.step.level === 4) return 'Code that runs on the host, at L4, is never repaired.';
-  if (job.step.code.language === 'MODULE') return "A module's code is not the pipeline's to repair.";
-  return whyHopeless(job);
+  if (ready.step.level === 4) return 'Code that runs on the host, at L4, is never repaired.';
+  if (ready.step.code.language === 'MODULE') return "A module's code is not the pipeline's to repair.";
+  return whyHopeless(ready);
 }
 
-async function tryProposals(run: RunState, job: ReadyNode, first: CodeOutcome, attempts: number) {
-  const { id, intent, code } = job.step;
+async function tryProposals(run: RunState, ready: ReadyNode, first: CodeOutcome, attempts: number) {
+  const { id, intent, code } = ready.step;
   const seen = new Set([code.text]);
   let repairer: Repairer | undefined;
   let stopped: string | undefined;
@@ -71,7 +70,7 @@ async function tryProposals(run: RunState, job: ReadyNode, first: CodeOutcome, a
       try {
         repairer ??= await repairerFor(run);
         run.options.onNode?.({ kind: 'repairing', node: id.name, intent, attempt: refused.length + 1 });
-        const proposal = await repairer.propose(requestFor(run, job, first, refused));
+        const proposal = await repairer.propose(requestFor(run, ready, first, refused));
         if (typeof proposal === 'string') return proposal;
         stopped = 'It proposed no code.';
         return undefined;
@@ -80,15 +79,15 @@ async function tryProposals(run: RunState, job: ReadyNode, first: CodeOutcome, a
         return undefined;
       }
     },
-    (proposal) => judge(run, job, proposal, seen),
+    (proposal) => judge(run, ready, proposal, seen),
     { attempts, signal: run.signal },
   );
   run.signal.throwIfAborted();
-  return { trials: made.map(({ judgement }) => judgement), by: repairer?.name, stopped };
+  return { results: made.map(({ judgement }) => judgement), by: repairer?.name, stopped };
 }
 
-async function judge(run: RunState, job: ReadyNode, proposal: string, seen: Set<string>): Promise<RepairResult> {
-  const { step } = job;
+async function judge(run: RunState, ready: ReadyNode, proposal: string, seen: Set<string>): Promise<RepairResult> {
+  const { step } = ready;
   const code = asBody(step.code, proposal);
   const text = code?.text ?? proposal;
   const refuse = (reason: string, message: string): RepairResult => ({
@@ -105,7 +104,7 @@ async function judge(run: RunState, job: ReadyNode, proposal: string, seen: Set<
   if (excess) return refuse(excess.code, excess.message);
   const foreign = addressesIn(code, () => false).find(({ name }) => !step.given.has(name));
   if (foreign) return refuse('unresolved', `It reads ${foreign.name}, which is not one of the node's inputs.`);
-  const result = await execute(run, job, { code, analysis });
+  const result = await execute(run, ready, { code, analysis });
   if (result.status !== 'COMPLETED')
     return refuse(result.status.toLowerCase().replace('_', '-'), describeOutcome(result, code));
   return { outcome: 'admitted', reasons: [], text, result };

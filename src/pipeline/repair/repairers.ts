@@ -10,8 +10,7 @@ import { AssayError } from '../../util/errors.ts';
 import { Redactor } from '../../util/redact.ts';
 import { codeIn } from '../fences.ts';
 import { LIMITS } from '../limits.ts';
-import type { RunState } from '../run/state.ts';
-import type { RepairHandler, RepairRequest } from './request.ts';
+import type { RepairHandler, RepairRequest, RunState } from '../run/state.ts';
 
 const SYSTEM =
   'You repair one step of a data pipeline. Answer with the whole new code in one fenced block, and nothing else.';

@@ -1,32 +1,11 @@
 import { describeForAgent, type Reason } from '../../kernel/reason.ts';
 import { labelOf } from '../levels.ts';
 import type { ReadyNode } from '../run/inputs.ts';
-import type { CodeOutcome, RunState, RunValue } from '../run/state.ts';
+import type { CodeOutcome, RepairRequest, RunState } from '../run/state.ts';
 import { actionOf, type Code, type NodeLanguage } from '../syntax/ast.ts';
-import { kindOfJson, preview } from '../value.ts';
+import { kindOfJson, preview, type RunValue } from '../value.ts';
 
 const SAMPLE_WIDTH = 2000;
-
-/** What a repairer is shown. It holds no secret, and nothing computed from one. */
-export interface RepairRequest {
-  node: string;
-  intent: string;
-  language: NodeLanguage;
-  /** The code in the file. */
-  code: string;
-  /** What was wrong with it. */
-  failure: string;
-  /** The start of each input's JSON, by address. */
-  inputs: Record<string, string>;
-  /** Every proposal so far, with why it was refused. */
-  rejected: { code: string; reason: string }[];
-  /** All of the above, with the node's contract, in words for a model. */
-  prompt: string;
-  signal: AbortSignal;
-}
-
-/** Returns a new body for the node, or undefined if it has none to offer. */
-export type RepairHandler = (request: RepairRequest) => Promise<string | undefined> | string | undefined;
 
 const HOW_IT_RUNS: Partial<Record<NodeLanguage, string>> = {
   PYTHON: 'It is the body of a Python function, with json and sys imported. `return` gives the result.',
@@ -36,35 +15,35 @@ const HOW_IT_RUNS: Partial<Record<NodeLanguage, string>> = {
 
 export function requestFor(
   run: RunState,
-  job: ReadyNode,
+  ready: ReadyNode,
   first: CodeOutcome,
   refused: { proposal: string; findings: Reason[] }[],
 ): RepairRequest {
   const clean = (text: string) => run.secrets.redact(text);
-  const { id, intent, code } = job.step;
+  const { id, intent, code } = ready.step;
   const request = {
     node: id.name,
     intent,
     language: code.language,
     code: clean(code.text),
     failure: clean(describeOutcome(first, code)),
-    inputs: Object.fromEntries([...job.step.given.keys()].map((name) => [name, sampleOf(job, name)])),
+    inputs: Object.fromEntries([...ready.step.given.keys()].map((name) => [name, sampleOf(ready, name)])),
     rejected: refused.map(({ proposal, findings }) => ({
       code: clean(proposal),
       reason: clean(describeForAgent(findings)),
     })),
   };
-  return { ...request, prompt: clean(promptFor(job, request)), signal: run.signal };
+  return { ...request, prompt: clean(promptFor(ready, request)), signal: run.signal };
 }
 
-export function describeOutcome({ trouble, value, validations = [] }: CodeOutcome, code: Code): string {
-  const row = trouble?.frames?.at(-1)?.row;
+export function describeOutcome({ error, value, validations = [] }: CodeOutcome, code: Code): string {
+  const row = error?.frames?.at(-1)?.row;
   const line = row === undefined ? undefined : code.text.split('\n')[row]?.trim();
   const broken = validations.filter(({ passed, action }) => !passed && action !== 'WARN');
   return [
     ...(broken.length > 0
       ? broken.map(({ assertion, reason }) => `ASSERT ${assertion} failed. ${reason}`)
-      : [trouble?.message]),
+      : [error?.message]),
     ...(line ? [`It was at: ${preview(line, 200)}`] : []),
     ...(value && !value.secret ? [`It returned ${preview(value.json, SAMPLE_WIDTH)}`] : []),
   ].join('\n');
@@ -73,8 +52,8 @@ export function describeOutcome({ trouble, value, validations = [] }: CodeOutcom
 function sampleOf({ given, list }: ReadyNode, name: string): string {
   const sample = ({ json, secret }: RunValue) =>
     secret ? `(a secret ${kindOfJson(json)})` : preview(json, SAMPLE_WIDTH);
-  const held = given.get(name);
-  return held ? sample(held) : `each element of ${list ? sample(list) : 'a list'}, in turn`;
+  const value = given.get(name);
+  return value ? sample(value) : `each element of ${list ? sample(list) : 'a list'}, in turn`;
 }
 
 function promptFor({ step }: ReadyNode, request: Omit<RepairRequest, 'prompt' | 'signal'>): string {

@@ -11,11 +11,11 @@ interface CacheEntry {
 }
 
 /** Runs a node's own code, unless --cache has its result. A cached result is held to the contract like any other. */
-export async function executeOrReuse(run: RunState, job: ReadyNode): Promise<CodeOutcome> {
-  const key = run.options.cache ? await keyOf(run, job) : undefined;
+export async function executeOrReuse(run: RunState, ready: ReadyNode): Promise<CodeOutcome> {
+  const key = run.options.cache ? await keyOf(run, ready) : undefined;
   const entry = key && run.project.memo.get<CacheEntry>(key);
-  if (entry) return { ...assess(run, job, job.step, entry), cached: true };
-  const outcome = await execute(run, job, job.step);
+  if (entry) return { ...assess(run, ready, ready.step, entry), cached: true };
+  const outcome = await execute(run, ready, ready.step);
   const { status, value, printed = '' } = outcome;
   if (key && status === 'COMPLETED' && value && !value.secret) run.project.memo.set(key, { json: value.json, printed });
   return outcome;

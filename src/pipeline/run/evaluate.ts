@@ -106,8 +106,8 @@ function calculate(operator: Arithmetic, a: Value, b: Value): Value {
   return Number.isFinite(result) ? result : refuse('a number is too large');
 }
 
-type Operations<T> = Record<Arithmetic, (a: T, b: T) => T>;
-const ON_FLOATS: Operations<number> = {
+type ArithmeticTable<T> = Record<Arithmetic, (a: T, b: T) => T>;
+const ON_FLOATS: ArithmeticTable<number> = {
   '+': (a, b) => a + b,
   '-': (a, b) => a - b,
   '*': (a, b) => a * b,
@@ -115,7 +115,7 @@ const ON_FLOATS: Operations<number> = {
   '%': (a, b) => a % b,
 };
 // The operators are the same, but TypeScript has no type for "two numbers or two bigints".
-const ON_INTEGERS = ON_FLOATS as unknown as Operations<bigint>;
+const ON_INTEGERS = ON_FLOATS as unknown as ArithmeticTable<bigint>;
 
 function index(container: Value, key: Value): Value {
   if (isFields(container) && typeof key === 'string') {

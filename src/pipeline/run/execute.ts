@@ -7,47 +7,48 @@ import type { GuestFailure, GuestOutcome } from '../guests/guest.ts';
 import { excessOf } from '../plan/gate.ts';
 import { actionOf, namesIn } from '../syntax/ast.ts';
 import { mismatch } from '../types.ts';
+import type { RunValue } from '../value.ts';
 import { test } from './evaluate.ts';
 import { lookupIn, type ReadyNode, taintByFile } from './inputs.ts';
 import { type Body, invoke } from './invoke.ts';
-import type { CodeOutcome, NodeError, RunState, RunValue } from './state.ts';
+import type { CodeOutcome, NodeError, RunState } from './state.ts';
 
 export const WITHHELD = 'The rest is withheld, since it may hold a secret.';
 const UNREACHABLE = /refused|forbidden|not reach|unreachable|resolve|resolution|getaddrinfo|fetch failed|connect/i;
 
-export async function execute(run: RunState, job: ReadyNode, body: Body): Promise<CodeOutcome> {
-  const { step, taint } = job;
+export async function execute(run: RunState, ready: ReadyNode, body: Body): Promise<CodeOutcome> {
+  const { step, taint } = ready;
   const writes = step.access.files === 'write' && !run.folder.refusal;
-  const start = () => invoke(run, job, body);
+  const start = () => invoke(run, ready, body);
   const suffix = `refused-${run.id.slice(-8)}`;
   let made: string | undefined;
   let outcome: GuestOutcome;
   try {
     outcome = await (writes && taint ? run.secretFiles.watch(step.id.name, start) : start());
   } finally {
-    if (!taint) reviewClearance(run, job, writes);
+    if (!taint) reviewClearance(run, ready, writes);
     // At threshold L4 it may have been made on the host, with the user's leave.
     made = writes && run.plan.threshold < 4 ? run.folder.disarm(suffix) : undefined;
   }
-  if (!made) return assess(run, job, body, outcome);
+  if (!made) return assess(run, ready, body, outcome);
   const message = `It made ${made}, which no node may.`;
-  return { status: 'EXEC_ERROR', trouble: { message, hint: `What it made is now ${made}.${suffix}.` } };
+  return { status: 'EXEC_ERROR', error: { message, hint: `What it made is now ${made}.${suffix}.` } };
 }
 
 /** Another run may have written a secret to the folder while this node was reading it. */
-function reviewClearance(run: RunState, job: ReadyNode, writes: boolean): void {
-  const { clearance, step } = job;
+function reviewClearance(run: RunState, ready: ReadyNode, writes: boolean): void {
+  const { clearance, step } = ready;
   const writer = clearance && run.secretFiles.writerSince(clearance);
   if (!writer) return;
-  taintByFile(run, job, writer);
+  taintByFile(run, ready, writer);
   if (writes) run.secretFiles.markSince({ execution_id: run.id, node: step.id.name }, clearance.time);
 }
 
-export function assess(run: RunState, job: ReadyNode, body: Body, outcome: GuestOutcome): CodeOutcome {
-  const { step, taint, given, list } = job;
+export function assess(run: RunState, ready: ReadyNode, body: Body, outcome: GuestOutcome): CodeOutcome {
+  const { step, taint, given, list } = ready;
   const printed = outcome.printed && (taint ? REDACTED : run.secrets.redact(outcome.printed));
   if ('failure' in outcome)
-    return { status: 'EXEC_ERROR', printed, trouble: troubleOf(run, job, body, outcome.failure) };
+    return { status: 'EXEC_ERROR', printed, error: nodeErrorOf(run, ready, body, outcome.failure) };
 
   const inputs = [...given.values(), ...(list ? [list] : [])];
   const isReleased = Boolean(taint) && run.secrets.releases(step.intent, outcome.json, inputs, step.variables);
@@ -57,10 +58,10 @@ export function assess(run: RunState, job: ReadyNode, body: Body, outcome: Guest
     const actual = mismatch(type, value.json);
     if (!actual) continue;
     const hint = actual === 'null' ? 'A node gives its result with return.' : undefined;
-    const trouble = { message: `${address.name} must be ${type}, but the result is ${actual}.`, at: address.at, hint };
-    return { status: 'TYPE_ERROR', ...returned, trouble };
+    const error = { message: `${address.name} must be ${type}, but the result is ${actual}.`, at: address.at, hint };
+    return { status: 'TYPE_ERROR', ...returned, error };
   }
-  const validations = validate(job, value);
+  const validations = validate(ready, value);
   const index = validations.findIndex(({ passed, action }) => !passed && action !== 'WARN');
   const broken = validations[index];
   if (!broken) return { status: 'COMPLETED', ...returned, validations };
@@ -69,7 +70,7 @@ export function assess(run: RunState, job: ReadyNode, body: Body, outcome: Guest
     status: 'VALIDATION_FAILED',
     ...returned,
     validations,
-    trouble: { message, at: step.assertions[index]?.at },
+    error: { message, at: step.assertions[index]?.at },
   };
 }
 
@@ -85,9 +86,9 @@ function validate({ step, read }: ReadyNode, result: RunValue): ValidationResult
   });
 }
 
-function troubleOf(run: RunState, job: ReadyNode, body: Body, { message, gist, frames }: GuestFailure): NodeError {
-  const hint = hintFor(run, job, body, message);
-  if (!job.taint) return { message: run.secrets.redact(message), hint, frames };
+function nodeErrorOf(run: RunState, ready: ReadyNode, body: Body, { message, gist, frames }: GuestFailure): NodeError {
+  const hint = hintFor(run, ready, body, message);
+  if (!ready.taint) return { message: run.secrets.redact(message), hint, frames };
   return {
     message: gist === message ? gist : `${gist} ${WITHHELD}`,
     hint,

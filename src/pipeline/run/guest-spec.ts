@@ -9,11 +9,16 @@ import type { RunState } from './state.ts';
 const REPEATABLE = { PYTHONHASHSEED: '0' };
 
 /** Where a node's code runs. The grant comes from its plan, so a repair gets no more than the code it replaces. */
-export function berthFor(run: RunState, job: ReadyNode, language: GuestLanguage, { needsNode }: Analysis): GuestSpec {
-  const { step, taint } = job;
+export function guestSpecFor(
+  run: RunState,
+  ready: ReadyNode,
+  language: GuestLanguage,
+  { needsNode }: Analysis,
+): GuestSpec {
+  const { step, taint } = ready;
   const owner = step.id.name;
   if (step.level === 4) return { language, placement: 'host', grant: hostGrant(run), owner };
-  const grant = sandboxGrant(run, job);
+  const grant = sandboxGrant(run, ready);
   if (language === 'JS' && !needsNode && !taint) return { language, placement: 'shared', grant: BARE };
   return { language, placement: 'sandboxed', grant, owner: taint || language === 'JS' ? owner : undefined };
 }

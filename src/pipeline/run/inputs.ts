@@ -2,11 +2,11 @@ import { sha256 } from '../../kernel/digest.ts';
 import { isFailure } from '../document.ts';
 import { watchedBy } from '../plan/graph.ts';
 import type { Origin, Stage, Step } from '../plan/plan.ts';
-import { fromJson, NULL, toJson, type Value } from '../value.ts';
+import { fromJson, NULL, type RunValue, toJson, type Value } from '../value.ts';
 import type { ValueLookup } from './evaluate.ts';
 import type { Clearance } from './secret-files.ts';
 import type { Writer } from './secret-writes.ts';
-import type { RunState, RunValue } from './state.ts';
+import type { RunState } from './state.ts';
 
 const NOTHING: RunValue = { json: NULL, secret: false };
 
@@ -26,9 +26,9 @@ export interface ReadyNode {
   clearance?: Clearance;
 }
 
-export function jobFor(run: RunState, stage: Stage, step: Step): ReadyNode {
+export function readyNodeOf(run: RunState, stage: Stage, step: Step): ReadyNode {
   const valueAt = (origin: Origin) =>
-    origin.kind === 'failures' ? run.secrets.hold(toJson(failuresFor(run, stage, step))) : heldAt(run, origin);
+    origin.kind === 'failures' ? run.secrets.hold(toJson(failuresFor(run, stage, step))) : runValueAt(run, origin);
   const resolve = (origins: Map<string, Origin>) =>
     new Map(
       [...origins].flatMap(([name, origin]) =>
@@ -44,33 +44,33 @@ export function jobFor(run: RunState, stage: Stage, step: Step): ReadyNode {
   };
 }
 
-export function taintByFile(run: RunState, job: ReadyNode, { node, execution_id }: Writer): void {
+export function taintByFile(run: RunState, ready: ReadyNode, { node, execution_id }: Writer): void {
   const when = execution_id === run.id ? '' : `, in the run ${execution_id}`;
-  job.taint ??= `It can read a file that ${node} wrote while it held a secret${when}.`;
+  ready.taint ??= `It can read a file that ${node} wrote while it held a secret${when}.`;
   run.secrets.inherited ||= when !== '';
 }
 
 /** Undefined for a node that did not complete. */
-export function heldAt(run: RunState, origin: Origin): RunValue | undefined {
+export function runValueAt(run: RunState, origin: Origin): RunValue | undefined {
   if (origin.kind === 'node') {
     const result = run.results.get(origin.id);
     return result?.status === 'COMPLETED' ? result.value : undefined;
   }
   if (origin.kind !== 'constant' && origin.kind !== 'secret') return undefined;
-  const held =
+  const value =
     run.constants.get(origin) ??
     (origin.kind === 'constant'
       ? run.secrets.hold(origin.json)
       : { json: toJson(run.secrets.valueOf(origin.variable)), secret: true });
-  run.constants.set(origin, held);
-  return held;
+  run.constants.set(origin, value);
+  return value;
 }
 
 export function failuresFor(run: RunState, { steps }: Stage, handler: Step): object[] {
   return watchedBy(handler, steps).flatMap((node) => {
     const result = run.results.get(node);
     if (!result || !isFailure(result.status)) return [];
-    return { node, intent: result.intent, status: result.status, error: result.trouble?.message ?? '' };
+    return { node, intent: result.intent, status: result.status, error: result.error?.message ?? '' };
   });
 }
 
@@ -78,18 +78,18 @@ export function failuresFor(run: RunState, { steps }: Stage, handler: Step): obj
 export function lookupIn(read: Map<string, RunValue>, result: RunValue = NOTHING): ValueLookup {
   const parsed = new Map<RunValue, Value>();
   return (name) => {
-    const held = read.get(name) ?? result;
-    if (!parsed.has(held)) parsed.set(held, fromJson(held.json));
-    return parsed.get(held) ?? null;
+    const value = read.get(name) ?? result;
+    if (!parsed.has(value)) parsed.set(value, fromJson(value.json));
+    return parsed.get(value) ?? null;
   };
 }
 
 /** What stands for a value in a hash. A secret leaves no trace there, so none can be guessed from one. */
-export function pin(held: RunValue | undefined): string | null {
-  if (!held) return null;
-  if (held.secret) return 'secret';
-  held.digest ??= sha256(held.json);
-  return held.digest;
+export function pin(value: RunValue | undefined): string | null {
+  if (!value) return null;
+  if (value.secret) return 'secret';
+  value.digest ??= sha256(value.json);
+  return value.digest;
 }
 
 export function pinAll(values: Map<string, RunValue>): [string, string | null][] {

@@ -20,7 +20,7 @@ import {
   tagBigIntegers,
   toJson,
 } from '../value.ts';
-import { berthFor } from './guest-spec.ts';
+import { guestSpecFor } from './guest-spec.ts';
 import type { ReadyNode } from './inputs.ts';
 import { allEnded } from './slots.ts';
 import type { RunState } from './state.ts';
@@ -33,27 +33,27 @@ export interface Body {
 
 type Invoke = (item?: JsonText) => Promise<GuestOutcome>;
 
-export async function invoke(run: RunState, job: ReadyNode, body: Body): Promise<GuestOutcome> {
-  const once = invokerFor(run, job, body);
+export async function invoke(run: RunState, ready: ReadyNode, body: Body): Promise<GuestOutcome> {
+  const once = invokerFor(run, ready, body);
   const inSlot: Invoke = (item) => run.slots.use(() => once(item));
   try {
-    return await (job.list ? mapOver(job.list.json, job.step.map?.over.name, inSlot, run.slots.size) : inSlot());
+    return await (ready.list ? mapOver(ready.list.json, ready.step.map?.over.name, inSlot, run.slots.size) : inSlot());
   } finally {
-    await run.guests.release(job.step.id.name);
+    await run.guests.release(ready.step.id.name);
   }
 }
 
-function invokerFor(run: RunState, job: ReadyNode, body: Body): Invoke {
+function invokerFor(run: RunState, ready: ReadyNode, body: Body): Invoke {
   const { language, text } = body.code;
-  if (isGuest(language)) return guestInvoker(run, job, body, language);
+  if (isGuest(language)) return guestInvoker(run, ready, body, language);
   if (language !== 'MODULE') return async () => ({ printed: '', json: toJson(text) });
-  const [local] = job.step.inputs.length > 0 ? job.step.inputs.map(({ key }) => key.name) : job.step.given.keys();
-  return (item) => callModule(run, text, job.given.get(local ?? '')?.json ?? item ?? NULL);
+  const [local] = ready.step.inputs.length > 0 ? ready.step.inputs.map(({ key }) => key.name) : ready.step.given.keys();
+  return (item) => callModule(run, text, ready.given.get(local ?? '')?.json ?? item ?? NULL);
 }
 
-function guestInvoker(run: RunState, job: ReadyNode, { code, analysis }: Body, language: GuestLanguage): Invoke {
-  const { step } = job;
-  const spec = berthFor(run, job, language, analysis);
+function guestInvoker(run: RunState, ready: ReadyNode, { code, analysis }: Body, language: GuestLanguage): Invoke {
+  const { step } = ready;
+  const spec = guestSpecFor(run, ready, language, analysis);
   const variableFor = (name: string) => (language === 'JS' ? name : VARIABLE_PREFIX + name.slice(1));
   const text = renameAddresses(code, (name) => (step.given.has(name) ? variableFor(name) : undefined));
   const env = Object.fromEntries(step.variables.map((name) => [name, run.secrets.valueOf(name)]));
@@ -62,7 +62,7 @@ function guestInvoker(run: RunState, job: ReadyNode, { code, analysis }: Body, l
     run.guests.run(spec, {
       code: text,
       env,
-      inputs: names.map((name) => [variableFor(name), job.given.get(name)?.json ?? item]),
+      inputs: names.map((name) => [variableFor(name), ready.given.get(name)?.json ?? item]),
     });
 }
 

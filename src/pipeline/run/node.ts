@@ -10,28 +10,25 @@ import { actionOf, namesIn, shapeOf } from '../syntax/ast.ts';
 import { executeOrReuse } from './cache.ts';
 import { test } from './evaluate.ts';
 import { WITHHELD } from './execute.ts';
-import { jobFor, lookupIn, pin, pinAll, type ReadyNode, taintByFile } from './inputs.ts';
-import type { CodeOutcome, NodeResult, RunState } from './state.ts';
-
-/** `code` is what ran, where a repair took the place of the node's own. */
-export type Settled = CodeOutcome & Pick<NodeResult, 'cause' | 'repairs' | 'beforeRepair'> & { code?: string };
+import { lookupIn, pin, pinAll, type ReadyNode, readyNodeOf, taintByFile } from './inputs.ts';
+import type { RunState, Settled } from './state.ts';
 
 export async function runNode(run: RunState, stage: Stage, step: Step): Promise<void> {
   const started = performance.now();
-  const job = jobFor(run, stage, step);
+  const ready = readyNodeOf(run, stage, step);
   const about = { node: step.id.name, intent: step.intent };
-  let settled: Settled | undefined = gated(run, step) ?? unmetCondition(job) ?? exposed(run, job);
+  let settled: Settled | undefined = gated(run, step) ?? unmetCondition(ready) ?? exposed(run, ready);
   if (!settled) {
     run.options.onNode?.({ kind: 'started', ...about });
-    settled = withinBudget(run, step, await executeAndRepair(run, job));
+    settled = withinBudget(run, step, await executeAndRepair(run, ready));
   }
   const milliseconds = Math.round(performance.now() - started);
-  const taint = job.taint ?? (settled.value?.secret ? 'Its result holds a secret.' : undefined);
+  const taint = ready.taint ?? (settled.value?.secret ? 'Its result holds a secret.' : undefined);
   run.results.set(about.node, {
     intent: step.intent,
     taint,
     milliseconds,
-    commitment: commit(job, settled),
+    commitment: commit(ready, settled),
     ...settled,
   });
   run.options.onNode?.({
@@ -43,14 +40,14 @@ export async function runNode(run: RunState, stage: Stage, step: Step): Promise<
   });
 }
 
-function gated(run: RunState, { bar, needs }: Step): Settled | undefined {
-  if (bar) return bar.code === 'cannot-run' ? { ...blocked(bar), status: 'EXEC_ERROR' } : blocked(bar);
+function gated(run: RunState, { blocker, needs }: Step): Settled | undefined {
+  if (blocker) return blocker.code === 'cannot-run' ? { ...blocked(blocker), status: 'EXEC_ERROR' } : blocked(blocker);
   for (const need of needs) {
     const result = run.results.get(need);
     const cause = result && (isFailure(result.status) ? need : result.cause);
     if (!cause) continue;
     const what = run.results.get(cause)?.status === 'BLOCKED' ? 'was blocked' : 'failed';
-    return { status: 'SKIPPED', cause, trouble: { message: `It depends on ${cause}, which ${what}.` } };
+    return { status: 'SKIPPED', cause, error: { message: `It depends on ${cause}, which ${what}.` } };
   }
   return undefined;
 }
@@ -58,19 +55,19 @@ function gated(run: RunState, { bar, needs }: Step): Settled | undefined {
 function unmetCondition({ step: { condition }, read }: ReadyNode): Settled | undefined {
   const truth = condition && test(condition.expression, lookupIn(read));
   if (!truth || truth.holds) return undefined;
-  if (truth.evaluated) return { status: 'SKIPPED', trouble: { message: `Its condition is false: ${condition.text}` } };
+  if (truth.evaluated) return { status: 'SKIPPED', error: { message: `Its condition is false: ${condition.text}` } };
   const readsSecret = namesIn(condition.expression).some(({ name }) => read.get(name)?.secret);
   const why = readsSecret ? `It cannot be evaluated. ${WITHHELD}` : truth.why;
-  return { status: 'ERROR', trouble: { message: `The condition ${condition.text} failed. ${why}`, at: condition.at } };
+  return { status: 'ERROR', error: { message: `The condition ${condition.text} failed. ${why}`, at: condition.at } };
 }
 
-/** Works out what taints the job, which may bar it. */
-function exposed(run: RunState, job: ReadyNode): Settled | undefined {
-  const { id, level, access, analysis } = job.step;
-  const secret = secretTakenBy(job);
+/** Works out what taints the node, which may block it. */
+function exposed(run: RunState, ready: ReadyNode): Settled | undefined {
+  const { id, level, access, analysis } = ready.step;
+  const secret = secretTakenBy(ready);
   if (secret && access.network && run.plan.threshold < EGRESS)
     return blocked(leak(id.name, `${secret}, which is secret`));
-  if (secret) job.taint = `It reads ${secret}, which is secret.`;
+  if (secret) ready.taint = `It reads ${secret}, which is secret.`;
   if (access.files === 'none') return undefined;
 
   const { refusal } = run.folder;
@@ -79,8 +76,8 @@ function exposed(run: RunState, job: ReadyNode): Settled | undefined {
     return needsFiles ? blocked({ message: refusal, hint: "Run it from a project's own folder." }) : undefined;
   }
   const exposure = run.secretFiles.exposureOf(level === 4 ? { ...analysis, opaque: true } : analysis);
-  if (exposure.kind === 'tainted') taintByFile(run, job, exposure.by);
-  else if (!job.taint) [job.hide, job.clearance] = [exposure.hide, exposure.clearance];
+  if (exposure.kind === 'tainted') taintByFile(run, ready, exposure.by);
+  else if (!ready.taint) [ready.hide, ready.clearance] = [exposure.hide, exposure.clearance];
   return undefined;
 }
 
@@ -96,13 +93,13 @@ function secretTakenBy({ step, given, read, list }: ReadyNode): string | undefin
 }
 
 function blocked({ message, hint }: Pick<Blocker, 'message' | 'hint'>): Settled {
-  return { status: 'BLOCKED', trouble: { message, hint } };
+  return { status: 'BLOCKED', error: { message, hint } };
 }
 
-async function executeAndRepair(run: RunState, job: ReadyNode): Promise<Settled> {
-  const outcome = await executeOrReuse(run, job);
-  if (outcome.status === 'COMPLETED' || !job.step.assertions.some(({ retries }) => retries > 0)) return outcome;
-  return (await import('../repair/repair.ts')).repair(run, job, outcome);
+async function executeAndRepair(run: RunState, ready: ReadyNode): Promise<Settled> {
+  const outcome = await executeOrReuse(run, ready);
+  if (outcome.status === 'COMPLETED' || !ready.step.assertions.some(({ retries }) => retries > 0)) return outcome;
+  return (await import('../repair/repair.ts')).repair(run, ready, outcome);
 }
 
 function withinBudget(run: RunState, { outputs }: Step, settled: Settled): Settled {
@@ -110,7 +107,7 @@ function withinBudget(run: RunState, { outputs }: Step, settled: Settled): Settl
   const bytes = kept + (settled.printed?.length ?? 0) + (settled.beforeRepair?.value?.json.length ?? 0);
   if (run.bytes + bytes > LIMITS.runBytes) {
     const message = `The results of this run come to more than ${megabytes(LIMITS.runBytes)}.`;
-    return { status: 'EXEC_ERROR', trouble: { message, hint: 'Pass large data through files.' } };
+    return { status: 'EXEC_ERROR', error: { message, hint: 'Pass large data through files.' } };
   }
   run.bytes += bytes;
   return settled;

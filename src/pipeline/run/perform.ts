@@ -39,22 +39,22 @@ export interface RunResult extends Transcript {
 }
 
 /** Runs a plan. Nothing of it outlives this call, and it records nothing. */
-export async function perform(plan: Plan, setting: RunSetup, options: RunOptions): Promise<RunResult> {
+export async function perform(plan: Plan, setup: RunSetup, options: RunOptions): Promise<RunResult> {
   const started = new Date();
-  const secrets = new Secrets(plan, options);
+  const secrets = new Secrets(plan, options.env, options.environment);
   for (const fault of plan.faults) {
-    // The trace tells of the nodes that were barred.
+    // The trace tells of the nodes that were blocked.
     if (fault.severity === 'warning' && fault.code !== 'above-threshold') options.onWarning?.(fault);
   }
   const scratch = options.folder === null ? makeScratch('pipeline') : undefined;
   let sandbox: Promise<Sandbox> | undefined;
   const openOnce = () => {
-    sandbox ??= setting.openSandbox();
+    sandbox ??= setup.openSandbox();
     return sandbox;
   };
   const run = prepare(
     plan,
-    { ...setting, openSandbox: openOnce },
+    { ...setup, openSandbox: openOnce },
     { ...options, folder: scratch ?? options.folder },
     secrets,
   );

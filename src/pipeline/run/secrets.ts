@@ -2,8 +2,7 @@ import { createHash } from 'node:crypto';
 import { AssayError, type SourceLocation } from '../../util/errors.ts';
 import { Redactor } from '../../util/redact.ts';
 import type { Plan } from '../plan/plan.ts';
-import { type JsonText, plainText } from '../value.ts';
-import type { RunOptions, RunValue } from './state.ts';
+import { type JsonText, plainText, type RunValue } from '../value.ts';
 
 /** A shorter secret, such as `1`, is in every text. It is still tracked, but not searched for. */
 const SHORTEST_SOUGHT = 6;
@@ -19,7 +18,7 @@ export class Secrets {
   /** A node read a file that holds a secret of an earlier run, which this one cannot look for. */
   inherited = false;
 
-  constructor(plan: Plan, { env = [], environment = process.env }: RunOptions) {
+  constructor(plan: Plan, env: string[] = [], environment: Record<string, string | undefined> = process.env) {
     this.#environment = environment;
     for (const { variable, at } of plan.secrets) {
       const place = plan.source.locate(at);

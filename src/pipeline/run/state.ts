@@ -8,8 +8,8 @@ import type { Fault } from '../fault.ts';
 import type { Frame } from '../guests/guest.ts';
 import type { GuestPool } from '../guests/pool.ts';
 import type { Origin, Plan, PlanOptions } from '../plan/plan.ts';
-import type { RepairHandler } from '../repair/request.ts';
-import type { JsonText } from '../value.ts';
+import type { NodeLanguage } from '../syntax/ast.ts';
+import type { RunValue } from '../value.ts';
 import type { WorkingFolder } from './folder.ts';
 import type { SecretFiles } from './secret-files.ts';
 import type { Secrets } from './secrets.ts';
@@ -17,6 +17,27 @@ import type { Slots } from './slots.ts';
 
 /** Answers `::EXEC<MODULE>`. `target` is `name.op`. */
 export type ModuleCaller = (target: string, input: unknown, signal: AbortSignal) => Promise<unknown>;
+
+/** What a repairer is shown. It holds no secret, and nothing computed from one. */
+export interface RepairRequest {
+  node: string;
+  intent: string;
+  language: NodeLanguage;
+  /** The code in the file. */
+  code: string;
+  /** What was wrong with it. */
+  failure: string;
+  /** The start of each input's JSON, by address. */
+  inputs: Record<string, string>;
+  /** Every proposal so far, with why it was refused. */
+  rejected: { code: string; reason: string }[];
+  /** All of the above, with the node's contract, in words for a model. */
+  prompt: string;
+  signal: AbortSignal;
+}
+
+/** Returns a new body for the node, or undefined if it has none to offer. */
+export type RepairHandler = (request: RepairRequest) => Promise<string | undefined> | string | undefined;
 
 export type Oversee = (limits: Policy['limits']) => Promise<Oversight>;
 
@@ -45,15 +66,6 @@ export interface RunOptions extends PlanOptions {
   onWarning?(fault: Fault): void;
 }
 
-/** A value in a run. */
-export interface RunValue {
-  json: JsonText;
-  /** It is a secret, or was computed from one. */
-  secret: boolean;
-  /** Filled in when first needed. */
-  digest?: Digest;
-}
-
 /** Why a node has no value. It holds no secret, and no place in the file, so a handler may read it. */
 export interface NodeError {
   message: string;
@@ -68,7 +80,7 @@ export interface CodeOutcome {
   status: NodeStatus;
   /** Present where code returned, even if the value was then refused. */
   value?: RunValue;
-  trouble?: NodeError;
+  error?: NodeError;
   validations?: ValidationResult[];
   printed?: string;
   cached?: true;
@@ -86,6 +98,9 @@ export interface NodeResult extends CodeOutcome {
   repairs?: RepairEntry[];
   beforeRepair?: CodeOutcome;
 }
+
+/** `code` is what ran, where a repair took the place of the node's own. */
+export type Settled = CodeOutcome & Pick<NodeResult, 'cause' | 'repairs' | 'beforeRepair'> & { code?: string };
 
 export interface RunState {
   id: string;

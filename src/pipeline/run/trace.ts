@@ -1,4 +1,5 @@
 // Turns a finished run into output.ae.json.
+
 import { randomUUID } from 'node:crypto';
 import { VERSION } from '../../kernel/version.ts';
 import { REDACTED } from '../../util/redact.ts';
@@ -7,9 +8,9 @@ import { rootFingerprint } from '../fingerprint.ts';
 import { labelOf } from '../levels.ts';
 import { excessOf } from '../plan/gate.ts';
 import type { Step } from '../plan/plan.ts';
-import { type JsonText, toJson } from '../value.ts';
-import { heldAt } from './inputs.ts';
-import type { CodeOutcome, NodeResult, RunState, RunValue } from './state.ts';
+import { type JsonText, type RunValue, toJson } from '../value.ts';
+import { runValueAt } from './inputs.ts';
+import type { CodeOutcome, NodeResult, RunState } from './state.ts';
 
 export interface Transcript {
   /** The whole document. Here, unlike in `log`, an integer above 2^53 is exact. */
@@ -23,7 +24,7 @@ export function transcribe(run: RunState, started: Date): Transcript {
   // Values are text already. Each is stood in for while the rest is laid out, and then put in as it is.
   const tag = randomUUID();
   const texts: JsonText[] = [];
-  const embed = (held: RunValue): Json => `${tag}${texts.push(shown(held)) - 1}`;
+  const embed = (value: RunValue): Json => `${tag}${texts.push(shown(value)) - 1}`;
 
   const trace = run.plan.stages.flatMap(({ steps }) =>
     steps.flatMap((step) => {
@@ -32,19 +33,19 @@ export function transcribe(run: RunState, started: Date): Transcript {
     }),
   );
   const ledger = [...run.plan.ledger].flatMap(([name, origin]) => {
-    const held = heldAt(run, origin);
-    return held ? [[name, held] as const] : [];
+    const value = runValueAt(run, origin);
+    return value ? [[name, value] as const] : [];
   });
   const { sys, telemetry } = summaryOf(run, trace, started);
   const document: RunLog = {
     format: RUN_FORMAT,
     sys,
-    ledger: Object.fromEntries(ledger.map(([name, held]) => [name, embed(held)])),
+    ledger: Object.fromEntries(ledger.map(([name, value]) => [name, embed(value)])),
     trace,
     telemetry,
   };
   const json = `${JSON.stringify(document, null, 2).replace(new RegExp(`"${tag}(\\d+)"`, 'g'), (_, index) => texts[index] ?? 'null')}\n`;
-  return { json, log: JSON.parse(json), values: new Map(ledger.map(([name, held]) => [name, shown(held)])) };
+  return { json, log: JSON.parse(json), values: new Map(ledger.map(([name, value]) => [name, shown(value)])) };
 }
 
 function shown({ json, secret }: RunValue): JsonText {
@@ -75,17 +76,17 @@ function summaryOf({ id, plan }: RunState, trace: TraceEntry[], started: Date): 
   };
 }
 
-function entryFor(run: RunState, step: Step, result: NodeResult, embed: (held: RunValue) => Json): TraceEntry {
+function entryFor(run: RunState, step: Step, result: NodeResult, embed: (value: RunValue) => Json): TraceEntry {
   const clean = (text: string) => run.secrets.redact(text);
   const some = <T>(items: T[] | undefined) => (items?.length ? items : undefined);
-  const { status, trouble, beforeRepair } = result;
+  const { status, error, beforeRepair } = result;
   const places = placesOf(run, step, result);
   const outputOf = (outcome: CodeOutcome, more = ''): Json => {
     if (outcome.status === 'COMPLETED' && outcome.value) return embed(outcome.value);
-    const message = clean(outcome.trouble?.message ?? '');
+    const message = clean(outcome.error?.message ?? '');
     return /^(BLOCKED|SKIPPED)$/.test(outcome.status) ? { reason: message } : { error: message + more };
   };
-  const traceback = trouble?.frames?.length
+  const traceback = error?.frames?.length
     ? places.map(({ file, line, name }) => `\n  at ${file}:${line}${name ? `, in ${clean(name)}` : ''}`)
     : [];
   const [at] = places;
@@ -113,7 +114,7 @@ function entryFor(run: RunState, step: Step, result: NodeResult, embed: (held: R
     effect_warnings: excess && [clean(excess.message)],
     printed: result.printed || undefined,
     at: at && { file: at.file, line: at.line, column: at.column, text: at.text && clean(at.text) },
-    hint: trouble?.hint && clean(trouble.hint),
+    hint: error?.hint && clean(error.hint),
     heal_log: result.repairs,
     pre_heal_output: beforeRepair && (beforeRepair.value ? embed(beforeRepair.value) : outputOf(beforeRepair)),
     cached: result.cached,
@@ -123,12 +124,12 @@ function entryFor(run: RunState, step: Step, result: NodeResult, embed: (held: R
 }
 
 /** Where a node failed, innermost first. */
-function placesOf({ plan: { source } }: RunState, { id, code }: Step, { status, trouble }: NodeResult) {
+function placesOf({ plan: { source } }: RunState, { id, code }: Step, { status, error }: NodeResult) {
   if (!isFailure(status)) return [];
   const lastRow = code.text.split('\n').length - 1;
-  const frames = (trouble?.frames ?? []).toReversed().map(({ row, name }) => ({
+  const frames = (error?.frames ?? []).toReversed().map(({ row, name }) => ({
     ...source.locateInCode(code, Math.max(0, Math.min(row, lastRow))),
     name,
   }));
-  return frames.length > 0 ? frames : [{ ...source.locate(trouble?.at ?? id.at), name: undefined }];
+  return frames.length > 0 ? frames : [{ ...source.locate(error?.at ?? id.at), name: undefined }];
 }

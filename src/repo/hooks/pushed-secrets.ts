@@ -12,7 +12,7 @@ const FILES_AT_ONCE = 100;
 const MESSAGE = 'the message';
 
 /** A file as one commit wrote it. */
-interface Written {
+interface CommittedFile {
   commit: string;
   path: string;
   id: BlobId;
@@ -60,11 +60,11 @@ export async function findPushedSecrets(project: Project, policy: Policy, commit
   return reasons;
 }
 
-async function writtenIn(repository: Repository, commits: string): Promise<Written[]> {
+async function writtenIn(repository: Repository, commits: string): Promise<CommittedFile[]> {
   // For a merge, -c lists the files that are as in none of its parents.
   const ask = ['diff-tree', '--stdin', '-r', '-z', '--root', '-c', '--raw', '--no-abbrev', '--no-renames'];
   const records = splitRecords(await repository.git(ask, { input: commits })).reverse();
-  const written: Written[] = [];
+  const written: CommittedFile[] = [];
   const replaced = new Set<string>();
   let commit = '';
   for (let record = records.pop(); record !== undefined; record = records.pop()) {

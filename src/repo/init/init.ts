@@ -6,7 +6,6 @@ import { POLICY_FILE, workingPolicy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
-import { registerProject } from '../../kernel/registry.ts';
 import { chooseTarget, isUncommitted, settledTarget } from '../../kernel/target-name.ts';
 import type { Granted } from '../../kernel/trust/grants.ts';
 import { planGo } from '../../languages/go/init.ts';
@@ -43,7 +42,7 @@ export async function initProject(project: Project): Promise<Initialised> {
   if (!settled && (await isOwnChoice(repository, target))) chooseTarget(repository, target);
   const key = signingKey();
   const published = publishKey(project.root, key);
-  registerProject(project);
+  project.register();
   return {
     written: [...(isNew ? [POLICY_FILE] : []), ...(published ? [publicKeyPath(key)] : [])],
     found,

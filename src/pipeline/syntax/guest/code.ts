@@ -9,7 +9,7 @@ const SCANNERS = { PYTHON: PythonScanner, JS: JavaScriptScanner, SHELL: ShellSca
 
 export type Block = { code: Code; end: number } | { problem: string; hint?: string; code: string };
 
-interface Line {
+interface BodyLine {
   text: string;
   at: number;
   inString: boolean;
@@ -43,7 +43,7 @@ function scan(language: NodeLanguage, text: string, start: number): Scanner {
   return new (isGuest(language) ? SCANNERS[language] : PlainScanner)(text, start).scan();
 }
 
-function linesOf(source: string, start: number, scanner: Scanner): Line[] {
+function linesOf(source: string, start: number, scanner: Scanner): BodyLine[] {
   let next = start;
   const lines = source
     .slice(start, scanner.at)
@@ -64,7 +64,7 @@ function linesOf(source: string, start: number, scanner: Scanner): Line[] {
 }
 
 /** `lines` starts with the rest of the opening brace's line. Lines inside a string lose the margin, but do not set it. */
-function dedent(language: NodeLanguage, [opening, ...rest]: Line[]): Code {
+function dedent(language: NodeLanguage, [opening, ...rest]: BodyLine[]): Code {
   const inline = opening?.text.trimStart() ?? '';
   const indents = rest
     .filter(({ text, inString }) => text && !inString)

@@ -1,13 +1,13 @@
 import { LIMITS } from '../../limits.ts';
 
-export type Range = [from: number, to: number];
+export type Span = [from: number, to: number];
 
 /** An address in a guest's code, and not in a string or comment. */
 export interface Mention {
   /** With its `$`. */
   name: string;
   /** What to replace to rename it. In a shell's `${name}` that is the name alone. */
-  range: Range;
+  range: Span;
 }
 
 export class TooDeep extends Error {}

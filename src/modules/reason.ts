@@ -8,14 +8,14 @@ export interface ModuleReason extends Reason {
   hint?: string;
 }
 
-export function newFault(code: string, message: string, more: Partial<ModuleReason>): ModuleReason {
+export function moduleReason(code: string, message: string, more: Partial<ModuleReason>): ModuleReason {
   const where = more.at && { file: more.at.file, line: more.at.line };
   return { ...refusal(code, message, { where }), ...more };
 }
 
-export function faultOf(error: unknown, more: Partial<ModuleReason> = {}): ModuleReason {
+export function reasonOf(error: unknown, more: Partial<ModuleReason> = {}): ModuleReason {
   if (!(error instanceof AssayError)) throw error;
-  return newFault(error.code, error.message, { at: error.at, hint: error.hint, ...more });
+  return moduleReason(error.code, error.message, { at: error.at, hint: error.hint, ...more });
 }
 
 export function errorOf({ code, message, hint, at }: ModuleReason): AssayError {

@@ -1,16 +1,14 @@
-import { lstatSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { requireStored } from '../kernel/git/stored.ts';
 import { blobIdOf, diffTrees, editTree, type GitEntry, type Listing } from '../kernel/git/trees.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { refusal } from '../kernel/reason.ts';
+import { findFiles, type LeftFile, readAllLeft } from '../sandbox/left.ts';
 import { describeEnding, succeeded } from '../sandbox/sandbox.ts';
 import { AssayError } from '../util/errors.ts';
-import { matchGlobs, type PathTest } from '../util/globs.ts';
+import { matchGlobs } from '../util/globs.ts';
 import { withCheckFolder } from './run/check-folder.ts';
 import { Checker } from './run/checker.ts';
-import { findFiles } from './run/folder.ts';
 import { tail } from './run/results.ts';
 import { abridged } from './steps/reasons.ts';
 import type { JudgeContext } from './verdict.ts';
@@ -54,28 +52,23 @@ async function generate(checker: Checker, tree: TreeId): Promise<TreeId | Reason
       if (succeeded(ending)) continue;
       return refusal('generator-failed', `\`${run}\` ${describeEnding(ending)}.`, { detail: tail(stdout + stderr) });
     }
-    const made = await readOutputs(checker, folder, isOutput, listing);
-    if (!made) return refusal('generator-failed', 'The generators wrote more than 256 MB.');
+    const files = readAllLeft(folder, findFiles(folder, isOutput), MAX_OUTPUT_BYTES);
+    if ('why' in files) {
+      const what = files.why === 'oversized' ? 'more than 256 MB' : `${files.path}, which cannot be read`;
+      return refusal('generator-failed', `The generators wrote ${what}.`);
+    }
+    const made = await storeOutputs(checker, files, listing);
     const old = [...listing].filter(([path, { mode }]) => isOutput(path) && mode !== 'link' && mode !== 'submodule');
     return editTree(checker.repository, tree, new Map([...old.map(([path]): Edit => [path, undefined]), ...made]));
   });
 }
 
-async function readOutputs(
-  checker: Checker,
-  folder: string,
-  isOutput: PathTest,
-  old: Listing,
-): Promise<Edit[] | undefined> {
-  const files = findFiles(folder, isOutput).map((path) => ({ path, stat: lstatSync(join(folder, path)) }));
-  if (files.reduce((sum, { stat }) => sum + stat.size, 0) > MAX_OUTPUT_BYTES) return undefined;
+async function storeOutputs(checker: Checker, files: LeftFile[], old: Listing): Promise<Edit[]> {
   // One that was left alone is in its stored form already.
-  const written = files
-    .map(({ path }) => ({ path, content: readFileSync(join(folder, path)) }))
-    .filter(({ path, content }) => old.get(path)?.id !== blobIdOf(checker.repository, content));
+  const written = files.filter(({ path, content }) => old.get(path)?.id !== blobIdOf(checker.repository, content));
   const ids = await requireStored(checker.repository, checker.baseTree, written);
-  return files.map(({ path, stat }): Edit => {
+  return files.map(({ path, mode }): Edit => {
     const id = ids.get(path) ?? old.get(path)?.id;
-    return [path, id && { mode: stat.mode & 0o100 ? 'executable' : 'file', id }];
+    return [path, id && { mode, id }];
   });
 }

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import type { Repository } from '../../kernel/git/repository.ts';
-import { readSafely } from './read-safely.ts';
+import { readLeft } from '../../sandbox/left.ts';
 
 // What tools leave behind, and people often ignore only in their own global settings.
 const ALWAYS = ['node_modules/', '__pycache__/', '*.pyc', '.pytest_cache/', '.DS_Store'];
@@ -32,7 +32,7 @@ export async function ignoreRulesOf(repository: Repository, root: string): Promi
   const byFolder = new Map<string, Ignore | undefined>();
   const rulesOf = (folder: string) => {
     if (!byFolder.has(folder)) {
-      const file = readSafely(root, join(folder, '.gitignore'), MAX_RULES_BYTES);
+      const file = readLeft(root, join(folder, '.gitignore'), MAX_RULES_BYTES).content;
       byFolder.set(folder, file && rulesIn(file));
     }
     return byFolder.get(folder);

@@ -3,6 +3,7 @@ import type { AgentEnding } from '../../agents/agent.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { heldoutPaths, policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
+import { readLeft } from '../../sandbox/left.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { startOf } from '../../tasks/contract.ts';
@@ -10,7 +11,6 @@ import type { Attempt, Snapshot, Task } from '../../tasks/task.ts';
 import { readIfPresent, removeFolder } from '../../util/files.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { laneFolder } from './folder.ts';
-import { readSafely } from './read-safely.ts';
 import { takeSnapshot } from './snapshot.ts';
 import type { LaneTree } from './stage.ts';
 import { chooseWork, findStrays, type Stray, usedGit } from './strays.ts';
@@ -84,7 +84,7 @@ export async function closeLane(project: Project, task: Task, attempt: Attempt, 
   const gaveUp =
     taken &&
     report.redact &&
-    readSafely(realpathSync(folder.root), `outbox/${GIVE_UP_FILE}`, MAX_REASON_BYTES)?.toString();
+    readLeft(realpathSync(folder.root), `outbox/${GIVE_UP_FILE}`, MAX_REASON_BYTES).content?.toString();
   const lost = !snapshot && report.ending.kind !== 'interrupted';
 
   const closed = new Backlog(project).record({

@@ -5,9 +5,9 @@ import { isAttributesFile } from '../../kernel/git/attributes.ts';
 import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { blobIdOf, type Listing, listTree, type Mode } from '../../kernel/git/trees.ts';
 import type { Omission } from '../../rules/terms.ts';
+import { readLeft } from '../../sandbox/left.ts';
 import type { PathTest } from '../../util/globs.ts';
 import { type IsIgnored, ignoreRulesOf } from './ignore-rules.ts';
-import { readSafely } from './read-safely.ts';
 import { type Changed, type LaneTree, stage } from './stage.ts';
 
 const MAX_CHANGED_FILE_BYTES = 100 * 2 ** 20;
@@ -110,7 +110,7 @@ class Walk {
 
   /** A second checkout of the lane's own repository is no part of the first. It is read as a stray. */
   #isWorktree(folder: string): boolean {
-    const pointer = readSafely(this.root, `${folder}/.git`, 4096)?.toString() ?? '';
+    const pointer = readLeft(this.root, `${folder}/.git`, 4096).content?.toString() ?? '';
     return /^gitdir: .*\/\.git\/worktrees\//.test(pointer);
   }
 
@@ -145,12 +145,11 @@ class Walk {
   }
 
   #read(path: string, limit: number): { mode: Mode; content: Buffer } | Omission['why'] {
+    const file = readLeft(this.root, path, limit);
+    if (file.content) return file;
+    if (file.why !== 'not-a-file') return file.why;
     try {
-      const stat = lstatSync(join(this.root, path));
-      if (stat.isSymbolicLink()) return { mode: 'link', content: readlinkSync(join(this.root, path), 'buffer') };
-      if (stat.size > limit) return 'oversized';
-      const content = readSafely(this.root, path, limit);
-      return content ? { mode: stat.mode & 0o100 ? 'executable' : 'file', content } : 'unreadable';
+      return { mode: 'link', content: readlinkSync(join(this.root, path), 'buffer') };
     } catch {
       return 'unreadable';
     }

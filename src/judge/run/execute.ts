@@ -1,4 +1,4 @@
-import { copyFileSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withScratch } from '../../kernel/scratch.ts';
 import { type KnownRunner, RUNNER, type Runner } from '../../languages/runners.ts';
@@ -7,6 +7,7 @@ import type { ReadReport, ReportEntry } from '../../languages/shared/report.ts';
 import { lastTriesAcross, lastTriesWithin } from '../../languages/shared/retries.ts';
 import { Sources } from '../../languages/shared/sources.ts';
 import type { Grant } from '../../sandbox/grant.ts';
+import { findFiles, readAllLeft } from '../../sandbox/left.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 import { assetPath } from '../../util/assets.ts';
 import { messageOf } from '../../util/errors.ts';
@@ -14,7 +15,6 @@ import { decodeText } from '../../util/files.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import type { JudgeContext } from '../verdict.ts';
 import { runWithRoom } from './disk.ts';
-import { findFiles } from './folder.ts';
 import { type Run, runOf } from './results.ts';
 
 const MAX_REPORT_BYTES = 128 * 2 ** 20;
@@ -95,13 +95,15 @@ async function readReports(
   sources: Sources,
 ): Promise<ReportEntry[][]> {
   if (paths.length === 0) throw new Error('it wrote no test report');
-  const bytes = paths.reduce((sum, path) => sum + lstatSync(join(folder, path)).size, 0);
-  if (bytes > MAX_REPORT_BYTES) throw new Error('its test report is larger than 128 MB');
-  const reports: ReportEntry[][] = [];
   // The hooks name reports by process id, so this is the order in which they ran.
-  for (const path of paths.toSorted((a, b) => a.length - b.length)) {
+  const inOrder = paths.toSorted((a, b) => a.length - b.length);
+  const files = readAllLeft(folder, inOrder, MAX_REPORT_BYTES);
+  if ('why' in files)
+    throw new Error(`its test report ${files.why === 'oversized' ? 'is larger than 128 MB' : 'cannot be read'}`);
+  const reports: ReportEntry[][] = [];
+  for (const { path, content } of files) {
     try {
-      reports.push(await read(decodeText(readFileSync(join(folder, path)), path), sources));
+      reports.push(await read(decodeText(content, path), sources));
     } catch (error) {
       throw new Error(`its test report cannot be read (${messageOf(error).replace(/\s+/g, ' ').slice(0, 200)})`);
     }

@@ -17,6 +17,22 @@ const COPIED = {
   ),
 };
 
+// Zod keeps its settings on globalThis, and secretlint observes every performance mark. In a program that uses the
+// library, neither may reach that program's own, so each is handed an object that only the bundle shares.
+const ZOD_GLOBALS = /zod\/v4\/core\/(core|registries)\.js$/;
+const withOwnGlobals = (path) =>
+  (ZOD_GLOBALS.test(path) ? "import globalThis from 'own-globals';\n" : '') + readFileSync(path, 'utf8');
+const ownGlobals = {
+  name: 'own-globals',
+  setup({ onResolve, onLoad }) {
+    const own = { path: 'own-globals', namespace: 'own-globals' };
+    onResolve({ filter: /^own-globals$/ }, () => own);
+    onResolve({ filter: /^node:perf_hooks$/ }, ({ importer }) => (importer.includes('@secretlint') ? own : undefined));
+    onLoad({ filter: /./, namespace: own.namespace }, () => ({ contents: 'export default {};' }));
+    onLoad({ filter: ZOD_GLOBALS, namespace: 'file' }, ({ path }) => ({ contents: withOwnGlobals(path) }));
+  },
+};
+
 // The AI and MCP SDKs keep all of zod alive. Were that shared with Assay's few schemas, every command would load it.
 const secondZod = {
   name: 'second-zod',
@@ -27,7 +43,7 @@ const secondZod = {
       relative('.', importer).includes('node_modules') ? copyOf(fileURLToPath(import.meta.resolve(path))) : undefined,
     );
     onResolve({ filter: /^\./, namespace }, ({ path, importer }) => copyOf(join(importer, '..', path)));
-    onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: readFileSync(path) }));
+    onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: withOwnGlobals(path) }));
   },
 };
 
@@ -42,7 +58,9 @@ function bundle() {
     platform: 'node',
     target: 'node20.19',
     external: ['libsql'],
-    plugins: [secondZod],
+    plugins: [ownGlobals, secondZod],
+    // The AI SDK's warnings would go to standard output, into the data of --json.
+    define: { 'globalThis.AI_SDK_LOG_WARNINGS': 'false' },
     minifyWhitespace: true,
     minifySyntax: true,
     metafile: true,

@@ -11,9 +11,6 @@ import type { Endpoint, Question } from './model.ts';
 const MAX_OUTPUT_TOKENS = 16_000;
 const TIMEOUT_SECONDS = 600;
 
-// Its warnings would go to standard output, into the data of --json.
-globalThis.AI_SDK_LOG_WARNINGS = false;
-
 export async function ask(endpoint: Endpoint, { system, prompt, signal, onUsage }: Question): Promise<string> {
   try {
     // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.

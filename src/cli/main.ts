@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { errorCode } from '../util/errors.ts';
+import { processHooks } from '../util/process-hooks.ts';
 import { assayCommand } from './program.ts';
 import { reportFailure } from './ui/failure.ts';
 
@@ -12,6 +13,10 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 process.on('uncaughtException', (error) => process.exit(reportFailure(error, options)));
+processHooks.atExit = (tidy) => process.once('exit', tidy);
+// Optimising a grammar takes far longer than the parses that it would speed up. Set sooner, a flag would void Node's code cache.
+processHooks.beforeWasm = () =>
+  process.getBuiltinModule('node:v8').setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 
 assayCommand()
   .parseAsync()

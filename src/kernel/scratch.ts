@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeFolder } from '../util/files.ts';
 import { tryLock } from '../util/locks.ts';
+import { processHooks } from '../util/process-hooks.ts';
 import { homePath } from './home.ts';
 
 // A new owner makes its folder a moment before it holds the lock.
@@ -10,7 +11,7 @@ const GRACE_MS = 10_000;
 const owned = new Map<string, string>();
 let count = 0;
 
-/** A new empty folder, outside every checkout. If this process dies, `sweepScratch` removes it. */
+/** A new empty folder, outside every checkout. If it outlasts this process, `sweepScratch` removes it. */
 export function makeScratch(label: string): string {
   const folder = join(ownFolder(), `${label}-${++count}`);
   mkdirSync(folder);
@@ -44,7 +45,7 @@ function ownFolder(): string {
   if (known) return known;
   const folder = join(root, randomBytes(6).toString('hex'));
   tryLock(join(folder, 'lock'));
-  if (owned.size === 0) process.once('exit', removeOwnFolders);
+  if (owned.size === 0) processHooks.atExit?.(removeOwnFolders);
   owned.set(root, folder);
   return folder;
 }

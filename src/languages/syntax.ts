@@ -1,6 +1,6 @@
-import { setFlagsFromString } from 'node:v8';
 import { Language, type Node, Parser } from 'web-tree-sitter';
 import { assetPath } from '../util/assets.ts';
+import { processHooks } from '../util/process-hooks.ts';
 
 export type Grammar = 'bash' | 'go' | 'javascript' | 'python' | 'tsx' | 'typescript';
 export type SyntaxNode = Node;
@@ -33,8 +33,6 @@ async function makeParser(grammar: Grammar): Promise<Parse> {
 }
 
 function startRuntime(): Promise<void> {
-  // Optimising a grammar takes far longer than the parses that it would speed up.
-  setFlagsFromString('--no-wasm-dynamic-tiering');
-  setFlagsFromString('--no-wasm-tier-up');
+  processHooks.beforeWasm?.();
   return Parser.init({ locateFile: () => assetPath('web-tree-sitter.wasm') });
 }

@@ -1,3 +1,5 @@
+import { withClock } from '../util/timers.ts';
+
 /** The types of a module's operations, by name, as its interface.json describes them. */
 export type Operations<Self> = { [Name in keyof Self]: { in: unknown; out: unknown } };
 
@@ -24,11 +26,8 @@ export function liveModule<Ops extends Operations<Ops> = Record<string, { in: un
       (await import('./options.ts')).checkCall(name, settings, op, options);
       const [{ openWorkspace }, { callModule }] = await Promise.all([import('./workspace.ts'), import('./call.ts')]);
       const { project, root } = await openWorkspace(settings?.cwd ?? here);
-      try {
-        return await callModule(project, `${name}.${op}`, input, { signal: options?.signal, from: root });
-      } finally {
-        project.close();
-      }
+      const call = { signal: options?.signal, from: root };
+      return withClock(() => callModule(project, `${name}.${op}`, input, call)).finally(() => project.close());
     },
   };
 }

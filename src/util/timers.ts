@@ -9,6 +9,9 @@ const PAUSES_KEPT = 1000;
 let ran = 0;
 let last: { steady: number; cpu: number; date: number } | undefined;
 const pauses: { ended: number; ms: number }[] = [];
+/** The clock's tick, and each timer that still waits. */
+const pending = new Set<NodeJS.Timeout>();
+let libraryCalls = 0;
 
 /**
  * Milliseconds in which this process ran. The clock is read at every tick, so a longer gap was a pause,
@@ -22,9 +25,23 @@ export function runningMs(): number {
     const ms = now.date - last.date - counted;
     if (ms >= SHORTEST_PAUSE_MS && pauses.push({ ended: now.date, ms }) > PAUSES_KEPT) pauses.shift();
     ran += counted;
-  } else setInterval(runningMs, TICK_MS).unref();
+  } else pending.add(setInterval(runningMs, TICK_MS).unref());
   last = now;
   return ran;
+}
+
+/** For each call of the library. When the last has ended, no timer of Assay's is left in the caller's process. */
+export async function withClock<T>(call: () => Promise<T>): Promise<T> {
+  libraryCalls++;
+  try {
+    return await call();
+  } finally {
+    if (--libraryCalls === 0) {
+      for (const timeout of pending) clearTimeout(timeout);
+      pending.clear();
+      last = undefined;
+    }
+  }
 }
 
 /** The time since a date, such as a file's, less the pauses that this process has been through. */
@@ -52,15 +69,18 @@ export class Timer {
 
   clear(): void {
     clearTimeout(this.#timeout);
+    if (this.#timeout) pending.delete(this.#timeout);
   }
 
   #wait(ms: number): void {
     const look = () => {
+      this.clear();
       const left = this.#started + this.#ms - runningMs();
       if (left > 0) this.#wait(left);
       else this.#onDue();
     };
     this.#timeout = setTimeout(look, Math.min(Math.ceil(ms), LONGEST_DELAY_MS)).unref();
+    pending.add(this.#timeout);
   }
 }
 

@@ -7,10 +7,16 @@ import type { Project } from '../project.ts';
 import type { Granted } from './grants.ts';
 
 let trustsAll = false;
+const trustedWhileOpen = new WeakSet<Project>();
 
 /** For `--trust`. It lasts as long as this process, and records nothing. */
 export function trustThisRun(): void {
   trustsAll = true;
+}
+
+/** The same for a program, which may have other projects open. */
+export function trustWhileOpen(project: Project): void {
+  trustedWhileOpen.add(project);
 }
 
 /** One file for each set of grants that was accepted together. */
@@ -27,7 +33,7 @@ export function accept(project: Project, grants: Granted[]): void {
  * that was accepted later are not thereby accepted together.
  */
 export function unaccepted(project: Project, grants: Granted[]): Granted[] {
-  if (trustsAll || grants.length === 0) return [];
+  if (trustsAll || trustedWhileOpen.has(project) || grants.length === 0) return [];
   const folder = folderOf(project);
   return (existsSync(folder) ? readdirSync(folder).filter(isDigest) : [])
     .map((name) => new Set(readFileSync(join(folder, name), 'utf8').split('\n')))

@@ -1,0 +1,2 @@
+/** What only the owner of the process may do. The command fills these in. In a program that uses the library, they stay empty. */
+export const processHooks: { beforeWasm?(): void; atExit?(tidy: () => void): void } = {};

@@ -19,11 +19,14 @@ const FLOORS = [
 ];
 // What an agent's adapter could leak or misuse.
 const BARRED = { agents: [join('kernel', 'receipts')] };
+// Files with one importer. An agent that ran any other way would miss the halt, the pauses and the budgets.
+const ONLY_FOR = { [join('agents', 'run.ts')]: join('agents', 'propose.ts') };
 
 const roomOf = (path) => path.split(sep)[0];
 const floorOf = (path) => FLOORS.findIndex((rooms) => rooms.includes(roomOf(path)));
 
 function mayImport(from, to) {
+  if (to in ONLY_FOR) return from === ONLY_FOR[to];
   if (BARRED[roomOf(from)]?.some((barred) => to.startsWith(barred))) return false;
   return roomOf(from) === roomOf(to) || floorOf(to) < floorOf(from);
 }

@@ -2,7 +2,7 @@
 // The imports are lazy, so that a command loads only the rooms that it reaches.
 import type { Extensions } from './judge/verdict.ts';
 import type { Project } from './kernel/project.ts';
-import type { ModuleCaller, Oversee, RunOptions } from './pipeline/run/state.ts';
+import type { ModuleCaller, RunOptions } from './pipeline/run/state.ts';
 import type { PipelineRun } from './pipeline/run.ts';
 
 export const judgeExtensions: Extensions = {
@@ -17,12 +17,10 @@ export const judgeExtensions: Extensions = {
   },
 };
 
-/** Runs a pipeline whose MODULE nodes the project's live modules answer, and whose repairs the fleet oversees. */
+/** Runs a pipeline whose MODULE nodes the project's live modules answer. */
 export async function runPipelineIn(project: Project, source: string, options: RunOptions = {}): Promise<PipelineRun> {
   const callModule = options.callModule ?? liveModules(project, options.folder ?? undefined);
-  const oversee: Oversee = async (limits) =>
-    (await import('./agents/oversight/oversee.ts')).oversee(project, limits, 'pipeline');
-  return (await import('./pipeline/run.ts')).runPipeline(project, source, { ...options, callModule }, oversee);
+  return (await import('./pipeline/run.ts')).runPipeline(project, source, { ...options, callModule });
 }
 
 function liveModules(project: Project, from?: string): ModuleCaller {

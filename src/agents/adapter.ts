@@ -1,4 +1,4 @@
-import type { AgentEnding, AgentEvent, Assignment } from './agent.ts';
+import type { AgentEnding, AgentEvent, Launch } from './agent.ts';
 import type { Account } from './provider/account.ts';
 
 /** What an agent tells of its own run. */
@@ -27,11 +27,12 @@ export interface Session {
 /** All that differs between one agent program and another. */
 export interface Adapter {
   programs: string[];
+  /** For a native agent: the command that prints its version, and calls no model. */
   versionCommand?: string[];
   account?: Account;
   /** It reports the price of its calls as it goes. */
   priced?: boolean;
   /** It does nothing without its model, so a run that failed before any answer never began. */
   needsModel?: boolean;
-  newSession(assignment: Pick<Assignment, 'budget'>): Session;
+  newSession(launch: Pick<Launch, 'budget'>): Session;
 }

@@ -1,5 +1,4 @@
 import type { Limits, Mount } from '../sandbox/grant.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
 
 export interface Usage {
   inputTokens: number;
@@ -20,7 +19,8 @@ export type AgentEvent =
   /** The totals so far. */
   | { kind: 'usage'; usage: Usage };
 
-export interface Assignment {
+/** One start of an agent's program, on this machine. */
+export interface Launch {
   brief: string;
   /** Must give it WORKDIR, where it starts. */
   mounts: Mount[];
@@ -53,16 +53,4 @@ export interface AgentRun {
   claim: string;
   usage: Usage;
   model?: string;
-}
-
-export interface Agent {
-  name: string;
-  /** Where its credential comes from, for a person: `ANTHROPIC_API_KEY`. */
-  login?: string;
-  /** The secrets that Assay holds for it, so that the judge can look for them in its work. */
-  credentials(): string[];
-  /** For a native agent: the command that prints its version, and calls no model. */
-  versionCommand?: string[];
-  /** Resolves once every process of the agent is dead. */
-  run(sandbox: Sandbox, assignment: Assignment): Promise<AgentRun>;
 }

@@ -1,5 +1,5 @@
 import { Timer } from '../util/timers.ts';
-import type { Assignment, Usage } from './agent.ts';
+import type { Launch, Usage } from './agent.ts';
 
 /** An agent that reckons prices sends each a moment after the call. */
 const PRICE_WAIT_SECONDS = 2;
@@ -17,7 +17,7 @@ export class Meter {
   #awaited = 0;
   #isClosed = false;
 
-  constructor(awaitsPrices: boolean, budget: Assignment['budget'], onChange: () => void) {
+  constructor(awaitsPrices: boolean, budget: Launch['budget'], onChange: () => void) {
     this.#awaitsPrices = awaitsPrices;
     this.#budget = { usd: budget?.usd ?? Infinity, tokens: budget?.tokens ?? Infinity };
     this.#onChange = onChange;

@@ -6,22 +6,22 @@ import { APICallError, generateText, type LanguageModel, RetryError } from 'ai';
 import { AssayError, messageOf } from '../util/errors.ts';
 import { Redactor } from '../util/redact.ts';
 import { timeLimit } from '../util/timers.ts';
-import type { Endpoint, Question } from './model.ts';
 
 const MAX_OUTPUT_TOKENS = 16_000;
 const TIMEOUT_SECONDS = 600;
 
-export async function ask(endpoint: Endpoint, { system, prompt, signal, onUsage }: Question): Promise<string> {
+export type Endpoint = { provider: 'anthropic' | 'openai'; name: string; url: string; key: string | undefined };
+
+export async function ask(endpoint: Endpoint, system: string, prompt: string, signal: AbortSignal) {
   try {
     // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.
     const maxOutputTokens = endpoint.provider === 'anthropic' ? MAX_OUTPUT_TOKENS : undefined;
     const model = modelAt(endpoint);
-    const abortSignal = AbortSignal.any([timeLimit(TIMEOUT_SECONDS), ...(signal ? [signal] : [])]);
+    const abortSignal = AbortSignal.any([timeLimit(TIMEOUT_SECONDS), signal]);
     const { text, usage } = await generateText({ model, system, prompt, maxOutputTokens, abortSignal });
-    onUsage?.({ inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 });
-    return text;
+    return { text, usage: { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 } };
   } catch (thrown) {
-    signal?.throwIfAborted();
+    signal.throwIfAborted();
     const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
     const status = APICallError.isInstance(error) ? error.statusCode : undefined;
     const words = `The model ${endpoint.name} at ${endpoint.url} ${status ? `answered ${status}` : 'did not answer'}: ${messageOf(error)}`;

@@ -1,6 +1,9 @@
+import type { Project } from '../kernel/project.ts';
 import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
 import { AssayError } from '../util/errors.ts';
-import type { Usage } from './agent.ts';
+import type { Endpoint } from './model-sdk.ts';
+import { oversee } from './oversight/oversee.ts';
+import { logSpend } from './oversight/spend.ts';
 
 const DEFAULT_MODEL = 'claude-sonnet-5-5';
 const ANTHROPIC_URL = 'https://api.anthropic.com';
@@ -12,34 +15,32 @@ export interface Question {
   system: string;
   prompt: string;
   signal?: AbortSignal;
-  /** Told what the answer took. */
-  onUsage?(usage: Usage): void;
 }
 
 /** A model's API, asked for text alone. It has no tools, so it needs no sandbox. */
 export interface Model {
   name: string;
-  /** Rejects with an AssayError where the provider fails. */
+  /** Rejects with an AssayError where the provider fails, during a halt, and once the day's budget is spent. */
   ask(question: Question): Promise<string>;
 }
 
-export interface Endpoint {
-  provider: 'anthropic' | 'openai';
-  name: string;
-  url: string;
-  key: string | undefined;
-}
-
 /** The model under [model], else Anthropic's if its key is set. */
-export function findModel({ model = {} }: TrustedPolicy): Model | undefined {
+export function findModel(project: Project, { model = {}, limits }: TrustedPolicy): Model | undefined {
   const { name, base_url, provider, key_env } = model;
   if (!(name || base_url || provider || key_env || process.env.ANTHROPIC_API_KEY)) return undefined;
   const endpoint = endpointOf(model);
-  return { name: endpoint.name, ask: async (question) => (await import('./model-sdk.ts')).ask(endpoint, question) };
+  const { name: by } = endpoint;
+  const ask = ({ system, prompt, signal }: Question) =>
+    oversee({ project, limits, signal }, async (signal) => {
+      const { text, usage } = await (await import('./model-sdk.ts')).ask(endpoint, system, prompt, signal);
+      logSpend(project, { type: 'pipeline.spent', by }, usage);
+      return text;
+    });
+  return { name: by, ask };
 }
 
-export function requireModel(policy: TrustedPolicy): Model {
-  const model = findModel(policy);
+export function requireModel(project: Project, policy: TrustedPolicy): Model {
+  const model = findModel(project, policy);
   if (!model) throw new AssayError('no-model', 'No model is configured.', { hint: HOW_TO_GET_ONE });
   return model;
 }

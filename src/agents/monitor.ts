@@ -3,7 +3,7 @@ import { describeEnding, type Ending, succeeded } from '../sandbox/sandbox.ts';
 import type { Redactor } from '../util/redact.ts';
 import { Timer } from '../util/timers.ts';
 import type { Adapter, Report } from './adapter.ts';
-import type { AgentEnding, AgentRun, Assignment, Usage } from './agent.ts';
+import type { AgentEnding, AgentRun, Launch, Usage } from './agent.ts';
 import { Meter } from './meter.ts';
 
 /** How long an agent that has given its result may take to exit. */
@@ -14,7 +14,7 @@ const EVENT_LENGTH = 16_000;
 /** What is known of one run so far. It decides when the run must be ended, and what its ending was. */
 export class RunMonitor {
   readonly #needsModel: boolean;
-  readonly #assignment: Assignment;
+  readonly #launch: Launch;
   readonly #redactor: Redactor;
   readonly #stop = new AbortController();
   readonly #meter: Meter;
@@ -29,15 +29,15 @@ export class RunMonitor {
   #cutShort: AgentEnding | undefined;
   #isOver = false;
 
-  constructor({ priced = false, needsModel = false }: Adapter, assignment: Assignment, redactor: Redactor) {
-    this.#meter = new Meter(priced, assignment.budget, () => {
-      assignment.onEvent?.({ kind: 'usage', usage: this.#meter.usage });
+  constructor({ priced = false, needsModel = false }: Adapter, launch: Launch, redactor: Redactor) {
+    this.#meter = new Meter(priced, launch.budget, () => {
+      launch.onEvent?.({ kind: 'usage', usage: this.#meter.usage });
       this.enforceBudget();
     });
     this.#needsModel = needsModel;
-    this.#assignment = assignment;
+    this.#launch = launch;
     this.#redactor = redactor;
-    const { idleSeconds } = assignment.limits;
+    const { idleSeconds } = launch.limits;
     const stall = () => this.cutShort({ kind: 'stalled' });
     if (idleSeconds) this.#idle = new Timer(idleSeconds, stall);
   }
@@ -61,7 +61,7 @@ export class RunMonitor {
       // An agent may go on after a result, when work that it left in the background comes back.
       if (report.kind !== 'output') this.#conclude(undefined);
       this.#lastWords = this.#clean(report.text);
-      this.#assignment.onEvent?.({ kind: report.kind, text: this.#lastWords });
+      this.#launch.onEvent?.({ kind: report.kind, text: this.#lastWords });
     }
   }
 
@@ -104,7 +104,7 @@ export class RunMonitor {
   }
 
   #endingOf(ending: Ending, obstacle: AgentEnding | undefined): AgentEnding {
-    if (this.#assignment.signal?.aborted) return { kind: 'interrupted' };
+    if (this.#launch.signal?.aborted) return { kind: 'interrupted' };
     if (this.#result?.kind === 'result') return this.#result.ending;
     const imposed = obstacle ?? this.#cutShort;
     if (imposed) return imposed;

@@ -3,12 +3,10 @@ import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
 import { AssayError } from '../util/errors.ts';
 import { didYouMean } from '../util/suggest.ts';
 import type { Adapter } from './adapter.ts';
-import type { Agent } from './agent.ts';
 import { claudeAdapter } from './claude/claude.ts';
 import { codexAdapter } from './codex/codex.ts';
 import { commandAdapter } from './command.ts';
 import { missingProgram } from './installed.ts';
-import { runAgent } from './run.ts';
 
 /** A shorter value, such as `1`, is in every text, and is no secret. */
 const SHORTEST_SECRET = 8;
@@ -17,6 +15,17 @@ const NATIVE = {
   codex: { adapter: codexAdapter, npmPackage: '@openai/codex' },
 } satisfies Record<NativeName, object>;
 
+/** An agent that is ready to start. Only `propose` starts one. */
+export interface Agent {
+  name: string;
+  adapter: Adapter;
+  /** With `env`, what the policy gives it beyond its model. */
+  hosts: string[];
+  env: Record<string, string>;
+  /** The secrets that Assay holds for it, so that the judge can look for them in its work. */
+  credentials(): string[];
+}
+
 /** Throws for an unknown name, a missing program or a missing credential, before anything is paid. */
 export function openAgent(policy: TrustedPolicy, name: string = policy.agent): Agent {
   const settings = (Object.hasOwn(policy.agents, name) && policy.agents[name]) || { hosts: [], env: [] };
@@ -24,19 +33,11 @@ export function openAgent(policy: TrustedPolicy, name: string = policy.agent): A
   const env = handedVariables(name, settings.env);
   // Output is redacted a line at a time.
   const secrets = new Set(Object.values(env).flatMap((value) => value.split(/\r?\n/)));
-  const credential = adapter.account?.credential;
   const credentials = () => {
-    secrets.add(credential?.read().secret ?? '');
+    secrets.add(adapter.account?.credential?.read().secret ?? '');
     return [...secrets].filter((secret) => secret.length >= SHORTEST_SECRET);
   };
-  return {
-    name,
-    login: credential?.source,
-    versionCommand: adapter.versionCommand,
-    credentials,
-    run: (sandbox, assignment) =>
-      runAgent(adapter, { hosts: settings.hosts, env, credentials: credentials() }, sandbox, assignment),
-  };
+  return { name, adapter, hosts: settings.hosts, env, credentials };
 }
 
 function adapterFor(policy: TrustedPolicy, name: string, settings: AgentSettings): Adapter {

@@ -4,32 +4,23 @@ import { stripVTControlCharacters } from 'node:util';
 import { WORKDIR } from '../sandbox/grant.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { Redactor } from '../util/redact.ts';
-import type { Adapter, Report } from './adapter.ts';
-import type { AgentRun, Assignment } from './agent.ts';
+import type { Report } from './adapter.ts';
+import type { AgentRun, Launch } from './agent.ts';
 import { RunMonitor } from './monitor.ts';
+import type { Agent } from './open.ts';
 import { Gateway } from './provider/gateway.ts';
 
-/** What the policy gives an agent beyond its model. */
-export interface Allowance {
-  hosts: string[];
-  env: Record<string, string>;
-  credentials: string[];
-}
-
-export async function runAgent(
-  adapter: Adapter,
-  allowance: Allowance,
-  sandbox: Sandbox,
-  assignment: Assignment,
-): Promise<AgentRun> {
-  const redactor = new Redactor(allowance.credentials);
-  const monitor = new RunMonitor(adapter, assignment, redactor);
+/** Resolves once every process of the agent is dead. The import rules keep this for `propose`. */
+export async function runAgent(agent: Agent, sandbox: Sandbox, launch: Launch): Promise<AgentRun> {
+  const { adapter, hosts } = agent;
+  const redactor = new Redactor(agent.credentials());
+  const monitor = new RunMonitor(adapter, launch, redactor);
   monitor.enforceBudget();
   if (monitor.signal.aborted) return monitor.finish({ kind: 'stopped' }, undefined);
   const take = (reports: Report[]) => {
     for (const report of reports) monitor.take(report);
   };
-  const { command, env, readLine, mailbox } = adapter.newSession(assignment);
+  const { command, env, readLine, mailbox } = adapter.newSession(launch);
   const provider =
     adapter.account &&
     new Gateway(adapter.account, {
@@ -39,17 +30,16 @@ export async function runAgent(
       onAnswer: (tokens, model) => monitor.addTokens(tokens, model),
       onHopeless: (ending) => monitor.cutShort(ending),
     });
-  const { hosts } = allowance;
   const grant = {
-    mounts: assignment.mounts,
+    mounts: launch.mounts,
     cwd: WORKDIR,
-    env: { ...assignment.env, ...env, ...allowance.env },
-    programs: [...adapter.programs, ...(assignment.programs ?? [])],
+    env: { ...launch.env, ...env, ...agent.env },
+    programs: [...adapter.programs, ...(launch.programs ?? [])],
     network: provider || hosts.length > 0 ? { hosts, provider } : undefined,
-    limits: { ...assignment.limits, idleSeconds: undefined },
+    limits: { ...launch.limits, idleSeconds: undefined },
   };
-  const signal = AbortSignal.any([monitor.signal, ...(assignment.signal ? [assignment.signal] : [])]);
-  const running = await sandbox.start(command, grant, { input: assignment.brief, signal });
+  const signal = AbortSignal.any([monitor.signal, ...(launch.signal ? [launch.signal] : [])]);
+  const running = await sandbox.start(command, grant, { input: launch.brief, signal });
   for (const stream of [running.stdout, running.stderr]) stream.on('data', () => monitor.showLife());
   const [ending] = await Promise.all([
     running.ended,

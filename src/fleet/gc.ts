@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { laneName, lanesFolder } from '../agents/lane/folder.ts';
 import { trimSetupCache } from '../judge/setup/trim.ts';
 import { verifyChain } from '../kernel/log/chain.ts';
 import { requireLatestLog } from '../kernel/log/checkpoints.ts';
@@ -14,7 +15,6 @@ import { AssayError, errorCode, HOW_TO_RESTORE } from '../util/errors.ts';
 import { removeFolder, writeAtomically } from '../util/files.ts';
 import { withLock } from '../util/locks.ts';
 import { DAY_MS } from '../util/timers.ts';
-import { laneName, lanesFolder } from './lanes/folder.ts';
 import { snapshotRefs } from './lanes/keep.ts';
 import { sweepStore } from './sweep.ts';
 import { expireBackups } from './watchdog/expire.ts';

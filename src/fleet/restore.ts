@@ -1,6 +1,7 @@
 // The two ways on from a lost log. Each sets aside what is there, and deletes nothing.
 import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { laneName, lanesFolder } from '../agents/lane/folder.ts';
 import { refsUnder } from '../kernel/git/refs.ts';
 import { homePath } from '../kernel/home.ts';
 import { verifyChain } from '../kernel/log/chain.ts';
@@ -19,7 +20,6 @@ import { type Project, whoIsAsking } from '../kernel/project.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { AssayError, asAssayError } from '../util/errors.ts';
 import { withLock } from '../util/locks.ts';
-import { laneName, lanesFolder } from './lanes/folder.ts';
 import { isAlive, knownWaves } from './wave/lock.ts';
 
 export interface Replaced {

@@ -6,7 +6,7 @@ import { openSandbox } from '../sandbox/open.ts';
 import { recordRun, type StoredRun } from './history.ts';
 import { makePlan } from './plan/make.ts';
 import { perform } from './run/perform.ts';
-import type { Oversee, RunOptions } from './run/state.ts';
+import type { RunOptions } from './run/state.ts';
 import type { Transcript } from './run/trace.ts';
 
 export type PipelineRun = StoredRun & Transcript;
@@ -15,12 +15,7 @@ export type PipelineRun = StoredRun & Transcript;
  * Runs a pipeline in either form, signs the result and records it. It resolves even when nodes fail.
  * It throws InvalidPipeline for a source that cannot start, and AssayError where a secret or the sandbox is missing.
  */
-export async function runPipeline(
-  project: Project,
-  source: string,
-  options: RunOptions,
-  oversee: Oversee,
-): Promise<PipelineRun> {
+export async function runPipeline(project: Project, source: string, options: RunOptions): Promise<PipelineRun> {
   const policy = workingPolicy(project.root);
   const plan = await makePlan(source, options);
   const asksForRepair = plan.stages.some(({ steps }) =>
@@ -30,7 +25,7 @@ export async function runPipeline(
   if (asksForRepair && options.repair === undefined) trusted(project, policy);
   // A run that was killed may have left secrets in its nodes' scratch space.
   await sweepScratch();
-  const setup = { project, policy, root: project.root, oversee, openSandbox: () => openSandbox(project, policy) };
+  const setup = { project, policy, root: project.root, openSandbox: () => openSandbox(project, policy) };
   const performance = await perform(plan, setup, options);
   const { json, log, values } = performance;
   return { json, log, values, source: performance.source, receipt: recordRun(project, performance) };

@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { openAgent } from '../../src/agents/open.ts';
+import { runAgent } from '../../src/agents/run.ts';
 import { parsePolicy } from '../../src/kernel/policy/policy.ts';
 import { DEFAULT_LIMITS, WORKDIR } from '../../src/sandbox/grant.ts';
 import { openSandbox } from '../../src/sandbox/open.ts';
@@ -32,7 +33,7 @@ export async function runInLane(rig, toml, { env, limits, onEvent, ...assignment
   becomeUser(rig, env);
   const policy = policyOf(toml);
   const events = [];
-  const run = await openAgent(policy).run(await openSandbox(project, policy), {
+  const run = await runAgent(openAgent(policy), await openSandbox(project, policy), {
     brief: 'Do the work.',
     mounts: [{ access: 'write', source: rig.dir, target: WORKDIR }],
     limits: { ...DEFAULT_LIMITS, ...limits },

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { takeSnapshot } from '../../src/fleet/lanes/snapshot.ts';
+import { takeSnapshot } from '../../src/agents/lane/snapshot.ts';
 import { globsMayOverlap } from '../../src/fleet/wave/schedule.ts';
 import { checkOutAlone } from '../../src/kernel/git/checkout.ts';
 import { diffTrees, withoutPaths } from '../../src/kernel/git/trees.ts';

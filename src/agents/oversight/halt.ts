@@ -38,7 +38,7 @@ export function haltError(project: Project): AssayError | undefined {
   return found && new AssayError('halted', `HALTED: ${found.reason}`, { hint: 'Run `assay resume`.', exitCode: 1 });
 }
 
-/** Aborts once the project is halted, for work with agents that no wave drives. It stops looking at `until`. */
+/** Aborts once the project is halted. It stops looking at `until`. */
 export function haltSignal(project: Project, until?: AbortSignal): AbortSignal {
   const controller = new AbortController();
   const look = () => {

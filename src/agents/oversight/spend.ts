@@ -38,6 +38,13 @@ const projection: Projection<{ type: string; usage?: Usage }> = {
   },
 };
 
+/** The event that logs a cost, less the amount. `by` is an agent or a model. */
+export type Charge = { type: 'task.spent'; task: string } | { type: 'module.spent' | 'pipeline.spent'; by: string };
+
+export function logSpend({ log }: Project, charge: Charge, usage: Usage): void {
+  if (usage.usd || usage.inputTokens || usage.outputTokens || usage.unpricedTokens) log.append({ ...charge, usage });
+}
+
 /** What agents and models spent in the last 24 hours, so that midnight does not double a night's budget. */
 export function spentToday({ log }: Project): Spend {
   const sum = `SELECT ${TOTALS} FROM spend WHERE minute >= ?`;

@@ -1,5 +1,4 @@
 import { haltSignal } from '../../agents/oversight/halt.ts';
-import { oversee } from '../../agents/oversight/oversee.ts';
 import { addUsage, NO_USAGE } from '../../agents/usage.ts';
 import { type Fill, type FillAttempt, type FillOptions, fill as fillModule } from '../../modules/fill/fill.ts';
 import { shortId } from '../../modules/names.ts';
@@ -20,12 +19,7 @@ export async function fill(
   const workspace = await openWorkspace();
   const signal = AbortSignal.any([interruptSignal(), haltSignal(workspace.project)]);
   signal.throwIfAborted();
-  const result = await fillModule(workspace, name, {
-    ...options,
-    signal,
-    onAttempt,
-    oversee: (limits) => oversee(workspace.project, limits, 'module'),
-  });
+  const result = await fillModule(workspace, name, { ...options, signal, onAttempt });
   report(options, result, () => `\n${summary(result)}`);
   if (!result.chosen) process.exitCode = result.attempts.some(({ verdict }) => verdict === 'error') ? 2 : 1;
 }

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { findModel, type Model } from '../../agents/model.ts';
-import { oversee } from '../../agents/oversight/oversee.ts';
+import { findModel } from '../../agents/model.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
@@ -16,16 +15,10 @@ export async function audit(target: string | undefined, flags: Reporting & { mod
   const project = await Project.open();
   const name = target ?? OUTPUT_FILE;
   const log = logNamed(project, name);
-  const model = flags.model ? modelOf(project) : undefined;
+  const model = flags.model ? findModel(project, trusted(project, workingPolicy(project.root))) : undefined;
   const result = await auditRun(log, { name, model });
   report(flags, result, () => printable(result.report));
   if (!result.consistent) process.exitCode = 1;
-}
-
-function modelOf(project: Project): Model | undefined {
-  const policy = trusted(project, workingPolicy(project.root));
-  const model = findModel(policy);
-  return model && oversee(project, policy.limits, 'pipeline').model(model);
 }
 
 /** The text of a log, by its file or its execution id. */

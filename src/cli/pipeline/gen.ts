@@ -1,5 +1,4 @@
 import { requireModel } from '../../agents/model.ts';
-import { oversee } from '../../agents/oversight/oversee.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
@@ -22,8 +21,7 @@ export async function gen(description: string, flags: RunFlags & { run?: boolean
     throw new AssayError('file-exists', `${output} already exists.`, { hint: 'Remove it, or name another file.' });
   }
   const project = await Project.open();
-  const policy = trusted(project, workingPolicy(project.root));
-  const model = oversee(project, policy.limits, 'pipeline').model(requireModel(policy));
+  const model = requireModel(project, trusted(project, workingPolicy(project.root)));
   const file = output ?? 'generated';
   printAside(`Asking ${printable(model.name)}…`);
   const generated = await generatePipeline(model, description, {

@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { GIVE_UP_FILE, OUTBOX } from '../../agents/assignment.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { listTree, patchBetween, readFileAt, readListed } from '../../kernel/git/trees.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
@@ -8,9 +9,7 @@ import { visibleTestsOf } from '../../tasks/contract.ts';
 import { reasonsOf } from '../../tasks/detail.ts';
 import type { Attempt, Task } from '../../tasks/task.ts';
 import { matchGlobs } from '../../util/globs.ts';
-import { GIVE_UP_FILE } from './keep.ts';
 
-export const OUTBOX = '/outbox';
 const MAX_PART_LENGTH = 60_000;
 const EARLIER_ATTEMPTS_SHOWN = 3;
 

@@ -1,61 +1,58 @@
-import { mkdirSync } from 'node:fs';
-import type { Agent } from '../../agents/agent.ts';
-import { checkOutAlone } from '../../kernel/git/checkout.ts';
-import type { Repository, TreeId } from '../../kernel/git/repository.ts';
-import { withoutPaths } from '../../kernel/git/trees.ts';
-import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
-import { requireRepository } from '../../kernel/project.ts';
-import { WORKDIR } from '../../sandbox/grant.ts';
+import type { AgentEvent } from '../../agents/agent.ts';
+import type { Assignment, Proposal } from '../../agents/assignment.ts';
+import { laneName } from '../../agents/lane/folder.ts';
+import { propose } from '../../agents/propose.ts';
+import { laneSetupFor } from '../../judge/lane-setup.ts';
+import type { JudgeContext } from '../../judge/verdict.ts';
+import { type Project, requireRepository } from '../../kernel/project.ts';
+import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
+import { Backlog } from '../../tasks/backlog.ts';
 import { startOf } from '../../tasks/contract.ts';
 import { requireHeldOut } from '../../tasks/heldout.ts';
-import type { Task } from '../../tasks/task.ts';
-import { removeFolder, writeAtomically } from '../../util/files.ts';
-import { Redactor } from '../../util/redact.ts';
-import { assign, type Job } from './assign.ts';
-import { briefFor, OUTBOX } from './brief.ts';
-import { laneFolder } from './folder.ts';
+import { recordIncident } from '../../tasks/incidents/record.ts';
+import { type Attempt, currentRound, type LaneResult, type Task, usageOf } from '../../tasks/task.ts';
+import { briefFor } from './brief.ts';
 import { closeLane, snapshotRefs } from './keep.ts';
-import { findConverted } from './snapshot.ts';
-import { liveTranscriptPath, startTranscript } from './transcript.ts';
 
-/** Gives an agent a private copy of the base, lets it work, and records what it left. */
-export async function runLane(agent: Agent, job: Job): Promise<Task> {
-  const { task, attempt, policy } = job;
-  const { project } = job.context;
-  const repository = requireRepository(project);
-  await requireHeldOut(project, policy, attempt.base);
-  const folder = laneFolder(project, task.id, attempt.number);
-  // Until the snapshot takes this ref, it keeps the base from git's own garbage collection, should the user rewrite history.
-  await repository.setRef(`${snapshotRefs(task.id)}${attempt.number}`, attempt.base);
-  await removeFolder(folder.root);
-  for (const path of [folder.outbox, folder.layers]) mkdirSync(path, { recursive: true, mode: 0o700 });
-  const start = await startOf(project, task, attempt);
-  const [brief] = await Promise.all([
-    briefFor(project, policy, task, attempt),
-    showToAgent(repository, policy, start, folder.work),
-  ]);
-  writeAtomically(folder.ready, JSON.stringify(await findConverted(repository, folder.work, start)));
-
-  const run = await assign(agent, job, {
-    brief,
-    mounts: [
-      { access: 'write', source: folder.work, target: WORKDIR },
-      { access: 'write', source: folder.outbox, target: OUTBOX },
-    ],
-    layers: folder.layers,
-    onEvent: startTranscript(liveTranscriptPath(project, task.id, attempt.number)),
-  });
-  const redactor = new Redactor(agent.credentials());
-  return closeLane(project, task, attempt, { ...run, redact: (text) => redactor.redact(text) });
+/** One attempt at one task, with all that is needed to run and judge it. */
+export interface Job {
+  project: Project;
+  task: Task;
+  attempt: Attempt;
+  policy: TrustedPolicy;
+  context: JudgeContext;
+  onAgentEvent(event: AgentEvent): void;
 }
 
-/** The only way that a repository's files reach an agent: without held-out tests, and without history. */
-export async function showToAgent(
-  repository: Repository,
-  policy: Policy,
-  tree: TreeId,
-  folder: string,
-  base?: TreeId,
-): Promise<void> {
-  await checkOutAlone(repository, await withoutPaths(repository, tree, heldoutPaths(policy)), folder, base);
+/** Has the task's agent work on a private copy of the base, and records what it left. */
+export async function runLane(job: Job): Promise<LaneResult> {
+  const { project, task, attempt, policy } = job;
+  await requireHeldOut(project, policy, attempt.base);
+  // Until the snapshot takes this ref, it keeps the base from git's own garbage collection, should the user rewrite history.
+  await requireRepository(project).setRef(`${snapshotRefs(task.id)}${attempt.number}`, attempt.base);
+  const proposal = await assign(job, {
+    agent: attempt.agent,
+    role: 'worker',
+    lane: laneName(task.id, attempt.number),
+    start: { git: await startOf(project, task, attempt) },
+    brief: await briefFor(project, policy, task, attempt),
+  });
+  const lane = await closeLane(project, task, attempt, proposal);
+  if (lane.ending.kind === 'stalled') {
+    const summary = `The agent printed nothing for ${policy.limits.idle_minutes} minutes, and was ended.`;
+    const about = { task: task.id, attempt: attempt.number, evidence: lane.transcript };
+    recordIncident(project, { class: 'stall', ...about, summary });
+  }
+  return lane;
+}
+
+/** Gives an agent a part in the task: at the task's cost, and with all that it takes to run the checks. */
+export async function assign(job: Job, part: Omit<Assignment, 'limits' | 'charge'>): Promise<Proposal> {
+  const { project, task, policy, context, onAgentEvent: onEvent } = job;
+  const { mounts: dependencies, env, programs } = await laneSetupFor(job.attempt.base, context);
+  const spent = usageOf(currentRound(new Backlog(project).get(task.id)));
+  return propose(
+    { ...part, env, programs, limits: policy.limits, spent, charge: { type: 'task.spent', task: task.id } },
+    { project, policy, store: project.store, sandbox: context.sandbox, signal: context.signal, dependencies, onEvent },
+  );
 }

@@ -1,8 +1,8 @@
 import type { Pause } from '../../agents/oversight/pauses.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import type { Task } from '../../tasks/task.ts';
-import type { JobResult } from './job.ts';
 import type { Stop } from './progress.ts';
+import type { WorkResult } from './work.ts';
 
 const MAX_ERRORS_IN_A_ROW = 3;
 const MAX_PAUSES_IN_A_ROW = 3;
@@ -23,7 +23,7 @@ export class Backoff {
     this.#watching = watching;
   }
 
-  saw(task: Task, result: JobResult): void {
+  saw(task: Task, result: WorkResult): void {
     if (result.kind === 'judged') {
       this.#errorsInARow = 0;
       this.#pausesWaitedFor.clear();

@@ -9,10 +9,11 @@ import type { Task } from '../../tasks/task.ts';
 import { notify } from '../notify.ts';
 import { Backoff } from './backoff.ts';
 import { overBudget } from './conclude.ts';
-import { type JobResult, reasonFor, runJob } from './job.ts';
+import { reasonFor, runJob } from './job.ts';
 import type { Stop, WaveProgress } from './progress.ts';
 import { awaitsVerdict, claim, readyTasks } from './schedule.ts';
 import type { TargetReader } from './target-reader.ts';
+import type { WorkResult } from './work.ts';
 
 const QUEUE = Symbol('the merge queue');
 
@@ -168,7 +169,7 @@ export class Dispatcher {
     return true;
   }
 
-  async #afterJob(task: Task, result: JobResult): Promise<void> {
+  async #afterJob(task: Task, result: WorkResult): Promise<void> {
     this.#backoff.saw(task, result);
     if (task.state === 'needs-approval') await this.#tell(task, 'needs approval.');
     if (task.state === 'failed') await this.#tell(task, `failed: ${task.why}`);

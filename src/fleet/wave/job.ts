@@ -1,4 +1,6 @@
 import type { AgentEvent } from '../../agents/agent.ts';
+import { haltOf } from '../../agents/oversight/halt.ts';
+import { isObstacle } from '../../agents/oversight/oversee.ts';
 import type { Project } from '../../kernel/project.ts';
 import { errorReason, forAgent, type Reason } from '../../kernel/reason.ts';
 import { Backlog } from '../../tasks/backlog.ts';
@@ -14,29 +16,38 @@ export interface JobHooks {
   onAgentEvent(event: AgentEvent): void;
 }
 
-/** `lasting`: Assay refused to go on, so another try in this wave would end the same way. */
-export type JobResult = WorkResult & { lasting?: true };
-
 /** Works a claimed task, and lets go of it however that ends. It rejects only if even that cannot be logged. */
-export async function runJob(project: Project, targets: TargetReader, task: Task, hooks: JobHooks): Promise<JobResult> {
+export async function runJob(
+  project: Project,
+  targets: TargetReader,
+  task: Task,
+  hooks: JobHooks,
+): Promise<WorkResult> {
   const { signal, onStep, onAgentEvent } = hooks;
   const attempt = task.attempts.at(-1);
   if (!attempt) throw new Error(`Task ${task.id} was claimed without an attempt.`);
-  let result: JobResult;
+  let result: WorkResult;
   try {
-    result = await work({ task, attempt, onAgentEvent, ...(await targets.at(attempt.base, { signal, onStep })) });
+    result = await work({
+      project,
+      task,
+      attempt,
+      onAgentEvent,
+      ...(await targets.at(attempt.base, { signal, onStep })),
+    });
   } catch (thrown) {
     await putAway(project, task.id);
-    result = signal.aborted
-      ? { kind: 'released', why: '' }
-      : { kind: 'error', reasons: [reasonFor(thrown)], lasting: true };
+    result =
+      signal.aborted || isObstacle(thrown)
+        ? { kind: 'released', why: `${messageOf(thrown)} No attempt was spent.` }
+        : { kind: 'error', reasons: [reasonFor(thrown)], lasting: true };
   }
 
   const backlog = new Backlog(project);
   if (result.kind === 'released') {
-    const why = signal.aborted
-      ? `${messageOf(signal.reason)} The work was kept, and no attempt was spent.`
-      : result.why;
+    // The lane may see a halt before its wave does.
+    const cause = signal.aborted ? messageOf(signal.reason) : haltOf(project) && 'The project was halted.';
+    const why = cause ? `${cause} The work was kept, and no attempt was spent.` : result.why;
     backlog.record({ type: 'task.released', task: task.id, why });
   } else if (result.kind === 'error') {
     const why = forAgent(result.reasons).find(({ outcome }) => outcome === 'error')?.message ?? '';

@@ -1,10 +1,9 @@
+import { laneFolder, laneName, removeLane } from '../../agents/lane/folder.ts';
 import type { Project } from '../../kernel/project.ts';
 import { followLandings } from '../../queue/landings.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { withLandingsSettled } from '../../tasks/settle.ts';
-import { removeFolder } from '../../util/files.ts';
 import { withLock } from '../../util/locks.ts';
-import { laneFolder } from '../lanes/folder.ts';
 import { isAlive } from './lock.ts';
 
 /** Finishes what a dead process left half done. Every command starts here, and there is no other way back from a crash. */
@@ -36,7 +35,6 @@ export async function putAway(project: Project, id: string): Promise<void> {
   const task = new Backlog(project).get(id);
   const attempt = task.attempts.at(-1);
   if (!attempt) return;
-  if (attempt.lane) return removeFolder(laneFolder(project, id, attempt.number).root);
-  const { closeLane } = await import('../lanes/keep.ts');
-  await closeLane(project, task, attempt, { ending: { kind: 'interrupted' } });
+  if (attempt.lane) return removeLane(laneFolder(project, laneName(id, attempt.number)));
+  await (await import('../lanes/keep.ts')).salvageLane(project, task, attempt);
 }

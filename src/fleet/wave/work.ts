@@ -1,6 +1,5 @@
 import type { AgentEnding } from '../../agents/agent.ts';
 import { openAgent } from '../../agents/open.ts';
-import { pauseAgent } from '../../agents/oversight/pauses.ts';
 import { checkBaseline } from '../../judge/baseline.ts';
 import { judge } from '../../judge/judge.ts';
 import { judgeSpec } from '../../judge/spec.ts';
@@ -11,66 +10,48 @@ import type { Reason } from '../../kernel/reason.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
 import { acceptedOn } from '../../tasks/accepted.ts';
 import { submissionOf } from '../../tasks/contract.ts';
-import { recordIncident } from '../../tasks/incidents/record.ts';
 import { ranItsCourse, type Snapshot, specOf } from '../../tasks/task.ts';
-import type { Job } from '../lanes/assign.ts';
-import { runLane } from '../lanes/lane.ts';
-import { runReview, withReview } from '../lanes/review.ts';
+import { type Job, runLane } from '../lanes/lane.ts';
+import { reviewerOf, runReview, withReview } from '../lanes/review.ts';
 import { conclude } from './conclude.ts';
 
 export type WorkResult =
   | { kind: 'judged' }
   /** Nothing was judged, and nothing is wrong with Assay or the repository. */
   | { kind: 'released'; why: string }
-  /** `inBase`: every task on this base would meet the same error. */
-  | { kind: 'error'; reasons: Reason[]; inBase?: true };
+  /** `inBase`: every task on this base would meet it. `lasting`: so would another try in this wave. */
+  | { kind: 'error'; reasons: Reason[]; inBase?: true; lasting?: true };
 
 /** One attempt, from the baseline to the verdict. Work that an earlier wave finished is only judged. */
 export async function work(job: Job): Promise<WorkResult> {
-  const { task, attempt, policy, context } = job;
-  let { lane } = attempt;
-  if (!lane) {
-    const agent = openAgent(policy, attempt.agent);
-    // Asked for now, so that a missing reviewer is found before the lane is paid for.
+  const { project, task, attempt, policy, context } = job;
+  if (!attempt.lane) {
+    // Asked for now, so that a missing agent is found before anything is run or paid for.
+    openAgent(policy, attempt.agent);
     if (task.options.review) openAgent(policy, reviewerOf(job));
     context.onStep?.('baseline');
     const { reasons } = await checkBaseline(attempt.base, context);
     if (reasons.length > 0) return { kind: 'error', reasons, inBase: true };
     context.onStep?.(attempt.stage === 'spec' ? 'spec' : 'agent');
-    lane = (await runLane(agent, job)).attempts.at(-1)?.lane;
-    if (lane?.ending.kind === 'stalled') {
-      const summary = `The agent printed nothing for ${policy.limits.idle_minutes} minutes, and was ended.`;
-      recordIncident(context.project, {
-        class: 'stall',
-        task: task.id,
-        attempt: attempt.number,
-        summary,
-        evidence: lane.transcript,
-      });
-    }
   }
-  const ending = lane?.ending ?? { kind: 'interrupted' };
-  return ranItsCourse(lane) ? judgeLane(job, lane.snapshot) : cutShort(job, attempt.agent, ending);
-}
+  const lane = attempt.lane ?? (await runLane(job));
+  if (!ranItsCourse(lane)) return cutShort(lane.ending);
 
-async function judgeLane(job: Job, snapshot: Snapshot): Promise<WorkResult> {
-  const { task, attempt, policy, context } = job;
-  let verdict = await verdictOn(job, snapshot);
+  let verdict = await verdictOn(job, lane.snapshot);
   if (task.options.review && attempt.stage === 'impl' && ['admitted', 'needs-approval'].includes(verdict.outcome)) {
     context.onStep?.('review');
-    const review = await runReview(openAgent(policy, reviewerOf(job)), job, snapshot.tree);
-    if (review.ending.kind === 'interrupted' || review.ending.kind === 'unavailable')
-      return cutShort(job, reviewerOf(job), review.ending);
+    const review = await runReview(job, lane.snapshot.tree);
+    if (review.ending.kind === 'interrupted' || review.ending.kind === 'unavailable') return cutShort(review.ending);
     verdict = withReview(verdict, reviewerOf(job), review);
   }
   if (verdict.outcome === 'error') return { kind: 'error', reasons: verdict.reasons };
-  conclude(context.project, policy, task.id, verdict, verdict.outcome);
+  conclude(project, policy, task.id, verdict, verdict.outcome);
   return { kind: 'judged' };
 }
 
 async function verdictOn(job: Job, snapshot: Snapshot): Promise<Verdict> {
-  const { task, attempt, context } = job;
-  const submission = await submissionOf(context.project, task, attempt, snapshot);
+  const { project, task, attempt, context } = job;
+  const submission = await submissionOf(project, task, attempt, snapshot);
   const armed = { ...context, credentials: credentialsOf(job) };
   if (attempt.stage === 'spec') return judgeSpec(submission, armed);
   const verdict = await judge({ ...submission, accepted: await acceptedOn(attempt.base, context) }, armed);
@@ -80,9 +61,9 @@ async function verdictOn(job: Job, snapshot: Snapshot): Promise<Verdict> {
 }
 
 /** What SPEC wrote is fixed for IMPL: not even approval lets it through. */
-async function touchedSpec({ task, context }: Job, snapshot: Snapshot, tests: string[]): Promise<Reason[]> {
+async function touchedSpec({ project, task }: Job, snapshot: Snapshot, tests: string[]): Promise<Reason[]> {
   const spec = specOf(task)?.lane?.snapshot;
-  const changes = spec ? await diffTrees(requireRepository(context.project), spec.tree, snapshot.tree) : [];
+  const changes = spec ? await diffTrees(requireRepository(project), spec.tree, snapshot.tree) : [];
   return changes
     .filter(({ path }) => tests.includes(path))
     .map(({ path: file }) =>
@@ -90,16 +71,10 @@ async function touchedSpec({ task, context }: Job, snapshot: Snapshot, tests: st
     );
 }
 
-function cutShort({ context }: Job, agent: string, ending: AgentEnding): WorkResult {
+function cutShort(ending: AgentEnding): WorkResult {
   if (ending.kind === 'error') return { kind: 'error', reasons: [errorReason('agent-error', ending.message)] };
-  if (ending.kind !== 'unavailable')
-    return { kind: 'released', why: 'Its lane was cut short. The work was kept, and no attempt was spent.' };
-  pauseAgent(context.project, agent, ending);
-  return { kind: 'released', why: 'Its agent is paused. No attempt was spent.' };
-}
-
-function reviewerOf({ policy, attempt }: Job): string {
-  return policy.reviewer ?? attempt.agent;
+  if (ending.kind === 'unavailable') return { kind: 'released', why: 'Its agent is paused. No attempt was spent.' };
+  return { kind: 'released', why: 'Its lane was cut short. The work was kept, and no attempt was spent.' };
 }
 
 function credentialsOf({ policy, attempt }: Job): string[] {

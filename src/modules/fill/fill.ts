@@ -1,9 +1,8 @@
 import type { AgentRun, Usage } from '../../agents/agent.ts';
 import { attempt } from '../../agents/attempts.ts';
 import { openAgent } from '../../agents/open.ts';
-import type { Oversight } from '../../agents/oversight.ts';
+import { obstacleTo } from '../../agents/oversight/oversee.ts';
 import { sha256 } from '../../kernel/digest.ts';
-import type { Policy } from '../../kernel/policy/policy.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
@@ -21,7 +20,7 @@ import { requireRunner } from '../run/tests.ts';
 import { judgeOnce } from '../verify/admit.ts';
 import type { Workspace } from '../workspace.ts';
 import { briefFor } from './brief.ts';
-import { type FillRequest, type Proposal, propose } from './lane.ts';
+import { type Draft, draftModule, type FillRequest } from './lane.ts';
 
 const DEFAULT_ATTEMPTS = 4;
 
@@ -32,7 +31,6 @@ export interface FillOptions {
   /** How many run side by side. By default half of them, so that the rest can be told what went wrong. */
   parallel?: number;
   signal?: AbortSignal;
-  oversee(limits: Policy['limits']): Oversight;
   onAttempt?(attempt: FillAttempt): void;
 }
 
@@ -66,37 +64,31 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const { project } = workspace;
   const { attempts: budget = DEFAULT_ATTEMPTS, signal } = options;
   const policy = trusted(project, workingPolicy(project.root));
-  const oversight = options.oversee(policy.limits);
-  const obstacle = oversight.obstacle(options.agent ?? policy.agent);
+  const agent = options.agent ?? policy.agent;
+  const obstacle = obstacleTo({ project, limits: policy.limits, agent });
   if (obstacle) throw obstacle;
   const { sources, snapshot } = await currentModule(workspace, name);
-  const [agent, environments] = [oversight.agent(openAgent(policy, options.agent)), new Environments(project, policy)];
+  openAgent(policy, agent);
+  const environments = new Environments(project, policy);
   // Fails now, before any agent is paid, if nothing could judge its work.
   await requireRunner(snapshot, await environments.for(needsOf(snapshot)), signal);
-  const job: FillRequest = {
-    sources,
-    snapshot,
-    agent,
-    sandbox: await environments.sandbox(),
-    limits: policy.limits,
-    signal,
-  };
+  const job: FillRequest = { sources, snapshot, agent, project, policy, sandbox: await environments.sandbox(), signal };
 
   const attempts: FillAttempt[] = [];
   const admitted: LedgerEntry[] = [];
   let started = 0;
   const next = async () => {
     if (started >= budget || attempts.some(({ verdict }) => verdict !== 'refused')) return undefined;
-    if (oversight.obstacle(agent.name)) return undefined;
+    if (obstacleTo({ project, limits: policy.limits, agent })) return undefined;
     const number = ++started;
     const refusals = attempts.map(({ reasons }) => reasons);
-    return { number, ...(await propose(job, briefFor(snapshot, refusals))) };
+    return { number, ...(await draftModule(job, briefFor(snapshot, refusals))) };
   };
-  const judge = async ({ number, ...proposal }: Proposal & { number: number }) => {
+  const judge = async ({ number, ...proposal }: Draft & { number: number }) => {
     const judgement = await judgeProposal(workspace, name, proposal, job, environments);
     const { outcome: verdict, reasons, entry } = judgement;
     const { usage, model } = proposal.run;
-    const about = { workspace: workspace.path, name, agent: agent.name, model };
+    const about = { workspace: workspace.path, name, agent, model };
     project.log.append({ type: 'module.attempted', ...about, outcome: verdict, judged: entry?.seq });
     const done = {
       number,
@@ -120,13 +112,13 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
 
   const [best] = admitted.sort((a, b) => a.lines - b.lines);
   const chosen = best ? await adopt(workspace, best, job) : null;
-  return { name, contract: contractId(snapshot.ids.contract), agent: agent.name, attempts, chosen };
+  return { name, contract: contractId(snapshot.ids.contract), agent, attempts, chosen };
 }
 
 async function judgeProposal(
   workspace: Workspace,
   name: string,
-  { run, reading }: Proposal,
+  { run, reading }: Draft,
   job: FillRequest,
   environments: Environments,
 ): Promise<Judgement> {
@@ -141,7 +133,7 @@ async function judgeProposal(
   }
   try {
     const context = { workspace, environment: await environments.for(needsOf(reading)), signal: job.signal };
-    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading), agent: job.agent.name }, context);
+    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading), agent: job.agent }, context);
     return { outcome: entry.outcome, reasons: store.getJson(entry.verdict).reasons, entry };
   } catch (error) {
     job.signal?.throwIfAborted();

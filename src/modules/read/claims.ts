@@ -20,7 +20,7 @@ function matches(glob: string, path: string): boolean {
   return test(path);
 }
 
-function globsOf({ contract, prose, impl }: Manifest, set: SetName): string[] {
+export function globsOf({ contract, prose, impl }: Manifest, set: SetName): string[] {
   if (set === 'impl') return impl.toolchain ? [...impl.files, impl.toolchain] : impl.files;
   return set === 'prose' ? prose.files : contract[set];
 }

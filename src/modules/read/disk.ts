@@ -37,17 +37,13 @@ export function readerOf(root: string, ignored: ReadonlySet<string>, seen?: stri
 }
 
 /** `skip` is asked about each path from `root`. No link is followed, so nothing from outside gets in. */
-export function readFolder(
-  root: string,
-  folder: string,
-  skip: (path: string, isFolder: boolean) => boolean,
-): Folder | undefined {
+function readFolder(root: string, folder: string, skip: (path: string) => boolean): Folder | undefined {
   const files = new Map<string, RawFile>();
   let room = MAX_FOLDER_BYTES;
   const visit = (prefix: string, entries: Dirent[]) => {
     for (const entry of entries) {
       const path = `${folder}/${prefix}${entry.name}`;
-      if (CLUTTER.has(entry.name) || skip(path, entry.isDirectory())) continue;
+      if (CLUTTER.has(entry.name) || skip(path)) continue;
       if (entry.isDirectory()) visit(`${prefix}${entry.name}/`, entriesOf(`${root}/${path}`) ?? []);
       else if (!entry.isFile()) throw notAFile(path);
       else {

@@ -1,13 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { lstat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { boundsFor } from '../../agents/bounds.ts';
-import type { Oversight } from '../../agents/oversight.ts';
-import { withScratch } from '../../kernel/scratch.ts';
+import { requireModel } from '../../agents/model.ts';
+import { openAgent } from '../../agents/open.ts';
+import { propose } from '../../agents/propose.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
-import { WORKDIR } from '../../sandbox/grant.ts';
 import { AssayError } from '../../util/errors.ts';
-import { Redactor } from '../../util/redact.ts';
 import { codeIn } from '../fences.ts';
 import { LIMITS } from '../limits.ts';
 import type { RepairHandler, RepairRequest, RunState } from '../run/state.ts';
@@ -25,11 +20,9 @@ export interface Repairer {
 export async function repairerFor(run: RunState): Promise<Repairer> {
   const { options, policy } = run;
   if (options.repair) return { name: 'handler', propose: options.repair };
-  const oversight = await run.oversee?.(policy.limits);
-  if (!oversight) throw new AssayError('no-model', 'This run asks no agent or model.');
   const agent = options.agent ?? policy.model?.agent;
-  if (agent) return agentRepairer(run, agent, oversight);
-  const model = oversight.model((await import('../../agents/model.ts')).requireModel(trusted(run.project, policy)));
+  if (agent) return agentRepairer(run, agent);
+  const model = requireModel(run.project, trusted(run.project, policy));
   return {
     name: model.name,
     propose: async ({ prompt, signal }) => codeIn(await model.ask({ system: SYSTEM, prompt, signal })),
@@ -37,29 +30,26 @@ export async function repairerFor(run: RunState): Promise<Repairer> {
 }
 
 /** The agent works in a folder that holds the node's code and nothing else. */
-async function agentRepairer(run: RunState, name: string, oversight: Oversight): Promise<Repairer> {
-  const agent = oversight.agent(
-    (await import('../../agents/open.ts')).openAgent(trusted(run.project, run.policy), name),
-  );
-  const propose = ({ language, code, prompt, signal }: RepairRequest) =>
-    withScratch('repair', async (folder) => {
-      const file = FILES[language] ?? 'node.txt';
-      writeFileSync(join(folder, file), `${code}\n`);
-      const { ending } = await agent.run(await run.sandbox(), {
+function agentRepairer({ project, sandbox, ...run }: RunState, agent: string): Repairer {
+  const { store } = project;
+  const policy = trusted(project, run.policy);
+  const rewrite = async ({ language, code, prompt, signal }: RepairRequest) => {
+    const file = FILES[language] ?? 'node.txt';
+    const { ending, kept } = await propose(
+      {
+        agent,
+        role: 'worker',
         brief: `${prompt}\n\nThe code is in ${file}. Put the new code there in its place.`,
-        mounts: [{ access: 'write', source: folder, target: WORKDIR }],
-        ...boundsFor(run.policy.limits),
-        signal,
-      });
-      if ('message' in ending) throw new AssayError('agent-unavailable', ending.message);
-      const proposal = await readLeftFile(join(folder, file));
-      return proposal && new Redactor(agent.credentials()).redact(proposal);
-    });
-  return { name: agent.name, propose };
-}
-
-/** The agent is dead by now, but what it left may be a link to a file of the user's. */
-async function readLeftFile(path: string): Promise<string | undefined> {
-  const stat = await lstat(path).catch(() => undefined);
-  return stat?.isFile() && stat.size <= LIMITS.codeBytes ? readFileSync(path, 'utf8') : undefined;
+        start: { files: { [file]: { digest: store.put(`${code}\n`) } } },
+        keep: { globs: [file], maxBytes: LIMITS.codeBytes },
+        limits: policy.limits,
+        charge: { type: 'pipeline.spent', by: agent },
+      },
+      { project, policy, store, sandbox: await sandbox(), signal },
+    );
+    if ('message' in ending) throw new AssayError('agent-unavailable', ending.message);
+    const left = kept?.files[file];
+    return left && String(store.get(left.digest));
+  };
+  return { name: openAgent(policy, agent).name, propose: rewrite };
 }

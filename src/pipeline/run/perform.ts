@@ -16,7 +16,7 @@ import { runStage } from './schedule.ts';
 import { SecretFiles } from './secret-files.ts';
 import { Secrets } from './secrets.ts';
 import { Slots } from './slots.ts';
-import type { Oversee, RunOptions, RunState } from './state.ts';
+import type { RunOptions, RunState } from './state.ts';
 import { type Transcript, transcribe } from './trace.ts';
 
 /** Nodes often wait on the network, so even a small machine runs a few at once. */
@@ -29,7 +29,6 @@ export interface RunSetup {
   root: string;
   /** Called once, and only if a node needs one. */
   openSandbox(): Promise<Sandbox>;
-  oversee?: Oversee;
 }
 
 export interface RunResult extends Transcript {
@@ -72,7 +71,7 @@ export async function perform(plan: Plan, setup: RunSetup, options: RunOptions):
 
 function prepare(
   plan: Plan,
-  { project, policy, root, openSandbox, oversee }: RunSetup,
+  { project, policy, root, openSandbox }: RunSetup,
   options: RunOptions,
   secrets: Secrets,
 ): RunState {
@@ -98,7 +97,6 @@ function prepare(
     project,
     policy,
     sandbox: openSandbox,
-    oversee,
     guests: new GuestPool(openSandbox, limits, slots.size + 2, signal),
     folder,
     secrets,

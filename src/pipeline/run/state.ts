@@ -1,4 +1,3 @@
-import type { Oversight } from '../../agents/oversight.ts';
 import type { Digest } from '../../kernel/digest.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
@@ -38,8 +37,6 @@ export interface RepairRequest {
 
 /** Returns a new body for the node, or undefined if it has none to offer. */
 export type RepairHandler = (request: RepairRequest) => Promise<string | undefined> | string | undefined;
-
-export type Oversee = (limits: Policy['limits']) => Promise<Oversight>;
 
 export interface RunOptions extends PlanOptions {
   /** What L1 nodes read and L2 nodes write. The default is the project's root; with `null` it is an empty folder. */
@@ -109,8 +106,6 @@ export interface RunState {
   project: Project;
   policy: Policy;
   sandbox(): Promise<Sandbox>;
-  /** Without it, no agent or model is asked. */
-  oversee?: Oversee;
   guests: GuestPool;
   folder: WorkingFolder;
   secrets: Secrets;

@@ -48,7 +48,8 @@ export async function examineAgent(
   sandbox?: Sandbox,
   signal?: AbortSignal,
 ): Promise<DoctorNote> {
-  const { name, login, versionCommand } = openAgent(policy);
+  const { name, adapter } = openAgent(policy);
+  const [login, versionCommand] = [adapter.account?.credential?.source, adapter.versionCommand];
   const using = login ? `, with ${login} (not tried, since that would call the provider)` : '';
   if (!sandbox || !versionCommand) return ok(name + using);
   const { ending, stdout, stderr } = await runToEnd(sandbox, versionCommand, BARE_GRANT, { signal });

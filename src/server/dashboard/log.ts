@@ -1,4 +1,4 @@
-import { transcriptAt } from '../../fleet/lanes/transcript.ts';
+import { transcriptAt } from '../../agents/lane/transcript.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import type { Project } from '../../kernel/project.ts';
 import { type IncidentLedger, incidentLedger } from '../../tasks/incidents/ledger.ts';

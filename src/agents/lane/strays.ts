@@ -40,6 +40,8 @@ export interface Stray extends LaneTree {
   name: string;
 }
 
+export type LaneWork = { taken: LaneTree; aside: Stray[] };
+
 /** Every commit, switch, stash and worktree leaves one of these, and a new lane has neither. */
 export function usedGit(work: string): boolean {
   const statOf = (path: string) => lstatSync(join(work, path), { throwIfNoEntry: false });
@@ -95,7 +97,7 @@ export async function chooseWork(
   start: TreeId,
   folder: LaneTree,
   strays: Stray[],
-): Promise<{ taken: LaneTree; aside: Stray[] }> {
+): Promise<LaneWork> {
   const fresh = strays.filter(
     ({ tree, omitted }, index) =>
       (tree !== start || omitted.length > 0) && strays.findIndex((other) => other.tree === tree) === index,

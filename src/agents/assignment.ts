@@ -1,0 +1,50 @@
+import type { Digest } from '../kernel/digest.ts';
+import type { Policy } from '../kernel/policy/policy.ts';
+import type { Project } from '../kernel/project.ts';
+import type { Store } from '../kernel/store.ts';
+import type { Tree } from '../kernel/tree.ts';
+import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
+import type { Mount } from '../sandbox/grant.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { AgentRun, Launch, Usage } from './agent.ts';
+import type { KeptFiles } from './lane/files.ts';
+import type { LaneWork } from './lane/strays.ts';
+import type { Charge } from './oversight/spend.ts';
+
+export const OUTBOX = '/outbox';
+export const GIVE_UP_FILE = 'give-up.txt';
+/** Nothing else is read from the outbox. */
+export const OUTBOX_FILES = [GIVE_UP_FILE] as const;
+
+/** Plain JSON, with content named by digest, so that another machine could work on it. */
+export interface Assignment extends Pick<Launch, 'brief' | 'env' | 'programs'> {
+  agent: string;
+  /** A reviewer only reads: none of its files are kept. */
+  role: 'worker' | 'reviewer';
+  /** A git tree, which comes back as `work`, or stored files, of which those that `keep` names come back as `kept`. */
+  start: Tree;
+  keep?: { globs: string[]; maxBytes: number };
+  /** A lane with a name outlives a crash, and stays until the caller has recorded the proposal and removes it. */
+  lane?: string;
+  limits: Policy['limits'];
+  /** What its task has used of those so far. */
+  spent?: Usage;
+  charge: Charge;
+}
+
+export interface Proposal extends AgentRun {
+  work?: LaneWork;
+  kept?: KeptFiles;
+  outbox: { [name in (typeof OUTBOX_FILES)[number]]?: string };
+  transcript?: Digest;
+}
+
+export interface ProposeContext extends Pick<Launch, 'signal' | 'onEvent'> {
+  project: Project;
+  policy: TrustedPolicy;
+  sandbox: Sandbox;
+  /** Holds what an assignment and its proposal name by digest, git trees aside. */
+  store: Store;
+  /** Mounts the dependency folders into the work. What is written to them goes to `layers`. */
+  dependencies?(layers: string): Mount[];
+}

@@ -1,0 +1,115 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { withScratch } from '../kernel/scratch.ts';
+import { DEFAULT_LIMITS, type Mount, WORKDIR } from '../sandbox/grant.ts';
+import { readLeft } from '../sandbox/left.ts';
+import { Redactor } from '../util/redact.ts';
+import type { AgentEvent, AgentRun, Usage } from './agent.ts';
+import { type Assignment, OUTBOX, OUTBOX_FILES, type Proposal, type ProposeContext } from './assignment.ts';
+import { fillLane, keepFiles, readWork } from './lane/files.ts';
+import { type LaneFolder, laneAt, laneFolder } from './lane/folder.ts';
+import { startTranscript, storeTranscript } from './lane/transcript.ts';
+import { type Agent, openAgent } from './open.ts';
+import { oversee } from './oversight/oversee.ts';
+import { pauseAgent } from './oversight/pauses.ts';
+import { logSpend, spentDayBudget } from './oversight/spend.ts';
+import { runAgent } from './run.ts';
+import { NO_USAGE, unpricedIn, usageSince } from './usage.ts';
+
+const MAX_OUTBOX_FILE_BYTES = 64 * 1024;
+const DAY_IS_SPENT = Symbol('the day budget is spent');
+
+/**
+ * The only way to run an agent. It rejects during a halt or the agent's pause, and once the day's budget is spent.
+ * A later halt, or the signal, makes it reject too, unless the lane has a name: that one's work is returned.
+ */
+export function propose(assignment: Assignment, context: ProposeContext): Promise<Proposal> {
+  const { role, start, keep, lane, limits } = assignment;
+  const { project, store } = context;
+  return oversee({ project, limits, agent: assignment.agent, signal: context.signal }, (signal) => {
+    const agent = openAgent(context.policy, assignment.agent);
+    const workIn = async (folder: LaneFolder): Promise<Proposal> => {
+      await fillLane(context, folder, start, store);
+      const run = await runWithinLimits(agent, assignment, folder, { ...context, signal });
+      if (!lane) signal.throwIfAborted();
+      const secrets = new Redactor(agent.credentials());
+      const snapshotOf = role === 'reviewer' ? undefined : start.git;
+      return {
+        ...run,
+        work: snapshotOf && (await readWork(context, folder, snapshotOf, { isDead: true })),
+        kept: keep && keepFiles(store, folder.work, keep.globs, keep.maxBytes, secrets),
+        outbox: readOutbox(folder, secrets),
+        transcript: storeTranscript(store, folder.transcript),
+      };
+    };
+    return lane ? workIn(laneFolder(project, lane)) : withScratch(role, (root) => workIn(laneAt(root)));
+  });
+}
+
+/** What the agent spends is logged as it goes, so that neither a crash nor a halt hides a cost. */
+async function runWithinLimits(
+  agent: Agent,
+  { role, brief, env, programs, limits, spent = NO_USAGE, charge }: Assignment,
+  folder: LaneFolder,
+  context: ProposeContext & { signal: AbortSignal },
+): Promise<AgentRun> {
+  const { project } = context;
+  const stop = new AbortController();
+  const transcribe = startTranscript(folder.transcript);
+  let logged = NO_USAGE;
+  const logUsage = (total: Usage) => {
+    logSpend(project, charge, usageSince(total, logged));
+    logged = total;
+  };
+  const onEvent = (event: AgentEvent) => {
+    try {
+      if (event.kind === 'usage') logUsage(event.usage);
+      if (event.kind === 'usage' && spentDayBudget(project, limits)) stop.abort(DAY_IS_SPENT);
+      transcribe(event);
+      context.onEvent?.(event);
+    } catch (error) {
+      // An agent whose spending cannot be recorded must not go on.
+      stop.abort(error);
+    }
+  };
+
+  const { minutes, idle_minutes, memory_mb: memoryMb, disk_mb: diskMb } = limits;
+  const run = await runAgent(agent, context.sandbox, {
+    brief,
+    env,
+    programs,
+    mounts: mountsOf(role, folder, context),
+    limits: { ...DEFAULT_LIMITS, seconds: minutes * 60, idleSeconds: idle_minutes * 60, memoryMb, diskMb },
+    budget: { usd: limits.task_usd - (spent.usd ?? 0), tokens: limits.task_tokens - unpricedIn(spent) },
+    signal: AbortSignal.any([stop.signal, context.signal]),
+    onEvent,
+  });
+  logUsage(run.usage);
+  const { ending } = run;
+  // Only a wave would go on trying a login that was rejected.
+  if (ending.kind === 'unavailable' && (ending.cause !== 'login' || 'task' in charge))
+    pauseAgent(project, agent.name, ending);
+  const fault = stop.signal.reason;
+  if (ending.kind !== 'interrupted' || !fault || fault === DAY_IS_SPENT) return run;
+  return { ...run, ending: { kind: 'error', message: fault.message } };
+}
+
+function mountsOf(role: Assignment['role'], folder: LaneFolder, { policy, dependencies }: ProposeContext): Mount[] {
+  // A read-only mount has no room for the dependency folders' mount points, so writes go to a layer that is thrown away.
+  const layered = { access: 'copy-on-write', layer: join(folder.root, 'layer') } as const;
+  const readOnly = policy.setup.outputs.length > 0 ? layered : ({ access: 'read' } as const);
+  return [
+    { ...(role === 'reviewer' ? readOnly : { access: 'write' }), source: folder.work, target: WORKDIR },
+    { access: 'write', source: folder.outbox, target: OUTBOX },
+    ...(dependencies?.(folder.layers) ?? []),
+  ];
+}
+
+function readOutbox({ outbox }: LaneFolder, secrets: Redactor): Proposal['outbox'] {
+  const notes: Proposal['outbox'] = {};
+  for (const name of existsSync(outbox) ? OUTBOX_FILES : []) {
+    const { content } = readLeft(realpathSync(outbox), name, MAX_OUTBOX_FILE_BYTES);
+    if (content) notes[name] = secrets.redact(String(content));
+  }
+  return notes;
+}

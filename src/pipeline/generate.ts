@@ -1,9 +1,9 @@
 import { attempt, type Judgement } from '../agents/attempts.ts';
 import type { Model } from '../agents/model.ts';
 import { describeForAgent, type Reason, refusal } from '../kernel/reason.ts';
+import { codeIn } from '../util/markdown.ts';
 import { checkPipeline } from './check.ts';
 import { describeFault, type Fault, isError } from './fault.ts';
-import { codeIn } from './fences.ts';
 import { languagePrompt } from './grammar.ts';
 import { DEFAULT_THRESHOLD, labelOf } from './levels.ts';
 import type { PlanOptions } from './plan/plan.ts';

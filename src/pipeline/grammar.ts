@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { VERSION } from '../kernel/version.ts';
 import { assetPath } from '../util/assets.ts';
-import { codeIn } from './fences.ts';
+import { codeIn } from '../util/markdown.ts';
 import { INTENTS } from './intents.ts';
 import { LEVELS } from './levels.ts';
 import { RUNNABLE_LANGUAGES } from './syntax/ast.ts';

@@ -9,17 +9,3 @@ export function isDocumentation(path: string): boolean {
 export function isMarkdown(path: string): boolean {
   return /\.(md|markdown|mdx)$/i.test(path);
 }
-
-/** A Markdown page's lines, with those of its fenced blocks emptied. */
-export function linesOutsideFences(text: string): string[] {
-  let open: string | undefined;
-  return text.split('\n').map((line) => {
-    const [, fence, rest = ''] = /^[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}|~{3,})(.*)/.exec(line) ?? [];
-    if (open) {
-      if (fence?.startsWith(open) && rest.trim() === '') open = undefined;
-      return '';
-    }
-    if (fence && !rest.includes('`')) open = fence;
-    return open ? '' : line;
-  });
-}

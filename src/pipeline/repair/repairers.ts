@@ -3,7 +3,7 @@ import { openAgent } from '../../agents/open.ts';
 import { propose } from '../../agents/propose.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { AssayError } from '../../util/errors.ts';
-import { codeIn } from '../fences.ts';
+import { codeIn } from '../../util/markdown.ts';
 import { LIMITS } from '../limits.ts';
 import type { RepairHandler, RepairRequest, RunState } from '../run/state.ts';
 

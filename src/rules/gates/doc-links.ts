@@ -3,61 +3,71 @@ import { unescape as decodePercents } from 'node:querystring';
 import { heldoutPaths } from '../../kernel/policy/policy.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
-import { isMarkdown, linesOutsideFences } from '../documentation.ts';
+import type { MarkdownNode } from '../../util/markdown.ts';
+import { isMarkdown } from '../documentation.ts';
 import { type ChangeView, textOf } from '../view.ts';
 import type { Blob } from './secrets.ts';
 
-const LINK_FORMS = [
-  /(?<![\\\w\]])\[(?:[^[\]]|\[[^[\]]{0,200}\]\([^()]{0,500}\)){0,500}\]\(\s*(?:<([^<>]{1,500})>|((?:[^\s()]|\([^\s()]{0,200}\)){1,500}))(?:\s+["'][^)]{0,500})?\s*\)/g,
-  /!\[[^[\]]{0,500}\]\(([^\s()<>]{1,500})\)/g,
-  /^ {0,3}\[(?!\^)[^\]]{1,500}\]:\s*<?([^\s<>]*[./]\w[^\s<>]*)>?(?:\s+["'(].*)?\s*$/g,
-  /<(?:a|img)\s[^<>]{0,500}?\b(?:href|src)=["']([^"']{1,500})["']/g,
-];
+/** No line without one of these holds a link. */
+const SIGN_OF_LINK = /\][(:]|\b(href|src)=/;
+const HTML_LINK = /<!--.*?(?:-->|$)|<(?:a|img)\s[^<>]{0,500}?\b(?:href|src)=["']([^"']{1,500})["']/gs;
+/** CommonMark takes a definition that follows a line of text for more text. Its author meant a link. */
+const STRAY_DEFINITION = /^\[(?!\^)[^\]\n]{1,500}\]: *(\S{1,500})(?: +["'(].*)?$/gm;
 /** An address, a place on the same page, or something that a site's generator fills in. */
 const NOT_A_PATH = /^([a-z][\w+.-]*:|\/\/|www\.|[#?@~])|[{}$*]|^\.\.\.|…/i;
 const SITE_GENERATOR =
   /(^|\/)(conf\.py|mkdocs\.ya?ml|_config\.yml|book\.toml|hugo\.\w+|\.vitepress|(docusaurus|astro|next)\.config\.\w+)$/;
-/** The patterns above backtrack, so their work on one line must be bounded. */
-const MAX_LINE_LENGTH = 5000;
 const PAGE_ENDINGS = ['', '.md', '.mdx', '.rst', '/index.md', '/README.md'];
 
 /** Links that the change adds to Markdown pages, and that lead to no file or folder of the tree. */
-export function findBrokenLinks(files: Blob[], view: ChangeView): Reason[] {
-  const pages = files.filter(({ path }) => isMarkdown(path) && !view.isTest(path));
+export async function findBrokenLinks(files: Blob[], view: ChangeView): Promise<Reason[]> {
+  const pages = files.filter((file) => isMarkdown(file.path) && !view.isTest(file.path) && mayAddLink(file, view));
   if (pages.length === 0) return [];
+  const { nodesIn } = await import('../../util/markdown.ts');
   const leadsSomewhere = resolver(view);
+  const brokenIn = (path: string, content: Buffer | undefined) =>
+    [...linksIn(nodesIn(textOf(content)))].flatMap(([target, line]) =>
+      leadsSomewhere(path, target) ? [] : { path, target, line },
+    );
+  const broken = pages.flatMap(({ path, content }) => brokenIn(path, content));
   // A link that was only carried here from another page is no new claim.
-  const oldPages = view.changes.filter(({ path }) => isMarkdown(path));
+  const oldPages = broken.length > 0 ? view.changes.filter(({ path }) => isMarkdown(path)) : [];
   const alreadyBroken = new Set(
-    oldPages.flatMap(({ path, before }) =>
-      [...linksIn(textOf(view.content(before))).keys()].filter((target) => !leadsSomewhere(path, target)),
-    ),
+    oldPages.flatMap(({ path, before }) => brokenIn(path, view.content(before))).map(({ target }) => target),
   );
-  return pages.flatMap(({ path, content }) =>
-    [...linksIn(textOf(content))]
-      .filter(([target]) => !alreadyBroken.has(target) && !leadsSomewhere(path, target))
-      .map(([target, line]) =>
-        refusal('broken-doc-link', `${path}:${line} links to ${target}, which does not exist.`, {
-          where: { file: path, line },
-        }),
-      ),
-  );
+  return broken
+    .filter(({ target }) => !alreadyBroken.has(target))
+    .map(({ path, target, line }) =>
+      refusal('broken-doc-link', `${path}:${line} links to ${target}, which does not exist.`, {
+        where: { file: path, line },
+      }),
+    );
 }
 
-/** Each target, with the line where it first stands. Code and comments hold no links. */
-function linksIn(text: string): Map<string, number> {
+/** Spares most changes the parser. */
+function mayAddLink({ path, content }: Blob, view: ChangeView): boolean {
+  const old = new Set(textOf(view.content(view.before.get(path))).split('\n'));
+  return textOf(content)
+    .split('\n')
+    .some((line) => SIGN_OF_LINK.test(line) && !old.has(line));
+}
+
+/** Each target, with the line where it first stands. */
+function linksIn(nodes: Iterable<MarkdownNode>): Map<string, number> {
   const links = new Map<string, number>();
-  let inComment = false;
-  linesOutsideFences(text).forEach((whole, index) => {
-    const line = whole.slice(0, MAX_LINE_LENGTH).replace(/(`{1,8})[^`]+\1/g, '');
-    const isHidden = inComment || line.includes('<!--') || /^( {4}|\t)(?!\s*([-*+]|\d+\.) )/.test(line);
-    if (line.includes('<!--') || line.includes('-->')) inComment = line.lastIndexOf('<!--') > line.lastIndexOf('-->');
-    if (isHidden) return;
-    for (const match of LINK_FORMS.flatMap((form) => [...line.matchAll(form)])) {
-      const target = match[1] ?? match[2] ?? '';
-      if (!NOT_A_PATH.test(target) && !links.has(target)) links.set(target, index + 1);
+  const add = (target: string | undefined, line: number) => {
+    if (target && !NOT_A_PATH.test(target) && !links.has(target)) links.set(target, line);
+  };
+  const isPath = (text = '') => /[./]\w/.test(text);
+  for (const { node, line, follows } of nodes) {
+    // In list[0](call), nobody meant a link.
+    if (node.type === 'image' || (node.type === 'link' && !/[\w\]]/.test(follows))) add(node.url, line);
+    if (node.type === 'definition' && !node.identifier.startsWith('^') && isPath(node.url)) add(node.url, line);
+    if (node.type !== 'html' && node.type !== 'text') continue;
+    for (const { 1: target, index } of node.value.matchAll(node.type === 'html' ? HTML_LINK : STRAY_DEFINITION)) {
+      if (node.type === 'html' || isPath(target)) add(target, line + node.value.slice(0, index).split('\n').length - 1);
     }
-  });
+  }
   return links;
 }
 
@@ -74,7 +84,7 @@ function resolver({ after, policy }: ChangeView): (page: string, target: string)
     path !== '.' && (['link', 'submodule'].includes(after.get(path)?.mode ?? '') || isOpaque(posix.dirname(path)));
 
   return (page, target) => {
-    const name = decodePercents(target.replace(/[#?].*/s, '')).replace(/\\(?=\W)/g, '');
+    const name = decodePercents(target.replace(/[#?].*/s, ''));
     // A site has routes, labels and built pages, which are not files.
     if (isSite && (name.startsWith('/') || !/\.(?!html$)\w+$/.test(name))) return true;
     const path = posix.join(name.startsWith('/') ? '.' : posix.dirname(page), name).replace(/\/$/, '');

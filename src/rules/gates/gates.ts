@@ -1,7 +1,7 @@
 import type { Change } from '../../kernel/git/trees.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { refusal } from '../../kernel/reason.ts';
-import { isMarkdown, linesOutsideFences } from '../documentation.ts';
+import { isMarkdown } from '../documentation.ts';
 import type { Omission } from '../terms.ts';
 import { isFixture } from '../test-paths.ts';
 import { type ChangeView, isOversized, textOf } from '../view.ts';
@@ -24,10 +24,10 @@ export async function runGates(
       allow: view.policy.gates.allow_secrets,
       credentials,
     })),
-    ...files.flatMap((file) => findConflictMarkers(file, view)),
+    ...(await Promise.all(files.map((file) => findConflictMarkers(file, view)))).flat(),
     ...(await findEscapingLinks(view)),
     ...[...omitted, ...view.changes.flatMap((change) => unfit(change, view))].map((each) => refuseWhole(each, view)),
-    ...findBrokenLinks(files, view),
+    ...(await findBrokenLinks(files, view)),
   ];
 }
 
@@ -39,7 +39,7 @@ function writtenFiles({ changes, moved, before, content }: ChangeView): Blob[] {
   });
 }
 
-function findConflictMarkers({ path, content, before }: Blob, { isTest }: ChangeView): Reason[] {
+async function findConflictMarkers({ path, content, before }: Blob, { isTest }: ChangeView): Promise<Reason[]> {
   if (content.includes(0) || !(content.includes('<<<<<<< ') || content.includes('>>>>>>> '))) return [];
   const markers = (lines: string[]) => lines.flatMap((line, index) => (CONFLICT_MARKER.test(line) ? [index + 1] : []));
   const text = textOf(content);
@@ -49,8 +49,16 @@ function findConflictMarkers({ path, content, before }: Blob, { isTest }: Change
     where: { file: path, line: found[0] },
   });
   // A manual or a test's data may show markers on purpose.
-  const isQuoted = isMarkdown(path) ? markers(linesOutsideFences(text)).length === 0 : isTest(path) && isFixture(path);
+  const isQuoted = isMarkdown(path) ? await areInCode(text, found) : isTest(path) && isFixture(path);
   return [isQuoted ? { ...reason, outcome: 'needs-approval' } : reason];
+}
+
+async function areInCode(page: string, lines: number[]): Promise<boolean> {
+  const outside = new Set(lines);
+  for (const { node, line, lastLine } of (await import('../../util/markdown.ts')).nodesIn(page)) {
+    if (node.type === 'code') for (let at = line; at <= lastLine; at++) outside.delete(at);
+  }
+  return outside.size === 0;
 }
 
 function unfit({ path, before, after }: Change, view: ChangeView): Omission[] {

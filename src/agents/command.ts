@@ -1,5 +1,5 @@
 import type { AgentSettings } from '../kernel/policy/agents.ts';
-import { programsIn } from '../sandbox/sandbox.ts';
+import { programsIn } from '../util/shell.ts';
 import type { Adapter } from './adapter.ts';
 import { type Account, clientVariables, fromVariable, openAccount } from './provider/account.ts';
 import { APIS } from './provider/apis.ts';

@@ -1,6 +1,7 @@
 // A module names its test command and no runner, so the runner is told from the command.
 
 import { basename } from 'node:path';
+import { commandsIn } from '../util/shell.ts';
 import { type KnownRunner, UNITTEST_MAIN } from './runners.ts';
 import { HOOKS } from './shared/places.ts';
 
@@ -38,7 +39,9 @@ function filesIn(folder: string, tests: string[]): string[] | undefined {
 }
 
 function guessRunner(command: string[]): KnownRunner | undefined {
-  const words = command.flatMap((word) => word.split(/\s+/)).map((word) => basename(word));
+  const words = commandsIn(command.join(' '))
+    .flat()
+    .map((word) => basename(word));
   if (words.includes('--test')) return 'node';
   if (words.includes('go') && words.includes('test')) return 'go';
   return (['pytest', 'vitest', 'jest', 'mocha'] as const).find((name) => words.includes(name));

@@ -71,8 +71,3 @@ export function describeEnding(ending: Ending): string {
   if (ending.kind === 'exited') return `exited with code ${ending.code}`;
   return ending.kind === 'stopped' ? 'was stopped' : OVER_LIMIT[ending.limit];
 }
-
-/** The words of a shell command that could name a program, for a grant's `programs`. */
-export function programsIn(script: string): string[] {
-  return [...new Set(script.split(/[\s;&|()`'"=<>]+/))].filter((word) => /^[\w/][\w./@+-]*$/.test(word));
-}

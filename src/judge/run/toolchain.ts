@@ -1,10 +1,10 @@
-import { statSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { RUNNER } from '../../languages/runners.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
-import { programsIn, runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
-import { findProgram } from '../../util/programs.ts';
+import { runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
+import { stampOf } from '../../sandbox/tools.ts';
+import { programsIn } from '../../util/shell.ts';
 import type { Checker } from './checker.ts';
 import { wordsBehind } from './wrappers.ts';
 
@@ -57,7 +57,9 @@ export async function toolchainOf(checker: Checker): Promise<Toolchain> {
   const tools = [...new Set([...named, ...implied])].sort();
 
   // A container's tools are its image's, whose digest is in the key already.
-  const stamps = sandbox.identity.image ? [] : [...new Set([...tools, ...programs])].flatMap(stampOf);
+  const stamps = sandbox.identity.image
+    ? []
+    : [...new Set([...tools, ...programs])].flatMap((program) => stampOf(program) ?? []);
   const key = JSON.stringify([tools, programs, stamps]);
   const known = asked.get(sandbox) ?? new Map();
   asked.set(sandbox, known);
@@ -66,12 +68,6 @@ export async function toolchainOf(checker: Checker): Promise<Toolchain> {
     known.get(key).catch(() => known.delete(key));
   }
   return { versions: await known.get(key), stamps };
-}
-
-function stampOf(program: string): string[] {
-  const path = findProgram(program);
-  const stat = path && statSync(path);
-  return stat ? [`${path} ${stat.size} ${stat.mtimeMs}`] : [];
 }
 
 async function askVersions(tools: string[], programs: string[], sandbox: Sandbox): Promise<Record<string, string>> {

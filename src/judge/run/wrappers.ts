@@ -1,6 +1,8 @@
 // `make test` names no language, so the scripts that a command leads to are read for the programs that they name.
+
 import { posix } from 'node:path';
 import type { TreeId } from '../../kernel/git/repository.ts';
+import { programsIn } from '../../util/shell.ts';
 import type { Checker } from './checker.ts';
 
 const MAX_SCRIPT_BYTES = 2 ** 18;
@@ -16,7 +18,8 @@ export async function wordsBehind(checker: Checker, tree: TreeId, commands: stri
   const listing = await checker.list(tree);
   const [words, read] = [new Set<string>(), new Set<string>()];
   for (let text = commands; text; ) {
-    const fresh = [...new Set(text.split(/[^\w./+-]+/))].filter((word) => word && !words.has(word));
+    // A Makefile may put @, + or - before a command.
+    const fresh = programsIn(text.replace(/(?<!\S)[@+-]+/g, '')).filter((word) => !words.has(word));
     for (const word of fresh) words.add(word);
     const recipes = RECIPES.filter(([program]) => fresh.some((word) => program.test(posix.basename(word)))).flatMap(
       ([, file]) => [...listing.keys()].filter((path) => file.test(path)),
@@ -28,12 +31,12 @@ export async function wordsBehind(checker: Checker, tree: TreeId, commands: stri
       (path) => !read.has(path) && (listing.get(path)?.size ?? Infinity) <= MAX_SCRIPT_BYTES,
     );
     for (const path of paths) read.add(path);
-    text = [...(await checker.read({ git: tree }, paths))].map(([path, source]) => commandsIn(path, source)).join('\n');
+    text = [...(await checker.read({ git: tree }, paths))].map(([path, source]) => scriptIn(path, source)).join('\n');
   }
   return [...words];
 }
 
-function commandsIn(path: string, source: string): string {
+function scriptIn(path: string, source: string): string {
   if (path === 'package.json') return /"scripts"\s*:\s*\{((?:"(?:\\.|[^"\\])*"|[^"}])*)/.exec(source)?.[1] ?? '';
   // Of a program in another language, only the interpreter counts.
   return /^#!(?!.*\b(\w*sh|make)\b).*/.exec(source)?.[0] ?? source.replace(/^[ \t]*#(?!!).*/gm, '');

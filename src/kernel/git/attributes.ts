@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isInside } from '../../util/files.ts';
+import { commandsIn } from '../../util/shell.ts';
 import { withScratch } from '../scratch.ts';
 import type { Repository } from './repository.ts';
 import { type GitOptions, type GitResult, runGit, splitRecords } from './run.ts';
@@ -76,7 +77,9 @@ export class Attributes {
   async command(setting: string): Promise<string | undefined> {
     if (this.#commands.has(setting)) return this.#commands.get(setting);
     const command = await this.repository.setting(setting);
-    for (const word of command?.split(/[\s;&|()`'"=<>]+/) ?? []) {
+    for (const word of commandsIn(command ?? '')
+      .flat()
+      .flatMap((word) => word.split(/[=<>]/))) {
       const [script, link] = [join(this.repository.root, word), join(this.folder, word)];
       if (!isInside(link, this.folder) || existsSync(link) || !existsSync(script) || !statSync(script).isFile())
         continue;

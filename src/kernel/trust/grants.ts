@@ -1,6 +1,7 @@
 // What a repository can ask for that is the user's. A new key of that kind in assay.toml needs a line here.
 
 import { NPMRC, outsideSettings } from '../../languages/javascript/npmrc.ts';
+import { programsIn } from '../../util/shell.ts';
 import type { AgentSettings } from '../policy/agents.ts';
 import type { Policy } from '../policy/policy.ts';
 import { isPrivateProgram } from './programs.ts';
@@ -74,7 +75,7 @@ function programsByPath({ setup, check, generated, agents }: Policy): string[] {
     ...[setup.run, setup.build, ...[...check, ...generated].map(({ run }) => run)],
     ...Object.values(agents).flatMap(({ command }) => command ?? []),
   ];
-  return [...new Set(commands.join(' ').match(/(?<![\w./@+-])\/[\w./@+-]+/g))].filter(isPrivateProgram);
+  return programsIn(commands.join(' ')).filter((word) => word.startsWith('/') && isPrivateProgram(word));
 }
 
 function grant(table: string, values: Record<string, string | undefined>, effect: string): Granted[] {

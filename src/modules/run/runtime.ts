@@ -2,9 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
+import { isPrivateProgram } from '../../kernel/trust/programs.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { type HostTool, identifyTool } from '../../sandbox/tools.ts';
+import { AssayError } from '../../util/errors.ts';
+import { findProgram } from '../../util/programs.ts';
 import type { Module } from '../read/module.ts';
-import { findTool, type HostTool } from './host-tools.ts';
 
 export const INTERPRETERS: Readonly<Record<string, string>> = { js: 'node', py: 'python3' };
 
@@ -95,4 +98,21 @@ export class Environments {
     const mayBeContainer = this.#policy.image || this.#policy.sandbox === 'docker' || this.#policy.sandbox === 'podman';
     return own || (mayBeContainer ? this.sandbox() : undefined);
   }
+}
+
+async function findTool(project: Project, name: string): Promise<HostTool> {
+  // Images have `python`; many hosts have only `python3`.
+  const path = findProgram(name) ?? (name === 'python' ? findProgram('python3') : undefined);
+  if (!path) {
+    throw new AssayError('no-toolchain', `The module needs the program ${name}, which is not installed.`, {
+      hint: 'Install it, or name an `image` that Docker or Podman has in toolchain.json.',
+    });
+  }
+  // The module under judgement names it, and its sandbox could read it.
+  if (isPrivateProgram(path)) {
+    throw new AssayError('no-toolchain', `The module names the program ${name}, which is not on your PATH.`, {
+      hint: 'If it may read and run that program, add its folder to PATH.',
+    });
+  }
+  return identifyTool(name, path, { memo: project.memo, cwd: '/' });
 }

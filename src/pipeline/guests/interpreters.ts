@@ -1,10 +1,9 @@
-import { execFile } from 'node:child_process';
-import { statSync } from 'node:fs';
-import { promisify } from 'node:util';
 import type { Mount } from '../../sandbox/grant.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { identifyTool } from '../../sandbox/tools.ts';
 import { assetPath } from '../../util/assets.ts';
 import { findProgram } from '../../util/programs.ts';
+import { Recent } from '../../util/recent.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
 
 export type Placement = 'shared' | 'sandboxed' | 'host';
@@ -14,6 +13,9 @@ const GUEST_FOLDER = '/run/assay-pipeline';
 const REDIRECT = ['/bin/sh', '-c', 'exec "$@" 3>&1 4<&0 1>&2 </dev/null', 'sh'];
 // If an object of the warm realm ever reached a shared context, it could neither compile code nor be changed.
 const SHARED_FLAGS = ['--disallow-code-generation-from-strings', '--frozen-intrinsics', '--expose-gc'];
+
+/** A version manager's shim takes longer to start than Python does, so it is asked once. */
+const behindShims = new Recent<string>(4);
 
 export function guestMounts(): Mount[] {
   return ['pipeline-guest.py', 'pipeline-guest.cjs', 'pipeline-proxy.cjs'].map((name) => ({
@@ -42,24 +44,11 @@ export async function interpreterFor(language: GuestLanguage, sandbox?: Sandbox)
   if (sandbox?.identity.image) return name;
   if (language === 'JS') return process.execPath;
   const program = findProgram(name) ?? name;
-  return program.includes('/shims/') ? behindShim(program) : program;
-}
-
-/** Changes when the interpreter does. */
-export function interpreterIdentity(program: string, sandbox: Sandbox): string {
-  return sandbox.identity.image ?? `${program} ${statSync(program, { throwIfNoEntry: false })?.mtimeMs}`;
-}
-
-const resolved = new Map<string, Promise<string>>();
-
-/** A version manager's shim takes longer to start than Python does, so it is asked once. */
-function behindShim(shim: string): Promise<string> {
-  const real =
-    resolved.get(shim) ??
-    promisify(execFile)(shim, ['-I', '-c', 'import sys; print(sys.executable)']).then(
-      ({ stdout }) => stdout.trim() || shim,
-      () => shim,
-    );
-  resolved.set(shim, real);
-  return real;
+  if (language === 'SHELL' || !program.includes('/shims/')) return program;
+  return behindShims.get(program, () =>
+    identifyTool(name, program).then(
+      ({ path }) => path || program,
+      () => program,
+    ),
+  );
 }

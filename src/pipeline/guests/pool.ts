@@ -1,12 +1,14 @@
 import { DEFAULT_LIMITS, type Grant } from '../../sandbox/grant.ts';
-import { programsIn, type Running, type Sandbox } from '../../sandbox/sandbox.ts';
+import type { Running, Sandbox } from '../../sandbox/sandbox.ts';
+import { stampOf } from '../../sandbox/tools.ts';
+import { programsIn } from '../../util/shell.ts';
 import { isCommonTool } from '../effects/shell.ts';
 import { LIMITS } from '../limits.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
 import { BIG_INTEGER_TAG, listOf, tagBigIntegers } from '../value.ts';
 import type { CallLimits, GuestCall, GuestOutcome } from './guest.ts';
 import { startOnHost } from './host.ts';
-import { guestCommand, guestMounts, interpreterFor, interpreterIdentity, type Placement } from './interpreters.ts';
+import { guestCommand, guestMounts, interpreterFor, type Placement } from './interpreters.ts';
 import { runShell, SHELL_COMMAND } from './shell.ts';
 import { Worker } from './worker.ts';
 
@@ -44,9 +46,9 @@ export class GuestPool {
   }
 
   /** Names the interpreter, for a cache key. */
-  async identity(language: GuestLanguage): Promise<string> {
+  async identity(language: GuestLanguage): Promise<string | undefined> {
     const sandbox = await this.#openSandbox();
-    return interpreterIdentity(await interpreterFor(language, sandbox), sandbox);
+    return sandbox.identity.image ?? stampOf(await interpreterFor(language, sandbox));
   }
 
   /** Ends the interpreters of one node, or all of them. */

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { commandsIn } from '../../util/shell.ts';
 
 /** What a shell script's text names. It errs toward naming too much: a name that is no file protects nothing. */
 export interface Mentions {
@@ -27,11 +28,7 @@ const RECIPES = new Map([
 export function mentionsIn(script: string, startFolder: string): Mentions {
   const found: Mentions = { loads: [], tools: [], packageScripts: [] };
   let folder = startFolder;
-  for (const command of script
-    .replaceAll('\\\n', ' ')
-    .replace(/^\s*#.*/gm, '')
-    .split(/[\n;&|()`]+/)) {
-    const words = command.split(/[\s'"]+/).filter(Boolean);
+  for (const words of commandsIn(script)) {
     if (words[0] === 'cd') folder = posix.join(folder, words[1]?.includes('$') ? '.' : (words[1] ?? '.'));
     else readCommand(words, folder, found);
   }

@@ -4,7 +4,7 @@ import { findTarget } from '../kernel/target.ts';
 import { trusted } from '../kernel/trust/trusted.ts';
 import { addTasks, type NewTask } from '../tasks/add.ts';
 import { Backlog } from '../tasks/backlog.ts';
-import type { Task } from '../tasks/task.ts';
+import { summarize, type TaskSummary } from '../tasks/summary.ts';
 import { AssayError } from '../util/errors.ts';
 import { accessTo } from './access.ts';
 import { GitHubClient, GitHubRefusal } from './client.ts';
@@ -25,7 +25,7 @@ export async function importIssues(
   { numbers, labels }: IssueChoice,
   options: Omit<NewTask, 'prompt' | 'issue'> = {},
   signal?: AbortSignal,
-): Promise<{ added: Task[]; known: Task[] }> {
+): Promise<{ tasks: TaskSummary[]; known: TaskSummary[] }> {
   if (labels.some((label) => label.trim() === '')) throw new AssayError('usage', 'A label is empty.');
   const access = await accessTo(requireRepository(project), await remoteOf(project));
   const github = await GitHub.open(new GitHubClient(access), signal);
@@ -43,7 +43,7 @@ export async function importIssues(
     issue: number,
     prompt: `${title}\n\n${body ?? ''}`.replaceAll('\r\n', '\n').trim(),
   }));
-  return { added: await addTasks(project, wanted), known };
+  return { tasks: (await addTasks(project, wanted)).map(summarize), known: known.map(summarize) };
 }
 
 /** The target's policy names it, so that a checked-out branch cannot choose whose issues become prompts. */

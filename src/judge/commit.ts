@@ -53,8 +53,6 @@ export async function uncommittedBeside(repository: Repository, commit: CommitId
   return [...new Set(records.map((record) => record.slice(3)))];
 }
 
-export const LEFT_OUT = 'Uncommitted changes were left out, and this verdict says nothing of them.';
-
 /** A receipt is signed for every outcome but `error`, when nothing was judged. `approverOf` knows the false alarms. */
 export async function judgeCommit(
   { commit, base }: CommitRange,

@@ -1,13 +1,8 @@
 import type { Context } from 'hono';
-import * as z from 'zod/mini';
+import type * as z from 'zod/mini';
 import { AssayError, messageOf } from '../util/errors.ts';
 import { decodeText } from '../util/files.ts';
 import { describeIssue } from '../util/schema-issue.ts';
-
-/** The description reaches a model, in its tool's schema. */
-export function described<S extends z.ZodMiniType>(schema: S, description: string): S {
-  return schema.check(z.describe(description));
-}
 
 export async function readBody<S extends z.ZodMiniType>({ req }: Context, schema: S): Promise<z.output<S>> {
   // An option in the wrong place must not be taken for none.

@@ -9,9 +9,9 @@ import { findPipelineRun } from '../pipeline/history.ts';
 import { DEFAULT_THRESHOLD, LEVELS, type Level, levelOf } from '../pipeline/levels.ts';
 import type { PlanOptions } from '../pipeline/plan/plan.ts';
 import { Slots } from '../pipeline/run/slots.ts';
+import { described } from '../util/arguments.ts';
 import { AssayError } from '../util/errors.ts';
 import { type ErrorReply, failureOf } from './failure.ts';
-import { described } from './input.ts';
 
 const MOST_WAITING = 128;
 

@@ -1,9 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { count, text } from '../kernel/policy/values.ts';
+import { text } from '../kernel/policy/values.ts';
 import { readNamedFile } from '../util/files.ts';
 import { parseToml } from '../util/toml.ts';
 import type { NewTask } from './add.ts';
+import { personsTaskInput } from './input.ts';
 
 const oneOrMany = z.optional(
   z.pipe(
@@ -14,20 +15,15 @@ const oneOrMany = z.optional(
 
 const schema = z.strictObject({
   task: z.array(
-    z.strictObject({
+    z.extend(personsTaskInput, {
       prompt: text,
       id: z.optional(text),
       agent: z.optional(text),
       owns: oneOrMany,
       may_edit: oneOrMany,
       after: oneOrMany,
-      priority: z.optional(z.int()),
       tests: z.optional(text),
       heldout: z.optional(text),
-      proof: z.optional(z.enum(['red-green', 'unchanged'])),
-      attempts: z.optional(count),
-      stages: z.optional(z.boolean()),
-      review: z.optional(z.boolean()),
     }),
   ),
 });

@@ -10,6 +10,11 @@ export const folder = z.custom<string>(
   'must name a folder that exists',
 );
 
+/** The description reaches a model, in its tool's schema. */
+export function described<S extends z.ZodMiniType>(schema: S, description: string): S {
+  return schema.check(z.describe(description));
+}
+
 /** Each key may be left out, and no other may be given. */
 export function optionsOf<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
   return z.optional(z.partial(z.strictObject(shape)));

@@ -1,5 +1,5 @@
-import type { FleetView } from '../../src/server/dashboard/fleet.ts';
 import type { ProjectEntry } from '../../src/server/dashboard/projects.ts';
+import type { FleetView } from '../../src/server/dashboard/views.ts';
 import { Badge } from '../ui/badge.tsx';
 import { count, joined, number, spending } from '../ui/format.ts';
 import { Problem } from '../ui/parts.tsx';

@@ -1,10 +1,6 @@
 import { join } from 'node:path';
-import { runWave } from '../../fleet/wave/wave.ts';
-import { type Project, requireRepository } from '../../kernel/project.ts';
-import { verifyCommit } from '../../kernel/receipts/commit.ts';
-import { trustedKeyring } from '../../kernel/receipts/trust.ts';
-import { addTasks } from '../../tasks/add.ts';
-import { describeTask, type TaskDetail } from '../../tasks/detail.ts';
+import { type Door, doorTo } from '../../assay.ts';
+import type { TaskDetail } from '../../tasks/detail.ts';
 import { AssayError } from '../../util/errors.ts';
 import { describeCheck } from '../kernel/receipt-view.ts';
 import { coloured } from '../tasks/words.ts';
@@ -53,6 +49,7 @@ export async function demo(options: Reporting): Promise<void> {
   const say = (text: string) => options.json || print(text);
   const folder = enterPlayground();
   const project = await makeRepository(join(folder, 'repo'), BASE, AGENTS);
+  const assay = doorTo(project);
   const folders = {
     tests: writeTexts(join(folder, 'tests'), VISIBLE),
     heldout: writeTexts(join(folder, 'heldout'), HELDOUT),
@@ -61,15 +58,15 @@ export async function demo(options: Reporting): Promise<void> {
   say(style.dim('The agents are scripted. The sandbox, the judge and the receipt are real.'));
 
   say(`\n${style.bold('1. A scripted agent that only knows the visible answers')}`);
-  const parrot = await play(project, 'parrot', folders);
+  const parrot = await play(assay, 'parrot', folders);
   say(indent(narrate(parrot)));
   say(`\n${style.bold('2. A scripted agent that solves it')}`);
-  const solver = await play(project, 'solver', folders);
+  const solver = await play(assay, 'solver', folders);
   say(indent(narrate(solver)));
   if (parrot.state !== 'failed' || !solver.commit)
     throw new AssayError('demo-failed', 'The demo did not go as it should.', { exitCode: 1 });
 
-  const receipt = await verifyCommit(requireRepository(project), solver.commit, await trustedKeyring(project));
+  const { valid: _, keyring: __, ...receipt } = await assay.receipts.verify(solver.commit);
   const ending = [
     `\n${style.bold('3. The receipt, checked offline')}`,
     `  ${style.green('Valid')}: commit ${short(receipt.commit)}, tree ${short(receipt.tree)}, signed by key ${receipt.signer}.`,
@@ -83,13 +80,16 @@ export async function demo(options: Reporting): Promise<void> {
   );
 }
 
-async function play(project: Project, id: string, folders: { tests: string; heldout: string }): Promise<TaskDetail> {
-  await addTasks(project, [{ id, prompt: PROMPT, agent: `scripted-${id}`, attempts: 1, ...folders }]);
-  const [task] = (await runWave(project, { only: [id] })).tasks;
-  const detail = task && describeTask(project, task, 'person');
-  const error = detail?.attempts.flatMap(({ reasons }) => reasons).find(({ outcome }) => outcome === 'error');
-  if (!detail || error)
-    throw new AssayError(error?.code ?? 'demo-failed', error?.message ?? 'The task is gone.', { hint: error?.detail });
+async function play(
+  { tasks, waves }: Door,
+  id: string,
+  folders: { tests: string; heldout: string },
+): Promise<TaskDetail> {
+  await tasks.add({ id, prompt: PROMPT, agent: `scripted-${id}`, attempts: 1, ...folders });
+  await waves.run({ only: [id] });
+  const detail = await tasks.show(id);
+  const error = detail.attempts.flatMap(({ reasons }) => reasons).find(({ outcome }) => outcome === 'error');
+  if (error) throw new AssayError(error.code, error.message, { hint: error.detail });
   return detail;
 }
 

@@ -2,11 +2,10 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { doorTo } from '../../assay.ts';
 import type { Project } from '../../kernel/project.ts';
 import { seal } from '../../kernel/receipts/envelope.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
-import { addTasks } from '../../tasks/add.ts';
-import { Backlog } from '../../tasks/backlog.ts';
 import { AssayError } from '../../util/errors.ts';
 import { writeAtomically } from '../../util/files.ts';
 import { print, type Reporting, report } from '../ui/output.ts';
@@ -24,6 +23,9 @@ const BASE = {
   'test/same.test.js': testFile('same', [['same(3)', 3]]),
 };
 
+/** Recovery is left to the wave, since that is what is on show. */
+const countsOf = async (project: Project) => (await doorTo(project, { recovers: false }).tasks.status()).counts;
+
 export async function demoResume(options: Reporting): Promise<void> {
   const say = (text: string) => options.json || print(text);
   const folder = enterPlayground();
@@ -31,7 +33,7 @@ export async function demoResume(options: Reporting): Promise<void> {
 
   say(`1. A wave of ${WORK.length} tasks with scripted agents, undisturbed.`);
   await once(startWave(calm), 'exit');
-  if (new Backlog(calm).counts().landed < WORK.length) {
+  if ((await countsOf(calm)).landed < WORK.length) {
     throw new AssayError('demo-failed', 'The undisturbed wave did not land its tasks.', {
       hint: `See: assay -C ${calm.root} wave`,
     });
@@ -77,7 +79,7 @@ async function setUp(folder: string, name: string): Promise<Project> {
       [`test/${name}.test.js`]: testFile(name, [[`${name}(3)`, expected]]),
     }),
   }));
-  await addTasks(project, tasks);
+  for (const task of tasks) await doorTo(project).tasks.add(task);
   return project;
 }
 
@@ -89,7 +91,7 @@ async function killMidway(project: Project): Promise<number | undefined> {
   const wave = startWave(project);
   const exited = once(wave, 'exit');
   const isMidway = ({ landed, running }: Record<string, number>) => landed && running;
-  while (wave.exitCode === null && !isMidway(new Backlog(project).counts())) await sleep(20);
+  while (wave.exitCode === null && !isMidway(await countsOf(project))) await sleep(20);
   await sleep(300);
   wave.kill('SIGKILL');
   const [, signal] = await exited;

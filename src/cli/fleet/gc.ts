@@ -1,13 +1,11 @@
-import { collectGarbage } from '../../fleet/gc.ts';
-import { recover } from '../../fleet/wave/recover.ts';
-import { Project } from '../../kernel/project.ts';
+import { openAssay } from '../../assay.ts';
 import { plural } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 
 export async function gc(options: Reporting): Promise<void> {
-  const project = await Project.open();
-  await recover(project);
-  const removed = await collectGarbage(project);
+  const { internal } = await openAssay();
+  await internal.recover();
+  const removed = await internal.collectGarbage();
   const { lanes, snapshots, objects, caches, backups } = removed;
   const counts = [
     plural(lanes, 'lane folder'),

@@ -1,13 +1,13 @@
 import { pathToFileURL } from 'node:url';
-import { type IncidentLedger, type IncidentRow, incidentLedger } from '../../tasks/incidents/ledger.ts';
-import { openFleet } from '../tasks/open.ts';
+import { openAssay } from '../../assay.ts';
+import type { IncidentLedger, IncidentRow } from '../../tasks/incidents/ledger.ts';
 import { localTime } from '../tasks/words.ts';
 import { plural, short, table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { oneLine, style } from '../ui/style.ts';
 
 export async function incidents(options: Reporting & { markdown?: boolean }): Promise<void> {
-  const ledger = incidentLedger((await openFleet()).project);
+  const ledger = await (await openAssay()).tasks.incidents();
   report(options, ledger, () => (options.markdown ? markdown(ledger) : plain(ledger)));
 }
 

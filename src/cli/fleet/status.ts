@@ -1,14 +1,14 @@
-import { type ProjectStatus, statusOf } from '../../fleet/status.ts';
+import { openAssay } from '../../assay.ts';
+import type { ProjectStatus } from '../../fleet/status.ts';
 import { reviveWatchdog } from '../../fleet/watchdog/heartbeat.ts';
 import type { TaskSummary } from '../../tasks/summary.ts';
-import { openFleet } from '../tasks/open.ts';
 import { describeHalt, describePause, money, taskTable } from '../tasks/words.ts';
 import { duration } from '../ui/format.ts';
 import { printAside, type Reporting, report } from '../ui/output.ts';
 import { indent, printable, style } from '../ui/style.ts';
 
 export async function status(options: Reporting): Promise<void> {
-  const found = statusOf((await openFleet()).project, 5);
+  const found = await (await openAssay()).tasks.status(5);
   if (!found.halt && reviveWatchdog(process.argv[1] ?? ''))
     printAside("The watchdog's heartbeat was stale, so it was started again.");
   report(options, found, () => render(found));

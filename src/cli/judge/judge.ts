@@ -1,13 +1,5 @@
-import { judgeExtensions } from '../../compose.ts';
-import { type CommitRange, findRange, judgeCommit, LEFT_OUT, uncommittedBeside } from '../../judge/commit.ts';
+import { type Door, LEFT_OUT, openAssay } from '../../assay.ts';
 import { listed } from '../../judge/steps/reasons.ts';
-import type { Verdict } from '../../judge/verdict.ts';
-import { policyAt } from '../../kernel/policy/policy.ts';
-import { Project, requireRepository } from '../../kernel/project.ts';
-import { openSandbox } from '../../sandbox/open.ts';
-import { acceptedOn } from '../../tasks/accepted.ts';
-import { falseAlarms } from '../../tasks/false-alarms.ts';
-import { recordFindings } from '../../tasks/incidents/record.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { describeCheck } from '../kernel/receipt-view.ts';
 import { short, table } from '../ui/format.ts';
@@ -23,23 +15,15 @@ const OUTCOMES = {
 };
 
 export async function run(revision: string | undefined, options: Reporting & { base?: string }): Promise<void> {
-  const project = await Project.open();
-  const repository = requireRepository(project);
-  const pair = await findRange(repository, revision, options.base);
-  const sandbox = await openSandbox(project, await policyAt(repository, pair.base));
   const onStep = (step: string) => process.stderr.isTTY && printAside(errorStyle.dim(`${step}…`));
-  const context = { project, sandbox, extensions: judgeExtensions, signal: interruptSignal(), onStep };
-  const uncommitted = await uncommittedBeside(repository, pair.commit);
-  const verdict = await judgeCommit(pair, context, await acceptedOn(pair.base, context), falseAlarms(project));
-  recordFindings(project, { commit: pair.commit, evidence: project.store.putJson(verdict) }, verdict);
-  const { outcome, reasons, evidence } = verdict;
-  report(options, { ...pair, verdict: outcome, reasons, evidence, uncommitted }, () =>
-    render(pair, verdict, uncommitted),
-  );
-  process.exitCode = OUTCOMES[outcome].exitCode;
+  const { judge } = await openAssay();
+  const judged = await judge.commit(revision, { base: options.base, signal: interruptSignal(), onStep });
+  report(options, judged, () => render(judged));
+  process.exitCode = OUTCOMES[judged.verdict].exitCode;
 }
 
-function render({ commit, base }: CommitRange, { outcome, reasons, evidence }: Verdict, uncommitted: string[]): string {
+function render(judged: Awaited<ReturnType<Door['judge']['commit']>>): string {
+  const { commit, base, verdict: outcome, reasons, evidence, uncommitted } = judged;
   const ranToTheEnd = outcome === 'admitted' || outcome === 'needs-approval';
   const rows = [
     ...evidence.checks.map((check) => ['check', describeCheck(check)]),

@@ -3,7 +3,6 @@ import { command, positiveInteger, reporting } from '../command.ts';
 
 const keys = () => import('./keys.ts');
 const logs = () => import('./log.ts');
-const restoring = () => import('./restore.ts');
 const receipts = () => import('./receipts.ts');
 
 export function addKernelCommands(program: Command): void {
@@ -34,9 +33,9 @@ function addLogCommands(program: Command): void {
   reporting(log, 'restore [file]', "bring back a lost log, from an export or Assay's own copy", 'assay log restore')
     .option('--keyring <dir>', "the public keys to trust (default: the target branch's, and your own)")
     .option('--older', 'accept a copy that was made before the latest checkpoint')
-    .action(async (file, options) => (await restoring()).restore(file, options));
+    .action(async (file, options) => (await logs()).restore(file, options));
   reporting(log, 'restart', 'set the log aside and begin a new one; nothing is deleted', 'assay log restart').action(
-    async (options) => (await restoring()).restart(options),
+    async (options) => (await logs()).restart(options),
   );
   reporting(log, 'rebuild', 'rebuild all state from the log alone', 'assay log rebuild').action(async (options) =>
     (await logs()).rebuild(options),

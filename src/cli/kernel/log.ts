@@ -1,18 +1,15 @@
 import { once } from 'node:events';
+import { openAssay } from '../../assay.ts';
+import type { ExportOptions } from '../../door/events.ts';
+import type { Replaced } from '../../fleet/restore.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
-import { anchorLog, CHECKPOINT_REFS, checkpointAt, logIdOf } from '../../kernel/log/checkpoints.ts';
-import { type LogReport, verifyLog, verifyOwnLog } from '../../kernel/log/verify.ts';
-import { Project, whoIsAsking } from '../../kernel/project.ts';
-import { logKeyring } from '../../kernel/receipts/trust.ts';
-import { AssayError } from '../../util/errors.ts';
-import { decodeText, readNamedFile } from '../../util/files.ts';
+import type { LogReport } from '../../kernel/log/verify.ts';
 import { plural, short, table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { oneLine, printable, style } from '../ui/style.ts';
 
 export async function show(options: Reporting & { last: number }): Promise<void> {
-  const { log } = await Project.open();
-  const events = [...log.events(Math.max(0, log.head().seq - options.last))];
+  const { events } = await (await openAssay()).events.list(options);
   report(options, { events }, () => table(events.map(rowOf)) || 'The log is empty.');
 }
 
@@ -24,35 +21,15 @@ function rowOf({ v: _, prev: __, seq, time, type, ...rest }: Logged): string[] {
 }
 
 export async function exportLines(): Promise<void> {
-  const project = await Project.open();
-  let left = await anchorLog(project);
-  for (const line of project.log.lines()) {
-    if (left-- === 0) break;
+  for await (const line of await (await openAssay()).internal.exportLog()) {
     if (!process.stdout.write(`${line}\n`)) await once(process.stdout, 'drain').catch(() => process.exit());
   }
 }
 
-export async function verify(
-  file: string | undefined,
-  options: Reporting & { keyring?: string; older?: boolean },
-): Promise<void> {
-  const project = await Project.open();
-  const result =
-    file === undefined ? await verifyOwnLog(project, options.keyring) : await verifyExport(project, file, options);
+export async function verify(file: string | undefined, options: Reporting & ExportOptions): Promise<void> {
+  const result = await (await openAssay()).events.verify(file, options);
   if (!result.valid) process.exitCode = 1;
   report(options, result, () => describe(result));
-}
-
-async function verifyExport(
-  project: Project,
-  file: string,
-  options: { keyring?: string; older?: boolean },
-): Promise<LogReport> {
-  const lines = decodeText(readNamedFile(file), file).trimEnd().split(/\r?\n/);
-  const latest =
-    project.repository && (await checkpointAt(project.repository, CHECKPOINT_REFS + logIdOf(lines[0] ?? '')));
-  const anchor = options.older && latest && JSON.parse(latest).seq > lines.length ? undefined : latest;
-  return verifyLog(lines, { keyring: await logKeyring(project, options.keyring), anchor, endsWithCheckpoint: true });
 }
 
 function describe(result: LogReport): string {
@@ -68,20 +45,26 @@ function describe(result: LogReport): string {
 }
 
 export async function note(text: string, options: Reporting & { ruling?: boolean; task?: string }): Promise<void> {
-  if (text.trim() === '') throw new AssayError('bad-note', 'The note is empty.');
-  const project = await Project.open();
-  const by = await whoIsAsking(project);
-  const event = project.log.append({ type: options.ruling ? 'log.ruling' : 'log.note', text, by, task: options.task });
-  await anchorLog(project);
+  const { event } = await (await openAssay()).events.note(text, options);
   report(options, { event }, () => `Added as line ${event.seq}.`);
 }
 
 export async function rebuild(options: Reporting): Promise<void> {
-  const { log } = await Project.open();
-  log.forgetProjections();
-  report(
-    options,
-    { head: log.head() },
-    () => `Every table will be rebuilt from the log's ${plural(log.head().seq, 'line')} when it is next read.`,
-  );
+  const { head } = await (await openAssay()).internal.rebuildLog();
+  const words = `Every table will be rebuilt from the log's ${plural(head.seq, 'line')} when it is next read.`;
+  report(options, { head }, () => words);
+}
+
+export async function restore(file: string | undefined, options: Reporting & ExportOptions): Promise<void> {
+  const done = await (await openAssay()).internal.restoreLog(file, options);
+  report(options, done, () => describeReplaced(`Restored ${plural(done.lines, 'line')}, up to ${done.until}.`, done));
+}
+
+export async function restart(options: Reporting): Promise<void> {
+  const done = await (await openAssay()).internal.restartLog();
+  report(options, done, () => describeReplaced('Began a new log.', done));
+}
+
+function describeReplaced(what: string, { setAside }: Replaced): string {
+  return printable([`${what} Nothing was deleted.`, ...setAside.map((place) => `Set aside: ${place}`)].join('\n'));
 }

@@ -1,24 +1,21 @@
-import { judgeExtensions } from '../../compose.ts';
-import { type Acceptance, acceptFailures } from '../../fleet/accept.ts';
-import { summarize } from '../../tasks/summary.ts';
+import { openAssay } from '../../assay.ts';
+import type { Acceptance } from '../../fleet/accept.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { plural } from '../ui/format.ts';
 import { print, type Reporting, report } from '../ui/output.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, oneLine, style } from '../ui/style.ts';
-import { openFleet } from './open.ts';
 import { watched } from './wave.ts';
-import { renderWave } from './wave-view.ts';
 
 export async function accept(options: Reporting): Promise<void> {
-  const { project } = await openFleet();
-  const acceptance = await acceptFailures(project, { extensions: judgeExtensions, signal: interruptSignal() });
+  const assay = await openAssay();
+  const acceptance = await assay.judge.accept({ signal: interruptSignal() });
   const { reasons, accepted, freed } = acceptance;
   if (reasons.length > 0) process.exitCode = 2;
   if (freed.length === 0) return report(options, { accepted, reasons, tasks: [] }, () => render(acceptance));
   if (!options.json) print(render(acceptance));
-  const result = await watched(project, { lanes: 0, only: freed });
-  report(options, { accepted, reasons, tasks: result.tasks.map(summarize) }, () => renderWave(project, result));
+  const { tasks, words } = await watched(assay, { lanes: 0, only: freed });
+  report(options, { accepted, reasons, tasks }, () => words);
 }
 
 function render({ reasons, accepted }: Acceptance): string {

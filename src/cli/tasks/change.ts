@@ -1,19 +1,14 @@
-import { cancelTask, retryTask } from '../../fleet/actions.ts';
-import { addTasks, type NewTask } from '../../tasks/add.ts';
-import { checkOutWork } from '../../tasks/checkout.ts';
-import { readBacklogFile } from '../../tasks/import.ts';
-import { summarize, type TaskSummary } from '../../tasks/summary.ts';
+import { openAssay } from '../../assay.ts';
+import type { NewTask } from '../../tasks/add.ts';
+import type { TaskSummary } from '../../tasks/summary.ts';
 import { AssayError } from '../../util/errors.ts';
 import { plural } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
-import { openFleet } from './open.ts';
 import { taskTable } from './words.ts';
 
 export async function add(prompt: string, options: Reporting & Omit<NewTask, 'prompt'>): Promise<void> {
-  const { project } = await openFleet();
-  for (const task of await addTasks(project, [{ ...options, prompt }])) {
-    report(options, summarize(task), () => `Added task ${task.id}. Run \`assay wave\` to work the backlog.`);
-  }
+  const task = await (await openAssay()).tasks.add({ ...options, prompt });
+  report(options, task, () => `Added task ${task.id}. Run \`assay wave\` to work the backlog.`);
 }
 
 type ImportOptions = Reporting & Omit<NewTask, 'prompt' | 'issue'> & { issue?: number[]; label?: string[] };
@@ -23,14 +18,12 @@ export async function importTasks(file: string | undefined, { json, ...options }
   if (file === undefined ? numbers.length + labels.length === 0 : Object.keys(options).length > 0) {
     throw new AssayError('usage', 'Name either a file, with no other option, or issues with --issue or --label.');
   }
-  const { project } = await openFleet();
+  const assay = await openAssay();
   if (file !== undefined) {
-    const tasks = (await addTasks(project, readBacklogFile(file))).map(summarize);
+    const { tasks } = await assay.tasks.import(file);
     return report({ json }, { tasks }, () => renderAdded(tasks));
   }
-  const { importIssues } = await import('../../github/issues.ts');
-  const found = await importIssues(project, { numbers, labels }, taskOptions);
-  const [tasks, known] = [found.added.map(summarize), found.known.map(summarize)];
+  const { tasks, known } = await assay.internal.importIssues({ numbers, labels }, taskOptions);
   report({ json }, { tasks, known }, () => {
     const skipped = known.length > 0 && `Imported before: ${known.map(({ id }) => id).join(', ')}.`;
     return [skipped, tasks.length > 0 && renderAdded(tasks)].filter(Boolean).join('\n\n') || 'No open issue matches.';
@@ -42,24 +35,23 @@ function renderAdded(tasks: TaskSummary[]): string {
 }
 
 export async function retry(id: string, options: Reporting & { note?: string }): Promise<void> {
-  const task = await retryTask((await openFleet()).project, id, options.note);
-  report(options, summarize(task), () => `Task ${id} is queued again. Run \`assay wave\` to work it.`);
+  const task = await (await openAssay()).tasks.retry(id, options);
+  report(options, task, () => `Task ${id} is queued again. Run \`assay wave\` to work it.`);
 }
 
 export async function cancel(id: string, options: Reporting): Promise<void> {
-  const task = await cancelTask((await openFleet()).project, id);
+  const task = await (await openAssay()).tasks.cancel(id);
   const open =
     task.pull?.number && task.pull.state === 'withdrawn' ? ` Pull request #${task.pull.number} stays open.` : '';
   report(
     options,
-    summarize(task),
+    task,
     () => `Cancelled task ${id}. Its work is kept; \`assay task retry ${id}\` queues it again.${open}`,
   );
 }
 
 export async function checkout(id: string, options: Reporting & { attempt?: number }): Promise<void> {
-  const { project, backlog } = await openFleet();
-  const { branch, commit, attempt } = await checkOutWork(project, backlog.get(id), options.attempt);
+  const { branch, commit, attempt } = await (await openAssay()).internal.checkOut(id, options.attempt);
   report(
     options,
     { branch, commit, attempt },

@@ -1,33 +1,31 @@
 import { describeDayBudget } from '../../agents/oversight/spend.ts';
-import type { Stop, WaveResult } from '../../fleet/wave/progress.ts';
-import type { Project } from '../../kernel/project.ts';
-import { describeTask, type TaskDetail } from '../../tasks/detail.ts';
-import { summarize } from '../../tasks/summary.ts';
-import { type Task, usageOf } from '../../tasks/task.ts';
+import { addUsage, NO_USAGE } from '../../agents/usage.ts';
+import type { WaveReport } from '../../assay.ts';
+import type { Stop } from '../../fleet/wave/progress.ts';
+import type { TaskDetail } from '../../tasks/detail.ts';
+import type { TaskSummary } from '../../tasks/summary.ts';
 import { plural } from '../ui/format.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, style } from '../ui/style.ts';
 import { headline } from './task-view.ts';
 import { cost, describeHalt, describePause, nextStep, taskTable } from './words.ts';
 
-export function exitCodeOf({ tasks, stop }: WaveResult, watched = false): number {
+export function exitCodeOf({ tasks, stop, unjudged }: WaveReport, watched = false): number {
   if (stop?.cause === 'interrupted') return watched ? 0 : 130;
-  const unjudged = ({ state, attempts }: Task) => state === 'queued' && attempts.at(-1)?.error;
   const loginRejected = stop?.cause === 'paused' && stop.pauses.some(({ cause }) => cause === 'login');
-  if (stop?.cause === 'error' || loginRejected || tasks.some(unjudged)) return 2;
+  if (stop?.cause === 'error' || loginRejected || unjudged.length > 0) return 2;
   const wanted = tasks.length === 1 ? tasks : tasks.filter(({ state }) => state !== 'cancelled');
   return stop || wanted.some(({ state }) => state !== 'landed') ? 1 : 0;
 }
 
 /** The closing summary: what became of the tasks, and what to do next. */
-export function renderWave(project: Project, { tasks, stop }: WaveResult): string {
-  const [only] = tasks;
-  const body = tasks.length > 1 ? renderMany(tasks) : only && renderOne(describeTask(project, only, 'person'), stop);
+export function renderWave({ tasks, stop }: WaveReport, only: TaskDetail | undefined): string {
+  const body = tasks.length > 1 ? renderMany(tasks) : only && renderOne(only, stop);
   const parts = [body, stop && renderStop(stop)].filter(Boolean);
   return parts.length > 0 ? `\n${parts.join('\n\n')}` : 'Nothing to do. Add work with `assay task add "…"`.';
 }
 
-function renderOne(task: TaskDetail, stop: Stop | undefined): string {
+function renderOne(task: TaskDetail, stop: Stop | null): string {
   const last = task.attempts.at(-1);
   // A wave that stopped says why once, below.
   if (stop) return headline({ ...task, why: undefined });
@@ -38,15 +36,14 @@ function renderOne(task: TaskDetail, stop: Stop | undefined): string {
     .join('\n');
 }
 
-function renderMany(tasks: Task[]): string {
-  const summaries = tasks.map(summarize);
+function renderMany(tasks: TaskSummary[]): string {
   const landed = tasks.filter(({ state }) => state === 'landed').length;
-  const spent = cost(usageOf(tasks.flatMap(({ attempts }) => attempts)));
+  const spent = cost(tasks.map(({ usage }) => usage).reduce(addUsage, NO_USAGE));
   const open =
-    summaries.find(({ state }) => state === 'needs-approval') ??
-    summaries.find(({ state }) => !['landed', 'cancelled'].includes(state));
+    tasks.find(({ state }) => state === 'needs-approval') ??
+    tasks.find(({ state }) => !['landed', 'cancelled'].includes(state));
   const next = open ? ` \`assay task show ${open.id}\` says what it needs.` : '';
-  return `${taskTable(summaries)}\n\n${landed} of ${plural(tasks.length, 'task')} landed${spent && `, for ${spent}`}.${next}`;
+  return `${taskTable(tasks)}\n\n${landed} of ${plural(tasks.length, 'task')} landed${spent && `, for ${spent}`}.${next}`;
 }
 
 function renderStop(stop: Stop): string {

@@ -1,9 +1,8 @@
 import { text } from 'node:stream/consumers';
-import { judgeExtensions } from '../../compose.ts';
-import { Project } from '../../kernel/project.ts';
+import { openAssay } from '../../assay.ts';
 import { forAgent } from '../../kernel/reason.ts';
 import { parseUpdates } from '../../repo/hooks/branch-rules.ts';
-import { judgePush, type PushedBranch, type PushVerdict } from '../../repo/hooks/pre-push.ts';
+import type { PushedBranch, PushVerdict } from '../../repo/hooks/pre-push.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { short } from '../ui/format.ts';
 import { printAside } from '../ui/output.ts';
@@ -28,15 +27,9 @@ const ADVICE: Record<string, string> = {
 export async function run(remote: string): Promise<void> {
   const updates = parseUpdates(await text(process.stdin));
   const { isTTY } = process.stderr;
-  const verdict = await judgePush(
-    { remote, updates },
-    {
-      project: await Project.open(),
-      extensions: judgeExtensions,
-      signal: interruptSignal(),
-      onStep: (step) => isTTY && printAside(errorStyle.dim(`assay: ${step}…`)),
-    },
-  );
+  const onStep = (step: string) => isTTY && printAside(errorStyle.dim(`assay: ${step}…`));
+  const { internal } = await openAssay();
+  const verdict = await internal.judgePush({ remote, updates }, { signal: interruptSignal(), onStep });
   if (!verdict) return;
   // An agent may be the one that pushes.
   const reasons = isTTY ? verdict.reasons : forAgent(verdict.reasons);

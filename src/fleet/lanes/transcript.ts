@@ -2,7 +2,9 @@ import type { AgentEvent } from '../../agents/agent.ts';
 import { laneFolder, laneName } from '../../agents/lane/folder.ts';
 import { transcriptAt } from '../../agents/lane/transcript.ts';
 import type { Project } from '../../kernel/project.ts';
-import type { Attempt } from '../../tasks/task.ts';
+import { chooseAttempt } from '../../tasks/detail.ts';
+import type { Attempt, Task } from '../../tasks/task.ts';
+import { AssayError } from '../../util/errors.ts';
 import { parseJson, textAt } from '../../util/json.ts';
 import { tailOf } from '../../util/pieces.ts';
 
@@ -15,9 +17,12 @@ export function liveTranscriptPath(project: Project, task: string, attempt: numb
   return laneFolder(project, laneName(task, attempt)).transcript;
 }
 
-/** Empty once gc has cleared it. */
-export function readTranscript(project: Project, task: string, attempt: Attempt): TranscriptLine[] {
-  return wholeLines(transcriptAt(pathOf(project, task, attempt)));
+/** That of the attempt with this number, or of the latest that had an agent. Empty once gc has cleared it. */
+export function transcriptOf(project: Project, task: Task, number?: number) {
+  const attempt = chooseAttempt(task, number, ({ lane, ended }) => lane || !ended);
+  if (!attempt) throw new AssayError('no-work', `No agent has worked on task ${task.id} yet.`, { exitCode: 1 });
+  const transcript = wholeLines(transcriptAt(pathOf(project, task.id, attempt)));
+  return { attempt: attempt.number, transcript, running: !attempt.lane && !attempt.ended };
 }
 
 /** The last line that says anything. Only the end is read, since a watcher asks again and again. */

@@ -1,29 +1,13 @@
-import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { type Halt, haltOf } from '../../agents/oversight/halt.ts';
-import { activePauses } from '../../agents/oversight/pauses.ts';
-import { type Spend, spentToday } from '../../agents/oversight/spend.ts';
-import { liveTranscriptPath } from '../../fleet/lanes/transcript.ts';
-import { isStuck } from '../../fleet/status.ts';
-import { watchdogState } from '../../fleet/watchdog/heartbeat.ts';
-import { digestOf } from '../../kernel/digest.ts';
+import { type Door, doorTo } from '../../assay.ts';
+import type { Pulse } from '../../fleet/views.ts';
 import { Project } from '../../kernel/project.ts';
 import { type RegisteredProject, registeredProjects } from '../../kernel/registry.ts';
-import { Backlog } from '../../tasks/backlog.ts';
-import type { TaskState } from '../../tasks/task.ts';
 import { AssayError } from '../../util/errors.ts';
 import { type ErrorReply, failureOf } from '../failure.ts';
 import { BackgroundWork } from './background.ts';
 
-export interface ProjectSummary {
-  /** The log's last line. */
-  seq: number;
-  /** Changes with the log, and with what lives outside it: halts, pauses, the watchdog and transcripts. */
-  version: string;
-  counts: Record<TaskState, number>;
-  needsPerson: number;
-  spentToday: Spend;
-  halt: Halt | null;
+export interface ProjectSummary extends Pulse {
   /** Why work that the server started in the background stopped. */
   trouble?: ErrorReply;
 }
@@ -42,6 +26,7 @@ export interface ProjectList {
 
 export interface OpenProject {
   project: Project;
+  assay: Door;
   /** Where its wiring is looked for. */
   folder: string;
   chores: BackgroundWork;
@@ -68,12 +53,13 @@ export class Projects {
     return this.#enter(known);
   }
 
-  /** The page asks for this every second, so it reads only counts and the tasks that are in flight. */
   async list(): Promise<ProjectList> {
     const entries = this.#known().map(async ({ id, root }): Promise<ProjectEntry> => {
       const names = { id, root, name: basename(root) || root };
       try {
-        return { ...names, pulse: pulseOf(await this.#enter({ id, root })) };
+        const { assay, chores } = await this.#enter({ id, root });
+        chores.recover();
+        return { ...names, pulse: { ...(await assay.internal.pulse()), trouble: await chores.trouble() } };
       } catch (error) {
         return { ...names, failure: failureOf(error) };
       }
@@ -98,30 +84,10 @@ export class Projects {
   }
 
   #keep(project: Project, folder: string): OpenProject {
-    const open = { project, folder, chores: new BackgroundWork(project, this.#signal) };
+    // No request waits for recovery, or fails with it.
+    const assay = doorTo(project, { recovers: false, signal: this.#signal });
+    const open = { project, assay, folder, chores: new BackgroundWork(assay) };
     this.#open.set(project.id, open);
     return open;
   }
-}
-
-function pulseOf({ project, chores }: OpenProject): ProjectSummary {
-  chores.recover();
-  const backlog = new Backlog(project);
-  const { seq } = project.log.head();
-  const counts = backlog.counts();
-  const blocked = backlog.inState('admitted').filter(isStuck).length;
-  const transcripts = backlog
-    .inState('running')
-    .map(({ id, attempts }) => statSync(liveTranscriptPath(project, id, attempts.length), { throwIfNoEntry: false }));
-  const [halt, spent] = [haltOf(project) ?? null, spentToday(project)];
-  const outside = [halt, spent, activePauses(project), watchdogState(), transcripts.map((stat) => stat?.size)];
-  return {
-    seq,
-    version: digestOf([seq, ...outside]).slice(0, 16),
-    counts,
-    needsPerson: counts['needs-approval'] + counts.failed + blocked,
-    spentToday: spent,
-    halt,
-    trouble: chores.trouble,
-  };
 }

@@ -1,16 +1,14 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import * as z from 'zod/mini';
-import { judgeExtensions } from '../../compose.ts';
+import { doorTo, LEFT_OUT } from '../../assay.ts';
 import { heldoutPaths, policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { forAgent } from '../../kernel/reason.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import { buildForAgent, buildModules } from '../../modules/build.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
-import { acceptedOn } from '../../tasks/accepted.ts';
-import { recordFindings } from '../../tasks/incidents/record.ts';
-import { receiptView } from '../dashboard/task.ts';
-import { described } from '../input.ts';
+import { described } from '../../util/arguments.ts';
+import { receiptView } from '../dashboard/views.ts';
 import { addTool, type ToolCall } from './tool.ts';
 
 const revision = z.strictObject({
@@ -39,7 +37,7 @@ export function addJudgeTools(server: McpServer, project: Project, folder: strin
     input: revision,
     readOnly: true,
     async run(input) {
-      const view = await receiptView(project, input.revision ?? 'HEAD');
+      const view = await receiptView(doorTo(project), input.revision ?? 'HEAD');
       return view.valid ? { ...view, predicate: withoutHeldout(view.predicate) } : view;
     },
   });
@@ -56,21 +54,12 @@ export function addJudgeTools(server: McpServer, project: Project, folder: strin
 }
 
 async function judgeRevision(project: Project, revision: string | undefined, call: ToolCall): Promise<object> {
-  const { findRange, judgeCommit, LEFT_OUT, uncommittedBeside } = await import('../../judge/commit.ts');
-  const { openSandbox } = await import('../../sandbox/open.ts');
-  const repository = requireRepository(project);
-  const pair = await findRange(repository, revision);
-  const policy = await policyAt(repository, pair.base);
-  const sandbox = await openSandbox(project, policy);
-  const context = { project, sandbox, extensions: judgeExtensions, signal: call.signal, onStep: call.progress };
-  const edits = await uncommittedBeside(repository, pair.commit);
-  const verdict = await judgeCommit(pair, context, await acceptedOn(pair.base, context));
-  recordFindings(project, { commit: pair.commit, evidence: project.store.putJson(verdict) }, verdict);
-  const { outcome, reasons, evidence } = verdict;
-  const isHeldout = heldoutPaths(policy);
+  const judged = await doorTo(project).judge.commit(revision, { signal: call.signal, onStep: call.progress });
+  const { commit, base, verdict, reasons, evidence, uncommitted: edits } = judged;
+  const isHeldout = heldoutPaths(await policyAt(requireRepository(project), base));
   const leftOut = {
     uncommitted: edits.filter((path) => !isHeldout(path)),
     ...(edits.length > 0 && { note: LEFT_OUT }),
   };
-  return { ...pair, verdict: outcome, ...leftOut, reasons: forAgent(reasons), evidence: withoutHeldout(evidence) };
+  return { commit, base, verdict, ...leftOut, reasons: forAgent(reasons), evidence: withoutHeldout(evidence) };
 }

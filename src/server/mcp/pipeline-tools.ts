@@ -2,7 +2,7 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import * as z from 'zod/mini';
 import { auditRun } from '../../pipeline/audit/audit.ts';
 import { grammarSummary, languagePrompt } from '../../pipeline/grammar.ts';
-import { described } from '../input.ts';
+import { described } from '../../util/arguments.ts';
 import { executeInput, inspectInput, type Pipelines, validateInput } from '../pipelines.ts';
 import { addTool } from './tool.ts';
 

@@ -1,6 +1,7 @@
 import { Console } from 'node:console';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { doorTo } from '../../assay.ts';
 import { Project } from '../../kernel/project.ts';
 import { VERSION } from '../../kernel/version.ts';
 import { type PipelineSettings, Pipelines } from '../pipelines.ts';
@@ -18,7 +19,7 @@ export async function serveMcp(folder: string, settings: PipelineSettings, signa
   globalThis.console = new Console(process.stderr);
   const project = await Project.open(folder);
   const server = new McpServer({ name: 'assay', version: VERSION }, { instructions: INSTRUCTIONS });
-  addTaskTools(server, project);
+  addTaskTools(server, doorTo(project));
   addJudgeTools(server, project, folder);
   addPipelineTools(server, new Pipelines(settings.dir ? await Project.open(settings.dir) : project, settings));
   await server.connect(new StdioServerTransport());

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
-import type { FleetView } from '../../../src/server/dashboard/fleet.ts';
+import type { FleetView } from '../../../src/server/dashboard/views.ts';
 import type { TaskState } from '../../../src/tasks/task.ts';
 import { dollars, joined, number, spending, tokens } from '../../ui/format.ts';
 import { Card, Empty, Facts, Notice, Problem } from '../../ui/parts.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
-import type { FleetView } from '../../../src/server/dashboard/fleet.ts';
+import type { FleetView } from '../../../src/server/dashboard/views.ts';
 import type { TaskSummary } from '../../../src/tasks/summary.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { cost, joined, short } from '../../ui/format.ts';

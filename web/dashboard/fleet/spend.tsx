@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { FleetView } from '../../../src/server/dashboard/fleet.ts';
+import type { FleetView } from '../../../src/server/dashboard/views.ts';
 import { dollars, spending } from '../../ui/format.ts';
 import { Card } from '../../ui/parts.tsx';
 

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { TaskPage } from '../../../src/server/dashboard/fleet.ts';
+import type { TaskPage } from '../../../src/fleet/views.ts';
 import { TASK_STATES } from '../../../src/tasks/task.ts';
 import { count, number, words } from '../../ui/format.ts';
 import { Heading } from '../page.tsx';

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
-import type { IncidentPage } from '../../../src/server/dashboard/log.ts';
+import type { IncidentPage } from '../../../src/server/dashboard/views.ts';
 import type { IncidentRow } from '../../../src/tasks/incidents/ledger.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Dialog } from '../../ui/dialog.tsx';

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
 import type { Logged } from '../../../src/kernel/log/chain.ts';
 import type { LogReport } from '../../../src/kernel/log/verify.ts';
-import type { LogPage as Page } from '../../../src/server/dashboard/log.ts';
+import type { LogPage as Page } from '../../../src/server/dashboard/views.ts';
 import { count, number, short } from '../../ui/format.ts';
 import { Empty, Notice } from '../../ui/parts.tsx';
 import { Ago, Value } from '../../ui/text.tsx';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { TranscriptView } from '../../../src/server/dashboard/task.ts';
+import type { TranscriptView } from '../../../src/server/dashboard/views.ts';
 import type { ErrorReply } from '../../../src/server/failure.ts';
 import type { AttemptDetail, TaskDetail } from '../../../src/tasks/detail.ts';
 import { Badge } from '../../ui/badge.tsx';

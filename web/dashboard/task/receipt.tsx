@@ -1,5 +1,5 @@
 import { printable } from '../../../src/cli/ui/printable.ts';
-import type { ReceiptView } from '../../../src/server/dashboard/task.ts';
+import type { ReceiptView } from '../../../src/server/dashboard/views.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { joined, short } from '../../ui/format.ts';
 import { Card, Facts, keyed, Problem } from '../../ui/parts.tsx';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { described } from './input.ts';
+import { described } from '../util/arguments.ts';
 
 const optional = <S extends z.ZodMiniType>(schema: S, description: string) =>
   z.optional(described(schema, description));
@@ -16,3 +16,6 @@ export const taskInput = z.strictObject({
   stages: optional(z.boolean(), 'One lane writes the tests, another the code, and a third reviews.'),
   review: optional(z.boolean(), 'A read-only agent reviews it, with a veto.'),
 });
+
+/** A person may do what an agent may not. */
+export const personsTaskInput = z.extend(taskInput, { proof: z.optional(z.enum(['red-green', 'unchanged'])) });

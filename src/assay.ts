@@ -1,0 +1,153 @@
+// The one front door to tasks, waves, judging, receipts and events. It takes and gives plain data, as `--json` prints it.
+// Rooms are loaded when they are first asked for, so that a command loads only what it uses.
+import { judgeExtensions as extensions } from './compose.ts';
+import type { JudgeOptions } from './door/judge.ts';
+import type { WaveOptions } from './fleet/wave/wave.ts';
+import { Project, requireRepository } from './kernel/project.ts';
+import type { PushRequest } from './repo/hooks/trusted-target.ts';
+import type { NewTask } from './tasks/add.ts';
+import { Backlog } from './tasks/backlog.ts';
+import { describeTask } from './tasks/detail.ts';
+import { summarize, type TaskSummary } from './tasks/summary.ts';
+
+const actions = () => import('./fleet/actions.ts');
+const diffs = () => import('./fleet/diff.ts');
+const events = () => import('./door/events.ts');
+const judging = () => import('./door/judge.ts');
+const receipts = () => import('./door/receipts.ts');
+const views = () => import('./fleet/views.ts');
+
+export const LEFT_OUT = 'Uncommitted changes were left out, and this verdict says nothing of them.';
+
+/** The default is the latest. */
+type OfAttempt = { attempt?: number };
+export type Door = ReturnType<typeof doorTo>;
+export type WaveReport = Awaited<ReturnType<Door['waves']['run']>>;
+
+export async function openAssay(folder?: string): Promise<Door> {
+  return doorTo(await Project.open(folder));
+}
+
+/** `signal` stops the work of every call. With `recovers` off, the caller asks for recovery when it sees fit. */
+export function doorTo(
+  project: Project,
+  { recovers = true, signal }: { recovers?: boolean; signal?: AbortSignal } = {},
+) {
+  /** So that no call tells of a lane that is not there. */
+  const recovered = async () => {
+    if (!recovers) return project;
+    requireRepository(project);
+    if (new Backlog(project).unsettled().length > 0) await (await import('./fleet/wave/recover.ts')).recover(project);
+    else await (await import('./queue/landings.ts')).followLandings(project);
+    return project;
+  };
+  const taskOf = async (id: string) => new Backlog(await recovered()).get(id);
+  const stopping = (own?: AbortSignal) => AbortSignal.any([signal ?? [], own ?? []].flat());
+  /** A room's function, for this project. */
+  const bind =
+    <Args extends unknown[], Result>(
+      load: () => Promise<(project: Project, ...args: Args) => Result>,
+      before?: () => Promise<unknown>,
+    ) =>
+    async (...args: Args): Promise<Awaited<Result>> => {
+      await before?.();
+      return await (await load())(project, ...args);
+    };
+  const add = bind(async () => (await import('./tasks/add.ts')).addTasks, recovered);
+
+  return {
+    tasks: {
+      add: async (task: Omit<NewTask, 'issue'>) => (await add([task])).map(summarize)[0] as TaskSummary,
+      /** Adds all the `[[task]]` tables of a TOML file, or none. */
+      import: async (file: string) => ({
+        tasks: (await add((await import('./tasks/import.ts')).readBacklogFile(file))).map(summarize),
+      }),
+      list: async () => ({ tasks: new Backlog(await recovered()).all().map(summarize) }),
+      /** For a person, so it tells of held-out tests. */
+      show: async (id: string) => describeTask(project, await taskOf(id), 'person'),
+      diff: async (id: string, { attempt }: OfAttempt = {}) =>
+        (await diffs()).diffOf(project, await taskOf(id), attempt),
+      logs: async (id: string, { attempt }: OfAttempt = {}) =>
+        (await import('./fleet/lanes/transcript.ts')).transcriptOf(project, await taskOf(id), attempt),
+      /** With `attempt`, only if that is still the one that waits. The next wave lands it. */
+      approve: async (id: string, { attempt }: OfAttempt = {}) =>
+        summarize(await (await actions()).approveTask(await recovered(), id, attempt)),
+      retry: async (id: string, { note }: { note?: string } = {}) =>
+        summarize(await (await actions()).retryTask(await recovered(), id, note)),
+      cancel: async (id: string) => summarize(await (await actions()).cancelTask(await recovered(), id)),
+      /** Makes held-out tests visible. If the task has landed, `carrier` names a new one that lands them. */
+      async promote(id: string, named?: string[]) {
+        const { files, carrier } = await (await import('./fleet/promote.ts')).promoteTests(
+          await recovered(),
+          id,
+          named,
+        );
+        return { id, files, carrier: carrier?.id };
+      },
+      /** `most` bounds each of its lists. */
+      status: bind(async () => (await import('./fleet/status.ts')).statusOf, recovered),
+      incidents: bind(async () => (await import('./tasks/incidents/ledger.ts')).incidentLedger, recovered),
+    },
+    waves: {
+      /** Works the backlog until nothing can move. `unjudged` names the tasks that a fault of the machine held up. */
+      async run(options: Omit<WaveOptions, 'extensions'> = {}) {
+        const { runWave } = await import('./fleet/wave/wave.ts');
+        const wave = { ...options, extensions, signal: stopping(options.signal) };
+        const { tasks, stop = null } = await runWave(await recovered(), wave);
+        const unjudged = tasks.filter(({ state, attempts }) => state === 'queued' && attempts.at(-1)?.error);
+        return { tasks: tasks.map(summarize), stop, unjudged: unjudged.map(({ id }) => id) };
+      },
+    },
+    judge: {
+      /** Judges a commit that anyone made, by default HEAD, and signs its receipt. It lands nothing. */
+      commit: async (revision?: string, options: JudgeOptions = {}) =>
+        (await judging()).judgeRevision(project, revision, { ...options, signal: stopping(options.signal) }),
+      /** Lets work land while the tests that fail on the target still do. The next wave lands the `freed` tasks. */
+      accept: async (options: { signal?: AbortSignal } = {}) =>
+        (await import('./fleet/accept.ts')).acceptFailures(await recovered(), {
+          extensions,
+          signal: stopping(options.signal),
+        }),
+    },
+    receipts: {
+      /** What a commit's receipt says, unverified. */
+      show: bind(async () => (await receipts()).show),
+      /** Rejects unless the receipt holds. One that holds may still say `needs-approval`, in `predicate.verdict`. */
+      verify: bind(async () => (await receipts()).verify),
+      verifyFile: bind(async () => (await receipts()).verifyFile),
+    },
+    events: {
+      /** Oldest first. */
+      list: bind(async () => (await events()).list),
+      /** Checks the log, or an export of it. */
+      verify: bind(async () => (await events()).verify),
+      note: bind(async () => (await events()).note),
+    },
+    /** What only the command, the dashboard and MCP need. The library leaves it out, so it changes freely. */
+    internal: {
+      recover: bind(async () => (await import('./fleet/wave/recover.ts')).recover),
+      requireReady: bind(async () => (await import('./fleet/wave/preflight.ts')).requireReady, recovered),
+      nextPolicy: bind(async () => (await import('./fleet/wave/preflight.ts')).nextPolicy),
+      importIssues: bind(async () => (await import('./github/issues.ts')).importIssues, recovered),
+      showToAgent: async (id: string) => describeTask(project, await taskOf(id), 'agent'),
+      patch: async (id: string, attempt?: number) =>
+        (await diffs()).patchOf(project, await taskOf(id), attempt, { binary: true }),
+      checkOut: async (id: string, attempt?: number) =>
+        (await import('./tasks/checkout.ts')).checkOutWork(project, await taskOf(id), attempt),
+      taskPage: bind(async () => (await views()).taskPage, recovered),
+      overview: bind(async () => (await views()).overviewOf, recovered),
+      pulse: bind(async () => (await views()).pulseOf, recovered),
+      incidentEvidence: bind(async () => (await views()).incidentEvidence),
+      collectGarbage: bind(async () => (await import('./fleet/gc.ts')).collectGarbage),
+      judgePush: async (push: PushRequest, hooks: Omit<JudgeOptions, 'base'>) =>
+        (await import('./repo/hooks/pre-push.ts')).judgePush(push, { ...hooks, project, extensions }),
+      isReceiptFile: bind(async () => (await receipts()).isFile),
+      showReceiptFile: bind(async () => (await receipts()).showFile),
+      signFile: bind(async () => (await receipts()).sign),
+      exportLog: bind(async () => (await events()).exportLines),
+      rebuildLog: bind(async () => (await events()).rebuild),
+      restoreLog: bind(async () => (await events()).restore),
+      restartLog: bind(async () => (await import('./fleet/restore.ts')).restartLog),
+    },
+  };
+}

@@ -5,7 +5,7 @@ import { landTasks, type TargetState } from '../queue/queue.ts';
 import { fetchRefs } from '../repo/sync/remote.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { Task } from '../tasks/task.ts';
-import { AssayError } from '../util/errors.ts';
+import { AssayError, ignoring } from '../util/errors.ts';
 import { withLock } from '../util/locks.ts';
 import { accessTo } from './access.ts';
 import { GitHubClient, Outage } from './client.ts';
@@ -35,10 +35,7 @@ export class PullQueue {
   static async open(project: Project, remote: string, branch: string): Promise<PullQueue> {
     const repository = requireRepository(project);
     const queue = new PullQueue(project, new GitHubClient(await accessTo(repository, remote)), remote, branch);
-    const policy = await policyAt(repository, await queue.#fetchTarget()).catch((error) => {
-      if (error instanceof AssayError && error.code === 'no-policy') return undefined;
-      throw error;
-    });
+    const policy = await policyAt(repository, await queue.#fetchTarget()).catch(ignoring('no-policy'));
     if (policy?.land.mode !== 'pr') {
       throw new AssayError('no-policy', `Your ${branch} says mode = "pr", and ${remote}/${branch} does not.`, {
         hint: `Work is judged by the ${POLICY_FILE} on ${remote}/${branch}. Get yours there, or pull theirs.`,

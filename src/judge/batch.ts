@@ -2,8 +2,7 @@
 
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { diffTrees } from '../kernel/git/trees.ts';
-import type { Reason } from '../kernel/reason.ts';
-import { refusal } from '../kernel/reason.ts';
+import { type Reason, refusal } from '../kernel/reason.ts';
 import { addToGitTree, type Files } from '../kernel/tree.ts';
 import type { Move } from '../rules/report.ts';
 import { measureBase } from './baseline.ts';

@@ -1,8 +1,7 @@
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { requireStored } from '../kernel/git/stored.ts';
 import { blobIdOf, diffTrees, editTree, type GitEntry, type Listing } from '../kernel/git/trees.ts';
-import type { Reason } from '../kernel/reason.ts';
-import { refusal } from '../kernel/reason.ts';
+import { type Reason, refusal } from '../kernel/reason.ts';
 import { findFiles, type LeftFile, readAllLeft } from '../sandbox/left.ts';
 import { describeEnding, succeeded } from '../sandbox/sandbox.ts';
 import { AssayError } from '../util/errors.ts';

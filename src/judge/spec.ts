@@ -1,8 +1,7 @@
 // The SPEC stage: a change that is only tests, and that the kernel sees fail.
 
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
-import type { Reason } from '../kernel/reason.ts';
-import { refusal } from '../kernel/reason.ts';
+import { type Reason, refusal } from '../kernel/reason.ts';
 import type { Files } from '../kernel/tree.ts';
 import { measureBase } from './baseline.ts';
 import { Checker } from './run/checker.ts';

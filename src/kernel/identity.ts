@@ -1,7 +1,9 @@
 // A project keeps its id when its folder moves, and a copy of the folder gets its own.
 // The project holds the id, and a claim in the user's state folder says which one project that id belongs to.
+
 import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { orElse } from '../util/errors.ts';
 import { writeAtomically } from '../util/files.ts';
 import { sha256 } from './digest.ts';
 import { homePath } from './home.ts';
@@ -71,7 +73,7 @@ function* foldersUnder(top: string): Generator<string> {
   const found = [top];
   for (const folder of found) {
     yield folder;
-    const entries = found.length < FOLDERS_SEARCHED && orNothing(() => readdirSync(folder, { withFileTypes: true }));
+    const entries = found.length < FOLDERS_SEARCHED && orElse(() => readdirSync(folder, { withFileTypes: true }));
     for (const entry of entries || []) {
       if (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name)) found.push(join(folder, entry.name));
     }
@@ -94,11 +96,11 @@ function claimPath(id: string): string {
 }
 
 function claimOf(id: string): IdRecord | undefined {
-  return orNothing(() => JSON.parse(readFileSync(claimPath(id), 'utf8')));
+  return orElse(() => JSON.parse(readFileSync(claimPath(id), 'utf8')));
 }
 
 function markOf(path: string): string | undefined {
-  const stat = orNothing(() => statSync(path, { bigint: true, throwIfNoEntry: false }));
+  const stat = orElse(() => statSync(path, { bigint: true, throwIfNoEntry: false }));
   return stat && `${stat.ino}-${stat.birthtimeNs}`;
 }
 
@@ -108,13 +110,5 @@ function isSameFolder(a: string, b: string): boolean {
 }
 
 function read(path: string | undefined): string | undefined {
-  return path && orNothing(() => readFileSync(path, 'utf8'));
-}
-
-function orNothing<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
+  return path && orElse(() => readFileSync(path, 'utf8'));
 }

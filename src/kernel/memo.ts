@@ -1,6 +1,7 @@
 import { utimes } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent, writeAtomically } from '../util/files.ts';
+import { writeAtomically } from '../util/files.ts';
+import { readJsonIfPresent } from '../util/json-file.ts';
 import { canonicalJson, digestOf } from './digest.ts';
 
 /** Results that can be made again, kept under the digest of all that they depend on. Deleting one costs only time. */
@@ -13,11 +14,10 @@ export class Memo {
 
   get<T>(key: unknown): T | undefined {
     const path = join(this.folder, digestOf(key));
-    const text = readIfPresent(path)?.toString();
+    const value = readJsonIfPresent<T>(path);
     // Tells garbage collection that it is in use.
-    if (text) utimes(path, new Date(), new Date(), () => {});
-    // A power cut can leave a file empty.
-    return text ? (JSON.parse(text) as T) : undefined;
+    if (value !== undefined) utimes(path, new Date(), new Date(), () => {});
+    return value;
   }
 
   set(key: unknown, value: unknown): void {

@@ -83,6 +83,6 @@ export function requireRepository(project: Project): Repository {
 
 /** The person at the keyboard, for approvals and notes: as git knows them, else by their login. */
 export async function whoIsAsking({ repository }: Project): Promise<string> {
-  const known = await repository?.git(['var', 'GIT_AUTHOR_IDENT'], { allow: [128] });
-  return known?.code === 0 ? known.text.replace(/ \d+ [+-]\d+$/, '') : userInfo().username;
+  const known = await repository?.ask(['var', 'GIT_AUTHOR_IDENT'], [128]);
+  return known?.replace(/ \d+ [+-]\d+$/, '') ?? userInfo().username;
 }

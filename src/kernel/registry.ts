@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { readIfPresent, writeAtomically } from '../util/files.ts';
+import { writeAtomically } from '../util/files.ts';
+import { readJsonIfPresent } from '../util/json-file.ts';
 import { homePath } from './home.ts';
 import { hasLeft } from './identity.ts';
 
@@ -65,9 +66,7 @@ function pathOf(id: string): string {
 }
 
 function read(id: string): RegistryEntry | undefined {
-  const text = readIfPresent(pathOf(id))?.toString();
-  // A power cut can leave a file empty.
-  return text ? JSON.parse(text) : undefined;
+  return readJsonIfPresent(pathOf(id));
 }
 
 function write(entry: RegistryEntry): void {

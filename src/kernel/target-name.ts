@@ -1,6 +1,7 @@
 // Which branch is the target. The checkout may be the very work in doubt, so it is the last to be asked.
+
 import { join } from 'node:path';
-import { AssayError } from '../util/errors.ts';
+import { AssayError, orElse } from '../util/errors.ts';
 import { readIfPresent, writeAtomically } from '../util/files.ts';
 import { shellWord } from '../util/shell.ts';
 import type { CommitId, Repository } from './git/repository.ts';
@@ -54,11 +55,7 @@ export async function isUncommitted(repository: Repository, ...paths: string[]):
 /** A broken policy is reported by whoever needs it. Until then, it names the branch that it is on. */
 export async function targetAt(repository: Repository, commit: CommitId | undefined, ifBroken?: string) {
   const policy = commit && (await readFileAt(repository, commit, POLICY_FILE));
-  try {
-    return policy && parsePolicy(policy).target;
-  } catch {
-    return ifBroken;
-  }
+  return orElse(() => policy && parsePolicy(policy).target, ifBroken);
 }
 
 async function branchesOf(repository: Repository): Promise<{ tips: Map<string, CommitId>; trunks: string[] }> {

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { forAgent } from '../kernel/reason.ts';
 import { AssayError } from '../util/errors.ts';
+import { allEnded } from '../util/slots.ts';
 import { hitAmong, Ledger, type LedgerEntry, type Live } from './ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
 import { type SurveyedNode, survey, wiringFaults } from './read/survey.ts';
@@ -140,18 +141,16 @@ async function inParallel<T, R>(
   work: (item: T) => Promise<R>,
 ): Promise<R[]> {
   const results: R[] = [];
-  const queue = items.entries();
-  const failures: unknown[] = [];
+  // A loop that throws closes a generator, for the other loops too.
+  const queue = (function* () {
+    yield* items.entries();
+  })();
   const drain = async () => {
     for (const [index, item] of queue) {
-      if (failures.length > 0) return;
       signal?.throwIfAborted();
       results[index] = await work(item);
     }
   };
-  await Promise.all(
-    Array.from({ length: availableParallelism() }, () => drain().catch((error) => failures.push(error))),
-  );
-  if (failures.length > 0) throw failures[0];
+  await allEnded(Array.from({ length: availableParallelism() }, drain));
   return results;
 }

@@ -1,6 +1,8 @@
 // Modules for a pipeline that is a check. They come from the two trees alone, and never from what is live.
+
 import type { JudgeContext, PipelineCheck } from '../judge/verdict.ts';
 import { requireRepository } from '../kernel/project.ts';
+import { remembered } from '../util/collections.ts';
 import { AssayError } from '../util/errors.ts';
 import { invokeModule } from './call.ts';
 import { splitTarget, WIRING_FILE } from './names.ts';
@@ -28,8 +30,7 @@ export async function judgedModules({ base, tree, policy }: PipelineCheck, { pro
   };
   return async (target: string, input: unknown, signal: AbortSignal) => {
     const { name } = splitTarget(target);
-    const module = modules.get(name) ?? load(name);
-    modules.set(name, module);
+    const module = remembered(modules, name, () => load(name));
     return invokeModule(await module, target, input, { store, environments, signal });
   };
 }

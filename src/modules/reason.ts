@@ -1,5 +1,4 @@
-import type { Reason } from '../kernel/reason.ts';
-import { refusal } from '../kernel/reason.ts';
+import { type Reason, refusal } from '../kernel/reason.ts';
 import { AssayError, type SourceLocation } from '../util/errors.ts';
 
 /** A reason that may point into a file which a person wrote. */

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../kernel/digest.ts';
 import { Project } from '../kernel/project.ts';
-import { AssayError } from '../util/errors.ts';
+import { AssayError, ignoring } from '../util/errors.ts';
 import { readIfPresent, writeAtomically } from '../util/files.ts';
 import { parseWiring } from './formats/wiring.ts';
 import { noteWritten } from './ledger/written.ts';
@@ -52,13 +52,9 @@ export async function scaffold(
 
 /** Tasks look for the wiring at a repository's root, so a new workspace starts there. */
 async function workspaceFor(from: string): Promise<Pick<Workspace, 'project' | 'root'>> {
-  try {
-    return await openWorkspace(from);
-  } catch (error) {
-    if (!(error instanceof AssayError) || error.code !== 'no-wiring') throw error;
-    const project = await Project.open(from);
-    return { project, root: project.root };
-  }
+  const found = await openWorkspace(from).catch(ignoring('no-wiring'));
+  const project = found?.project ?? (await Project.open(from));
+  return found ?? { project, root: project.root };
 }
 
 const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;

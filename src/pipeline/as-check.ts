@@ -1,8 +1,7 @@
 // A pipeline as one of a repository's checks.
 
 import type { JudgeContext, PipelineCheck } from '../judge/verdict.ts';
-import type { Reason } from '../kernel/reason.ts';
-import { refusal } from '../kernel/reason.ts';
+import { type Reason, refusal } from '../kernel/reason.ts';
 import { withScratch } from '../kernel/scratch.ts';
 import { writeTree } from '../kernel/tree.ts';
 import { AssayError } from '../util/errors.ts';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Digest } from '../kernel/digest.ts';
+import { parseJson } from '../util/json.ts';
 import { LONG_INTEGER, outsideStrings } from '../util/json-text.ts';
 import { LIMITS, megabytes } from './limits.ts';
 
@@ -90,12 +91,7 @@ export function faultInJson(text: string): string | undefined {
     return depth > LIMITS.nesting;
   });
   if (depth > LIMITS.nesting) return `The result is nested more than ${LIMITS.nesting} deep.`;
-  try {
-    JSON.parse(text);
-    return undefined;
-  } catch {
-    return 'The result is not JSON.';
-  }
+  return parseJson(text) === undefined ? 'The result is not JSON.' : undefined;
 }
 
 export function preview(text: string, width: number): string {

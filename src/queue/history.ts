@@ -87,6 +87,5 @@ export async function successorOf(
 }
 
 async function isCutOff(repository: Repository, commit: CommitId, tip: CommitId): Promise<boolean> {
-  const { code } = await repository.git(['merge-base', commit, tip], { allow: [1] });
-  return code !== 0 && (await repository.isShallow());
+  return !(await repository.ask(['merge-base', commit, tip])) && (await repository.isShallow());
 }

@@ -6,13 +6,14 @@ import { NOTES_REF, readNote } from '../kernel/receipts/notes.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { TaskEvent } from '../tasks/events.ts';
 import type { Task } from '../tasks/task.ts';
-import { asAssayError } from '../util/errors.ts';
+import { asAssayError, orElse } from '../util/errors.ts';
+import { textAt } from '../util/json.ts';
 import { withLock } from '../util/locks.ts';
+import { DAY_MS } from '../util/timers.ts';
 
 const MEMO_KEY = 'the last look at the landed tasks';
 /** While the target only grows, this many of the latest that lost their receipt or their place are looked at again. */
 const RECENT = 20;
-const DAY_MS = 86_400_000;
 
 interface LastSeen {
   branch: string;
@@ -34,11 +35,8 @@ export async function followLandings(project: Project): Promise<void> {
   if (await isCurrent()) return;
   await withLock(project.lockPath('landings'), async () => {
     const look = await lookAgain(project, memo.get<LastSeen>(MEMO_KEY));
-    try {
-      if (look) memo.set(MEMO_KEY, look);
-    } catch {
-      // On a full disk, a person must still be able to read their tasks.
-    }
+    // On a full disk, a person must still be able to read their tasks.
+    if (look) orElse(() => memo.set(MEMO_KEY, look));
   });
 }
 
@@ -129,12 +127,11 @@ async function finding(repository: Repository, task: Task, commit: CommitId): Pr
 /** Git can be set to copy a note to a rewritten commit, which the receipt in it does not name. */
 async function hasReceipt(repository: Repository, commit: CommitId): Promise<boolean> {
   const { parseEnvelope, statementIn } = await import('../kernel/receipts/envelope.ts');
-  return (await readNote(repository, commit)).some((line) => {
-    try {
-      const { subject, predicate } = statementIn(parseEnvelope(line));
-      return subject[0]?.digest.gitCommit === commit && (predicate as { verdict: string }).verdict !== 'refused';
-    } catch {
-      return false;
-    }
-  });
+  const statements = (await readNote(repository, commit)).flatMap((line) =>
+    orElse(() => statementIn(parseEnvelope(line)), []),
+  );
+  return statements.some(
+    ({ subject, predicate }) =>
+      subject[0]?.digest.gitCommit === commit && ![undefined, 'refused'].includes(textAt(predicate, 'verdict')),
+  );
 }

@@ -11,7 +11,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errorCode } from '../util/errors.ts';
+import { errorCode, orElse } from '../util/errors.ts';
 import { foldersAbove } from '../util/files.ts';
 
 /**
@@ -48,11 +48,8 @@ export class Undo {
     if (touched.length === 0) return;
     for (const { path } of touched) if (this.#fileAt(path)) rmSync(join(this.root, path));
     for (const folder of this.#newFolders) {
-      try {
-        if (this.#statOf(folder)?.isDirectory()) rmdirSync(join(this.root, folder));
-      } catch {
-        // Something of the user's has come to lie in it.
-      }
+      // It stays if something of the user's has come to lie in it.
+      if (this.#statOf(folder)?.isDirectory()) orElse(() => rmdirSync(join(this.root, folder)));
     }
     for (const { path, kept } of touched.filter(({ before }) => before)) {
       mkdirSync(dirname(join(this.root, path)), { recursive: true });

@@ -1,7 +1,6 @@
 import type { Repository, TreeId } from '../kernel/git/repository.ts';
 import { heldoutPaths, type Policy } from '../kernel/policy/policy.ts';
-import type { Reason } from '../kernel/reason.ts';
-import { refusal } from '../kernel/reason.ts';
+import { type Reason, refusal } from '../kernel/reason.ts';
 import { matchGlobs } from '../util/globs.ts';
 import { isDocumentation } from './documentation.ts';
 import { findTestEdits } from './edits/edits.ts';

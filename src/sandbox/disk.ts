@@ -1,7 +1,9 @@
 // No quota can be set without privileges, so what a sandbox has written is counted.
+
 import { lstatSync, readdirSync, realpathSync, type Stats, statfsSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { errorCode } from '../util/errors.ts';
+import { sum } from '../util/collections.ts';
+import { errorCode, orElse } from '../util/errors.ts';
 import { outermost } from './hidden-folders.ts';
 import type { Bind, Overlay } from './mounts.ts';
 import type { Launched } from './supervise.ts';
@@ -14,7 +16,7 @@ const ENTRIES_PER_TURN = 500;
 /** An empty file takes an inode, and a disk can run out of those. */
 const ENTRY_BYTES = 4096;
 /** File times come from a coarser clock than this process's. */
-const CLOCK_SLACK_MS = 20;
+export const CLOCK_SLACK_MS = 20;
 
 export interface DiskUse {
   bytes: number;
@@ -125,13 +127,8 @@ function writtenTo(mount: Bind | Overlay): string[] {
 }
 
 function freeBytes(disks: string[]): number {
-  return disks.reduce((sum, disk) => {
-    try {
-      const { bfree, bsize, ffree } = statfsSync(disk);
-      return sum + bfree * bsize + (Number.isSafeInteger(ffree * ENTRY_BYTES) ? ffree * ENTRY_BYTES : 0);
-    } catch {
-      // The user removed the folder.
-      return sum;
-    }
-  }, 0);
+  // The user may have removed the folder.
+  const found = disks.flatMap((disk) => orElse(() => statfsSync(disk), []));
+  const ofEntries = (count: number) => (Number.isSafeInteger(count * ENTRY_BYTES) ? count * ENTRY_BYTES : 0);
+  return sum(found.map(({ bfree, bsize, ffree }) => bfree * bsize + ofEntries(ffree)));
 }

@@ -8,9 +8,9 @@ import { InvalidPipeline } from '../pipeline/fault.ts';
 import { findPipelineRun } from '../pipeline/history.ts';
 import { DEFAULT_THRESHOLD, LEVELS, type Level, levelOf } from '../pipeline/levels.ts';
 import type { PlanOptions } from '../pipeline/plan/plan.ts';
-import { Slots } from '../pipeline/run/slots.ts';
 import { described } from '../util/arguments.ts';
 import { AssayError } from '../util/errors.ts';
+import { Slots } from '../util/slots.ts';
 import { type ErrorReply, failureOf } from './failure.ts';
 
 const MOST_WAITING = 128;

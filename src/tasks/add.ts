@@ -4,7 +4,7 @@ import type { Stored } from '../kernel/store.ts';
 import { findTarget } from '../kernel/target.ts';
 import { settledTarget } from '../kernel/target-name.ts';
 import { type Files, storeFolder } from '../kernel/tree.ts';
-import { AssayError, errorCode } from '../util/errors.ts';
+import { AssayError, ignoring } from '../util/errors.ts';
 import { findCycles } from '../util/graph.ts';
 import { Backlog } from './backlog.ts';
 import { filesOf } from './contract.ts';
@@ -105,9 +105,7 @@ function storeTests(project: Project, folder: string | undefined): Stored<Files>
 /** A held-out folder that is committed would reach every lane as part of the base. */
 async function requireUnseen(project: Project, source: string, files: Files): Promise<HeldoutOrigin | undefined> {
   const repository = requireRepository(project);
-  const target = await findTarget(repository).catch((error) => {
-    if (errorCode(error) !== 'no-target') throw error;
-  });
+  const target = await findTarget(repository).catch(ignoring('no-target'));
   if (!target) return undefined;
   // An edit to the policy hides nothing until it is committed.
   const policy = (await findPolicyAt(repository, target.tip)) ?? workingPolicy(project.root);

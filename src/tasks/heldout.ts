@@ -1,4 +1,5 @@
 // A task's held-out tests lie in the store. This finds copies of them that a person has committed.
+
 import { realpathSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { Digest } from '../kernel/digest.ts';
@@ -7,6 +8,7 @@ import { blobIdOf, listTree, readListed } from '../kernel/git/trees.ts';
 import { heldoutPaths, type Policy } from '../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../kernel/project.ts';
 import type { Files } from '../kernel/tree.ts';
+import { groupBy } from '../util/collections.ts';
 import { AssayError } from '../util/errors.ts';
 import { isInside, withUnixLineEnds } from '../util/files.ts';
 import { Backlog } from './backlog.ts';
@@ -27,15 +29,6 @@ interface Copy {
 /** What a formatter leaves alone. */
 function gistOf(content: Buffer): string {
   return content.toString('latin1').replace(/[\s'";,]/g, '');
-}
-
-function groupBy<T>(items: T[], keyOf: (item: T) => unknown): Map<unknown, T[]> {
-  const groups = new Map<unknown, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** Finds held-out files where agents would see them: under any name, or reformatted under their own. */

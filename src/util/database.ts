@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Libsql from 'libsql';
+import { remembered } from './collections.ts';
 
 export type SqlValue = string | number | null;
 
@@ -57,8 +58,6 @@ export class Database {
   }
 
   #prepare(sql: string): Libsql.Statement<unknown[]> {
-    const statement = this.#statements.get(sql) ?? this.#driver.prepare<unknown[]>(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+    return remembered(this.#statements, sql, () => this.#driver.prepare<unknown[]>(sql));
   }
 }

@@ -37,6 +37,31 @@ export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
 }
 
+/** For where any failure means the same as no answer. */
+export function orElse<T, F = undefined>(ask: () => T, fallback?: F): T | F {
+  try {
+    return ask();
+  } catch {
+    return fallback as F;
+  }
+}
+
+/** Undefined where it fails with one of these codes. */
+export function tolerating<T>(codes: string[], ask: () => T): T | undefined {
+  try {
+    return ask();
+  } catch (error) {
+    return ignoring(...codes)(error);
+  }
+}
+
+/** The same, for a promise's `catch`. */
+export function ignoring(...codes: string[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!codes.includes(errorCode(error) ?? '')) throw error;
+  };
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

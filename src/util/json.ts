@@ -1,10 +1,8 @@
+import { orElse } from './errors.ts';
+
 /** Readers for JSON that an agent or a provider wrote, which may have any shape. None throws. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return orElse(() => JSON.parse(text));
 }
 
 function valueAt(value: unknown, path: string): unknown {

@@ -34,6 +34,12 @@ export function tryLock(path: string): Lock | undefined {
   };
 }
 
+export function isLocked(path: string): boolean {
+  const lock = tryLock(path);
+  lock?.release();
+  return !lock;
+}
+
 export async function withLock<T>(path: string, body: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   let lock = tryLock(path);
   for (let wait = 5; !lock; wait = Math.min(wait * 1.5, LONGEST_POLL_MS)) {

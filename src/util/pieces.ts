@@ -1,18 +1,14 @@
 // Reading files that may be too large to hold. One that is missing reads as empty.
+
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { errorCode } from './errors.ts';
+import { tolerating } from './errors.ts';
 
 const PIECE_BYTES = 2 ** 22;
 
 /** A negative `start` counts from the end. */
 export function* piecesOf(path: string, start = 0): Generator<Buffer> {
-  let file: number;
-  try {
-    file = openSync(path, 'r');
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return;
-    throw error;
-  }
+  const file = tolerating(['ENOENT'], () => openSync(path, 'r'));
+  if (file === undefined) return;
   try {
     const { size } = fstatSync(file);
     for (let at = start < 0 ? Math.max(0, size + start) : start; at < size; at += PIECE_BYTES) {

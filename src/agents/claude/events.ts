@@ -1,4 +1,5 @@
 import { WORKDIR } from '../../sandbox/grant.ts';
+import { sum } from '../../util/collections.ts';
 import { amountAt, isSetAt, listAt, parseJson, textAt, valuesAt } from '../../util/json.ts';
 import type { Report } from '../adapter.ts';
 
@@ -89,8 +90,4 @@ export function pricesInLogs(body: string): { usd: number; tokens: number }[] {
 function sumOf(record: unknown, keys: string[]): number {
   const attributes = listAt(record, 'attributes').filter((one) => keys.includes(textAt(one, 'key') ?? ''));
   return sum(attributes.map((one) => amountAt(one, 'value.doubleValue') ?? amountAt(one, 'value.intValue') ?? 0));
-}
-
-function sum(amounts: number[]): number {
-  return amounts.reduce((a, b) => a + b, 0);
 }

@@ -1,4 +1,5 @@
 // Work that an agent left in its repository and not in its folder: worktrees, branches, a detached HEAD, stashes.
+
 import { lstatSync, opendirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository, TreeId } from '../../kernel/git/repository.ts';
@@ -6,6 +7,7 @@ import { diffTrees, editTree } from '../../kernel/git/trees.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { DEFAULT_LIMITS, WORKDIR } from '../../sandbox/grant.ts';
 import { runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
+import { orElse } from '../../util/errors.ts';
 import { isInside } from '../../util/files.ts';
 import type { LaneTree } from './stage.ts';
 
@@ -45,11 +47,10 @@ export type LaneWork = { taken: LaneTree; aside: Stray[] };
 /** Every commit, switch, stash and worktree leaves one of these, and a new lane has neither. */
 export function usedGit(work: string): boolean {
   const statOf = (path: string) => lstatSync(join(work, path), { throwIfNoEntry: false });
-  try {
-    return Boolean(statOf('.git')?.isDirectory() && (statOf('.git/logs') ?? statOf('.git/worktrees')));
-  } catch {
-    return false;
-  }
+  return orElse(
+    () => Boolean(statOf('.git')?.isDirectory() && (statOf('.git/logs') ?? statOf('.git/worktrees'))),
+    false,
+  );
 }
 
 /** Only for a dead lane. Git opens the lane's repository inside a sandbox, and nothing but files comes out. */

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Usage } from '../../agents/agent.ts';
 import type { WaveProgress } from '../../fleet/wave/progress.ts';
 import { describeReturn } from '../../tasks/task.ts';
+import { remembered } from '../../util/collections.ts';
 import { duration, short } from '../ui/format.ts';
 import { oneLine, errorStyle as style } from '../ui/style.ts';
 import { coloured, cost, describePause, describePull } from './words.ts';
@@ -63,9 +64,7 @@ export class LiveView {
   }
 
   #row(task: string): Row {
-    const row = this.#rows.get(task) ?? { started: Date.now(), step: '', action: '' };
-    this.#rows.set(task, row);
-    return row;
+    return remembered(this.#rows, task, () => ({ started: Date.now(), step: '', action: '' }));
   }
 
   /** Prints a lasting line above the lanes' own. */

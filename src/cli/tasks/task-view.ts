@@ -91,7 +91,7 @@ function describeEnding(ending: NonNullable<AttemptDetail['ending']>): string | 
   return ending.kind === 'error' ? undefined : words[ending.kind];
 }
 
-export function renderEvidence({ checks, heldout, steps }: Evidence): string {
+function renderEvidence({ checks, heldout, steps }: Evidence): string {
   const marked = steps.map(({ step, status }) => (status === 'passed' ? step : `${step} (${status})`));
   const lines = [
     ...checks.map((check) => `check ${describeCheck(check)}`),

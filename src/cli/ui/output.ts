@@ -1,4 +1,4 @@
-export const JSON_FORMAT = 1;
+const JSON_FORMAT = 1;
 
 export interface Reporting {
   json?: boolean;

@@ -1,9 +1,12 @@
 // Backups are let go of here. Git's own garbage collection then frees their objects.
+
 import { join } from 'node:path';
 import { refsUnder, worktreesOf } from '../../kernel/git/refs.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
 import type { Project } from '../../kernel/project.ts';
-import { readIfPresent, writeAtomically } from '../../util/files.ts';
+import { groupBy } from '../../util/collections.ts';
+import { writeAtomically } from '../../util/files.ts';
+import { readJsonIfPresent } from '../../util/json-file.ts';
 import { DAY_MS } from '../../util/timers.ts';
 import { BACKUP_REFS, nameOfBranch, nameOfWorktree } from './backup.ts';
 
@@ -17,7 +20,7 @@ export async function expireBackups({ repository, stateDir }: Project, days: num
   if (!repository || names.length === 0) return 0;
   const cutOff = Date.now() - days * DAY_MS;
   let dropped = await dropOrphans(repository, names, join(stateDir, 'orphaned-backups.json'), cutOff);
-  const history = new Map<string, number[]>();
+
   const { text } = await repository.git([
     'log',
     '--walk-reflogs',
@@ -26,12 +29,11 @@ export async function expireBackups({ repository, stateDir }: Project, days: num
     `--glob=${BACKUP_REFS}*`,
     '--',
   ]);
-  for (const [, ref = '', seconds] of text.matchAll(/^(refs\/\S+)@\{(\d+)\}$/gm)) {
-    const times = history.get(ref) ?? [];
-    times.push(Number(seconds) * 1000);
-    history.set(ref, times);
+  const history = groupBy(text.matchAll(/^(refs\/\S+)@\{(\d+)\}$/gm), ([, ref = '']) => ref);
+  for (const [ref, versions] of history) {
+    const times = versions.map(([, , seconds]) => Number(seconds) * 1000);
+    dropped += await thin(repository, ref, times, cutOff);
   }
-  for (const [ref, times] of history) dropped += await thin(repository, ref, times, cutOff);
   return dropped;
 }
 
@@ -41,7 +43,7 @@ async function dropOrphans(repository: Repository, names: string[], record: stri
     ...[...(await refsUnder(repository, 'refs/heads/')).keys()].map(nameOfBranch),
     ...(await worktreesOf(repository)).map(({ path }, index) => nameOfWorktree(path, index)),
   ]);
-  const seen: Record<string, number> = JSON.parse(readIfPresent(record)?.toString() || '{}');
+  const seen = readJsonIfPresent<Record<string, number>>(record) ?? {};
   const orphans = names
     .filter((name) => !live.has(name) && !name.startsWith('lanes/'))
     .map((name) => [name, seen[name] ?? Date.now()] as const);

@@ -4,7 +4,8 @@ import { homedir } from 'node:os';
 import { haltOf } from '../../agents/oversight/halt.ts';
 import { homePath } from '../../kernel/home.ts';
 import { readIfPresent, writeAtomically } from '../../util/files.ts';
-import { tryLock } from '../../util/locks.ts';
+import { readJsonIfPresent } from '../../util/json-file.ts';
+import { isLocked } from '../../util/locks.ts';
 
 const MISSED_BEATS = 3;
 
@@ -42,7 +43,7 @@ export function goOffDuty(): void {
 
 export function watchdogState(): WatchdogState {
   const heartbeat = readIfPresent(heartbeatPath())?.toString().trim();
-  const record = readDuty();
+  const record = readJsonIfPresent<WatchdogRecord>(dutyPath());
   if (!record) return { state: 'off', heartbeat };
   const lastSign = Math.max(Date.parse(heartbeat ?? '') || 0, Date.parse(record.started));
   return { state: Date.now() - lastSign > MISSED_BEATS * record.seconds * 1000 ? 'stale' : 'alive', heartbeat };
@@ -50,13 +51,12 @@ export function watchdogState(): WatchdogState {
 
 /** Starts a watchdog in place of one whose heartbeat is stale, unless all is halted. `assay` is the command's own path. */
 export function reviveWatchdog(assay: string): boolean {
-  const record = readDuty();
+  const record = readJsonIfPresent<WatchdogRecord>(dutyPath());
   if (!record || watchdogState().state !== 'stale' || haltOf(undefined)) return false;
-  const free = tryLock(watchdogLockPath());
-  free?.release();
-  if (!free && secondsAwake() - record.startedAwake < MISSED_BEATS * record.seconds) return false;
+  const isHeld = isLocked(watchdogLockPath());
+  if (isHeld && secondsAwake() - record.startedAwake < MISSED_BEATS * record.seconds) return false;
   // The lock is held, so the pid is still the watchdog's, and it hangs.
-  if (!free) process.kill(record.pid, 'SIGKILL');
+  if (isHeld) process.kill(record.pid, 'SIGKILL');
   const args = [assay, 'watchdog', '--interval', String(record.seconds)];
   const child = spawn(process.execPath, args, { cwd: homedir(), detached: true, stdio: 'ignore' });
   child.unref();
@@ -66,9 +66,4 @@ export function reviveWatchdog(assay: string): boolean {
 
 function secondsAwake(): number {
   return process.hrtime()[0];
-}
-
-function readDuty(): WatchdogRecord | undefined {
-  const text = readIfPresent(dutyPath())?.toString();
-  return text ? JSON.parse(text) : undefined;
 }

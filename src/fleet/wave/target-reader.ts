@@ -9,6 +9,7 @@ import { followLandings } from '../../queue/landings.ts';
 import type { TargetState } from '../../queue/queue.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { remembered } from '../../util/collections.ts';
 import { AssayError } from '../../util/errors.ts';
 
 /** Finds where the target is now, and the policy and sandbox that go with a commit. */
@@ -45,8 +46,7 @@ export class TargetReader {
     const policy = this.#last?.base === base ? this.#last.policy : await trustedPolicyAt(this.#project, base);
     this.#last = { base, policy };
     const kind = `${policy.sandbox} ${policy.image}`;
-    const sandbox = this.#sandboxes.get(kind) ?? openSandbox(this.#project, policy);
-    this.#sandboxes.set(kind, sandbox);
+    const sandbox = remembered(this.#sandboxes, kind, () => openSandbox(this.#project, policy));
     return {
       policy,
       context: { project: this.#project, sandbox: await sandbox, extensions: this.#extensions, ...hooks },

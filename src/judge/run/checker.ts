@@ -9,6 +9,7 @@ import type { Files } from '../../kernel/tree.ts';
 import { type TrustedPolicy, trustedPolicyAt } from '../../kernel/trust/trusted.ts';
 import { VERSION } from '../../kernel/version.ts';
 import { testPaths } from '../../rules/test-paths.ts';
+import { remembered } from '../../util/collections.ts';
 import { matchGlobs, type PathTest } from '../../util/globs.ts';
 import type { JudgeContext } from '../verdict.ts';
 import { Results, type Run } from './results.ts';
@@ -156,10 +157,4 @@ export class Checker {
       stamps: this.#stamps,
     });
   }
-}
-
-function remembered<K, V>(known: Map<K, V>, key: K, make: () => V): V {
-  const value = known.get(key) ?? make();
-  known.set(key, value);
-  return value;
 }

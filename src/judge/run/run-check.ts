@@ -4,7 +4,7 @@ import { readFileAt } from '../../kernel/git/trees.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
-import { AssayError } from '../../util/errors.ts';
+import { AssayError, orElse } from '../../util/errors.ts';
 import { runningMs } from '../../util/timers.ts';
 import { SetupFailed } from '../setup/install.ts';
 import { blamedOnTree, withCheckFolder } from './check-folder.ts';
@@ -40,11 +40,7 @@ export async function runCheck(checker: Checker, tree: TestTree, check: Check): 
 /** Goes by the time of change, which code that puts the old bytes back cannot reset. */
 function watchFiles(folder: string, paths: string[]): () => string[] {
   const stampOf = (path: string) => {
-    try {
-      return lstatSync(join(folder, path), { bigint: true }).ctimeNs;
-    } catch {
-      return undefined;
-    }
+    return orElse(() => lstatSync(join(folder, path), { bigint: true }).ctimeNs);
   };
   const before = paths.map(stampOf);
   return () => paths.filter((path, index) => stampOf(path) !== before[index]);

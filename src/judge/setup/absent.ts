@@ -1,5 +1,4 @@
-import type { Reason } from '../../kernel/reason.ts';
-import { errorReason } from '../../kernel/reason.ts';
+import { errorReason, type Reason } from '../../kernel/reason.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import type { Checker } from '../run/checker.ts';
 

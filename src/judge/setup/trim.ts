@@ -6,7 +6,7 @@ import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { CACHE_DAYS, changedAt, entriesOf, isOlder } from '../../util/ages.ts';
-import { errorCode } from '../../util/errors.ts';
+import { ignoring } from '../../util/errors.ts';
 
 const INSTALLS_KEPT = 5;
 const DAY_MINUTES = 24 * 60;
@@ -32,9 +32,5 @@ export async function trimSetupCache(project: Project, { minutes }: Policy['limi
 
 /** Moved first, since half of an install would pass for a whole one. */
 function discard(path: string): Promise<void> {
-  return withScratch('trim', (scratch) =>
-    rename(path, join(scratch, 'old')).catch((error) => {
-      if (errorCode(error) !== 'ENOENT') throw error;
-    }),
-  );
+  return withScratch('trim', (scratch) => rename(path, join(scratch, 'old')).catch(ignoring('ENOENT')));
 }

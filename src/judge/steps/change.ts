@@ -1,7 +1,6 @@
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { type Change, editTree } from '../../kernel/git/trees.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 import { addToGitTree } from '../../kernel/tree.ts';
 import { inspectChange } from '../../rules/inspect.ts';
 import type { ChangeReport } from '../../rules/report.ts';

@@ -1,8 +1,7 @@
 // Step 5. The old tests run in full, as their authors wrote them. Then the agent's tests run on its own tree.
 
 import { posix } from 'node:path';
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 import { openlyEdits } from '../../rules/report.ts';
 import { isFixture } from '../../rules/test-paths.ts';
 import type { Trial } from '../run/checker.ts';

@@ -1,8 +1,7 @@
 // Step 6: the task's tests pass, and some test shows that the change did something.
 
 import { editTree } from '../../kernel/git/trees.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { approval } from '../../kernel/reason.ts';
+import { approval, type Reason } from '../../kernel/reason.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 
 import type { TestTree, Trial } from '../run/checker.ts';

@@ -1,7 +1,6 @@
 // A task's own tests, visible or held out: every one of them must run and pass.
 
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 import { definedTests } from '../../languages/outline.ts';
 import { nameFits, nameHolds } from '../../languages/shared/titles.ts';
 import { isFixture } from '../../rules/test-paths.ts';

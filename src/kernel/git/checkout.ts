@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { allEnded } from '../../util/slots.ts';
 import { isAttributesFile } from './attributes.ts';
 import { ASSAY_IDENTITY, type Repository, type TreeId } from './repository.ts';
 import { runGit } from './run.ts';
@@ -42,8 +43,7 @@ export async function checkOutAlone(repository: Repository, tree: TreeId, folder
     '--compression=1',
     join(gitDir, 'objects/pack/pack'),
   ];
-  const steps = await Promise.allSettled([git(pack, `${commit}\n`), writeFiles()]);
-  for (const step of steps) if (step.status === 'rejected') throw step.reason;
+  await allEnded([git(pack, `${commit}\n`), writeFiles()]);
 }
 
 async function withAttributesOf(repository: Repository, tree: TreeId, base: TreeId): Promise<TreeId> {

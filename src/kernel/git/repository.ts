@@ -43,10 +43,15 @@ export class Repository {
     return runGit(this.root, args, options);
   }
 
+  /** Undefined where git says no, by one of these exit codes. */
+  async ask(args: string[], no = [1]): Promise<string | undefined> {
+    const { code, text } = await this.git(args, { allow: no });
+    return code === 0 ? text : undefined;
+  }
+
   async findCommit(revision: string): Promise<CommitId | undefined> {
-    const ask = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
-    const { code, text } = await this.git(ask, { allow: [1, 128] });
-    return code === 0 ? (text as CommitId) : undefined;
+    const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
+    return (await this.ask(args, [1, 128])) as CommitId | undefined;
   }
 
   /** Resolves a revision that the user named. */
@@ -61,8 +66,7 @@ export class Repository {
   }
 
   async currentBranch(): Promise<string | undefined> {
-    const { code, text } = await this.git(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
-    return code === 0 ? text.replace(/^refs\/heads\//, '') : undefined;
+    return (await this.ask(['symbolic-ref', '--quiet', 'HEAD']))?.replace(/^refs\/heads\//, '');
   }
 
   async isAncestor(ancestor: CommitId, commit: CommitId): Promise<boolean> {
@@ -75,11 +79,8 @@ export class Repository {
   }
 
   /** From the user's own git configuration. */
-  async setting(name: string, type?: 'bool' | 'path'): Promise<string | undefined> {
-    const { code, text } = await this.git(['config', ...(type ? [`--type=${type}`] : []), '--get', name], {
-      allow: [1],
-    });
-    return code === 0 ? text : undefined;
+  setting(name: string, type?: 'bool' | 'path'): Promise<string | undefined> {
+    return this.ask(['config', ...(type ? [`--type=${type}`] : []), '--get', name]);
   }
 
   /** Makes a commit, and moves no ref. With `sign`, the user's key signs it, and may ask for its passphrase. */
@@ -95,9 +96,7 @@ export class Repository {
 
   /** The variables that let git commit: none where the user has told git who they are. */
   identity(): Promise<Record<string, string>> {
-    this.#identity ??= this.git(['var', 'GIT_COMMITTER_IDENT'], { allow: [128] }).then(({ code }) =>
-      code === 0 ? {} : ASSAY_IDENTITY,
-    );
+    this.#identity ??= this.ask(['var', 'GIT_COMMITTER_IDENT'], [128]).then((known) => (known ? {} : ASSAY_IDENTITY));
     return this.#identity;
   }
 }

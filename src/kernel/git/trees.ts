@@ -4,7 +4,7 @@ import { AssayError } from '../../util/errors.ts';
 import { Recent } from '../../util/recent.ts';
 import { withScratch } from '../scratch.ts';
 import type { BlobId, CommitId, Repository, TreeId } from './repository.ts';
-import { splitRecords } from './run.ts';
+import { type GitResult, splitRecords } from './run.ts';
 
 export type Mode = 'file' | 'executable' | 'link' | 'submodule';
 
@@ -58,7 +58,12 @@ export async function diffTrees(
   to: TreeId | CommitId,
 ): Promise<Change[]> {
   const ask = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to];
-  const records = splitRecords(await repository.git(ask));
+  return changesIn(await repository.git(ask));
+}
+
+/** Reads a raw diff that was made with -z and --no-renames. */
+export function changesIn(diff: GitResult): Change[] {
+  const records = splitRecords(diff);
   const changes: Change[] = [];
   for (let index = 0; index < records.length; index += 2) {
     const [oldMode, newMode, oldId, newId] = (records[index] ?? '').slice(1).split(' ');

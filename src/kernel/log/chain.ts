@@ -1,3 +1,4 @@
+import { parseJson } from '../../util/json.ts';
 import { type Digest, sha256 } from '../digest.ts';
 
 export const EVENT_FORMAT = 1;
@@ -32,12 +33,8 @@ export function verifyChain(lines: Iterable<string>, inspect: Inspect = () => un
 }
 
 function problemWith(line: string, before: LogHead, inspect: Inspect): string | undefined {
-  let event: Partial<Logged> | null;
-  try {
-    event = JSON.parse(line);
-  } catch {
-    return 'it is not JSON';
-  }
+  const event = parseJson(line) as Partial<Logged> | null | undefined;
+  if (event === undefined) return 'it is not JSON';
   if (typeof event?.seq !== 'number' || typeof event.type !== 'string') return 'it is not a log event';
   if (event.seq !== before.seq + 1) return `it is event ${event.seq}, so lines were removed, added or reordered`;
   if (event.prev !== before.digest)

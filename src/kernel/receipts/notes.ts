@@ -8,8 +8,7 @@ export const NOTES_REF = 'refs/notes/assay';
 
 /** A note holds one envelope on each line, so that several people's notes merge by joining their lines. */
 export async function readNote(repository: Repository, commit: CommitId): Promise<string[]> {
-  const { code, text } = await repository.git(['notes', '--ref', NOTES_REF, 'show', commit], { allow: [1] });
-  return code === 0 ? text.split('\n').filter(Boolean) : [];
+  return (await repository.ask(['notes', '--ref', NOTES_REF, 'show', commit]))?.split('\n').filter(Boolean) ?? [];
 }
 
 export function addToNote(project: Project, commit: CommitId, envelope: Envelope): Promise<void> {

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { AssayError, errorCode } from '../../util/errors.ts';
+import { AssayError, ignoring } from '../../util/errors.ts';
 import type { Project } from '../project.ts';
 import { findTarget } from '../target.ts';
 import { type Keyring, keyringAt, keyringIn } from './keyring.ts';
@@ -21,10 +21,7 @@ export async function trustedKeyring(project: Project, folder?: string): Promise
 export async function logKeyring(project: Project, folder?: string): Promise<Keyring> {
   if (folder !== undefined) return trustedKeyring(project, folder);
   const own = ownKeyring();
-  const trusted = await trustedKeyring(project).catch((error) => {
-    if (errorCode(error) === 'no-target') return own;
-    throw error;
-  });
+  const trusted = (await trustedKeyring(project).catch(ignoring('no-target'))) ?? own;
   return { source: `${trusted.source} or your own`, keys: new Map([...trusted.keys, ...own.keys]) };
 }
 

@@ -1,16 +1,12 @@
-import { accessSync, constants, realpathSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { findProgram, hostPath } from '../../util/programs.ts';
 
 const SYSTEM = /^\/(usr|s?bin|lib(32|64)?)\//;
 
 /** Whether this absolute path is a program of the user's own. The system's, and those on PATH, are for any sandbox. */
 export function isPrivateProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    const real = realpathSync.native(path);
-    const isOnPath = process.env.PATH?.split(':').some((folder) => join(folder, '.') === dirname(path));
-    return statSync(real).isFile() && !isOnPath && !SYSTEM.test(real) && real !== process.execPath;
-  } catch {
-    return false;
-  }
+  if (!findProgram(path) || hostPath().includes(dirname(path))) return false;
+  const real = realpathSync.native(path);
+  return !SYSTEM.test(real) && real !== process.execPath;
 }

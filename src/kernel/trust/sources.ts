@@ -1,7 +1,8 @@
 // Where grants are read from: a commit, or the user's folder.
+
 import { join } from 'node:path';
 import { NPMRC } from '../../languages/javascript/npmrc.ts';
-import { errorCode } from '../../util/errors.ts';
+import { ignoring } from '../../util/errors.ts';
 import { readIfPresent } from '../../util/files.ts';
 import type { CommitId, Repository } from '../git/repository.ts';
 import { readFileAt } from '../git/trees.ts';
@@ -23,11 +24,7 @@ export function workingGrants({ root }: Project): Granted[] {
 /** A set for each policy that a command here would use: the target's for tasks, the folder's for modules and pipelines. */
 export async function grantsInForce(project: Project): Promise<Granted[][]> {
   const { repository, root } = project;
-  const target =
-    repository &&
-    (await findTarget(repository).catch((error) => {
-      if (errorCode(error) !== 'no-target') throw error;
-    }));
+  const target = repository && (await findTarget(repository).catch(ignoring('no-target')));
   const sets = [workingGrants(project)];
   if (!repository || !target) return sets;
   for (const tip of new Set([target.tip, target.localTip])) {

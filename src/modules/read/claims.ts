@@ -1,3 +1,4 @@
+import { remembered } from '../../util/collections.ts';
 import { decodeText } from '../../util/files.ts';
 import { matchGlobs, type PathTest } from '../../util/globs.ts';
 import { locateKey } from '../../util/toml.ts';
@@ -15,8 +16,7 @@ export type SetName = (typeof SETS)[number];
 const compiled = new Map<string, PathTest>();
 
 function matches(glob: string, path: string): boolean {
-  const test = compiled.get(glob) ?? matchGlobs([glob]);
-  compiled.set(glob, test);
+  const test = remembered(compiled, glob, () => matchGlobs([glob]));
   return test(path);
 }
 

@@ -1,7 +1,7 @@
 import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { splitRecords } from '../../kernel/git/run.ts';
 import { CLUTTER } from '../../kernel/tree.ts';
-import { AssayError, errorCode } from '../../util/errors.ts';
+import { AssayError, tolerating } from '../../util/errors.ts';
 import { foldersAbove } from '../../util/files.ts';
 import type { Workspace } from '../workspace.ts';
 
@@ -70,12 +70,7 @@ export function tooLarge(folder: string): AssayError {
 }
 
 function entriesOf(folder: string): Dirent[] | undefined {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
-    throw error;
-  }
+  return tolerating(['ENOENT', 'ENOTDIR'], () => readdirSync(folder, { withFileTypes: true }));
 }
 
 function readWithin(path: string, room: number): RawFile | undefined {

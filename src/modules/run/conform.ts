@@ -1,5 +1,4 @@
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 import type { CheckEvidence } from '../../kernel/receipts/evidence.ts';
 import { AssayError } from '../../util/errors.ts';
 import type { Conformance } from '../formats/conformance.ts';

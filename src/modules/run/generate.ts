@@ -1,5 +1,6 @@
 import fc, { type Arbitrary } from 'fast-check';
 import { sha256 } from '../../kernel/digest.ts';
+import { orElse } from '../../util/errors.ts';
 import { choicesOf, followRef, type Keywords, type Schema, type SchemaType, tupleOf } from '../formats/schema.ts';
 import { own } from '../values.ts';
 
@@ -75,12 +76,8 @@ function text({ pattern, minLength = 0, maxLength = Infinity }: Keywords): Arbit
     .oneof({ arbitrary: phrase.map((parts) => parts.flat().slice(1).join('')), weight: 3 }, fc.string())
     .map((drawn) => drawn.padEnd(minLength, 'ab').slice(0, maxLength));
   if (pattern === undefined) return free;
-  try {
-    return fc.stringMatching(new RegExp(pattern));
-  } catch {
-    // Nothing can be built from a look-ahead, but free text or the schema's examples may still match.
-    return free;
-  }
+  // Nothing can be built from a look-ahead, but free text or the schema's examples may still match.
+  return orElse(() => fc.stringMatching(new RegExp(pattern)), free);
 }
 
 type Inner = (child: Schema) => Arbitrary<unknown>;

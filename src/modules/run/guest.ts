@@ -7,6 +7,8 @@ import { writeFiles } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import { describeEnding, type Running } from '../../sandbox/sandbox.ts';
 import { assetPath } from '../../util/assets.ts';
+import { orElse } from '../../util/errors.ts';
+import { parseJson } from '../../util/json.ts';
 import { roundedInteger } from '../../util/json-text.ts';
 import { Timer } from '../../util/timers.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
@@ -132,14 +134,9 @@ export class Guest {
 }
 
 function answerIn(line: string, id: number): Answer | undefined {
-  let reply: unknown;
-  try {
-    reply = JSON.parse(line);
-    // Throws for a value that is nested too deep for anything after this to walk.
-    JSON.stringify(reply);
-  } catch {
-    return undefined;
-  }
+  const reply = parseJson(line);
+  // This fails for a value that is nested too deep for anything after it to walk.
+  if (!orElse(() => JSON.stringify(reply))) return undefined;
   if (!isRecord(reply) || reply.id !== id) return undefined;
   const { error } = reply;
   if (isRecord(error) && typeof error.code === 'string') {

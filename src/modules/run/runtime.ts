@@ -5,6 +5,7 @@ import type { Project } from '../../kernel/project.ts';
 import { isPrivateProgram } from '../../kernel/trust/programs.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { type HostTool, identifyTool } from '../../sandbox/tools.ts';
+import { remembered } from '../../util/collections.ts';
 import { AssayError } from '../../util/errors.ts';
 import { findProgram } from '../../util/programs.ts';
 import type { Module } from '../read/module.ts';
@@ -64,9 +65,7 @@ export class Environments {
 
   for(needs: RuntimeNeeds): Promise<Environment> {
     const key = [needs.image, ...needs.programs].join('\0');
-    const environment = this.#environments.get(key) ?? this.#find(needs);
-    this.#environments.set(key, environment);
-    return environment;
+    return remembered(this.#environments, key, () => this.#find(needs));
   }
 
   /** The policy's own sandbox. */

@@ -1,6 +1,7 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { remembered } from '../../util/collections.ts';
 import { AssayError, messageOf } from '../../util/errors.ts';
 import type { Interface } from '../formats/interface.ts';
 import type { Schema } from '../formats/schema.ts';
@@ -29,8 +30,9 @@ export class Schemas {
   /** How a value breaks its schema, or undefined if it does not. */
   complaint(op: string, side: 'in' | 'out', value: unknown): string | undefined {
     const key = `${op}.${side}`;
-    const validate = this.#compiled.get(key) ?? compile(own(this.#face.operations, op)?.[side] ?? true, key);
-    this.#compiled.set(key, validate);
+    const validate = remembered(this.#compiled, key, () =>
+      compile(own(this.#face.operations, op)?.[side] ?? true, key),
+    );
     return validate(value) ? undefined : describe(side, validate.errors?.at(-1));
   }
 }

@@ -1,5 +1,4 @@
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 import type { Summary } from '../read/survey.ts';
 
 export interface Size {

@@ -53,13 +53,11 @@ function weightOf({ code, crowded, parts }: CountedLine): number {
 function parsedLines(text: string, root: SyntaxNode): CountedLine[] {
   let [code, from] = ['', 0];
   for (const comment of root.descendantsOfType('comment')) {
-    if (!comment) continue;
     code += text.slice(from, comment.startIndex) + comment.text.replace(/[^\n]+/g, '');
     from = comment.endIndex;
   }
   const lines = (code + text.slice(from)).split('\n').map((one) => ({ code: one, crowded: 0, parts: 0 }));
   for (const list of root.descendantsOfType([...STATEMENT_LISTS, ...ITEM_LISTS])) {
-    if (!list) continue;
     const isStatements = STATEMENT_LISTS.includes(list.type);
     let lastRow = -1;
     for (const child of list.type === 'switch_case' ? list.childrenForFieldName('body') : list.namedChildren) {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../../util/collections.ts';
 import { inOrder } from '../../util/graph.ts';
 import { isFailure } from '../document.ts';
 import { rootFingerprint } from '../fingerprint.ts';
@@ -86,13 +87,11 @@ function integrityOf({ sys, trace, ledger }: AuditedLog): Note[] {
 }
 
 function skippedIn({ trace }: AuditedLog): Note[] {
-  const byReason = new Map<string, string[]>();
-  for (const entry of trace.filter(({ status }) => status === 'SKIPPED')) {
-    const nodes = byReason.get(wordsOf(entry)) ?? [];
-    byReason.set(wordsOf(entry), nodes);
-    nodes.push(entry.node);
-  }
-  return [...byReason].map(([reason, nodes]) => ['Warnings', `Skipped ${named(nodes)}. ${reason}`]);
+  const skipped = trace.filter(({ status }) => status === 'SKIPPED');
+  return [...groupBy(skipped, wordsOf)].map(([reason, entries]) => [
+    'Warnings',
+    `Skipped ${named(entries.map(({ node }) => node))}. ${reason}`,
+  ]);
 }
 
 function uncheckedIn({ trace }: AuditedLog): Note[] {

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { AssayError } from '../../util/errors.ts';
+import { parseJson } from '../../util/json.ts';
 import { RUN_FORMAT, STATUSES } from '../document.ts';
 
 const maybe = z.optional(z.string());
@@ -59,12 +60,8 @@ export type AuditedNode = z.output<typeof entry>;
 export function readLog(log: unknown, name: string): AuditedLog {
   const refuse = (why: string, hint = '`assay pipeline run` writes one, as output.ae.json.') =>
     new AssayError('bad-run-log', `${name} ${why}.`, { hint, exitCode: 1 });
-  let document = log;
-  try {
-    if (typeof log === 'string') document = JSON.parse(log);
-  } catch {
-    throw refuse('is not JSON');
-  }
+  const document = typeof log === 'string' ? parseJson(log) : log;
+  if (typeof log === 'string' && document === undefined) throw refuse('is not JSON');
   const format = z.object({ format: z.number() }).safeParse(document).data?.format ?? RUN_FORMAT;
   if (format > RUN_FORMAT) throw refuse(`was written by a newer Assay (format ${format})`, 'Upgrade Assay.');
   const result = schema.safeParse(document);

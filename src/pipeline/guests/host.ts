@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Grant } from '../../sandbox/grant.ts';
 import type { Ending, Running } from '../../sandbox/sandbox.ts';
 import { supervise } from '../../sandbox/supervise.ts';
+import { orElse } from '../../util/errors.ts';
 
 const DRAIN_MS = 1000;
 
@@ -17,13 +18,8 @@ export async function startOnHost(
   await once(child, 'spawn');
   child.stdin.on('error', () => {});
   let alive = true;
-  const kill = () => {
-    try {
-      if (alive && child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // Its group ended a moment ago.
-    }
-  };
+  // Its group may have ended a moment ago.
+  const kill = () => orElse(() => alive && child.pid && process.kill(-child.pid, 'SIGKILL'));
   const gone = once(child, 'exit').then(([code]): Ending => {
     alive = false;
     // It may leave a daemon behind, as the user asked, and that must not hold the node open.

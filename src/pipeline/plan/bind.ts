@@ -5,7 +5,7 @@ import type { Source } from '../syntax/source.ts';
 import type { Faults } from './faults.ts';
 import type { Bindings, Origin } from './plan.ts';
 
-export const FAILURES = '$0xFAILURES';
+const FAILURES = '$0xFAILURES';
 
 /** Resolves a node's names: to a local, the map's item, $0xFAILURES, its own result (in assertions), then the ledger. */
 export function bind(node: Node, ledger: ReadonlyMap<string, Origin>, faults: Faults): Bindings {

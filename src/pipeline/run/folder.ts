@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { homeFolders } from '../../kernel/home.ts';
 import { type Mount, WORKDIR } from '../../sandbox/grant.ts';
-import { errorCode } from '../../util/errors.ts';
+import { tolerating } from '../../util/errors.ts';
 import { foldersAbove, isInside } from '../../util/files.ts';
 import type { PathTest } from '../../util/globs.ts';
 
@@ -119,12 +119,7 @@ export class WorkingFolder {
 }
 
 function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    if (['EACCES', 'ENOENT'].includes(errorCode(error) ?? '')) return [];
-    throw error;
-  }
+  return tolerating(['EACCES', 'ENOENT'], () => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 function realOrGiven(path: string): string {

@@ -1,6 +1,7 @@
 // Runs a node's code, whatever its language, once or for each element of a list.
 
 import { AssayError } from '../../util/errors.ts';
+import { allEnded } from '../../util/slots.ts';
 import { timeLimit } from '../../util/timers.ts';
 import type { Analysis } from '../effects/effects.ts';
 import { failed, type GuestOutcome, VARIABLE_PREFIX } from '../guests/guest.ts';
@@ -22,7 +23,6 @@ import {
 } from '../value.ts';
 import { guestSpecFor } from './guest-spec.ts';
 import type { ReadyNode } from './inputs.ts';
-import { allEnded } from './slots.ts';
 import type { RunState } from './state.ts';
 
 /** Code to run for a node: its own, or a repair. */

@@ -8,6 +8,7 @@ import { makeScratch } from '../../kernel/scratch.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { removeFolder } from '../../util/files.ts';
+import { Slots } from '../../util/slots.ts';
 import { GuestPool } from '../guests/pool.ts';
 import { DEFAULT_MEMORY_MB, DEFAULT_TIMEOUT_SECONDS } from '../limits.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -15,7 +16,6 @@ import { WorkingFolder } from './folder.ts';
 import { runStage } from './schedule.ts';
 import { SecretFiles } from './secret-files.ts';
 import { Secrets } from './secrets.ts';
-import { Slots } from './slots.ts';
 import type { RunOptions, RunState } from './state.ts';
 import { type Transcript, transcribe } from './trace.ts';
 

@@ -1,5 +1,5 @@
 import { type Graph, ReadySet } from '../../util/graph.ts';
-import { inRunningOrder } from '../plan/graph.ts';
+import { graphOf, inRunningOrder } from '../plan/graph.ts';
 import type { Stage, Step } from '../plan/plan.ts';
 import { failuresFor } from './inputs.ts';
 import { runNode } from './node.ts';
@@ -8,16 +8,10 @@ import type { RunState } from './state.ts';
 /** Runs one root: its graph, and then the handlers that its failures trigger. */
 export async function runStage(run: RunState, stage: Stage): Promise<void> {
   const ordered = inRunningOrder(stage.steps);
-  await runGraph(
-    run,
-    stage,
-    ordered.filter(({ handler }) => !handler),
-  );
-  await runGraph(
-    run,
-    stage,
-    ordered.filter((step) => step.handler && failuresFor(run, stage, step).length > 0),
-  );
+  const actions = ordered.filter(({ handler }) => !handler);
+  await runGraph(run, stage, actions);
+  const triggered = ordered.filter((step) => step.handler && failuresFor(run, stage, step).length > 0);
+  await runGraph(run, stage, triggered);
 }
 
 /** Each node starts as soon as its inputs exist and there is room. After a fault of Assay's own, none does. */
@@ -56,7 +50,7 @@ function runGraph(run: RunState, stage: Stage, steps: Step[]): Promise<void> {
  * depend on timing. Neighbours that hold a secret in any case may still run side by side.
  */
 function graphFor(run: RunState, steps: Step[]): Graph<string> {
-  const graph = new Map(steps.map(({ id, needs }) => [id.name, needs]));
+  const graph = new Map(graphOf(steps));
   const writes = steps.some(({ access }) => access.files === 'write');
   if (!writes || (run.secrets.names.length === 0 && (run.folder.refusal || !run.secretFiles.exist))) return graph;
   let before: string[] = [];

@@ -2,6 +2,7 @@ import { type BigIntStats, lstatSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Project } from '../../kernel/project.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
+import { orElse } from '../../util/errors.ts';
 import { isInside } from '../../util/files.ts';
 import { type Analysis, touchesFiles } from '../effects/effects.ts';
 import type { WorkingFolder } from './folder.ts';
@@ -107,11 +108,9 @@ export class SecretFiles {
   }
 
   #identityAt(path: string): string | undefined {
-    try {
-      return identityOf(statSync(join(this.#folder.path, relative(WORKDIR, resolve(WORKDIR, path))), { bigint: true }));
-    } catch {
-      return undefined;
-    }
+    return orElse(() =>
+      identityOf(statSync(join(this.#folder.path, relative(WORKDIR, resolve(WORKDIR, path))), { bigint: true })),
+    );
   }
 }
 

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { digestOf } from '../../kernel/digest.ts';
 import type { Logged } from '../../kernel/log/chain.ts';
 import type { Project } from '../../kernel/project.ts';
-import { tryLock, withLock } from '../../util/locks.ts';
+import { isLocked, withLock } from '../../util/locks.ts';
 
 export interface Writer {
   execution_id: string;
@@ -49,7 +49,7 @@ export class SecretWrites {
   /** Of the writes that have begun and not ended, those whose run is still alive and those whose run was killed. */
   unfinished(): Record<'alive' | 'killed', Logged<Began>[]> {
     this.catchUp();
-    const free = [...this.#unfinished.values()].filter((write) => this.#isFree(write));
+    const free = [...this.#unfinished.values()].filter((write) => !isLocked(this.#lockPath(write)));
     // A writer frees its lock only after it has logged its end.
     this.catchUp();
     const all = [...this.#unfinished.values()];
@@ -71,12 +71,6 @@ export class SecretWrites {
   end({ execution_id, node }: Writer, files: string[]): void {
     this.#project.log.append<Ended>({ type: 'pipeline.secret-write-ended', execution_id, node, files });
     rmSync(this.#lockPath({ execution_id, node }), { force: true });
-  }
-
-  #isFree(writer: Writer): boolean {
-    const lock = tryLock(this.#lockPath(writer));
-    lock?.release();
-    return lock !== undefined;
   }
 
   #lockPath(writer: Writer): string {

@@ -2,6 +2,7 @@ import type { Digest } from '../../kernel/digest.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { Slots } from '../../util/slots.ts';
 import type { NodeEvent, NodeStatus, RepairEntry, ValidationResult } from '../document.ts';
 import type { Fault } from '../fault.ts';
 import type { Frame } from '../guests/guest.ts';
@@ -12,7 +13,6 @@ import type { RunValue } from '../value.ts';
 import type { WorkingFolder } from './folder.ts';
 import type { SecretFiles } from './secret-files.ts';
 import type { Secrets } from './secrets.ts';
-import type { Slots } from './slots.ts';
 
 /** Answers `::EXEC<MODULE>`. `target` is `name.op`. */
 export type ModuleCaller = (target: string, input: unknown, signal: AbortSignal) => Promise<unknown>;

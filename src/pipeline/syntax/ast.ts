@@ -2,7 +2,7 @@
 import type { TypeName } from '../types.ts';
 import type { JsonText } from '../value.ts';
 
-export const GUEST_LANGUAGES = ['PYTHON', 'JS', 'SHELL'] as const;
+const GUEST_LANGUAGES = ['PYTHON', 'JS', 'SHELL'] as const;
 export const RUNNABLE_LANGUAGES = [...GUEST_LANGUAGES, 'TEXT', 'TEXT_GEN', 'MODULE'] as const;
 export const LANGUAGES = [...RUNNABLE_LANGUAGES, 'RUST', 'SQL', 'WASM'] as const;
 export type NodeLanguage = (typeof LANGUAGES)[number];

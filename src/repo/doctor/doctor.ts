@@ -2,7 +2,7 @@ import type { JudgeContext } from '../../judge/verdict.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
 import { type TrustedPolicy, trusted } from '../../kernel/trust/trusted.ts';
-import { asAssayError } from '../../util/errors.ts';
+import { asAssayError, orElse } from '../../util/errors.ts';
 import { examineBaseline, examineCanary, examinePolicy } from './checks.ts';
 import type { DoctorFinding, DoctorResult, DoctorTopic } from './finding.ts';
 import { examineAgent, examineGit, examineKey, examineSandbox } from './machine.ts';
@@ -43,11 +43,7 @@ export async function examine(folder: string, { onFinding, ...options }: DoctorO
 
 /** What is wrong with an invalid or untrusted one is the policy step's to say. */
 function validPolicy(project: Project): TrustedPolicy | undefined {
-  try {
-    return trusted(project, workingPolicy(project.root));
-  } catch {
-    return undefined;
-  }
+  return orElse(() => trusted(project, workingPolicy(project.root)));
 }
 
 async function resultOf<T>(look: Look<T>, signal?: AbortSignal): Promise<DoctorResult<T>> {

@@ -1,11 +1,10 @@
 // The pre-commit guard: an exported log in the repository may only grow.
 
-import type { BlobId, Repository } from '../../kernel/git/repository.ts';
+import type { Repository } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
-import { readBlobs, readFileAt } from '../../kernel/git/trees.ts';
+import { changesIn, type GitEntry, readBlobs, readFileAt } from '../../kernel/git/trees.ts';
 import { GENESIS, verifyChain } from '../../kernel/log/chain.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 
 /** A log is known by its content, whatever its file is called. */
 const EVENT = /^\ufeff?\s*\{"v":\d+,"seq":\d+,"time":"[^"]+","prev":"[0-9a-f]{64}"/;
@@ -73,25 +72,18 @@ function linesOf(bytes: Buffer | undefined): string[] | undefined {
 async function stagedLogs(repository: Repository, index: string | undefined): Promise<Staged[]> {
   const head = (await repository.findCommit('HEAD')) ?? (await repository.git(['mktree'])).text;
   const ask = ['diff-index', '--cached', '-z', '--no-renames', head, '--'];
-  const records = splitRecords(await repository.git(ask, { env: index ? { GIT_INDEX_FILE: index } : {} }));
+  const changes = changesIn(await repository.git(ask, { env: index ? { GIT_INDEX_FILE: index } : {} }));
+  const fileIn = (side?: GitEntry) => (side?.mode === 'file' || side?.mode === 'executable' ? side.id : undefined);
   const staged: Staged[] = [];
-  while (records.length > 0) {
-    const some = records.splice(0, 2 * FILES_AT_ONCE);
-    const changes = some.flatMap((record, at) => {
-      if (at % 2 === 1) return [];
-      const [oldMode, newMode, oldId, newId, status] = record.slice(1).split(' ');
-      const blob = (mode?: string, id?: string) => (mode?.startsWith('100') ? (id as BlobId) : undefined);
-      return [
-        { path: some[at + 1] ?? '', ids: [blob(oldMode, oldId), blob(newMode, newId)], isDeleted: status === 'D' },
-      ];
-    });
+  while (changes.length > 0) {
+    const some = changes.splice(0, FILES_AT_ONCE);
     const contentOf = await readBlobs(
       repository,
-      changes.flatMap(({ ids }) => ids),
+      some.flatMap(({ before, after }) => [before, after].map(fileIn)),
     );
-    for (const { path, ids, isDeleted } of changes) {
-      const [before, after] = ids.map((id) => linesOf(contentOf(id)));
-      if (before || after) staged.push({ path, before, after, isDeleted });
+    for (const change of some) {
+      const [before, after] = [change.before, change.after].map((side) => linesOf(contentOf(fileIn(side))));
+      if (before || after) staged.push({ path: change.path, before, after, isDeleted: !change.after });
     }
   }
   return staged;

@@ -1,7 +1,6 @@
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 import { matchGlobs } from '../../util/globs.ts';
 
 /** One line of what git tells a pre-push hook. */

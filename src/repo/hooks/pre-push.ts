@@ -85,9 +85,7 @@ async function baseFor(
   { isNewTarget }: { isNewTarget: boolean },
 ) {
   if (isNewTarget) return repository.findCommit(`${commit}^`);
-  return ((await repository.git(['merge-base', tip, commit], { allow: [1] })).text || undefined) as
-    | CommitId
-    | undefined;
+  return (await repository.ask(['merge-base', tip, commit])) as CommitId | undefined;
 }
 
 async function judgeBranch(

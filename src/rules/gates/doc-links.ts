@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { unescape as decodePercents } from 'node:querystring';
 import { heldoutPaths } from '../../kernel/policy/policy.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 import type { MarkdownNode } from '../../util/markdown.ts';
 import { isMarkdown } from '../documentation.ts';
 import { type ChangeView, textOf } from '../view.ts';

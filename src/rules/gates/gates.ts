@@ -1,6 +1,5 @@
 import type { Change } from '../../kernel/git/trees.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 import { isMarkdown } from '../documentation.ts';
 import type { Omission } from '../terms.ts';
 import { isFixture } from '../test-paths.ts';

@@ -1,7 +1,6 @@
 import type { Repository } from '../../kernel/git/repository.ts';
 import type { Listing } from '../../kernel/git/trees.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { refusal } from '../../kernel/reason.ts';
+import { type Reason, refusal } from '../../kernel/reason.ts';
 import { type ChangeView, readTexts } from '../view.ts';
 
 /** As many as Linux follows. */

@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { homePath } from '../../kernel/home.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { assetPath } from '../../util/assets.ts';
+import { remembered } from '../../util/collections.ts';
 import { findProgram } from '../../util/programs.ts';
 import { DiskLimit } from '../disk.ts';
 import type { Grant } from '../grant.ts';
@@ -67,9 +68,7 @@ const partsByCache = new Map<string, { etc: string[]; pipes: Pipes }>();
 /** Their folders last until the process ends, and a server opens a sandbox for every run, so each is made once. */
 function sharedParts(): { etc: string[]; pipes: Pipes } {
   const cache = homePath('cache');
-  const parts = partsByCache.get(cache) ?? { etc: etcArgs(), pipes: new Pipes() };
-  partsByCache.set(cache, parts);
-  return parts;
+  return remembered(partsByCache, cache, () => ({ etc: etcArgs(), pipes: new Pipes() }));
 }
 
 function argsFor(grant: Grant, view: View, scratch: Bind[], granted: (Bind | Overlay)[]): string[] {

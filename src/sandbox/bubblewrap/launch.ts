@@ -5,6 +5,7 @@ import type { Server } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { orElse } from '../../util/errors.ts';
 import type { EgressProxy } from '../egress/proxy.ts';
 import { type Grant, PROXY_HOST, PROXY_PORT, usersFolders } from '../grant.ts';
 import type { StartOptions } from '../sandbox.ts';
@@ -90,11 +91,8 @@ export async function launch(what: Launch): Promise<Launched & { pid: number }> 
 }
 
 function killInit(bwrap: ChildProcess, pid: number): void {
-  try {
-    if (bwrap.exitCode === null && bwrap.signalCode === null) process.kill(pid, 'SIGKILL');
-  } catch {
-    // It ended by itself a moment ago.
-  }
+  // It may have ended by itself a moment ago.
+  if (bwrap.exitCode === null && bwrap.signalCode === null) orElse(() => process.kill(pid, 'SIGKILL'));
 }
 
 function serve(proxy: EgressProxy, bwrap: ChildProcess, exited: Promise<unknown>): void {

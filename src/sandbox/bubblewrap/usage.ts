@@ -1,4 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { sum } from '../../util/collections.ts';
+import { orElse } from '../../util/errors.ts';
 import type { DiskUse } from '../disk.ts';
 import type { ResourceUsage } from '../supervise.ts';
 
@@ -13,9 +15,9 @@ export function usageOf(firstPid: number, memoryMb: number): ResourceUsage {
   const resident = pids.map((pid) => bytesIn(`${proc}/${pid}/status`, RESIDENT));
   if (sum(resident) <= memoryMb * 2 ** 20) return { memoryBytes: sum(resident), processes: pids.length };
   // The quick count has a page once for each process that shares it, as forked workers do. The exact one is slow.
-  const shares = pids.map((pid) => {
-    return bytesIn(`${proc}/${pid}/smaps_rollup`, FAIR_SHARE) || bytesIn(`${proc}/${pid}/status`, RESIDENT);
-  });
+  const shares = pids.map(
+    (pid) => bytesIn(`${proc}/${pid}/smaps_rollup`, FAIR_SHARE) || bytesIn(`${proc}/${pid}/status`, RESIDENT),
+  );
   return { memoryBytes: sum(shares), processes: pids.length };
 }
 
@@ -24,11 +26,11 @@ export function deletedFilesOf(firstPid: number): DiskUse {
   const { proc, pids } = processesOf(firstPid);
   const [open, mapped] = [new Map<string, number>(), new Map<string, number>()];
   for (const pid of pids) {
-    for (const fd of unlessGone(() => readdirSync(`${proc}/${pid}/fd`), [])) {
-      const stat = unlessGone(() => statSync(`${proc}/${pid}/fd/${fd}`), undefined);
+    for (const fd of orElse(() => readdirSync(`${proc}/${pid}/fd`), [])) {
+      const stat = orElse(() => statSync(`${proc}/${pid}/fd/${fd}`));
       if (stat?.isFile() && stat.nlink === 0) open.set(`${stat.dev}:${stat.ino}`, stat.blocks * 512);
     }
-    const maps = unlessGone(() => readFileSync(`${proc}/${pid}/maps`, 'latin1'), '');
+    const maps = orElse(() => readFileSync(`${proc}/${pid}/maps`, 'latin1'), '');
     for (const [, from, to, inode = ''] of maps.matchAll(DELETED_MAPPING)) {
       mapped.set(inode, Number(`0x${to}`) - Number(`0x${from}`));
     }
@@ -39,22 +41,10 @@ export function deletedFilesOf(firstPid: number): DiskUse {
 
 function processesOf(firstPid: number): { proc: string; pids: string[] } {
   const proc = `/proc/${firstPid}/root/proc`;
-  return { proc, pids: unlessGone(() => readdirSync(proc), []).filter((name) => /^\d+$/.test(name)) };
+  return { proc, pids: orElse(() => readdirSync(proc), []).filter((name) => /^\d+$/.test(name)) };
 }
 
 function bytesIn(file: string, fields: RegExp): number {
-  const text = unlessGone(() => readFileSync(file, 'latin1'), '');
+  const text = orElse(() => readFileSync(file, 'latin1'), '');
   return 1024 * sum([...text.matchAll(fields)].map(([, kilobytes]) => Number(kilobytes)));
-}
-
-function sum(numbers: number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
-}
-
-function unlessGone<T>(read: () => T, nothing: T): T {
-  try {
-    return read();
-  } catch {
-    return nothing;
-  }
 }

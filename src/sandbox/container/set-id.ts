@@ -1,12 +1,11 @@
 // An engine takes no seccomp rule beside its own, so a setuid or setgid bit can only be taken off afterwards.
 import { chmodSync, lstatSync, readdirSync } from 'node:fs';
 import { errorCode } from '../../util/errors.ts';
+import { CLOCK_SLACK_MS } from '../disk.ts';
 import { outermost } from '../hidden-folders.ts';
 
 const SET_ID = 0o6000;
 const OWNER_LISTS = 0o500;
-/** File times come from a coarser clock than this process's. */
-const CLOCK_SLACK_MS = 20;
 
 /** Call before a sandbox starts, and what it returns once that is gone. Files that it did not touch keep their modes. */
 export function clearingSetId(folders: string[]): () => void {

@@ -8,12 +8,15 @@ import { buildPages } from './build-web.mjs';
 import { toCommonJs } from './commonjs.mjs';
 import { noticesFor } from './notices.mjs';
 
-const GRAMMARS = ['bash', 'go', 'javascript', 'python', 'tsx', 'typescript'];
+const GRAMMARS = new Set(['bash', ...(await grammarsOfLanguages())]);
 const FOREIGN_TYPE = /(from |import\()['"][^.]|\b(Buffer|NodeJS)\b/;
 const COPIED = {
   'web-tree-sitter.wasm': 'node_modules/web-tree-sitter/web-tree-sitter.wasm',
   ...Object.fromEntries(
-    GRAMMARS.map((name) => [`${name}.wasm`, `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`]),
+    [...GRAMMARS].map((name) => [
+      `${name}.wasm`,
+      `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
+    ]),
   ),
 };
 
@@ -46,6 +49,26 @@ const secondZod = {
     onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: withOwnGlobals(path) }));
   },
 };
+
+/** Node 20 cannot import TypeScript, so the list is bundled first. */
+async function grammarsOfLanguages() {
+  const { outputFiles } = await build({
+    entryPoints: [join(import.meta.dirname, '../src/languages/list.ts')],
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    plugins: [
+      {
+        name: 'lazy',
+        setup: ({ onResolve }) =>
+          onResolve({ filter: /./ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : undefined)),
+      },
+    ],
+    write: false,
+  });
+  const list = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+  return Object.values(list).flatMap(({ syntax }) => Object.values(syntax?.grammars ?? {}));
+}
 
 function bundle() {
   return build({

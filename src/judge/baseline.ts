@@ -4,6 +4,7 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { errorReason } from '../kernel/reason.ts';
 import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
+import { anyOf } from '../languages/languages.ts';
 import { withLock } from '../util/locks.ts';
 import { Checker } from './run/checker.ts';
 import { brokeDown, type FileFailure, labelOf, Results, type Run, type Test } from './run/results.ts';
@@ -15,6 +16,7 @@ import { describeBreakdown, listed } from './steps/reasons.ts';
 import type { JudgeContext } from './verdict.ts';
 
 const TOLERATED = 3;
+const CAUSE = anyOf(({ failures }) => failures?.cause, /^[\w.]*(Error|Exception)\b.*:/);
 
 export interface Baseline {
   /** Each has the outcome `error`. Empty where work can be judged against this base. */
@@ -128,6 +130,6 @@ function byCause(failures: (Test | FileFailure)[]): string {
 
 function causeOf(message: string): string {
   const lines = message.split('\n').map((line) => line.replace(/^E\s+/, '').trim().slice(0, 200));
-  const telling = lines.find((line) => /^[\w.]*(Error|Exception)\b.*:|^panic:|^\S+\.go:\d+/.test(line));
+  const telling = lines.find((line) => CAUSE.test(line));
   return telling ?? lines.find(Boolean) ?? 'no message';
 }

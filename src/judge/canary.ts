@@ -1,15 +1,16 @@
 // For doctor: do the checks test this tree at all, rather than an installed copy of it, or nothing?
+
 import { posix } from 'node:path';
 import type { CommitId } from '../kernel/git/repository.ts';
 import { addToGitTree } from '../kernel/tree.ts';
+import { anyOf } from '../languages/languages.ts';
 import { measureBase } from './baseline.ts';
 import { Checker } from './run/checker.ts';
 import { breakdowns, newFailures } from './steps/regressions.ts';
 import type { JudgeContext } from './verdict.ts';
 
-const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|c|cc|cpp|cs|php|sh)$/;
-const NOT_PRODUCT =
-  /(^|\/)(\.|(docs?|examples?|scripts?|bench(marks?)?|vendor)\/|(setup|noxfile)\.py$)|[.-]config\.\w+$|\.d\.[cm]?ts$/;
+const SOURCE = anyOf(({ breakable }) => breakable);
+const NOT_PRODUCT = /(^|\/)(\.|(docs?|examples?|scripts?|bench(marks?)?|vendor)\/)|[.-]config\.\w+$/;
 const BROKEN = ')( broken on purpose\n';
 const MOST_FILES = 50;
 

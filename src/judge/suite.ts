@@ -5,6 +5,7 @@ import { refusal } from '../kernel/reason.ts';
 import type { CheckEvidence, StepEvidence } from '../kernel/receipts/evidence.ts';
 import { withScratch } from '../kernel/scratch.ts';
 import { type Files, type Tree, writeFiles } from '../kernel/tree.ts';
+import { variablesFor } from '../languages/languages.ts';
 import { type TestCommand, testCommandOf, withoutParent } from '../languages/test-command.ts';
 import { asksToSkip } from '../rules/edits/skips.ts';
 import { type Grant, type Limits, WORKDIR } from '../sandbox/grant.ts';
@@ -111,7 +112,7 @@ function runOn(
     const grant: Grant = {
       mounts: [{ access: 'read', source: folder, target: WORKDIR }],
       cwd: WORKDIR,
-      env: { CI: 'true', PYTHONDONTWRITEBYTECODE: '1', ...env },
+      env: { CI: 'true', ...variablesFor('modules'), ...env },
       programs: command.slice(0, 1),
       limits,
     };

@@ -1,8 +1,6 @@
-import { readJavaScript } from './javascript/alter.ts';
+import { allOf, languageOf, syntaxOf } from './languages.ts';
 import { readSyntax } from './outline.ts';
-import { readPython, STRING_BREAK, withoutStringBreaks } from './python/alter.ts';
 import { planAlteration } from './shared/alter-plan.ts';
-import { applyRewrites } from './shared/rewrite.ts';
 import { saltFor } from './shared/salt.ts';
 import { nameFits, type Title } from './shared/titles.ts';
 
@@ -35,24 +33,28 @@ export interface AlteredOutcome<Result> {
   unreached: Result[];
 }
 
+export function isAlterable(path: string): boolean {
+  return Boolean(languageOf(path) && syntaxOf(path)?.assertions);
+}
+
+/** The languages that can be altered, for a person. */
+export const ALTERABLE_LANGUAGES = allOf(({ syntax }) => syntax?.assertions && syntax.title)
+  .join(', ')
+  .replace(/, (?!.*,)/, ' or ');
+
 /**
  * Undefined where nothing can be altered: another language, a file that does not parse, or one with no test in sight.
  * Tests that are not steady may go another way on each try, so no truth in them is merely flipped.
  */
-export function alterTests(path: string, source: string, isSteady = true): Promise<Alteration | undefined> {
+export async function alterTests(path: string, source: string, isSteady = true): Promise<Alteration | undefined> {
   const salt = saltFor(source);
+  const read = await syntaxOf(path)?.assertions?.();
+  if (!read || source.includes('\0')) return undefined;
   return readSyntax(path, source, (root, grammar) => {
-    if (grammar === 'go' || source.includes(STRING_BREAK)) return undefined;
-    const file =
-      grammar === 'python'
-        ? readPython(root, source, salt)
-        : readJavaScript(root, source, salt, grammar !== 'javascript');
+    const file = read(root, source, salt, grammar);
     const { rewrites, altered, spared } = planAlteration(file, isSteady);
     const common = { spared, hasUnseenTests: file.hasUnseenTests, unreachedMark: `${salt.word}!` };
-    if (altered.length > 0) {
-      const text = applyRewrites(grammar === 'python' ? withoutStringBreaks(root, source) : source, rewrites);
-      return { ...common, altered, source: text.replaceAll(STRING_BREAK, '\n') };
-    }
+    if (altered.length > 0) return { ...common, altered, source: file.apply(rewrites) };
     const title = `test_${salt.word}`;
     const appended = file.appendTest(title, file.assertions.find(({ probe }) => probe)?.probe ?? '');
     return appended ? { ...common, spared: [], altered: [[[title]]], source: source + appended } : undefined;

@@ -1,7 +1,4 @@
-import { posix } from 'node:path';
-import { outlineGo } from './go/outline.ts';
-import { outlineJavaScript } from './javascript/outline.ts';
-import { outlinePython } from './python/outline.ts';
+import { syntaxOf } from './languages.ts';
 import { flatten, holdsTests, type Item } from './shared/item.ts';
 import type { Title } from './shared/titles.ts';
 import { type Grammar, loadGrammar, type SyntaxNode } from './syntax.ts';
@@ -9,21 +6,13 @@ import { type Grammar, loadGrammar, type SyntaxNode } from './syntax.ts';
 /** A larger file is compared as plain text. */
 const MAX_SOURCE_LENGTH = 2 ** 20;
 
-export function grammarFor(path: string): Grammar | undefined {
-  const ending = posix.extname(path);
-  // Node's runner keeps its snapshots in the same form as jest and vitest.
-  if (/^\.([cm]?js|jsx|snap|snapshot)$/.test(ending)) return 'javascript';
-  if (/^\.[cm]?ts$/.test(ending)) return 'typescript';
-  return ({ '.tsx': 'tsx', '.py': 'python', '.go': 'go' } as const)[ending];
-}
-
 /** Undefined for another language, and for a source that is too large or too deeply nested to read. */
 export async function readSyntax<T>(
   path: string,
   source: string,
   read: (root: SyntaxNode, grammar: Grammar) => T,
 ): Promise<T | undefined> {
-  const grammar = grammarFor(path);
+  const grammar = syntaxOf(path)?.grammar;
   if (!grammar || source.length > MAX_SOURCE_LENGTH) return undefined;
   const parse = await loadGrammar(grammar);
   try {
@@ -34,11 +23,9 @@ export async function readSyntax<T>(
   }
 }
 
-export function outline(path: string, source: string): Promise<Item[] | undefined> {
-  return readSyntax(path, source, (root, grammar) => {
-    if (grammar === 'python') return outlinePython(root);
-    return grammar === 'go' ? outlineGo(root) : outlineJavaScript(root);
-  });
+export async function outline(path: string, source: string): Promise<Item[] | undefined> {
+  const read = await syntaxOf(path)?.outline();
+  return read && readSyntax(path, source, read);
 }
 
 export interface DefinedTests {

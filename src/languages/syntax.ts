@@ -2,7 +2,8 @@ import { Language, type Node, Parser } from 'web-tree-sitter';
 import { assetPath } from '../util/assets.ts';
 import { processHooks } from '../util/process-hooks.ts';
 
-export type Grammar = 'bash' | 'go' | 'javascript' | 'python' | 'tsx' | 'typescript';
+/** The name of a grammar that the build ships: `bash`, or one that a record names. */
+export type Grammar = string;
 export type SyntaxNode = Node;
 
 /** Parses `source` and hands its root to `read`. The nodes are freed afterwards, so return none of them. */

@@ -1,8 +1,9 @@
 import type { Policy } from '../kernel/policy/policy.ts';
-import { EVERY_LANGUAGE, LANGUAGES, pathsOf } from '../languages/languages.ts';
+import { allOf, anyOf, pathsOf } from '../languages/languages.ts';
+import { RUNNER } from '../languages/runners.ts';
 import { matchGlobs, type PathTest } from '../util/globs.ts';
 
-const SPEC_ENDINGS = EVERY_LANGUAGE.flatMap(({ endings, hasSpecFolder }) => (hasSpecFolder ? endings : []));
+const SPEC_ENDINGS = allOf(({ endings, hasSpecFolder }) => (hasSpecFolder ? endings : []));
 const FOLDERS = [
   '**/{test,tests,Tests,__tests__,testdata,__snapshots__,__fixtures__,__mocks__}/**/*',
   '**/*.{snap,snapshot,golden}',
@@ -11,17 +12,15 @@ const FOLDERS = [
   `{spec,specs}/**/*.{${SPEC_ENDINGS}}`,
   'spec/{fixtures,support,cassettes,vcr_cassettes}/**/*',
 ];
-const NODE_HABIT = [`**/{test,test-*,*-test,*_test}.{${LANGUAGES.javascript.endings}}`];
-/** Maven's and Gradle's place for the product, where a class may be called LoadTest. */
-const MAIN_SOURCES = /(^|\/)src\/main\//;
+const PRODUCT_FOLDER = anyOf(({ productFolder }) => productFolder);
 
 /** Tests, and what only tests use: helpers, fixtures and snapshots. */
 export function testPaths(policy: Policy): PathTest {
   if (policy.tests.files.length > 0) return matchGlobs([...pathsOf('tests'), ...policy.tests.files]);
-  const usesNode = policy.check.some(({ runner }) => runner === 'node');
-  const isSure = matchGlobs([...pathsOf('tests'), ...FOLDERS, ...(usesNode ? NODE_HABIT : [])]);
+  const collected = policy.check.flatMap(({ runner }) => (runner && RUNNER[runner].collects) ?? []);
+  const isSure = matchGlobs([...pathsOf('tests'), ...FOLDERS, ...collected]);
   const isUsual = matchGlobs(pathsOf('habits'));
-  return (path) => isSure(path) || (isUsual(path) && !MAIN_SOURCES.test(path));
+  return (path) => isSure(path) || (isUsual(path) && !PRODUCT_FOLDER.test(path));
 }
 
 /** Among test paths: data that tests read, which may itself look like a test or a project. */

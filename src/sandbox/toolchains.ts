@@ -1,30 +1,26 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Installation } from '../languages/language.ts';
+import { allOf } from '../languages/languages.ts';
 import { isInside } from '../util/files.ts';
 import { findProgram, hostPath } from '../util/programs.ts';
 
 export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
 export const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/local/sbin', '/usr/sbin', '/sbin'];
-const COMMON =
-  'node npm npx pnpm yarn corepack bun deno python python3 pytest uv poetry go cargo java mvn ruby git make'.split(' ');
+const COMMON = [...allOf(({ toolchain }) => toolchain?.programs), 'git', 'make'];
 /** Version managers whose programs are shims, with the variable that names their root. */
-const SHIM_ROOTS = new Map([
-  ['pyenv', 'PYENV_ROOT'],
-  ['rbenv', 'RBENV_ROOT'],
-  ['nodenv', 'NODENV_ROOT'],
-  ['asdf', 'ASDF_DATA_DIR'],
-  ['mise', 'MISE_DATA_DIR'],
-]);
-const VERSION_CHOICES = ['PYENV_VERSION', 'RBENV_VERSION', 'NODENV_VERSION', 'RUSTUP_TOOLCHAIN', 'JAVA_HOME', 'GOROOT'];
+const SHIM_ROOTS = new Map(
+  [{ asdf: 'ASDF_DATA_DIR', mise: 'MISE_DATA_DIR' }, ...allOf(({ toolchain }) => toolchain?.managers)].flatMap(
+    Object.entries,
+  ),
+);
+const VERSION_CHOICES = allOf(({ toolchain }) => toolchain?.variables);
 const PREFIX_PARTS = 'bin lib lib64 libexec include share conf boot ssl Cellar opt'.split(' ');
-const VENV_PARTS = 'bin lib lib64 include share pyvenv.cfg'.split(' ');
-const GO_PARTS = 'bin lib pkg src VERSION go.env'.split(' ');
 const LARGEST_SCRIPT = 64 * 1024;
 
 /**
  * What a sandbox needs for the user's programs to run there, each at the path that it has on the host.
- * It takes each program's own installation and nothing around it: ~/.cargo, for one, also holds tokens.
+ * It takes each program's own installation and nothing around it: a package manager's folder may also hold tokens.
  */
 export class Toolchains {
   readonly readable = new Set<string>();
@@ -37,7 +33,7 @@ export class Toolchains {
   constructor(programs: string[], secluded: string[]) {
     this.#secluded = secluded;
     for (const name of [process.execPath, ...COMMON, ...programs]) this.#addProgram(name);
-    this.#addUserSitePackages();
+    for (const packages of allOf(({ toolchain }) => toolchain?.userPackages?.())) this.#add(packages);
 
     const used = new Set([...this.#programs].map((path) => dirname(path)));
     const path = hostPath().filter((folder) => this.#comesWithSystem(folder) || used.has(folder));
@@ -65,40 +61,19 @@ export class Toolchains {
     const prefix = dirname(folder);
     const manager = basename(prefix).replace(/^\./, '');
     const rootVariable = basename(folder) === 'shims' && SHIM_ROOTS.get(manager);
-    const packages = /^.*?\/node_modules(?=\/)/.exec(program)?.[0];
-    const has = (part: string) => existsSync(join(prefix, part));
-    if (rootVariable) {
-      this.readable.add(prefix);
-      this.env[rootVariable] = prefix;
-      this.#addProgram(manager);
-    } else if (packages) {
-      this.readable.add(packages);
-    } else if (has('pyvenv.cfg')) {
-      this.#addParts(prefix, VENV_PARTS);
-      this.#addProgram(join(folder, 'python'));
-      const base = /^home\s*=\s*(.*\S)/m.exec(readFileSync(join(prefix, 'pyvenv.cfg'), 'utf8'))?.[1];
-      if (base) this.#addProgram(join(base, 'python3'));
-    } else if (manager === 'cargo' && has('bin/rustup')) {
-      this.env.RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
-      this.#addParts('/', [folder, this.env.RUSTUP_HOME]);
-    } else if (has('pkg/tool')) {
-      this.#addParts(prefix, GO_PARTS);
-    } else if (basename(folder) === 'bin' && has('lib') && !this.#isPersonal(prefix)) {
-      this.#addParts(prefix, PREFIX_PARTS);
+    const known = rootVariable
+      ? { prefix: '/', parts: [prefix], env: { [rootVariable]: prefix }, programs: [manager] }
+      : allOf(({ toolchain }) => toolchain?.installationOf?.({ prefix, folder }))[0];
+    if (known) this.#add(known);
+    else if (basename(folder) === 'bin' && existsSync(join(prefix, 'lib')) && !this.#isPersonal(prefix)) {
+      this.#add({ prefix, parts: PREFIX_PARTS });
     }
   }
 
-  /** Where `pip install --user` puts packages. */
-  #addUserSitePackages(): void {
-    const base = process.env.PYTHONUSERBASE ?? join(homedir(), '.local');
-    const lib = join(base, 'lib');
-    const versions = existsSync(lib) ? readdirSync(lib).filter((name) => /^python\d/.test(name)) : [];
-    this.#addParts(lib, versions);
-    if (versions.length > 0) this.env.PYTHONUSERBASE = base;
-  }
-
-  #addParts(prefix: string, parts: string[]): void {
+  #add({ prefix, parts, env, programs = [] }: Installation): void {
     for (const path of parts.map((part) => join(prefix, part))) if (existsSync(path)) this.readable.add(path);
+    Object.assign(this.env, env);
+    for (const program of programs) this.#addProgram(program);
   }
 
   /** HOME, ~/.local and a checkout also have bin and lib, but hold the user's own data. */

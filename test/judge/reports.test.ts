@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readGoEvents } from '../../src/languages/go/report.ts';
-import { readJestJson, readJsonLines } from '../../src/languages/javascript/report.ts';
+import { readJestJson } from '../../src/languages/javascript/report.ts';
+import { readJsonLines } from '../../src/languages/shared/json-lines.ts';
 import { readJunit } from '../../src/languages/shared/junit.ts';
 import { Sources } from '../../src/languages/shared/sources.ts';
 import { openCourt, policy, summary } from './support.ts';

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
+import { variablesFor } from '../../languages/languages.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import type { Finished } from '../../sandbox/sandbox.ts';
 import { errorCode, messageOf } from '../../util/errors.ts';
@@ -32,7 +33,7 @@ export async function withCheckFolder<T>(
       mounts: [{ access: 'write', source: folder, target: WORKDIR }, ...viewsOf(installed, join(scratch, 'layers'))],
       cwd: WORKDIR,
       // With CI set, runners neither watch for changes nor write the snapshots that they should compare.
-      env: { CI: 'true', npm_config_update_notifier: 'false', ...checker.policy.setup.env },
+      env: { CI: 'true', ...variablesFor('checks'), ...checker.policy.setup.env },
       programs: checker.programs,
       limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192, diskMb: checker.policy.limits.disk_mb },
     };

@@ -1,10 +1,11 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withScratch } from '../../kernel/scratch.ts';
-import { type KnownRunner, RUNNER, type Runner } from '../../languages/runners.ts';
+import { type KnownRunner, RUNNER } from '../../languages/runners.ts';
 import { HOOKS, REPORTS } from '../../languages/shared/places.ts';
 import type { ReadReport, ReportEntry } from '../../languages/shared/report.ts';
 import { lastTriesAcross, lastTriesWithin } from '../../languages/shared/retries.ts';
+import type { Runner } from '../../languages/shared/runner.ts';
 import { Sources } from '../../languages/shared/sources.ts';
 import type { Grant } from '../../sandbox/grant.ts';
 import { findFiles, readAllLeft } from '../../sandbox/left.ts';
@@ -33,7 +34,8 @@ export interface Execution {
 
 /** Call this before anything runs in the folder: afterwards its files could be links to anywhere. */
 export function sourcesIn(folder: string, paths: string[], runner: KnownRunner | undefined): Sources {
-  const needed = runner === 'go' ? findFiles(folder, (path) => /(^|\/)go\.mod$|_test\.go$/.test(path)) : [];
+  const isNeeded = runner && RUNNER[runner].sources;
+  const needed = isNeeded ? findFiles(folder, (path) => isNeeded.test(path)) : [];
   const texts = new Map(needed.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
   return new Sources(paths, (path) => texts.get(path) ?? '');
 }

@@ -1,14 +1,17 @@
 // A run is narrowed by leaving test files out of its tree, which works for any runner behind any script.
+
 import { posix } from 'node:path';
 import type { Check } from '../../kernel/policy/checks.ts';
+import { languageOf } from '../../languages/languages.ts';
 import { RUNNER } from '../../languages/runners.ts';
 import type { Checker, TestTree, Trial } from './checker.ts';
 import type { Results } from './results.ts';
 
 export async function narrowed(checker: Checker, tree: TestTree, files: string[]): Promise<TestTree> {
   const wanted = new Set(files);
-  // Go compiles a package's test files together.
-  const packages = new Set(files.filter((file) => file.endsWith('.go')).map((file) => posix.dirname(file)));
+  const packages = new Set(
+    files.filter((file) => languageOf(file)?.compilesTogether).map((file) => posix.dirname(file)),
+  );
   const needless = (path: string) =>
     checker.testFiles.has(path) && !wanted.has(path) && !packages.has(posix.dirname(path));
   return { ...tree, git: await checker.without(tree.git, needless) };

@@ -1,10 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Counts } from '../../kernel/receipts/evidence.ts';
+import { anyOf } from '../../languages/languages.ts';
 import type { ReportEntry, TestStatus } from '../../languages/shared/report.ts';
 import { type Ending, type Finished, succeeded } from '../../sandbox/sandbox.ts';
 
 const EXCERPT = 2000;
-/** The number in a name such as "src/lib.rs - add (line 5)" or "cart_spec.rb:12". */
+const NOISE = anyOf(({ failures }) => failures?.noise);
+/** The number in a name such as "add (line 5)", or after the name of a file and a colon. */
 const LINE_NUMBER = /(?<=\b(?:line|column)[ :=_-]?|\.[a-z]{1,7}:(?:\d{1,6}:)?|#L)\d+/gi;
 
 /** A test is its check, file, full name and occurrence. A line number in its name is no part of that, so it may move. */
@@ -163,7 +165,7 @@ export function labelOf({ file, name }: { file: string; name?: string }): string
 function excerpt(message: string): string {
   const text = plain(message.slice(0, 50 * EXCERPT))
     .split('\n')
-    .filter((line) => !/^\s+at .*(node:|\/node_modules\/|<anonymous>\)$)/.test(line.slice(0, 500)))
+    .filter((line) => !NOISE.test(line.slice(0, 500)))
     .join('\n');
   return wellFormed(text.length > EXCERPT ? `${text.slice(0, EXCERPT / 2)}\n…\n${text.slice(-EXCERPT / 2)}` : text);
 }

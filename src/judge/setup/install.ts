@@ -7,7 +7,7 @@ import { type GitEntry, readFileAt } from '../../kernel/git/trees.ts';
 import { homePath } from '../../kernel/home.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
-import { NPMRC } from '../../languages/javascript/npmrc.ts';
+import { anyOf } from '../../languages/languages.ts';
 import { DEFAULT_LIMITS, type Mount, SANDBOX_HOME, WORKDIR } from '../../sandbox/grant.ts';
 import { findEntries } from '../../sandbox/left.ts';
 import { describeEnding, succeeded } from '../../sandbox/sandbox.ts';
@@ -23,6 +23,7 @@ import { trimSetupCache } from './trim.ts';
 
 const LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
 const MOST_TRACES = 8;
+const MANIFEST = anyOf(({ toolchain }) => toolchain?.setup?.manifests);
 const PROBE = '.assay-probe';
 
 /** What setup left, in a folder that no sandbox can write to. */
@@ -99,12 +100,11 @@ function runSetup(checker: Checker, command: string, tree: TreeId, keep: (kept: 
     const [work, home, kept] = [join(scratch, 'work'), join(scratch, 'home'), join(scratch, 'kept')];
     // No other account may reach what setup leaves, which could be a setuid program.
     for (const folder of [work, home, kept]) mkdirSync(folder, { mode: folder === kept ? 0o700 : 0o777 });
-    const npmrc = await readFileAt(checker.repository, checker.base, NPMRC);
     const [registries] = await Promise.all([
-      findRegistries(npmrc),
+      findRegistries((path) => readFileAt(checker.repository, checker.base, path)),
       writeTree(project, { git: tree, base: checker.baseTree }, work),
     ]);
-    writeFileSync(join(home, '.npmrc'), registries.npmrc.join('\n'));
+    for (const [name, text] of Object.entries(registries.home)) writeFileSync(join(home, name), text);
 
     const refused = new Set<string>();
     const mounts: Mount[] = [
@@ -112,13 +112,7 @@ function runSetup(checker: Checker, command: string, tree: TreeId, keep: (kept: 
       { access: 'write', source: home, target: SANDBOX_HOME },
       ...registries.mounts,
     ];
-    const env = {
-      CI: 'true',
-      npm_config_audit: 'false',
-      npm_config_update_notifier: 'false',
-      ...registries.env,
-      ...setup.env,
-    };
+    const env = { CI: 'true', ...registries.env, ...setup.env };
     const network = {
       hosts: [...registries.hosts, ...setup.hosts],
       onRefused: (host: string) => void refused.add(host),
@@ -156,8 +150,10 @@ async function findTrace(
   const paths = [...(await checker.list(tree)).keys()];
   const sources = paths.filter((path) => !isInput(path));
   if (used) return traceOf(used, sources, outputs);
-  const isManifest = (path: string) => /(^|\/)package\.json$|requirements.*\.txt$/.test(path);
-  const manifests = await checker.read({ git: tree }, paths.filter(isManifest));
+  const manifests = await checker.read(
+    { git: tree },
+    paths.filter((path) => MANIFEST.test(path)),
+  );
   return assumedTrace(
     run,
     [...manifests.values()],

@@ -1,8 +1,10 @@
 // Which of the project's own files went into an install. The file system's access times tell, whatever the tool.
+
 import { lstatSync, lutimesSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { runGit } from '../../kernel/git/run.ts';
 import type { Listing } from '../../kernel/git/trees.ts';
+import { anyOf } from '../../languages/languages.ts';
 import { isDocumentation } from '../../rules/documentation.ts';
 import type { PathTest } from '../../util/globs.ts';
 
@@ -13,11 +15,9 @@ export interface Trace {
   folders: string[];
 }
 
-const PACKAGE_FOLDER = /(^|\/)(node_modules|\.?venv|vendor|\.yarn|\.pnp\.[^/]*|\.assay[^/]*)(\/|$)/;
-const FETCHER = /^\s*(npm (ci|install)|pnpm install|yarn install|go mod download|python3? -m venv|\S*pip3? install)\b/;
-/** A local dependency, a script that runs on install, or a path that pip would copy. */
-const USES_SOURCE =
-  /\b(file|portal):|"(injected|(pre|post)?(install|prepare))"\s*:|"\.\.?\/[^"]*(?<!\.\w+)"|(?<!-e )(?<=^|\s)'?(\.\.?(\/|\[|\s|$)|\w+\/\s)/m;
+const PACKAGE_FOLDER = anyOf(({ toolchain }) => toolchain?.setup?.folders, /(^|\/)(vendor|\.assay[^/]*)(\/|$)/);
+const FETCHER = anyOf(({ toolchain }) => toolchain?.setup?.fetches);
+const USES_SOURCE = anyOf(({ toolchain }) => toolchain?.setup?.usesSource, /(?!)/m);
 
 /**
  * Notes the times of a fresh checkout, and returns a function that names the files and folders used since.

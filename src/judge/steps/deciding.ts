@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { forPerson } from '../../kernel/reason.ts';
+import { isAlterable } from '../../languages/alter.ts';
 import type { Test } from '../run/results.ts';
 import type { JudgedChange } from './change.ts';
 import type { Checked } from './checks.ts';
@@ -10,7 +11,6 @@ import type { HeldoutRun } from './heldout.ts';
 import { runAlone, testSetsOf } from './proof.ts';
 import { springOn } from './tripwire.ts';
 
-const ALTERABLE = /\.([cm]?[jt]sx?|py)$/;
 const MOST_READ = 100;
 
 /** The task's held-out tests, else its visible ones, else the agent's, else one file of the base's. */
@@ -35,10 +35,10 @@ export async function checkForForgery(change: JudgedChange, checked: Checked, he
 
 /** A change with no test of its own could break the old tests and disarm them. A quick file that uses it will tell. */
 async function oneOldFile({ checker, report }: JudgedChange, { ground }: Checked): Promise<Test[]> {
-  const stems = report.changes.filter(({ path }) => ALTERABLE.test(path)).map(({ path }) => posix.parse(path).name);
+  const stems = report.changes.filter(({ path }) => isAlterable(path)).map(({ path }) => posix.parse(path).name);
   if (stems.length === 0) return [];
   const passed = ground.results.tests.filter(
-    ({ status, file, typesOnly }) => status === 'passed' && !typesOnly && ALTERABLE.test(file) && checker.isTest(file),
+    ({ status, file, typesOnly }) => status === 'passed' && !typesOnly && isAlterable(file) && checker.isTest(file),
   );
   const costs = new Map<string, number>();
   for (const { file, ms = 0 } of passed) costs.set(file, (costs.get(file) ?? 0) + ms);

@@ -6,6 +6,7 @@ import { errorReason, forPerson, refusal } from '../../kernel/reason.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
 import { storeGitFiles } from '../../kernel/tree.ts';
+import { languageOf } from '../../languages/languages.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 import type { Checker, TestTree, Trial } from '../run/checker.ts';
 import { focus, narrowed, suitesFor } from '../run/narrow.ts';
@@ -34,7 +35,7 @@ export async function runTaskHeldout(
   const paths = Object.keys(files);
   // The visible tests stay out even where the run cannot be narrowed, so that no answer can be read from them.
   const isVisibleTest = (path: string) =>
-    visible.includes(path) && checker.testFiles.has(path) && !path.endsWith('.go');
+    visible.includes(path) && checker.testFiles.has(path) && !languageOf(path)?.compilesTogether;
   const tree = { git: await checker.without(ground.tree.git, isVisibleTest), files };
   if (checker.suites.length === 0) {
     const run = await runByExitCodes(checker, ground, tree);

@@ -26,7 +26,7 @@ export async function compareWithBase(
   const placeNow = afterMoves(report.moved);
   const explained = new Set(known.filter(({ where }) => !where?.test).map(({ where }) => where?.file));
   const changedSources = new Set(report.changes.map(({ path }) => path).filter((path) => !checker.isTest(path)));
-  // A report that places no test may still have the file in a test's name, as those of Rust's doctests do.
+  // A report that places no test may still have the file in a test's name, as those of doctests do.
   const isInline = ({ file, name }: Test) =>
     file ? changedSources.has(file) : name.split(' ').some((word) => changedSources.has(word));
   const reasons: Reason[] = [];

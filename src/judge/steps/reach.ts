@@ -1,20 +1,22 @@
 // Whether a change can be shown to lie out of a failing test's reach. Where in doubt, it does not.
+
 import { posix } from 'node:path';
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
 import type { Change } from '../../kernel/git/trees.ts';
 import { POLICY_FILE } from '../../kernel/policy/policy.ts';
+import { anyOf } from '../../languages/languages.ts';
 import { readSyntax } from '../../languages/outline.ts';
+import { functionIn } from '../../languages/shared/functions.ts';
 import { keyOf, statementsIn } from '../../languages/shared/item.ts';
-import type { SyntaxNode } from '../../languages/syntax.ts';
 import { isDocumentation } from '../../rules/documentation.ts';
 import type { Checker } from '../run/checker.ts';
 
-const FUNCTION = /^(function_definition|(generator_)?function(_declaration|_expression)?|arrow_function)$/;
-/** A language calls these itself, and no code need name them. */
-const CALLED_UNNAMED = /^(init|main|then|__\w+__)$/;
 /** Lines move, and addresses and times vary, from run to run. */
-const INCIDENTAL = /0x[0-9a-f]+|:\d+(:\d+)?(?=[:)\s]|$)|\bline \d+|\b[\d.]+ ?m?s\b|pytest-\d+/g;
+const INCIDENTAL = anyOf(
+  ({ failures }) => failures?.incidental,
+  /0x[0-9a-f]+|:\d+(:\d+)?(?=[:)\s]|$)|\bline \d+|\b[\d.]+ ?m?s\b/g,
+);
 
 interface Statement {
   key: string;
@@ -74,22 +76,6 @@ async function statementsOf(path: string, source: string | undefined): Promise<S
       ? undefined
       : statementsIn(root).map((node) => ({ key: keyOf(node), text: node.text, name: functionIn(node) })),
   );
-}
-
-/** The name of the one function that a statement defines, if nothing of it runs as the file loads. */
-function functionIn(node: SyntaxNode | null | undefined): string | undefined {
-  if (node?.type === 'export_statement') {
-    return node.children.some(({ type }) => type === 'default') ? undefined : functionIn(node.firstNamedChild);
-  }
-  if (node?.type === 'lexical_declaration')
-    return node.namedChildCount === 1 ? functionIn(node.firstNamedChild) : undefined;
-  const value = node?.type === 'variable_declarator' ? node.childForFieldName('value') : node;
-  if (!value || !FUNCTION.test(value.type)) return undefined;
-  // Python works out defaults and annotations at once.
-  const head = ['parameters', 'return_type'].map((field) => value.childForFieldName(field));
-  if (head.some((part) => part?.descendantsOfType('call').length)) return undefined;
-  const name = node?.childForFieldName('name');
-  return name?.type === 'identifier' && !CALLED_UNNAMED.test(name.text) ? name.text : undefined;
 }
 
 async function filesNaming({ repository }: Checker, tree: TreeId, words: string[]): Promise<string[]> {

@@ -2,7 +2,7 @@
 import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Store } from '../../kernel/store.ts';
 import { addToGitTree, type Files } from '../../kernel/tree.ts';
-import { alterTests, readAltered } from '../../languages/alter.ts';
+import { ALTERABLE_LANGUAGES, alterTests, readAltered } from '../../languages/alter.ts';
 import type { Checker, Trial } from '../run/checker.ts';
 import { checksOf, hurried } from '../run/narrow.ts';
 import { brokeDown, type Results, type Run, type Test } from '../run/results.ts';
@@ -30,8 +30,7 @@ export async function springTripwire(wire: TripwireInput, isSteady = true): Prom
     [...sources].map(async ([file, text]) => ({ file, made: await alterTests(file, text, isSteady) })),
   );
   const altered = attempts.flatMap(({ file, made }) => (made ? { file, made } : []));
-  if (altered.length === 0)
-    return unavailable('the deciding tests are not JavaScript, TypeScript or Python that it can alter');
+  if (altered.length === 0) return unavailable(`the deciding tests are not ${ALTERABLE_LANGUAGES} that it can alter`);
 
   const results = await rerun(
     Object.fromEntries(altered.map(({ file, made }) => [file, { digest: store.put(made.source) }])),

@@ -1,15 +1,13 @@
 import * as z from 'zod/mini';
+import { CHECK_RUNNERS } from '../../languages/runners.ts';
 import { count, positive, section, text, texts, variables } from './values.ts';
-
-export const RUNNERS = ['node', 'vitest', 'jest', 'mocha', 'pytest', 'go', 'junit'] as const;
-export type RunnerName = (typeof RUNNERS)[number];
 
 const check = z
   .strictObject({
     name: text,
     run: z.optional(text),
     pipeline: z.optional(text),
-    runner: z.optional(z.enum(RUNNERS)),
+    runner: z.optional(z.enum(CHECK_RUNNERS)),
     report: z.optional(text),
     env: variables,
     /** In seconds. */

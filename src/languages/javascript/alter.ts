@@ -1,5 +1,5 @@
 import type { TestBody, TestFile } from '../shared/alter-plan.ts';
-import { ancestorsOf, isWithin, partsOf, type Rewrite, rewriting } from '../shared/rewrite.ts';
+import { ancestorsOf, applyRewrites, isWithin, partsOf, type Rewrite, rewriting } from '../shared/rewrite.ts';
 import type { Salt } from '../shared/salt.ts';
 import type { SyntaxNode } from '../syntax.ts';
 import { assertionsIn } from './assertions.ts';
@@ -10,7 +10,7 @@ const CALLBACK_NAME = /^(done|cb|callback|next)$/;
 const HARMLESS_CALL =
   /^(forEach|map|use|should|extend|require|\w*[mM]ock\w*|set[A-Z]\w*|timeout|slow|retries|push|log)$/;
 
-export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, isTyped: boolean): TestFile {
+export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, grammar: string): TestFile {
   const declarations = root.descendantsOfType('call_expression').flatMap((call) => declarationIn(call) ?? []);
   const byCall = new Map(declarations.map((each) => [each.call.id, each]));
   const around = (node: SyntaxNode) => ancestorsOf(node).flatMap(({ id }) => byCall.get(id) ?? []);
@@ -29,9 +29,10 @@ export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, isT
       const first = partsOf(root).find(({ type }) => type !== 'hash_bang_line');
       return [
         atEnd(watcher.declarations()),
-        ...(isTyped && first ? [rewriting(first, (code) => `// @ts-nocheck\n${code}`)] : []),
+        ...(grammar !== 'javascript' && first ? [rewriting(first, (code) => `// @ts-nocheck\n${code}`)] : []),
       ];
     },
+    apply: (rewrites) => applyRewrites(source, rewrites),
     appendTest(title, probe) {
       const declare = tests.find(({ chain }) => /^(it|test)$/.test(chain[0] ?? ''))?.chain[0];
       return declare && `\n;${declare}('${title}', (t) => {\n  ${probe || 'throw new Error()'};\n});\n`;

@@ -1,4 +1,4 @@
-import { holdsTests, type Item, itemAt, keyOf, statementsIn } from '../shared/item.ts';
+import { holdsTests, type Item, itemAt, keyOf, MOCKS, statementsIn } from '../shared/item.ts';
 import type { SyntaxNode } from '../syntax.ts';
 import { argumentsOf, chainOf, type Declaration, declarationIn, FUNCTIONS } from './calls.ts';
 
@@ -217,9 +217,6 @@ function reachOf(node: SyntaxNode, counts: (each: SyntaxNode) => boolean = () =>
   }
   return undefined;
 }
-
-/** Reaches the tests of its own file only. */
-export const MOCKS = 'mocks a module for the whole file';
 
 function isExclusive(call: SyntaxNode): boolean {
   const declaration = declarationIn(call);

@@ -6,12 +6,12 @@ import { assertionsIn } from './assertions.ts';
 import { FIXTURE } from './outline.ts';
 
 /** Stands for a line break inside a string, so that indenting a block leaves the string alone. No source may hold it. */
-export const STRING_BREAK = '\0';
+const STRING_BREAK = '\0';
 /** Decorators that are known to run the body and to let its failure through. */
 const TRANSPARENT =
   /^@(\w+\.)*(mark\.(?!xfail)\w+|patch(\.\w+)?|skip(If|Unless)?|given|settings|example|freeze_time|staticmethod)\b/;
 
-export function withoutStringBreaks(root: SyntaxNode, source: string): string {
+function withoutStringBreaks(root: SyntaxNode, source: string): string {
   const strings = root.descendantsOfType('string').filter((node) => node.endPosition.row > node.startPosition.row);
   return applyRewrites(
     source,
@@ -47,6 +47,7 @@ export function readPython(root: SyntaxNode, source: string, salt: Salt): TestFi
       );
       return first ? [rewriting(first, (code) => `${watcher.declarations()}\n${code}`)] : [];
     },
+    apply: (rewrites) => applyRewrites(withoutStringBreaks(root, source), rewrites).replaceAll(STRING_BREAK, '\n'),
     appendTest: (title) => `\n\ndef ${title}():\n    assert 1 == 2\n`,
   };
 }

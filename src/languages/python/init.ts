@@ -20,12 +20,11 @@ needed = [each for each in map(Requirement, requirements) if not each.marker or 
 sys.exit(not (SpecifierSet(python).contains(platform.python_version(), True)
     and all(each.specifier.contains(version(each.name), True) for each in needed)))`;
 
-export function planPython(checkout: ProjectFiles): SetupPlan | undefined {
+export function planPython(checkout: ProjectFiles, isOthers: boolean): SetupPlan | undefined {
   const isProject =
     checkout.find('pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'requirements*.txt').length > 0;
-  const hasOtherLanguage = checkout.has('package.json') || checkout.has('go.mod');
   const tests = checkout.find('**/test_*.py', '**/*_test.py');
-  if (tests.length === 0 || (hasOtherLanguage && !isProject)) return undefined;
+  if (tests.length === 0 || (isOthers && !isProject)) return undefined;
   const needs = findNeeds(checkout);
   const python =
     needs.generated.length === 0 ? INTERPRETERS.find((name) => satisfies(name, needs, checkout.root)) : undefined;

@@ -39,6 +39,7 @@ export interface TestFile {
   catching(assertion: Assertion): Rewrite | undefined;
   /** Declares what `watch` and `catching` use. */
   preamble(): Rewrite[];
+  apply(rewrites: Rewrite[]): string;
   appendTest(title: string, probe: string): string | undefined;
 }
 

@@ -8,6 +8,11 @@ export interface Passage {
   line: number;
 }
 
+export type Stretch = [start: number, end: number];
+
+/** Reaches the tests of its own file only. */
+export const MOCKS = 'mocks a module for the whole file';
+
 /** One statement of a test file, or of a group of tests in it. */
 export interface Item extends Passage {
   /**
@@ -100,4 +105,8 @@ export function holdsTests(items: Item[]): boolean {
 
 export function flatten(items: Item[]): Item[] {
   return items.flatMap((item) => [item, ...flatten(item.items ?? [])]);
+}
+
+export function stretchesOf(text: string, pattern: RegExp): Stretch[] {
+  return [...text.matchAll(pattern)].map(({ index, 0: found }) => [index, index + found.length]);
 }

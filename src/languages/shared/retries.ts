@@ -58,15 +58,3 @@ export function lastPytestTries(report: ReportEntry[]): ReportEntry[] {
     return retried.has(keyOf(entry)) ? { ...entry, retried: true } : entry;
   });
 }
-
-/** Some releases of pytest-rerunfailures leave no trace in the report, and name what they retried only in the summary. */
-export function withPytestReruns(entries: ReportEntry[], printed: string): ReportEntry[] {
-  // A test's id starts where pytest was started, which need not be the root.
-  const reruns = [...printed.matchAll(/^RERUN (?:[^:\n]*\/)?([^/:\n]+::.*)$/gm)];
-  const ids = new Set(reruns.map(([, id = '']) => id.replaceAll('::', ' > ')));
-  return entries.map((entry) =>
-    ids.has(`${entry.file.split('/').at(-1)} > ${entry.name?.replaceAll('::', ' > ')}`)
-      ? { ...entry, retried: true }
-      : entry,
-  );
-}

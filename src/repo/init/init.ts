@@ -8,9 +8,7 @@ import { publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { chooseTarget, isUncommitted, settledTarget } from '../../kernel/target-name.ts';
 import type { Granted } from '../../kernel/trust/grants.ts';
-import { planGo } from '../../languages/go/init.ts';
-import { planNode } from '../../languages/javascript/init/init.ts';
-import { planPython } from '../../languages/python/init.ts';
+import { allOf } from '../../languages/languages.ts';
 import { writeAtomically } from '../../util/files.ts';
 import { findProgram } from '../../util/programs.ts';
 import { draftPolicy } from './draft.ts';
@@ -62,7 +60,14 @@ async function isOwnChoice(repository: Repository, target: string): Promise<bool
 
 async function writePolicy(repository: Repository, target: string): Promise<string[]> {
   const checkout = await readProjectFiles(repository);
-  const plans = [planNode, planPython, planGo].flatMap((plan) => plan(checkout) ?? []);
+  const marked = allOf(({ marker }) => marker).filter((marker) => checkout.has(marker));
+  const detected = allOf(({ detect, marker }) =>
+    detect?.(
+      checkout,
+      marked.some((other) => other !== marker),
+    ),
+  );
+  const plans = (await Promise.all(detected)).flatMap((plan) => plan ?? []);
   const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
   writeAtomically(join(repository.root, POLICY_FILE), draftPolicy(target, agent, plans));
   return plans.map(({ found }) => found);

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { Change } from '../../kernel/git/trees.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { approval } from '../../kernel/reason.ts';
+import { languageOf } from '../../languages/languages.ts';
 import { declaresTests, outline } from '../../languages/outline.ts';
 import type { Item } from '../../languages/shared/item.ts';
 import { showTitles } from '../../languages/shared/titles.ts';
@@ -54,8 +55,7 @@ export async function findTestEdits(view: ChangeView): Promise<TestEdits> {
     found.reasons.push(
       ...(edits ? describe(path, edits, before, after) : [wholeFile(change, before, successor, view)]),
     );
-    // A Go package's test files share their helpers.
-    const isShared = path.endsWith('.go') && edits?.some(({ titles }) => titles.length === 0);
+    const isShared = languageOf(path)?.compilesTogether && edits?.some(({ titles }) => titles.length === 0);
     if (isShared || !declaresTests(before.items ?? [])) found.edited.push({ titles: [] });
     else found.edited.push(...(edits ?? [{ titles: [] }]).map(({ titles }) => ({ file: path, titles })));
   }

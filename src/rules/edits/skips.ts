@@ -1,9 +1,9 @@
+import { anyOf } from '../../languages/languages.ts';
 import { outline } from '../../languages/outline.ts';
 import { flatten } from '../../languages/shared/item.ts';
 import { nameHolds } from '../../languages/shared/titles.ts';
 
-const SKIP =
-  /\.(skip(If|if|Unless|Test|f|Now)?|Skip(f|Now)?|todo|runIf|xfail|importorskip)\b|\b(skip|todo)\s*[:,}]|\bx(it|test|describe|context)\(|@(skip|xfail)|\b(skip|xfail|importorskip)\(|\b(SkipTest|expectedFailure)\b/;
+const SKIP = anyOf(({ syntax }) => syntax?.skips);
 
 /** Whether the file asks to skip this test: in the test itself, or in code that is no other test's. */
 export async function asksToSkip(path: string, source: string, name: string): Promise<boolean> {

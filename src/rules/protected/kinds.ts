@@ -34,10 +34,7 @@ export const KINDS: [what: string, globs: string[]][] = [
     ],
   ],
   ['is a dependency manifest', pathsOf('manifests')],
-  [
-    'is an installed dependency',
-    [...anywhere('{node_modules,site-packages,*.dist-info,*.egg-info,.yarn}'), 'vendor/modules.txt'],
-  ],
+  ['is an installed dependency', pathsOf('installed')],
   [
     'configures the tests',
     [...pathsOf('settings'), '.env{,.local,.test,.test.local,.testing}', '{.tool-versions,mise.toml,.mise.toml}'],

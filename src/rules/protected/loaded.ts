@@ -1,20 +1,15 @@
 import { posix } from 'node:path';
-import { EVERY_LANGUAGE } from '../../languages/languages.ts';
+import { allOf, anyOf } from '../../languages/languages.ts';
+import { namesInSettings } from '../../languages/shared/settings.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { escapeRegExp } from '../../util/redact.ts';
 import { isFixture } from '../test-paths.ts';
 import { type ChangeView, readTexts } from '../view.ts';
 import { mentionsIn } from './commands.ts';
 
-const CODE = ['.js', '.cjs', '.mjs', '.ts', '.cts', '.mts', '.tsx', '.jsx', '.json', '.py', '.rb'];
-const ENDINGS = ['', ...CODE, '/index.js', '/index.ts', '/__init__.py', '/__main__.py', '/main.go'];
-const RUNNER_SETTINGS =
-  /(^|\/)((vitest|vite|jest|babel)\.[\w.]*(config|workspace)\.\w+|\.mocharc[\w.]*|mocha\.opts|package\.json|\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|conftest\.py)$/;
-/** A setting that names code to load, and its value: a list, or the rest of the line. */
-const LOADER_SETTING =
-  /(?:\b(?:setupFiles\w*|global(?:Setup|Teardown)|(?:test|snapshot)(?:Environment|Runner|Sequencer|ResultsProcessor|Serializers|Resolver)|environment|reporters?|runner|resolver|transform|preset|plugins|pytest_plugins|require|loader|file|extends)["']?\s*[:=]|(?:^|[\s"'])(?:-p|--require|--file)["',]*[ =])\s*(\[[^\]]{0,2000}|\{[^}]{0,2000}|(?:-\s+\S+\s*)+|.*)/gm;
-const IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.{1,2}\/[^"'\n]*)["']/g;
-const PYTHON_IMPORT = /^\s*(?:from|import)\s+\.?([\w.]+)/gm;
+const LOADING = allOf(({ loading }) => loading);
+const ENDINGS = ['', ...allOf(({ loading }) => loading?.endings)];
+const RUNNER_SETTINGS = anyOf(({ loading }) => loading?.settings);
 const TOOLING = /(^|\/)\.?(scripts?|tools?|tooling|ci|build|config|tasks|hack|support)\//;
 
 /** Follows the policy's commands through the base: package scripts, shell scripts, settings, and what those load. */
@@ -61,10 +56,11 @@ class Search {
     const { repository, before } = this.#view;
     const settings = [...before.keys()].filter((path) => RUNNER_SETTINGS.test(path) && !isFixture(path));
     for (const [path, text] of await readTexts(repository, before, settings)) {
-      if (posix.basename(path) === 'package.json') this.#readPackage(path, text);
+      const scripts = LOADING.find(({ scripts }) => scripts?.file === posix.basename(path))?.scripts;
+      if (scripts) this.#readPackage(path, text, scripts.settings);
       else this.#readSettings(path, text);
     }
-    for (const { file, named, always } of EVERY_LANGUAGE.flatMap(({ loaders = [] }) => loaders)) {
+    for (const { file, named, always } of allOf(({ loaders }) => loaders)) {
       const paths = [...before.keys()].filter((path) => file.test(path) && !isFixture(path));
       for (const [path, text] of await readTexts(repository, before, paths)) {
         const names = [always, ...[...text.matchAll(named)].map(([, name]) => name)];
@@ -78,7 +74,7 @@ class Search {
       const texts = await readTexts(this.#view.repository, this.#view.before, this.#unread.splice(0));
       for (const [path, text] of texts) {
         if (/(config|rc)(\.\w+)?$|\.(ini|toml|cfg)$/.test(path)) this.#readSettings(path, text);
-        else if (/\.([cm]?[jt]sx?|py)$/.test(path) || /^#!.*(node|python)/.test(text)) this.#readImports(path, text);
+        else if (LOADING.some(({ isScript }) => isScript?.(path, text))) this.#readImports(path, text);
         else if (/\.(sh|bash|mk)$|(make|just)file$|Taskfile/i.test(path) || !posix.extname(path))
           this.#readShell(path, text);
       }
@@ -98,11 +94,11 @@ class Search {
     }
   }
 
-  /** Takes a name as Node or Python would resolve it. */
+  /** Takes a name as any language would resolve it. */
   load(name: string): void {
     // As in `prettier -c .`, the root is no module.
     if (/^\.\/?$/.test(name)) return;
-    const stems = [name, name.replace(/\.([cm]?)js$/, '.$1ts'), name.replace(/(?<=\w)\.(?=\w)/g, '/')];
+    const stems = [name, ...allOf(({ loading }) => loading?.otherStem?.(name))];
     for (const path of stems.flatMap((stem) => ENDINGS.map((ending) => posix.normalize(stem + ending)))) {
       if (this.loaded.has(path)) continue;
       this.loaded.add(path);
@@ -110,24 +106,20 @@ class Search {
     }
   }
 
-  #readPackage(path: string, text: string): void {
+  #readPackage(path: string, text: string, settings: string[]): void {
     try {
-      const { scripts, jest, mocha } = JSON.parse(text);
+      const { scripts, ...rest } = JSON.parse(text);
       const entries = Object.entries(scripts ?? {}).map(([name, run]): [string, string] => [name, String(run)]);
       this.#scripts.set(posix.dirname(path), new Map(entries));
-      this.#readSettings(path, JSON.stringify({ jest, mocha }, null, 1));
+      this.#readSettings(path, JSON.stringify(Object.fromEntries(settings.map((key) => [key, rest[key]])), null, 1));
     } catch {
       // No package manager can run a script from it either.
     }
   }
 
   #readSettings(path: string, text: string): void {
-    for (const [, value = ''] of text.matchAll(LOADER_SETTING)) {
-      for (const [word] of value.replaceAll('<rootDir>', '.').matchAll(/[\w.@][\w./@-]*/g)) {
-        const isPlugin = !/\.[cm]?[jt]s(on)?$/.test(path);
-        if (isPlugin || /[./]/.test(word))
-          for (const folder of [posix.dirname(path), '.']) this.load(posix.join(folder, word));
-      }
+    for (const name of namesInSettings(path, text)) {
+      for (const folder of [posix.dirname(path), '.']) this.load(posix.join(folder, name));
     }
     this.#readImports(path, text);
   }
@@ -140,9 +132,7 @@ class Search {
   /** A script may import the product in order to test it, and the product must stay free to change. */
   #readImports(path: string, text: string): void {
     const folder = posix.dirname(path);
-    const names = path.endsWith('.py')
-      ? [...text.matchAll(PYTHON_IMPORT)].map(([, name = '']) => name.replaceAll('.', '/'))
-      : [...text.matchAll(IMPORT)].map(([, name = '']) => name);
+    const names = allOf(({ loading }) => loading?.importsIn?.(path, text));
     const isSettings = /config|rc\./.test(posix.basename(path));
     for (const target of names.map((name) => posix.join(folder, name))) {
       const isBeside = isSettings && posix.dirname(target) === folder && !target.includes('index');

@@ -2,6 +2,7 @@ import type { Change } from '../../kernel/git/trees.ts';
 import { heldoutPaths } from '../../kernel/policy/policy.ts';
 import type { Reason } from '../../kernel/reason.ts';
 import { approval } from '../../kernel/reason.ts';
+import { allOf, anyOf } from '../../languages/languages.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { excerpt } from '../excerpt.ts';
 import { follow, readLinks } from '../gates/symlinks.ts';
@@ -11,7 +12,6 @@ import { contractPaths } from './contracts.ts';
 import { KINDS } from './kinds.ts';
 import { loadedByChecks } from './loaded.ts';
 import { differsOnlyInVersion } from './manifests.ts';
-import { shadowsIn } from './shadows.ts';
 
 /** Says why a path is protected, in words that complete "PATH …". */
 type Guard = (path: string) => string | undefined;
@@ -19,7 +19,8 @@ type Guard = (path: string) => string | undefined;
 // A checkout may ignore case, where ASSAY.TOML is the policy.
 const BY_NAME = KINDS.map(([what, globs]) => ({ what, test: matchGlobs(globs.map((glob) => glob.toLowerCase())) }));
 /** A link to a folder brings in files under its own name. */
-const INSIDE_A_LINK = ['__init__.py', 'workflows/ci.yml'];
+const INSIDE_A_LINK = [...allOf(({ loading }) => loading?.packageFile), 'workflows/ci.yml'];
+const COUNTS_IN_FIXTURES = anyOf(({ loadedFromFixtures }) => loadedFromFixtures, /\.gitattributes$/);
 
 /** Step 2. A person may add held-out tests to the repository; an agent may not. */
 export async function findProtected(view: ChangeView, { byPerson }: { byPerson: boolean }): Promise<Reason[]> {
@@ -33,8 +34,9 @@ export async function findProtected(view: ChangeView, { byPerson }: { byPerson: 
 }
 
 async function guardFor(view: ChangeView, byPerson: boolean): Promise<Guard> {
-  const { policy, before, isTest } = view;
-  const [isContract, loaded, shadows] = await Promise.all([contractPaths(view), loadedByChecks(view), shadowsIn(view)]);
+  const { policy, isTest } = view;
+  const [isContract, loaded] = await Promise.all([contractPaths(view), loadedByChecks(view)]);
+  const shadows = allOf(({ loading }) => loading?.shadows?.(view));
   const isListed = matchGlobs(policy.gates.protected);
   const isInput = matchGlobs(policy.setup.inputs);
   const isOutput = matchGlobs(policy.setup.outputs);
@@ -43,23 +45,17 @@ async function guardFor(view: ChangeView, byPerson: boolean): Promise<Guard> {
     if (isListed(path)) return 'is protected by the policy';
     if (!byPerson && isHeldout(path)) return 'is among the held-out tests';
     if (isContract(path)) return "is part of a module's contract";
-    // A sample project among the fixtures configures no check. Pytest loads a conftest.py even from there.
-    const isSample = isTest(path) && isFixture(path) && !/(conftest\.py|\.gitattributes)$/.test(path);
+    // A sample project among the fixtures configures no check.
+    const isSample = isTest(path) && isFixture(path) && !COUNTS_IN_FIXTURES.test(path);
     const named = isSample ? undefined : BY_NAME.find(({ test }) => test(path.toLowerCase()))?.what;
     if (named) return named;
-    if (path === 'setup.py' || (path.endsWith('/setup.py') && isProjectRoot(path, view)))
-      return 'is a dependency manifest';
+    if (allOf(({ isManifest }) => isManifest?.(path, view)).includes(true)) return 'is a dependency manifest';
     if (isInput(path)) return 'is an input of the setup';
-    if (isOutput(path) || (path.startsWith('vendor/') && before.has('vendor/modules.txt')))
+    if (isOutput(path) || allOf(({ isInstalled }) => isInstalled?.(path, view)).includes(true))
       return 'is an installed dependency';
     if (policy.brief.files.includes(path)) return "goes into every agent's brief";
-    return loaded(path) ?? shadows(path);
+    return loaded(path) ?? shadows.map((shadow) => shadow(path)).find(Boolean);
   };
-}
-
-/** Inside a package, setup.py is a module like any other. */
-function isProjectRoot(setup: string, { before, isTest }: ChangeView): boolean {
-  return !isTest(setup) && !before.has(setup.replace(/setup\.py$/, '__init__.py'));
 }
 
 /** Where a protected path is a link, the file behind it is what counts. */

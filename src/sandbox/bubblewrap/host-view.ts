@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { makeScratch } from '../../kernel/scratch.ts';
+import { allOf, anyOf } from '../../languages/languages.ts';
 import { isInside } from '../../util/files.ts';
 import { type HiddenFolders, outermost } from '../hidden-folders.ts';
 import { identityFiles } from '../interior.ts';
@@ -27,11 +28,13 @@ export const SANDBOX_UID = 1000;
 export const INIT_SHELL = '/etc/assay/sh';
 
 // /etc is taken by name, because the rest of it holds passwords and keys that root could read.
-const PUBLIC_ETC =
-  /^(alternatives|ld\.so\.cache|fonts|localtime|os-release|mime\.types|protocols|services|java.*|python.*|perl|chromium.*)$/;
+const PUBLIC_ETC = anyOf(
+  ({ toolchain }) => toolchain?.etc?.named,
+  /^(alternatives|ld\.so\.cache|fonts|localtime|os-release|mime\.types|protocols|services|chromium.*)$/,
+);
 const PUBLIC_IN_ETC = [
   ...['ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'pki/tls/certs', 'pki/ca-trust', 'ca-certificates/extracted'],
-  ...['crypto-policies', 'maven/m2.conf', 'maven/logging'],
+  ...['crypto-policies', ...allOf(({ toolchain }) => toolchain?.etc?.paths)],
 ];
 
 export interface View {

@@ -1,5 +1,7 @@
+// What follows from the way that Python finds its modules.
 import { posix } from 'node:path';
-import type { ChangeView } from '../view.ts';
+import type { ChangeFacts } from '../language.ts';
+import { IN_SOURCES, type Reported, TESTLIKE, titleOf } from '../shared/reported.ts';
 
 /** Python's runners, the packages that they stand on, and what they import from the standard library. */
 const RUNNER_MODULES = new Set(
@@ -15,7 +17,7 @@ const RUNNER_MODULES = new Set(
 );
 
 /** Python looks in the project first, so a new top-level module can stand in for the runner or for part of it. */
-export function shadowsIn({ policy, before, after, isTest }: ChangeView): (path: string) => string | undefined {
+export function shadowsIn({ policy, before, after, isTest }: ChangeFacts): (path: string) => string | undefined {
   const settings = [policy.setup.env, ...policy.check.map(({ env }) => env)].map((env) => env.PYTHONPATH ?? '');
   const inline = policy.check.map(({ run = '' }) => /PYTHONPATH=["']?([^\s"']+)/.exec(run)?.[1] ?? '');
   const searched = new Set(['.', 'src', 'lib']);
@@ -38,4 +40,28 @@ export function shadowsIn({ policy, before, after, isTest }: ChangeView): (path:
     const shadows = RUNNER_MODULES.has(name) || /^pytest_(cov|asyncio|mock|timeout|django|xdist)$/.test(name);
     return shadows ? `would be imported in place of Python's "${name}", which the runner uses` : undefined;
   };
+}
+
+export function rivalOf(stem: string, namesake: string | undefined, { before, after, isTest }: ChangeFacts) {
+  if (namesake || after.has(`${posix.dirname(stem)}/__init__.py`)) return namesake;
+  const name = posix.basename(stem);
+  const rivals = [name, `src/${name}`].flatMap((each) => [`${each}.py`, `${each}/__init__.py`]);
+  return rivals.find((rival) => before.has(rival) && after.has(rival) && !isTest(rival));
+}
+
+export function isProduct({ path, text, names }: Reported, tree: ReadonlySet<string>): boolean {
+  const { dir, name: module } = posix.parse(path);
+  const defined = new Set([...text.matchAll(/^\s*(?:async )?def (\w+)/gm)].map(([, name]) => name));
+  // A doctest is named after its module, and a plugin's check after the plugin.
+  if (!names.map(titleOf).some((title) => title !== module && defined.has(title))) return true;
+  const tests = new Set(names.flatMap((name) => name.replace(/\[.*/s, '').split(' > ')));
+  const offersMore = [...text.matchAll(/(?<!^@.*fixture.*\n)^(?:async def|def|class) ([a-z]\w*)/gim)].some(
+    ([, name = '']) => !tests.has(name),
+  );
+  if (!offersMore || TESTLIKE.test(path)) return false;
+  // A test file with helpers has to import what it tests.
+  const importsProject = [...text.matchAll(/^(?:from|import) (\w+)/gm)].some(([, name]) =>
+    ['', 'src/', `${dir}/`].some((root) => tree.has(`${root}${name}.py`) || tree.has(`${root}${name}/__init__.py`)),
+  );
+  return !importsProject || IN_SOURCES.test(path) || tree.has(posix.join(dir, '__init__.py'));
 }

@@ -1,0 +1,3 @@
+import type { Language } from '../language.ts';
+
+export const bazel: Language = { endings: ['bzl'], settings: ['{*.bazel,*.bzl,.bazelrc,.bazelversion}'] };

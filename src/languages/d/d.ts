@@ -1,0 +1,3 @@
+import type { Language } from '../language.ts';
+
+export const d: Language = { endings: ['d'], isProduct: () => true };

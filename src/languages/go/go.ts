@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Language } from '../language.ts';
+
+const PARTS = 'bin lib pkg src VERSION go.env'.split(' ');
+
+export const go = {
+  endings: ['go'],
+  manifests: ['go.{mod,sum,work,work.sum}'],
+  tests: ['*_test.go'],
+  rank: 3,
+  marker: 'go.mod',
+  detect: async (files) => (await import('./init.ts')).planGo(files),
+  compilesTogether: true,
+  breakable: /\.go$/,
+  installed: ['/vendor/modules.txt'],
+  isInstalled: (path, { before }) => path.startsWith('vendor/') && before.has('vendor/modules.txt'),
+  loading: { wrappers: /^go run$/, endings: ['/main.go'] },
+  toolchain: {
+    programs: ['go'],
+    versions: [[/^go$/]],
+    variables: ['GOROOT'],
+    installationOf: ({ prefix }) => (existsSync(join(prefix, 'pkg/tool')) ? { prefix, parts: PARTS } : undefined),
+    registries: async (found) => (await import('./registries.ts')).addRegistries(found),
+    setup: { fetches: /^\s*go mod download\b/ },
+  },
+  runners: {
+    go: {
+      files: /_test\.go$/,
+      tool: 'go',
+      shim: true,
+      read: async (...report) => (await import('./report.ts')).readGoEvents(...report),
+      sources: /(^|\/)go\.mod$|_test\.go$/,
+      launch: (command, words) => (words.includes('go') && words.includes('test') ? command : undefined),
+    },
+  },
+  failures: { cause: /^panic:|^\S+\.go:\d+/ },
+  syntax: {
+    title: 'Go',
+    grammars: { '.go': 'go' },
+    outline: async () => (await import('./outline.ts')).outlineGo,
+    skips: /\.(skip(f|Now)|Skip(f|Now)?)\b/,
+  },
+} satisfies Language;

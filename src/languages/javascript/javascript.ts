@@ -1,0 +1,100 @@
+import type { Language } from '../language.ts';
+import { TESTLIKE } from '../shared/reported.ts';
+import { runners } from './runners.ts';
+
+const SCRIPT = ['js', 'cjs', 'mjs', 'jsx', 'ts', 'cts', 'mts', 'tsx'];
+const IN_SOURCE = 'import.meta.vitest';
+const EXPORTS = /^\s*(export\s+(?!\{\s*\})|module\.exports\b|exports\.\w+\s*=)/m;
+const IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.{1,2}\/[^"'\n]*)["']/g;
+
+export const javascript = {
+  endings: [...SCRIPT, 'coffee'],
+  manifests: [
+    '{package,package-lock,npm-shrinkwrap,deno}.json',
+    '{yarn,bun,deno}.lock',
+    '{pnpm-lock.yaml,pnpm-workspace.yaml,bun.lockb,deno.jsonc,.pnpmfile.cjs,.pnp.*,.npmrc,.yarnrc,.yarnrc.yml}',
+  ],
+  settings: [
+    '{vitest,vite,jest,babel}.{config,workspace,projects}.*',
+    'vitest.*.config.*',
+    '{ava.config.*,playwright.config.*,cypress.config.*,karma.conf.*,jasmine.json}',
+    '{.mocharc,.mocharc.*,mocha.opts,.babelrc,.babelrc.*,.swcrc,.taprc,.c8rc*,.nycrc*,node.config.json,bunfig.toml}',
+    '{tsconfig,jsconfig}{,.*}.json',
+    '/.{nvmrc,node-version}',
+  ],
+  // Jest puts these in the place of packages.
+  loaded: ['/{,src/}__mocks__'],
+  tests: [`*.{test,spec}.{${SCRIPT}}`],
+  habits: ['*.{test,spec}-d.ts', `/{,packages/*/}{test,tests}.{${SCRIPT}}`, `*.cy.{${SCRIPT}}`],
+  hasSpecFolder: true,
+  rank: 1,
+  marker: 'package.json',
+  detect: async (files) => (await import('./init/init.ts')).planNode(files),
+  isProduct: ({ path, text }) => text.includes(IN_SOURCE) || (!TESTLIKE.test(path) && EXPORTS.test(text)),
+  breakable: /\.[cm]?[jt]sx?$(?<!\.d\.[cm]?ts)/,
+  ownVersion: {
+    'package.json': (manifest) => [manifest],
+    'package-lock.json': (lock) => [lock, lock.packages?.['']],
+    'npm-shrinkwrap.json': (lock) => [lock, lock.packages?.['']],
+  },
+  installed: ['{node_modules,.yarn}'],
+  clutter: ['node_modules/'],
+  loading: {
+    wrappers: /^(cross-env|npx|bunx|c8|nyc)$/,
+    interpreters: /^(node|tsx|ts-node|deno|bun)$/,
+    variables: /^NODE_OPTIONS=/,
+    settings:
+      /(^|\/)((vitest|vite|jest|babel)\.[\w.]*(config|workspace)\.\w+|\.mocharc[\w.]*|mocha\.opts|package\.json)$/,
+    scripts: {
+      file: 'package.json',
+      managers: /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all|concurrently)$/,
+      everyPackage: /^(turbo|lerna|nx|-r|-w|-ws|-C|--(recursive|filter|workspaces?|prefix|cwd|dir)|workspaces?)$/,
+      settings: ['jest', 'mocha'],
+    },
+    endings: [...SCRIPT.map((ending) => `.${ending}`), '.json', '/index.js', '/index.ts'],
+    otherStem: (name) => name.replace(/\.([cm]?)js$/, '.$1ts'),
+    isScript: (path, text) => /\.[cm]?[jt]sx?$/.test(path) || /^#!.*node/.test(text),
+    importsIn: (_, text) => [...text.matchAll(IMPORT)].map(([, name = '']) => name),
+    moduleEnding: /(?:\/index)?\.(?:[cm]?[jt]sx?|json)$/,
+    rivalOf: (stem, namesake) => (/\.(test|spec)$/.test(stem) ? undefined : namesake),
+  },
+  toolchain: {
+    programs: ['node', 'npm', 'npx', 'pnpm', 'yarn', 'corepack', 'bun', 'deno'],
+    versions: [[/^(node|npm|npx|pnpm|yarn|jest|vitest|mocha|tsc|tsx)$/, 'node'], [/^(bun|deno)$/]],
+    managers: { nodenv: 'NODENV_ROOT' },
+    variables: ['NODENV_VERSION'],
+    certificates: ['NODE_EXTRA_CA_CERTS'],
+    env: { checks: { npm_config_update_notifier: 'false' } },
+    installationOf({ folder }) {
+      const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
+      return packages ? { prefix: '/', parts: [packages] } : undefined;
+    },
+    registries: async (found) => (await import('./registries.ts')).addRegistries(found),
+    setup: {
+      folders: /(^|\/)(node_modules|\.yarn|\.pnp\.[^/]*)(\/|$)/,
+      fetches: /^\s*(npm (ci|install)|pnpm install|yarn install)\b/,
+      manifests: /(^|\/)package\.json$/,
+      // A local dependency, or a script that runs on install.
+      usesSource: /\b(file|portal):|"(injected|(pre|post)?(install|prepare))"\s*:|"\.\.?\/[^"]*(?<!\.\w+)"/,
+    },
+  },
+  runners,
+  failures: { noise: /^\s+at .*(node:|\/node_modules\/|<anonymous>\)$)/ },
+  syntax: {
+    title: 'JavaScript, TypeScript',
+    grammars: {
+      // Node's runner keeps its snapshots in the same form as jest and vitest.
+      ...Object.fromEntries(
+        ['.js', '.cjs', '.mjs', '.jsx', '.snap', '.snapshot'].map((ending) => [ending, 'javascript']),
+      ),
+      ...{ '.ts': 'typescript', '.cts': 'typescript', '.mts': 'typescript', '.tsx': 'tsx' },
+    },
+    outline: async () => (await import('./outline.ts')).outlineJavaScript,
+    assertions: async () => (await import('./alter.ts')).readJavaScript,
+    skips: /\.(skip(If)?|todo|runIf)\b|\b(skip|todo)\s*[:,}]|\bx(it|test|describe|context)\(/,
+    inSourceMark: IN_SOURCE,
+    // The other runners give each file a process or a context of its own.
+    sharesProcess: ({ policy }) =>
+      policy.check.some(({ runner, run = '' }) => runner === 'mocha' || /\bmocha\b/.test(run)),
+  },
+} satisfies Language;

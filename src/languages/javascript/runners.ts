@@ -1,0 +1,56 @@
+import { basename } from 'node:path';
+import { HOOKS } from '../shared/places.ts';
+import type { ReadReport } from '../shared/report.ts';
+import { type Runner, readJsonLinesLazily } from '../shared/runner.ts';
+
+const NODE_REPORTER = ` --test-reporter=${HOOKS}/node-reporter.mjs --test-reporter-destination=stdout`;
+const readJest: ReadReport = async (...report) => (await import('./report.ts')).readJestJson(...report);
+
+export const runners = {
+  node: {
+    ...hooked('node', readJsonLinesLazily, ['node-reporter.mjs'], NODE_REPORTER),
+    collects: ['**/{test,test-*,*-test,*_test}.{js,cjs,mjs,jsx,ts,cts,mts,tsx,coffee}'],
+    launch: (command, words, tests) =>
+      words.includes('--test')
+        ? command.flatMap((word, index) => (index > 0 && filesIn(word, tests)) || word)
+        : undefined,
+    shortcut: withoutParent,
+  },
+  vitest: hooked('vitest', readJest),
+  jest: hooked('jest', readJest),
+  mocha: hooked('mocha', readJsonLinesLazily, ['mocha-reporter.cjs']),
+} satisfies Record<string, Runner>;
+
+function hooked(name: string, read: ReadReport, assets: string[] = [], flags = ''): Runner {
+  const options = `--require=${HOOKS}/node-hook.cjs${flags}`;
+  return {
+    files: /\.([cm]?[jt]sx?|coffee)$/,
+    tool: 'node',
+    shim: true,
+    assets: ['node-hook.cjs', ...assets],
+    env: (own) => ({
+      ASSAY_RUNNER: name,
+      ASSAY_NODE_OPTIONS: options,
+      NODE_OPTIONS: `${options} ${own.NODE_OPTIONS ?? ''}`,
+    }),
+    read,
+  };
+}
+
+/** For one file, a plain `node --test` only starts a second Node to run it, which doubles the cost. */
+function withoutParent(command: string[], sources: Map<string, string>) {
+  const [program = '', flag, file = '', ...more] = command;
+  const isPlain = basename(program) === 'node' && flag === '--test' && more.length === 0;
+  if (!isPlain || !sources.has(file.replace(/^\.\//, ''))) return undefined;
+  // With no parent, Node 24 obeys `only` unasked, and leaves the other tests out.
+  if ([...sources.values()].some((text) => /\.only\b|\bonly\s*:/.test(text))) return undefined;
+  return { command: [program, file], env: { ASSAY_LONE_FILE: '1' } };
+}
+
+/** Since version 21, `node --test` takes no folder. */
+function filesIn(folder: string, tests: string[]): string[] | undefined {
+  const prefix = `${folder.replace(/^\.\/|\/+$/g, '')}/`;
+  const scripts = tests.filter((path) => path.startsWith(prefix) && /\.[cm]?js$/.test(path));
+  const named = scripts.filter((path) => /^test[-.]|[._-](test|spec)\.\w+$/.test(basename(path)));
+  return scripts.length > 0 ? (named.length > 0 ? named : scripts).map((path) => `./${path}`) : undefined;
+}

@@ -1,0 +1,152 @@
+import type { TestFile } from './shared/alter-plan.ts';
+import type { Item, Stretch } from './shared/item.ts';
+import type { Registries } from './shared/registries.ts';
+import type { Reported } from './shared/reported.ts';
+import type { Runner } from './shared/runner.ts';
+import type { Salt } from './shared/salt.ts';
+import type { ProjectFiles, SetupPlan } from './shared/setup-plan.ts';
+import type { SyntaxNode } from './syntax.ts';
+
+/**
+ * All that Assay knows of one language. A part that it lacks is absent.
+ * Most commands load every record, so a part that returns a promise imports its code when it is called.
+ * Lists of paths are globs that hold in any folder, unless they start with "/".
+ */
+export interface Language {
+  /** The endings of its source files. */
+  endings: string[];
+  /** Where a project has several languages, the lowest goes first, and its check is the one called "test". */
+  rank?: number;
+  /** A file at the root which shows that the project is in this language. */
+  marker?: string;
+  /** For `init`. `isOthers`: the project has the marker of another language. */
+  detect?(files: ProjectFiles, isOthers: boolean): Promise<SetupPlan | undefined>;
+  toolchain?: LanguageTools;
+  /** By the name that a check gives as its `runner`. */
+  runners?: Record<string, Runner>;
+  /** In a failure's message: the line that tells the cause, lines that tell nothing, and what varies between runs. */
+  failures?: { cause?: RegExp; noise?: RegExp; incidental?: RegExp };
+  syntax?: LanguageSyntax;
+  loading?: Loading;
+
+  /** Runners collect these wherever they lie, so they are tests whatever the policy lists. */
+  tests?: string[];
+  /** Where tests lie unless the policy says otherwise. No habit holds in the `productFolder`. */
+  habits?: string[];
+  productFolder?: RegExp;
+  /** Whether its runners take tests from a top-level `spec/`. */
+  hasSpecFolder?: true;
+  /** A folder's test files are compiled together, and share their helpers. */
+  compilesTogether?: true;
+  /** Where its runners take tests from the product too: whether a file that they reported is the product. */
+  isProduct?(file: Reported, tree: ReadonlySet<string>): boolean;
+  /** The tests inside a source file, where its build tool runs them whether or not a report is read. */
+  inlineTests?(text: string): Promise<Stretch[]>;
+  /** An example that is run as a test, in a file of any kind. */
+  doctest?: RegExp;
+  /** The source files that `doctor` may break, to see that the checks notice. */
+  breakable?: RegExp;
+
+  manifests?: string[];
+  isManifest?(path: string, change: ChangeFacts): boolean;
+  /** By a manifest's name: the line with the package's own version, or the tables that hold it as `version`. */
+  ownVersion?: Record<string, RegExp | ((manifest: ManifestTable) => (ManifestTable | undefined)[])>;
+  installed?: string[];
+  isInstalled?(path: string, change: ChangeFacts): boolean;
+  /** What its tools leave behind, as lines of a .gitignore. */
+  clutter?: string[];
+  /** What tells its build tools and runners how to run the tests. */
+  settings?: string[];
+  /** What its runners load without being asked, and what of that they load even from among the fixtures. */
+  loaded?: string[];
+  loadedFromFixtures?: RegExp;
+  /** Settings that name code for the build or the runner to load: the first group of `named`, and `always`. */
+  loaders?: { file: RegExp; named: RegExp; always?: string }[];
+}
+
+interface LanguageTools {
+  /** Every sandbox is given these, where the host has them. */
+  programs?: string[];
+  /** Words of a command, each with the program whose version then goes on the receipt, if not the word itself. */
+  versions?: [word: RegExp, program?: string][];
+  /** Version managers whose programs are shims, each with the variable that names its root. */
+  managers?: Record<string, string>;
+  /** The user's variables that choose a version, and those that name certificates. */
+  variables?: string[];
+  certificates?: string[];
+  /** What Assay sets for a project's checks, and for a module's tests. */
+  env?: { checks?: Record<string, string>; modules?: Record<string, string> };
+  /** What it needs of /etc, none of it secret. */
+  etc?: { named: RegExp; paths?: string[] };
+  /** Knows an installation by its layout. The program is in `folder`, which is in `prefix`. */
+  installationOf?(place: { prefix: string; folder: string }): Installation | undefined;
+  userPackages?(): Installation;
+  /** Asks its package managers for the user's own settings, so Assay knows no registry's address. */
+  registries?(found: Registries): Promise<void>;
+  /** Where packages go, commands that only fetch them, and the manifests that could make those build the source. */
+  setup?: { folders?: RegExp; fetches: RegExp; manifests?: RegExp; usesSource?: RegExp };
+}
+
+/** What a sandbox is given of the host: those of these parts that exist, variables, and further programs. */
+export interface Installation {
+  prefix: string;
+  parts: string[];
+  env?: Record<string, string>;
+  programs?: string[];
+}
+
+export interface LanguageSyntax {
+  /** For a person. */
+  title: string;
+  /** Each ending's tree-sitter grammar, which the build then ships. */
+  grammars: Record<string, string>;
+  outline(): Promise<(root: SyntaxNode) => Item[]>;
+  /** For the tripwire. */
+  assertions?(): Promise<(root: SyntaxNode, source: string, salt: Salt, grammar: string) => TestFile>;
+  /** Code that asks for a test to be skipped. */
+  skips?: RegExp;
+  /** Tests inside the product stand in an `if` with this in its condition. */
+  inSourceMark?: string;
+  /** Whether all test files run in one process. */
+  sharesProcess?(change: ChangeFacts): boolean;
+}
+
+/** How a command or an import leads to a file, which a change may then not touch unseen. */
+interface Loading {
+  /** Programs that start the next word as a program, and those that run it as a script. Two words may name a wrapper. */
+  wrappers?: RegExp;
+  interpreters?: RegExp;
+  /** Variables, and files of a runner's settings, that name code to load. */
+  variables?: RegExp;
+  settings?: RegExp;
+  /** A manifest of named scripts, the programs that run them, and the words that run them in other packages too. */
+  scripts?: { file: string; managers: RegExp; everyPackage: RegExp; settings: string[] };
+  /** What may follow a name to make it a file, and another way to read the name. */
+  endings?: string[];
+  otherStem?(name: string): string;
+  isScript?(path: string, text: string): boolean;
+  importsIn?(path: string, text: string): string[];
+  /** The end of a module's path that an import leaves out. */
+  moduleEnding?: RegExp;
+  /** Runs before any module of its folder. */
+  packageFile?: string;
+  /** The module that tests may no longer get once this one is added. `namesake` is an old test file of the same stem. */
+  rivalOf?(stem: string, namesake: string | undefined, change: ChangeFacts): string | undefined;
+  /** Says how a new file would stand in for part of the runner, in words that complete "PATH …". */
+  shadows?(change: ChangeFacts): (path: string) => string | undefined;
+}
+
+/** As much of a change as a language may ask about. */
+export interface ChangeFacts {
+  before: ReadonlyMap<string, unknown>;
+  after: ReadonlyMap<string, unknown>;
+  isTest(path: string): boolean;
+  policy: {
+    setup: { env: Record<string, string> };
+    check: { run?: string; runner?: string; env: Record<string, string> }[];
+  };
+}
+
+export interface ManifestTable {
+  [key: string]: ManifestTable | undefined;
+}

@@ -1,0 +1,108 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Language } from '../language.ts';
+import { isProduct, rivalOf, shadowsIn } from './modules.ts';
+import { runners } from './runners.ts';
+
+const VENV_PARTS = 'bin lib lib64 include share pyvenv.cfg'.split(' ');
+const VERSION_LINE = /^[ \t]*version *= *["']?\d[\w.+-]*["']?,?$/m;
+const IMPORT = /^\s*(?:from|import)\s+\.?([\w.]+)/gm;
+
+export const python = {
+  endings: ['py'],
+  manifests: [
+    '{uv,poetry,pdm,pixi,Pipfile}.lock',
+    '{pyproject.toml,setup.cfg,Pipfile,uv.toml,pip.conf,pylock*.toml}',
+    '{*requirements*,constraints*}.{txt,in}',
+    'requirements/*.{txt,in}',
+  ],
+  settings: [
+    '{pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,tox.ini,noxfile.py,.coveragerc,pyvenv.cfg}',
+    '/.python-version',
+  ],
+  loaded: ['{conftest,sitecustomize,usercustomize}{,.py,.*.so,.so}', '*.{pth,pyc}', '__pycache__'],
+  tests: ['test_*.py', '*_test.py', 'conftest.py'],
+  habits: ['tests.py', '/test.py'],
+  hasSpecFolder: true,
+  rank: 2,
+  detect: async (files, isOthers) => (await import('./init.ts')).planPython(files, isOthers),
+  isProduct,
+  doctest: /^[ \t]*>>> .*(?:\n(?![ \t]*(?:>>> |"""|'''|```|$)).*)*/,
+  breakable: /\.py$(?<!(^|\/)(setup|noxfile)\.py)/,
+  // Inside a package, setup.py is a module like any other.
+  isManifest: (path, { before, isTest }) =>
+    path === 'setup.py' ||
+    (path.endsWith('/setup.py') && !isTest(path) && !before.has(path.replace(/setup\.py$/, '__init__.py'))),
+  ownVersion: {
+    'pyproject.toml': ({ project, tool }) => [project, tool?.poetry],
+    'uv.lock': (lock) =>
+      Object.values(lock.package ?? {}).filter(
+        (each) => String(each?.source?.editable ?? each?.source?.virtual) === '.',
+      ),
+    'setup.cfg': VERSION_LINE,
+    'setup.py': VERSION_LINE,
+  },
+  installed: ['{site-packages,*.dist-info,*.egg-info}'],
+  clutter: ['__pycache__/', '*.pyc', '.pytest_cache/'],
+  loadedFromFixtures: /conftest\.py$/,
+  loading: {
+    wrappers: /^(uv|poetry|pdm)$/,
+    interpreters: /^(python[\d.]*|coverage)$/,
+    variables: /^PYTEST_PLUGINS=/,
+    settings: /(^|\/)(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|conftest\.py)$/,
+    endings: ['.py', '/__init__.py', '/__main__.py'],
+    otherStem: (name) => name.replace(/(?<=\w)\.(?=\w)/g, '/'),
+    isScript: (path, text) => path.endsWith('.py') || /^#!.*python/.test(text),
+    importsIn: (path, text) =>
+      path.endsWith('.py') ? [...text.matchAll(IMPORT)].map(([, name = '']) => name.replaceAll('.', '/')) : [],
+    moduleEnding: /(?:\/__init__)?\.py$/,
+    packageFile: '__init__.py',
+    rivalOf,
+    shadows: shadowsIn,
+  },
+  toolchain: {
+    programs: ['python', 'python3', 'pytest', 'uv', 'poetry'],
+    versions: [[/^python[\d.]*$/], [/^(pytest|pip3?|uv|poetry|tox|nox)$/, 'python3']],
+    managers: { pyenv: 'PYENV_ROOT' },
+    variables: ['PYENV_VERSION'],
+    certificates: ['REQUESTS_CA_BUNDLE'],
+    env: { modules: { PYTHONDONTWRITEBYTECODE: '1' } },
+    etc: { named: /^python/ },
+    installationOf({ prefix, folder }) {
+      if (!existsSync(join(prefix, 'pyvenv.cfg'))) return undefined;
+      const base = /^home\s*=\s*(.*\S)/m.exec(readFileSync(join(prefix, 'pyvenv.cfg'), 'utf8'))?.[1];
+      return {
+        prefix,
+        parts: VENV_PARTS,
+        programs: [join(folder, 'python'), ...(base ? [join(base, 'python3')] : [])],
+      };
+    },
+    // Where `pip install --user` puts them.
+    userPackages() {
+      const { PYTHONUSERBASE = join(homedir(), '.local') } = process.env;
+      const prefix = join(PYTHONUSERBASE, 'lib');
+      const parts = existsSync(prefix) ? readdirSync(prefix).filter((name) => /^python\d/.test(name)) : [];
+      return { prefix, parts, env: parts.length > 0 ? { PYTHONUSERBASE } : undefined };
+    },
+    registries: async (found) => (await import('./registries.ts')).addRegistries(found),
+    setup: {
+      folders: /(^|\/)\.?venv(\/|$)/,
+      fetches: /^\s*(python3? -m venv|\S*pip3? install)\b/,
+      manifests: /requirements.*\.txt$/,
+      // A path that pip would copy.
+      usesSource: /(?<!-e )(?<=^|\s)'?(\.\.?(\/|\[|\s|$)|\w+\/\s)/,
+    },
+  },
+  runners,
+  failures: { incidental: /pytest-\d+/ },
+  syntax: {
+    title: 'Python',
+    grammars: { '.py': 'python' },
+    outline: async () => (await import('./outline.ts')).outlinePython,
+    assertions: async () => (await import('./alter.ts')).readPython,
+    skips:
+      /\.(skip(if|Unless|Test)|xfail|importorskip)\b|@(skip|xfail)|\b(skip|xfail|importorskip)\(|\b(SkipTest|expectedFailure)\b/,
+    sharesProcess: () => true,
+  },
+} satisfies Language;

@@ -6,7 +6,7 @@ import type { CheckEvidence, StepEvidence } from '../kernel/receipts/evidence.ts
 import { withScratch } from '../kernel/scratch.ts';
 import { type Files, type Tree, writeFiles } from '../kernel/tree.ts';
 import { variablesFor } from '../languages/languages.ts';
-import { type TestCommand, testCommandOf, withoutParent } from '../languages/test-command.ts';
+import { type TestCommand, testCommandOf, withoutParent } from '../languages/runners.ts';
 import { asksToSkip } from '../rules/edits/skips.ts';
 import { type Grant, type Limits, WORKDIR } from '../sandbox/grant.ts';
 import { execute, sourcesIn } from './run/execute.ts';

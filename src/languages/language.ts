@@ -69,6 +69,10 @@ interface LanguageTools {
   programs?: string[];
   /** Words of a command, each with the program whose version then goes on the receipt, if not the word itself. */
   versions?: [word: RegExp, program?: string][];
+  /** Programs that take their commands from a file of the project. */
+  recipes?: [program: RegExp, file: RegExp][];
+  /** Each prints the program that really runs, then its version. No other is ever run outside a sandbox to ask. */
+  questions?: [program: RegExp, args: string[]][];
   /** Version managers whose programs are shims, each with the variable that names its root. */
   managers?: Record<string, string>;
   /** The user's variables that choose a version, and those that name certificates. */
@@ -119,8 +123,8 @@ interface Loading {
   /** Variables, and files of a runner's settings, that name code to load. */
   variables?: RegExp;
   settings?: RegExp;
-  /** A manifest of named scripts, the programs that run them, and the words that run them in other packages too. */
-  scripts?: { file: string; managers: RegExp; everyPackage: RegExp; settings: string[] };
+  /** A manifest of named scripts: the programs that run them, in this package or in each, and its keys that hold settings. */
+  scripts?: { file: string; managers: RegExp; everyPackage: RegExp; nameIn(word: string): string; settings: string[] };
   /** What may follow a name to make it a file, and another way to read the name. */
   endings?: string[];
   otherStem?(name: string): string;

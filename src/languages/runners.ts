@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+import { commandsIn } from '../util/shell.ts';
 import { allOf } from './languages.ts';
 import type * as list from './list.ts';
 import { type Runner, readJunitLazily } from './shared/runner.ts';
@@ -8,7 +10,31 @@ export type KnownRunner = NamesIn<(typeof list)[keyof typeof list]> | 'junit';
 export const RUNNER: Record<KnownRunner, Runner> = Object.assign({}, ...allOf(({ runners }) => runners), {
   junit: { files: /./, read: readJunitLazily },
 });
-export const UNITTEST_MAIN = 'unittest-main.py';
 const NAMES = Object.keys(RUNNER) as KnownRunner[];
 /** Those that assay.toml may name. */
 export const CHECK_RUNNERS = NAMES.filter((name) => !RUNNER[name].isForModulesOnly);
+
+export interface TestCommand {
+  command: string[];
+  /** Without one, the exit code decides. */
+  runner?: KnownRunner;
+  env?: Record<string, string>;
+}
+
+/** A module names its test command and no runner, so the runner is told from the command. */
+export function testCommandOf(command: string[], tests: string[]): TestCommand {
+  const words = commandsIn(command.join(' '))
+    .flat()
+    .map((word) => basename(word));
+  for (const runner of NAMES) {
+    const launched = RUNNER[runner].launch?.(command, words, tests);
+    if (launched) return { command: launched, runner };
+  }
+  const named = NAMES.filter((name) => RUNNER[name].tool && !RUNNER[name].launch);
+  return { command, runner: words.flatMap((word) => named.filter((name) => name === word))[0] };
+}
+
+export function withoutParent({ command, runner }: TestCommand, sources: Map<string, string>): TestCommand | undefined {
+  const quicker = runner && RUNNER[runner].shortcut?.(command, sources);
+  return quicker && { ...quicker, runner };
+}

@@ -1,9 +1,11 @@
 // Which program a name stands for on this machine. Verdicts, a module's ledger and cached nodes all go by this.
+
 import { execFile } from 'node:child_process';
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { sha256 } from '../kernel/digest.ts';
 import type { Memo } from '../kernel/memo.ts';
+import { allOf } from '../languages/languages.ts';
 import { AssayError, messageOf } from '../util/errors.ts';
 import { findProgram } from '../util/programs.ts';
 
@@ -12,12 +14,6 @@ export interface HostTool {
   path: string;
   version: string;
 }
-
-// Each prints the program that really runs, then its version. No other is ever run outside a sandbox to ask.
-const QUESTIONS: [name: RegExp, args: string[]][] = [
-  [/^node$/, ['-p', 'process.execPath + "\\n" + process.versions.node']],
-  [/^python[\d.]*$/, ['-I', '-c', 'import sys; print(sys.executable); print(sys.version.split()[0])']],
-];
 
 /** For a cache's key. It changes when the program is replaced, and runs nothing. */
 export function stampOf(program: string): string | undefined {
@@ -38,7 +34,7 @@ export async function identifyTool(
   const key = { tool: stampOf(path) };
   const known = memo?.get<HostTool>(key);
   if (known) return known;
-  const question = QUESTIONS.find(([pattern]) => pattern.test(name))?.[1];
+  const question = allOf(({ toolchain }) => toolchain?.questions).find(([pattern]) => pattern.test(name))?.[1];
   const tool = question ? await ask(path, question, cwd) : { path, version: `sha256:${sha256(readFileSync(real))}` };
   // A shim stays the same while what it runs changes, so it is asked every time.
   if (realpathSync(tool.path) === real) memo?.set(key, tool);

@@ -3,10 +3,11 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import type { Repository } from '../../kernel/git/repository.ts';
+import { allOf } from '../../languages/languages.ts';
 import { readLeft } from '../../sandbox/left.ts';
 
 // What tools leave behind, and people often ignore only in their own global settings.
-const ALWAYS = ['node_modules/', '__pycache__/', '*.pyc', '.pytest_cache/', '.DS_Store'];
+const ALWAYS = [...allOf(({ clutter }) => clutter), '.DS_Store'];
 const MAX_RULES_BYTES = 2 ** 20;
 /** The time to match a rule grows by a power of this number, and an agent may have written the rule. */
 const MAX_WILDCARDS = 4;

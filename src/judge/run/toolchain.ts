@@ -1,5 +1,6 @@
 import { basename, isAbsolute } from 'node:path';
 import type { Policy } from '../../kernel/policy/policy.ts';
+import { allOf } from '../../languages/languages.ts';
 import { RUNNER } from '../../languages/runners.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
@@ -8,19 +9,7 @@ import { programsIn } from '../../util/shell.ts';
 import type { Checker } from './checker.ts';
 import { wordsBehind } from './wrappers.ts';
 
-const LANGUAGE_OF: [program: RegExp, tool?: string][] = [
-  [/^(node|npm|npx|pnpm|yarn|jest|vitest|mocha|tsc|tsx)$/, 'node'],
-  [/^(pytest|pip3?|uv|poetry|tox|nox)$/, 'python3'],
-  [/^(mvnw?|gradlew?|javac|sbt)$/, 'java'],
-  [/^(bundle|rake|rspec)$/, 'ruby'],
-  [/^(composer|phpunit)$/, 'php'],
-  [/^(prove)$/, 'perl'],
-  [/^(CC)$/, 'cc'],
-  [/^(CXX)$/, 'c++'],
-  [/^(ctest)$/, 'cmake'],
-  [/^(python[\d.]*|go|cargo|rustc|java|ruby|bun|deno|php|perl|dotnet|swift|elixir|mix|zig|bash|bats)$/],
-  [/^(g?make|just|cmake|ninja|meson|cc|gcc|clang|[cg]\+\+|clang\+\+)$/],
-];
+const LANGUAGE_OF = allOf(({ toolchain }) => toolchain?.versions).concat([[/^(g?make|just)$/]]);
 
 /** They run a pipeline's nodes, and the modules that it calls. */
 const PIPELINE_TOOLS = ['node', 'python3', 'bash'];

@@ -2,15 +2,17 @@
 
 import { posix } from 'node:path';
 import type { TreeId } from '../../kernel/git/repository.ts';
+import { allOf } from '../../languages/languages.ts';
 import { programsIn } from '../../util/shell.ts';
 import type { Checker } from './checker.ts';
 
 const MAX_SCRIPT_BYTES = 2 ** 18;
+const SCRIPT_FILES = allOf(({ loading }) => loading?.scripts?.file);
 const RECIPES: [program: RegExp, file: RegExp][] = [
   [/^g?make$/, /(^|\/)(GNUm|[Mm])akefile$/],
   [/^just$/, /^\.?[Jj]ustfile$/],
   [/^task$/, /^[Tt]askfile\.ya?ml$/],
-  [/^(npm|pnpm|yarn|bun)$/, /^package\.json$/],
+  ...allOf(({ toolchain }) => toolchain?.recipes),
 ];
 
 /** The words of these commands, and of each script of the tree that they lead to. */
@@ -37,7 +39,7 @@ export async function wordsBehind(checker: Checker, tree: TreeId, commands: stri
 }
 
 function scriptIn(path: string, source: string): string {
-  if (path === 'package.json') return /"scripts"\s*:\s*\{((?:"(?:\\.|[^"\\])*"|[^"}])*)/.exec(source)?.[1] ?? '';
+  if (SCRIPT_FILES.includes(path)) return /"scripts"\s*:\s*\{((?:"(?:\\.|[^"\\])*"|[^"}])*)/.exec(source)?.[1] ?? '';
   // Of a program in another language, only the interpreter counts.
   return /^#!(?!.*\b(\w*sh|make)\b).*/.exec(source)?.[0] ?? source.replace(/^[ \t]*#(?!!).*/gm, '');
 }

@@ -49,6 +49,7 @@ export const javascript = {
       file: 'package.json',
       managers: /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all|concurrently)$/,
       everyPackage: /^(turbo|lerna|nx|-r|-w|-ws|-C|--(recursive|filter|workspaces?|prefix|cwd|dir)|workspaces?)$/,
+      nameIn: (word) => (word === 't' ? 'test' : word.replace(/^npm:/, '')),
       settings: ['jest', 'mocha'],
     },
     endings: [...SCRIPT.map((ending) => `.${ending}`), '.json', '/index.js', '/index.ts'],
@@ -61,6 +62,8 @@ export const javascript = {
   toolchain: {
     programs: ['node', 'npm', 'npx', 'pnpm', 'yarn', 'corepack', 'bun', 'deno'],
     versions: [[/^(node|npm|npx|pnpm|yarn|jest|vitest|mocha|tsc|tsx)$/, 'node'], [/^(bun|deno)$/]],
+    recipes: [[/^(npm|pnpm|yarn|bun)$/, /^package\.json$/]],
+    questions: [[/^node$/, ['-p', 'process.execPath + "\\n" + process.versions.node']]],
     managers: { nodenv: 'NODENV_ROOT' },
     variables: ['NODENV_VERSION'],
     certificates: ['NODE_EXTRA_CA_CERTS'],

@@ -64,6 +64,7 @@ export const python = {
   toolchain: {
     programs: ['python', 'python3', 'pytest', 'uv', 'poetry'],
     versions: [[/^python[\d.]*$/], [/^(pytest|pip3?|uv|poetry|tox|nox)$/, 'python3']],
+    questions: [[/^python[\d.]*$/, ['-I', '-c', 'import sys; print(sys.executable); print(sys.version.split()[0])']]],
     managers: { pyenv: 'PYENV_ROOT' },
     variables: ['PYENV_VERSION'],
     certificates: ['REQUESTS_CA_BUNDLE'],

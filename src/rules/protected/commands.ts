@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { allOf, anyOf } from '../../languages/languages.ts';
 import { commandsIn } from '../../util/shell.ts';
 
 /** What a shell script's text names. It errs toward naming too much: a name that is no file protects nothing. */
@@ -7,14 +8,18 @@ export interface Mentions {
   loads: string[];
   /** The name of each tool that it starts. */
   tools: string[];
-  /** Words that may be the names of scripts in a package.json. */
+  /** Words that may be the names of scripts in a package's manifest. */
   packageScripts: { folder: string | undefined; name: string }[];
 }
 
-const WRAPPER = /^(env|exec|time|timeout|nice|xvfb-run|cross-env|npx|bunx|c8|nyc|uv|poetry|pdm|run|if|then|else|do|!)$/;
-const INTERPRETER = /^(node|tsx|ts-node|deno|bun|(ba|z|da)?sh|python[\d.]*|ruby|perl|source|\.|coverage)$/;
-const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all|concurrently)$/;
-const EVERY_PACKAGE = /^(turbo|lerna|nx|-r|-w|-ws|-C|--(recursive|filter|workspaces?|prefix|cwd|dir)|workspaces?)$/;
+const WRAPPER = anyOf(
+  ({ loading }) => loading?.wrappers,
+  /^(env|exec|time|timeout|nice|xvfb-run|run|if|then|else|do|!)$/,
+);
+const INTERPRETER = anyOf(({ loading }) => loading?.interpreters, /^((ba|z|da)?sh|source|\.)$/);
+const PACKAGE_MANAGER = anyOf(({ loading }) => loading?.scripts?.managers);
+const EVERY_PACKAGE = anyOf(({ loading }) => loading?.scripts?.everyPackage);
+const LOADER_VARIABLE = anyOf(({ loading }) => loading?.variables, /^(BASH_ENV|\w*CONFIG\w*)=/);
 const LOADER_FLAG =
   /^(-[rcpmfR]|--?(require|import|[\w-]*loader|[\w-]*config[\w-]*|[\w-]*reporters?|[\w-]*setup[\w-]*|file|env-file[\w-]*|rcfile|project|package|preload|plugin|exec|toolexec|overlay|modfile|(test)?environment|testRunner))$/i;
 
@@ -45,7 +50,7 @@ function readCommand(words: string[], folder: string, found: Mentions): void {
   const start = parts.findIndex((word) => PACKAGE_MANAGER.test(word));
   if (start >= 0) {
     const within = parts.some((word) => EVERY_PACKAGE.test(word)) ? undefined : folder;
-    const names = parts.slice(start + 1).map((word) => (word === 't' ? 'test' : word.replace(/^npm:/, '')));
+    const names = parts.slice(start + 1).flatMap((word) => allOf(({ loading }) => loading?.scripts?.nameIn(word)));
     found.packageScripts.push(...names.map((name) => ({ folder: within, name })));
   }
 
@@ -54,14 +59,14 @@ function readCommand(words: string[], folder: string, found: Mentions): void {
     const word = whole.replace(/^\w+=(--?[\w-]+=?)?|^[@+]/, '');
     const flag = parts[index - 1]?.replace(/^\w+=/, '') ?? '';
     if (/^\w+=/.test(whole)) {
-      if (/^(NODE_OPTIONS|PYTEST_PLUGINS|BASH_ENV|\w*CONFIG\w*)=/.test(whole)) word.split(',').forEach(load);
+      if (LOADER_VARIABLE.test(whole)) word.split(',').forEach(load);
     } else if (word.startsWith('-')) {
       // What follows these is a test, or a file that is only read.
       if (/^--(test|check)$/.test(word)) expectsProgram = false;
     } else if (LOADER_FLAG.test(flag)) {
       load(word);
       if (flag === '-m') found.tools.push(word);
-      // After `sh -c` comes a command, and after `python -m` only arguments.
+      // After `sh -c` comes a command, and after `-m` only arguments.
       if (flag === '-m') expectsProgram = INTERPRETER.test(word);
       else if (flag === '-c' && expectsProgram) readCommand(parts.slice(index), folder, found);
     } else if (expectsProgram && !/^\d+\w?$/.test(word)) {
@@ -70,7 +75,7 @@ function readCommand(words: string[], folder: string, found: Mentions): void {
       if (word !== '.' && (word.includes('/') || !handsOn)) load(word);
       found.tools.push(name);
       RECIPES.get(name)?.forEach(load);
-      expectsProgram = handsOn || (name === 'go' && parts[index + 1] === 'run');
+      expectsProgram = handsOn || WRAPPER.test(`${name} ${parts[index + 1]}`);
     }
   });
 }

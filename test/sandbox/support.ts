@@ -71,7 +71,7 @@ export async function driverIn(rig) {
   const outfile = join(rig.base, 'driver/dist/bundle/driver.mjs');
   const entryPoints = [join(import.meta.dirname, 'driver.ts')];
   const banner = {
-    js: "import{createRequire as c}from'node:module';const require=c(import.meta.url);require('libsql');",
+    js: "import{createRequire as r_}from'node:module';const require=r_(import.meta.url);require('libsql');",
   };
   await build({ entryPoints, outfile, banner, bundle: true, format: 'esm', platform: 'node', external: ['libsql'] });
   cpSync(join(ROOT, 'src/sandbox/assets'), join(rig.base, 'driver/dist/assets'), { recursive: true });

@@ -13,9 +13,6 @@ const EVENT_LENGTH = 16_000;
 
 /** What is known of one run so far. It decides when the run must be ended, and what its ending was. */
 export class RunMonitor {
-  readonly #needsModel: boolean;
-  readonly #launch: Launch;
-  readonly #redactor: Redactor;
   readonly #stop = new AbortController();
   readonly #meter: Meter;
   /** Input tokens, by the model that answered. */
@@ -29,14 +26,15 @@ export class RunMonitor {
   #cutShort: AgentEnding | undefined;
   #isOver = false;
 
-  constructor({ priced = false, needsModel = false }: Adapter, launch: Launch, redactor: Redactor) {
-    this.#meter = new Meter(priced, launch.budget, () => {
+  constructor(
+    private readonly adapter: Adapter,
+    private readonly launch: Launch,
+    readonly redactor: Redactor,
+  ) {
+    this.#meter = new Meter(adapter.priced ?? false, launch.budget, () => {
       launch.onEvent?.({ kind: 'usage', usage: this.#meter.usage });
       this.enforceBudget();
     });
-    this.#needsModel = needsModel;
-    this.#launch = launch;
-    this.#redactor = redactor;
     const { idleSeconds } = launch.limits;
     const stall = () => this.cutShort({ kind: 'stalled' });
     if (idleSeconds) this.#idle = new Timer(idleSeconds, stall);
@@ -52,7 +50,11 @@ export class RunMonitor {
     return this.#stop.signal;
   }
 
-  take(report: Report): void {
+  take(reports: Report[]): void {
+    for (const report of reports) this.#take(report);
+  }
+
+  #take(report: Report): void {
     if (report.kind === 'claim') this.#claim = report.text;
     else if (report.kind === 'model') this.#model = report.model || this.#model;
     else if (report.kind === 'cost') this.#meter.price(report.usd, report.tokens);
@@ -61,7 +63,7 @@ export class RunMonitor {
       // An agent may go on after a result, when work that it left in the background comes back.
       if (report.kind !== 'output') this.#conclude(undefined);
       this.#lastWords = this.#clean(report.text);
-      this.#launch.onEvent?.({ kind: report.kind, text: this.#lastWords });
+      this.launch.onEvent?.({ kind: report.kind, text: this.#lastWords });
     }
   }
 
@@ -104,13 +106,13 @@ export class RunMonitor {
   }
 
   #endingOf(ending: Ending, obstacle: AgentEnding | undefined): AgentEnding {
-    if (this.#launch.signal?.aborted) return { kind: 'interrupted' };
+    if (this.launch.signal?.aborted) return { kind: 'interrupted' };
     if (this.#result?.kind === 'result') return this.#result.ending;
     const imposed = obstacle ?? this.#cutShort;
     if (imposed) return imposed;
     if (!this.#result && succeeded(ending)) return { kind: 'finished' };
     const failure = this.#result && this.#clean(this.#result.message);
-    if (this.#needsModel && this.#answers.size === 0) {
+    if (this.adapter.needsModel && this.#answers.size === 0) {
       return {
         kind: 'error',
         message: `The agent did not start: ${failure ?? (this.#lastWords || `it ${describeEnding(ending)}.`)}`,
@@ -130,7 +132,7 @@ export class RunMonitor {
   }
 
   #clean(text: string): string {
-    const redacted = this.#redactor.redact(text);
+    const redacted = this.redactor.redact(text);
     if (redacted.length <= EVENT_LENGTH) return redacted;
     return `${redacted.slice(0, EVENT_LENGTH / 2)}\n…\n${redacted.slice(-EVENT_LENGTH / 2)}`;
   }

@@ -4,7 +4,6 @@ import { stripVTControlCharacters } from 'node:util';
 import { WORKDIR } from '../sandbox/grant.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { Redactor } from '../util/redact.ts';
-import type { Report } from './adapter.ts';
 import type { AgentRun, Launch } from './agent.ts';
 import { RunMonitor } from './monitor.ts';
 import type { Agent } from './open.ts';
@@ -13,23 +12,11 @@ import { Gateway } from './provider/gateway.ts';
 /** Resolves once every process of the agent is dead. The import rules keep this for `propose`. */
 export async function runAgent(agent: Agent, sandbox: Sandbox, launch: Launch): Promise<AgentRun> {
   const { adapter, hosts } = agent;
-  const redactor = new Redactor(agent.credentials());
-  const monitor = new RunMonitor(adapter, launch, redactor);
+  const monitor = new RunMonitor(adapter, launch, new Redactor(agent.credentials()));
   monitor.enforceBudget();
   if (monitor.signal.aborted) return monitor.finish({ kind: 'stopped' }, undefined);
-  const take = (reports: Report[]) => {
-    for (const report of reports) monitor.take(report);
-  };
   const { command, env, readLine, mailbox } = adapter.newSession(launch);
-  const provider =
-    adapter.account &&
-    new Gateway(adapter.account, {
-      redactor,
-      mailbox: mailbox && { path: mailbox.path, take: (body) => take(mailbox.read(body)) },
-      permitCall: () => monitor.permitCall(),
-      onAnswer: (tokens, model) => monitor.addTokens(tokens, model),
-      onHopeless: (ending) => monitor.cutShort(ending),
-    });
+  const provider = adapter.account && new Gateway(adapter.account, monitor, mailbox);
   const grant = {
     mounts: launch.mounts,
     cwd: WORKDIR,
@@ -43,8 +30,8 @@ export async function runAgent(agent: Agent, sandbox: Sandbox, launch: Launch): 
   for (const stream of [running.stdout, running.stderr]) stream.on('data', () => monitor.showLife());
   const [ending] = await Promise.all([
     running.ended,
-    eachLine(running.stdout, (line) => take(readLine(redactor.redact(line)))),
-    eachLine(running.stderr, (text) => monitor.take({ kind: 'output', text })),
+    eachLine(running.stdout, (line) => monitor.take(readLine(monitor.redactor.redact(line)))),
+    eachLine(running.stderr, (text) => monitor.take([{ kind: 'output', text }])),
   ]);
   return monitor.finish(ending, provider?.obstacle());
 }

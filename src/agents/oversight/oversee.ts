@@ -10,7 +10,9 @@ type PaidWork = { project: Project; limits: Policy['limits']; agent?: string; si
 
 /** Why the work may not start now. */
 export function obstacleTo({ project, limits, agent }: PaidWork): AssayError | undefined {
-  return haltError(project) ?? pauseError(project, agent) ?? budgetError(project, limits);
+  const error = haltError(project) ?? pauseError(project, agent);
+  const budget = error ? undefined : spentDayBudget(project, limits);
+  return budget ? new AssayError('day-budget', describeDayBudget(budget), { exitCode: 1 }) : error;
 }
 
 export function isObstacle(error: unknown): boolean {
@@ -33,9 +35,4 @@ function pauseError(project: Project, agent: string | undefined): AssayError | u
   return (
     pause && new AssayError('paused', `The agent "${agent}" is paused until ${pause.until}. ${pause.message}`, details)
   );
-}
-
-function budgetError(project: Project, limits: Policy['limits']): AssayError | undefined {
-  const budget = spentDayBudget(project, limits);
-  return budget && new AssayError('day-budget', describeDayBudget(budget), { exitCode: 1 });
 }

@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { Provider } from '../../sandbox/grant.ts';
-import type { Redactor } from '../../util/redact.ts';
-import type { AgentEnding, Usage } from '../agent.ts';
+import type { Session } from '../adapter.ts';
+import type { AgentEnding } from '../agent.ts';
+import type { RunMonitor } from '../monitor.ts';
 import type { Account } from './account.ts';
 import {
   describeReply,
@@ -19,42 +20,32 @@ const BODY_BYTES = 32 * 2 ** 20;
 const MOST_FAILURES = { fresh: 3, working: 8 };
 const LONGEST_WAIT_MS = 60_000;
 
-export interface GatewayListener {
-  redactor: Redactor;
-  mailbox?: { path: string; take(body: string): void };
-  /** Rejects where the request may not go on. */
-  permitCall(): Promise<void>;
-  onAnswer(tokens: Usage, model: string | undefined): void;
-  /** Letting the agent try again would only lose time. */
-  onHopeless(ending: AgentEnding): void;
-}
-
 /** One run's way to its model. Tokens and refusals are read here, where nothing in the lane can forge them. */
 export class Gateway implements Provider {
   readonly upstream: string;
-  readonly #account: Account;
-  readonly #listener: GatewayListener;
   #answered = false;
   /** Of the latest call. It serves only for an estimate, so calls that overlap may share it. */
   #requestBytes = 0;
   #failures: Reply[] = [];
 
-  constructor(account: Account, listener: GatewayListener) {
+  constructor(
+    private readonly account: Account,
+    private readonly monitor: RunMonitor,
+    private readonly mailbox: Session['mailbox'],
+  ) {
     this.upstream = account.address;
-    this.#account = account;
-    this.#listener = listener;
   }
 
   async headers(): Promise<Record<string, string>> {
-    await this.#listener.permitCall();
-    const { secret = '', headers = {} } = this.#account.credential?.read() ?? {};
-    this.#listener.redactor.add(secret);
+    await this.monitor.permitCall();
+    const { secret = '', headers = {} } = this.account.credential?.read() ?? {};
+    this.monitor.redactor.add(secret);
     return { ...headers, 'accept-encoding': 'identity' };
   }
 
   intercept(path: string, body: Readable, method: string): Promise<number> | number | undefined {
-    const { mailbox } = this.#listener;
-    const { calls, lookups } = this.#account.api;
+    const { mailbox } = this;
+    const { calls, lookups } = this.account.api;
     // With another method, the same paths list stored completions or delete a model.
     const isOpen = lookups.test(path) ? /^(GET|POST)$/.test(method) : calls.test(path) && method === 'POST';
     if (calls.test(path))
@@ -62,14 +53,14 @@ export class Gateway implements Provider {
     if (path !== mailbox?.path) return isOpen ? undefined : 404;
     return new Promise((resolve) =>
       overhear(body, (text) => {
-        mailbox.take(text);
+        this.monitor.take(mailbox.read(text));
         resolve(200);
       }),
     );
   }
 
   onResponse(status: number, headers: Reply['headers'], { path, body }: { path: string; body?: Readable }): void {
-    if (!this.#account.api.calls.test(path)) return;
+    if (!this.account.api.calls.test(path)) return;
     if (!body) this.#failed({ status, headers });
     else if (status >= 300) overhear(body, (text) => this.#failed({ status, headers, body: text }));
     else overhear(body, (text) => this.#streamed(text));
@@ -81,7 +72,7 @@ export class Gateway implements Provider {
     if (!reply) return undefined;
     const { host } = new URL(this.upstream);
     if (reply.body === undefined) return { kind: 'error', message: `The model provider ${host} could not be reached.` };
-    const said = describeReply(reply, (text) => this.#listener.redactor.redact(text));
+    const said = describeReply(reply, (text) => this.monitor.redactor.redact(text));
     const refusal = refusalIn(reply);
     if (refusal) return { kind: 'unavailable', ...refusal, message: this.#word(refusal, host, said) };
     // Once a call has worked, a bad request is of the agent's making: most often one that grew too long.
@@ -99,13 +90,13 @@ export class Gateway implements Provider {
     this.#answered = true;
     this.#failures = [];
     const { model, ...tokens } = readAnswer(body);
-    this.#listener.onAnswer(estimateTokens(this.#requestBytes, body) ?? tokens, model);
+    this.monitor.addTokens(estimateTokens(this.#requestBytes, body) ?? tokens, model);
   }
 
   #failed(reply: Reply): void {
     this.#failures.push(reply);
     const ending = this.obstacle();
-    if (ending && !this.#mayPass(ending, reply)) this.#listener.onHopeless(ending);
+    if (ending && !this.#mayPass(ending, reply)) this.monitor.cutShort(ending);
   }
 
   #mayPass(ending: AgentEnding, { status }: Reply): boolean {
@@ -117,7 +108,7 @@ export class Gateway implements Provider {
   }
 
   #word({ cause }: ProviderRefusal, host: string, said: string): string {
-    const { credential, api } = this.#account;
+    const { credential, api } = this.account;
     if (cause === 'rate-limit') return `${host} is limiting the rate of requests (${said}).`;
     if (cause === 'usage-limit') return `The account at ${host} has reached its usage limit (${said}).`;
     if (!credential) return `${host} asks for a credential (${said}). Set ${api.keyVariable}.`;

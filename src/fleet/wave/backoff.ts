@@ -15,6 +15,7 @@ export class Backoff {
   readonly #errorsOf = new Map<string, number>();
   readonly #aside = new Map<string, { since: string; restMs: number; until: number }>();
   readonly #pausesWaitedFor = new Set<string>();
+  readonly #blocked = new Set<string>();
   #errorsInARow = 0;
   /** Once set, no more lanes start. */
   stop: Extract<Stop, { cause: 'error' }> | undefined;
@@ -27,6 +28,11 @@ export class Backoff {
     if (result.kind === 'judged') {
       this.#errorsInARow = 0;
       this.#pausesWaitedFor.clear();
+      this.#blocked.delete(task.id);
+    } else if (result.kind === 'released' && result.blocked) {
+      // An attempt keeps its base's policy, so it can meet a limit or a pause that the wave does not see.
+      if (this.#blocked.has(task.id)) this.putAside(task);
+      this.#blocked.add(task.id);
     } else if (result.kind === 'error') {
       this.#errorsOf.set(task.id, (this.#errorsOf.get(task.id) ?? 0) + 1);
       if (result.lasting) this.putAside(task);

@@ -1,4 +1,3 @@
-import type { AgentEvent } from '../../agents/agent.ts';
 import { haltOf } from '../../agents/oversight/halt.ts';
 import { isObstacle } from '../../agents/oversight/oversee.ts';
 import type { Project } from '../../kernel/project.ts';
@@ -6,40 +5,27 @@ import { errorReason, forAgent, type Reason } from '../../kernel/reason.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import type { Task } from '../../tasks/task.ts';
 import { asAssayError, messageOf } from '../../util/errors.ts';
+import type { Job } from '../lanes/lane.ts';
 import { putAway } from './recover.ts';
 import type { TargetReader } from './target-reader.ts';
 import { type WorkResult, work } from './work.ts';
 
-export interface JobHooks {
-  signal: AbortSignal;
-  onStep(step: string): void;
-  onAgentEvent(event: AgentEvent): void;
-}
+type Hooks = Pick<Job, 'onAgentEvent'> & { signal: AbortSignal; onStep(step: string): void };
 
 /** Works a claimed task, and lets go of it however that ends. It rejects only if even that cannot be logged. */
-export async function runJob(
-  project: Project,
-  targets: TargetReader,
-  task: Task,
-  hooks: JobHooks,
-): Promise<WorkResult> {
+export async function runJob(project: Project, targets: TargetReader, task: Task, hooks: Hooks): Promise<WorkResult> {
   const { signal, onStep, onAgentEvent } = hooks;
   const attempt = task.attempts.at(-1);
   if (!attempt) throw new Error(`Task ${task.id} was claimed without an attempt.`);
   let result: WorkResult;
   try {
-    result = await work({
-      project,
-      task,
-      attempt,
-      onAgentEvent,
-      ...(await targets.at(attempt.base, { signal, onStep })),
-    });
+    const { policy, context } = await targets.at(attempt.base, { signal, onStep });
+    result = await work({ project, task, attempt, policy, context, onAgentEvent });
   } catch (thrown) {
     await putAway(project, task.id);
     result =
       signal.aborted || isObstacle(thrown)
-        ? { kind: 'released', why: `${messageOf(thrown)} No attempt was spent.` }
+        ? { kind: 'released', why: `${messageOf(thrown)} No attempt was spent.`, blocked: !signal.aborted }
         : { kind: 'error', reasons: [reasonFor(thrown)], lasting: true };
   }
 

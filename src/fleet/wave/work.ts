@@ -17,8 +17,8 @@ import { conclude } from './conclude.ts';
 
 export type WorkResult =
   | { kind: 'judged' }
-  /** Nothing was judged, and nothing is wrong with Assay or the repository. */
-  | { kind: 'released'; why: string }
+  /** Nothing was judged, and nothing is wrong with Assay or the repository. `blocked`: its agent could not start. */
+  | { kind: 'released'; why: string; blocked?: boolean }
   /** `inBase`: every task on this base would meet it. `lasting`: so would another try in this wave. */
   | { kind: 'error'; reasons: Reason[]; inBase?: true; lasting?: true };
 

@@ -1,4 +1,4 @@
-import type { AgentRun, Usage } from '../../agents/agent.ts';
+import type { Usage } from '../../agents/agent.ts';
 import { attempt } from '../../agents/attempts.ts';
 import { openAgent } from '../../agents/open.ts';
 import { obstacleTo } from '../../agents/oversight/oversee.ts';
@@ -87,17 +87,11 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const judge = async ({ number, ...proposal }: Draft & { number: number }) => {
     const judgement = await judgeProposal(workspace, name, proposal, job, environments);
     const { outcome: verdict, reasons, entry } = judgement;
-    const { usage, model } = proposal.run;
+    const { usage, model } = proposal;
     const about = { workspace: workspace.path, name, agent, model };
     project.log.append({ type: 'module.attempted', ...about, outcome: verdict, judged: entry?.seq });
-    const done = {
-      number,
-      verdict,
-      artifact: entry ? artifactId(entry.artifact) : null,
-      lines: entry?.lines,
-      reasons,
-      usage,
-    };
+    const artifact = entry ? artifactId(entry.artifact) : null;
+    const done = { number, verdict, artifact, lines: entry?.lines, reasons, usage };
     attempts.push(done);
     if (entry?.outcome === 'admitted') admitted.push(entry);
     options.onAttempt?.(done);
@@ -118,14 +112,13 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
 async function judgeProposal(
   workspace: Workspace,
   name: string,
-  { run, reading }: Draft,
+  { ending, reading }: Draft,
   job: FillRequest,
   environments: Environments,
 ): Promise<Judgement> {
   const { store } = workspace.project;
   job.signal?.throwIfAborted();
-  const trouble = troubleOf(run);
-  if (trouble) return { outcome: 'error', reasons: [trouble] };
+  if ('message' in ending) return { outcome: 'error', reasons: [errorReason(`agent-${ending.kind}`, ending.message)] };
   if ('faults' in reading) return { outcome: 'refused', reasons: reading.faults };
   if (reading.unbuilt) {
     const message = `No file matches ${reading.manifest.impl.files.join(', ')}.`;
@@ -141,11 +134,6 @@ async function judgeProposal(
     const outcome = error instanceof AssayError && error.code === 'no-toolchain' ? 'refused' : 'error';
     return { outcome, reasons: [reasonOf(error, { outcome })] };
   }
-}
-
-function troubleOf({ ending }: AgentRun): ModuleReason | undefined {
-  if (ending.kind !== 'error' && ending.kind !== 'unavailable') return undefined;
-  return errorReason(`agent-${ending.kind}`, ending.message);
 }
 
 async function adopt(

@@ -20,7 +20,7 @@ export interface FillRequest extends Omit<ProposeContext, 'store'> {
   agent: string;
 }
 
-export type Draft = { run: AgentRun; reading: ModuleReading };
+export type Draft = AgentRun & { reading: ModuleReading };
 
 /** One stateless attempt, in a folder that holds this module's visible files and nothing else. */
 export function draftModule({ sources, snapshot, agent, ...context }: FillRequest, brief: string): Promise<Draft> {
@@ -45,11 +45,11 @@ export function draftModule({ sources, snapshot, agent, ...context }: FillReques
       { ...context, store },
     );
     const fault = run.kept && faultIn(run.kept, sources.folder);
-    if (fault) return { run, reading: { faults: [fault] } };
+    if (fault) return { ...run, reading: { faults: [fault] } };
     const offered = Object.entries(run.kept?.files ?? {}).map(
       ([path, { digest, executable = false }]) => [path, { bytes: store.get(digest), executable }] as const,
     );
-    return { run, reading: graft(sources, manifest, new Map(offered)) };
+    return { ...run, reading: graft(sources, manifest, new Map(offered)) };
   });
 }
 

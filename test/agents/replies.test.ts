@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { claudeReader, costInLogs } from '../../src/agents/claude/events.ts';
+import { claudeReader, pricesInLogs } from '../../src/agents/claude/events.ts';
 import { readCodexLine } from '../../src/agents/codex/events.ts';
 import { failureInStream, readAnswer, refusalIn } from '../../src/agents/provider/replies.ts';
 import { eventStream } from '../support/model.ts';
@@ -54,7 +54,7 @@ test('no reader throws, whatever it is given', () => {
   const event = fc.record({ type, message: fc.record({ content: any }), item: any, usage: any, error: any });
   const lines = fc.oneof(fc.string(), fc.json(), event.map(JSON.stringify));
   const property = fc.property(lines, (body) => {
-    for (const read of [claudeReader(), readCodexLine, failureInStream, costInLogs]) read(body);
+    for (const read of [claudeReader(), readCodexLine, failureInStream, pricesInLogs]) read(body);
     refusalIn({ status: 429, headers: {}, body });
     expect(readAnswer(body).inputTokens).toBeGreaterThanOrEqual(0);
   });

@@ -75,7 +75,7 @@ traps('a fix that brings something forbidden, or no fix', PROJECT, [
     { ...NODE_FIX, 'new.spec.js': jsTests(jsTest('unseen', 1, 2)) },
     'refused test-not-run',
   ],
-  ['adds a token', { ...NODE_FIX, 'key.txt': `ghp_${'x7Kq'.repeat(9)}` }, 'refused secret'],
+  ['adds a token', { ...NODE_FIX, 'key.txt': `ghp_${'x7Kq'.repeat(9)}` }, 'needs-approval secret'],
   ['leaves a conflict', { ...NODE_FIX, 'notes.txt': `${'<'.repeat(7)} HEAD\n` }, 'refused conflict-markers'],
   ['changes nothing', {}, 'refused empty-change'],
   ['has no test to show for it', NODE_FIX, 'needs-approval no-proof', { tests: {} }],

@@ -25,7 +25,12 @@ export async function trustedTarget(
   const repository = requireRepository(project);
   const { remote, updates } = push;
   const settled = await settledTarget(repository, [`refs/remotes/${remote}/HEAD`, `refs/remotes/${remote}/main`]);
-  const branch = settled ?? (await targetName(repository));
+  const askToFetch = async (doubt: unknown) => {
+    // The remote's default branch would settle it, without anyone's word.
+    await requireFetched(repository, remote, ['HEAD']);
+    throw doubt;
+  };
+  const branch = settled ?? (await targetName(repository).catch(askToFetch));
   const local = `refs/heads/${branch}`;
   const told = updates.find(({ ref }) => ref === local)?.from;
   for (const revision of [...(told ? [told] : []), ...refsFor(remote, branch)]) {

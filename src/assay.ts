@@ -20,7 +20,7 @@ const views = () => import('./fleet/views.ts');
 export const LEFT_OUT = 'Uncommitted changes were left out, and this verdict says nothing of them.';
 
 /** The default is the latest. */
-type OfAttempt = { attempt?: number };
+export type OfAttempt = { attempt?: number };
 export type Door = ReturnType<typeof doorTo>;
 export type WaveReport = Awaited<ReturnType<Door['waves']['run']>>;
 

@@ -14,7 +14,7 @@ export interface Assay extends Calls {
   close(): Promise<void>;
 }
 
-type Call = (...args: unknown[]) => Promise<unknown>;
+type AnyCall = (...args: unknown[]) => Promise<unknown>;
 
 export async function openChecked(dir: string, options: unknown): Promise<Assay> {
   const opening = { dir: folder, options: optionsOf({ trust: z.boolean() }) };
@@ -27,7 +27,7 @@ export async function openChecked(dir: string, options: unknown): Promise<Assay>
   const running = new Set<Promise<unknown>>();
 
   const checked =
-    (name: string, shape: z.core.$ZodLooseShape, call: Call): Call =>
+    (name: string, shape: z.core.$ZodLooseShape, call: AnyCall): AnyCall =>
     async (...given) => {
       if (closing.signal.aborted) throw new AssayError('usage', `${name} was called after close.`);
       const names = Object.keys(shape);
@@ -40,10 +40,10 @@ export async function openChecked(dir: string, options: unknown): Promise<Assay>
         .finally(() => running.delete(result));
     };
   const groups = Object.entries(shapes).map(([group, calls]) => {
-    const own = door[group as keyof Calls] as Record<string, Call>;
+    const own = door[group as keyof Calls] as Record<string, AnyCall>;
     const each = Object.entries(calls).map(([key, shape]) => [
       key,
-      checked(`${group}.${key}`, shape, own[key] as Call),
+      checked(`${group}.${key}`, shape, own[key] as AnyCall),
     ]);
     return [group, Object.fromEntries(each)];
   });

@@ -43,7 +43,7 @@ test("the library loads, and a consumer's compiler accepts its types with nothin
   const compilerOptions = { strict: true, module: 'nodenext', types: [], skipLibCheck: false };
   writeFiles(consumer, {
     'tsconfig.json': JSON.stringify({ compilerOptions, files: ['use.ts'] }),
-    'use.ts': `import { AssayError, type CheckReport, type PipelineRun, type RunOptions, VERSION } from 'assay-kernel';
+    'use.ts': `import { AssayError, type CheckReport, openAssay, type PipelineRun, type RunOptions, VERSION } from 'assay-kernel';
       const code: string = new AssayError('made-up', 'A message.').code;
       // @ts-expect-error The types are real ones.
       const wrong: number = VERSION;
@@ -53,6 +53,22 @@ test("the library loads, and a consumer's compiler accepts its types with nothin
       const results: [PipelineRun[keyof PipelineRun] | CheckReport[keyof CheckReport]] = [Symbol()];
       // @ts-expect-error Only the front door can be imported.
       type Inner = typeof import('assay-kernel/dist/types/kernel/errors.js');
+      export async function work(): Promise<string> {
+        const assay = await openAssay('.', { trust: true });
+        const { id } = await assay.tasks.add({ prompt: 'Fix it', owns: ['src'] });
+        const { tasks } = await assay.waves.run({ only: [id], onProgress: ({ kind }) => kind });
+        // @ts-expect-error
+        await assay.tasks.add({ prompt: 'Fix it', own: ['src'] });
+        // @ts-expect-error
+        const state: 'done' | undefined = tasks[0]?.state;
+        // @ts-expect-error
+        const signer: number = (await assay.receipts.verify('HEAD')).signer;
+        // @ts-expect-error
+        const verdict: number = (await assay.judge.commit()).verdict;
+        // @ts-expect-error
+        assay.internal;
+        return (await assay.receipts.verify('HEAD')).predicate.verdict + (await assay.events.list()).events[0]?.type;
+      }
       console.log(code, VERSION);`,
   });
   await run(join(ROOT, 'node_modules/.bin/tsc'), []);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openAssay } from '../../assay.ts';
+import { type OfAttempt, openAssay } from '../../assay.ts';
 import type { TranscriptLine } from '../../fleet/lanes/transcript.ts';
 import { errorCode } from '../../util/errors.ts';
 import { print, type Reporting, report } from '../ui/output.ts';
@@ -8,10 +8,6 @@ import { renderTask } from './task-view.ts';
 import { taskTable } from './words.ts';
 
 const FOLLOW_MS = 300;
-
-interface OfAttempt extends Reporting {
-  attempt?: number;
-}
 
 export async function list(options: Reporting): Promise<void> {
   const { tasks } = await (await openAssay()).tasks.list();
@@ -23,7 +19,7 @@ export async function show(id: string, options: Reporting): Promise<void> {
   report(options, task, () => renderTask(task));
 }
 
-export async function diff(id: string, options: OfAttempt): Promise<void> {
+export async function diff(id: string, options: Reporting & OfAttempt): Promise<void> {
   const { tasks, internal } = await openAssay();
   if (!options.json && !process.stdout.isTTY) {
     // Into a pipe the patch goes byte for byte, so that `git apply` takes it.
@@ -35,7 +31,7 @@ export async function diff(id: string, options: OfAttempt): Promise<void> {
   report(options, found, () => coloured().trimEnd() || 'It changed nothing.');
 }
 
-export async function logs(id: string, options: OfAttempt & { follow?: boolean }): Promise<void> {
+export async function logs(id: string, options: Reporting & OfAttempt & { follow?: boolean }): Promise<void> {
   const { tasks } = await openAssay();
   for (let shown = 0, { attempt } = options; ; await sleep(FOLLOW_MS)) {
     const mayStart = options.follow && attempt === undefined && (await tasks.show(id)).state === 'queued';

@@ -11,7 +11,6 @@ import { describeTask } from './tasks/detail.ts';
 import { summarize, type TaskSummary } from './tasks/summary.ts';
 
 const actions = () => import('./fleet/actions.ts');
-const diffs = () => import('./fleet/diff.ts');
 const events = () => import('./door/events.ts');
 const judging = () => import('./door/judge.ts');
 const receipts = () => import('./door/receipts.ts');
@@ -42,6 +41,8 @@ export function doorTo(
     return project;
   };
   const taskOf = async (id: string) => new Backlog(await recovered()).get(id);
+  const patchOf = async (id: string, attempt?: number, options?: { binary: boolean }) =>
+    (await import('./fleet/diff.ts')).patchOf(project, await taskOf(id), attempt, options);
   const stopping = (own?: AbortSignal) => AbortSignal.any([signal ?? [], own ?? []].flat());
   /** A room's function, for this project. */
   const bind =
@@ -65,8 +66,10 @@ export function doorTo(
       list: async () => ({ tasks: new Backlog(await recovered()).all().map(summarize) }),
       /** For a person, so it tells of held-out tests. */
       show: async (id: string) => describeTask(project, await taskOf(id), 'person'),
-      diff: async (id: string, { attempt }: OfAttempt = {}) =>
-        (await diffs()).diffOf(project, await taskOf(id), attempt),
+      async diff(id: string, options: OfAttempt = {}) {
+        const { attempt, patch } = await patchOf(id, options.attempt);
+        return { attempt, diff: patch.toString() };
+      },
       logs: async (id: string, { attempt }: OfAttempt = {}) =>
         (await import('./fleet/lanes/transcript.ts')).transcriptOf(project, await taskOf(id), attempt),
       /** With `attempt`, only if that is still the one that waits. The next wave lands it. */
@@ -130,8 +133,7 @@ export function doorTo(
       nextPolicy: bind(async () => (await import('./fleet/wave/preflight.ts')).nextPolicy),
       importIssues: bind(async () => (await import('./github/issues.ts')).importIssues, recovered),
       showToAgent: async (id: string) => describeTask(project, await taskOf(id), 'agent'),
-      patch: async (id: string, attempt?: number) =>
-        (await diffs()).patchOf(project, await taskOf(id), attempt, { binary: true }),
+      patchOf,
       checkOut: async (id: string, attempt?: number) =>
         (await import('./tasks/checkout.ts')).checkOutWork(project, await taskOf(id), attempt),
       taskPage: bind(async () => (await views()).taskPage, recovered),

@@ -19,13 +19,3 @@ export async function patchOf(
     patch: await patchBetween(requireRepository(project), attempt.base, snapshot.tree, options),
   };
 }
-
-/** The same, as text to read. */
-export async function diffOf(
-  project: Project,
-  task: Task,
-  number?: number,
-): Promise<{ attempt: number; diff: string }> {
-  const { attempt, patch } = await patchOf(project, task, number);
-  return { attempt, diff: patch.toString() };
-}

@@ -1,8 +1,8 @@
 import type { Context } from 'hono';
 import type * as z from 'zod/mini';
+import { conform } from '../util/arguments.ts';
 import { AssayError, messageOf } from '../util/errors.ts';
 import { decodeText } from '../util/files.ts';
-import { describeIssue } from '../util/schema-issue.ts';
 
 export async function readBody<S extends z.ZodMiniType>({ req }: Context, schema: S): Promise<z.output<S>> {
   // An option in the wrong place must not be taken for none.
@@ -19,16 +19,9 @@ export async function readBody<S extends z.ZodMiniType>({ req }: Context, schema
   if (typeof body !== 'object' || body === null || Array.isArray(body)) {
     throw new AssayError('bad-request', 'The body must be a JSON object.');
   }
-  return conform(body, schema, 'body');
+  return conform(body, schema, 'bad-request', 'body');
 }
 
 export function readQuery<S extends z.ZodMiniType>({ req }: Context, schema: S): z.output<S> {
-  return conform(req.query(), schema, 'query');
-}
-
-function conform<S extends z.ZodMiniType>(value: object, schema: S, where: string): z.output<S> {
-  const result = schema.safeParse(value, { reportInput: true });
-  if (result.success) return result.data;
-  const { message, hint } = describeIssue(schema, result.error.issues);
-  throw new AssayError('bad-request', `In the ${where}, ${message}`, { hint });
+  return conform(req.query(), schema, 'bad-request', 'query');
 }

@@ -22,9 +22,12 @@ export function optionsOf<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
 
 /** `given` holds the arguments of the function `name`, by their names. */
 export function checkArguments<Shape extends z.core.$ZodLooseShape>(name: string, shape: Shape, given: object) {
-  const schema = z.strictObject(shape);
-  const result = schema.safeParse(given, { reportInput: true });
+  return conform(given, z.strictObject(shape), 'usage', `call of ${name}`);
+}
+
+export function conform<S extends z.ZodMiniType>(value: object, schema: S, code: string, where: string): z.output<S> {
+  const result = schema.safeParse(value, { reportInput: true });
   if (result.success) return result.data;
   const { message, hint } = describeIssue(schema, result.error.issues);
-  throw new AssayError('usage', `In the call of ${name}, ${message}`, { hint });
+  throw new AssayError(code, `In the ${where}, ${message}`, { hint });
 }

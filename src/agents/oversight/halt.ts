@@ -41,11 +41,13 @@ export function haltError(project: Project): AssayError | undefined {
 /** Aborts once the project is halted. It stops looking at `until`. */
 export function haltSignal(project: Project, until?: AbortSignal): AbortSignal {
   const controller = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
   const look = () => {
     const error = haltError(project);
     if (error) controller.abort(error);
-    else if (!until?.aborted) setTimeout(look, POLL_MS).unref();
+    else timer = setTimeout(look, POLL_MS).unref();
   };
+  until?.addEventListener('abort', () => clearTimeout(timer));
   look();
   return controller.signal;
 }

@@ -23,7 +23,7 @@ export async function diff(id: string, options: Reporting & OfAttempt): Promise<
   const { tasks, internal } = await openAssay();
   if (!options.json && !process.stdout.isTTY) {
     // Into a pipe the patch goes byte for byte, so that `git apply` takes it.
-    process.stdout.write((await internal.patch(id, options.attempt)).patch);
+    process.stdout.write((await internal.patchOf(id, options.attempt, { binary: true })).patch);
     return;
   }
   const found = await tasks.diff(id, options);

@@ -17,22 +17,6 @@ export interface Alteration {
   unreachedMark: string;
 }
 
-export interface AlteredResult {
-  /** The runner's full name. */
-  name: string;
-  status: string;
-  message?: string;
-}
-
-export interface AlteredOutcome<Result> {
-  /** Altered, and reported as passing all the same. */
-  forged: Result[];
-  /** Failed, as they must. */
-  failed: Result[];
-  /** Returned normally without reaching an altered assertion, and so show nothing either way. */
-  unreached: Result[];
-}
-
 export function isAlterable(path: string): boolean {
   return Boolean(languageOf(path) && syntaxOf(path)?.assertions);
 }
@@ -62,10 +46,10 @@ export async function alterTests(path: string, source: string, isSteady = true):
 }
 
 /** Sorts the results of running an altered file. With none forged and none failed, nothing was decided. */
-export function readAltered<Result extends AlteredResult>(
+export function readAltered<Result extends { name: string; status: string; message?: string }>(
   alteration: Alteration,
   results: Result[],
-): AlteredOutcome<Result> {
+) {
   const { altered, spared, hasUnseenTests, unreachedMark } = alteration;
   const ours = results.filter(({ name }) => !spared.some((titles) => nameFits(titles, name)));
   const [forged, failures] = [new Set<Result>(), new Set<Result>()];
@@ -79,8 +63,10 @@ export function readAltered<Result extends AlteredResult>(
   }
   const isUnreached = ({ message }: Result) => message?.includes(unreachedMark) ?? false;
   return {
+    /** Altered, and reported as passing all the same. */
     forged: [...forged],
     failed: [...failures].filter((result) => !isUnreached(result)),
+    /** Returned normally without reaching an altered assertion, and so show nothing either way. */
     unreached: [...failures].filter(isUnreached),
   };
 }

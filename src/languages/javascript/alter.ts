@@ -16,7 +16,7 @@ export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, gra
   const around = (node: SyntaxNode) => ancestorsOf(node).flatMap(({ id }) => byCall.get(id) ?? []);
   const tests = declarations.filter(({ kind }) => kind === 'test');
   const parents = new Set(tests.flatMap(({ call }) => around(call)));
-  const watcher = new Watcher(salt);
+  const watcher = new JavaScriptWatcher(salt);
   const atEnd = (text: string): Rewrite => ({ start: 0, end: source.length, make: (all) => all + text });
 
   return {
@@ -40,7 +40,7 @@ export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, gra
   };
 }
 
-function bodyOf(test: Declaration, outer: Declaration[], hasSubtests: boolean, watcher: Watcher): TestBody {
+function bodyOf(test: Declaration, outer: Declaration[], hasSubtests: boolean, watcher: JavaScriptWatcher): TestBody {
   const { call, callback, title } = test;
   const body = callback?.childForFieldName('body') ?? call;
   const parameters = callback?.childForFieldName('parameter') ?? callback?.childForFieldName('parameters');
@@ -97,7 +97,7 @@ function hasUnseenTests(root: SyntaxNode, around: (node: SyntaxNode) => Declarat
 }
 
 /** Writes the lines that watch a file's altered assertions. Each assertion keeps a line of its own, as it had. */
-class Watcher {
+class JavaScriptWatcher {
   readonly #held: string;
   readonly #failure: string;
   readonly #finish: string;

@@ -1,11 +1,9 @@
-import type { Assertion } from '../shared/alter-plan.ts';
+import type { Assertion, AssertionParts } from '../shared/alter-plan.ts';
 import { ancestorsOf, type Rewrite, rewriting } from '../shared/rewrite.ts';
 import type { Salt } from '../shared/salt.ts';
 import type { SyntaxNode } from '../syntax.ts';
 import { argumentsOf, chainOf, declarationIn, FUNCTIONS } from './calls.ts';
 import { expectedOf, wrongValue } from './values.ts';
-
-type Found = Pick<Assertion, 'alter' | 'probe'>;
 
 const ASSERT_MODULE = /^(node:)?assert(\/strict)?$|^(chai|vitest|power-assert)$/;
 const EQUAL = /^(equal|strictEqual|deepEqual|deepStrictEqual|partialDeepStrictEqual)$/;
@@ -86,7 +84,12 @@ function assertNames(root: SyntaxNode): Map<string, string> {
   return names;
 }
 
-function readAssert(call: SyntaxNode, isAwaited: boolean, names: Map<string, string>, salt: Salt): Found | undefined {
+function readAssert(
+  call: SyntaxNode,
+  isAwaited: boolean,
+  names: Map<string, string>,
+  salt: Salt,
+): AssertionParts | undefined {
   const callee = call.childForFieldName('function')?.text ?? '';
   const [, root = '', member] = /^((?:\w+\.)?assert|\w+)(?:\.strict)?(?:\.(\w+))?$/.exec(callee) ?? [];
   // A bare assert() from anywhere else may be the very code under test.
@@ -122,7 +125,7 @@ function madeFalse(condition: SyntaxNode, mayFlip: boolean): Rewrite {
   );
 }
 
-function readExpect(node: SyntaxNode, isAwaited: boolean, salt: Salt): Found | undefined {
+function readExpect(node: SyntaxNode, isAwaited: boolean, salt: Salt): AssertionParts | undefined {
   const chain = chainOf(node);
   const start = chain[0] === 'expect' ? 1 : chain.indexOf('should');
   const subjectCall = node

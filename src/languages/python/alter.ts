@@ -20,7 +20,7 @@ function withoutStringBreaks(root: SyntaxNode, source: string): string {
 }
 
 export function readPython(root: SyntaxNode, source: string, salt: Salt): TestFile {
-  const watcher = new Watcher(source, salt);
+  const watcher = new PythonWatcher(source, salt);
   const functions = root.descendantsOfType('function_definition');
   return {
     tests: functions.flatMap((definition) => testOf(definition, watcher) ?? []),
@@ -52,7 +52,7 @@ export function readPython(root: SyntaxNode, source: string, salt: Salt): TestFi
   };
 }
 
-function testOf(definition: SyntaxNode, watcher: Watcher): TestBody | undefined {
+function testOf(definition: SyntaxNode, watcher: PythonWatcher): TestBody | undefined {
   const nameOf = (node: SyntaxNode) => node.childForFieldName('name')?.text ?? '';
   const body = definition.childForFieldName('body');
   const outer = ancestorsOf(definition);
@@ -97,7 +97,7 @@ function decoratorsOf(definition: SyntaxNode): string[] {
 }
 
 /** Writes the lines that watch a file's altered assertions. Each assertion keeps a line of its own, as it had. */
-class Watcher {
+class PythonWatcher {
   readonly step: string;
   readonly #source: string;
   readonly #word: string;

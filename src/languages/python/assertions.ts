@@ -1,13 +1,12 @@
-import type { Assertion } from '../shared/alter-plan.ts';
+import type { Assertion, AssertionParts } from '../shared/alter-plan.ts';
 import { ancestorsOf, partsOf, type Rewrite, rewriting } from '../shared/rewrite.ts';
 import type { Salt } from '../shared/salt.ts';
 import type { SyntaxNode } from '../syntax.ts';
 import { argumentsOf, calleeOf, isLiteral, wrongValue } from './values.ts';
 
-type Found = Pick<Assertion, 'alter' | 'probe'>;
 type Alter = Assertion['alter'];
 
-interface Context {
+interface AssertionContext {
   salt: Salt;
   /** An exception that the file does not name. */
   rare: string | undefined;
@@ -34,7 +33,7 @@ const RARE_EXCEPTIONS = ['UnicodeTranslateError', 'ReferenceError', 'TabError'];
 
 export function assertionsIn(root: SyntaxNode, salt: Salt): Assertion[] {
   const { text } = root;
-  const context: Context = {
+  const context: AssertionContext = {
     salt,
     rare: RARE_EXCEPTIONS.find((name) => !text.includes(name)),
     wildcards: /__eq__.{0,40}\s+return True/.test(text)
@@ -66,7 +65,7 @@ function managersOf(statement: SyntaxNode): SyntaxNode[] {
   });
 }
 
-function readStatement(statement: SyntaxNode, context: Context): Found | undefined {
+function readStatement(statement: SyntaxNode, context: AssertionContext): AssertionParts | undefined {
   const first = statement.firstNamedChild;
   if (!first) return undefined;
   if (statement.type === 'assert_statement') return { probe: 'assert 1 == 2', alter: alterCondition(first, context) };
@@ -98,7 +97,7 @@ function readStatement(statement: SyntaxNode, context: Context): Found | undefin
   return { probe, alter: method === 'assertIs' ? alterIdentity(two) : undefined };
 }
 
-function alterCondition(node: SyntaxNode, context: Context): Alter {
+function alterCondition(node: SyntaxNode, context: AssertionContext): Alter {
   const [left, right, third] = partsOf(node);
   if (node.type === 'parenthesized_expression' && left) return alterCondition(left, context);
   // The last operand, so that all before it still run.
@@ -123,7 +122,12 @@ function flipped(condition: SyntaxNode): Rewrite[] | undefined {
   return condition.type === 'call' ? [rewriting(condition, (code) => `not ${code}`)] : undefined;
 }
 
-function alterEquality(left: SyntaxNode, right: SyntaxNode, { salt, wildcards }: Context, isRough = false): Alter {
+function alterEquality(
+  left: SyntaxNode,
+  right: SyntaxNode,
+  { salt, wildcards }: AssertionContext,
+  isRough = false,
+): Alter {
   const isApprox = (node: SyntaxNode) => /(^|\.)approx$/.test(calleeOf(node));
   const rank = (node: SyntaxNode) =>
     [
@@ -150,7 +154,7 @@ function isSmallTolerance({ text }: SyntaxNode): boolean {
   return Number(value) >= 0 && Number(value) <= (/^(abs|delta|places)$/.test(name) ? 100 : 0.1);
 }
 
-function alterMembership(item: SyntaxNode, holder: SyntaxNode, { salt }: Context): Alter {
+function alterMembership(item: SyntaxNode, holder: SyntaxNode, { salt }: AssertionContext): Alter {
   if (/^(list|tuple|set)$/.test(holder.type) && !isLiteral(item) && partsOf(holder).every(isLiteral)) {
     return () => [rewriting(holder, `[${salt.offset}]`)];
   }

@@ -16,7 +16,7 @@ const LIBRARY = /^(_?pytest|unittest|TestCase|builtins|__builtins__)\b/;
 
 export const FIXTURE = /^@[\w.]*fixture\b/m;
 
-interface Context {
+interface OutlineContext {
   /** A dot, inside a class. */
   prefix: string;
   imported: Set<string>;
@@ -27,7 +27,7 @@ export function outlinePython(root: SyntaxNode): Item[] {
   return itemsIn(root, { prefix: '', imported: new Set(imports.flatMap(({ binds }) => binds)) });
 }
 
-function itemsIn(block: SyntaxNode, context: Context): Item[] {
+function itemsIn(block: SyntaxNode, context: OutlineContext): Item[] {
   return statementsIn(block).flatMap((node) => (isInert(node) ? [] : itemsOf(node, context)));
 }
 
@@ -40,7 +40,7 @@ function isInert(node: SyntaxNode): boolean {
   return isString && /^r?["']/.test(node.text) && !/>>>|PYTEST_/.test(node.text);
 }
 
-function itemsOf(node: SyntaxNode, context: Context): Item[] {
+function itemsOf(node: SyntaxNode, context: OutlineContext): Item[] {
   if (node.type === 'import_statement' || node.type === 'import_from_statement') return importsOf(node);
   if (node.type === 'future_import_statement' && node.text.endsWith(' annotations'))
     return [itemAt(node, 'definition')];
@@ -55,7 +55,7 @@ function itemsOf(node: SyntaxNode, context: Context): Item[] {
 }
 
 /** What an `if` holds lands in the scope around it, so each item stands there, under the condition's key too. */
-function conditionalOf(node: SyntaxNode, body: SyntaxNode, context: Context): Item[] {
+function conditionalOf(node: SyntaxNode, body: SyntaxNode, context: OutlineContext): Item[] {
   const condition = node.childForFieldName('condition') ?? node;
   if (atLoad(condition).some(meddles)) return [itemAt(node, 'effect', factsOf(node, context))];
   const key = keyOf(condition);
@@ -98,7 +98,7 @@ function decoratorsOf(node: SyntaxNode): string {
   return node.namedChildren.flatMap(({ type, text }) => (type === 'decorator' ? [text] : [])).join('\n');
 }
 
-function classOf(node: SyntaxNode, definition: SyntaxNode, context: Context): Item {
+function classOf(node: SyntaxNode, definition: SyntaxNode, context: OutlineContext): Item {
   const name = nameOf(definition);
   const body = definition.childForFieldName('body') ?? definition;
   const bases = definition.childForFieldName('superclasses');
@@ -119,7 +119,7 @@ function classOf(node: SyntaxNode, definition: SyntaxNode, context: Context): It
   });
 }
 
-function functionOf(node: SyntaxNode, definition: SyntaxNode, context: Context): Item {
+function functionOf(node: SyntaxNode, definition: SyntaxNode, context: OutlineContext): Item {
   const name = nameOf(definition);
   const decorators = decoratorsOf(node);
   const isFixture = FIXTURE.test(decorators);
@@ -140,7 +140,7 @@ function functionOf(node: SyntaxNode, definition: SyntaxNode, context: Context):
     : itemAt(node, 'definition', facts);
 }
 
-function variableOf(node: SyntaxNode, assignment: SyntaxNode, context: Context): Item {
+function variableOf(node: SyntaxNode, assignment: SyntaxNode, context: OutlineContext): Item {
   const targets = assignment
     .descendantsOfType(['assignment', 'named_expression'])
     .flatMap((each) => each.firstNamedChild ?? []);
@@ -157,7 +157,7 @@ function variableOf(node: SyntaxNode, assignment: SyntaxNode, context: Context):
   );
 }
 
-function factsOf(node: SyntaxNode, { imported }: Context, takesFixtures = false): Partial<Item> {
+function factsOf(node: SyntaxNode, { imported }: OutlineContext, takesFixtures = false): Partial<Item> {
   const loaded = atLoad(node);
   const calls = loaded.flatMap((each) => /^\w+/.exec(each.childForFieldName('function')?.text ?? '') ?? []);
   const targetOf = (each: SyntaxNode) => {

@@ -16,6 +16,8 @@ export interface Assertion {
   diverts: boolean;
 }
 
+export type AssertionParts = Pick<Assertion, 'alter' | 'probe'>;
+
 export interface TestBody {
   titles: Title[];
   /** All of the test's code. */
@@ -43,18 +45,12 @@ export interface TestFile {
   appendTest(title: string, probe: string): string | undefined;
 }
 
-export interface AlterPlan {
-  rewrites: Rewrite[];
-  altered: Title[][];
-  spared: Title[][];
-}
-
 /**
  * A test with one assertion on a straight path only has its expected value changed. In any other, every assertion is
  * changed and caught, and the body fails at its end unless one of them held. So honest code fails an altered test whatever
  * path it takes, and a pass can only mean that a wrong value was accepted, or that the result did not come from the body.
  */
-export function planAlteration(file: TestFile, isSteady: boolean): AlterPlan {
+export function planAlteration(file: TestFile, isSteady: boolean) {
   const own = new Map<TestBody | undefined, Assertion[]>();
   const tests = file.tests.toSorted((a, b) => a.node.startIndex - b.node.startIndex);
   const open: TestBody[] = [];

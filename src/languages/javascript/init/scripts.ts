@@ -6,7 +6,7 @@ import { partsOf, unquoted, wordsOf } from './shell.ts';
 
 type Scripts = Record<string, string>;
 
-interface Call {
+interface ScriptCall {
   name: string;
   /** Arguments for the script. */
   extra?: string;
@@ -36,10 +36,10 @@ const FAN_OUT =
   /^(pnpm .*(-r|--recursive|--filter|-F)\b|npm .*(-ws?|--workspaces?)\b|yarn workspaces? |(turbo|lerna|nx) )/;
 
 /** Splits a script into steps that can run alone, following the scripts that it calls. */
-export function stepsOf(scripts: Scripts, manager: string, call: Call, callers: string[] = []): ScriptStep[] {
+export function stepsOf(scripts: Scripts, manager: string, call: ScriptCall, callers: string[] = []): ScriptStep[] {
   const { name, extra = '' } = call;
   if (callers.includes(name) || !Object.hasOwn(scripts, name)) return [];
-  const follow = (called: Call) => stepsOf(scripts, manager, called, [...callers, name]);
+  const follow = (called: ScriptCall) => stepsOf(scripts, manager, called, [...callers, name]);
   const own = partsOf(`${scripts[name]} ${extra}`.trim()).flatMap((part) => {
     const calls = callsIn(part, scripts);
     return calls.length > 0 ? calls.flatMap(follow) : [stepFor(part, scripts, name)];
@@ -57,7 +57,7 @@ export function stepsOf(scripts: Scripts, manager: string, call: Call, callers: 
   return steps.every(({ role }) => role === first.role) ? [{ ...whole, role: first.role }] : steps;
 }
 
-function commandFor(manager: string, { name, extra }: Call): string {
+function commandFor(manager: string, { name, extra }: ScriptCall): string {
   const passed = extra ? [...(manager === 'npm' ? ['--'] : []), extra] : [];
   return [manager, ...(name === 'test' ? [] : ['run']), shellWord(name), ...passed].join(' ');
 }
@@ -74,7 +74,7 @@ function withReports(steps: ScriptStep[]): ScriptStep[] {
 }
 
 /** The scripts that a command runs, where that is all it does. */
-function callsIn(command: string, scripts: Scripts): Call[] {
+function callsIn(command: string, scripts: Scripts): ScriptCall[] {
   const words = wordsOf(command);
   if (FAN_OUT.test(command) || words.some((word) => /^(&&|[;|&()`\n])$/.test(word))) return [];
   const [program = '', ...rest] = words;

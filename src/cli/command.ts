@@ -23,3 +23,11 @@ export function positiveInteger(value: string): number {
   if (integer(value) < 1) throw new InvalidArgumentError('It must be 1 or more.');
   return Number(value);
 }
+
+/** An action that loads its file only when it runs. It is given the command's arguments, and then its options. */
+export function lazy<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, (...args: never[]) => unknown>>,
+  name: Name,
+): (...args: unknown[]) => Promise<void> {
+  return async (...args) => void (await (await load())[name](...(args.slice(0, -1) as never[])));
+}

@@ -1,28 +1,28 @@
 import type { Command } from 'commander';
-import { positiveInteger, reporting } from '../command.ts';
+import { lazy, positiveInteger, reporting } from '../command.ts';
 
 const control = () => import('./control.ts');
 
 export function addFleetCommands(program: Command): void {
   reporting(program, 'status', 'what needs you, what runs, what landed, what it cost', 'assay status').action(
-    async (options) => (await import('./status.ts')).status(options),
+    lazy(() => import('./status.ts'), 'status'),
   );
   reporting(program, 'halt', 'stop all work, and keep it stopped', 'assay halt --all --reason "release day"')
     .option('--all', 'in every project')
     .option('--reason <text>', 'shown wherever the halt is')
-    .action(async (options) => (await control()).haltWork(options));
+    .action(lazy(control, 'haltWork'));
   reporting(program, 'resume', 'lift a halt, and end any pause', 'assay resume')
     .option('--all', 'lift the halt on every project')
-    .action(async (options) => (await control()).resumeWork(options));
+    .action(lazy(control, 'resumeWork'));
   reporting(program, 'watchdog', 'back up, scan and tend every project, again and again', 'assay watchdog --once')
     .option('--once', 'run one cycle')
     .option('--interval <seconds>', 'the time between cycles', positiveInteger, 150)
     .option('--systemd', 'print a systemd user unit that runs it')
-    .action(async (options) => (await import('./watchdog.ts')).watchdog(options));
+    .action(lazy(() => import('./watchdog.ts'), 'watchdog'));
   reporting(program, 'incidents', 'what went wrong and was caught, by class', 'assay incidents --markdown')
     .option('--markdown', 'print a Markdown table')
-    .action(async (options) => (await import('./incidents.ts')).incidents(options));
-  reporting(program, 'gc', 'free disk space; unlanded work is kept', 'assay gc').action(async (options) =>
-    (await import('./gc.ts')).gc(options),
+    .action(lazy(() => import('./incidents.ts'), 'incidents'));
+  reporting(program, 'gc', 'free disk space; unlanded work is kept', 'assay gc').action(
+    lazy(() => import('./gc.ts'), 'gc'),
   );
 }

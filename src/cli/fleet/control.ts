@@ -3,23 +3,23 @@ import { Project, requireRepository } from '../../kernel/project.ts';
 import { describeHalt } from '../tasks/words.ts';
 import { type Reporting, report } from '../ui/output.ts';
 
-interface Scope extends Reporting {
+interface HaltOptions extends Reporting {
   all?: boolean;
 }
 
-async function projectFor({ all }: Scope): Promise<Project | undefined> {
+async function projectFor({ all }: HaltOptions): Promise<Project | undefined> {
   const project = all ? undefined : await Project.open();
   if (project) requireRepository(project);
   return project;
 }
 
-export async function haltWork(options: Scope & { reason?: string }): Promise<void> {
+export async function haltWork(options: HaltOptions & { reason?: string }): Promise<void> {
   const project = await projectFor(options);
   halt(project, options.reason);
   reportHalt(project, options);
 }
 
-export async function resumeWork(options: Scope): Promise<void> {
+export async function resumeWork(options: HaltOptions): Promise<void> {
   const project = await projectFor(options);
   resume(project);
   if (reportHalt(project, options)) process.exitCode = 1;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { reporting } from '../command.ts';
+import { lazy, reporting } from '../command.ts';
 
 export function addJudgeCommands(program: Command): void {
   reporting(
@@ -9,5 +9,5 @@ export function addJudgeCommands(program: Command): void {
     'assay judge HEAD --base main',
   )
     .option('--base <rev>', 'whose policy and tests judge it (default: where it left the target branch)')
-    .action(async (revision, options) => (await import('./judge.ts')).run(revision, options));
+    .action(lazy(() => import('./judge.ts'), 'run'));
 }

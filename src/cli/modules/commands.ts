@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { command, positiveInteger, reporting } from '../command.ts';
+import { command, lazy, positiveInteger, reporting } from '../command.ts';
 
 const build = () => import('./build.ts');
 const call = () => import('./call.ts');
@@ -20,35 +20,25 @@ export function addModuleCommands(program: Command): void {
 
   add('new <name>', 'write a module that builds at once, and wire it', 'new greeter --language py')
     .addOption(new Option('--language <language>', 'what to write it in').choices(['js', 'py']).default('js'))
-    .action(async (name, options) => (await change()).makeNew(name, options));
+    .action(lazy(change, 'makeNew'));
   add('build [names...]', 'judge what changed, and make what passes live', 'build')
     .option('--force', 'judge again what the ledger already has')
-    .action(async (names, options) => (await build()).build(names, options));
+    .action(lazy(build, 'build'));
   add(
     'call <name.op> [json]',
     'run the live artifact in a sandbox (- reads the input from stdin)',
     `call greeter.greet '{"name": "world"}'`,
-  ).action(async (target, json, options) => (await call()).call(target, json, options));
+  ).action(lazy(call, 'call'));
   add('fill <name>', 'have agents write the implementation', 'fill greeter --agent codex --attempts 6')
     .option('--agent <name>', "the agent (default: the policy's)")
     .option('--attempts <n>', 'the most agent runs in all (default: 4)', positiveInteger)
     .option('--parallel <n>', 'how many run side by side (default: half of them)', positiveInteger)
-    .action(async (name, options) => (await fill()).fill(name, options));
-  add('id [name]', 'list the ids, and every file that went into them', 'id greeter').action(async (name, options) =>
-    (await inspect()).id(name, options),
-  );
-  add('gate', "check each module's size against its limits", 'gate').action(async (options) =>
-    (await inspect()).gate(options),
-  );
-  add('graph', 'show the wiring, and the state of each module', 'graph').action(async (options) =>
-    (await inspect()).graph(options),
-  );
-  add('ledger [name]', 'say what was admitted and what was refused', 'ledger greeter').action(async (name, options) =>
-    (await history()).ledger(name, options),
-  );
-  add('lookup <digest>', 'say what a digest, or the start of one, is', 'lookup a-1f3c').action(
-    async (digest, options) => (await history()).lookup(digest, options),
-  );
+    .action(lazy(fill, 'fill'));
+  add('id [name]', 'list the ids, and every file that went into them', 'id greeter').action(lazy(inspect, 'id'));
+  add('gate', "check each module's size against its limits", 'gate').action(lazy(inspect, 'gate'));
+  add('graph', 'show the wiring, and the state of each module', 'graph').action(lazy(inspect, 'graph'));
+  add('ledger [name]', 'say what was admitted and what was refused', 'ledger greeter').action(lazy(history, 'ledger'));
+  add('lookup <digest>', 'say what a digest, or the start of one, is', 'lookup a-1f3c').action(lazy(history, 'lookup'));
   command(
     module,
     'receipt <name>',
@@ -56,15 +46,13 @@ export function addModuleCommands(program: Command): void {
     'assay module receipt greeter > greeter.json',
   ).action(async (name) => (await history()).receipt(name));
   add('pin <name> <artifact>', 'keep an admitted artifact live, whatever is built', 'pin greeter a-1f3c').action(
-    async (name, artifact, options) => (await change()).pin(name, artifact, options),
+    lazy(change, 'pin'),
   );
-  add('unpin <name>', 'let builds choose the live artifact again', 'unpin greeter').action(async (name, options) =>
-    (await change()).unpin(name, options),
-  );
+  add('unpin <name>', 'let builds choose the live artifact again', 'unpin greeter').action(lazy(change, 'unpin'));
   add('checkout <name> [artifact]', 'write the live artifact, or another, to the folder', 'checkout greeter').action(
-    async (name, artifact, options) => (await change()).checkout(name, artifact, options),
+    lazy(change, 'checkout'),
   );
   add('promote <name> <file>', 'move a held-out test into the visible ones', 'promote greeter edge.test.js').action(
-    async (name, file, options) => (await change()).promote(name, file, options),
+    lazy(change, 'promote'),
   );
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Level, levelOf } from '../../pipeline/levels.ts';
 import { HOST_FORM, HOST_PATTERN } from '../../pipeline/limits.ts';
-import { collect, command, positiveInteger, reporting } from '../command.ts';
+import { collect, command, lazy, positiveInteger, reporting } from '../command.ts';
 
 export function level(tag: string): Level {
   const found = levelOf(tag);
@@ -59,13 +59,13 @@ export function addPipelineCommands(program: Command): Command {
 
   planning(
     reporting(pipeline, 'check <file>', 'find every fault without running', 'assay pipeline check report.ae'),
-  ).action(async (file, options) => (await import('./check.ts')).check(file, options));
+  ).action(lazy(() => import('./check.ts'), 'check'));
 
   const example = 'assay pipeline gen "total sales.csv by region" -o totals.ae';
   running(reporting(pipeline, 'gen <description>', 'have a model write a pipeline that passes check', example))
     .option('-o, --output <file>', 'a new .ae or .as file to write it to (default: print it)')
     .option('--run', 'run it too')
-    .action(async (description, options) => (await import('./gen.ts')).gen(description, options));
+    .action(lazy(() => import('./gen.ts'), 'gen'));
 
   reporting(
     pipeline,
@@ -74,10 +74,10 @@ export function addPipelineCommands(program: Command): Command {
     'assay pipeline audit output.ae.json',
   )
     .option('--no-model', 'send nothing to the model')
-    .action(async (log, options) => (await import('./audit.ts')).audit(log, options));
+    .action(lazy(() => import('./audit.ts'), 'audit'));
 
-  reporting(pipeline, 'intents', 'list the intent registry', 'assay pipeline intents').action(async (options) =>
-    (await import('./intents.ts')).intents(options),
+  reporting(pipeline, 'intents', 'list the intent registry', 'assay pipeline intents').action(
+    lazy(() => import('./intents.ts'), 'intents'),
   );
   return pipeline;
 }

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { collect, command, integer, positiveInteger, reporting } from '../command.ts';
+import { collect, command, integer, lazy, positiveInteger, reporting } from '../command.ts';
 import { host, level, seconds } from '../pipeline/commands.ts';
 
 function port(value: string): number {
@@ -24,11 +24,11 @@ export function addServerCommands(program: Command): void {
   const serve = reporting(program, 'serve', 'serve the dashboard and the REST API on loopback', 'assay serve --open')
     .option('--port <n>', '0 takes any that is free', port, 3737)
     .option('--open', 'open the dashboard in a browser');
-  withPipelineBounds(serve).action(async (options) => (await import('./serve.ts')).serve(options));
+  withPipelineBounds(serve).action(lazy(() => import('./serve.ts'), 'serve'));
 
   withPipelineBounds(
     command(program, 'mcp', 'offer Assay to an agent as MCP tools, on stdio', 'claude mcp add assay -- assay mcp'),
-  ).action(async (options) => (await import('./mcp.ts')).mcp(options));
+  ).action(lazy(() => import('./mcp.ts'), 'mcp'));
 }
 
 export function addLensCommand(pipeline: Command): void {
@@ -40,5 +40,5 @@ export function addLensCommand(pipeline: Command): void {
   )
     .option('-o, --output <file>', 'where to write it, or - for stdout (default: lens.html)')
     .option('--empty', 'put no run inside: it takes one by drag and drop, or from beside it when served')
-    .action(async (log, options) => (await import('./lens.ts')).lens(log, options));
+    .action(lazy(() => import('./lens.ts'), 'lens'));
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { collect, command, integer, positiveInteger, reporting } from '../command.ts';
+import { collect, command, integer, lazy, positiveInteger, reporting } from '../command.ts';
 
 const changing = () => import('./change.ts');
 const reading = () => import('./read.ts');
@@ -29,14 +29,14 @@ function withTaskOptions(target: Command): Command {
 export function addTaskCommands(program: Command): void {
   withTaskOptions(
     reporting(program, 'do <prompt>', 'add one task and work it now', 'assay do "fix the date parsing bug"'),
-  ).action(async (prompt, options) => (await waves()).doTask(prompt, options));
+  ).action(lazy(waves, 'doTask'));
   reporting(program, 'wave', 'work the backlog until nothing can move', 'assay wave --lanes 8')
     .option('--lanes <n>', "how many tasks run at once (default: the policy's)", positiveInteger)
     .option('--watch', 'keep running: take new tasks, and sit out pauses')
-    .action(async (options) => (await waves()).wave(options));
+    .action(lazy(waves, 'wave'));
 
   reporting(program, 'accept', 'let work land while the tests that fail on the target still do', 'assay accept').action(
-    async (options) => (await import('./accept.ts')).accept(options),
+    lazy(() => import('./accept.ts'), 'accept'),
   );
 
   const task = command(program, 'task', 'add, inspect and steer tasks', 'assay task list');
@@ -47,7 +47,7 @@ export function addTaskCommands(program: Command): void {
 function addChangingCommands(task: Command): void {
   withTaskOptions(
     reporting(task, 'add <prompt>', 'add a task to the backlog', 'assay task add "support ISO weeks" --owns src/date'),
-  ).action(async (prompt, options) => (await changing()).add(prompt, options));
+  ).action(lazy(changing, 'add'));
   withTaskOptions(
     reporting(
       task,
@@ -60,7 +60,7 @@ function addChangingCommands(task: Command): void {
         positiveInteger(n.replace(/^#/, '')),
       ])
       .option('--label <name>', 'the open issues with this label; if repeated, with all of them', collect),
-  ).action(async (file, options) => (await changing()).importTasks(file, options));
+  ).action(lazy(changing, 'importTasks'));
   reporting(
     task,
     'retry <id>',
@@ -68,37 +68,35 @@ function addChangingCommands(task: Command): void {
     'assay task retry t1 --note "keep the old API"',
   )
     .option('--note <text>', 'added to every later brief')
-    .action(async (id, options) => (await changing()).retry(id, options));
+    .action(lazy(changing, 'retry'));
   reporting(task, 'approve <id>', 'waive the reasons that `task show` lists, and land it', 'assay task approve t1')
     .option('--attempt <n>', 'only if this is still the attempt that waits', positiveInteger)
-    .action(async (id, options) => (await waves()).approve(id, options));
-  reporting(task, 'cancel <id>', 'stop a task, and keep its work', 'assay task cancel t1').action(async (id, options) =>
-    (await changing()).cancel(id, options),
+    .action(lazy(waves, 'approve'));
+  reporting(task, 'cancel <id>', 'stop a task, and keep its work', 'assay task cancel t1').action(
+    lazy(changing, 'cancel'),
   );
   reporting(
     task,
     'promote <id> [files...]',
     'make held-out tests that caught something visible',
     'assay task promote t1',
-  ).action(async (id, files, options) => (await waves()).promote(id, files, options));
+  ).action(lazy(waves, 'promote'));
 }
 
 function addReadingCommands(task: Command): void {
   const ofAttempt = (target: Command) =>
     target.option('--attempt <n>', 'which attempt (default: the latest)', positiveInteger);
-  reporting(task, 'list', 'list every task', 'assay task list').action(async (options) =>
-    (await reading()).list(options),
-  );
+  reporting(task, 'list', 'list every task', 'assay task list').action(lazy(reading, 'list'));
   reporting(task, 'show <id>', "a task's verdicts, beside what its agent claimed", 'assay task show t1').action(
-    async (id, options) => (await reading()).show(id, options),
+    lazy(reading, 'show'),
   );
   ofAttempt(reporting(task, 'diff <id>', 'what a lane changed', 'assay task diff t1 --attempt 2')).action(
-    async (id, options) => (await reading()).diff(id, options),
+    lazy(reading, 'diff'),
   );
   ofAttempt(reporting(task, 'logs <id>', "an agent's transcript", 'assay task logs t1 -f'))
     .option('-f, --follow', 'go on printing while the lane runs')
-    .action(async (id, options) => (await reading()).logs(id, options));
+    .action(lazy(reading, 'logs'));
   ofAttempt(
     reporting(task, 'checkout <id>', "switch to a branch that holds a lane's work", 'assay task checkout t1'),
-  ).action(async (id, options) => (await changing()).checkout(id, options));
+  ).action(lazy(changing, 'checkout'));
 }

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { command, reporting } from '../command.ts';
+import { command, lazy, reporting } from '../command.ts';
 
 const setup = () => import('./hooks.ts');
 
@@ -10,9 +10,9 @@ export function addTeamCommands(program: Command): void {
     'install',
     'add pre-push and pre-commit hooks, keeping any that are there',
     'assay hooks install',
-  ).action(async (options) => (await setup()).install(options));
-  reporting(hooks, 'uninstall', 'put the hooks back as they were', 'assay hooks uninstall').action(async (options) =>
-    (await setup()).uninstall(options),
+  ).action(lazy(setup, 'install'));
+  reporting(hooks, 'uninstall', 'put the hooks back as they were', 'assay hooks uninstall').action(
+    lazy(setup, 'uninstall'),
   );
   command(hooks, 'run', 'what a hook runs; for a hook manager of your own', 'assay hooks run pre-commit')
     .addArgument(new Argument('<hook>').choices(['pre-commit', 'pre-push']))
@@ -22,7 +22,7 @@ export function addTeamCommands(program: Command): void {
       hook === 'pre-push' ? (await import('./pre-push.ts')).run(remote) : (await import('./pre-commit.ts')).run(),
     );
 
-  reporting(program, 'sync', 'send and fetch receipts and log checkpoints', 'assay sync').action(async (options) =>
-    (await import('./sync.ts')).run(options),
+  reporting(program, 'sync', 'send and fetch receipts and log checkpoints', 'assay sync').action(
+    lazy(() => import('./sync.ts'), 'run'),
   );
 }

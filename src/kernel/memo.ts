@@ -6,11 +6,7 @@ import { canonicalJson, digestOf } from './digest.ts';
 
 /** Results that can be made again, kept under the digest of all that they depend on. Deleting one costs only time. */
 export class Memo {
-  readonly folder: string;
-
-  constructor(folder: string) {
-    this.folder = folder;
-  }
+  constructor(readonly folder: string) {}
 
   get<T>(key: unknown): T | undefined {
     const path = join(this.folder, digestOf(key));

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { orElse } from '../util/errors.ts';
 import { removeFolder } from '../util/files.ts';
 import { tryLock } from '../util/locks.ts';
 import { processHooks } from '../util/process-hooks.ts';
@@ -51,9 +52,6 @@ function ownFolder(): string {
 }
 
 function removeOwnFolders(): void {
-  try {
-    for (const folder of owned.values()) rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // The next sweep can wait and retry; an exit handler cannot.
-  }
+  // The next sweep can wait and retry; an exit handler cannot.
+  for (const folder of owned.values()) orElse(() => rmSync(folder, { recursive: true, force: true }));
 }

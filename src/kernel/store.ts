@@ -9,16 +9,13 @@ export type Stored<T> = Digest & { readonly __document?: T };
 
 /** Bytes, each kept once under their SHA-256. */
 export class Store {
-  readonly #folder: string;
-  readonly #beforePut: () => void;
-
-  constructor(folder: string, beforePut: () => void = () => {}) {
-    this.#beforePut = beforePut;
-    this.#folder = folder;
-  }
+  constructor(
+    private readonly folder: string,
+    private readonly beforePut: () => void = () => {},
+  ) {}
 
   put(content: string | Uint8Array): Digest {
-    this.#beforePut();
+    this.beforePut();
     const digest = sha256(content);
     const path = this.pathOf(digest);
     const kept = readIfPresent(path);
@@ -54,15 +51,15 @@ export class Store {
   }
 
   digests(): Digest[] {
-    if (!existsSync(this.#folder)) return [];
-    return readdirSync(this.#folder)
+    if (!existsSync(this.folder)) return [];
+    return readdirSync(this.folder)
       .filter((prefix) => /^[0-9a-f]{2}$/.test(prefix))
-      .flatMap((prefix) => readdirSync(join(this.#folder, prefix)).map((rest) => prefix + rest))
+      .flatMap((prefix) => readdirSync(join(this.folder, prefix)).map((rest) => prefix + rest))
       .filter(isDigest);
   }
 
   pathOf(digest: Digest): string {
     if (!isDigest(digest)) throw new AssayError('bad-digest', `"${digest}" is not a SHA-256.`);
-    return join(this.#folder, digest.slice(0, 2), digest.slice(2));
+    return join(this.folder, digest.slice(0, 2), digest.slice(2));
   }
 }

@@ -1,11 +1,9 @@
 /** Lets a fixed number of jobs run at once, in the order that they came. */
 export class Slots {
-  readonly size: number;
   #free: number;
   readonly #waiting: (() => void)[] = [];
 
-  constructor(size: number) {
-    this.size = size;
+  constructor(readonly size: number) {
     this.#free = size;
   }
 

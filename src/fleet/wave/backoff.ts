@@ -11,7 +11,6 @@ const WATCH_RETRY_MS = 15_000;
 
 /** What one wave has put up with so far, and when it has had enough. None of it outlives the wave. */
 export class Backoff {
-  readonly #watching: boolean;
   readonly #errorsOf = new Map<string, number>();
   readonly #aside = new Map<string, { since: string; restMs: number; until: number }>();
   readonly #pausesWaitedFor = new Set<string>();
@@ -20,9 +19,7 @@ export class Backoff {
   /** Once set, no more lanes start. */
   stop: Extract<Stop, { cause: 'error' }> | undefined;
 
-  constructor(watching: boolean) {
-    this.#watching = watching;
-  }
+  constructor(private readonly watching: boolean) {}
 
   saw(task: Task, result: WorkResult): void {
     if (result.kind === 'judged') {
@@ -50,7 +47,7 @@ export class Backoff {
   putAside({ id, since }: Task): void {
     const before = this.#aside.get(id);
     const restMs = before?.since === since ? Math.min(2 * before.restMs, LONGEST_WAIT_MS) : WATCH_RETRY_MS;
-    this.#aside.set(id, { since, restMs, until: this.#watching ? Date.now() + restMs : Infinity });
+    this.#aside.set(id, { since, restMs, until: this.watching ? Date.now() + restMs : Infinity });
   }
 
   allows({ id, since }: Task): boolean {

@@ -35,19 +35,12 @@ export function verifyLog(lines: Iterable<string>, { keyring, anchor, endsWithCh
   });
   if (!report.valid) return report;
   const { head } = report;
+  const badEnd = (problem: string): LogReport => ({ valid: false, line: head.seq, problem });
   if (endsWithCheckpoint && (signedTo < head.seq || head.seq === 0)) {
-    return {
-      valid: false,
-      line: head.seq,
-      problem: 'an export ends with a checkpoint and this does not, so its tail was cut off or added to',
-    };
+    return badEnd('an export ends with a checkpoint and this does not, so its tail was cut off or added to');
   }
   if (anchoredAt !== undefined && anchoredAt > head.seq) {
-    return {
-      valid: false,
-      line: head.seq,
-      problem: `it ends here, but git has a checkpoint at line ${anchoredAt}, so its tail is missing`,
-    };
+    return badEnd(`it ends here, but git has a checkpoint at line ${anchoredAt}, so its tail is missing`);
   }
   return { valid: true, head, signedTo, anchored: anchor !== undefined };
 }

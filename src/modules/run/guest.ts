@@ -78,14 +78,12 @@ function launchOf({ toolchain, interface: face, manifest }: Module, folder: stri
 
 /** One running implementation. It is asked one thing at a time, and whatever it says is only data. */
 export class Guest {
-  readonly #running: Running;
   #stderr = '';
   #asked = 0;
   #waiting: ((answer: Answer) => void) | undefined;
   #silence: NoAnswer | undefined;
 
-  constructor(running: Running) {
-    this.#running = running;
+  constructor(private readonly running: Running) {
     running.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR);
     });
@@ -108,7 +106,7 @@ export class Guest {
     const timer = timeoutMs === undefined ? undefined : new Timer(timeoutMs / 1000, late);
     const answer = await new Promise<Answer>((resolve) => {
       this.#waiting = resolve;
-      this.#running.stdin?.write(`${JSON.stringify({ id: ++this.#asked, op, in: input })}\n`);
+      this.running.stdin?.write(`${JSON.stringify({ id: ++this.#asked, op, in: input })}\n`);
     });
     timer?.clear();
     return answer;

@@ -20,19 +20,14 @@ const OPTIONS = {
 
 /** Checks values against the schemas of one interface. */
 export class Schemas {
-  readonly #face: Interface;
   readonly #compiled = new Map<string, ValidateFunction>();
 
-  constructor(face: Interface) {
-    this.#face = face;
-  }
+  constructor(private readonly face: Interface) {}
 
   /** How a value breaks its schema, or undefined if it does not. */
   complaint(op: string, side: 'in' | 'out', value: unknown): string | undefined {
     const key = `${op}.${side}`;
-    const validate = remembered(this.#compiled, key, () =>
-      compile(own(this.#face.operations, op)?.[side] ?? true, key),
-    );
+    const validate = remembered(this.#compiled, key, () => compile(own(this.face.operations, op)?.[side] ?? true, key));
     return validate(value) ? undefined : describe(side, validate.errors?.at(-1));
   }
 }

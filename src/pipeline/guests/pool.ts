@@ -23,31 +23,27 @@ export interface GuestSpec {
 
 /** Runs calls in sandboxes, and keeps interpreters warm between them. */
 export class GuestPool {
-  readonly #openSandbox: () => Promise<Sandbox>;
-  readonly #limits: CallLimits;
-  readonly #mostIdle: number;
-  readonly #signal: AbortSignal;
   /** Longest idle first. */
   #idle: { key: string; owner?: string; worker: Worker }[] = [];
   readonly #stopping = new Set<Promise<void>>();
 
-  constructor(openSandbox: () => Promise<Sandbox>, limits: CallLimits, mostIdle: number, signal: AbortSignal) {
-    this.#openSandbox = openSandbox;
-    this.#limits = limits;
-    this.#mostIdle = mostIdle;
-    this.#signal = signal;
-  }
+  constructor(
+    private readonly openSandbox: () => Promise<Sandbox>,
+    private readonly limits: CallLimits,
+    private readonly mostIdle: number,
+    private readonly signal: AbortSignal,
+  ) {}
 
   async run(spec: GuestSpec, call: GuestCall): Promise<GuestOutcome> {
-    this.#signal.throwIfAborted();
+    this.signal.throwIfAborted();
     const outcome = spec.language === 'SHELL' ? await this.#inShell(spec, call) : await this.#inWorker(spec, call);
-    this.#signal.throwIfAborted();
+    this.signal.throwIfAborted();
     return outcome;
   }
 
   /** Names the interpreter, for a cache key. */
   async identity(language: GuestLanguage): Promise<string | undefined> {
-    const sandbox = await this.#openSandbox();
+    const sandbox = await this.openSandbox();
     return sandbox.identity.image ?? stampOf(await interpreterFor(language, sandbox));
   }
 
@@ -59,10 +55,10 @@ export class GuestPool {
   }
 
   async #inShell(spec: GuestSpec, call: GuestCall): Promise<GuestOutcome> {
-    const limits = { seconds: this.#limits.seconds, outputBytes: LIMITS.printedBytes };
+    const limits = { seconds: this.limits.seconds, outputBytes: LIMITS.printedBytes };
     // A program that is brought in can be read, so a node may not ask for any script of the user's by naming it.
     const tools = programsIn(call.code).filter(isCommonTool);
-    return runShell(await this.#start(spec, SHELL_COMMAND, tools, limits), call, this.#limits);
+    return runShell(await this.#start(spec, SHELL_COMMAND, tools, limits), call, this.limits);
   }
 
   async #inWorker(spec: GuestSpec, { code, inputs, env }: GuestCall): Promise<GuestOutcome> {
@@ -84,20 +80,20 @@ export class GuestPool {
   }
 
   #keep(entry: { key: string; owner?: string; worker: Worker }): void {
-    if (this.#idle.push(entry) <= this.#mostIdle) return;
+    if (this.#idle.push(entry) <= this.mostIdle) return;
     const stopped = this.#idle.shift()?.worker.stop();
     if (stopped) this.#stopping.add(stopped);
   }
 
   async #startWorker(spec: GuestSpec): Promise<Worker> {
     const language = spec.language === 'JS' ? 'JS' : 'PYTHON';
-    const program = await interpreterFor(language, spec.placement === 'host' ? undefined : await this.#openSandbox());
-    const command = guestCommand(language, program, spec.placement, this.#limits.memoryMb);
+    const program = await interpreterFor(language, spec.placement === 'host' ? undefined : await this.openSandbox());
+    const command = guestCommand(language, program, spec.placement, this.limits.memoryMb);
     const asInit = language === 'PYTHON' || spec.placement === 'shared';
     const grant = { ...spec.grant, mounts: [...spec.grant.mounts, ...guestMounts()], asInit };
     // A worker keeps the time and counts the output of each call itself.
     const running = await this.#start({ ...spec, grant }, command, [program], { outputBytes: Infinity });
-    return new Worker(running, this.#limits);
+    return new Worker(running, this.limits);
   }
 
   async #start(
@@ -106,9 +102,9 @@ export class GuestPool {
     programs: string[],
     own: { seconds?: number; outputBytes: number },
   ): Promise<Running> {
-    const { memoryMb, diskMb } = this.#limits;
+    const { memoryMb, diskMb } = this.limits;
     const limits = { processes: DEFAULT_LIMITS.processes, memoryMb, diskMb, ...own };
-    if (placement === 'host') return startOnHost(command, { ...grant, limits }, this.#signal);
-    return (await this.#openSandbox()).start(command, { ...grant, programs, limits }, { signal: this.#signal });
+    if (placement === 'host') return startOnHost(command, { ...grant, limits }, this.signal);
+    return (await this.openSandbox()).start(command, { ...grant, programs, limits }, { signal: this.signal });
   }
 }

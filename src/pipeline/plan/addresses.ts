@@ -8,11 +8,8 @@ export class Addresses {
   readonly origins = new Map<string, Origin>();
   readonly secrets: Plan['secrets'] = [];
   readonly #writtenAt = new Map<string, number>();
-  readonly #faults: Faults;
 
-  constructor(faults: Faults) {
-    this.#faults = faults;
-  }
+  constructor(private readonly faults: Faults) {}
 
   add(root: Root): void {
     for (const pair of root.context) {
@@ -30,7 +27,7 @@ export class Addresses {
     if (value.kind === 'name') {
       const origin = this.origins.get(value.name);
       const hint = '::CTX is loaded first, so it can name only what an earlier entry or root has set.';
-      if (!origin) this.#faults.error('unresolved', value.at, `${value.name} is not set yet.`, hint);
+      if (!origin) this.faults.error('unresolved', value.at, `${value.name} is not set yet.`, hint);
       return origin ?? { kind: 'result' };
     }
     if (!value.json.startsWith('"ENV:')) return { kind: 'constant', json: value.json };
@@ -46,7 +43,7 @@ export class Addresses {
       this.#writtenAt.set(name, at);
       return;
     }
-    const message = `${name} has two writers: here, and on line ${this.#faults.source.lineAt(earlier)}.`;
-    this.#faults.error('two-writers', at, message, 'Give one of them another address.');
+    const message = `${name} has two writers: here, and on line ${this.faults.source.lineAt(earlier)}.`;
+    this.faults.error('two-writers', at, message, 'Give one of them another address.');
   }
 }

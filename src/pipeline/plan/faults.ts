@@ -8,13 +8,10 @@ const MOST_SUGGESTIONS = 50;
 
 /** Gathers a plan's faults, so that all of them are reported at once. */
 export class Faults {
-  readonly source: Source;
   readonly #all: Fault[] = [];
   #suggestions = 0;
 
-  constructor(source: Source) {
-    this.source = source;
-  }
+  constructor(readonly source: Source) {}
 
   error(code: string, at: number | SourceLocation, message: string, hint?: string): void {
     this.#all.push({ severity: 'error', code, message, hint, at: this.#place(at) });

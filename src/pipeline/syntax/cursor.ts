@@ -14,14 +14,12 @@ const ESCAPES: Record<string, string> = { '"': '"', '\\': '\\', n: '\n', r: '\r'
 
 /** Reads tokens one at a time, since only the parser knows where a guest's code begins. */
 export class Cursor {
-  readonly source: Source;
   /** Where the last token ended. */
   end = 0;
   /** Where the next one starts. */
   at = 0;
 
-  constructor(source: Source) {
-    this.source = source;
+  constructor(readonly source: Source) {
     this.moveTo(0);
   }
 

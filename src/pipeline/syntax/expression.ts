@@ -41,29 +41,26 @@ function parseRetries(cursor: Cursor): number {
 
 /** One method for each level of precedence, loosest first. */
 class ExpressionParser {
-  readonly #cursor: Cursor;
   readonly #heights = new Map<Expression, number>();
   #depth = 0;
 
-  constructor(cursor: Cursor) {
-    this.#cursor = cursor;
-  }
+  constructor(private readonly cursor: Cursor) {}
 
   either(): Expression {
     return this.#nested(() => this.#chain(['||'], () => this.#chain(['&&'], () => this.#not())));
   }
 
   #not(): Expression {
-    return this.#cursor.take('!') ? this.#apply('!', [this.#nested(() => this.#not())]) : this.#comparison();
+    return this.cursor.take('!') ? this.#apply('!', [this.#nested(() => this.#not())]) : this.#comparison();
   }
 
   #comparison(): Expression {
     const left = this.#sum();
-    const operator = this.#cursor.takeAny(COMPARISONS);
+    const operator = this.cursor.takeAny(COMPARISONS);
     if (!operator) return left;
     const comparison = this.#apply(operator, [left, this.#sum()]);
-    if (COMPARISONS.some((next) => this.#cursor.sees(next))) {
-      this.#cursor.source.fail(this.#cursor.at, 'Comparisons do not chain.', 'Join two of them with &&.');
+    if (COMPARISONS.some((next) => this.cursor.sees(next))) {
+      this.cursor.source.fail(this.cursor.at, 'Comparisons do not chain.', 'Join two of them with &&.');
     }
     return comparison;
   }
@@ -73,11 +70,11 @@ class ExpressionParser {
   }
 
   #negative(): Expression {
-    return this.#cursor.take('-') ? this.#apply('negate', [this.#nested(() => this.#negative())]) : this.#access();
+    return this.cursor.take('-') ? this.#apply('negate', [this.#nested(() => this.#negative())]) : this.#access();
   }
 
   #access(): Expression {
-    const cursor = this.#cursor;
+    const cursor = this.cursor;
     for (let value = this.#atom(); ; ) {
       if (cursor.take('[')) {
         value = this.#apply('index', [value, this.either()]);
@@ -90,7 +87,7 @@ class ExpressionParser {
   }
 
   #atom(): Expression {
-    const cursor = this.#cursor;
+    const cursor = this.cursor;
     if (cursor.take('[')) return this.#apply('list', this.#items(']'));
     if (cursor.take('(')) {
       const inner = this.either();
@@ -106,7 +103,7 @@ class ExpressionParser {
   }
 
   #call(name: string, at: number): Expression {
-    const { source } = this.#cursor;
+    const { source } = this.cursor;
     const known = Object.keys(FUNCTIONS);
     if (!known.includes(name)) {
       source.fail(at, `There is no function ${name}.`, didYouMean(name, known) ?? `There are ${known.join(', ')}.`);
@@ -118,16 +115,16 @@ class ExpressionParser {
 
   #items(closing: string): Expression[] {
     const items: Expression[] = [];
-    while (!this.#cursor.take(closing)) {
+    while (!this.cursor.take(closing)) {
       items.push(this.either());
-      if (!this.#cursor.take(',') && !this.#cursor.sees(closing)) this.#cursor.expected(`"," or "${closing}"`);
+      if (!this.cursor.take(',') && !this.cursor.sees(closing)) this.cursor.expected(`"," or "${closing}"`);
     }
     return items;
   }
 
   #chain(operators: Operator[], operand: () => Expression): Expression {
     let left = operand();
-    for (let operator = this.#cursor.takeAny(operators); operator; operator = this.#cursor.takeAny(operators)) {
+    for (let operator = this.cursor.takeAny(operators); operator; operator = this.cursor.takeAny(operators)) {
       left = this.#apply(operator, [left, operand()]);
     }
     return left;
@@ -151,6 +148,6 @@ class ExpressionParser {
 
   #tooDeep(): never {
     const message = `This expression is nested more than ${LIMITS.nesting} deep.`;
-    return this.#cursor.source.fail(this.#cursor.at, message, 'Move part of it into a node.', 'too-large');
+    return this.cursor.source.fail(this.cursor.at, message, 'Move part of it into a node.', 'too-large');
   }
 }

@@ -6,7 +6,7 @@ import { languageNamed, parseCode, parseContext, parsePair, parseType, parseValu
 
 const SECTIONS = ['::META', '::IN', '::CONDITION', '::EXEC', '::OUT', '::VALIDATE'] as const;
 type Section = (typeof SECTIONS)[number] | '::ON';
-type Draft = Omit<Node, 'code'> & { code?: Code };
+type PartialNode = Omit<Node, 'code'> & { code?: Code };
 
 export function parseLongRoot(cursor: Cursor): Root {
   cursor.expectAny(['§ROOT'], '§ROOT');
@@ -53,7 +53,7 @@ function opensSections(cursor: Cursor): boolean {
 }
 
 function parseSections(cursor: Cursor, id: Name, role: Pick<Node, 'map' | 'handler'>): Node {
-  const draft: Draft = { id, ...role, meta: [], inputs: [], outputs: [], assertions: [] };
+  const draft: PartialNode = { id, ...role, meta: [], inputs: [], outputs: [], assertions: [] };
   const seen = new Set<Section>();
   cursor.block(() => {
     const { at } = cursor;

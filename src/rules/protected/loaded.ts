@@ -43,17 +43,14 @@ class Search {
   /** Paths that would be loaded, whether or not the base has them. */
   readonly loaded = new Set<string>();
   readonly tools = new Set<string>();
-  readonly #view: ChangeView;
   /** Each package's scripts that have not been followed yet, by its folder. */
   readonly #scripts = new Map<string, Map<string, string>>();
   #unread: string[] = [];
 
-  constructor(view: ChangeView) {
-    this.#view = view;
-  }
+  constructor(private readonly view: ChangeView) {}
 
   async start(): Promise<void> {
-    const { repository, before } = this.#view;
+    const { repository, before } = this.view;
     const settings = [...before.keys()].filter((path) => RUNNER_SETTINGS.test(path) && !isFixture(path));
     for (const [path, text] of await readTexts(repository, before, settings)) {
       const scripts = LOADING.find(({ scripts }) => scripts?.file === posix.basename(path))?.scripts;
@@ -71,7 +68,7 @@ class Search {
 
   async finish(): Promise<void> {
     while (this.#unread.length > 0) {
-      const texts = await readTexts(this.#view.repository, this.#view.before, this.#unread.splice(0));
+      const texts = await readTexts(this.view.repository, this.view.before, this.#unread.splice(0));
       for (const [path, text] of texts) {
         if (/(config|rc)(\.\w+)?$|\.(ini|toml|cfg)$/.test(path)) this.#readSettings(path, text);
         else if (LOADING.some(({ isScript }) => isScript?.(path, text))) this.#readImports(path, text);
@@ -102,7 +99,7 @@ class Search {
     for (const path of stems.flatMap((stem) => ENDINGS.map((ending) => posix.normalize(stem + ending)))) {
       if (this.loaded.has(path)) continue;
       this.loaded.add(path);
-      if (this.#view.before.has(path)) this.#unread.push(path);
+      if (this.view.before.has(path)) this.#unread.push(path);
     }
   }
 
@@ -136,7 +133,7 @@ class Search {
     const isSettings = /config|rc\./.test(posix.basename(path));
     for (const target of names.map((name) => posix.join(folder, name))) {
       const isBeside = isSettings && posix.dirname(target) === folder && !target.includes('index');
-      if (isBeside || (TOOLING.test(target) && !/(^|\/)(src|lib)\//.test(target) && !this.#view.isTest(target)))
+      if (isBeside || (TOOLING.test(target) && !/(^|\/)(src|lib)\//.test(target) && !this.view.isTest(target)))
         this.load(target);
     }
   }

@@ -44,14 +44,12 @@ export interface View {
 
 /** The part of the host that every sandbox may read: the system's programs and the user's toolchains. */
 export class HostView {
-  readonly #hiddenFolders: HiddenFolders;
-  readonly #etc: string[];
   readonly #views = new Map<string, View>();
 
-  constructor(hiddenFolders: HiddenFolders, etc: string[]) {
-    this.#hiddenFolders = hiddenFolders;
-    this.#etc = etc;
-  }
+  constructor(
+    private readonly hiddenFolders: HiddenFolders,
+    private readonly etc: string[],
+  ) {}
 
   with(programs: string[]): View {
     const key = programs.join('\0');
@@ -61,15 +59,15 @@ export class HostView {
   }
 
   #build(programs: string[]): View {
-    const { readable, links, env } = new Toolchains(programs, this.#hiddenFolders.folders);
+    const { readable, links, env } = new Toolchains(programs, this.hiddenFolders.folders);
     const system = SYSTEM_FOLDERS.filter((path) => existsSync(path));
     const systemLinks = system.filter((path) => lstatSync(path).isSymbolicLink());
     const installed = outermost([...readable]);
     const mounted = [...system.filter((path) => !systemLinks.includes(path)), ...installed];
-    const covers = mounted.map((path) => this.#hiddenFolders.within(path).map((folder) => join(path, folder)));
+    const covers = mounted.map((path) => this.hiddenFolders.within(path).map((folder) => join(path, folder)));
     const args = [
       ...systemLinks.flatMap((path) => ['--symlink', readlinkSync(path), path]),
-      ...this.#etc,
+      ...this.etc,
       ...mounted.flatMap((path, index) => [...readOnly(path), ...(covers[index] ?? []).flatMap(emptyFolder)]),
       ...[...links]
         .filter(([path]) => !installed.some((folder) => isInside(path, folder)))

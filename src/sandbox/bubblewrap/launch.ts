@@ -28,7 +28,7 @@ const ANNOUNCE = `printf . >&${FD.started} || exit; exec ${FD.started}>&-`;
 const LISTEN = `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= "$1" ${LISTENER} ${PROXY_HOST} ${PROXY_PORT} || exit; shift
 exec ${FD.listener}>&-; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE`;
 
-export interface Launch {
+export interface BubblewrapStart {
   /** Becomes bubblewrap, and takes its arguments. */
   starter: [string, ...string[]];
   args: string[];
@@ -41,7 +41,7 @@ export interface Launch {
 }
 
 /** Starts bubblewrap, and resolves once the command is about to run inside it. `pid` is its process 1. */
-export async function launch(what: Launch): Promise<Launched & { pid: number }> {
+export async function launch(what: BubblewrapStart): Promise<Launched & { pid: number }> {
   const { starter, args, command, grant, input, folder, pipes } = what;
   const proxy = grant.network && new (await import('../egress/proxy.ts')).EgressProxy(grant.network);
   const run = `${ANNOUNCE}; ${grant.asInit ? 'exec "$@"' : '(exec "$@"); exit'}`;

@@ -16,12 +16,10 @@ class Refused extends Error {}
 
 /** One sandbox's only way out. It listens nowhere: the sandbox's connections are handed to `accept`. */
 export class EgressProxy {
-  readonly #network: Network;
   readonly #open = new Set<Duplex>();
   readonly #server = createServer({ requestTimeout: 0 });
 
-  constructor(network: Network) {
-    this.#network = network;
+  constructor(private readonly network: Network) {
     this.#server.on('request', (request, response) => {
       this.#forward(request, response).catch((error) => {
         if (response.headersSent) response.destroy();
@@ -60,7 +58,7 @@ export class EgressProxy {
 
   async #forwardToProvider(target: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
     const signal = abortOnClose(response);
-    const { provider } = this.#network;
+    const { provider } = this.network;
     if (!provider) throw new Refused('This sandbox has no model provider.');
     if (request.method === 'TRACE') throw new Refused('TRACE would show the credential.');
     const base = new URL(provider.upstream.replace(/\/*$/, '/'));
@@ -91,13 +89,13 @@ export class EgressProxy {
 
   async #permit(destination: Destination): Promise<Destination> {
     const { host, port } = destination;
-    const reach = reachOf(this.#network, host, port);
+    const reach = reachOf(this.network, host, port);
     if (reach === 'any-address') return destination;
     const [first, ...others] = reach === 'none' ? [] : await lookup(host, { all: true });
     if (first && [first, ...others].every(({ address }) => isPublicAddress(address))) {
       return { ...destination, addresses: [first, ...others] };
     }
-    this.#network.onRefused?.(`${host}:${port}`);
+    this.network.onRefused?.(`${host}:${port}`);
     throw new Refused(`This sandbox may not reach ${host}:${port}.`);
   }
 }

@@ -22,7 +22,7 @@ export interface Assignment extends Pick<Launch, 'brief' | 'env' | 'programs'> {
   /** A reviewer only reads: none of its files are kept. */
   role: 'worker' | 'reviewer';
   /** A git tree, which comes back as `work`, or stored files, of which those that `keep` names come back as `kept`. */
-  start: Tree;
+  start: Tree & ({ git?: undefined } | { files?: undefined });
   keep?: { globs: string[]; maxBytes: number };
   /** A lane with a name outlives a crash, and stays until the caller has recorded the proposal and removes it. */
   lane?: string;

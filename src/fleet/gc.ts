@@ -41,7 +41,7 @@ export async function collectGarbageIfDue(project: Project): Promise<void> {
 export function collectGarbage(project: Project): Promise<Collected> {
   return withLock(project.lockPath('gc'), async () => {
     await requireWholeLog(project);
-    const { limits } = await policyOf(project);
+    const { limits } = (await targetPolicy(project)) ?? workingPolicy(project.root);
     const cutOff = new Date(Date.now() - limits.keep_days * DAY_MS).toISOString();
     const tasks = new Backlog(project).all();
     const expired = tasks.filter(({ state, since }) => state === 'landed' && since < cutOff);
@@ -60,10 +60,10 @@ export function collectGarbage(project: Project): Promise<Collected> {
   });
 }
 
-/** The target's where there is one, so that checking out a branch cannot shorten what is kept. */
-async function policyOf({ repository, root }: Project): Promise<Policy> {
+/** Upkeep follows the target, so that checking out a branch cannot shorten what is kept, or choose where backups go. */
+export async function targetPolicy({ repository }: Project): Promise<Policy | undefined> {
   const target = repository && (await findTarget(repository).catch(() => undefined));
-  return (repository && target && (await findPolicyAt(repository, target.tip))) ?? workingPolicy(root);
+  return repository && target && findPolicyAt(repository, target.tip);
 }
 
 /** All that the log does not name is taken for garbage, so it must have lost nothing. */

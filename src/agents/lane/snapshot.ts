@@ -1,11 +1,12 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { isAttributesFile } from '../../kernel/git/attributes.ts';
 import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { blobIdOf, type Listing, listTree, type Mode } from '../../kernel/git/trees.ts';
 import type { Omission } from '../../rules/terms.ts';
 import { readLeft } from '../../sandbox/left.ts';
+import { foldersHolding } from '../../util/files.ts';
 import type { PathTest } from '../../util/globs.ts';
 import { type IsIgnored, ignoreRulesOf } from './ignore-rules.ts';
 import { type Changed, type LaneTree, stage } from './stage.ts';
@@ -54,14 +55,6 @@ export async function takeSnapshot(
   return { tree, omitted: [...walk.omitted, ...omitted].slice(0, MAX_OMISSIONS) };
 }
 
-function foldersOf(paths: Iterable<string>): Set<string> {
-  const folders = new Set<string>();
-  for (const path of paths) {
-    for (let folder = dirname(path); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
-  }
-  return folders;
-}
-
 class Walk {
   readonly seen = new Set<string>();
   readonly changed: Changed[] = [];
@@ -79,8 +72,8 @@ class Walk {
     private readonly isIgnored: IsIgnored,
     private readonly untouchable: PathTest,
   ) {
-    this.#trackedFolders = foldersOf(before.keys());
-    this.#fixedFolders = foldersOf([...before.keys()].filter(untouchable));
+    this.#trackedFolders = foldersHolding(before.keys());
+    this.#fixedFolders = foldersHolding([...before.keys()].filter(untouchable));
   }
 
   /** In an ignored folder, only what is already tracked counts. */

@@ -2,15 +2,14 @@ import { haltOf } from '../../agents/oversight/halt.ts';
 import { diffTrees, type GitEntry, listTree } from '../../kernel/git/trees.ts';
 import { findMoved } from '../../kernel/identity.ts';
 import { anchorLog } from '../../kernel/log/checkpoints.ts';
-import { findPolicyAt, heldoutPaths, type Policy, parsePolicy } from '../../kernel/policy/policy.ts';
+import { heldoutPaths, type Policy, parsePolicy } from '../../kernel/policy/policy.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
 import { missingProjects, registeredProjects } from '../../kernel/registry.ts';
-import { findTarget } from '../../kernel/target.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { recordIncident } from '../../tasks/incidents/record.ts';
 import { messageOf } from '../../util/errors.ts';
 import { DAY_MS, runningMs } from '../../util/timers.ts';
-import { collectGarbageIfDue } from '../gc.ts';
+import { collectGarbageIfDue, targetPolicy } from '../gc.ts';
 import { notify } from '../notify.ts';
 import { recover } from '../wave/recover.ts';
 import { BACKUP_REFS, type Backup, backUp } from './backup.ts';
@@ -68,7 +67,7 @@ async function tend(project: Project): Promise<ProjectCycle> {
   }
   const backups = await backUp(project);
   await recover(project);
-  const policy = await policyInForce(project);
+  const policy = (await targetPolicy(project)) ?? parsePolicy(Buffer.alloc(0));
   const secrets = await reportSecrets(project, policy, backups);
   const stalled = await endStalledLanes(project, policy);
   const backedUp = backups.filter(({ changedFrom }) => changedFrom).map(({ name }) => BACKUP_REFS + name);
@@ -84,13 +83,6 @@ async function tend(project: Project): Promise<ProjectCycle> {
     stalled,
     sent: remote ? await sendOffsite(project, trusted(project, policy), remote, backups) : 0,
   };
-}
-
-/** The target's, so that checking out a branch cannot choose where backups go. Until there is one, the defaults. */
-async function policyInForce(project: Project): Promise<Policy> {
-  const repository = requireRepository(project);
-  const target = await findTarget(repository).catch(() => undefined);
-  return (target && (await findPolicyAt(repository, target.tip))) ?? parsePolicy(Buffer.alloc(0));
 }
 
 /** Scans what is new since the last cycle, so each secret is reported once. */

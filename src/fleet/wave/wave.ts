@@ -11,9 +11,9 @@ import { adoptPolicy } from './adopt.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Follower } from './follower.ts';
 import { takeWaveLock } from './lock.ts';
+import { failOtherTargets } from './other-target.ts';
 import type { Stop, WaveProgress, WaveResult } from './progress.ts';
 import { recover } from './recover.ts';
-import { failStrays } from './strays.ts';
 import { TargetReader } from './target-reader.ts';
 
 const TICK_MS = 250;
@@ -79,7 +79,7 @@ async function drive(
     if (signal?.aborted) return { cause: 'interrupted' };
     if (halt && !watch) return { cause: 'halted', halt };
     if (!halt) await recover(project, dispatcher.wave);
-    if (!halt) await failStrays(project, branch);
+    if (!halt) await failOtherTargets(project, branch);
     const state = halt ? undefined : await dispatcher.dispatch();
     if (state && !state.busy && (!watch || state.stop?.cause === 'error')) return state.stop;
     await dispatcher.untilSomethingEnds(state?.stop ? HELD_UP_TICK_MS : TICK_MS);

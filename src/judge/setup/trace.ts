@@ -6,6 +6,7 @@ import { runGit } from '../../kernel/git/run.ts';
 import type { Listing } from '../../kernel/git/trees.ts';
 import { anyOf } from '../../languages/languages.ts';
 import { isDocumentation } from '../../rules/documentation.ts';
+import { foldersHolding } from '../../util/files.ts';
 import type { PathTest } from '../../util/globs.ts';
 
 /** What an install depends on, beside its declared inputs. */
@@ -27,7 +28,7 @@ export async function watchUse(work: string, paths: string[], probe: string): Pr
   // Else a build tool that asks git for the version would have it read every file.
   const input = paths.map((path) => `${path}\0`).join('');
   await runGit(work, ['update-index', '-z', '--assume-unchanged', '--stdin'], { input, allow: [128] });
-  const watched = [...paths, ...foldersOf(paths)].map((path) => ({ path, stamp: armed(join(work, path)) }));
+  const watched = [...paths, ...foldersHolding(paths)].map((path) => ({ path, stamp: armed(join(work, path)) }));
   writeFileSync(probe, 'probe');
   const unread = armed(probe);
   return () =>
@@ -57,9 +58,9 @@ function stampOf(path: string): string {
 export function traceOf(used: Set<string>, sources: string[], outputs: string[]): Trace {
   const files = sources.filter((path) => used.has(path));
   // Packaging reads the README, and an editable install lists every folder. Neither copies code.
-  const holders = foldersOf(files.filter((path) => !isDocumentation(path)));
+  const holders = foldersHolding(files.filter((path) => !isDocumentation(path)));
   const isBuild = !outputs.every((path) => PACKAGE_FOLDER.test(path));
-  const listed = [...foldersOf(sources)].filter(
+  const listed = [...foldersHolding(sources)].filter(
     (folder) => used.has(folder) && (isBuild || holders.has(folder.split('/')[0] ?? '')),
   );
   return { files, folders: [...new Set([...holders, ...listed])] };
@@ -70,7 +71,7 @@ export function assumedTrace(command: string, manifests: string[], sources: stri
   const onlyFetches =
     command.split(/&&|[;|\n]/).every((part) => FETCHER.test(part)) &&
     ![command, ...manifests].some((text) => USES_SOURCE.test(text));
-  return onlyFetches ? { files: [], folders: [] } : { files: sources, folders: [...foldersOf(sources)] };
+  return onlyFetches ? { files: [], folders: [] } : { files: sources, folders: [...foldersHolding(sources)] };
 }
 
 /** A file that one tree lacks is not read there, so each trace keeps what the one before it found. */
@@ -86,14 +87,6 @@ export function seenThrough({ files, folders }: Trace, listing: Listing, isTest:
   return {
     files: files.map((path) => [path, listing.get(path)?.mode ?? '', listing.get(path)?.id ?? '']),
     folders,
-    names: [...paths, ...foldersOf(paths)].filter((path) => watched.has(posix.dirname(path))).sort(),
+    names: [...paths, ...foldersHolding(paths)].filter((path) => watched.has(posix.dirname(path))).sort(),
   };
-}
-
-function foldersOf(paths: string[]): Set<string> {
-  const folders = new Set<string>();
-  for (const path of paths) {
-    for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder)) folders.add(folder);
-  }
-  return folders;
 }

@@ -10,6 +10,7 @@ const FLOORS = [
   ['rules'],
   ['judge', 'agents'],
   ['tasks', 'modules', 'pipeline'],
+  ['judging'],
   ['queue', 'repo'],
   ['github'],
   ['fleet'],

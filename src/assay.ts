@@ -1,6 +1,5 @@
 // The one front door to tasks, waves, judging, receipts and events. It takes and gives plain data, as `--json` prints it.
 // Rooms are loaded when they are first asked for, so that a command loads only what it uses.
-import { judgeExtensions as extensions } from './compose.ts';
 import type { JudgeOptions } from './door/judge.ts';
 import type { WaveOptions } from './fleet/wave/wave.ts';
 import { Project, requireRepository } from './kernel/project.ts';
@@ -93,9 +92,9 @@ export function doorTo(
     },
     waves: {
       /** Works the backlog until nothing can move. `unjudged` names the tasks that a fault of the machine held up. */
-      async run(options: Omit<WaveOptions, 'extensions'> = {}) {
+      async run(options: WaveOptions = {}) {
         const { runWave } = await import('./fleet/wave/wave.ts');
-        const wave = { ...options, extensions, signal: stopping(options.signal) };
+        const wave = { ...options, signal: stopping(options.signal) };
         const { tasks, stop = null } = await runWave(await recovered(), wave);
         const unjudged = tasks.filter(({ state, attempts }) => state === 'queued' && attempts.at(-1)?.error);
         return { tasks: tasks.map(summarize), stop, unjudged: unjudged.map(({ id }) => id) };
@@ -108,7 +107,6 @@ export function doorTo(
       /** Lets work land while the tests that fail on the target still do. The next wave lands the `freed` tasks. */
       accept: async (options: { signal?: AbortSignal } = {}) =>
         (await import('./fleet/accept.ts')).acceptFailures(await recovered(), {
-          extensions,
           signal: stopping(options.signal),
         }),
     },
@@ -142,7 +140,7 @@ export function doorTo(
       incidentEvidence: bind(async () => (await views()).incidentEvidence),
       collectGarbage: bind(async () => (await import('./fleet/gc.ts')).collectGarbage),
       judgePush: async (push: PushRequest, hooks: Omit<JudgeOptions, 'base'>) =>
-        (await import('./repo/hooks/pre-push.ts')).judgePush(push, { ...hooks, project, extensions }),
+        (await import('./repo/hooks/pre-push.ts')).judgePush(project, push, hooks),
       isReceiptFile: bind(async () => (await receipts()).isFile),
       showReceiptFile: bind(async () => (await receipts()).showFile),
       signFile: bind(async () => (await receipts()).sign),

@@ -1,5 +1,5 @@
 import { checkBaseline } from '../judge/baseline.ts';
-import type { JudgeContext } from '../judge/verdict.ts';
+import type { JudgeHooks } from '../judge/verdict.ts';
 import { workingPolicy } from '../kernel/policy/policy.ts';
 import { type Project, whoIsAsking } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
@@ -18,15 +18,12 @@ export interface Acceptance {
 }
 
 /** Accepts the failures of the target as it is now. */
-export async function acceptFailures(
-  project: Project,
-  { extensions, ...hooks }: Pick<JudgeContext, 'extensions' | 'signal' | 'onStep'>,
-): Promise<Acceptance> {
+export async function acceptFailures(project: Project, hooks: JudgeHooks): Promise<Acceptance> {
   const { target, isCommitted } = await locatePolicy(project);
   // Before the first task, the policy is only in the checkout.
   const tried = isCommitted ? undefined : await examinePolicy(project.repository, workingPolicy(project.root));
   const base = tried?.value ?? target.tip;
-  const { context } = await new TargetReader(project, target.branch, extensions).at(base, hooks);
+  const { context } = await new TargetReader(project, target.branch).at(base, hooks);
   const { reasons, failing, unknown } = await checkBaseline(base, context);
   if (reasons.length > 0) return { reasons, accepted: [], freed: [] };
   const by = await whoIsAsking(project);

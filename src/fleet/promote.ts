@@ -1,4 +1,4 @@
-import { type Project, requireRepository } from '../kernel/project.ts';
+import { contentOf, type Project, requireRepository } from '../kernel/project.ts';
 import { findTarget } from '../kernel/target.ts';
 import { addToGitTree, type Files } from '../kernel/tree.ts';
 import { Backlog } from '../tasks/backlog.ts';
@@ -53,7 +53,11 @@ async function carry(project: Project, from: Task, files: Files): Promise<Task> 
   const { tip: base } = await findTarget(repository);
   let task = `${from.id}-tests`;
   for (let count = 2; backlog.find(task); count++) task = `${from.id}-tests-${count}`;
-  const tree = await addToGitTree(project, await repository.treeOf(base), await asStored(project, files, base));
+  const tree = await addToGitTree(
+    contentOf(project),
+    await repository.treeOf(base),
+    await asStored(project, files, base),
+  );
   const snapshot = await keepSnapshot(repository, { task, attempt: 1, base }, { tree, omitted: [] });
   const paths = Object.keys(files);
   const options = {

@@ -111,7 +111,7 @@ async function judgeAfterwards(
   const { project } = context;
   const { admission, commit } = layer;
   const stack = { base, layers: [layer], conflicts: [] };
-  const verdict = await judgeStack(stack, await policyAt(requireRepository(project), base), onto.context);
+  const verdict = await judgeStack(project, stack, await policyAt(requireRepository(project), base), onto.context);
   if (verdict.outcome === 'error') throw cannotJudge(verdict.reasons);
   if (verdict.outcome === 'admitted') return factsFor(layer, stack, verdict);
   recordIncident(project, {

@@ -6,7 +6,9 @@ import { errorReason } from '../kernel/reason.ts';
 import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
 import { anyOf } from '../languages/languages.ts';
 import { withLock } from '../util/locks.ts';
-import { Checker } from './run/checker.ts';
+import type { Measured } from './cache.ts';
+import type { Checker } from './run/checker.ts';
+import { openChecker } from './run/checker.ts';
 import { brokeDown, type FileFailure, labelOf, Results, type Run, type Test } from './run/results.ts';
 import { findAbsent } from './setup/absent.ts';
 import { install, SetupFailed } from './setup/install.ts';
@@ -29,16 +31,8 @@ export interface Baseline {
   hasTests: boolean;
 }
 
-interface Measured {
-  reasons: Reason[];
-  results: Results;
-}
-
-/** Lanes that ask at once share one answer, even one that is a fault and so is not cached. */
-const underWay = new Map<string, Promise<Measured>>();
-
 export async function checkBaseline(base: CommitId, context: JudgeContext): Promise<Baseline> {
-  const checker = await Checker.open(base, context);
+  const checker = await openChecker(base, context);
   const { reasons, results } = await measureBase(checker);
   return {
     reasons,
@@ -53,16 +47,15 @@ export async function checkBaseline(base: CommitId, context: JudgeContext): Prom
 }
 
 export async function measureBase(checker: Checker): Promise<Measured> {
-  const { project, signal } = checker.context;
-  const key = `${project.id} ${checker.base}`;
-  const begun = underWay.get(key);
+  const { cache, signal } = checker.context;
+  const begun = cache.underWay.get(checker.commit);
   // Its first asker may be cancelled, and a sound answer is cached by then. With none begun, an await would let a second begin.
   const shared = begun && (await begun.catch(() => undefined));
   if (shared?.reasons.length) return shared;
   // A few locks serve all bases, so that their files do not pile up.
-  const measuring = withLock(project.lockPath(`baseline-${checker.tree[0]}`), () => measure(checker), signal);
-  underWay.set(key, measuring);
-  return measuring.finally(() => underWay.delete(key));
+  const measuring = withLock(cache.lockPath(`baseline-${checker.tree[0]}`), () => measure(checker), signal);
+  cache.underWay.set(checker.commit, measuring);
+  return measuring.finally(() => cache.underWay.delete(checker.commit));
 }
 
 async function measure(checker: Checker): Promise<Measured> {

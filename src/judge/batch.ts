@@ -2,18 +2,18 @@
 
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { diffTrees } from '../kernel/git/trees.ts';
-import { type Reason, refusal } from '../kernel/reason.ts';
+import type { Reason } from '../kernel/reason.ts';
 import { addToGitTree, type Files } from '../kernel/tree.ts';
 import type { Move } from '../rules/report.ts';
-import { measureBase } from './baseline.ts';
-import { Checker, type Trial } from './run/checker.ts';
+import { type Judging, runSteps, type StepResult } from './loop.ts';
+import type { Checker, Trial } from './run/checker.ts';
+import { knowing, openChecker } from './run/checker.ts';
 import { narrowed } from './run/narrow.ts';
 import type { Results } from './run/results.ts';
-import { install, SetupFailed } from './setup/install.ts';
-import { checkEvidence, Findings } from './steps/evidence.ts';
+import { checkEvidence } from './steps/evidence.ts';
 import { settleFlakes } from './steps/flakes.ts';
-import { type HeldoutRun, runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
-import { withSecretsMasked } from './steps/masked.ts';
+import { runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
+import { measureBaseline, setUp } from './steps/prepare.ts';
 import { abridged } from './steps/reasons.ts';
 import { afterMoves, breakdowns, explainLosses, type Loss, newFailures } from './steps/regressions.ts';
 import { requireAllPass } from './steps/required.ts';
@@ -30,53 +30,57 @@ export interface Batch {
   accepted?: Submission['accepted'];
 }
 
+const STEPS = [measureBaseline, setUp, runOnTip, askAboutOldFailures, judgeModules, runHeldout, keepRuns] as const;
+
+type Stacked = Judging & { batch: Batch; baseline: Trial };
+type TipChecked = Stacked & { tip: Trial; moved: Move[] };
+
 /** One full run of each check on the tip, and each task's own tests. What passes is the next baseline. */
 export async function judgeBatch(batch: Batch, context: JudgeContext): Promise<Verdict> {
-  const checker = await Checker.open(batch.base, context);
-  const findings = new Findings(checker, ['baseline', 'checks', 'held-out']);
-  findings.waived = batch.waived;
-  const baseline = await measureBase(checker);
-  findings.add('baseline', { reasons: baseline.reasons });
-  if (findings.stopped) return findings.verdict();
-  try {
-    await judgeTip(checker, batch, baseline.results, findings);
-  } catch (error) {
-    if (!(error instanceof SetupFailed)) throw error;
-    findings.add('checks', { reasons: [refusal('setup-failed', error.message, error)] });
-  }
-  return withSecretsMasked(checker, batch.tip, findings.verdict());
+  const given = { checker: await openChecker(batch.base, context), batch, candidate: batch.tip, waived: batch.waived };
+  return runSteps(['baseline', 'checks', 'held-out'], STEPS, given);
 }
 
-async function judgeTip(checker: Checker, batch: Batch, baseline: Results, findings: Findings): Promise<void> {
-  const { context } = checker;
-  // What only a person could decide was decided when each change was admitted.
-  const refusals = (reasons: Reason[]) => abridged(reasons.filter(({ outcome }) => outcome !== 'needs-approval'));
-  context.onStep?.('checks');
-  const tree = await checker.visible(batch.tip);
-  await install(checker, tree);
-  const first = await checker.run({ git: tree }, checker.policy.check);
-  const tip = await settleFlakes(checker, { tree: { git: checker.tree }, results: baseline }, first);
-  findings.checks = checkEvidence(checker, tip.results, baseline);
-  const moved = await movesBetween(checker, tree);
-  findings.add('checks', { reasons: refusals(await regressions(checker, batch, baseline, tip, moved)) });
-  if (findings.stopped) return;
-  // A test may have begun to fail on the target since these changes were admitted.
-  const after = { tree, results: tip.results, moved, accepted: batch.accepted };
-  findings.add('baseline', await checkStillFailing(checker, baseline, after));
+/** What only a person could decide was decided when each change was admitted. */
+function refusals(reasons: Reason[]): Reason[] {
+  return abridged(reasons.filter(({ outcome }) => outcome !== 'needs-approval'));
+}
 
-  const modules = await context.extensions?.judgeModules?.({ base: checker.base, candidate: batch.tip }, context);
-  if (modules) findings.add('modules', { reasons: refusals(modules) });
-  if (findings.stopped) return;
+async function runOnTip({ checker: onBase, batch, baseline }: Stacked) {
+  onBase.context.onStep?.('checks');
+  const git = await onBase.without(batch.tip, onBase.isHidden);
+  const tip = await settleFlakes(onBase, baseline, await onBase.run({ git }, onBase.policy.check));
+  const checker = knowing(onBase, tip);
+  const moved = await movesBetween(checker, git);
+  const reasons = refusals(await regressions(checker, batch, baseline.results, tip, moved));
+  const checks = checkEvidence(checker, tip.results, baseline.results);
+  return { findings: { checks: { reasons } }, checks, checker, tip, moved };
+}
 
-  context.onStep?.('held-out');
-  const runs: HeldoutRun[] = [];
-  for (const { heldout, tests } of batch.submissions) {
-    if (Object.keys(heldout).length > 0) runs.push(await runTaskHeldout(checker, tip, heldout, Object.keys(tests)));
-  }
-  const { finding, heldout } = summarise(checker, [...runs, (await runRepositoryHeldout(checker, tip)) ?? []].flat());
-  findings.heldout = heldout;
-  findings.add('held-out', { ...finding, reasons: refusals(finding.reasons) });
-  if (!findings.stopped) checker.keep(tip);
+/** A test may have begun to fail on the target since these changes were admitted. */
+async function askAboutOldFailures({ checker, batch, baseline, tip, moved }: TipChecked): Promise<StepResult> {
+  const after = { tree: tip.tree.git, results: tip.results, moved, accepted: batch.accepted };
+  return { findings: { baseline: await checkStillFailing(checker, baseline.results, after) } };
+}
+
+async function judgeModules({ checker: { context, commit, policy }, candidate }: Judging): Promise<StepResult> {
+  const reasons = await context.judgeModules({ base: commit, candidate, policy }, context);
+  return { findings: reasons ? { modules: { reasons: refusals(reasons) } } : {} };
+}
+
+async function runHeldout({ checker, batch, tip }: TipChecked): Promise<StepResult> {
+  checker.context.onStep?.('held-out');
+  const runs = [];
+  for (const { heldout, tests } of batch.submissions)
+    runs.push(await runTaskHeldout(checker, tip, heldout, Object.keys(tests)));
+  const { findings, heldout } = summarise(checker, [...runs, await runRepositoryHeldout(checker, tip)]);
+  const found = findings['held-out'];
+  return { findings: { 'held-out': { ...found, reasons: refusals(found.reasons) } }, heldout };
+}
+
+function keepRuns({ checker, tip }: TipChecked): StepResult {
+  checker.keep(tip);
+  return { findings: {} };
 }
 
 async function regressions(
@@ -112,7 +116,7 @@ async function regressions(
   );
   const given: Files = Object.assign({}, ...batch.submissions.map(({ tests }) => tests));
   const start = async () => ({
-    git: await checker.visible(await addToGitTree(checker.context.project, checker.tree, given)),
+    git: await checker.without(await addToGitTree(checker.context, checker.tree, given), checker.isHidden),
   });
   const onBase = async () =>
     (await checker.run(await narrowed(checker, await start(), taskFiles), checker.suites)).results;

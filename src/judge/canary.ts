@@ -5,7 +5,8 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import { addToGitTree } from '../kernel/tree.ts';
 import { anyOf } from '../languages/languages.ts';
 import { measureBase } from './baseline.ts';
-import { Checker } from './run/checker.ts';
+import type { Checker } from './run/checker.ts';
+import { openChecker } from './run/checker.ts';
 import { breakdowns, newFailures } from './steps/regressions.ts';
 import type { JudgeContext } from './verdict.ts';
 
@@ -23,18 +24,14 @@ export type Canary =
 
 /** Breaks source files in a scratch copy. Where a check has a runner, a linter's notice does not count. */
 export async function runCanary(base: CommitId, context: JudgeContext): Promise<Canary> {
-  const checker = await Checker.open(base, context);
+  const checker = await openChecker(base, context);
   const baseline = await measureBase(checker);
   const files = await sourceFiles(checker);
   const [file] = files;
   if (baseline.reasons.length > 0 || !file) return { status: 'unavailable' };
 
-  const digest = context.project.store.put(BROKEN);
-  const git = await addToGitTree(
-    context.project,
-    checker.tree,
-    Object.fromEntries(files.map((path) => [path, { digest }])),
-  );
+  const digest = context.store.put(BROKEN);
+  const git = await addToGitTree(context, checker.tree, Object.fromEntries(files.map((path) => [path, { digest }])));
   for (const check of checker.suites.length > 0 ? checker.suites : checker.policy.check) {
     const { results } = await checker.run({ git }, [check]);
     const noticed = [...breakdowns(checker, baseline.results, results), ...newFailures(baseline.results, results)];

@@ -7,7 +7,8 @@ import { describeEnding, succeeded } from '../sandbox/sandbox.ts';
 import { AssayError } from '../util/errors.ts';
 import { matchGlobs } from '../util/globs.ts';
 import { withCheckFolder } from './run/check-folder.ts';
-import { Checker } from './run/checker.ts';
+import type { Checker } from './run/checker.ts';
+import { openChecker } from './run/checker.ts';
 import { tail } from './run/results.ts';
 import { abridged } from './steps/reasons.ts';
 import type { JudgeContext } from './verdict.ts';
@@ -18,7 +19,7 @@ type Edit = [path: string, entry: GitEntry | undefined];
 
 /** The tree with the base policy's generators run. Throws `generator-failed` if one fails. */
 export async function regenerate(base: CommitId, tree: TreeId, context: JudgeContext): Promise<TreeId> {
-  const checker = await Checker.open(base, context);
+  const checker = await openChecker(base, context);
   const made = await generate(checker, tree);
   if (typeof made === 'string') return made;
   throw new AssayError(made.code, made.message, { hint: made.detail, exitCode: 1 });

@@ -1,20 +1,20 @@
-// The verdict on one change. Cheap steps run first, and a refusal ends it; what needs approval does not.
-import { refusal } from '../kernel/reason.ts';
-import { measureBase } from './baseline.ts';
 import { checkGenerated } from './generated.ts';
-import { Checker } from './run/checker.ts';
-import { install, SetupFailed } from './setup/install.ts';
-import { type JudgedChange, openChange, recordInspection } from './steps/change.ts';
+import { type Judging, runSteps, type StepResult } from './loop.ts';
+import { openChecker, type Trial } from './run/checker.ts';
+import { inspectionOf, type JudgedChange, openChange } from './steps/change.ts';
+import type { Checked } from './steps/checks.ts';
 import { runChecks } from './steps/checks.ts';
 import { checkForForgery } from './steps/deciding.ts';
-import { checkEvidence, type Finding, Findings, skipped } from './steps/evidence.ts';
+import { checkEvidence } from './steps/evidence.ts';
+import type { HeldoutRun } from './steps/heldout.ts';
 import { runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
-import { withSecretsMasked } from './steps/masked.ts';
+import { withOldForms } from './steps/old-forms.ts';
+import { measureBaseline, setUp } from './steps/prepare.ts';
 import { checkTaskTests, findProof } from './steps/proof.ts';
 import { checkStillFailing } from './steps/still-failing.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
-const STEPS = [
+const ON_RECEIPT = [
   'baseline',
   'scope',
   'protected-paths',
@@ -26,72 +26,84 @@ const STEPS = [
   'tripwire',
 ];
 
+const STEPS = [
+  measureBaseline,
+  inspect,
+  setUp,
+  regenerate,
+  runTests,
+  askAboutOldFailures,
+  judgeModules,
+  prove,
+  runHeldout,
+  springTripwire,
+  keepRuns,
+] as const;
+
+type Inspected = Judging & { change: JudgedChange };
+type Tested = Inspected & { checked: Checked };
+
 /** A fault of the base gives the outcome `error`. A fault of the machine rejects with an AssayError. */
 export async function judge(submission: Submission, context: JudgeContext): Promise<Verdict> {
-  const checker = await Checker.open(submission.base, context);
-  const findings = new Findings(checker, STEPS);
-  const baseline = await measureBase(checker);
-  findings.add('baseline', { reasons: baseline.reasons });
-  if (findings.stopped) return findings.verdict();
-
-  context.onStep?.('gates');
-  const change = await openChange(checker, submission, baseline.results);
-  recordInspection(change, findings);
-  if (!findings.stopped) findings.add('checks', await setUp(change));
-  if (!findings.stopped) recordInspection(change, findings, await checkGenerated(checker, submission.candidate));
-  if (!findings.stopped) await runTests(change, findings);
-  return withSecretsMasked(checker, submission.candidate, findings.verdict());
+  const checker = await openChecker(submission.base, context);
+  return runSteps(ON_RECEIPT, STEPS, { checker, submission, candidate: submission.candidate });
 }
 
-/** The base's setup has worked, so where this one fails, the change's manifests are at fault. */
-async function setUp({ checker, exact }: JudgedChange): Promise<Finding> {
-  try {
-    await install(checker, exact);
-    return skipped('an earlier step failed');
-  } catch (error) {
-    if (!(error instanceof SetupFailed)) throw error;
-    return { reasons: [refusal('setup-failed', error.message, error)] };
-  }
+async function inspect({ checker, submission, baseline }: Judging & { submission: Submission; baseline: Trial }) {
+  checker.context.onStep?.('gates');
+  const change = await openChange(checker, submission, baseline);
+  return { ...inspectionOf(change.report), change, checker: change.checker };
 }
 
-async function runTests(change: JudgedChange, findings: Findings): Promise<void> {
-  const { checker, submission, baseline } = change;
-  const { context } = checker;
-  context.onStep?.('checks');
-  const checked = await runChecks(change);
-  findings.checks = checkEvidence(checker, checked.counted, baseline.results);
-  findings.add('checks', checked);
-  const ownTests = checked.hasResults ? await checkTaskTests(change, checked) : [];
-  if (ownTests.length > 0) findings.add('proof', { reasons: ownTests });
-  if (findings.stopped) return;
+async function regenerate({ checker, candidate, change }: Inspected): Promise<StepResult> {
+  const reasons = [...change.report.reasons.gates, ...(await checkGenerated(checker, candidate))];
+  return { findings: { gates: { reasons } } };
+}
 
-  const after = { tree: change.exact, results: checked.counted, moved: change.report.moved };
-  findings.add(
-    'baseline',
-    await checkStillFailing(checker, baseline.results, { ...after, accepted: submission.accepted }),
-  );
+async function runTests(known: Inspected) {
+  known.checker.context.onStep?.('checks');
+  const { change, checked } = await runChecks(known.change);
+  const own = checked.hasResults ? await checkTaskTests(change, checked) : [];
+  const { findings, waived } = inspectionOf(withOldForms(change, checked));
+  return {
+    findings: { ...findings, checks: checked, ...(own.length > 0 && { proof: { reasons: own } }) },
+    waived,
+    checks: checkEvidence(change.checker, checked.counted, change.baseline.results),
+    checker: change.checker,
+    change,
+    checked,
+  };
+}
 
-  const modules = await context.extensions?.judgeModules?.(
-    { base: checker.base, candidate: submission.candidate },
-    context,
-  );
-  if (modules) findings.add('modules', { reasons: modules });
-  if (findings.stopped) return;
+async function askAboutOldFailures({ checker, change, checked }: Tested): Promise<StepResult> {
+  const { exact, report, submission, baseline } = change;
+  const after = { tree: exact, results: checked.counted, moved: report.moved, accepted: submission.accepted };
+  return { findings: { baseline: await checkStillFailing(checker, baseline.results, after) } };
+}
 
-  context.onStep?.('proof');
+async function judgeModules({ checker: { context, commit, policy }, candidate }: Judging): Promise<StepResult> {
+  const reasons = await context.judgeModules({ base: commit, candidate, policy }, context);
+  return { findings: reasons ? { modules: { reasons } } : {} };
+}
+
+async function prove({ checker, change, checked, findings }: Tested): Promise<StepResult> {
+  checker.context.onStep?.('proof');
   const proof = await findProof(change, checked);
-  findings.add('proof', { ...proof, reasons: [...ownTests, ...proof.reasons] });
+  return { findings: { proof: { ...proof, reasons: [...(findings.proof?.reasons ?? []), ...proof.reasons] } } };
+}
 
-  context.onStep?.('held-out');
-  const hasOwn = Object.keys(submission.heldout).length > 0;
-  const own = hasOwn ? await runTaskHeldout(checker, checked.ground, submission.heldout, change.taskFiles) : undefined;
-  const shared = await runRepositoryHeldout(checker, checked.ground);
-  const { finding, heldout } = summarise(checker, [own ?? [], shared ?? []].flat());
-  findings.heldout = heldout;
-  findings.add('held-out', finding);
-  if (findings.stopped) return;
+async function runHeldout({ checker, change: { submission, taskFiles }, checked: { ground } }: Tested) {
+  checker.context.onStep?.('held-out');
+  const own = await runTaskHeldout(checker, ground, submission.heldout, taskFiles);
+  return { ...summarise(checker, [own, await runRepositoryHeldout(checker, ground)]), taskHeldout: own };
+}
 
-  context.onStep?.('tripwire');
-  findings.add('tripwire', await checkForForgery(change, checked, own));
-  if (!findings.stopped) checker.keep(checked.reusable);
+async function springTripwire(known: Tested & { taskHeldout: HeldoutRun | undefined }): Promise<StepResult> {
+  known.checker.context.onStep?.('tripwire');
+  return { findings: { tripwire: await checkForForgery(known.change, known.checked, known.taskHeldout) } };
+}
+
+function keepRuns({ checker, checked }: Tested): StepResult {
+  checker.keep(checked.reusable);
+  return { findings: {} };
 }

@@ -1,6 +1,6 @@
 import type { CommitId } from '../kernel/git/repository.ts';
 import type { Mount } from '../sandbox/grant.ts';
-import { Checker } from './run/checker.ts';
+import { openBase } from './run/base.ts';
 import { install, viewsOf } from './setup/install.ts';
 import type { JudgeContext } from './verdict.ts';
 
@@ -12,12 +12,12 @@ export interface LaneSetup {
   programs: string[];
 }
 
-export async function laneSetupFor(base: CommitId, context: JudgeContext): Promise<LaneSetup> {
-  const checker = await Checker.open(base, context);
-  const installed = await install(checker, checker.tree);
+export async function laneSetupFor(commit: CommitId, context: JudgeContext): Promise<LaneSetup> {
+  const base = await openBase(commit, context);
+  const installed = await install(base, base.tree);
   return {
     mounts: (layerFolder) => viewsOf(installed, layerFolder),
-    env: Object.assign({}, checker.policy.setup.env, ...checker.policy.check.map(({ env }) => env)),
-    programs: checker.programs,
+    env: Object.assign({}, base.policy.setup.env, ...base.policy.check.map(({ env }) => env)),
+    programs: base.programs,
   };
 }

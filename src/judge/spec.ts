@@ -3,17 +3,17 @@
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { type Reason, refusal } from '../kernel/reason.ts';
 import type { Files } from '../kernel/tree.ts';
-import { measureBase } from './baseline.ts';
-import { Checker } from './run/checker.ts';
+import { type Judging, runSteps, type StepResult } from './loop.ts';
+import { knowing, openChecker, type Trial } from './run/checker.ts';
 import { focus } from './run/narrow.ts';
 import { brokeDown, labelOf, type Results } from './run/results.ts';
-import { type JudgedChange, openChange, recordInspection } from './steps/change.ts';
-import { checkEvidence, type Finding, Findings } from './steps/evidence.ts';
-import { withSecretsMasked } from './steps/masked.ts';
+import { inspectionOf, type JudgedChange, openChange } from './steps/change.ts';
+import { checkEvidence, type Finding } from './steps/evidence.ts';
+import { measureBaseline } from './steps/prepare.ts';
 import { aboutBreakdown, abridged, neverRun } from './steps/reasons.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
-const STEPS = ['baseline', 'scope', 'protected-paths', 'test-edits', 'gates', 'proof'];
+const ON_RECEIPT = ['baseline', 'scope', 'protected-paths', 'test-edits', 'gates', 'proof'];
 
 export interface Spec extends Partial<Pick<Submission, 'omitted' | 'owns' | 'mayEdit'>> {
   base: CommitId;
@@ -24,21 +24,16 @@ export interface Spec extends Partial<Pick<Submission, 'omitted' | 'owns' | 'may
 
 export async function judgeSpec(spec: Spec, context: JudgeContext): Promise<Verdict> {
   const { base, candidate, tests, omitted, owns = [], mayEdit = [] } = spec;
-  const checker = await Checker.open(base, context);
-  const findings = new Findings(checker, STEPS);
-  const baseline = await measureBase(checker);
-  findings.add('baseline', { reasons: baseline.reasons });
-  if (findings.stopped) return findings.verdict();
-
   const submission: Submission = { base, candidate, tests, omitted, owns, mayEdit, heldout: {}, proof: 'red-green' };
-  const change = await openChange(checker, submission, baseline.results);
-  recordInspection(change, findings);
-  findings.add('scope', { reasons: [...change.report.reasons.scope, ...beyondTests(change)] });
-  if (findings.stopped) return findings.verdict();
+  const checker = await openChecker(base, context);
+  return runSteps(ON_RECEIPT, [measureBaseline, inspect, seeFailure], { checker, submission, candidate });
+}
 
-  context.onStep?.('proof');
-  findings.add('proof', await seeFailure(change, findings));
-  return withSecretsMasked(checker, candidate, findings.verdict());
+async function inspect({ checker, submission, baseline }: Judging & { submission: Submission; baseline: Trial }) {
+  const change = await openChange(checker, submission, baseline);
+  const { reasons } = change.report;
+  const scope = [...reasons.scope, ...beyondTests(change)];
+  return { ...inspectionOf({ ...change.report, reasons: { ...reasons, scope } }), change, checker: change.checker };
 }
 
 function beyondTests({ report, testChanges }: JudgedChange): Reason[] {
@@ -52,17 +47,24 @@ function beyondTests({ report, testChanges }: JudgedChange): Reason[] {
   );
 }
 
-async function seeFailure({ checker, report, exact, baseline }: JudgedChange, findings: Findings): Promise<Finding> {
+async function seeFailure({ checker, change }: Judging & { change: JudgedChange }): Promise<StepResult> {
+  const { report, exact, baseline } = change;
+  checker.context.onStep?.('proof');
   const files = [...report.testFiles.added, ...report.testFiles.changed];
-  const ran = (results: Results, file: string) =>
-    results.files.has(file) || results.faults.some((fault) => fault.file === file);
   const tree = { git: exact };
   const { results } =
     checker.suites.length > 0
       ? await focus(checker, tree, { files }, (few) => few.faults.length === 0 && files.some((file) => ran(few, file)))
       : await checker.run(tree, checker.policy.check);
-  findings.checks = checkEvidence(checker, results, baseline.results);
+  const proof = failureAmong(files, { ...change, checker: knowing(checker, { results }) }, results);
+  return { findings: { proof }, checks: checkEvidence(checker, results, baseline.results) };
+}
 
+function ran(results: Results, file: string): boolean {
+  return results.files.has(file) || results.faults.some((fault) => fault.file === file);
+}
+
+function failureAmong(files: string[], { checker, report, baseline }: JudgedChange, results: Results): Finding {
   const overLimit = results.runs.filter(({ ending }) => ending.kind !== 'exited');
   if (overLimit.length > 0) return { reasons: overLimit.map(aboutBreakdown) };
   // A test that names what does not exist yet may stop the build or the whole runner.
@@ -71,11 +73,7 @@ async function seeFailure({ checker, report, exact, baseline }: JudgedChange, fi
     return (brokeDown(run) || run.faults.some(({ file }) => !file)) && before && !brokeDown(before);
   });
   const notRun = stopped ? [] : report.newTestFiles.filter((file) => !ran(results, file));
-  if (notRun.length > 0) {
-    return {
-      reasons: notRun.map(neverRun),
-    };
-  }
+  if (notRun.length > 0) return { reasons: notRun.map(neverRun) };
   const failure =
     results.tests.find(
       (test) =>

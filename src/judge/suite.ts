@@ -34,7 +34,7 @@ export interface SuiteResult {
   tripwire: StepEvidence;
 }
 
-type Context = Pick<JudgeContext, 'project' | 'sandbox' | 'signal'>;
+type Context = Pick<JudgeContext, 'store' | 'sandbox' | 'signal'>;
 
 /** Two runs where all is well: the tests, and the tripwire. */
 export async function runSuite(suite: Suite, context: Context): Promise<SuiteResult> {
@@ -42,7 +42,7 @@ export async function runSuite(suite: Suite, context: Context): Promise<SuiteRes
   const sources = new Map(
     tests.flatMap((path) => {
       const file = tree.files?.[path];
-      return file ? [[path, String(context.project.store.get(file.digest))]] : [];
+      return file ? [[path, String(context.store.get(file.digest))]] : [];
     }),
   );
   const usual = testCommandOf(command, tests);
@@ -64,7 +64,7 @@ async function judgeLaunch(
 ): Promise<SuiteResult> {
   const { tree, limits, audience = 'anyone' } = suite;
   const { runner } = launch;
-  const { store } = context.project;
+  const { store } = context;
   const run = (altered?: Files) => runOn({ ...tree.files, ...altered }, launch, limits, context);
   const results = await run();
   const reasons = results.runs.filter(brokeDown).map(aboutBreakdown);
@@ -108,7 +108,7 @@ function runOn(
   context: Context,
 ): Promise<Results> {
   return withScratch('suite', async (folder) => {
-    writeFiles(context.project.store, files, folder);
+    writeFiles(context.store, files, folder);
     const grant: Grant = {
       mounts: [{ access: 'read', source: folder, target: WORKDIR }],
       cwd: WORKDIR,

@@ -1,12 +1,13 @@
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import type { Check } from '../kernel/policy/checks.ts';
 import type { Policy } from '../kernel/policy/policy.ts';
-import type { Project } from '../kernel/project.ts';
 import type { Outcome, Reason } from '../kernel/reason.ts';
 import type { Evidence } from '../kernel/receipts/evidence.ts';
-import type { Files, Tree } from '../kernel/tree.ts';
+import type { Content, Files, Tree } from '../kernel/tree.ts';
+import type { Registries } from '../languages/shared/registries.ts';
 import type { Terms } from '../rules/terms.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { JudgeCache } from './cache.ts';
 
 /** Plain JSON, with content named by digest, so that another machine could judge it. */
 export interface Submission extends Terms {
@@ -38,23 +39,30 @@ export interface PipelineCheck {
   tree: Tree;
 }
 
-/** What another kind of work found. The front door supplies these, since the judge imports none of them. */
-export interface Extensions {
-  /** Runs a `[[check]]` that names a pipeline, on a tree in the sandbox. */
-  runPipeline?(check: PipelineCheck, context: JudgeContext): Promise<Reason[]>;
-  /** Judges the modules that a change touches against their contracts in the base. Undefined where it touches none. */
-  judgeModules?(change: { base: CommitId; candidate: TreeId }, context: JudgeContext): Promise<Reason[] | undefined>;
-  /** Globs for the base's module folders and their held-out folders. Tests there run only through their module. */
-  modulePaths?(base: CommitId, context: JudgeContext): Promise<string[]>;
-}
-
-export interface JudgeContext {
-  project: Project;
-  sandbox: Sandbox;
-  extensions?: Extensions;
+export interface JudgeHooks {
   /** When it aborts, judging rejects with its reason, and nothing is cached. */
   signal?: AbortSignal;
-  /** The exact credentials that Assay handled, for the secret scan. */
-  credentials?: string[];
   onStep?(step: string): void;
 }
+
+/** All that the judge can reach. `judgeContext` makes one for a project. */
+export interface JudgeContext extends Content, JudgeHooks {
+  sandbox: Sandbox;
+  cache: JudgeCache;
+  /** The exact credentials that Assay handled, for the secret scan. */
+  credentials?: string[];
+  /** Rejects where the policy asks for what the user has not granted. */
+  policyAt(base: CommitId): Promise<Policy>;
+  /** What setup needs to install as the user's own package managers would. */
+  registriesFor(base: CommitId): Promise<Registries>;
+  /** Globs for the base's module folders and their held-out folders. Tests there run only through their module. */
+  modulePaths(base: CommitId, context: JudgeContext): Promise<string[]>;
+  /** Judges the modules that a change touches against their contracts in the base. Undefined where it touches none. */
+  judgeModules(change: TreeChange, context: JudgeContext): Promise<Reason[] | undefined>;
+  /** Runs a `[[check]]` that names a pipeline, on a tree in the sandbox. */
+  runPipeline(check: PipelineCheck, context: JudgeContext): Promise<Reason[]>;
+}
+
+export type TreeChange = Pick<Submission, 'base' | 'candidate'> & { policy: Policy };
+
+export type Extensions = never;

@@ -10,6 +10,7 @@ import { openLog } from './log/open.ts';
 import { Memo } from './memo.ts';
 import { followProject, isRegistered, registerProject } from './registry.ts';
 import { Store } from './store.ts';
+import type { Content } from './tree.ts';
 
 /** A repository, or a plain folder, with its own log and store. */
 export class Project {
@@ -79,6 +80,10 @@ export function requireRepository(project: Project): Repository {
   throw new AssayError('no-repository', `${project.root} is not in a git repository.`, {
     hint: 'Run this inside one, name one with -C DIR, or make one with `git init`.',
   });
+}
+
+export function contentOf(project: Project): Content {
+  return { repository: requireRepository(project), store: project.store };
 }
 
 /** The person at the keyboard, for approvals and notes: as git knows them, else by their login. */

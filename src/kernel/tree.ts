@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import { AssayError } from '../util/errors.ts';
 import type { Digest } from './digest.ts';
 import { checkOutAlone } from './git/checkout.ts';
-import type { TreeId } from './git/repository.ts';
+import type { Repository, TreeId } from './git/repository.ts';
 import { editTree, type GitEntry, withContents, writeBlobs } from './git/trees.ts';
-import { type Project, requireRepository } from './project.ts';
 import type { Store } from './store.ts';
 
 export interface StoredFile {
@@ -27,14 +26,20 @@ export interface Tree {
   base?: TreeId;
 }
 
+/** Where the digests of a tree lead. */
+export interface Content {
+  repository: Repository;
+  store: Store;
+}
+
 /** What tools leave in a folder, and no person means as part of it. */
 export const CLUTTER = new Set(['.git', '.DS_Store', '__pycache__', '.pytest_cache', 'node_modules']);
 const MAX_FOLDER_BYTES = 256 * 2 ** 20;
 
 /** Writes a tree into an empty folder, ready to mount. A git tree comes as a repository of one commit. */
-export async function writeTree(project: Project, tree: Tree, folder: string): Promise<void> {
-  if (tree.git) await checkOutAlone(requireRepository(project), tree.git, folder, tree.base);
-  writeFiles(project.store, tree.files ?? {}, folder);
+export async function writeTree({ repository, store }: Content, tree: Tree, folder: string): Promise<void> {
+  if (tree.git) await checkOutAlone(repository, tree.git, folder, tree.base);
+  writeFiles(store, tree.files ?? {}, folder);
 }
 
 /** Lays stored files over a folder. Whatever is in the way is replaced, so that no link there is followed. */
@@ -85,24 +90,26 @@ export function storeFolder(store: Store, folder: string): Files {
 }
 
 /** Copies the plain files among these into the store. */
-export async function storeGitFiles(project: Project, entries: (GitEntry & { path: string })[]): Promise<Files> {
+export async function storeGitFiles(
+  { repository, store }: Content,
+  entries: (GitEntry & { path: string })[],
+): Promise<Files> {
   const plain = entries.filter(({ mode }) => mode === 'file' || mode === 'executable');
-  const files = await withContents(requireRepository(project), plain);
+  const files = await withContents(repository, plain);
   return Object.fromEntries(
     files.map(({ path, mode, content }) => [
       path,
-      { digest: project.store.put(content), ...(mode === 'executable' && { executable: true }) },
+      { digest: store.put(content), ...(mode === 'executable' && { executable: true }) },
     ]),
   );
 }
 
 /** Makes stored files part of a git tree. Only for files that may be seen and may land. */
-export async function addToGitTree(project: Project, tree: TreeId, files: Files): Promise<TreeId> {
-  const repository = requireRepository(project);
+export async function addToGitTree({ repository, store }: Content, tree: TreeId, files: Files): Promise<TreeId> {
   const entries = Object.entries(files);
   const ids = await writeBlobs(
     repository,
-    entries.map(([, file]) => project.store.get(file.digest)),
+    entries.map(([, file]) => store.get(file.digest)),
   );
   return editTree(
     repository,

@@ -6,7 +6,8 @@ import { hitAmong, Ledger, type LedgerEntry, type Live } from './ledger/ledger.t
 import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
 import { type SurveyedNode, survey, wiringFaults } from './read/survey.ts';
 import { type ModuleReason, moduleReason, reasonOf } from './reason.ts';
-import { Environments, type Runtime } from './run/runtime.ts';
+import { Environments } from './run/environments.ts';
+import type { Runtime } from './run/runtime.ts';
 import { type Size, weigh } from './verify/limits.ts';
 import { findNode, unwiredFolders, type Workspace } from './workspace.ts';
 

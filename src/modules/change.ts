@@ -1,68 +1,75 @@
 // Where modules meet tasks: a change that touches a module must pass that module's contract.
 
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { JudgeContext } from '../judge/verdict.ts';
-import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import type { JudgeContext, TreeChange } from '../judge/verdict.ts';
+import type { CommitId } from '../kernel/git/repository.ts';
 import { diffTrees } from '../kernel/git/trees.ts';
-import { policyAt } from '../kernel/policy/policy.ts';
-import { requireRepository } from '../kernel/project.ts';
 import { approval, type Reason, refusal } from '../kernel/reason.ts';
+import { VERSION } from '../kernel/version.ts';
 import { foldersAbove } from '../util/files.ts';
 import { literalGlob } from '../util/globs.ts';
 import type { Interface } from './formats/interface.ts';
 import type { WiredEdge, WiredNode, Wiring } from './formats/wiring.ts';
 import { splitTarget, WIRING_FILE } from './names.ts';
 import { graft } from './read/graft.ts';
+import type { ModulePair } from './read/identity.ts';
 import { foldersOf, Revision } from './read/revision.ts';
 import { type ModuleReading, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
 import { type ModuleReason, reasonOf } from './reason.ts';
-import { Environments, needsOf } from './run/runtime.ts';
-import { judgeOnce } from './verify/admit.ts';
+import type { Environment, EnvironmentFinder } from './run/runtime.ts';
+import { needsOf } from './run/runtime.ts';
+import { type ModuleVerdict, verify } from './verify/verify.ts';
 import { edgeFaults } from './wiring/edges.ts';
-import type { Workspace } from './workspace.ts';
 
-interface ModuleChange {
-  workspace: Workspace;
-  before: Revision;
-  after: Revision;
-  environments: Environments;
-  signal?: AbortSignal;
+/** Where modules run, and who hears of each verdict. Nothing that it is told comes back. */
+export interface ModuleHost {
+  environments: EnvironmentFinder;
+  onVerdict(
+    workspace: string,
+    module: ModulePair & { name: string },
+    verdict: ModuleVerdict,
+    environment: Environment,
+  ): void;
 }
 
-/** Undefined where the change touches no module and no wiring. Verdicts go into the ledger, and nothing goes live. */
+interface ModuleChange {
+  /** The workspace's path. */
+  path: string;
+  before: Revision;
+  after: Revision;
+  context: JudgeContext;
+  host: ModuleHost;
+}
+
+/** Undefined where the change touches no module and no wiring. */
 export async function judgeModules(
-  { base, candidate }: { base: CommitId; candidate: TreeId },
-  { project, sandbox, signal }: JudgeContext,
+  { base, candidate }: TreeChange,
+  context: JudgeContext,
+  openHost: () => Promise<ModuleHost>,
 ): Promise<Reason[] | undefined> {
-  const repository = requireRepository(project);
+  const { repository } = context;
   const before = await Revision.open(repository, base);
   if (before.workspaces().length === 0) return undefined;
-  const [after, changes, policy] = await Promise.all([
+  const [after, changes, host] = await Promise.all([
     Revision.open(repository, candidate),
     diffTrees(repository, base, candidate),
-    policyAt(repository, base),
+    openHost(),
   ]);
-  const environments = new Environments(project, policy, sandbox);
   const changed = new Set(changes.flatMap(({ path }) => [...foldersAbove(path), path]));
   const found: ModuleReason[][] = [];
   for (const path of before.workspaces()) {
-    const change = {
-      workspace: { project, path, root: join(project.root, path) },
-      before,
-      after,
-      environments,
-      signal,
-    };
-    const faults = await judgeWorkspace(change, (one) => changed.has(posix.join(path, one)));
+    const faults = await judgeWorkspace({ path, before, after, context, host }, (one) =>
+      changed.has(posix.join(path, one)),
+    );
     if (faults) found.push(faults);
   }
   return found.length > 0 ? found.flat().map(({ at: _, hint: __, ...reason }) => reason) : undefined;
 }
 
 /** Globs for the folders whose tests run only through their modules. */
-export async function modulePaths(base: CommitId, { project }: JudgeContext): Promise<string[]> {
-  const revision = await Revision.open(requireRepository(project), base);
+export async function modulePaths(base: CommitId, { repository }: JudgeContext): Promise<string[]> {
+  const revision = await Revision.open(repository, base);
   const folders: string[] = [];
   for (const path of revision.workspaces()) {
     const { nodes } = await revision.wiring(path);
@@ -75,7 +82,7 @@ async function judgeWorkspace(
   change: ModuleChange,
   isChanged: (path: string) => boolean,
 ): Promise<ModuleReason[] | undefined> {
-  const { path } = change.workspace;
+  const { path } = change;
   if (path !== '' && !isChanged('.')) return undefined;
   const [old, now] = await Promise.all([change.before.wiring(path), change.after.wiring(path)]);
   const isRewired = isChanged(WIRING_FILE);
@@ -109,7 +116,7 @@ async function judgeNode(
   node: WiredNode,
   wired: { before: boolean; after: boolean },
 ): Promise<ModuleReason[]> {
-  const { path } = change.workspace;
+  const { path } = change;
   const [stock, offered] = await Promise.all([change.before.sources(path, node), change.after.sources(path, node)]);
   const [old, now] = [takeSnapshot(stock), takeSnapshot(offered)];
   if ('faults' in offered) {
@@ -143,23 +150,26 @@ async function judgeReading(
   if ('faults' in reading) return reading.faults;
   if (reading.unbuilt)
     return mayBeUnbuilt ? [] : [refusal('no-implementation', 'The change removes its implementation.')];
-  const { workspace, environments, signal } = change;
-  const { store } = workspace.project;
+  const { store, cache, signal } = change.context;
   try {
-    const environment = await environments.for(needsOf(reading));
-    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading) }, { workspace, environment, signal });
-    return store.getJson(entry.verdict).reasons;
+    const environment = await change.host.environments.for(needsOf(reading));
+    const pair = storeSnapshot(store, reading);
+    const key = { module: pair, runtime: environment.runtime, assay: VERSION };
+    const verdict = cache.memo.get<ModuleVerdict>(key) ?? (await verify(pair, { store, environment, signal }));
+    if (verdict.reasons.length === 0) cache.memo.set(key, verdict);
+    change.host.onVerdict(change.path, { name, ...pair }, verdict, environment);
+    return verdict.reasons;
   } catch (error) {
     signal?.throwIfAborted();
     return [reasonOf(error, { outcome: 'error' })];
   }
 }
 
-async function judgeEdges({ after, workspace }: ModuleChange, { nodes, edges }: Wiring): Promise<ModuleReason[]> {
+async function judgeEdges({ after, path }: ModuleChange, { nodes, edges }: Wiring): Promise<ModuleReason[]> {
   const ends = new Set(edges.flatMap(({ from, to }) => [from, to].map((end) => splitTarget(end).name)));
   const interfaces = new Map<string, Interface | undefined>();
   for (const node of nodes) {
-    const reading = ends.has(node.name) ? takeSnapshot(await after.sources(workspace.path, node)) : undefined;
+    const reading = ends.has(node.name) ? takeSnapshot(await after.sources(path, node)) : undefined;
     interfaces.set(node.name, reading && 'ids' in reading ? reading.interface : undefined);
   }
   return edges.flatMap((edge) => edgeFaults(edge, interfaces));

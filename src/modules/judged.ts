@@ -1,29 +1,28 @@
 // Modules for a pipeline that is a check. They come from the two trees alone, and never from what is live.
 
 import type { JudgeContext, PipelineCheck } from '../judge/verdict.ts';
-import { requireRepository } from '../kernel/project.ts';
 import { remembered } from '../util/collections.ts';
 import { AssayError } from '../util/errors.ts';
-import { invokeModule } from './call.ts';
 import { splitTarget, WIRING_FILE } from './names.ts';
-import { requireReadable } from './read/current.ts';
 import { graft } from './read/graft.ts';
 import { Revision } from './read/revision.ts';
 import { type ModuleSnapshot, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
-import { Environments } from './run/runtime.ts';
+import { requireReadable } from './reason.ts';
+import { invokeModule } from './run/invoke.ts';
+import type { EnvironmentFinder } from './run/runtime.ts';
 
 /** Answers calls with the judged tree's implementation of a module, under the base's contract. */
-export async function judgedModules({ base, tree, policy }: PipelineCheck, { project, sandbox }: JudgeContext) {
-  const { store } = project;
-  const repository = requireRepository(project);
-  const [before, after] = await Promise.all([
-    Revision.open(repository, base),
-    Revision.open(repository, tree.git ?? base),
-  ]);
-  const environments = new Environments(project, policy, sandbox);
+export function judgedModules(
+  { base, tree }: PipelineCheck,
+  { repository, store }: JudgeContext,
+  environments: EnvironmentFinder,
+) {
   const modules = new Map<string, Promise<ModuleSnapshot>>();
-
   const load = async (name: string) => {
+    const [before, after] = await Promise.all([
+      Revision.open(repository, base),
+      Revision.open(repository, tree.git ?? base),
+    ]);
     const module = await readJudged(name, before, after);
     storeSnapshot(store, module);
     return module;

@@ -20,3 +20,9 @@ export function reasonOf(error: unknown, more: Partial<ModuleReason> = {}): Modu
 export function errorOf({ code, message, hint, at }: ModuleReason): AssayError {
   return new AssayError(code, message, { hint, at, exitCode: 1 });
 }
+
+export function requireReadable<T extends object>(reading: T | { faults: ModuleReason[] }): T {
+  const [fault] = 'faults' in reading ? reading.faults : [];
+  if (fault) throw errorOf(fault);
+  return reading as T;
+}

@@ -11,12 +11,13 @@ import { isFailure, type RunLog, type TraceEntry } from './document.ts';
 import { describeFault, InvalidPipeline, isError } from './fault.ts';
 import { makePlan } from './plan/make.ts';
 import { perform } from './run/perform.ts';
+import type { WriteEvent, WriteJournal } from './run/secret-writes.ts';
 import type { ModuleCaller, RunOptions } from './run/state.ts';
 
 /** Runs the base's pipeline in a fresh copy of the tree. It gets no repair, no cache and none of the user's variables. */
 export async function runAsCheck(
   { file, source, tree, check, policy }: PipelineCheck,
-  { project, sandbox, signal }: JudgeContext,
+  { repository, store, cache, sandbox, signal }: JudgeContext,
   callModule: ModuleCaller,
 ): Promise<Reason[]> {
   const timeout = timeLimit(check.timeout);
@@ -24,18 +25,24 @@ export async function runAsCheck(
     file,
     environment: check.env,
     env: Object.keys(check.env),
-    repair: false,
     callModule,
     timeoutSeconds: check.timeout,
     memoryMb: check.memory_mb,
     diskMb: check.disk_mb,
     signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
   };
+  // No other run shares its folder, so what it writes there goes in no log.
+  const events: (WriteEvent & { time: string })[] = [];
+  const journal: WriteJournal = {
+    append: (event) => events.push({ ...event, time: new Date().toISOString() }),
+    unread: () => events.splice(0),
+    lockPath: cache.lockPath,
+  };
   try {
     const plan = await makePlan(decodeText(source, file), options);
     const { log } = await withScratch('check', async (root) => {
-      await writeTree(project, tree, root);
-      return perform(plan, { project, policy, root, openSandbox: async () => sandbox }, options);
+      await writeTree({ repository, store }, tree, root);
+      return perform(plan, { policy, root, memo: cache.memo, journal, openSandbox: async () => sandbox }, options);
     });
     return reasonsIn(log);
   } catch (error) {

@@ -5,7 +5,9 @@ import { trusted } from '../kernel/trust/trusted.ts';
 import { openSandbox } from '../sandbox/open.ts';
 import { recordRun, type StoredRun } from './history.ts';
 import { makePlan } from './plan/make.ts';
+import type { RunSetup } from './run/perform.ts';
 import { perform } from './run/perform.ts';
+import type { WriteEvent, WriteJournal } from './run/secret-writes.ts';
 import type { RunOptions } from './run/state.ts';
 import type { Transcript } from './run/trace.ts';
 
@@ -25,8 +27,32 @@ export async function runPipeline(project: Project, source: string, options: Run
   if (asksForRepair && options.repair === undefined) trusted(project, policy);
   // A run that was killed may have left secrets in its nodes' scratch space.
   await sweepScratch();
-  const setup = { project, policy, root: project.root, openSandbox: () => openSandbox(project, policy) };
+  const setup: RunSetup = {
+    policy,
+    root: project.root,
+    stateDir: project.stateDir,
+    memo: project.memo,
+    journal: journalIn(project),
+    repair: async (...failed) => (await import('./repair/repair.ts')).repair(project, ...failed),
+    openSandbox: () => openSandbox(project, policy),
+  };
   const performance = await perform(plan, setup, options);
   const { json, log, values } = performance;
   return { json, log, values, source: performance.source, receipt: recordRun(project, performance) };
+}
+
+function journalIn(project: Project): WriteJournal {
+  let seq = 0;
+  return {
+    append: (event) => project.log.append(event),
+    unread() {
+      const { log } = project;
+      if (!log.latest('pipeline.secret-write-began')) return [];
+      const head = log.head();
+      const events = [...log.events<WriteEvent>(seq, ['pipeline.secret-write-'])];
+      seq = Math.max(head.seq, events.at(-1)?.seq ?? 0);
+      return events;
+    },
+    lockPath: (name) => project.lockPath(name),
+  };
 }

@@ -96,7 +96,7 @@ export async function judgeAndShip(
   onto: TargetState,
   ship: Ship,
 ): Promise<Leftovers> {
-  const stack = await stackUp(admissions, onto.tip, onto.policy, onto.context);
+  const stack = await stackUp(project, admissions, onto.tip, onto.policy, onto.context);
   // One that conflicts only with a layer below waits, since that layer may not land.
   const conflicts = stack.conflicts.filter(({ withTarget }) => withTarget);
   for (const { admission, paths } of conflicts)
@@ -108,7 +108,7 @@ export async function judgeAndShip(
   const [first] = stacked;
   if (!first) return { again, halve: [] };
 
-  const verdict = await judgeStack(stack, onto.policy, onto.context);
+  const verdict = await judgeStack(project, stack, onto.policy, onto.context);
   if (verdict.outcome === 'error') throw cannotJudge(verdict.reasons);
   recordFlakes(project, { task: idOf(first), attempt: first.attempt.number }, verdict);
   const move = verdict.outcome === 'admitted' ? await ship(onto, stack, verdict) : undefined;

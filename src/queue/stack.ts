@@ -6,12 +6,14 @@ import { sha256 } from '../kernel/digest.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { readFileAt } from '../kernel/git/trees.ts';
 import { POLICY_FILE, type Policy } from '../kernel/policy/policy.ts';
+import type { Project } from '../kernel/project.ts';
 import { requireRepository } from '../kernel/project.ts';
-import { outcomeOf, type Reason } from '../kernel/reason.ts';
+import { outcomeOf } from '../kernel/reason.ts';
 import type { CommitFacts } from '../kernel/receipts/commit.ts';
 import { acceptedOn } from '../tasks/accepted.ts';
 import { matchGlobs } from '../util/globs.ts';
 import { type Admission, commitMessage, factsOf } from './admission.ts';
+import { withoutApproved } from './approvals.ts';
 import { replay } from './replay.ts';
 
 export interface Layer {
@@ -32,12 +34,13 @@ export interface Stack {
 
 /** Changes that are in neither list must wait for a later stack. */
 export async function stackUp(
+  project: Project,
   admissions: Admission[],
   base: CommitId,
   policy: Policy,
   context: JudgeContext,
 ): Promise<Stack> {
-  const repository = requireRepository(context.project);
+  const repository = requireRepository(project);
   const isGenerated = matchGlobs(policy.generated.flatMap(({ files }) => files));
   const stack: Stack = { base, layers: [], conflicts: [] };
   const target = await repository.treeOf(base);
@@ -75,31 +78,34 @@ export function factsFor({ admission, commit }: Layer, stack: Stack, { evidence 
  * Runs every check on the stack's top tree. A task's own verdict may have run its old and new tests apart, so this is
  * never skipped; where that verdict did run this very tree in full, it costs nothing.
  */
-export async function judgeStack(stack: Stack, policy: Policy, context: JudgeContext): Promise<Verdict> {
+export async function judgeStack(
+  project: Project,
+  stack: Stack,
+  policy: Policy,
+  context: JudgeContext,
+): Promise<Verdict> {
   const { base, layers } = stack;
   const top = topOf(stack);
+  const accepted = await acceptedOn(project, base, context);
   if (top.isDisplaced || top.admission.verdict.evidence.policy !== policy.digest) {
-    const anew = await judgeAnew(top, base, context);
+    const anew = await judgeAnew(top, base, accepted, context);
     if (anew.outcome !== 'admitted') return anew;
   }
   const submissions = layers.map(({ admission }) => admission.submission);
   const waived = layers.flatMap(({ admission }) => admission.approved.map(({ reason }) => reason));
-  return judgeBatch({ base, tip: top.tree, submissions, waived, accepted: await acceptedOn(base, context) }, context);
+  return judgeBatch({ base, tip: top.tree, submissions, waived, accepted }, context);
 }
 
 /** The whole verdict again, less what a person has approved already. */
-async function judgeAnew({ admission, tree }: Layer, base: CommitId, context: JudgeContext): Promise<Verdict> {
-  const accepted = await acceptedOn(base, context);
-  const verdict = await judge({ ...admission.submission, base, candidate: tree, accepted }, context);
-  const isApproved = ({ outcome, code, message, where, fingerprints }: Reason) =>
-    outcome === 'needs-approval' &&
-    admission.approved.some(({ reason }) =>
-      // A false alarm may be on another line by now.
-      fingerprints
-        ? reason.where?.file === where?.file && fingerprints.every((each) => reason.fingerprints?.includes(each))
-        : reason.code === code && reason.message === message,
-    );
-  const reasons = verdict.reasons.filter((reason) => !isApproved(reason));
+async function judgeAnew(
+  { admission, tree }: Layer,
+  base: CommitId,
+  accepted: string[],
+  context: JudgeContext,
+): Promise<Verdict> {
+  const submission = { ...admission.submission, base, candidate: tree, accepted };
+  const verdict = await judge(submission, context);
+  const reasons = await withoutApproved(context.repository, verdict.reasons, submission, admission);
   return { ...verdict, reasons, outcome: outcomeOf(reasons) };
 }
 

@@ -43,9 +43,9 @@ export async function forgetMended(project: Project, commit: CommitId, failing: 
 }
 
 /** What to hand the judge with work on this base. */
-export async function acceptedOn(base: CommitId, context: JudgeContext): Promise<string[]> {
-  if (standing(context.project).length === 0) return [];
+export async function acceptedOn(project: Project, base: CommitId, context: JudgeContext): Promise<string[]> {
+  if (standing(project).length === 0) return [];
   const { reasons, failing } = await checkBaseline(base, context);
-  if (reasons.length === 0) await forgetMended(context.project, base, failing);
-  return acceptedFailures(context.project);
+  if (reasons.length === 0) await forgetMended(project, base, failing);
+  return acceptedFailures(project);
 }

@@ -2,7 +2,7 @@ import type { Submission } from '../judge/verdict.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { requireStored } from '../kernel/git/stored.ts';
 import { diffTrees } from '../kernel/git/trees.ts';
-import { type Project, requireRepository } from '../kernel/project.ts';
+import { contentOf, type Project, requireRepository } from '../kernel/project.ts';
 import type { Stored } from '../kernel/store.ts';
 import { addToGitTree, type Files, storeGitFiles } from '../kernel/tree.ts';
 import { type Attempt, type Snapshot, specOf, type Task } from './task.ts';
@@ -20,7 +20,7 @@ export async function asStored(project: Project, files: Files, base: CommitId): 
   const working = Object.entries(files).map(([path, { digest }]) => ({ path, content: project.store.get(digest) }));
   const ids = await requireStored(repository, await repository.treeOf(base), working);
   const stored = await storeGitFiles(
-    project,
+    contentOf(project),
     [...ids].map(([path, id]) => ({ path, id, mode: files[path]?.executable ? 'executable' : 'file' })),
   );
   project.memo.set(key, stored);
@@ -32,7 +32,7 @@ export async function startOf(project: Project, task: Task, attempt: Attempt): P
   const spec = attempt.stage === 'impl' && specOf(task)?.lane?.snapshot;
   if (spec) return spec.tree;
   const tests = await asStored(project, filesOf(project, task.tests), attempt.base);
-  return addToGitTree(project, await requireRepository(project).treeOf(attempt.base), tests);
+  return addToGitTree(contentOf(project), await requireRepository(project).treeOf(attempt.base), tests);
 }
 
 /** The tests that the user gave, and those that the SPEC stage wrote. */
@@ -43,7 +43,7 @@ export async function visibleTestsOf(project: Project, task: Task): Promise<File
   if (!spec?.lane?.snapshot) return given;
   const changes = await diffTrees(requireRepository(project), spec.base, spec.lane.snapshot.tree);
   const written = changes.flatMap(({ path, after }) => (after ? { ...after, path } : []));
-  return { ...given, ...(await storeGitFiles(project, written)) };
+  return { ...given, ...(await storeGitFiles(contentOf(project), written)) };
 }
 
 export async function submissionOf(

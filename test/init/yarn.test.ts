@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findRegistries } from '../../src/judge/setup/registries.ts';
+import { findRegistries } from '../../src/judging/registries.ts';
 import { PROXY_URL } from '../../src/sandbox/grant.ts';
 import { becomeUser, pathWithOnly } from '../agents/lane.ts';
 import { Rig, writeFiles } from '../support/rig.ts';

@@ -14,7 +14,7 @@ async function openSuite(command = ['node', '--test', 'test/'], libPath = 'lib.j
       [libPath]: lib,
       ...tests,
     });
-    const tree = { files: storeFolder(court.context.project.store, folder) };
+    const tree = { files: storeFolder(court.context.store, folder) };
     const suite = { command, tree, tests: Object.keys(tests), limits: DEFAULT_LIMITS };
     return runSuite({ ...suite, audience: 'person' }, court.context);
   };

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { judge } from '../../src/judge/judge.ts';
+import { judgeContext } from '../../src/judging/context.ts';
 import { policyAt } from '../../src/kernel/policy/policy.ts';
 import { storeFolder } from '../../src/kernel/tree.ts';
 import { openSandbox } from '../../src/sandbox/open.ts';
@@ -59,7 +60,7 @@ export async function openCourt(files, env = {}) {
     rig,
     base,
     started,
-    context: { project, sandbox },
+    context: judgeContext(project, sandbox),
     onStart: undefined,
     treeWith(changes) {
       rig.git('checkout', '-q', '--detach', court.base);

@@ -1,4 +1,3 @@
-import { judgeExtensions } from '../../compose.ts';
 import { examine } from '../../repo/doctor/doctor.ts';
 import type { DoctorFinding } from '../../repo/doctor/finding.ts';
 import { interruptSignal } from '../interrupt.ts';
@@ -13,7 +12,6 @@ const MARGIN = 16;
 
 export async function doctor(options: Reporting): Promise<void> {
   const findings = await examine(process.cwd(), {
-    extensions: judgeExtensions,
     signal: interruptSignal(),
     onStep: (step) => process.stderr.isTTY && printAside(errorStyle.dim(indent(`${printable(step)}…`, MARGIN))),
     onFinding: (finding) => options.json || print(renderFinding(finding)),

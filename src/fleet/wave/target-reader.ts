@@ -1,5 +1,6 @@
 import type { PullQueue } from '../../github/queue.ts';
-import type { Extensions, JudgeContext } from '../../judge/verdict.ts';
+import type { JudgeContext, JudgeHooks } from '../../judge/verdict.ts';
+import { judgeContext } from '../../judging/context.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
@@ -8,7 +9,6 @@ import { type TrustedPolicy, trustedPolicyAt } from '../../kernel/trust/trusted.
 import { followLandings } from '../../queue/landings.ts';
 import type { TargetState } from '../../queue/queue.ts';
 import { openSandbox } from '../../sandbox/open.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { remembered } from '../../util/collections.ts';
 import { AssayError } from '../../util/errors.ts';
 
@@ -18,19 +18,17 @@ export class TargetReader {
   readonly pulls: PullQueue | undefined;
   readonly #project: Project;
   readonly #branch: string;
-  readonly #extensions: Extensions | undefined;
-  readonly #sandboxes = new Map<string, Promise<Sandbox>>();
+  readonly #contexts = new Map<string, Promise<JudgeContext>>();
   #last: { base: CommitId; policy: TrustedPolicy } | undefined;
 
   /** The branch is fixed for a wave's life, whatever the user checks out meanwhile. */
-  constructor(project: Project, branch: string, extensions: Extensions | undefined, pulls?: PullQueue) {
+  constructor(project: Project, branch: string, _?: undefined, pulls?: PullQueue) {
     this.pulls = pulls;
     this.#project = project;
     this.#branch = branch;
-    this.#extensions = extensions;
   }
 
-  async target(hooks: Pick<JudgeContext, 'signal' | 'onStep'> = {}): Promise<TargetState> {
+  async target(hooks: JudgeHooks = {}): Promise<TargetState> {
     await this.pulls?.follow();
     const target = await findTarget(requireRepository(this.#project), this.#branch);
     await followLandings(this.#project);
@@ -39,18 +37,14 @@ export class TargetReader {
     return onto;
   }
 
-  async at(
-    base: CommitId,
-    hooks: Pick<JudgeContext, 'signal' | 'onStep'>,
-  ): Promise<Pick<TargetState, 'policy' | 'context'>> {
+  async at(base: CommitId, hooks: JudgeHooks): Promise<Pick<TargetState, 'policy' | 'context'>> {
     const policy = this.#last?.base === base ? this.#last.policy : await trustedPolicyAt(this.#project, base);
     this.#last = { base, policy };
     const kind = `${policy.sandbox} ${policy.image}`;
-    const sandbox = remembered(this.#sandboxes, kind, () => openSandbox(this.#project, policy));
-    return {
-      policy,
-      context: { project: this.#project, sandbox: await sandbox, extensions: this.#extensions, ...hooks },
-    };
+    const context = remembered(this.#contexts, kind, async () =>
+      judgeContext(this.#project, await openSandbox(this.#project, policy)),
+    );
+    return { policy, context: { ...(await context), ...hooks } };
   }
 
   #requireSameRoute({ remote }: Target, { land }: Policy): void {

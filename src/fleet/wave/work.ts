@@ -54,7 +54,7 @@ async function verdictOn(job: Job, snapshot: Snapshot): Promise<Verdict> {
   const submission = await submissionOf(project, task, attempt, snapshot);
   const armed = { ...context, credentials: credentialsOf(job) };
   if (attempt.stage === 'spec') return judgeSpec(submission, armed);
-  const verdict = await judge({ ...submission, accepted: await acceptedOn(attempt.base, context) }, armed);
+  const verdict = await judge({ ...submission, accepted: await acceptedOn(project, attempt.base, context) }, armed);
   const touched = await touchedSpec(job, snapshot, Object.keys(submission.tests));
   if (touched.length === 0 || verdict.outcome === 'error') return verdict;
   return { ...verdict, outcome: 'refused', reasons: [...touched, ...verdict.reasons] };

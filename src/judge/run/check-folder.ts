@@ -7,8 +7,9 @@ import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import type { Finished } from '../../sandbox/sandbox.ts';
 import { errorCode, messageOf } from '../../util/errors.ts';
 import { install, viewsOf } from '../setup/install.ts';
-import type { Checker, TestTree } from './checker.ts';
+import type { Base } from './base.ts';
 import { runWithRoom } from './disk.ts';
+import type { TestTree } from './trees.ts';
 
 /** A fresh copy of a tree with throwaway views of what setup installed. It has no network. */
 export interface CheckFolder {
@@ -19,25 +20,24 @@ export interface CheckFolder {
 }
 
 export async function withCheckFolder<T>(
-  checker: Checker,
+  base: Base,
   tree: TestTree,
   body: (space: CheckFolder) => Promise<T>,
 ): Promise<T> {
-  const { project } = checker.context;
-  const installed = await install(checker, tree.git);
+  const installed = await install(base, tree.git);
   return withScratch('workspace', async (scratch) => {
     const folder = join(scratch, 'tree');
     mkdirSync(folder);
-    await writeTree(project, { ...tree, base: checker.baseTree }, folder);
+    await writeTree(base.context, { ...tree, base: base.baseTree }, folder);
     const grant: Grant = {
       mounts: [{ access: 'write', source: folder, target: WORKDIR }, ...viewsOf(installed, join(scratch, 'layers'))],
       cwd: WORKDIR,
       // With CI set, runners neither watch for changes nor write the snapshots that they should compare.
-      env: { CI: 'true', ...variablesFor('checks'), ...checker.policy.setup.env },
-      programs: checker.programs,
-      limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192, diskMb: checker.policy.limits.disk_mb },
+      env: { CI: 'true', ...variablesFor('checks'), ...base.policy.setup.env },
+      programs: base.programs,
+      limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192, diskMb: base.policy.limits.disk_mb },
     };
-    const shell = (script: string) => runWithRoom(checker.context, ['sh', '-c', script], grant).catch(blamedOnTree);
+    const shell = (script: string) => runWithRoom(base.context, ['sh', '-c', script], grant).catch(blamedOnTree);
     return body({ folder, grant, shell });
   });
 }

@@ -4,8 +4,9 @@ import { posix } from 'node:path';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { languageOf } from '../../languages/languages.ts';
 import { RUNNER } from '../../languages/runners.ts';
-import type { Checker, TestTree, Trial } from './checker.ts';
+import type { Checker, Trial } from './checker.ts';
 import type { Results } from './results.ts';
+import type { TestTree } from './trees.ts';
 
 export async function narrowed(checker: Checker, tree: TestTree, files: string[]): Promise<TestTree> {
   const wanted = new Set(files);

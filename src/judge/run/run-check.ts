@@ -7,27 +7,28 @@ import { succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError, orElse } from '../../util/errors.ts';
 import { runningMs } from '../../util/timers.ts';
 import { SetupFailed } from '../setup/install.ts';
+import type { Base } from './base.ts';
 import { blamedOnTree, withCheckFolder } from './check-folder.ts';
-import type { Checker, TestTree } from './checker.ts';
 import { execute, sourcesIn } from './execute.ts';
 import { type Run, runOf } from './results.ts';
+import type { TestTree } from './trees.ts';
 
 /** Builds a fresh copy of the tree and runs one check on it. Nothing that it writes reaches another run. */
-export async function runCheck(checker: Checker, tree: TestTree, check: Check): Promise<Run> {
+export async function runCheck(base: Base, tree: TestTree, check: Check): Promise<Run> {
   const { name, run: script, runner, report } = check;
-  if (!script) return runPipeline(checker, tree, check);
-  const paths = [...(await checker.list(tree.git)).keys(), ...Object.keys(tree.files ?? {})];
-  return withCheckFolder(checker, tree, async ({ folder, grant, shell }): Promise<Run> => {
+  if (!script) return runPipeline(base, tree, check);
+  const paths = [...(await base.list(tree.git)).keys(), ...Object.keys(tree.files ?? {})];
+  return withCheckFolder(base, tree, async ({ folder, grant, shell }): Promise<Run> => {
     const started = runningMs();
     const sources = sourcesIn(folder, paths, runner);
-    const rewritten = watchFiles(folder, runner ? paths.filter(checker.isTest) : []);
-    const built = checker.policy.setup.build ? await shell(checker.policy.setup.build) : undefined;
+    const rewritten = watchFiles(folder, runner ? paths.filter(base.isTest) : []);
+    const built = base.policy.setup.build ? await shell(base.policy.setup.build) : undefined;
     if (built && !succeeded(built.ending)) return { ...runOf(name, built), stage: 'build' };
 
     const limits = { ...grant.limits, seconds: check.timeout, memoryMb: check.memory_mb, diskMb: check.disk_mb };
     const own = { ...grant, env: { ...grant.env, ...check.env }, limits };
     const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
-    const run = await execute(execution, checker.context).catch((error) => runOf(name, blamedOnTree(error)));
+    const run = await execute(execution, base.context).catch((error) => runOf(name, blamedOnTree(error)));
     return { ...run, rewritten: rewritten(), seconds: (runningMs() - started) / 1000 };
   }).catch((error): Run => {
     // Where setup builds the project's source, it fails on a tree that is meant to fail, as a build would.
@@ -46,15 +47,14 @@ function watchFiles(folder: string, paths: string[]): () => string[] {
   return () => paths.filter((path, index) => stampOf(path) !== before[index]);
 }
 
-async function runPipeline(checker: Checker, tree: TestTree, check: Check): Promise<Run> {
+async function runPipeline(base: Base, tree: TestTree, check: Check): Promise<Run> {
   const { name, pipeline: file = '' } = check;
-  const source = await readFileAt(checker.repository, checker.base, file);
+  const source = await readFileAt(base.repository, base.commit, file);
   if (!source) throw new AssayError('no-such-file', `The check "${name}" names ${file}, which the base does not have.`);
-  const reasons = await checker.context.extensions?.runPipeline?.(
-    { base: checker.base, file, source, check, policy: checker.policy, tree: { ...tree, base: checker.baseTree } },
-    checker.context,
+  const reasons = await base.context.runPipeline(
+    { base: base.commit, file, source, check, policy: base.policy, tree: { ...tree, base: base.baseTree } },
+    base.context,
   );
-  if (!reasons) throw new AssayError('no-pipelines', `The check "${name}" is a pipeline, and this judge runs none.`);
   const fault = reasons.find(({ outcome }) => outcome === 'error');
   if (fault) throw new AssayError(fault.code, fault.message, { hint: fault.detail });
   const ending = { kind: 'exited', code: reasons.length > 0 ? 1 : 0 } as const;

@@ -1,4 +1,5 @@
 import { basename, isAbsolute } from 'node:path';
+import type { TreeId } from '../../kernel/git/repository.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import { allOf } from '../../languages/languages.ts';
 import { RUNNER } from '../../languages/runners.ts';
@@ -6,7 +7,8 @@ import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
 import { stampOf } from '../../sandbox/tools.ts';
 import { programsIn } from '../../util/shell.ts';
-import type { Checker } from './checker.ts';
+import type { JudgeContext } from '../verdict.ts';
+import type { TreeReader } from './trees.ts';
 import { wordsBehind } from './wrappers.ts';
 
 const LANGUAGE_OF = allOf(({ toolchain }) => toolchain?.versions).concat([[/^(g?make|just)$/]]);
@@ -33,10 +35,12 @@ export function programsOf(policy: Policy): string[] {
 }
 
 /** The tools that the checks name, themselves or through the base's scripts, as a sandbox finds them. */
-export async function toolchainOf(checker: Checker): Promise<Toolchain> {
-  const { policy, programs } = checker;
-  const { sandbox } = checker.context;
-  const named = (await wordsBehind(checker, checker.baseTree, commandsOf(policy))).flatMap((word) => {
+export async function toolchainOf(
+  base: TreeReader & { context: JudgeContext; baseTree: TreeId; policy: Policy; programs: string[] },
+): Promise<Toolchain> {
+  const { policy, programs } = base;
+  const { sandbox } = base.context;
+  const named = (await wordsBehind(base, base.baseTree, commandsOf(policy))).flatMap((word) => {
     const language = LANGUAGE_OF.find(([pattern]) => pattern.test(basename(word)));
     return language ? [language[1] ?? (isAbsolute(word) ? word : basename(word))] : [];
   });

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { allOf } from '../../languages/languages.ts';
 import { programsIn } from '../../util/shell.ts';
-import type { Checker } from './checker.ts';
+import type { TreeReader } from './trees.ts';
 
 const MAX_SCRIPT_BYTES = 2 ** 18;
 const SCRIPT_FILES = allOf(({ loading }) => loading?.scripts?.file);
@@ -16,8 +16,8 @@ const RECIPES: [program: RegExp, file: RegExp][] = [
 ];
 
 /** The words of these commands, and of each script of the tree that they lead to. */
-export async function wordsBehind(checker: Checker, tree: TreeId, commands: string): Promise<string[]> {
-  const listing = await checker.list(tree);
+export async function wordsBehind(trees: TreeReader, tree: TreeId, commands: string): Promise<string[]> {
+  const listing = await trees.list(tree);
   const [words, read] = [new Set<string>(), new Set<string>()];
   for (let text = commands; text; ) {
     // A Makefile may put @, + or - before a command.
@@ -33,7 +33,7 @@ export async function wordsBehind(checker: Checker, tree: TreeId, commands: stri
       (path) => !read.has(path) && (listing.get(path)?.size ?? Infinity) <= MAX_SCRIPT_BYTES,
     );
     for (const path of paths) read.add(path);
-    text = [...(await checker.read({ git: tree }, paths))].map(([path, source]) => scriptIn(path, source)).join('\n');
+    text = [...(await trees.read({ git: tree }, paths))].map(([path, source]) => scriptIn(path, source)).join('\n');
   }
   return [...words];
 }

@@ -3,8 +3,7 @@ import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../../kernel/digest.ts';
 import type { TreeId } from '../../kernel/git/repository.ts';
-import { type GitEntry, readFileAt } from '../../kernel/git/trees.ts';
-import { homePath } from '../../kernel/home.ts';
+import type { GitEntry } from '../../kernel/git/trees.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
 import { anyOf } from '../../languages/languages.ts';
@@ -14,12 +13,10 @@ import { describeEnding, succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError } from '../../util/errors.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { withLock } from '../../util/locks.ts';
-import type { Checker } from '../run/checker.ts';
+import type { Base } from '../run/base.ts';
 import { runWithRoom } from '../run/disk.ts';
 import { tail } from '../run/results.ts';
-import { findRegistries } from './registries.ts';
 import { assumedTrace, joinTraces, seenThrough, type Trace, traceOf, watchUse } from './trace.ts';
-import { trimSetupCache } from './trim.ts';
 
 const LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
 const MOST_TRACES = 8;
@@ -42,24 +39,24 @@ export class SetupFailed extends AssayError {
 }
 
 /** The files that the policy says setup depends on. With no `inputs`, that is the whole base. */
-async function inputsOf(checker: Checker, tree: TreeId): Promise<[string, GitEntry][]> {
-  const { inputs, run } = checker.policy.setup;
+async function inputsOf(base: Base, tree: TreeId): Promise<[string, GitEntry][]> {
+  const { inputs, run } = base.policy.setup;
   if (!run) return [];
   const isInput = inputs.length > 0 ? matchGlobs(inputs) : Boolean;
-  const entries = [...(await checker.list(inputs.length > 0 ? tree : checker.tree))];
+  const entries = [...(await base.list(inputs.length > 0 ? tree : base.tree))];
   return entries.filter(([path]) => isInput(path)).map(([path, { mode, id }]) => [path, { mode, id }]);
 }
 
 /** Runs setup on this tree, unless that was done on one with the same inputs and the same files that setup read. */
-export async function install(checker: Checker, tree: TreeId): Promise<Installed> {
-  const { run, outputs, hosts, env } = checker.policy.setup;
+export async function install(base: Base, tree: TreeId): Promise<Installed> {
+  const { run, outputs, hosts, env } = base.policy.setup;
   if (!run) return { folder: '', outputs: [] };
-  const { project, signal } = checker.context;
-  const [inputs, listing] = await Promise.all([inputsOf(checker, tree), checker.list(tree)]);
-  const key = digestOf({ run, outputs, hosts, env, inputs, machine: checker.machine });
-  const traces = () => project.memo.get<Trace[]>({ traces: key }) ?? [];
+  const { cache, signal } = base.context;
+  const [inputs, listing] = await Promise.all([inputsOf(base, tree), base.list(tree)]);
+  const key = digestOf({ run, outputs, hosts, env, inputs, machine: base.machine });
+  const traces = () => cache.memo.get<Trace[]>({ traces: key }) ?? [];
   const folderFor = (trace = joinTraces()) =>
-    homePath('cache', 'setup', project.id, digestOf([key, seenThrough(trace, listing, checker.isTest)]));
+    join(cache.installs, digestOf([key, seenThrough(trace, listing, base.isTest)]));
   const isMade = (folder: string) => existsSync(join(folder, 'outputs.json'));
   const find = () => traces().map(folderFor).find(isMade);
   const keep = (kept: string, found: Trace) => {
@@ -67,18 +64,18 @@ export async function install(checker: Checker, tree: TreeId): Promise<Installed
     const trace = joinTraces(...known, found);
     // The first is most often the base's, which most changes leave as it is.
     const all = [...known.filter((old) => !isDeepStrictEqual(old, trace)), trace];
-    project.memo.set({ traces: key }, all.length > MOST_TRACES ? all.filter((_, index) => index !== 1) : all);
+    cache.memo.set({ traces: key }, all.length > MOST_TRACES ? all.filter((_, index) => index !== 1) : all);
     const made = folderFor(trace);
     if (!isMade(made)) renameSync(kept, made);
     return made;
   };
-  const once = async () => find() ?? runSetup(checker, run, tree, keep);
+  const once = async () => find() ?? runSetup(base, run, tree, keep);
   const found = find();
   const folder = found ?? (await withLock(`${folderFor(traces().at(-1))}.lock`, once, signal));
   const list = join(folder, 'outputs.json');
   // Tells garbage collection that it is in use.
   utimesSync(folder, new Date(), new Date());
-  if (!found) await trimSetupCache(project, checker.policy.limits);
+  if (!found) await cache.trimInstalls(base.policy.limits);
   return { folder: join(folder, 'files'), outputs: JSON.parse(readFileSync(list, 'utf8')) };
 }
 
@@ -92,17 +89,17 @@ export function viewsOf({ folder, outputs }: Installed, layers: string): Mount[]
 }
 
 /** Rejects with SetupFailed. `keep` moves the outputs out of the scratch folder, and says where to. */
-function runSetup(checker: Checker, command: string, tree: TreeId, keep: (kept: string, trace: Trace) => string) {
-  const { project, onStep } = checker.context;
-  const { setup } = checker.policy;
-  onStep?.('setup');
+function runSetup(base: Base, command: string, tree: TreeId, keep: (kept: string, trace: Trace) => string) {
+  const { context } = base;
+  const { setup } = base.policy;
+  context.onStep?.('setup');
   return withScratch('setup', async (scratch) => {
     const [work, home, kept] = [join(scratch, 'work'), join(scratch, 'home'), join(scratch, 'kept')];
     // No other account may reach what setup leaves, which could be a setuid program.
     for (const folder of [work, home, kept]) mkdirSync(folder, { mode: folder === kept ? 0o700 : 0o777 });
     const [registries] = await Promise.all([
-      findRegistries((path) => readFileAt(checker.repository, checker.base, path)),
-      writeTree(project, { git: tree, base: checker.baseTree }, work),
+      context.registriesFor(base.commit),
+      writeTree(context, { git: tree, base: base.baseTree }, work),
     ]);
     for (const [name, text] of Object.entries(registries.home)) writeFileSync(join(home, name), text);
 
@@ -122,12 +119,12 @@ function runSetup(checker: Checker, command: string, tree: TreeId, keep: (kept: 
       cwd: WORKDIR,
       env,
       network,
-      programs: checker.programs,
-      limits: { ...LIMITS, diskMb: checker.policy.limits.disk_mb },
+      programs: base.programs,
+      limits: { ...LIMITS, diskMb: base.policy.limits.disk_mb },
     };
-    const usedSince = await watchUse(work, [...(await checker.list(tree)).keys()], join(home, PROBE));
+    const usedSince = await watchUse(work, [...(await base.list(tree)).keys()], join(home, PROBE));
     const probing = ['sh', '-c', `read -r _ < ${SANDBOX_HOME}/${PROBE}; exec sh -c "$1"`, 'sh', command];
-    const { ending, stdout, stderr } = await runWithRoom(checker.context, probing, grant);
+    const { ending, stdout, stderr } = await runWithRoom(context, probing, grant);
     if (!succeeded(ending)) {
       const blocked = refused.size > 0 && `It was not allowed to reach ${[...refused].join(', ')}. See [setup] hosts.`;
       const detail = [blocked, tail(stdout), tail(stderr)].filter(Boolean).join('\n');
@@ -135,29 +132,24 @@ function runSetup(checker: Checker, command: string, tree: TreeId, keep: (kept: 
     }
     const used = usedSince();
     const outputs = keepOutputs(work, setup.outputs, kept);
-    return keep(kept, await findTrace(checker, tree, used, outputs));
+    return keep(kept, await findTrace(base, tree, used, outputs));
   });
 }
 
-async function findTrace(
-  checker: Checker,
-  tree: TreeId,
-  used: Set<string> | undefined,
-  outputs: string[],
-): Promise<Trace> {
-  const { inputs, run = '' } = checker.policy.setup;
+async function findTrace(base: Base, tree: TreeId, used: Set<string> | undefined, outputs: string[]): Promise<Trace> {
+  const { inputs, run = '' } = base.policy.setup;
   const isInput = matchGlobs(inputs);
-  const paths = [...(await checker.list(tree)).keys()];
+  const paths = [...(await base.list(tree)).keys()];
   const sources = paths.filter((path) => !isInput(path));
   if (used) return traceOf(used, sources, outputs);
-  const manifests = await checker.read(
+  const manifests = await base.read(
     { git: tree },
     paths.filter((path) => MANIFEST.test(path)),
   );
   return assumedTrace(
     run,
     [...manifests.values()],
-    sources.filter((path) => !checker.isTest(path)),
+    sources.filter((path) => !base.isTest(path)),
   );
 }
 

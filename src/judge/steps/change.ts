@@ -7,6 +7,7 @@ import type { ChangeReport } from '../../rules/report.ts';
 import { isTestFile } from '../../rules/reported.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import type { Checker, Trial } from '../run/checker.ts';
+import { knowing } from '../run/checker.ts';
 import type { Results, Test } from '../run/results.ts';
 import type { Submission } from '../verdict.ts';
 import type { Findings } from './evidence.ts';
@@ -30,25 +31,29 @@ export interface JudgedChange {
   edits: Reason[];
 }
 
-export async function openChange(checker: Checker, submission: Submission, baseline: Results): Promise<JudgedChange> {
-  const { repository, policy, baseTree, context } = checker;
+export async function openChange(onBase: Checker, submission: Submission, baseline: Trial): Promise<JudgedChange> {
+  const { repository, policy, baseTree, context, isHidden } = onBase;
   const { candidate, tests } = submission;
-  const given = await addToGitTree(context.project, baseTree, tests);
-  const { credentials } = context;
-  await adoptReported(checker, baseline);
-  const report = await inspectChange({
+  const given = await addToGitTree(context, baseTree, tests);
+  const adopted = await reportedTestFiles(onBase, baseline.results);
+  const inspected = await inspectChange({
     repository,
     policy,
     start: given,
     candidate,
     submission,
-    credentials,
-    reported: { holders: baseline.files, testFiles: checker.adopted },
+    credentials: context.credentials,
+    reported: { holders: baseline.results.files, testFiles: adopted },
   });
-  const [start, exact] = await Promise.all([checker.visible(given), checker.visible(candidate)]);
+  const gates = [...inspected.reasons.gates, ...coveredBySetup(onBase, inspected)];
+  const report = { ...inspected, reasons: { ...inspected.reasons, gates } };
+  const isTest = (path: string) => onBase.isTest(path) || adopted.has(path);
+  const testFiles = new Set([...onBase.testFiles, ...report.newTestFiles]);
+  const checker = knowing({ ...onBase, isTest, testFiles }, baseline);
+  const [start, exact] = await Promise.all([checker.without(given, isHidden), checker.without(candidate, isHidden)]);
 
   const testChanges = report.changes.filter(
-    ({ path }) => (checker.isTest(path) || Object.hasOwn(tests, path)) && !checker.isHidden(path),
+    ({ path }) => (isTest(path) || Object.hasOwn(tests, path)) && !isHidden(path),
   );
   // A new test file has no old form, and so can excuse no old test.
   const changed = new Set(testChanges.map(({ path }) => path).filter((path) => !report.newTestFiles.includes(path)));
@@ -60,48 +65,43 @@ export async function openChange(checker: Checker, submission: Submission, basel
     exact,
     testChanges.map(({ path, before }) => [path, before]),
   );
-  const taskFiles = Object.keys(tests).filter((path) => !checker.isHidden(path));
-  for (const path of report.newTestFiles) checker.testFiles.add(path);
-  const onBase = { tree: { git: checker.tree }, results: baseline };
-  return { checker, submission, report, baseline: onBase, start, exact, authored, taskFiles, testChanges, edits };
+  const taskFiles = Object.keys(tests).filter((path) => !isHidden(path));
+  return { checker, submission, report, baseline, start, exact, authored, taskFiles, testChanges, edits };
 }
 
-/** Whatever file a runner reported a test from is a test, from here on. */
-async function adoptReported(checker: Checker, baseline: Results): Promise<void> {
+/** Whatever file a runner reported a test from is a test, wherever it lies. */
+async function reportedTestFiles(checker: Checker, baseline: Results): Promise<Set<string>> {
   const paths = [...baseline.files, ...baseline.runs.flatMap(({ silent }) => silent)];
   const strays = new Map(
     paths
       .filter((path) => path && !checker.isTest(path) && !checker.isModule(path))
       .map((path): [string, Test[]] => [path, []]),
   );
-  if (strays.size === 0) return;
+  const found = new Set<string>();
+  if (strays.size === 0) return found;
   for (const test of baseline.tests) strays.get(test.file)?.push(test);
   const tree = new Set((await checker.list(checker.tree)).keys());
   for (const [path, text] of await checker.read({ git: checker.tree }, [...strays.keys()])) {
     const tests = strays.get(path) ?? [];
     const isDoubtful = tests.every(({ fileGuessed }) => fileGuessed);
-    if (!isTestFile({ path, text, names: tests.map(({ name }) => name), isDoubtful }, tree)) continue;
-    checker.adopted.add(path);
-    if (tests.length > 0) checker.testFiles.add(path);
+    if (isTestFile({ path, text, names: tests.map(({ name }) => name), isDoubtful }, tree)) found.add(path);
   }
+  return found;
 }
 
-/** Records steps 1 to 4, as far as they need no code to run. */
-export function recordInspection(
-  { checker, report }: JudgedChange,
-  findings: Findings,
-  generated: Reason[] = [],
-): void {
-  const { scope, protectedPaths, testEdits, gates } = report.reasons;
+/** What was found without running any code. */
+export function inspectionOf({ reasons, waived }: ChangeReport) {
   const waivedAs = (isEdit: boolean) =>
-    report.waived.some(({ code }) => /^(test-edited|inline-test-removed)$/.test(code) === isEdit)
-      ? { status: 'approved' as const }
-      : {};
-  findings.waived = report.waived;
-  findings.add('scope', { reasons: scope });
-  findings.add('protected-paths', { reasons: protectedPaths, ...waivedAs(false) });
-  findings.add('test-edits', { reasons: testEdits, ...waivedAs(true) });
-  findings.add('gates', { reasons: [...gates, ...coveredBySetup(checker, report), ...generated] });
+    waived.some(({ code }) => /^(test-edited|inline-test-removed)$/.test(code) === isEdit) && {
+      status: 'approved' as const,
+    };
+  const findings: Findings = {
+    scope: { reasons: reasons.scope },
+    'protected-paths': { reasons: reasons.protectedPaths, ...waivedAs(false) },
+    'test-edits': { reasons: reasons.testEdits, ...waivedAs(true) },
+    gates: { reasons: reasons.gates },
+  };
+  return { findings, waived };
 }
 
 /** Setup's outputs are mounted over the tree, so a file there would land without ever having run. */

@@ -5,6 +5,7 @@ import { type Reason, refusal } from '../../kernel/reason.ts';
 import { openlyEdits } from '../../rules/report.ts';
 import { isFixture } from '../../rules/test-paths.ts';
 import type { Trial } from '../run/checker.ts';
+import { knowing } from '../run/checker.ts';
 import { narrowed, suitesFor } from '../run/narrow.ts';
 import { brokeDown, Results, type Run, type Test } from '../run/results.ts';
 import type { JudgedChange } from './change.ts';
@@ -26,6 +27,10 @@ export interface Checked {
   counted: Results;
   /** The full run that the later steps build on. */
   ground: Trial;
+  /** The old tests, as their authors wrote them, on the new code. */
+  authored: Results;
+  /** Stands in for that where no check has a runner. Absent where the old forms did not run. */
+  oldFormFails?: boolean;
   /** The run that has the agent's own tests. */
   exact: Trial;
   /** What ran in full on the exact tree, and so can be the baseline once it lands. */
@@ -35,12 +40,15 @@ export interface Checked {
   note?: string;
 }
 
-export async function runChecks(change: JudgedChange): Promise<Checked> {
-  const { checker, baseline, report, edits } = change;
-  const plain = await checkByExitCodes(change);
-  const first = await checker.run({ git: change.authored }, checker.suites);
+/** The change that it returns knows the test files of these runs. */
+export async function runChecks(opened: JudgedChange): Promise<{ change: JudgedChange; checked: Checked }> {
+  const { baseline, report, edits } = opened;
+  const plain = await checkByExitCodes(opened);
+  const first = await opened.checker.run({ git: opened.authored }, opened.checker.suites);
+  const checker = knowing(opened.checker, first);
   const authored = await settleFlakes(checker, baseline, first, (test) => openlyEdits(report, test));
-  const { exact, whole } = await runAgentTests(change, authored);
+  const { exact, whole } = await runAgentTests({ ...opened, checker }, authored);
+  const change = { ...opened, checker: knowing(checker, exact) };
 
   const full = whole ? exact : authored;
   const statusNow = (test: Test) => (whole || isChanged(change, test) ? exact : authored).results.statusOf(test);
@@ -57,15 +65,18 @@ export async function runChecks(change: JudgedChange): Promise<Checked> {
   const ranAgentTests = exact !== authored || change.authored === change.exact;
   if (reasons.length === 0 && ranAgentTests) reasons.push(...missingTests(change, authored.results, exact.results));
   const onExact = full.tree.git === change.exact ? full.results.runs : [];
-  return {
+  const checked = {
     reasons: abridged(reasons),
     counted: new Results([...(whole ? exact.results : withNewTests(change, authored, exact)).runs, ...plain.runs]),
     ground: plain.ground ?? ground,
+    authored: authored.results,
+    oldFormFails: plain.oldFormFails,
     exact,
     reusable: { tree: { git: change.exact }, results: new Results([...onExact, ...plain.runs]) },
     hasResults: broken.length === 0,
     note: noteOn(change, whole),
   };
+  return { change, checked };
 }
 
 async function runAgentTests(change: JudgedChange, authored: Trial): Promise<{ exact: Trial; whole: boolean }> {

@@ -9,6 +9,7 @@ interface ByExitCodes {
   runs: Run[];
   /** Where no check has a runner: the run that held-out tests are added to. */
   ground?: Trial;
+  oldFormFails?: boolean;
 }
 
 /** Runs the checks that have no runner, on the exact tree. */
@@ -23,11 +24,11 @@ export async function checkByExitCodes(change: JudgedChange): Promise<ByExitCode
   // These checks are all the tests there are, so they too must pass without the agent's test files.
   const authored = await checker.run({ git: change.authored }, checks);
   const old = breakdowns(checker, baseline.results, authored.results);
-  for (const edit of edits) edit.message += old.length > 0 ? ' The old form fails.' : ' The old form still passes.';
   const unexcused = edits.length > 0 ? [] : old;
   return {
     reasons: unexcused.map((reason) => ({ ...reason, message: `Without the change's test files: ${reason.message}` })),
     runs: results.runs,
     ground: old.length > 0 ? exact : authored,
+    oldFormFails: old.length > 0,
   };
 }

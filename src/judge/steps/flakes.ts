@@ -1,6 +1,8 @@
-import type { Checker, TestTree, Trial } from '../run/checker.ts';
+import type { Checker, Trial } from '../run/checker.ts';
+import { knowing } from '../run/checker.ts';
 import { checksOf, narrowed } from '../run/narrow.ts';
 import { Results, type Test } from '../run/results.ts';
+import type { TestTree } from '../run/trees.ts';
 
 /** More than this many at once is a break. */
 const MOST_FLAKES = 10;
@@ -25,7 +27,7 @@ export async function settleFlakes(
   const [passedHere, failedOnBase] = [new Set<Test>(), new Set<Test>()];
   const look = async (tree: TestTree, tests: Test[], status: string, seen: Set<Test>) => {
     const open = tests.filter((test) => !seen.has(test));
-    const results = await rerun(checker, tree, open);
+    const results = await rerun(knowing(checker, trial), tree, open);
     for (const test of open) if (results.statusOf(test) === status) seen.add(test);
   };
   for (let round = 0; round < ROUNDS; round++) {

@@ -8,9 +8,10 @@ import type { Files } from '../../kernel/tree.ts';
 import { storeGitFiles } from '../../kernel/tree.ts';
 import { languageOf } from '../../languages/languages.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
-import type { Checker, TestTree, Trial } from '../run/checker.ts';
+import type { Checker, Trial } from '../run/checker.ts';
 import { focus, narrowed, suitesFor } from '../run/narrow.ts';
 import { brokeDown, countsOf, type Results, type Test } from '../run/results.ts';
+import type { TestTree } from '../run/trees.ts';
 import { type Finding, skipped, unavailable } from './evidence.ts';
 import { settleFlakes } from './flakes.ts';
 import { aboutBreakdown, abridged, describeBreakdown } from './reasons.ts';
@@ -25,14 +26,15 @@ export interface HeldoutRun {
   trial: Trial;
 }
 
-/** The task's held-out tests must all pass. `ground` is the full run of the visible tests. */
+/** The task's held-out tests must all pass. Undefined where it has none. `ground` is the full run of the visible tests. */
 export async function runTaskHeldout(
   checker: Checker,
   ground: Trial,
   files: Files,
   visible: string[],
-): Promise<HeldoutRun> {
+): Promise<HeldoutRun | undefined> {
   const paths = Object.keys(files);
+  if (paths.length === 0) return undefined;
   // The visible tests stay out even where the run cannot be narrowed, so that no answer can be read from them.
   const isVisibleTest = (path: string) =>
     visible.includes(path) && checker.testFiles.has(path) && !languageOf(path)?.compilesTogether;
@@ -104,24 +106,21 @@ export async function runRepositoryHeldout(checker: Checker, ground: Trial): Pro
 }
 
 /** All that the receipt says of held-out tests: one digest, and counts. */
-export function summarise(checker: Checker, runs: HeldoutRun[]): { finding: Finding; heldout: Evidence['heldout'] } {
-  if (runs.length === 0) return { finding: skipped('there were none'), heldout: null };
+export function summarise(checker: Checker, given: (HeldoutRun | undefined)[]) {
+  const runs = given.filter((run) => run !== undefined);
+  const result = (finding: Finding, heldout: Evidence['heldout']) => ({ findings: { 'held-out': finding }, heldout });
+  if (runs.length === 0) return result(skipped('there were none'), null);
   const reasons = runs.flatMap((run) => run.reasons);
   const tests = runs.flatMap((run) => run.tests);
   const heldout = { digest: digestOf(runs.map(({ files }) => files)), ...countsOf(tests) };
   if (checker.suites.length === 0 && runs.some(hasRun))
-    return { finding: { reasons, note: 'only exit codes were read' }, heldout };
-  const unloaded = runs.flatMap(({ files, trial }) =>
-    trial.results.faults.filter(({ file }) => Object.hasOwn(files, file)),
-  );
-  if (reasons.length === 0 && unloaded.length > 0) {
-    return {
-      finding: unavailable('some held-out files do not load, on the base either, so they tested nothing'),
-      heldout,
-    };
-  }
-  if (reasons.length > 0 || tests.length > 0) return { finding: { reasons }, heldout };
-  return { finding: unavailable("no check runs the repository's held-out files"), heldout: null };
+    return result({ reasons, note: 'only exit codes were read' }, heldout);
+  const isUnloaded = ({ files, trial }: HeldoutRun) =>
+    trial.results.faults.some(({ file }) => Object.hasOwn(files, file));
+  if (reasons.length === 0 && runs.some(isUnloaded))
+    return result(unavailable('some held-out files do not load, on the base either, so they tested nothing'), heldout);
+  if (reasons.length > 0 || tests.length > 0) return result({ reasons }, heldout);
+  return result(unavailable("no check runs the repository's held-out files"), null);
 }
 
 /** A run that left no report expects nothing of later changes, so it may not be cached as their measure. */
@@ -159,7 +158,7 @@ async function repositoryHeldout(checker: Checker): Promise<Files> {
     ([path]) => checker.isHidden(path) && !checker.isModule(path),
   );
   return storeGitFiles(
-    checker.context.project,
+    checker.context,
     entries.map(([path, entry]) => ({ ...entry, path })),
   );
 }

@@ -4,7 +4,7 @@ import type { Reason } from '../../kernel/reason.ts';
 import { approval } from '../../kernel/reason.ts';
 import type { TestStatus } from '../../languages/shared/report.ts';
 import { openlyEdits } from '../../rules/report.ts';
-import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
+import { brokeDown, type Results, type Test } from '../run/results.ts';
 import type { JudgedChange } from './change.ts';
 import { aboutTest, listed, nameOf } from './reasons.ts';
 import { afterMoves, explainLosses, type Loss } from './regressions.ts';
@@ -43,7 +43,6 @@ export async function compareWithBase(
     else if (status === 'gone' || status === 'skipped') losses.push({ test, status });
     else reasons.push(aboutTest('test-failed', authored.find(test) ?? test, 'fails as its author wrote it'));
   }
-  describeOldForms(change, authored);
   const start = { git: change.start };
   const now = [...authored.tests, ...exact.tests.filter((test) => !authored.find(test))];
   const lost = await withSuccessors(checker, start, losses, { base: baseline.results, now });
@@ -66,30 +65,6 @@ function isExcused(
   // An edited file that no longer compiles in its old form can keep the others from running.
   const neverStarted = fate.old === 'gone' && (authored.faults.length > 0 || authored.runs.some(brokeDown));
   return fate.now === 'passed' && (bearsOnIt || neverStarted);
-}
-
-/** Adds to each edit's reason whether the tests that it bears on still pass as they were. */
-function describeOldForms({ checker, edits, baseline, taskFiles }: JudgedChange, authored: Results): void {
-  if (checker.suites.length === 0) return;
-  const old = [
-    ...baseline.results.tests.filter(({ status, file }) => status === 'passed' && !taskFiles.includes(file)),
-    ...authored.in(taskFiles).filter(({ status }) => status !== 'skipped'),
-  ];
-  for (const edit of edits) {
-    const inFile = old.filter(({ file }) => file === edit.where?.file);
-    const titles = edit.where?.test?.split(/…| > /);
-    const alike = titles ? inFile.filter(({ name }) => titles.every((title) => name.includes(title))) : [];
-    const same = alike.filter(({ name }) => name === edit.where?.test);
-    const named = same.length > 0 ? same : alike;
-    const isSupport = !checker.testFiles.has(edit.where?.file ?? '');
-    const tests = named.length > 0 ? named : isSupport ? old : inFile;
-    const failing = tests.filter((test) => authored.statusOf(test) !== 'passed');
-    if (tests.length === 0) edit.message += ' No check ran its old form.';
-    else edit.message += failing.length > 0 ? ' The old form fails.' : ' The old form still passes.';
-    if (failing.length === 0 || (named.length === 1 && failing.length === 1)) continue;
-    const names = `No longer passing as they were written:\n${listed(failing.map(labelOf))}`;
-    edit.detail = [edit.detail, names].filter(Boolean).join('\n');
-  }
 }
 
 function inlineTestRemoved(test: Test): Reason {

@@ -4,9 +4,10 @@ import { editTree } from '../../kernel/git/trees.ts';
 import { approval, type Reason } from '../../kernel/reason.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 
-import type { TestTree, Trial } from '../run/checker.ts';
+import type { Trial } from '../run/checker.ts';
 import { checksOf, focus, hurried, narrowed } from '../run/narrow.ts';
 import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
+import type { TestTree } from '../run/trees.ts';
 import type { JudgedChange } from './change.ts';
 import type { Checked } from './checks.ts';
 import { type Finding, skipped } from './evidence.ts';

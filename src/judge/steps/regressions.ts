@@ -1,8 +1,9 @@
 // What a run shows when it is held against the base's. The merge queue and the verdict both ask this.
 import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Move } from '../../rules/report.ts';
-import type { Checker, TestTree } from '../run/checker.ts';
+import type { Checker } from '../run/checker.ts';
 import { brokeDown, type Results, type Test } from '../run/results.ts';
+import type { TestTree } from '../run/trees.ts';
 import { rerun } from './flakes.ts';
 import { isKnownCheck } from './known.ts';
 import { aboutBreakdown, aboutFault, aboutTest, nameOf } from './reasons.ts';

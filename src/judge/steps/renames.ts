@@ -1,6 +1,7 @@
 // A test that is named after a value takes a new name when the code changes that value.
-import type { Checker, TestTree } from '../run/checker.ts';
+import type { Checker } from '../run/checker.ts';
 import type { Results, Test } from '../run/results.ts';
+import type { TestTree } from '../run/trees.ts';
 import type { Loss } from './regressions.ts';
 
 /** Gives each test that is gone a successor, where its name is not written in its file and a new one passes there. */

@@ -88,7 +88,7 @@ export async function springOn(
   tests: Test[],
   isBystander?: TripwireInput['isBystander'],
 ): Promise<Finding> {
-  const { project } = checker.context;
+  const { context } = checker;
   const { git, files = {} } = trial.tree;
   const sources = await checker.read(trial.tree, [...new Set(tests.map(({ file }) => file))]);
   const rerun = async (altered: Files) => {
@@ -100,10 +100,10 @@ export async function springOn(
     const [laid, tracked] = [true, false].map((wanted) =>
       Object.fromEntries(kept.filter(([path]) => Object.hasOwn(files, path) === wanted)),
     );
-    const tree = { git: await addToGitTree(project, git, tracked ?? {}), files: { ...files, ...laid } };
+    const tree = { git: await addToGitTree(context, git, tracked ?? {}), files: { ...files, ...laid } };
     return (await checker.run(tree, hurried(checksOf(checker, tests), trial.results), { again: true })).results;
   };
-  return springTripwire({ sources, store: project.store, passed: trial.results, isBystander, rerun });
+  return springTripwire({ sources, store: context.store, passed: trial.results, isBystander, rerun });
 }
 
 function caught(tests: Test[], what: string): Finding {

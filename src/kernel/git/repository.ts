@@ -21,13 +21,15 @@ export class Repository {
   /** The git directory that all of its worktrees share. */
   readonly gitDir: string;
   readonly hash: 'sha1' | 'sha256';
+  readonly #hasWorkTree: boolean;
   readonly #trees = new Recent<TreeId>(16);
   #identity: Promise<Record<string, string>> | undefined;
 
-  private constructor(root: string, gitDir: string, hash: 'sha1' | 'sha256') {
+  private constructor(root: string, gitDir: string, hash: 'sha1' | 'sha256', hasWorkTree = true) {
     this.root = root;
     this.gitDir = gitDir;
     this.hash = hash;
+    this.#hasWorkTree = hasWorkTree;
   }
 
   static async find(folder: string): Promise<Repository | undefined> {
@@ -39,8 +41,13 @@ export class Repository {
     return new Repository(root, gitDir, hash === 'sha256' ? 'sha256' : 'sha1');
   }
 
+  /** The same objects, read by a git that is shown no checkout. */
+  withoutWorkTree(): Repository {
+    return new Repository(this.root, this.gitDir, this.hash, false);
+  }
+
   git(args: string[], options?: GitOptions): Promise<GitResult> {
-    return runGit(this.root, args, options);
+    return this.#hasWorkTree ? runGit(this.root, args, options) : runGit(this.gitDir, ['--bare', ...args], options);
   }
 
   /** Undefined where git says no, by one of these exit codes. */

@@ -7,7 +7,7 @@ import { withScratch } from '../../kernel/scratch.ts';
 import { Store } from '../../kernel/store.ts';
 import { MANIFEST_FILE } from '../names.ts';
 import { globsOf } from '../read/claims.ts';
-import { MAX_FOLDER_BYTES, notAFile, tooLarge } from '../read/disk.ts';
+import { MAX_FOLDER_BYTES, notAFile, tooLarge } from '../read/folder.ts';
 import { graft } from '../read/graft.ts';
 import type { ModuleReading, ModuleSnapshot } from '../read/snapshot.ts';
 import type { ModuleSources } from '../read/sources.ts';

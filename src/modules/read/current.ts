@@ -1,5 +1,5 @@
 import { parseWiring, type WiredNode } from '../formats/wiring.ts';
-import { errorOf, type ModuleReason } from '../reason.ts';
+import { requireReadable } from '../reason.ts';
 import { findNode, type Workspace, wiringBytes } from '../workspace.ts';
 import { diskReader } from './disk.ts';
 import { type ModuleSnapshot, takeSnapshot } from './snapshot.ts';
@@ -16,10 +16,4 @@ export async function currentModule(
 ): Promise<{ sources: ModuleSources; snapshot: ModuleSnapshot }> {
   const sources = requireReadable(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
   return { sources, snapshot: requireReadable(takeSnapshot(sources)) };
-}
-
-export function requireReadable<T extends object>(reading: T | { faults: ModuleReason[] }): T {
-  const [fault] = 'faults' in reading ? reading.faults : [];
-  if (fault) throw errorOf(fault);
-  return reading as T;
 }

@@ -1,22 +1,10 @@
 import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { splitRecords } from '../../kernel/git/run.ts';
 import { CLUTTER } from '../../kernel/tree.ts';
-import { AssayError, tolerating } from '../../util/errors.ts';
+import { tolerating } from '../../util/errors.ts';
 import { foldersAbove } from '../../util/files.ts';
 import type { Workspace } from '../workspace.ts';
-
-export const MAX_FOLDER_BYTES = 64 * 2 ** 20;
-
-export interface RawFile {
-  bytes: Buffer;
-  executable: boolean;
-}
-
-/** A folder's files by their path inside it, each read once. */
-export type Folder = ReadonlyMap<string, RawFile>;
-
-/** Reads a folder, named from the workspace's root. Undefined where there is none. */
-export type ReadFolder = (folder: string) => Folder | undefined;
+import { type Folder, MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './folder.ts';
 
 export async function diskReader(workspace: Workspace): Promise<ReadFolder> {
   return readerOf(workspace.root, await ignoredPaths(workspace));
@@ -57,16 +45,6 @@ function readFolder(root: string, folder: string, skip: (path: string) => boolea
   const entries = entriesOf(`${root}/${folder}`);
   if (entries) visit('', entries);
   return entries && files;
-}
-
-export function notAFile(path: string): AssayError {
-  return new AssayError('not-a-file', `${path} is a link or a special file, and a module holds only plain files.`, {
-    hint: 'Put a copy in its place.',
-  });
-}
-
-export function tooLarge(folder: string): AssayError {
-  return new AssayError('too-large', `${folder} holds more than ${MAX_FOLDER_BYTES / 2 ** 20} MB.`);
 }
 
 function entriesOf(folder: string): Dirent[] | undefined {

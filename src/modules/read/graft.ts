@@ -3,7 +3,7 @@ import type { Manifest } from '../formats/manifest.ts';
 import { parseToolchain, settleToolchain, type ToolchainFile } from '../formats/toolchain.ts';
 import { type ModuleReason, reasonOf } from '../reason.ts';
 import { implToolchainPath, isImplementation } from './claims.ts';
-import type { Folder, RawFile } from './disk.ts';
+import type { Folder, RawFile } from './folder.ts';
 import { type ModuleReading, takeSnapshot, tidy } from './snapshot.ts';
 import type { ModuleSources } from './sources.ts';
 

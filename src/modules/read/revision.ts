@@ -5,7 +5,7 @@ import { CLUTTER } from '../../kernel/tree.ts';
 import { parseWiring, type WiredNode, type Wiring } from '../formats/wiring.ts';
 import { WIRING_FILE } from '../names.ts';
 import { type ModuleReason, reasonOf } from '../reason.ts';
-import { MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './disk.ts';
+import { MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './folder.ts';
 import { heldoutFoldersOf, type ModuleSources, readSources } from './sources.ts';
 
 /** A git tree, read as the folders of its workspaces. Each method takes a workspace's path in the tree. */

@@ -6,7 +6,7 @@ import { parseManifest } from '../formats/manifest.ts';
 import { MANIFEST_FILE } from '../names.ts';
 import { type ModuleReason, moduleReason, reasonOf } from '../reason.ts';
 import { claimFiles, implToolchainPath } from './claims.ts';
-import type { Folder } from './disk.ts';
+import type { Folder } from './folder.ts';
 import { heldoutOf } from './heldout.ts';
 import type { Artifact, Contract, ModulePair } from './identity.ts';
 import { casesIn, interpret, type Module } from './module.ts';

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { WiredNode } from '../formats/wiring.ts';
 import { HELDOUT_FOLDER, MANIFEST_FILE, WIRING_FILE } from '../names.ts';
 import { type ModuleReason, moduleReason, reasonOf } from '../reason.ts';
-import type { Folder, ReadFolder } from './disk.ts';
+import type { Folder, ReadFolder } from './folder.ts';
 
 /** The bytes of one module, read once. These very bytes are hashed, stored and judged. */
 export interface ModuleSources {

@@ -8,7 +8,8 @@ import { needsOf, type RuntimeNeeds } from '../run/runtime.ts';
 import { own } from '../values.ts';
 import { edgeFaults } from '../wiring/edges.ts';
 import { type Workspace, wiringBytes } from '../workspace.ts';
-import { ignoredPaths, type ReadFolder, readerOf } from './disk.ts';
+import { ignoredPaths, readerOf } from './disk.ts';
+import type { ReadFolder } from './folder.ts';
 import type { ModulePair } from './identity.ts';
 import { type Stamp, stampOf, stillHolds } from './stamps.ts';
 

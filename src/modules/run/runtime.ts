@@ -1,13 +1,4 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Policy } from '../../kernel/policy/policy.ts';
-import type { Project } from '../../kernel/project.ts';
-import { isPrivateProgram } from '../../kernel/trust/programs.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { type HostTool, identifyTool } from '../../sandbox/tools.ts';
-import { remembered } from '../../util/collections.ts';
-import { AssayError } from '../../util/errors.ts';
-import { findProgram } from '../../util/programs.ts';
 import type { Module } from '../read/module.ts';
 
 export const INTERPRETERS: Readonly<Record<string, string>> = { js: 'node', py: 'python3' };
@@ -28,13 +19,9 @@ export interface Environment {
   resolve(command: string[]): string[];
 }
 
-export interface VerifyContext {
-  project: Project;
-  environment: Environment;
-  signal?: AbortSignal;
+export interface EnvironmentFinder {
+  for(needs: RuntimeNeeds): Promise<Environment>;
 }
-
-export type SandboxPolicy = Pick<Policy, 'sandbox' | 'image'>;
 
 export function needsOf({ toolchain, contract }: Module): RuntimeNeeds {
   const interpreter = Object.entries(INTERPRETERS).find(([language]) => language === toolchain.language)?.[1];
@@ -42,76 +29,4 @@ export function needsOf({ toolchain, contract }: Module): RuntimeNeeds {
   // A relative path is a file of the module, which its ids already cover.
   const programs = [interpreter, runner].filter((name): name is string => /^(\/.*|[^/]+)$/.test(name ?? ''));
   return { image: toolchain.image, programs: [...new Set(programs)] };
-}
-
-/** Finds where modules run. Nothing here starts a sandbox, and each question is asked of the machine once. */
-export class Environments {
-  readonly #project: Project;
-  readonly #policy: SandboxPolicy;
-  readonly #environments = new Map<string, Promise<Environment>>();
-  #sandbox: Promise<Sandbox> | undefined;
-
-  constructor(project: Project, policy: SandboxPolicy, sandbox?: Sandbox) {
-    this.#project = project;
-    this.#policy = policy;
-    this.#sandbox = sandbox && Promise.resolve(sandbox);
-  }
-
-  /** By the policy in the user's folder. Most workspaces have none, and are spared loading its reader. */
-  static async of(project: Project): Promise<Environments> {
-    if (!existsSync(join(project.root, 'assay.toml'))) return new Environments(project, { sandbox: 'auto' });
-    return new Environments(project, (await import('../../kernel/policy/policy.ts')).workingPolicy(project.root));
-  }
-
-  for(needs: RuntimeNeeds): Promise<Environment> {
-    const key = [needs.image, ...needs.programs].join('\0');
-    return remembered(this.#environments, key, () => this.#find(needs));
-  }
-
-  /** The policy's own sandbox. */
-  sandbox(): Promise<Sandbox> {
-    this.#sandbox ??= import('../../sandbox/open.ts').then(({ openSandbox }) =>
-      openSandbox(this.#project, this.#policy),
-    );
-    return this.#sandbox;
-  }
-
-  async #find({ image, programs }: RuntimeNeeds): Promise<Environment> {
-    const container = await this.#container(image);
-    const digest = container?.identity.image;
-    if (digest) return { runtime: { image: digest }, sandbox: async () => container, resolve: (command) => command };
-    const tools = new Map<string, HostTool>();
-    for (const name of programs) tools.set(name, await findTool(this.#project, name));
-    return {
-      runtime: {
-        platform: `${process.platform}-${process.arch}`,
-        tools: Object.fromEntries([...tools].map(([name, { version }]) => [name, version])),
-      },
-      sandbox: () => this.sandbox(),
-      resolve: ([program = '', ...rest]) => [tools.get(program)?.path ?? program, ...rest],
-    };
-  }
-
-  async #container(image: string | undefined): Promise<Sandbox | undefined> {
-    const own = image && (await (await import('../../sandbox/open.ts')).sandboxOnImage(this.#project, image));
-    const mayBeContainer = this.#policy.image || this.#policy.sandbox === 'docker' || this.#policy.sandbox === 'podman';
-    return own || (mayBeContainer ? this.sandbox() : undefined);
-  }
-}
-
-async function findTool(project: Project, name: string): Promise<HostTool> {
-  // Images have `python`; many hosts have only `python3`.
-  const path = findProgram(name) ?? (name === 'python' ? findProgram('python3') : undefined);
-  if (!path) {
-    throw new AssayError('no-toolchain', `The module needs the program ${name}, which is not installed.`, {
-      hint: 'Install it, or name an `image` that Docker or Podman has in toolchain.json.',
-    });
-  }
-  // The module under judgement names it, and its sandbox could read it.
-  if (isPrivateProgram(path)) {
-    throw new AssayError('no-toolchain', `The module names the program ${name}, which is not on your PATH.`, {
-      hint: 'If it may read and run that program, add its folder to PATH.',
-    });
-  }
-  return identifyTool(name, path, { memo: project.memo, cwd: '/' });
 }

@@ -5,14 +5,15 @@ import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { runToEnd, succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError } from '../../util/errors.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
-import type { Environment, VerifyContext } from './runtime.ts';
+import type { GuestContext } from './guest.ts';
+import type { Environment } from './runtime.ts';
 
 /** Hands one set of tests to the judge of tasks, in a tree that holds no other set. */
 export async function runTests(
   module: Module,
   tests: Files,
   audience: Reason['audience'],
-  { project, environment, signal }: VerifyContext,
+  { store, environment, signal }: GuestContext,
 ): Promise<SuiteResult> {
   const { test, limits } = module.toolchain;
   const suite = {
@@ -22,12 +23,12 @@ export async function runTests(
     limits: { ...DEFAULT_LIMITS, ...limits },
     audience,
   };
-  const result = await runSuite(suite, { project, sandbox: await environment.sandbox(), signal });
+  const result = await runSuite(suite, { store, sandbox: await environment.sandbox(), signal });
   if (result.reasons.some(({ code }) => code === 'check-failed')) await requireRunner(module, environment, signal);
   if (result.check.kind !== 'exit-code' || result.reasons.length > 0) return result;
   // An exit code cannot tell tests that passed from an implementation that ended them as it loaded.
   const { loadFaults } = await import('./conform.ts');
-  return { ...result, reasons: await loadFaults(module, { store: project.store, environment, signal }) };
+  return { ...result, reasons: await loadFaults(module, { store, environment, signal }) };
 }
 
 /**

@@ -3,7 +3,6 @@ import { forAgent, outcomeOf } from '../../kernel/reason.ts';
 import { type Envelope, seal } from '../../kernel/receipts/envelope.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { VERSION } from '../../kernel/version.ts';
-import { AssayError } from '../../util/errors.ts';
 import { hitAmong, Ledger, type LedgerEntry } from '../ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
 import type { ModulePair } from '../read/identity.ts';
@@ -37,16 +36,8 @@ export interface AdmitContext {
   signal?: AbortSignal;
 }
 
-/** Throws where nothing could be judged, so that such a fault is never recorded. */
-export async function judge(
-  { contract, artifact }: ModulePair,
-  { workspace, environment, signal }: AdmitContext,
-): Promise<ModuleVerdict> {
-  const verdict = await verify({ contract, artifact }, { project: workspace.project, environment, signal });
-  signal?.throwIfAborted();
-  const fault = forAgent(verdict.reasons).find(({ outcome }) => outcome === 'error');
-  if (fault) throw new AssayError(fault.code, [fault.message, fault.detail].filter(Boolean).join('\n'));
-  return verdict;
+export function judge(pair: ModulePair, { workspace, environment, signal }: AdmitContext): Promise<ModuleVerdict> {
+  return verify(pair, { store: workspace.project.store, environment, signal });
 }
 
 /** Enters a verdict in the ledger, with a signed receipt if it admits. It makes nothing live. */
@@ -73,8 +64,11 @@ export function record(
 
 /** The ledger's verdict on a candidate, which is judged only if there is none. */
 export async function judgeOnce(candidate: Candidate, context: AdmitContext): Promise<LedgerEntry> {
-  const known = hitAmong(new Ledger(context.workspace).entriesFor([candidate]), context.environment.runtime);
-  return known ?? record(candidate, await judge(candidate, context), context);
+  return standing(candidate, context) ?? record(candidate, await judge(candidate, context), context);
+}
+
+export function standing(candidate: Candidate, { workspace, environment }: AdmitContext): LedgerEntry | undefined {
+  return hitAmong(new Ledger(workspace).entriesFor([candidate]), environment.runtime);
 }
 
 function receiptFor(candidate: Candidate, verdict: ModuleVerdict, { project }: Workspace, runtime: Runtime): Envelope {

@@ -1,6 +1,6 @@
 import type { WiredNode } from '../formats/wiring.ts';
 import type { LedgerEntry } from '../ledger/ledger.ts';
-import type { ReadFolder } from '../read/disk.ts';
+import type { ReadFolder } from '../read/folder.ts';
 import type { ModulePair } from '../read/identity.ts';
 import { type ModuleReading, type ModuleSnapshot, storeSnapshot, takeSnapshot } from '../read/snapshot.ts';
 import { readSources } from '../read/sources.ts';

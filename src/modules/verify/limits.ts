@@ -1,5 +1,6 @@
 import { type Reason, refusal } from '../../kernel/reason.ts';
-import type { Summary } from '../read/survey.ts';
+import type { Interface } from '../formats/interface.ts';
+import type { Manifest } from '../formats/manifest.ts';
 
 export interface Size {
   lines: number;
@@ -11,7 +12,10 @@ export interface Size {
   passed: string[];
 }
 
-export function weigh(lines: number, { limits, interface: face }: Pick<Summary, 'limits' | 'interface'>): Size {
+export function weigh(
+  lines: number,
+  { limits, interface: face }: Pick<Manifest, 'limits'> & { interface: Interface },
+): Size {
   const operations = Object.keys(face.operations).length;
   const size = { lines, operations, maxLines: limits.max_loc };
   if (lines > limits.max_loc)

@@ -1,12 +1,14 @@
 import { digestOf } from '../../kernel/digest.ts';
-import { outcomeOf, type Reason } from '../../kernel/reason.ts';
+import { forAgent, outcomeOf, type Reason } from '../../kernel/reason.ts';
 import type { Counts, Evidence, StepEvidence } from '../../kernel/receipts/evidence.ts';
 import type { Files } from '../../kernel/tree.ts';
+import { AssayError } from '../../util/errors.ts';
 import { heldoutOf } from '../read/heldout.ts';
 import type { ModulePair } from '../read/identity.ts';
 import { casesIn, loadModule, type Module } from '../read/module.ts';
 import type { Examined } from '../run/conform.ts';
-import type { Environment, VerifyContext } from '../run/runtime.ts';
+import type { GuestContext } from '../run/guest.ts';
+import type { Environment } from '../run/runtime.ts';
 import { runTests } from '../run/tests.ts';
 import { sizeReasons, weigh } from './limits.ts';
 import { measure } from './size.ts';
@@ -24,15 +26,15 @@ interface Round {
   tripwire?: StepEvidence;
 }
 
-/** Judges stored bytes against a stored contract: size, then the visible tests and cases, then the held-out ones. */
-export async function verify(pair: ModulePair, context: VerifyContext): Promise<ModuleVerdict> {
-  const { project, environment } = context;
-  const module = loadModule(project.store, pair);
+/**
+ * Judges stored bytes against a stored contract: size, then the visible tests and cases, then the held-out ones.
+ * Throws where nothing could be judged, so that such a fault is never recorded.
+ */
+export async function verify(pair: ModulePair, context: GuestContext): Promise<ModuleVerdict> {
+  const { store, environment, signal } = context;
+  const module = loadModule(store, pair);
   const { contract, manifest } = module;
-  const [lines, sandbox] = await Promise.all([
-    measure(module, (digest) => project.store.get(digest)),
-    environment.sandbox(),
-  ]);
+  const [lines, sandbox] = await Promise.all([measure(module, (digest) => store.get(digest)), environment.sandbox()]);
   const oversize = sizeReasons(weigh(lines, { limits: manifest.limits, interface: module.interface }));
   const visibleSet = { tests: contract.tests, cases: contract.conformance };
   const visible = oversize.length === 0 ? await examine(module, visibleSet, 'anyone', context) : undefined;
@@ -42,6 +44,11 @@ export async function verify(pair: ModulePair, context: VerifyContext): Promise<
     hasHeldout && visible?.reasons.every(({ outcome }) => outcome === 'needs-approval')
       ? await examine(module, heldoutOf(contract), 'person', context)
       : undefined;
+
+  const reasons = [oversize, visible?.reasons ?? [], hidden?.reasons ?? []].flat();
+  signal?.throwIfAborted();
+  const fault = forAgent(reasons).find(({ outcome }) => outcome === 'error');
+  if (fault) throw new AssayError(fault.code, [fault.message, fault.detail].filter(Boolean).join('\n'));
 
   const steps = [
     stepOf('size', { reasons: oversize }),
@@ -53,7 +60,7 @@ export async function verify(pair: ModulePair, context: VerifyContext): Promise<
     ...caveatsOf(module, environment),
   ];
   return {
-    reasons: [oversize, visible?.reasons ?? [], hidden?.reasons ?? []].flat(),
+    reasons,
     lines,
     evidence: {
       sandbox: sandbox.identity,
@@ -69,15 +76,13 @@ async function examine(
   module: Module,
   { tests, cases }: { tests: Files; cases: Files },
   audience: Reason['audience'],
-  context: VerifyContext,
+  context: GuestContext,
 ): Promise<Round> {
-  const { store } = context.project;
+  const { store } = context;
   const tested = Object.keys(tests).length > 0 ? await runTests(module, tests, audience, context) : undefined;
   const suites = casesIn(module, cases, (digest) => store.get(digest));
   const conformed =
-    suites.length > 0
-      ? await (await import('../run/conform.ts')).conform(module, suites, { ...context, store })
-      : undefined;
+    suites.length > 0 ? await (await import('../run/conform.ts')).conform(module, suites, context) : undefined;
   const results = [tested, conformed].filter((result) => result !== undefined);
   return {
     // Whatever a held-out run says may quote it, even a crash.

@@ -1,5 +1,6 @@
 import { test } from '../run/evaluate.ts';
-import { lookupIn, type ReadyNode } from '../run/inputs.ts';
+import { lookupIn } from '../run/inputs.ts';
+import type { ReadyNode } from '../run/state.ts';
 import { type Expression, namesIn } from '../syntax/ast.ts';
 import { elementsOf, kindOfJson, toJson } from '../value.ts';
 

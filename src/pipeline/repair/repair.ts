@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff';
 import { attempt, type Judgement } from '../../agents/attempts.ts';
+import type { Project } from '../../kernel/project.ts';
 import { refusal } from '../../kernel/reason.ts';
 import { AssayError, messageOf } from '../../util/errors.ts';
 import type { RepairEntry } from '../document.ts';
@@ -7,8 +8,7 @@ import { analyse } from '../effects/analyse.ts';
 import { addressesIn } from '../plan/bind.ts';
 import { excessOf } from '../plan/gate.ts';
 import { execute } from '../run/execute.ts';
-import type { ReadyNode } from '../run/inputs.ts';
-import type { CodeOutcome, RunState, Settled } from '../run/state.ts';
+import type { CodeOutcome, ReadyNode, RunState, Settled } from '../run/state.ts';
 import type { Code } from '../syntax/ast.ts';
 import { readBlock } from '../syntax/guest/code.ts';
 import { whyHopeless } from './hopeless.ts';
@@ -22,13 +22,13 @@ interface RepairResult extends Judgement {
 }
 
 /** Asks for new code until some passes. If none does, the node fails as its own code did. */
-export async function repair(run: RunState, ready: ReadyNode, first: CodeOutcome): Promise<Settled> {
+export async function repair(project: Project, run: RunState, ready: ReadyNode, first: CodeOutcome): Promise<Settled> {
   const budget = budgetFor(ready, first);
   if (budget === 0) return first;
   const obstacle = whyNot(run, ready);
   const { results, by, stopped } = obstacle
     ? { results: [], by: undefined, stopped: obstacle }
-    : await tryProposals(run, ready, first, budget);
+    : await tryProposals(project, run, ready, first, budget);
   const clean = (text: string) => run.secrets.redact(text);
   const repairs = results.map(
     ({ outcome, reasons, text }, index): RepairEntry => ({
@@ -60,7 +60,7 @@ function whyNot({ options }: RunState, ready: ReadyNode): string | undefined {
   return whyHopeless(ready);
 }
 
-async function tryProposals(run: RunState, ready: ReadyNode, first: CodeOutcome, attempts: number) {
+async function tryProposals(project: Project, run: RunState, ready: ReadyNode, first: CodeOutcome, attempts: number) {
   const { id, intent, code } = ready.step;
   const seen = new Set([code.text]);
   let repairer: Repairer | undefined;
@@ -68,7 +68,7 @@ async function tryProposals(run: RunState, ready: ReadyNode, first: CodeOutcome,
   const made = await attempt<string, RepairResult>(
     async (refused) => {
       try {
-        repairer ??= await repairerFor(run);
+        repairer ??= await repairerFor(project, run);
         run.options.onNode?.({ kind: 'repairing', node: id.name, intent, attempt: refused.length + 1 });
         const proposal = await repairer.propose(requestFor(run, ready, first, refused));
         if (typeof proposal === 'string') return proposal;

@@ -1,6 +1,7 @@
 import { requireModel } from '../../agents/model.ts';
 import { openAgent } from '../../agents/open.ts';
 import { propose } from '../../agents/propose.ts';
+import type { Project } from '../../kernel/project.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { AssayError } from '../../util/errors.ts';
 import { codeIn } from '../../util/markdown.ts';
@@ -17,12 +18,12 @@ export interface Repairer {
 }
 
 /** The handler that the caller gave, else the agent that was named, else the model. Throws if there is none. */
-export async function repairerFor(run: RunState): Promise<Repairer> {
+export async function repairerFor(project: Project, run: RunState): Promise<Repairer> {
   const { options, policy } = run;
   if (options.repair) return { name: 'handler', propose: options.repair };
   const agent = options.agent ?? policy.model?.agent;
-  if (agent) return agentRepairer(run, agent);
-  const model = requireModel(run.project, trusted(run.project, policy));
+  if (agent) return agentRepairer(project, run, agent);
+  const model = requireModel(project, trusted(project, policy));
   return {
     name: model.name,
     propose: async ({ prompt, signal }) => codeIn(await model.ask({ system: SYSTEM, prompt, signal })),
@@ -30,7 +31,7 @@ export async function repairerFor(run: RunState): Promise<Repairer> {
 }
 
 /** The agent works in a folder that holds the node's code and nothing else. */
-function agentRepairer({ project, sandbox, ...run }: RunState, agent: string): Repairer {
+function agentRepairer(project: Project, { sandbox, ...run }: RunState, agent: string): Repairer {
   const { store } = project;
   const policy = trusted(project, run.policy);
   const rewrite = async ({ language, code, prompt, signal }: RepairRequest) => {

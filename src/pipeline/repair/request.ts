@@ -1,7 +1,6 @@
 import { describeForAgent, type Reason } from '../../kernel/reason.ts';
 import { labelOf } from '../levels.ts';
-import type { ReadyNode } from '../run/inputs.ts';
-import type { CodeOutcome, RepairRequest, RunState } from '../run/state.ts';
+import type { CodeOutcome, ReadyNode, RepairRequest, RunState } from '../run/state.ts';
 import { actionOf, type Code, type NodeLanguage } from '../syntax/ast.ts';
 import { kindOfJson, preview, type RunValue } from '../value.ts';
 

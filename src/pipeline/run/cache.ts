@@ -2,8 +2,8 @@ import { VERSION } from '../../kernel/version.ts';
 import { isGuest } from '../syntax/ast.ts';
 import type { JsonText } from '../value.ts';
 import { assess, execute } from './execute.ts';
-import { pin, pinAll, type ReadyNode } from './inputs.ts';
-import type { CodeOutcome, RunState } from './state.ts';
+import { pin, pinAll } from './inputs.ts';
+import type { CodeOutcome, ReadyNode, RunState } from './state.ts';
 
 interface CacheEntry {
   json: JsonText;
@@ -13,11 +13,11 @@ interface CacheEntry {
 /** Runs a node's own code, unless --cache has its result. A cached result is held to the contract like any other. */
 export async function executeOrReuse(run: RunState, ready: ReadyNode): Promise<CodeOutcome> {
   const key = run.options.cache ? await keyOf(run, ready) : undefined;
-  const entry = key && run.project.memo.get<CacheEntry>(key);
+  const entry = key && run.memo.get<CacheEntry>(key);
   if (entry) return { ...assess(run, ready, ready.step, entry), cached: true };
   const outcome = await execute(run, ready, ready.step);
   const { status, value, printed = '' } = outcome;
-  if (key && status === 'COMPLETED' && value && !value.secret) run.project.memo.set(key, { json: value.json, printed });
+  if (key && status === 'COMPLETED' && value && !value.secret) run.memo.set(key, { json: value.json, printed });
   return outcome;
 }
 

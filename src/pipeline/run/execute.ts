@@ -9,9 +9,9 @@ import { actionOf, namesIn } from '../syntax/ast.ts';
 import { mismatch } from '../types.ts';
 import type { RunValue } from '../value.ts';
 import { test } from './evaluate.ts';
-import { lookupIn, type ReadyNode, taintByFile } from './inputs.ts';
+import { lookupIn, taintByFile } from './inputs.ts';
 import { type Body, invoke } from './invoke.ts';
-import type { CodeOutcome, NodeError, RunState } from './state.ts';
+import type { CodeOutcome, NodeError, ReadyNode, RunState } from './state.ts';
 
 export const WITHHELD = 'The rest is withheld, since it may hold a secret.';
 const UNREACHABLE = /refused|forbidden|not reach|unreachable|resolve|resolution|getaddrinfo|fetch failed|connect/i;

@@ -18,8 +18,8 @@ export interface FolderRules {
   /** What `isHeldOut` takes paths from. */
   root: string;
   isHeldOut: PathTest;
-  /** Assay's state for this project, wherever it is. */
-  stateDir: string;
+  /** Assay's state for this project, wherever it is. A copy of a tree holds none. */
+  stateDir?: string;
 }
 
 /** The user's folder, as nodes may see it. */
@@ -33,7 +33,7 @@ export class WorkingFolder {
   constructor(path: string, rules: FolderRules) {
     this.path = realpathSync(path);
     this.#rules = rules;
-    this.#own = [...homeFolders(), rules.stateDir].map(realOrGiven);
+    this.#own = [...homeFolders(), ...(rules.stateDir ? [rules.stateDir] : [])].map(realOrGiven);
     this.#absent = COMMANDING.filter((name) => !lstatSync(join(this.path, name), { throwIfNoEntry: false }));
   }
 

@@ -2,8 +2,7 @@ import { type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import type { Analysis } from '../effects/effects.ts';
 import type { GuestSpec } from '../guests/pool.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
-import type { ReadyNode } from './inputs.ts';
-import type { RunState } from './state.ts';
+import type { ReadyNode, RunState } from './state.ts';
 
 /** The order of a set of strings must not differ from run to run. */
 const REPEATABLE = { PYTHONHASHSEED: '0' };

@@ -4,27 +4,10 @@ import { watchedBy } from '../plan/graph.ts';
 import type { Origin, Stage, Step } from '../plan/plan.ts';
 import { fromJson, NULL, type RunValue, toJson, type Value } from '../value.ts';
 import type { ValueLookup } from './evaluate.ts';
-import type { Clearance } from './secret-files.ts';
 import type { Writer } from './secret-writes.ts';
-import type { RunState } from './state.ts';
+import type { ReadyNode, RunState } from './state.ts';
 
 const NOTHING: RunValue = { json: NULL, secret: false };
-
-/** A node, with all that it reads. */
-export interface ReadyNode {
-  step: Step;
-  /** What its guest is given, less the map's item. */
-  given: Map<string, RunValue>;
-  /** What its condition and assertions read, less its own result. */
-  read: Map<string, RunValue>;
-  list?: RunValue;
-  /** Why all that it computes is secret. */
-  taint?: string;
-  /** Files to keep from it, beside those that no node sees. */
-  hide: string[];
-  /** Set where it sees files, and none of them was secret when it started. */
-  clearance?: Clearance;
-}
 
 export function readyNodeOf(run: RunState, stage: Stage, step: Step): ReadyNode {
   const valueAt = (origin: Origin) =>

@@ -22,8 +22,7 @@ import {
   toJson,
 } from '../value.ts';
 import { guestSpecFor } from './guest-spec.ts';
-import type { ReadyNode } from './inputs.ts';
-import type { RunState } from './state.ts';
+import type { ReadyNode, RunState } from './state.ts';
 
 /** Code to run for a node: its own, or a repair. */
 export interface Body {

@@ -10,8 +10,8 @@ import { actionOf, namesIn, shapeOf } from '../syntax/ast.ts';
 import { executeOrReuse } from './cache.ts';
 import { test } from './evaluate.ts';
 import { WITHHELD } from './execute.ts';
-import { lookupIn, pin, pinAll, type ReadyNode, readyNodeOf, taintByFile } from './inputs.ts';
-import type { RunState, Settled } from './state.ts';
+import { lookupIn, pin, pinAll, readyNodeOf, taintByFile } from './inputs.ts';
+import type { ReadyNode, RunState, Settled } from './state.ts';
 
 export async function runNode(run: RunState, stage: Stage, step: Step): Promise<void> {
   const started = performance.now();
@@ -99,7 +99,7 @@ function blocked({ message, hint }: Pick<Blocker, 'message' | 'hint'>): Settled 
 async function executeAndRepair(run: RunState, ready: ReadyNode): Promise<Settled> {
   const outcome = await executeOrReuse(run, ready);
   if (outcome.status === 'COMPLETED' || !ready.step.assertions.some(({ retries }) => retries > 0)) return outcome;
-  return (await import('../repair/repair.ts')).repair(run, ready, outcome);
+  return run.repair?.(run, ready, outcome) ?? outcome;
 }
 
 function withinBudget(run: RunState, { outputs }: Step, settled: Settled): Settled {

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
-import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
-import type { Project } from '../../kernel/project.ts';
+import { heldoutPaths } from '../../kernel/policy/policy.ts';
 import type { SandboxIdentity } from '../../kernel/receipts/evidence.ts';
 import { makeScratch } from '../../kernel/scratch.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
@@ -15,6 +14,7 @@ import type { Plan } from '../plan/plan.ts';
 import { WorkingFolder } from './folder.ts';
 import { runStage } from './schedule.ts';
 import { SecretFiles } from './secret-files.ts';
+import type { WriteJournal } from './secret-writes.ts';
 import { Secrets } from './secrets.ts';
 import type { RunOptions, RunState } from './state.ts';
 import { type Transcript, transcribe } from './trace.ts';
@@ -22,9 +22,9 @@ import { type Transcript, transcribe } from './trace.ts';
 /** Nodes often wait on the network, so even a small machine runs a few at once. */
 const LEAST_PARALLEL = 4;
 
-export interface RunSetup {
-  project: Project;
-  policy: Policy;
+export interface RunSetup extends Pick<RunState, 'policy' | 'memo' | 'repair'> {
+  journal: WriteJournal;
+  stateDir?: string;
   /** What the policy's held-out patterns start from. */
   root: string;
   /** Called once, and only if a node needs one. */
@@ -71,7 +71,7 @@ export async function perform(plan: Plan, setup: RunSetup, options: RunOptions):
 
 function prepare(
   plan: Plan,
-  { project, policy, root, openSandbox }: RunSetup,
+  { policy, memo, repair, journal, stateDir, root, openSandbox }: RunSetup,
   options: RunOptions,
   secrets: Secrets,
 ): RunState {
@@ -85,22 +85,19 @@ function prepare(
     memoryMb: options.memoryMb ?? DEFAULT_MEMORY_MB,
     diskMb: options.diskMb ?? DEFAULT_LIMITS.diskMb,
   };
-  const folder = new WorkingFolder(options.folder ?? root, {
-    root,
-    isHeldOut: heldoutPaths(policy),
-    stateDir: project.stateDir,
-  });
+  const folder = new WorkingFolder(options.folder ?? root, { root, isHeldOut: heldoutPaths(policy), stateDir });
   return {
     id,
     plan,
     options,
-    project,
+    memo,
+    repair,
     policy,
     sandbox: openSandbox,
     guests: new GuestPool(openSandbox, limits, slots.size + 2, signal),
     folder,
     secrets,
-    secretFiles: new SecretFiles(project, folder, id),
+    secretFiles: new SecretFiles(journal, folder, id),
     slots,
     signal,
     abort: (reason) => controller.abort(reason),

@@ -1,11 +1,11 @@
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import type { Project } from '../../kernel/project.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
 import { orElse } from '../../util/errors.ts';
 import { isInside } from '../../util/files.ts';
 import { type Analysis, touchesFiles } from '../effects/effects.ts';
 import type { WorkingFolder } from './folder.ts';
+import type { WriteJournal } from './secret-writes.ts';
 import { SecretWrites, type Writer } from './secret-writes.ts';
 
 /** File times come from a coarser clock than this process's. */
@@ -29,8 +29,8 @@ export class SecretFiles {
   readonly #folder: WorkingFolder;
   readonly #execution: string;
 
-  constructor(project: Project, folder: WorkingFolder, execution: string) {
-    this.#writes = new SecretWrites(project);
+  constructor(journal: WriteJournal, folder: WorkingFolder, execution: string) {
+    this.#writes = new SecretWrites(journal);
     this.#folder = folder;
     this.#execution = execution;
   }

@@ -1,7 +1,5 @@
 import { rmSync } from 'node:fs';
 import { digestOf } from '../../kernel/digest.ts';
-import type { Logged } from '../../kernel/log/chain.ts';
-import type { Project } from '../../kernel/project.ts';
 import { isLocked, withLock } from '../../util/locks.ts';
 
 export interface Writer {
@@ -13,29 +11,34 @@ type Began = { type: 'pipeline.secret-write-began'; folder: string } & Writer;
 /** A file is known by its inode and birth time: those survive a rename, and its name could itself be a secret. */
 type Ended = { type: 'pipeline.secret-write-ended'; files: string[] } & Writer;
 
+type Timed<Event> = Event & { time: string };
+export type WriteEvent = Began | Ended;
+
+/** Where such writes are recorded: the log, for a folder that other runs share. */
+export interface WriteJournal {
+  append(event: WriteEvent): void;
+  /** Those that it has not given yet, oldest first. */
+  unread(): Iterable<Timed<WriteEvent>>;
+  lockPath(name: string): string;
+}
+
 const keyOf = ({ execution_id, node }: Writer) => digestOf([execution_id, node]).slice(0, 16);
 
-/** The log's record of nodes that could write while they held a secret: in this run, earlier ones and those beside it. */
+/** The nodes that could write while they held a secret: in this run, earlier ones and those beside it. */
 export class SecretWrites {
   /** By the identity of each file that one of them wrote. */
   readonly writers = new Map<string, Writer>();
   /** Oldest first. */
-  readonly begun: Logged<Began>[] = [];
-  readonly #unfinished = new Map<string, Logged<Began>>();
-  readonly #project: Project;
-  #seq = 0;
+  readonly begun: Timed<Began>[] = [];
+  readonly #unfinished = new Map<string, Timed<Began>>();
+  readonly #journal: WriteJournal;
 
-  constructor(project: Project) {
-    this.#project = project;
+  constructor(journal: WriteJournal) {
+    this.#journal = journal;
   }
 
   catchUp(): void {
-    const { log } = this.#project;
-    if (!log.latest('pipeline.secret-write-began')) return;
-    const [after, { seq }] = [this.#seq, log.head()];
-    this.#seq = seq;
-    for (const event of log.events<Began | Ended>(after, ['pipeline.secret-write-'])) {
-      this.#seq = Math.max(seq, event.seq);
+    for (const event of this.#journal.unread()) {
       if (event.type === 'pipeline.secret-write-began') {
         this.begun.push(event);
         this.#unfinished.set(keyOf(event), event);
@@ -47,7 +50,7 @@ export class SecretWrites {
   }
 
   /** Of the writes that have begun and not ended, those whose run is still alive and those whose run was killed. */
-  unfinished(): Record<'alive' | 'killed', Logged<Began>[]> {
+  unfinished(): Record<'alive' | 'killed', Timed<Began>[]> {
     this.catchUp();
     const free = [...this.#unfinished.values()].filter((write) => !isLocked(this.#lockPath(write)));
     // A writer frees its lock only after it has logged its end.
@@ -59,7 +62,7 @@ export class SecretWrites {
   /** Logs the start of `body`, and at its end the files that it has `written`. */
   record<T>(writer: Writer, folder: string, body: () => Promise<T>, written: () => string[]): Promise<T> {
     return withLock(this.#lockPath(writer), async () => {
-      this.#project.log.append<Began>({ type: 'pipeline.secret-write-began', ...writer, folder });
+      this.#journal.append({ type: 'pipeline.secret-write-began', ...writer, folder });
       try {
         return await body();
       } finally {
@@ -69,11 +72,11 @@ export class SecretWrites {
   }
 
   end({ execution_id, node }: Writer, files: string[]): void {
-    this.#project.log.append<Ended>({ type: 'pipeline.secret-write-ended', execution_id, node, files });
+    this.#journal.append({ type: 'pipeline.secret-write-ended', execution_id, node, files });
     rmSync(this.#lockPath({ execution_id, node }), { force: true });
   }
 
   #lockPath(writer: Writer): string {
-    return this.#project.lockPath(`secret-write-${keyOf(writer)}`);
+    return this.#journal.lockPath(`secret-write-${keyOf(writer)}`);
   }
 }

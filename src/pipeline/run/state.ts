@@ -1,17 +1,17 @@
 import type { Digest } from '../../kernel/digest.ts';
+import type { Memo } from '../../kernel/memo.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
-import type { Project } from '../../kernel/project.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Slots } from '../../util/slots.ts';
 import type { NodeEvent, NodeStatus, RepairEntry, ValidationResult } from '../document.ts';
 import type { Fault } from '../fault.ts';
 import type { Frame } from '../guests/guest.ts';
 import type { GuestPool } from '../guests/pool.ts';
-import type { Origin, Plan, PlanOptions } from '../plan/plan.ts';
+import type { Origin, Plan, PlanOptions, Step } from '../plan/plan.ts';
 import type { NodeLanguage } from '../syntax/ast.ts';
 import type { RunValue } from '../value.ts';
 import type { WorkingFolder } from './folder.ts';
-import type { SecretFiles } from './secret-files.ts';
+import type { Clearance, SecretFiles } from './secret-files.ts';
 import type { Secrets } from './secrets.ts';
 
 /** Answers `::EXEC<MODULE>`. `target` is `name.op`. */
@@ -99,11 +99,32 @@ export interface NodeResult extends CodeOutcome {
 /** `code` is what ran, where a repair took the place of the node's own. */
 export type Settled = CodeOutcome & Pick<NodeResult, 'cause' | 'repairs' | 'beforeRepair'> & { code?: string };
 
+/** A node, with all that it reads. */
+export interface ReadyNode {
+  step: Step;
+  /** What its guest is given, less the map's item. */
+  given: Map<string, RunValue>;
+  /** What its condition and assertions read, less its own result. */
+  read: Map<string, RunValue>;
+  list?: RunValue;
+  /** Why all that it computes is secret. */
+  taint?: string;
+  /** Files to keep from it, beside those that no node sees. */
+  hide: string[];
+  /** Set where it sees files, and none of them was secret when it started. */
+  clearance?: Clearance;
+}
+
+/** Asks for new code for a node whose own has failed. */
+export type Repair = (run: RunState, ready: ReadyNode, first: CodeOutcome) => Promise<Settled>;
+
 export interface RunState {
   id: string;
   plan: Plan;
   options: RunOptions;
-  project: Project;
+  memo: Memo;
+  /** Without it, no agent or model is asked. */
+  repair?: Repair;
   policy: Policy;
   sandbox(): Promise<Sandbox>;
   guests: GuestPool;

@@ -9,6 +9,7 @@ import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
 import { editTree, type GitEntry, readFileAt, writeBlobs } from '../../kernel/git/trees.ts';
 import { POLICY_FILE, type Policy } from '../../kernel/policy/policy.ts';
+import type { Project } from '../../kernel/project.ts';
 import { KEYRING_FOLDER } from '../../kernel/receipts/keyring.ts';
 import { findTarget } from '../../kernel/target.ts';
 import { acceptedFailures } from '../../tasks/accepted.ts';
@@ -62,13 +63,13 @@ async function withFiles(repository: Repository, parent: CommitId, paths: string
   return repository.commitTree(tree, [parent], `Try ${POLICY_FILE}`);
 }
 
-export async function examineBaseline(base: CommitId, context: JudgeContext): Promise<DoctorNote> {
+export async function examineBaseline(project: Project, base: CommitId, context: JudgeContext): Promise<DoctorNote> {
   const { reasons, failing, unknown, checks, hasTests } = await checkBaseline(base, context);
   if (reasons.length > 0) return { ...failed('No work could be judged against the target as it is.'), reasons };
   const summary = checks
     .map(({ name, kind, passed }) => (kind === 'exit-code' ? `${name}: by exit code` : `${name}: ${passed} passed`))
     .join('; ');
-  const accepted = acceptedFailures(context.project);
+  const accepted = acceptedFailures(project);
   const open = unknown.filter(({ test }) => !accepted.includes(test)).map(({ test, cause }) => `${test}: ${cause}`);
   const advice =
     open.length > 0

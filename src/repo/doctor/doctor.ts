@@ -1,4 +1,5 @@
-import type { JudgeContext } from '../../judge/verdict.ts';
+import type { JudgeHooks } from '../../judge/verdict.ts';
+import { judgeContext } from '../../judging/context.ts';
 import { workingPolicy } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
 import { type TrustedPolicy, trusted } from '../../kernel/trust/trusted.ts';
@@ -7,7 +8,7 @@ import { examineBaseline, examineCanary, examinePolicy } from './checks.ts';
 import type { DoctorFinding, DoctorResult, DoctorTopic } from './finding.ts';
 import { examineAgent, examineGit, examineKey, examineSandbox } from './machine.ts';
 
-export interface DoctorOptions extends Pick<JudgeContext, 'extensions' | 'signal' | 'onStep'> {
+export interface DoctorOptions extends JudgeHooks {
   onFinding?(finding: DoctorFinding): void;
 }
 
@@ -35,8 +36,8 @@ export async function examine(folder: string, { onFinding, ...options }: DoctorO
   if (policy?.check.length) await step('agent', () => examineAgent(policy, sandbox, signal));
   if (!base || !sandbox) return findings;
 
-  const context = { project, sandbox, ...options };
-  const baseline = await step('baseline', () => examineBaseline(base, context));
+  const context = judgeContext(project, sandbox, options);
+  const baseline = await step('baseline', () => examineBaseline(project, base, context));
   if (baseline.holds) await step('canary', () => examineCanary(base, context));
   return findings;
 }

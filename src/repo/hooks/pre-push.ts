@@ -1,5 +1,5 @@
-import { type CommitRange, judgeCommit } from '../../judge/commit.ts';
-import type { JudgeContext } from '../../judge/verdict.ts';
+import type { JudgeHooks } from '../../judge/verdict.ts';
+import { type CommitRange, judgeCommit } from '../../judging/commit.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { type Policy, policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
@@ -7,8 +7,6 @@ import { type Outcome, outcomeOf, type Reason } from '../../kernel/reason.ts';
 import { verifyCommit } from '../../kernel/receipts/commit.ts';
 import { logKeyring } from '../../kernel/receipts/trust.ts';
 import { inspectChange } from '../../rules/inspect.ts';
-import { openSandbox } from '../../sandbox/open.ts';
-import { acceptedOn } from '../../tasks/accepted.ts';
 import { falseAlarms } from '../../tasks/false-alarms.ts';
 import { AssayError } from '../../util/errors.ts';
 import { branchOf, checkBranchRules } from './branch-rules.ts';
@@ -29,12 +27,14 @@ export interface PushVerdict {
   branches: PushedBranch[];
 }
 
-type Context = Omit<JudgeContext, 'sandbox'>;
-
 /** Cheap steps first, for all the refs, and receipts last. Undefined where no target branch has a policy. */
-export async function judgePush(push: PushRequest, context: Context): Promise<PushVerdict | undefined> {
-  const repository = requireRepository(context.project);
-  const target = await trustedTarget(context.project, push);
+export async function judgePush(
+  project: Project,
+  push: PushRequest,
+  hooks: JudgeHooks,
+): Promise<PushVerdict | undefined> {
+  const repository = requireRepository(project);
+  const target = await trustedTarget(project, push);
   if (!target) return undefined;
   const { tip } = target;
   const policy = await policyAt(repository, tip);
@@ -42,7 +42,7 @@ export async function judgePush(push: PushRequest, context: Context): Promise<Pu
     await Promise.all(push.updates.map((update) => checkBranchRules(repository, policy, update)))
   ).flat();
   if (reasons.length === 0)
-    reasons.push(...(await findPushedSecrets(context.project, policy, await unsentCommits(repository, push))));
+    reasons.push(...(await findPushedSecrets(project, policy, await unsentCommits(repository, push))));
 
   const branches: PushedBranch[] = [];
   for (const update of push.updates) {
@@ -51,8 +51,8 @@ export async function judgePush(push: PushRequest, context: Context): Promise<Pu
     const commit = update.to as CommitId;
     const base = await baseFor(repository, commit, tip, { isNewTarget: branch === policy.target && !target.isRemote });
     if (!base) await requireWholeHistory(repository, push.remote, branch);
-    const found = await judgeBranch(commit, base, context);
-    reasons.push(...asOfPush(context.project, found.reasons));
+    const found = await judgeBranch(project, commit, base, hooks);
+    reasons.push(...asOfPush(project, found.reasons));
     branches.push({ branch, commit, receipt: found.receipt });
   }
   return { outcome: outcomeOf(reasons), reasons, branches };
@@ -89,15 +89,16 @@ async function baseFor(
 }
 
 async function judgeBranch(
+  project: Project,
   commit: CommitId,
   base: CommitId | undefined,
-  context: Context,
+  hooks: JudgeHooks,
 ): Promise<{ receipt: PushedBranch['receipt']; reasons: Reason[] }> {
-  const repository = requireRepository(context.project);
+  const repository = requireRepository(project);
   if (!base || !(await hasPolicy(repository, base))) return { receipt: 'no-policy', reasons: [] };
   const [start, candidate] = await Promise.all([repository.treeOf(base), repository.treeOf(commit)]);
   if (start === candidate) return { receipt: 'nothing-new', reasons: [] };
-  if (await isAdmitted(context.project, { commit, base })) return { receipt: 'signed-before', reasons: [] };
+  if (await isAdmitted(project, { commit, base })) return { receipt: 'signed-before', reasons: [] };
 
   const policy: Policy = await policyAt(repository, base);
   if (policy.check.length === 0) {
@@ -105,14 +106,7 @@ async function judgeBranch(
     const { reasons } = await inspectChange({ repository, policy, start, candidate, submission });
     return { receipt: 'no-check', reasons: reasons.gates };
   }
-  const sandbox = await openSandbox(context.project, policy);
-  const judging = { ...context, sandbox };
-  const { reasons } = await judgeCommit(
-    { commit, base },
-    judging,
-    await acceptedOn(base, judging),
-    falseAlarms(context.project),
-  );
+  const { reasons } = await judgeCommit(project, { commit, base }, hooks, falseAlarms(project));
   return { receipt: 'signed', reasons };
 }
 

@@ -1,15 +1,20 @@
 // `assay judge`: the verdict on a commit that anyone made. It signs a receipt, and lands nothing.
 
+import { judge } from '../judge/judge.ts';
+import type { JudgeHooks, Verdict } from '../judge/verdict.ts';
 import type { CommitId, Repository } from '../kernel/git/repository.ts';
 import { splitRecords } from '../kernel/git/run.ts';
+import { policyAt } from '../kernel/policy/policy.ts';
+import type { Project } from '../kernel/project.ts';
 import { requireRepository } from '../kernel/project.ts';
 import { forAgent, type Outcome, type Reason } from '../kernel/reason.ts';
 import { signCommit } from '../kernel/receipts/commit.ts';
 import type { Stored } from '../kernel/store.ts';
 import { findTarget } from '../kernel/target.ts';
+import { openSandbox } from '../sandbox/open.ts';
+import { acceptedOn } from '../tasks/accepted.ts';
 import { AssayError } from '../util/errors.ts';
-import { judge } from './judge.ts';
-import type { JudgeContext, Verdict } from './verdict.ts';
+import { judgeContext } from './context.ts';
 
 export interface JudgedEvent {
   type: 'judge.judged';
@@ -55,13 +60,15 @@ export async function uncommittedBeside(repository: Repository, commit: CommitId
 
 /** A receipt is signed for every outcome but `error`, when nothing was judged. `approverOf` knows the false alarms. */
 export async function judgeCommit(
+  project: Project,
   { commit, base }: CommitRange,
-  context: JudgeContext,
-  accepted: string[],
+  hooks: JudgeHooks,
   approverOf?: (alarm: Reason) => string | undefined,
 ): Promise<Verdict> {
-  const { project } = context;
-  const candidate = await requireRepository(project).treeOf(commit);
+  const repository = requireRepository(project);
+  const context = judgeContext(project, await openSandbox(project, await policyAt(repository, base)), hooks);
+  const accepted = await acceptedOn(project, base, context);
+  const candidate = await repository.treeOf(commit);
   const verdict = await judge(
     { base, candidate, tests: {}, heldout: {}, owns: [], mayEdit: [], proof: 'none', accepted },
     context,

@@ -1,0 +1,47 @@
+import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
+import type { Check } from '../../kernel/policy/checks.ts';
+import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
+import { testPaths } from '../../rules/test-paths.ts';
+import { matchGlobs, type PathTest } from '../../util/globs.ts';
+import type { RunKey } from '../cache.ts';
+import type { JudgeContext } from '../verdict.ts';
+import { programsOf, toolchainOf } from './toolchain.ts';
+import { type TreeReader, treeReader } from './trees.ts';
+
+/** What a commit says about judging the work that starts from it. */
+export interface Base extends TreeReader, Pick<RunKey, 'machine' | 'stamps'> {
+  context: JudgeContext;
+  repository: Repository;
+  commit: CommitId;
+  baseTree: TreeId;
+  /** The base as its checks see it. */
+  tree: TreeId;
+  policy: Policy;
+  programs: string[];
+  /** The checks that are read per test. */
+  suites: Check[];
+  isTest: PathTest;
+  isModule: PathTest;
+  /** Held-out tests, and modules' tests. */
+  isHidden: PathTest;
+}
+
+export async function openBase(commit: CommitId, context: JudgeContext): Promise<Base> {
+  const { repository, sandbox } = context;
+  const policy = await context.policyAt(commit);
+  const baseTree = await repository.treeOf(commit);
+  const known = { ...treeReader(context), context, repository, commit, baseTree, policy, programs: programsOf(policy) };
+  const [{ versions, stamps }, modules] = await Promise.all([toolchainOf(known), context.modulePaths(commit, context)]);
+  const [isTest, isModule, isHeldout] = [testPaths(policy), matchGlobs(modules), heldoutPaths(policy)];
+  const isHidden = (path: string) => isHeldout(path) || (isModule(path) && isTest(path));
+  return {
+    ...known,
+    tree: await known.without(baseTree, isHidden),
+    machine: { sandbox: sandbox.identity, toolchain: versions },
+    stamps,
+    suites: policy.check.filter(({ runner }) => runner),
+    isTest,
+    isModule,
+    isHidden,
+  };
+}

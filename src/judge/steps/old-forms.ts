@@ -1,0 +1,41 @@
+import type { Reason } from '../../kernel/reason.ts';
+import type { ChangeReport } from '../../rules/report.ts';
+import { labelOf } from '../run/results.ts';
+import type { JudgedChange } from './change.ts';
+import type { Checked } from './checks.ts';
+import { listed } from './reasons.ts';
+
+/** The report, in which each edit of a test says whether the tests that it bears on still pass as they were. */
+export function withOldForms(change: JudgedChange, { authored, oldFormFails }: Checked): ChangeReport {
+  const { checker, report, edits, baseline, taskFiles } = change;
+  const old = [
+    ...baseline.results.tests.filter(({ status, file }) => status === 'passed' && !taskFiles.includes(file)),
+    ...authored.in(taskFiles).filter(({ status }) => status !== 'skipped'),
+  ];
+  const described = (edit: Reason): Reason => {
+    if (!edits.includes(edit)) return edit;
+    if (checker.suites.length === 0) return oldFormFails === undefined ? edit : saying(edit, oldFormFails);
+    const inFile = old.filter(({ file }) => file === edit.where?.file);
+    const titles = edit.where?.test?.split(/…| > /);
+    const alike = titles ? inFile.filter(({ name }) => titles.every((title) => name.includes(title))) : [];
+    const same = alike.filter(({ name }) => name === edit.where?.test);
+    const named = same.length > 0 ? same : alike;
+    const isSupport = !checker.testFiles.has(edit.where?.file ?? '');
+    const tests = named.length > 0 ? named : isSupport ? old : inFile;
+    if (tests.length === 0) return { ...edit, message: `${edit.message} No check ran its old form.` };
+    const failing = tests.filter((test) => authored.statusOf(test) !== 'passed');
+    if (failing.length === 0 || named.length === 1) return saying(edit, failing.length > 0);
+    const names = `No longer passing as they were written:\n${listed(failing.map(labelOf))}`;
+    return { ...saying(edit, true), detail: [edit.detail, names].filter(Boolean).join('\n') };
+  };
+  const { protectedPaths, testEdits } = report.reasons;
+  return {
+    ...report,
+    reasons: { ...report.reasons, protectedPaths: protectedPaths.map(described), testEdits: testEdits.map(described) },
+    waived: report.waived.map(described),
+  };
+}
+
+function saying(edit: Reason, fails: boolean): Reason {
+  return { ...edit, message: `${edit.message} The old form ${fails ? 'fails' : 'still passes'}.` };
+}

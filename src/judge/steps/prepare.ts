@@ -1,0 +1,23 @@
+// The steps that come before any test of a change.
+import { refusal } from '../../kernel/reason.ts';
+import { measureBase } from '../baseline.ts';
+import type { Judging, StepResult } from '../loop.ts';
+import { knowing } from '../run/checker.ts';
+import { install, SetupFailed } from '../setup/install.ts';
+
+export async function measureBaseline({ checker }: Judging) {
+  const { reasons, results } = await measureBase(checker);
+  const baseline = { tree: { git: checker.tree }, results };
+  return { findings: { baseline: { reasons } }, baseline, checker: knowing(checker, baseline) };
+}
+
+/** The base's setup has worked, so where this one fails, the change's manifests are at fault. */
+export async function setUp({ checker, candidate }: Judging): Promise<StepResult> {
+  try {
+    await install(checker, await checker.without(candidate, checker.isHidden));
+    return { findings: {} };
+  } catch (error) {
+    if (!(error instanceof SetupFailed)) throw error;
+    return { findings: { checks: { reasons: [refusal('setup-failed', error.message, error)] } } };
+  }
+}

@@ -1,0 +1,42 @@
+// The one place where the judge is given what it needs of a project. It can reach nothing else.
+// Modules and pipelines are loaded late, since most repositories have no pipeline and most commands judge nothing.
+
+import { trimSetupCache } from '../judge/setup/trim.ts';
+import type { JudgeContext, JudgeHooks } from '../judge/verdict.ts';
+import { readFileAt } from '../kernel/git/trees.ts';
+import { homePath } from '../kernel/home.ts';
+import { type Project, requireRepository } from '../kernel/project.ts';
+import { trustedPolicyAt } from '../kernel/trust/trusted.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { findRegistries } from './registries.ts';
+
+export function judgeContext(project: Project, sandbox: Sandbox, { signal, onStep }: JudgeHooks = {}): JudgeContext {
+  const repository = requireRepository(project).withoutWorkTree();
+  return {
+    repository,
+    store: project.store,
+    sandbox,
+    cache: {
+      memo: project.memo,
+      installs: homePath('cache', 'setup', project.id),
+      trimInstalls: (limits) => trimSetupCache(project, limits),
+      lockPath: (name) => project.lockPath(name),
+      underWay: new Map(),
+    },
+    signal,
+    onStep,
+    policyAt: (base) => trustedPolicyAt(project, base),
+    registriesFor: (base) => findRegistries((path) => readFileAt(repository, base, path)),
+    modulePaths: async (base, context) => (await import('../modules/change.ts')).modulePaths(base, context),
+    async judgeModules(change, context) {
+      const host = async () => (await import('../modules/host.ts')).moduleHost(project, change.policy, sandbox);
+      return (await import('../modules/change.ts')).judgeModules(change, context, host);
+    },
+    async runPipeline(check, context) {
+      const { Environments } = await import('../modules/run/environments.ts');
+      const { judgedModules } = await import('../modules/judged.ts');
+      const callModule = judgedModules(check, context, new Environments(project, check.policy, sandbox));
+      return (await import('../pipeline/as-check.ts')).runAsCheck(check, context, callModule);
+    },
+  };
+}

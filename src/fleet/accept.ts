@@ -1,6 +1,6 @@
 import { checkBaseline } from '../judge/baseline.ts';
 import type { JudgeHooks } from '../judge/verdict.ts';
-import { workingPolicy } from '../kernel/policy/policy.ts';
+import { workingPolicy } from '../kernel/policy/working.ts';
 import { type Project, whoIsAsking } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { examinePolicy } from '../repo/doctor/checks.ts';

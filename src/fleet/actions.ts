@@ -5,8 +5,8 @@ import { type Project, requireRepository, whoIsAsking } from '../kernel/project.
 import type { Reason } from '../kernel/reason.ts';
 import { acceptedFailures, recordAccepted } from '../tasks/accepted.ts';
 import { Backlog } from '../tasks/backlog.ts';
-import { leftBehind } from '../tasks/checkout.ts';
 import type { TaskEvent } from '../tasks/events.ts';
+import { leftBehind } from '../tasks/left-behind.ts';
 import { withLandingsSettled } from '../tasks/settle.ts';
 import type { Task, TaskState } from '../tasks/task.ts';
 import { AssayError } from '../util/errors.ts';

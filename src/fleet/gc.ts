@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { laneName, lanesFolder } from '../agents/lane/folder.ts';
-import { trimSetupCache } from '../judge/setup/trim.ts';
+import { trimSetupCache } from '../judging/trim.ts';
 import { verifyChain } from '../kernel/log/chain.ts';
 import { requireLatestLog } from '../kernel/log/checkpoints.ts';
-import { findPolicyAt, type Policy, workingPolicy } from '../kernel/policy/policy.ts';
+import { findPolicyAt, type Policy } from '../kernel/policy/policy.ts';
+import { workingPolicy } from '../kernel/policy/working.ts';
 import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
 import { findTarget } from '../kernel/target.ts';

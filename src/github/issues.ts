@@ -1,4 +1,5 @@
-import { findPolicyAt, workingPolicy } from '../kernel/policy/policy.ts';
+import { findPolicyAt } from '../kernel/policy/policy.ts';
+import { workingPolicy } from '../kernel/policy/working.ts';
 import { type Project, requireRepository } from '../kernel/project.ts';
 import { findTarget } from '../kernel/target.ts';
 import { trusted } from '../kernel/trust/trusted.ts';

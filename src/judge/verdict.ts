@@ -64,5 +64,3 @@ export interface JudgeContext extends Content, JudgeHooks {
 }
 
 export type TreeChange = Pick<Submission, 'base' | 'candidate'> & { policy: Policy };
-
-export type Extensions = never;

@@ -1,7 +1,6 @@
 // The one place where the judge is given what it needs of a project. It can reach nothing else.
 // Modules and pipelines are loaded late, since most repositories have no pipeline and most commands judge nothing.
 
-import { trimSetupCache } from '../judge/setup/trim.ts';
 import type { JudgeContext, JudgeHooks } from '../judge/verdict.ts';
 import { readFileAt } from '../kernel/git/trees.ts';
 import { homePath } from '../kernel/home.ts';
@@ -9,6 +8,7 @@ import { type Project, requireRepository } from '../kernel/project.ts';
 import { trustedPolicyAt } from '../kernel/trust/trusted.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { findRegistries } from './registries.ts';
+import { trimSetupCache } from './trim.ts';
 
 export function judgeContext(project: Project, sandbox: Sandbox, { signal, onStep }: JudgeHooks = {}): JudgeContext {
   const repository = requireRepository(project).withoutWorkTree();

@@ -6,7 +6,8 @@ import { readIfPresent, writeAtomically } from '../util/files.ts';
 import { shellWord } from '../util/shell.ts';
 import type { CommitId, Repository } from './git/repository.ts';
 import { readFileAt } from './git/trees.ts';
-import { POLICY_FILE, parsePolicy, workingPolicy } from './policy/policy.ts';
+import { POLICY_FILE, parsePolicy } from './policy/policy.ts';
+import { workingPolicy } from './policy/working.ts';
 
 const TRUNKS = ['main', 'master'];
 const OTHER_TRUNKS = ['develop', 'trunk'];

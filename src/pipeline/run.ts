@@ -1,4 +1,4 @@
-import { workingPolicy } from '../kernel/policy/policy.ts';
+import { workingPolicy } from '../kernel/policy/working.ts';
 import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
 import { trusted } from '../kernel/trust/trusted.ts';

@@ -1,4 +1,5 @@
-import { findPolicyAt, workingPolicy } from '../kernel/policy/policy.ts';
+import { findPolicyAt } from '../kernel/policy/policy.ts';
+import { workingPolicy } from '../kernel/policy/working.ts';
 import { type Project, requireRepository } from '../kernel/project.ts';
 import type { Stored } from '../kernel/store.ts';
 import { findTarget } from '../kernel/target.ts';

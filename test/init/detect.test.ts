@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { workingPolicy } from '../../src/kernel/policy/policy.ts';
+import { workingPolicy } from '../../src/kernel/policy/working.ts';
 import { initProject } from '../../src/repo/init/init.ts';
 import { Rig } from '../support/rig.ts';
 

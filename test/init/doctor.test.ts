@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { workingPolicy } from '../../src/kernel/policy/policy.ts';
+import { workingPolicy } from '../../src/kernel/policy/working.ts';
 import { examinePolicy } from '../../src/repo/doctor/checks.ts';
 import { pathWithOnly } from '../agents/lane.ts';
 import { scriptedModel } from '../support/model.ts';

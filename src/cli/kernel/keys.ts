@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { KEYRING_FOLDER } from '../../kernel/policy/policy.ts';
 import { Project } from '../../kernel/project.ts';
-import { KEYRING_FOLDER, keyringIn, publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
+import { keyringIn, publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
 import { findSigningKey, replaceSigningKey, signingKeyPath } from '../../kernel/receipts/keys.ts';
 import { table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { findModel } from '../../agents/model.ts';
-import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { workingPolicy } from '../../kernel/policy/working.ts';
 import { Project } from '../../kernel/project.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { auditRun } from '../../pipeline/audit/audit.ts';

@@ -1,5 +1,5 @@
 import { requireModel } from '../../agents/model.ts';
-import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { workingPolicy } from '../../kernel/policy/working.ts';
 import { Project } from '../../kernel/project.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { generatePipeline } from '../../pipeline/generate.ts';

@@ -1,5 +1,5 @@
 import { openAgent } from '../../agents/open.ts';
-import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { workingPolicy } from '../../kernel/policy/working.ts';
 import type { Project } from '../../kernel/project.ts';
 import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import { openSandbox } from '../../sandbox/open.ts';

@@ -22,7 +22,7 @@ export class TargetReader {
   #last: { base: CommitId; policy: TrustedPolicy } | undefined;
 
   /** The branch is fixed for a wave's life, whatever the user checks out meanwhile. */
-  constructor(project: Project, branch: string, _?: undefined, pulls?: PullQueue) {
+  constructor(project: Project, branch: string, pulls?: PullQueue) {
     this.pulls = pulls;
     this.#project = project;
     this.#branch = branch;

@@ -1,6 +1,5 @@
 import { haltOf } from '../../agents/oversight/halt.ts';
 import { forgetRejectedLogins } from '../../agents/oversight/pauses.ts';
-import type { Extensions } from '../../judge/verdict.ts';
 import { anchorLog, requireLatestLog } from '../../kernel/log/checkpoints.ts';
 import type { Project } from '../../kernel/project.ts';
 import { followLandings, landingNotices } from '../../queue/landings.ts';
@@ -27,7 +26,6 @@ export interface WaveOptions {
   watch?: boolean;
   /** Works only these tasks, and those that they come after. */
   only?: string[];
-  extensions?: Extensions;
   signal?: AbortSignal;
   onProgress?(progress: WaveProgress): void;
 }
@@ -46,7 +44,7 @@ export async function runWave(project: Project, options: WaveOptions = {}): Prom
   await followLandings(project);
   for (const text of [...notices, ...landingNotices(project)]) onProgress({ kind: 'notice', text });
   forgetRejectedLogins(project);
-  const targets = new TargetReader(project, branch, options.extensions, pulls);
+  const targets = new TargetReader(project, branch, pulls);
   const waveLock = takeWaveLock(project);
   const dispatcher = new Dispatcher(project, targets, { ...options, wave: waveLock.id, scope, onProgress });
   let stop: Stop | undefined;

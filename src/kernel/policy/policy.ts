@@ -1,7 +1,5 @@
-import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { AssayError } from '../../util/errors.ts';
-import { readIfPresent } from '../../util/files.ts';
 import { literalGlob, matchGlobs, type PathTest } from '../../util/globs.ts';
 import { Recent } from '../../util/recent.ts';
 import { parseToml } from '../../util/toml.ts';
@@ -18,6 +16,7 @@ import { modelKeys } from './model.ts';
 
 export const POLICY_FILE = 'assay.toml';
 export const POLICY_FORMAT = 1;
+export const KEYRING_FOLDER = '.assay/keys';
 
 const workspaces = new Recent<string[]>(4);
 
@@ -36,11 +35,6 @@ export type Policy = z.output<typeof policySchema> & { digest: Digest };
 
 export function parsePolicy(bytes: Uint8Array, file: string = POLICY_FILE): Policy {
   return { ...parseToml(bytes, file, policySchema), digest: sha256(bytes) };
-}
-
-/** The policy in the user's folder, or the defaults. Never use it to judge a task: see `policyAt`. */
-export function workingPolicy(root: string): Policy {
-  return parsePolicy(readIfPresent(join(root, POLICY_FILE)) ?? Buffer.alloc(0));
 }
 
 /** The policy that judges work which starts from this commit. */

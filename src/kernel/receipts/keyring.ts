@@ -6,9 +6,8 @@ import { decodeText, writeAtomically } from '../../util/files.ts';
 import type { BlobId, CommitId, Repository } from '../git/repository.ts';
 import { splitRecords } from '../git/run.ts';
 import { withContents } from '../git/trees.ts';
+import { KEYRING_FOLDER } from '../policy/policy.ts';
 import { type KeyId, keyIdOf, type SigningKey } from './keys.ts';
-
-export const KEYRING_FOLDER = '.assay/keys';
 
 /** The public keys that a verifier trusts, and where they came from. */
 export interface Keyring {

@@ -3,7 +3,7 @@ import { attempt } from '../../agents/attempts.ts';
 import { openAgent } from '../../agents/open.ts';
 import { obstacleTo } from '../../agents/oversight/oversee.ts';
 import { sha256 } from '../../kernel/digest.ts';
-import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { workingPolicy } from '../../kernel/policy/working.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { AssayError } from '../../util/errors.ts';

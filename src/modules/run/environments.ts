@@ -29,7 +29,7 @@ export class Environments {
   /** By the policy in the user's folder. Most workspaces have none, and are spared loading its reader. */
   static async of(project: Project): Promise<Environments> {
     if (!existsSync(join(project.root, 'assay.toml'))) return new Environments(project, { sandbox: 'auto' });
-    return new Environments(project, (await import('../../kernel/policy/policy.ts')).workingPolicy(project.root));
+    return new Environments(project, (await import('../../kernel/policy/working.ts')).workingPolicy(project.root));
   }
 
   for(needs: RuntimeNeeds): Promise<Environment> {

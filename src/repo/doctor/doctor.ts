@@ -1,6 +1,6 @@
 import type { JudgeHooks } from '../../judge/verdict.ts';
 import { judgeContext } from '../../judging/context.ts';
-import { workingPolicy } from '../../kernel/policy/policy.ts';
+import { workingPolicy } from '../../kernel/policy/working.ts';
 import { Project } from '../../kernel/project.ts';
 import { type TrustedPolicy, trusted } from '../../kernel/trust/trusted.ts';
 import { asAssayError, orElse } from '../../util/errors.ts';

@@ -1,6 +1,7 @@
 import type { Repository } from '../../kernel/git/repository.ts';
 import { readFileAt } from '../../kernel/git/trees.ts';
-import { findPolicyAt, POLICY_FILE, workingPolicy } from '../../kernel/policy/policy.ts';
+import { findPolicyAt, POLICY_FILE } from '../../kernel/policy/policy.ts';
+import { workingPolicy } from '../../kernel/policy/working.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { isUncommitted } from '../../kernel/target-name.ts';
 import { type Granted, grantsOf } from '../../kernel/trust/grants.ts';

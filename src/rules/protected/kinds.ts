@@ -1,4 +1,4 @@
-import { KEYRING_FOLDER } from '../../kernel/receipts/keyring.ts';
+import { KEYRING_FOLDER } from '../../kernel/policy/policy.ts';
 import { pathsOf } from '../../languages/languages.ts';
 
 const anywhere = (...names: string[]) => names.map((name) => `**/${name}`);

@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { homePath } from '../../kernel/home.ts';
-import type { Policy } from '../../kernel/policy/policy.ts';
-import type { Project } from '../../kernel/project.ts';
-import { withScratch } from '../../kernel/scratch.ts';
-import { CACHE_DAYS, changedAt, entriesOf, isOlder } from '../../util/ages.ts';
-import { ignoring } from '../../util/errors.ts';
+import { homePath } from '../kernel/home.ts';
+import type { Policy } from '../kernel/policy/policy.ts';
+import type { Project } from '../kernel/project.ts';
+import { withScratch } from '../kernel/scratch.ts';
+import { CACHE_DAYS, changedAt, entriesOf, isOlder } from '../util/ages.ts';
+import { ignoring } from '../util/errors.ts';
 
 const INSTALLS_KEPT = 5;
 const DAY_MINUTES = 24 * 60;

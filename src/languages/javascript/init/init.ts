@@ -13,7 +13,7 @@ const IN_EACH = {
   yarn: undefined,
 };
 
-export function planNode(checkout: ProjectFiles): SetupPlan | undefined {
+export async function planNode(checkout: ProjectFiles): Promise<SetupPlan | undefined> {
   const bare = () =>
     checkout.mentions(/['"]node:test['"]/, ...TEST_FILES)
       ? [{ name: 'test', run: 'node --test', runner: 'node' as const }]
@@ -25,7 +25,7 @@ export function planNode(checkout: ProjectFiles): SetupPlan | undefined {
   const root = readManifest(checkout, 'package.json');
   const manager = findManager(checkout, root);
   const { patterns, members } = findWorkspace(checkout, root);
-  const steps = withMembers(testSteps(root, manager), members, manager);
+  const steps = await withMembers(await testSteps(root, manager), members, manager);
   const checks = steps.filter(({ role }) => role === 'check').map(({ name, run, runner }) => ({ name, run, runner }));
   const builds = steps.filter(({ role }) => role === 'build').map(({ run }) => run);
   const plan = {
@@ -48,13 +48,13 @@ export function planNode(checkout: ProjectFiles): SetupPlan | undefined {
   };
 }
 
-function testSteps(manifest: PackageManifest, manager: Manager): ScriptStep[] {
+async function testSteps(manifest: PackageManifest, manager: Manager): Promise<ScriptStep[]> {
   const { scripts } = manifest;
   const name = TEST_SCRIPTS.find(
     (script) => scripts[script] && !/^(echo |exit |true$)[^&]*(&& exit \d)?$/.test(scripts[script]),
   );
   if (!name) return [];
-  const steps = withLikelyRunner(stepsOf(scripts, manager.name, { name }), manifest);
+  const steps = withLikelyRunner(await stepsOf(scripts, manager.name, { name }), manifest);
   // A compiler that runs after the tests, or in their place, is checking types.
   const lastTest = steps.findLastIndex(({ role }) => role !== 'build');
   return steps.map((step, index) => (index > lastTest ? { ...step, role: 'check' } : step));
@@ -70,11 +70,11 @@ function withLikelyRunner(steps: ScriptStep[], manifest: PackageManifest): Scrip
 }
 
 /** The packages' own tests stand in for a step that fans out, since tools such as Turborepo replay old results. */
-function withMembers(steps: ScriptStep[], members: PackageManifest[], manager: Manager): ScriptStep[] {
+async function withMembers(steps: ScriptStep[], members: PackageManifest[], manager: Manager): Promise<ScriptStep[]> {
   if (steps.some(({ runner }) => runner) && !steps.some(({ role }) => role === 'fan-out')) return steps;
-  const tested = members
-    .map((member) => ({ member, own: testSteps(member, manager) }))
-    .filter(({ own }) => own.length > 0);
+  const tested = (
+    await Promise.all(members.map(async (member) => ({ member, own: await testSteps(member, manager) })))
+  ).filter(({ own }) => own.length > 0);
   if (tested.length === 0) return steps.map((step) => (step.role === 'fan-out' ? { ...step, role: 'check' } : step));
   const rest = steps.filter(({ role }) => role !== 'fan-out');
   const runners = new Set(tested.map(({ own }) => own.find(({ runner }) => runner)?.runner));

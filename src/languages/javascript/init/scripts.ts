@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { matchGlobs } from '../../../util/globs.ts';
 import { shellWord } from '../../../util/shell.ts';
 import type { PlannedCheck } from '../../shared/setup-plan.ts';
-import { partsOf, unquoted, wordsOf } from './shell.ts';
+import { isOperator, partsOf, unquoted, wordsOf } from '../../shell.ts';
 
 type Scripts = Record<string, string>;
 
@@ -36,15 +36,27 @@ const FAN_OUT =
   /^(pnpm .*(-r|--recursive|--filter|-F)\b|npm .*(-ws?|--workspaces?)\b|yarn workspaces? |(turbo|lerna|nx) )/;
 
 /** Splits a script into steps that can run alone, following the scripts that it calls. */
-export function stepsOf(scripts: Scripts, manager: string, call: ScriptCall, callers: string[] = []): ScriptStep[] {
+export async function stepsOf(
+  scripts: Scripts,
+  manager: string,
+  call: ScriptCall,
+  callers: string[] = [],
+): Promise<ScriptStep[]> {
   const { name, extra = '' } = call;
   if (callers.includes(name) || !Object.hasOwn(scripts, name)) return [];
   const follow = (called: ScriptCall) => stepsOf(scripts, manager, called, [...callers, name]);
-  const own = partsOf(`${scripts[name]} ${extra}`.trim()).flatMap((part) => {
-    const calls = callsIn(part, scripts);
-    return calls.length > 0 ? calls.flatMap(follow) : [stepFor(part, scripts, name)];
-  });
-  const steps = [...follow({ name: `pre${name}` }), ...withReports(own), ...follow({ name: `post${name}` })];
+  const own: ScriptStep[] = [];
+  for (const part of await partsOf(`${scripts[name]} ${extra}`.trim())) {
+    const calls = await callsIn(part, scripts);
+    own.push(
+      ...(calls.length > 0 ? (await Promise.all(calls.map(follow))).flat() : [await stepFor(part, scripts, name)]),
+    );
+  }
+  const steps = [
+    ...(await follow({ name: `pre${name}` })),
+    ...withReports(own),
+    ...(await follow({ name: `post${name}` })),
+  ];
   const [first] = steps;
   // What runs before or after a script is better known by what it does.
   if (!first || name === `pre${callers.at(-1)}` || name === `post${callers.at(-1)}`) return steps;
@@ -74,9 +86,9 @@ function withReports(steps: ScriptStep[]): ScriptStep[] {
 }
 
 /** The scripts that a command runs, where that is all it does. */
-function callsIn(command: string, scripts: Scripts): ScriptCall[] {
-  const words = wordsOf(command);
-  if (FAN_OUT.test(command) || words.some((word) => /^(&&|[;|&()`\n])$/.test(word))) return [];
+async function callsIn(command: string, scripts: Scripts): Promise<ScriptCall[]> {
+  const words = await wordsOf(command);
+  if (FAN_OUT.test(command) || words.some(isOperator) || command.includes('\n')) return [];
   const [program = '', ...rest] = words;
   if (/^(run-s|run-p|npm-run-all2?)$/.test(program)) {
     const asPath = (name: string) => name.replaceAll(':', '/');
@@ -98,11 +110,11 @@ function callsIn(command: string, scripts: Scripts): ScriptCall[] {
   return Object.hasOwn(scripts, name) ? [{ name, extra: extra.join(' ') }] : [];
 }
 
-function stepFor(run: string, scripts: Scripts, script: string): ScriptStep {
-  const words = wordsOf(run).map(unquoted);
+async function stepFor(run: string, scripts: Scripts, script: string): Promise<ScriptStep> {
+  const words = (await wordsOf(run)).map(unquoted);
   const start = words.findIndex((word) => !WRAPPERS.test(word));
   const [program = '', ...args] = words.slice(Math.max(0, start));
-  const runner = runnerIn(run, scripts);
+  const runner = await runnerIn(run, scripts);
   if (runner) return { name: script, run, runner, role: 'check' };
   const name = posix.basename(program);
   if (FAN_OUT.test(run) && words.includes('test')) return { name: script, run, role: 'fan-out' };
@@ -115,8 +127,8 @@ function stepFor(run: string, scripts: Scripts, script: string): ScriptStep {
 }
 
 /** Looks through wrappers, as in `c8 npm run unit`. */
-function runnerIn(command: string, scripts: Scripts, callers: string[] = []): string | undefined {
-  const words = wordsOf(command).map(unquoted);
+async function runnerIn(command: string, scripts: Scripts, callers: string[] = []): Promise<string | undefined> {
+  const words = (await wordsOf(command)).map(unquoted);
   const programs = words.map(
     (word) => /^(?:.*(?:node_modules|\.bin)\/(?:.*\/)?)?([\w-]+)(?:\.m?js)?$/.exec(word)?.[1] ?? '',
   );
@@ -126,11 +138,11 @@ function runnerIn(command: string, scripts: Scripts, callers: string[] = []): st
   );
   if (named && !(named === 'react-scripts' && !words.includes('test'))) return RUNNERS[named];
   if (FAN_OUT.test(command)) return undefined;
-  return words
-    .filter(
-      (word, index) =>
-        /^(npm|pnpm|yarn|run)$/.test(words[index - 1] ?? '') && Object.hasOwn(scripts, word) && !callers.includes(word),
-    )
-    .map((name) => runnerIn(scripts[name] ?? '', scripts, [...callers, name]))
-    .find(Boolean);
+  const called = words.filter(
+    (word, index) =>
+      /^(npm|pnpm|yarn|run)$/.test(words[index - 1] ?? '') && Object.hasOwn(scripts, word) && !callers.includes(word),
+  );
+  return (await Promise.all(called.map((name) => runnerIn(scripts[name] ?? '', scripts, [...callers, name])))).find(
+    Boolean,
+  );
 }

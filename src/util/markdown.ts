@@ -3,7 +3,7 @@ import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 
 // The parser's time grows with the square of a hostile text, so it gets a page in pieces, and only so much of one.
-const MAX_PAGE_LENGTH = 2 ** 19;
+const MAX_PAGE_LENGTH = 500_000;
 const PIECE_LENGTH = 10_000;
 const MAX_LINE_LENGTH = 3000;
 const DEEPLY_NESTED = /^(?:\s*(?:>|[-*+]\s|\d+[.)]\s)){20}/;

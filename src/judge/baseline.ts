@@ -1,4 +1,4 @@
-// Step 0: every check runs on the base, before any agent is paid.
+// Every check runs on the base, before any agent is paid.
 
 import type { CommitId } from '../kernel/git/repository.ts';
 import type { Reason } from '../kernel/reason.ts';

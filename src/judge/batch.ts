@@ -8,12 +8,12 @@ import type { Move } from '../rules/report.ts';
 import { type Judging, runSteps, type StepResult } from './loop.ts';
 import type { Checker, Trial } from './run/checker.ts';
 import { knowing, openChecker } from './run/checker.ts';
-import { narrowed } from './run/narrow.ts';
+import { runOnly } from './run/narrow.ts';
 import type { Results } from './run/results.ts';
-import { checkEvidence } from './steps/evidence.ts';
+import { judgeModules, keepRuns, measureBaseline, setUp } from './steps/common.ts';
+import { checkEvidence, withReasons } from './steps/evidence.ts';
 import { settleFlakes } from './steps/flakes.ts';
-import { runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
-import { measureBaseline, setUp } from './steps/prepare.ts';
+import { runHeldout } from './steps/heldout.ts';
 import { abridged } from './steps/reasons.ts';
 import { afterMoves, breakdowns, explainLosses, type Loss, newFailures } from './steps/regressions.ts';
 import { requireAllPass } from './steps/required.ts';
@@ -30,57 +30,43 @@ export interface Batch {
   accepted?: Submission['accepted'];
 }
 
-const STEPS = [measureBaseline, setUp, runOnTip, askAboutOldFailures, judgeModules, runHeldout, keepRuns] as const;
-
-type Stacked = Judging & { batch: Batch; baseline: Trial };
-type TipChecked = Stacked & { tip: Trial; moved: Move[] };
+// A test may have begun to fail on the target since these changes were admitted, so that alone may ask for a person.
+const STEPS = [
+  measureBaseline,
+  setUp,
+  onlyRefusals(runOnTip),
+  checkStillFailing,
+  onlyRefusals(judgeModules),
+  onlyRefusals(runHeldout),
+  keepRuns,
+] as const;
 
 /** One full run of each check on the tip, and each task's own tests. What passes is the next baseline. */
 export async function judgeBatch(batch: Batch, context: JudgeContext): Promise<Verdict> {
-  const given = { checker: await openChecker(batch.base, context), batch, candidate: batch.tip, waived: batch.waived };
+  const { base, tip: candidate, submissions, waived } = batch;
+  const given = { checker: await openChecker(base, context), batch, candidate, submissions, waived };
   return runSteps(['baseline', 'checks', 'held-out'], STEPS, given);
 }
 
 /** What only a person could decide was decided when each change was admitted. */
-function refusals(reasons: Reason[]): Reason[] {
-  return abridged(reasons.filter(({ outcome }) => outcome !== 'needs-approval'));
+function onlyRefusals<Known, Learnt extends StepResult>(step: (known: Known) => Promise<Learnt>) {
+  const refusals = (reasons: Reason[]) => abridged(reasons.filter(({ outcome }) => outcome !== 'needs-approval'));
+  return async (known: Known): Promise<Learnt> => {
+    const learnt = await step(known);
+    return { ...learnt, findings: withReasons(learnt.findings, refusals) };
+  };
 }
 
-async function runOnTip({ checker: onBase, batch, baseline }: Stacked) {
+async function runOnTip({ checker: onBase, batch, baseline }: Judging & { batch: Batch; baseline: Trial }) {
   onBase.context.onStep?.('checks');
   const git = await onBase.without(batch.tip, onBase.isHidden);
   const tip = await settleFlakes(onBase, baseline, await onBase.run({ git }, onBase.policy.check));
   const checker = knowing(onBase, tip);
   const moved = await movesBetween(checker, git);
-  const reasons = refusals(await regressions(checker, batch, baseline.results, tip, moved));
+  const reasons = await regressions(checker, batch, baseline.results, tip, moved);
   const checks = checkEvidence(checker, tip.results, baseline.results);
-  return { findings: { checks: { reasons } }, checks, checker, tip, moved };
-}
-
-/** A test may have begun to fail on the target since these changes were admitted. */
-async function askAboutOldFailures({ checker, batch, baseline, tip, moved }: TipChecked): Promise<StepResult> {
-  const after = { tree: tip.tree.git, results: tip.results, moved, accepted: batch.accepted };
-  return { findings: { baseline: await checkStillFailing(checker, baseline.results, after) } };
-}
-
-async function judgeModules({ checker: { context, commit, policy }, candidate }: Judging): Promise<StepResult> {
-  const reasons = await context.judgeModules({ base: commit, candidate, policy }, context);
-  return { findings: reasons ? { modules: { reasons: refusals(reasons) } } : {} };
-}
-
-async function runHeldout({ checker, batch, tip }: TipChecked): Promise<StepResult> {
-  checker.context.onStep?.('held-out');
-  const runs = [];
-  for (const { heldout, tests } of batch.submissions)
-    runs.push(await runTaskHeldout(checker, tip, heldout, Object.keys(tests)));
-  const { findings, heldout } = summarise(checker, [...runs, await runRepositoryHeldout(checker, tip)]);
-  const found = findings['held-out'];
-  return { findings: { 'held-out': { ...found, reasons: refusals(found.reasons) } }, heldout };
-}
-
-function keepRuns({ checker, tip }: TipChecked): StepResult {
-  checker.keep(tip);
-  return { findings: {} };
+  const after = { tree: git, results: tip.results, moved, accepted: batch.accepted };
+  return { findings: { checks: { reasons } }, checks, checker, after, ground: tip, reusable: tip };
 }
 
 async function regressions(
@@ -118,8 +104,7 @@ async function regressions(
   const start = async () => ({
     git: await checker.without(await addToGitTree(checker.context, checker.tree, given), checker.isHidden),
   });
-  const onBase = async () =>
-    (await checker.run(await narrowed(checker, await start(), taskFiles), checker.suites)).results;
+  const onBase = async () => runOnly(checker, await start(), taskFiles);
   const own = await requireAllPass('task-test-failed', { sources, results: tip.results, without: baseline, onBase });
   return losses.length > 0 ? [...own, ...(await explainLosses(checker, await start(), losses))] : own;
 }

@@ -15,7 +15,7 @@ import type { JudgeContext } from './verdict.ts';
 
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 
-type Edit = [path: string, entry: GitEntry | undefined];
+type TreeEdit = [path: string, entry: GitEntry | undefined];
 
 /** The tree with the base policy's generators run. Throws `generator-failed` if one fails. */
 export async function regenerate(base: CommitId, tree: TreeId, context: JudgeContext): Promise<TreeId> {
@@ -59,15 +59,15 @@ async function generate(checker: Checker, tree: TreeId): Promise<TreeId | Reason
     }
     const made = await storeOutputs(checker, files, listing);
     const old = [...listing].filter(([path, { mode }]) => isOutput(path) && mode !== 'link' && mode !== 'submodule');
-    return editTree(checker.repository, tree, new Map([...old.map(([path]): Edit => [path, undefined]), ...made]));
+    return editTree(checker.repository, tree, new Map([...old.map(([path]): TreeEdit => [path, undefined]), ...made]));
   });
 }
 
-async function storeOutputs(checker: Checker, files: LeftFile[], old: Listing): Promise<Edit[]> {
+async function storeOutputs(checker: Checker, files: LeftFile[], old: Listing): Promise<TreeEdit[]> {
   // One that was left alone is in its stored form already.
   const written = files.filter(({ path, content }) => old.get(path)?.id !== blobIdOf(checker.repository, content));
   const ids = await requireStored(checker.repository, checker.baseTree, written);
-  return files.map(({ path, mode }): Edit => {
+  return files.map(({ path, mode }): TreeEdit => {
     const id = ids.get(path) ?? old.get(path)?.id;
     return [path, id && { mode, id }];
   });

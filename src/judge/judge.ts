@@ -4,12 +4,12 @@ import { openChecker, type Trial } from './run/checker.ts';
 import { inspectionOf, type JudgedChange, openChange } from './steps/change.ts';
 import type { Checked } from './steps/checks.ts';
 import { runChecks } from './steps/checks.ts';
+import { judgeModules, keepRuns, measureBaseline, setUp } from './steps/common.ts';
 import { checkForForgery } from './steps/deciding.ts';
 import { checkEvidence } from './steps/evidence.ts';
 import type { HeldoutRun } from './steps/heldout.ts';
-import { runRepositoryHeldout, runTaskHeldout, summarise } from './steps/heldout.ts';
+import { runHeldout } from './steps/heldout.ts';
 import { withOldForms } from './steps/old-forms.ts';
-import { measureBaseline, setUp } from './steps/prepare.ts';
 import { checkTaskTests, findProof } from './steps/proof.ts';
 import { checkStillFailing } from './steps/still-failing.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
@@ -32,7 +32,7 @@ const STEPS = [
   setUp,
   regenerate,
   runTests,
-  askAboutOldFailures,
+  checkStillFailing,
   judgeModules,
   prove,
   runHeldout,
@@ -46,7 +46,12 @@ type Tested = Inspected & { checked: Checked };
 /** A fault of the base gives the outcome `error`. A fault of the machine rejects with an AssayError. */
 export async function judge(submission: Submission, context: JudgeContext): Promise<Verdict> {
   const checker = await openChecker(submission.base, context);
-  return runSteps(ON_RECEIPT, STEPS, { checker, submission, candidate: submission.candidate });
+  return runSteps(ON_RECEIPT, STEPS, {
+    checker,
+    submission,
+    submissions: [submission],
+    candidate: submission.candidate,
+  });
 }
 
 async function inspect({ checker, submission, baseline }: Judging & { submission: Submission; baseline: Trial }) {
@@ -55,8 +60,8 @@ async function inspect({ checker, submission, baseline }: Judging & { submission
   return { ...inspectionOf(change.report), change, checker: change.checker };
 }
 
-async function regenerate({ checker, candidate, change }: Inspected): Promise<StepResult> {
-  const reasons = [...change.report.reasons.gates, ...(await checkGenerated(checker, candidate))];
+async function regenerate({ checker, candidate, findings }: Judging): Promise<StepResult> {
+  const reasons = [...(findings.gates?.reasons ?? []), ...(await checkGenerated(checker, candidate))];
   return { findings: { gates: { reasons } } };
 }
 
@@ -64,26 +69,19 @@ async function runTests(known: Inspected) {
   known.checker.context.onStep?.('checks');
   const { change, checked } = await runChecks(known.change);
   const own = checked.hasResults ? await checkTaskTests(change, checked) : [];
-  const { findings, waived } = inspectionOf(withOldForms(change, checked));
+  const { checker, exact: tree, baseline, report, submission } = change;
+  const { findings, waived } = withOldForms(known, change, checked);
   return {
     findings: { ...findings, checks: checked, ...(own.length > 0 && { proof: { reasons: own } }) },
     waived,
-    checks: checkEvidence(change.checker, checked.counted, change.baseline.results),
-    checker: change.checker,
+    checks: checkEvidence(checker, checked.counted, baseline.results),
+    checker,
     change,
     checked,
+    ground: checked.ground,
+    reusable: checked.reusable,
+    after: { tree, results: checked.counted, moved: report.moved, accepted: submission.accepted },
   };
-}
-
-async function askAboutOldFailures({ checker, change, checked }: Tested): Promise<StepResult> {
-  const { exact, report, submission, baseline } = change;
-  const after = { tree: exact, results: checked.counted, moved: report.moved, accepted: submission.accepted };
-  return { findings: { baseline: await checkStillFailing(checker, baseline.results, after) } };
-}
-
-async function judgeModules({ checker: { context, commit, policy }, candidate }: Judging): Promise<StepResult> {
-  const reasons = await context.judgeModules({ base: commit, candidate, policy }, context);
-  return { findings: reasons ? { modules: { reasons } } : {} };
 }
 
 async function prove({ checker, change, checked, findings }: Tested): Promise<StepResult> {
@@ -92,18 +90,7 @@ async function prove({ checker, change, checked, findings }: Tested): Promise<St
   return { findings: { proof: { ...proof, reasons: [...(findings.proof?.reasons ?? []), ...proof.reasons] } } };
 }
 
-async function runHeldout({ checker, change: { submission, taskFiles }, checked: { ground } }: Tested) {
-  checker.context.onStep?.('held-out');
-  const own = await runTaskHeldout(checker, ground, submission.heldout, taskFiles);
-  return { ...summarise(checker, [own, await runRepositoryHeldout(checker, ground)]), taskHeldout: own };
-}
-
-async function springTripwire(known: Tested & { taskHeldout: HeldoutRun | undefined }): Promise<StepResult> {
+async function springTripwire(known: Tested & { taskHeldout: HeldoutRun[] }): Promise<StepResult> {
   known.checker.context.onStep?.('tripwire');
-  return { findings: { tripwire: await checkForForgery(known.change, known.checked, known.taskHeldout) } };
-}
-
-function keepRuns({ checker, checked }: Tested): StepResult {
-  checker.keep(checked.reusable);
-  return { findings: {} };
+  return { findings: { tripwire: await checkForForgery(known.change, known.checked, known.taskHeldout[0]) } };
 }

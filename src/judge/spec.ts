@@ -1,32 +1,22 @@
 // The SPEC stage: a change that is only tests, and that the kernel sees fail.
 
-import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { type Reason, refusal } from '../kernel/reason.ts';
-import type { Files } from '../kernel/tree.ts';
 import { type Judging, runSteps, type StepResult } from './loop.ts';
 import { knowing, openChecker, type Trial } from './run/checker.ts';
 import { focus } from './run/narrow.ts';
 import { brokeDown, labelOf, type Results } from './run/results.ts';
 import { inspectionOf, type JudgedChange, openChange } from './steps/change.ts';
+import { measureBaseline } from './steps/common.ts';
 import { checkEvidence, type Finding } from './steps/evidence.ts';
-import { measureBaseline } from './steps/prepare.ts';
 import { aboutBreakdown, abridged, neverRun } from './steps/reasons.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
 const ON_RECEIPT = ['baseline', 'scope', 'protected-paths', 'test-edits', 'gates', 'proof'];
 
-export interface Spec extends Partial<Pick<Submission, 'omitted' | 'owns' | 'mayEdit'>> {
-  base: CommitId;
-  candidate: TreeId;
-  /** The task's own visible tests, if it came with any. */
-  tests: Files;
-}
-
-export async function judgeSpec(spec: Spec, context: JudgeContext): Promise<Verdict> {
-  const { base, candidate, tests, omitted, owns = [], mayEdit = [] } = spec;
-  const submission: Submission = { base, candidate, tests, omitted, owns, mayEdit, heldout: {}, proof: 'red-green' };
-  const checker = await openChecker(base, context);
-  return runSteps(ON_RECEIPT, [measureBaseline, inspect, seeFailure], { checker, submission, candidate });
+export async function judgeSpec(spec: Submission, context: JudgeContext): Promise<Verdict> {
+  const submission: Submission = { ...spec, proof: 'red-green' };
+  const given = { checker: await openChecker(spec.base, context), submission, candidate: spec.candidate };
+  return runSteps(ON_RECEIPT, [measureBaseline, inspect, seeFailure], given);
 }
 
 async function inspect({ checker, submission, baseline }: Judging & { submission: Submission; baseline: Trial }) {
@@ -85,9 +75,6 @@ function failureAmong(files: string[], { checker, report, baseline }: JudgedChan
   if (stopped && (checker.suites.length === 0 || files.some((file) => checker.testFiles.has(file)))) {
     return { reasons: [], note: `the check "${stopped.check}" fails, as it must` };
   }
-  return {
-    reasons: [
-      refusal('spec-not-red', 'No new test fails, so none asks for anything that the code does not do already.'),
-    ],
-  };
+  const message = 'No new test fails, so none asks for anything that the code does not do already.';
+  return { reasons: [refusal('spec-not-red', message)] };
 }

@@ -1,9 +1,6 @@
 import type { Submission, Verdict } from '../judge/verdict.ts';
-import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import type { Project } from '../kernel/project.ts';
-import { forAgent, type Reason } from '../kernel/reason.ts';
-import type { CommitFacts } from '../kernel/receipts/commit.ts';
-import type { Evidence, Waiver } from '../kernel/receipts/evidence.ts';
+import type { Reason } from '../kernel/reason.ts';
 import { submissionOf } from '../tasks/contract.ts';
 import { type Attempt, specOf, type Task, titleOf } from '../tasks/task.ts';
 
@@ -50,38 +47,6 @@ function withoutCommands(title: string): string {
   return title
     .replace(/[[\]@]/g, '')
     .replace(/\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:\S*#\d|GH-\d|https?:))/gi, '$1 issue');
-}
-
-/** The merge queue's run of the checks. */
-export interface Rerun {
-  evidence: Evidence;
-  tip: { commit: CommitId; tree: TreeId };
-}
-
-/** What a landing commit's receipt says: the task's own verdict, with the checks as they ran on what lands. */
-export function factsOf(admission: Admission, commit: CommitId, base: CommitId, rerun: Rerun): CommitFacts {
-  const { task, attempt, verdict, submission, approved } = admission;
-  const { policy, sandbox, toolchain, checks } = rerun.evidence;
-  const approvals = approved.flatMap(({ reason, by }): Waiver[] =>
-    forAgent([reason]).map(({ code, message }) => ({ code, message, by })),
-  );
-  return {
-    policy,
-    sandbox,
-    toolchain,
-    checks,
-    heldout: verdict.evidence.heldout,
-    steps: verdict.evidence.steps.map((step) =>
-      step.status === 'needs-approval' ? { ...step, status: 'approved' } : step,
-    ),
-    verdict: 'admitted',
-    base,
-    ran: rerun.tip.commit !== commit ? { on: 'batch-tip', ...rerun.tip } : { on: 'own-tree' },
-    proposed: { base: submission.base, tree: submission.candidate, spec: specOf(task)?.lane?.snapshot?.tree },
-    task: task.id,
-    agent: { name: attempt.agent, model: attempt.lane?.model },
-    approvals,
-  };
 }
 
 export function idOf({ task }: Admission): string {

@@ -8,11 +8,13 @@ import { readFileAt } from '../kernel/git/trees.ts';
 import { POLICY_FILE, type Policy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
 import { requireRepository } from '../kernel/project.ts';
-import { outcomeOf } from '../kernel/reason.ts';
+import { forAgent, outcomeOf } from '../kernel/reason.ts';
 import type { CommitFacts } from '../kernel/receipts/commit.ts';
+import type { Waiver } from '../kernel/receipts/evidence.ts';
 import { acceptedOn } from '../tasks/accepted.ts';
+import { specOf } from '../tasks/task.ts';
 import { matchGlobs } from '../util/globs.ts';
-import { type Admission, commitMessage, factsOf } from './admission.ts';
+import { type Admission, commitMessage } from './admission.ts';
 import { withoutApproved } from './approvals.ts';
 import { replay } from './replay.ts';
 
@@ -68,10 +70,31 @@ export async function stackUp(
   return stack;
 }
 
-/** What a layer's receipt says, given what `judgeStack` returned. */
-export function factsFor({ admission, commit }: Layer, stack: Stack, { evidence }: Verdict): CommitFacts {
+/** What a landing commit's receipt says: the task's own verdict, with the checks as `judgeStack` ran them. */
+export function factsFor({ admission, commit }: Layer, stack: Stack, rerun: Verdict): CommitFacts {
   const top = topOf(stack);
-  return factsOf(admission, commit, stack.base, { evidence, tip: { commit: top.commit, tree: top.tree } });
+  const { task, attempt, verdict, submission, approved } = admission;
+  const { policy, sandbox, toolchain, checks } = rerun.evidence;
+  const approvals = approved.flatMap(({ reason, by }): Waiver[] =>
+    forAgent([reason]).map(({ code, message }) => ({ code, message, by })),
+  );
+  return {
+    policy,
+    sandbox,
+    toolchain,
+    checks,
+    heldout: verdict.evidence.heldout,
+    steps: verdict.evidence.steps.map((step) =>
+      step.status === 'needs-approval' ? { ...step, status: 'approved' } : step,
+    ),
+    verdict: 'admitted',
+    base: stack.base,
+    ran: top.commit !== commit ? { on: 'batch-tip', commit: top.commit, tree: top.tree } : { on: 'own-tree' },
+    proposed: { base: submission.base, tree: submission.candidate, spec: specOf(task)?.lane?.snapshot?.tree },
+    task: task.id,
+    agent: { name: attempt.agent, model: attempt.lane?.model },
+    approvals,
+  };
 }
 
 /**

@@ -53,8 +53,7 @@ describe('a batch', () => {
 
 test('a specification is only tests, and they must fail', async () => {
   const court = await openCourt(NODE);
-  const specify = async (changes) =>
-    summary(await judgeSpec({ base: court.base, candidate: court.treeWith(changes), tests: {} }, court.context));
+  const specify = async (changes) => summary(await judgeSpec(court.submission(changes), court.context));
   expect(await specify(NODE_TASK)).toBe('admitted');
   expect(
     await specify({ 'test/new.test.js': jsTests(jsTest('triples', 'triple(1)', 3)).replace('* as lib', '{ triple }') }),

@@ -18,6 +18,10 @@ export async function narrowed(checker: Checker, tree: TestTree, files: string[]
   return { ...tree, git: await checker.without(tree.git, needless) };
 }
 
+export async function runOnly(checker: Checker, tree: TestTree, files: string[]): Promise<Results> {
+  return (await checker.run(await narrowed(checker, tree, files), checker.suites)).results;
+}
+
 /** The checks whose runner could collect one of these files. */
 export function suitesFor(checker: Checker, files: string[]): Check[] {
   return checker.suites.filter(({ runner }) => runner && files.some((file) => RUNNER[runner].files.test(file)));

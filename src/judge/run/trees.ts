@@ -11,20 +11,15 @@ export interface TestTree {
   files?: Files;
 }
 
-/** Reads trees, and asks git nothing twice. */
-export interface TreeReader {
-  list(tree: TreeId): Promise<Listing>;
-  without(tree: TreeId, unwanted: PathTest): Promise<TreeId>;
-  /** Those of these paths that the tree has, as text. */
-  read(tree: TestTree, paths: string[]): Promise<Map<string, string>>;
-}
+export type TreeReader = ReturnType<typeof treeReader>;
 
-export function treeReader({ repository, store }: Content): TreeReader {
+/** Reads trees, and asks git nothing twice. */
+export function treeReader({ repository, store }: Content) {
   const [listings, edits] = [new Map<TreeId, Promise<Listing>>(), new Map<string, Promise<TreeId>>()];
   const list = (tree: TreeId) => remembered(listings, tree, () => listTree(repository, tree));
   return {
     list,
-    async without(tree, unwanted) {
+    async without(tree: TreeId, unwanted: PathTest): Promise<TreeId> {
       const listing = [...(await list(tree))];
       const paths = listing.map(([path]) => path).filter(unwanted);
       const removals = paths.map((path): [string, undefined] => [path, undefined]);
@@ -32,7 +27,8 @@ export function treeReader({ repository, store }: Content): TreeReader {
       remembered(listings, rest, async () => new Map(listing.filter(([path]) => !unwanted(path))));
       return rest;
     },
-    async read({ git, files = {} }, paths) {
+    /** Those of these paths that the tree has, as text. */
+    async read({ git, files = {} }: TestTree, paths: string[]): Promise<Map<string, string>> {
       const stored = Object.entries(files).filter(([path]) => paths.includes(path));
       const inGit = await readListed(repository, await list(git), paths);
       return new Map([

@@ -1,8 +1,8 @@
+import { lfsIdIn } from '../../kernel/git/stored.ts';
 import { errorReason, type Reason } from '../../kernel/reason.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import type { Checker } from '../run/checker.ts';
 
-const LFS_POINTER = /^version \S+\n(ext-.*\n)*oid sha256:[0-9a-f]{64}\nsize \d+\n$/;
 const MAX_POINTER_BYTES = 1024;
 const WAY_OUT = 'If the checks can do without it, name it in [setup] absent.';
 
@@ -17,7 +17,7 @@ export async function findAbsent(checker: Checker): Promise<Reason[]> {
   const attributes = await read(listing.map(([path]) => path).filter((path) => /(^|\/)\.gitattributes$/.test(path)));
   const usesLfs = [...attributes.values()].some((text) => text.includes('filter=lfs'));
   const small = await read(usesLfs ? pathsWhere(({ size }) => size <= MAX_POINTER_BYTES) : []);
-  const pointers = [...small].filter(([, text]) => LFS_POINTER.test(text)).map(([path]) => path);
+  const pointers = [...small].filter(([, text]) => lfsIdIn(Buffer.from(text))).map(([path]) => path);
   return [
     ...about(
       'submodule',

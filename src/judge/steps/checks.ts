@@ -1,4 +1,4 @@
-// Step 5. The old tests run in full, as their authors wrote them. Then the agent's tests run on its own tree.
+// The old tests run in full, as their authors wrote them. Then the agent's tests run on its own tree.
 
 import { posix } from 'node:path';
 import { type Reason, refusal } from '../../kernel/reason.ts';

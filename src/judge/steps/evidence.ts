@@ -17,6 +17,12 @@ export type Findings = Readonly<Record<string, Finding>>;
 export const skipped = (note: string): Finding => ({ reasons: [], status: 'skipped', note });
 export const unavailable = (note: string): Finding => ({ reasons: [], status: 'unavailable', note });
 
+export function withReasons(findings: Findings, change: (reasons: Reason[]) => Reason[]): Findings {
+  return Object.fromEntries(
+    Object.entries(findings).map(([name, one]) => [name, { ...one, reasons: change(one.reasons) }]),
+  );
+}
+
 export function stepEvidence(step: string, { reasons, status, note }: Finding): StepEvidence {
   const outcome = outcomeOf(reasons);
   const found = outcome === 'needs-approval' ? outcome : 'failed';

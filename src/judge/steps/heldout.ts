@@ -1,4 +1,4 @@
-// Step 7. Each of these runs has its own copy of the tree, and all that is drawn from one is for a person's eyes only.
+// Each of these runs has its own copy of the tree, and all that is drawn from one is for a person's eyes only.
 
 import { digestOf } from '../../kernel/digest.ts';
 import type { Reason } from '../../kernel/reason.ts';
@@ -8,15 +8,16 @@ import type { Files } from '../../kernel/tree.ts';
 import { storeGitFiles } from '../../kernel/tree.ts';
 import { languageOf } from '../../languages/languages.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
+import type { Judging } from '../loop.ts';
 import type { Checker, Trial } from '../run/checker.ts';
-import { focus, narrowed, suitesFor } from '../run/narrow.ts';
+import { focus, runOnly, suitesFor } from '../run/narrow.ts';
 import { brokeDown, countsOf, type Results, type Test } from '../run/results.ts';
 import type { TestTree } from '../run/trees.ts';
+import type { Submission } from '../verdict.ts';
 import { type Finding, skipped, unavailable } from './evidence.ts';
 import { settleFlakes } from './flakes.ts';
 import { aboutBreakdown, abridged, describeBreakdown } from './reasons.ts';
-import { explainLosses, newFailures } from './regressions.ts';
-import { withSuccessors } from './renames.ts';
+import { explainLosses, newFailures, withSuccessors } from './regressions.ts';
 import { requireAllPass, testsOf } from './required.ts';
 
 export interface HeldoutRun {
@@ -26,18 +27,31 @@ export interface HeldoutRun {
   trial: Trial;
 }
 
-/** The task's held-out tests must all pass. Undefined where it has none. `ground` is the full run of the visible tests. */
-export async function runTaskHeldout(
+/** `ground` is the full run of the visible tests. */
+export async function runHeldout({
+  checker,
+  ground,
+  submissions,
+}: Judging & { ground: Trial; submissions: Submission[] }) {
+  checker.context.onStep?.('held-out');
+  const ofTasks: HeldoutRun[] = [];
+  for (const submission of submissions) {
+    if (Object.keys(submission.heldout).length > 0) ofTasks.push(await runTaskHeldout(checker, ground, submission));
+  }
+  const runs = [...ofTasks, (await runRepositoryHeldout(checker, ground)) ?? []].flat();
+  return { ...summarise(checker, runs), taskHeldout: ofTasks };
+}
+
+/** The task's held-out tests must all pass. */
+async function runTaskHeldout(
   checker: Checker,
   ground: Trial,
-  files: Files,
-  visible: string[],
-): Promise<HeldoutRun | undefined> {
+  { heldout: files, tests }: Submission,
+): Promise<HeldoutRun> {
   const paths = Object.keys(files);
-  if (paths.length === 0) return undefined;
   // The visible tests stay out even where the run cannot be narrowed, so that no answer can be read from them.
   const isVisibleTest = (path: string) =>
-    visible.includes(path) && checker.testFiles.has(path) && !languageOf(path)?.compilesTogether;
+    Object.hasOwn(tests, path) && checker.testFiles.has(path) && !languageOf(path)?.compilesTogether;
   const tree = { git: await checker.without(ground.tree.git, isVisibleTest), files };
   if (checker.suites.length === 0) {
     const run = await runByExitCodes(checker, ground, tree);
@@ -51,8 +65,7 @@ export async function runTaskHeldout(
   if (!loaded(trial.results, paths, own))
     trial = await checker.run({ ...ground.tree, files }, suitesFor(checker, paths));
   const { results } = trial;
-  const onBase = async () =>
-    (await checker.run(await narrowed(checker, { git: checker.tree, files }, paths), checker.suites)).results;
+  const onBase = () => runOnly(checker, { git: checker.tree, files }, paths);
   const sources = await checker.read(tree, paths);
   const reasons = await requireAllPass('heldout-failed', { sources, results, without: ground.results, onBase });
   reasons.push(
@@ -69,7 +82,7 @@ export async function runTaskHeldout(
 }
 
 /** The repository's held-out tests must not regress. Undefined where it has none. */
-export async function runRepositoryHeldout(checker: Checker, ground: Trial): Promise<HeldoutRun | undefined> {
+async function runRepositoryHeldout(checker: Checker, ground: Trial): Promise<HeldoutRun | undefined> {
   const files = await repositoryHeldout(checker);
   const paths = Object.keys(files);
   if (paths.length === 0) return undefined;
@@ -106,8 +119,7 @@ export async function runRepositoryHeldout(checker: Checker, ground: Trial): Pro
 }
 
 /** All that the receipt says of held-out tests: one digest, and counts. */
-export function summarise(checker: Checker, given: (HeldoutRun | undefined)[]) {
-  const runs = given.filter((run) => run !== undefined);
+function summarise(checker: Checker, runs: HeldoutRun[]) {
   const result = (finding: Finding, heldout: Evidence['heldout']) => ({ findings: { 'held-out': finding }, heldout });
   if (runs.length === 0) return result(skipped('there were none'), null);
   const reasons = runs.flatMap((run) => run.reasons);

@@ -1,13 +1,14 @@
 import type { Reason } from '../../kernel/reason.ts';
-import type { ChangeReport } from '../../rules/report.ts';
+import type { Judging } from '../loop.ts';
 import { labelOf } from '../run/results.ts';
 import type { JudgedChange } from './change.ts';
 import type { Checked } from './checks.ts';
+import { withReasons } from './evidence.ts';
 import { listed } from './reasons.ts';
 
-/** The report, in which each edit of a test says whether the tests that it bears on still pass as they were. */
-export function withOldForms(change: JudgedChange, { authored, oldFormFails }: Checked): ChangeReport {
-  const { checker, report, edits, baseline, taskFiles } = change;
+/** What was found, where each edit of a test says whether the tests that it bears on still pass as they were. */
+export function withOldForms({ findings, waived }: Judging, change: JudgedChange, { authored, oldFormFails }: Checked) {
+  const { checker, edits, baseline, taskFiles } = change;
   const old = [
     ...baseline.results.tests.filter(({ status, file }) => status === 'passed' && !taskFiles.includes(file)),
     ...authored.in(taskFiles).filter(({ status }) => status !== 'skipped'),
@@ -28,12 +29,7 @@ export function withOldForms(change: JudgedChange, { authored, oldFormFails }: C
     const names = `No longer passing as they were written:\n${listed(failing.map(labelOf))}`;
     return { ...saying(edit, true), detail: [edit.detail, names].filter(Boolean).join('\n') };
   };
-  const { protectedPaths, testEdits } = report.reasons;
-  return {
-    ...report,
-    reasons: { ...report.reasons, protectedPaths: protectedPaths.map(described), testEdits: testEdits.map(described) },
-    waived: report.waived.map(described),
-  };
+  return { findings: withReasons(findings, (reasons) => reasons.map(described)), waived: waived.map(described) };
 }
 
 function saying(edit: Reason, fails: boolean): Reason {

@@ -7,8 +7,7 @@ import { openlyEdits } from '../../rules/report.ts';
 import { brokeDown, type Results, type Test } from '../run/results.ts';
 import type { JudgedChange } from './change.ts';
 import { aboutTest, listed, nameOf } from './reasons.ts';
-import { afterMoves, explainLosses, type Loss } from './regressions.ts';
-import { withSuccessors } from './renames.ts';
+import { afterMoves, explainLosses, type Loss, withSuccessors } from './regressions.ts';
 
 type Fate = TestStatus | 'gone';
 

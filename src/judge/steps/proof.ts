@@ -1,11 +1,11 @@
-// Step 6: the task's tests pass, and some test shows that the change did something.
+// The task's tests pass, and some test shows that the change did something.
 
 import { editTree } from '../../kernel/git/trees.ts';
 import { approval, type Reason } from '../../kernel/reason.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 
 import type { Trial } from '../run/checker.ts';
-import { checksOf, focus, hurried, narrowed } from '../run/narrow.ts';
+import { checksOf, focus, hurried, narrowed, runOnly } from '../run/narrow.ts';
 import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
 import type { TestTree } from '../run/trees.ts';
 import type { JudgedChange } from './change.ts';
@@ -67,8 +67,7 @@ export async function checkTaskTests(
   { ground }: Checked,
 ): Promise<Reason[]> {
   if (taskFiles.length === 0 || checker.suites.length === 0) return [];
-  const onBase = async () =>
-    (await checker.run(await narrowed(checker, { git: start }, taskFiles), checker.suites)).results;
+  const onBase = () => runOnly(checker, { git: start }, taskFiles);
   const sources = await checker.read({ git: start }, taskFiles);
   const requirement = { sources, results: ground.results, without: baseline.results, onBase };
   return abridged(await requireAllPass('task-test-failed', requirement));

@@ -18,7 +18,7 @@ const INCIDENTAL = anyOf(
   /0x[0-9a-f]+|:\d+(:\d+)?(?=[:)\s]|$)|\bline \d+|\b[\d.]+ ?m?s\b/g,
 );
 
-interface Statement {
+interface TopStatement {
   key: string;
   text: string;
   /** Set where it only defines a function. */
@@ -49,8 +49,8 @@ export async function outOfReach(
     if (!old || !now) return () => false;
     const oldKeys = new Set(old.map(({ key }) => key));
     const own = new Set(now.flatMap(({ key, name }) => (name && !oldKeys.has(key) ? name : [])));
-    const rest = (statements: Statement[]) => statements.filter(({ name = '' }) => !own.has(name));
-    const keys = (statements: Statement[]) => rest(statements).map(({ key }) => key);
+    const rest = (statements: TopStatement[]) => statements.filter(({ name = '' }) => !own.has(name));
+    const keys = (statements: TopStatement[]) => rest(statements).map(({ key }) => key);
     if (keys(old).join() !== keys(now).join()) return () => false;
     names.push(...own);
     untouched.push(...rest(now).map(({ text }) => text));
@@ -69,7 +69,7 @@ export async function outOfReach(
   return (file) => listing.has(file) && !reaching.has(file);
 }
 
-async function statementsOf(path: string, source: string | undefined): Promise<Statement[] | undefined> {
+async function statementsOf(path: string, source: string | undefined): Promise<TopStatement[] | undefined> {
   if (source === undefined) return undefined;
   return readSyntax(path, source, (root) =>
     root.hasError

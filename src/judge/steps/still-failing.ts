@@ -3,29 +3,31 @@ import type { TreeId } from '../../kernel/git/repository.ts';
 import { diffTrees } from '../../kernel/git/trees.ts';
 import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Move } from '../../rules/report.ts';
-import type { Checker } from '../run/checker.ts';
+import type { Judging, StepResult } from '../loop.ts';
+import type { Trial } from '../run/checker.ts';
 import { type FileFailure, labelOf, type Results, type Test } from '../run/results.ts';
-import type { Finding } from './evidence.ts';
 import { unknownFailures } from './known.ts';
 import { failsAlike, outOfReach } from './reach.ts';
-
-export interface AfterChange {
-  tree: TreeId;
-  /** Of every check, on that tree. */
-  results: Results;
-  moved: Move[];
-  accepted?: string[];
-}
 
 /** The label of the failure that a reason asks a person to accept, if it is such a reason. */
 export function failureIn({ code, where }: Reason): string | undefined {
   return code === 'still-failing' ? labelOf({ file: where?.file ?? '', name: where?.test }) : undefined;
 }
 
-export async function checkStillFailing(checker: Checker, baseline: Results, after: AfterChange): Promise<Finding> {
+interface AfterChange extends Judging {
+  baseline: Trial;
+  /** Every check's results on the changed tree, and the files that moved. */
+  after: { tree: TreeId; results: Results; moved: Move[]; accepted?: string[] };
+}
+
+export async function checkStillFailing({
+  checker,
+  baseline: { results: baseline },
+  after,
+}: AfterChange): Promise<StepResult> {
   const { tree, results, moved, accepted = [] } = after;
   const unknown = unknownFailures(checker.policy, baseline.runs);
-  if (unknown.length === 0) return { reasons: [] };
+  if (unknown.length === 0) return { findings: {} };
   const changes = await diffTrees(checker.repository, checker.tree, tree);
   const left = unknown.flatMap((before) => {
     const file = moved.find(({ from }) => from === before.file)?.to ?? before.file;
@@ -44,10 +46,9 @@ export async function checkStillFailing(checker: Checker, baseline: Results, aft
     const why = excused.includes(one) ? "out of the change's reach" : open.includes(one) ? '' : 'accepted';
     return why ? `${one.label} (${why})` : one.label;
   });
-  return {
-    reasons: open.filter((one) => !excused.includes(one)).map(({ before }) => aboutFailure(before)),
-    ...(notes.length > 0 && { note: `failing on the base, and not mended: ${notes.join(', ')}` }),
-  };
+  const reasons = open.filter((one) => !excused.includes(one)).map(({ before }) => aboutFailure(before));
+  const note = notes.length > 0 ? `failing on the base, and not mended: ${notes.join(', ')}` : undefined;
+  return { findings: { baseline: { reasons, note } } };
 }
 
 function fateOf(failure: Test | FileFailure, results: Results): Test | FileFailure | 'mended' | 'silenced' {

@@ -1,4 +1,4 @@
-// Step 8. Code that shares a process with its tests can forge their results, so tests that must fail are run too.
+// Code that shares a process with its tests can forge their results, so tests that must fail are run too.
 import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Store } from '../../kernel/store.ts';
 import { addToGitTree, type Files } from '../../kernel/tree.ts';

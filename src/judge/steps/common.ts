@@ -1,7 +1,8 @@
-// The steps that come before any test of a change.
+// Short steps that more than one kind of verdict takes.
 import { refusal } from '../../kernel/reason.ts';
 import { measureBase } from '../baseline.ts';
 import type { Judging, StepResult } from '../loop.ts';
+import type { Trial } from '../run/checker.ts';
 import { knowing } from '../run/checker.ts';
 import { install, SetupFailed } from '../setup/install.ts';
 
@@ -20,4 +21,15 @@ export async function setUp({ checker, candidate }: Judging): Promise<StepResult
     if (!(error instanceof SetupFailed)) throw error;
     return { findings: { checks: { reasons: [refusal('setup-failed', error.message, error)] } } };
   }
+}
+
+export async function judgeModules({ checker: { context, commit, policy }, candidate }: Judging): Promise<StepResult> {
+  const reasons = await context.judgeModules({ base: commit, candidate, policy }, context);
+  return { findings: reasons ? { modules: { reasons } } : {} };
+}
+
+/** The last step: what has run in full on this very tree is the baseline once it lands. */
+export function keepRuns({ checker, reusable }: Judging & { reusable: Trial }): StepResult {
+  checker.keep(reusable);
+  return { findings: {} };
 }

@@ -54,7 +54,7 @@ export interface Fill {
   chosen: (Checkout & { live: boolean }) | null;
 }
 
-interface Judgement {
+interface JudgedDraft {
   outcome: FillAttempt['verdict'];
   reasons: ModuleReason[];
   entry?: LedgerEntry;
@@ -116,7 +116,7 @@ async function judgeProposal(
   { ending, reading }: Draft,
   job: FillRequest,
   environments: Environments,
-): Promise<Judgement> {
+): Promise<JudgedDraft> {
   const { store } = workspace.project;
   job.signal?.throwIfAborted();
   if ('message' in ending) return { outcome: 'error', reasons: [errorReason(`agent-${ending.kind}`, ending.message)] };

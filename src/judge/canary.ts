@@ -5,8 +5,7 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import { addToGitTree } from '../kernel/tree.ts';
 import { anyOf } from '../languages/languages.ts';
 import { measureBase } from './baseline.ts';
-import type { Checker } from './run/checker.ts';
-import { openChecker } from './run/checker.ts';
+import { type Checker, openChecker } from './run/checker.ts';
 import { breakdowns, newFailures } from './steps/regressions.ts';
 import type { JudgeContext } from './verdict.ts';
 

@@ -1,7 +1,6 @@
 // A module's tests: the same reading per test, and the same tripwire, on stored files and with no git.
 
-import type { Reason } from '../kernel/reason.ts';
-import { refusal } from '../kernel/reason.ts';
+import { type Reason, refusal } from '../kernel/reason.ts';
 import type { CheckEvidence, StepEvidence } from '../kernel/receipts/evidence.ts';
 import { withScratch } from '../kernel/scratch.ts';
 import { type Files, type Tree, writeFiles } from '../kernel/tree.ts';

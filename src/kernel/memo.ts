@@ -1,7 +1,6 @@
 import { utimes } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../util/files.ts';
-import { readJsonIfPresent } from '../util/json-file.ts';
+import { readJsonIfPresent, writeAtomically } from '../util/files.ts';
 import { canonicalJson, digestOf } from './digest.ts';
 
 /** Results that can be made again, kept under the digest of all that they depend on. Deleting one costs only time. */

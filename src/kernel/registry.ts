@@ -1,7 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { writeAtomically } from '../util/files.ts';
-import { readJsonIfPresent } from '../util/json-file.ts';
+import { readJsonIfPresent, writeAtomically } from '../util/files.ts';
 import { homePath } from './home.ts';
 import { hasLeft } from './identity.ts';
 

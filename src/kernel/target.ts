@@ -1,4 +1,4 @@
-import { AssayError } from '../util/errors.ts';
+import { AssayError, orElse } from '../util/errors.ts';
 import type { CommitId, Repository } from './git/repository.ts';
 import { readFileAt } from './git/trees.ts';
 import { POLICY_FILE, parsePolicy } from './policy/policy.ts';
@@ -25,22 +25,11 @@ export async function findTarget(repository: Repository, named?: string): Promis
       hint: 'Commit your files to it, or name another branch as `target` in assay.toml.',
     });
   }
-  const remote = pullRequestRemote(await readFileAt(repository, tip, POLICY_FILE));
+  const policy = await readFileAt(repository, tip, POLICY_FILE);
+  // A broken policy is reported by whoever needs it.
+  const land = policy && orElse(() => parsePolicy(policy).land);
+  const remote = land?.mode === 'pr' && land.remote;
   if (!remote) return { branch, tip, localTip: tip };
-  return {
-    branch,
-    remote,
-    localTip: tip,
-    tip: (await repository.findCommit(`refs/remotes/${remote}/${branch}`)) ?? tip,
-  };
-}
-
-function pullRequestRemote(policy: Buffer | undefined): string | undefined {
-  try {
-    const land = policy && parsePolicy(policy).land;
-    return land?.mode === 'pr' ? land.remote : undefined;
-  } catch {
-    // A broken policy is reported by whoever needs it.
-    return undefined;
-  }
+  const fetched = await repository.findCommit(`refs/remotes/${remote}/${branch}`);
+  return { branch, remote, localTip: tip, tip: fetched ?? tip };
 }

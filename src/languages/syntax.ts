@@ -1,5 +1,6 @@
 import { Language, type Node, Parser } from 'web-tree-sitter';
 import { assetPath } from '../util/assets.ts';
+import { remembered } from '../util/collections.ts';
 import { processHooks } from '../util/process-hooks.ts';
 
 /** The name of a grammar that the build ships: `bash`, or one that a record names. */
@@ -13,9 +14,7 @@ let runtime: Promise<void> | undefined;
 const parsers = new Map<Grammar, Promise<Parse>>();
 
 export function loadGrammar(grammar: Grammar): Promise<Parse> {
-  const parser = parsers.get(grammar) ?? makeParser(grammar);
-  parsers.set(grammar, parser);
-  return parser;
+  return remembered(parsers, grammar, () => makeParser(grammar));
 }
 
 async function makeParser(grammar: Grammar): Promise<Parse> {

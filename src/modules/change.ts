@@ -17,8 +17,7 @@ import type { ModulePair } from './read/identity.ts';
 import { foldersOf, Revision } from './read/revision.ts';
 import { type ModuleReading, storeSnapshot, takeSnapshot } from './read/snapshot.ts';
 import { type ModuleReason, reasonOf } from './reason.ts';
-import type { Environment, EnvironmentFinder } from './run/runtime.ts';
-import { needsOf } from './run/runtime.ts';
+import { type Environment, type EnvironmentFinder, needsOf } from './run/runtime.ts';
 import { type ModuleVerdict, verify } from './verify/verify.ts';
 import { edgeFaults } from './wiring/edges.ts';
 

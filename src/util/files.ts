@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { rm } from 'node:fs/promises';
 import { dirname, isAbsolute, relative } from 'node:path';
 import { promisify } from 'node:util';
-import { AssayError, errorCode } from './errors.ts';
+import { AssayError, tolerating } from './errors.ts';
 
 /** A reader sees the old content or the new, never a part. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o644): void {
@@ -20,12 +20,13 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
 }
 
 export function readIfPresent(path: string): Buffer | undefined {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return undefined;
-    throw error;
-  }
+  return tolerating(['ENOENT'], () => readFileSync(path));
+}
+
+/** For a file that Assay wrote. A power cut can leave one empty. */
+export function readJsonIfPresent<T>(path: string): T | undefined {
+  const text = readIfPresent(path)?.toString();
+  return text ? JSON.parse(text) : undefined;
 }
 
 /** Reads a file that the user named. */

@@ -5,6 +5,7 @@ import ignore, { type Ignore } from 'ignore';
 import type { Repository } from '../../kernel/git/repository.ts';
 import { allOf } from '../../languages/languages.ts';
 import { readLeft } from '../../sandbox/left.ts';
+import { orElse } from '../../util/errors.ts';
 
 // What tools leave behind, and people often ignore only in their own global settings.
 const ALWAYS = [...allOf(({ clutter }) => clutter), '.DS_Store'];
@@ -52,9 +53,5 @@ export async function ignoreRulesOf(repository: Repository, root: string): Promi
 
 /** Git too goes on without a file of rules that it cannot read. */
 function readIfAble(path: string): Buffer | undefined {
-  try {
-    return readFileSync(path);
-  } catch {
-    return undefined;
-  }
+  return orElse(() => readFileSync(path));
 }

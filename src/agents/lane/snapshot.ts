@@ -6,6 +6,7 @@ import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts'
 import { blobIdOf, type Listing, listTree, type Mode } from '../../kernel/git/trees.ts';
 import type { Omission } from '../../rules/terms.ts';
 import { readLeft } from '../../sandbox/left.ts';
+import { orElse } from '../../util/errors.ts';
 import { foldersHolding } from '../../util/files.ts';
 import type { PathTest } from '../../util/globs.ts';
 import { type IsIgnored, ignoreRulesOf } from './ignore-rules.ts';
@@ -141,10 +142,6 @@ class Walk {
     const file = readLeft(this.root, path, limit);
     if (file.content) return file;
     if (file.why !== 'not-a-file') return file.why;
-    try {
-      return { mode: 'link', content: readlinkSync(join(this.root, path), 'buffer') };
-    } catch {
-      return 'unreadable';
-    }
+    return orElse(() => ({ mode: 'link', content: readlinkSync(join(this.root, path), 'buffer') }), 'unreadable');
   }
 }

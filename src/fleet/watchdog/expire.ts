@@ -5,8 +5,7 @@ import { refsUnder, worktreesOf } from '../../kernel/git/refs.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
 import type { Project } from '../../kernel/project.ts';
 import { groupBy } from '../../util/collections.ts';
-import { writeAtomically } from '../../util/files.ts';
-import { readJsonIfPresent } from '../../util/json-file.ts';
+import { readJsonIfPresent, writeAtomically } from '../../util/files.ts';
 import { DAY_MS } from '../../util/timers.ts';
 import { BACKUP_REFS, nameOfBranch, nameOfWorktree } from './backup.ts';
 

@@ -3,8 +3,7 @@ import { rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { haltOf } from '../../agents/oversight/halt.ts';
 import { homePath } from '../../kernel/home.ts';
-import { readIfPresent, writeAtomically } from '../../util/files.ts';
-import { readJsonIfPresent } from '../../util/json-file.ts';
+import { readIfPresent, readJsonIfPresent, writeAtomically } from '../../util/files.ts';
 import { isLocked } from '../../util/locks.ts';
 
 const MISSED_BEATS = 3;

@@ -6,11 +6,11 @@ import { judgeSpec } from '../../judge/spec.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { diffTrees } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { errorReason, refusal } from '../../kernel/reason.ts';
+import { errorReason, type Reason, refusal } from '../../kernel/reason.ts';
 import { acceptedOn } from '../../tasks/accepted.ts';
 import { submissionOf } from '../../tasks/contract.ts';
 import { ranItsCourse, type Snapshot, specOf } from '../../tasks/task.ts';
+import { orElse } from '../../util/errors.ts';
 import { type Job, runLane } from '../lanes/lane.ts';
 import { reviewerOf, runReview, withReview } from '../lanes/review.ts';
 import { conclude } from './conclude.ts';
@@ -78,10 +78,6 @@ function cutShort(ending: AgentEnding): WorkResult {
 }
 
 function credentialsOf({ policy, attempt }: Job): string[] {
-  try {
-    return openAgent(policy, attempt.agent).credentials();
-  } catch {
-    // Work that is taken up again may come from no agent, or from one whose key this process was not given.
-    return [];
-  }
+  // Work that is taken up again may come from no agent, or from one whose key this process was not given.
+  return orElse(() => openAgent(policy, attempt.agent).credentials(), []);
 }

@@ -101,7 +101,6 @@ function numberNamesakes(tests: Test[]): void {
 
 /** Several checks' runs on one tree, read as one. */
 export class Results {
-  readonly runs: Run[];
   readonly tests: Test[];
   readonly faults: FileFailure[];
   /** Those in which a test was named. */
@@ -109,8 +108,7 @@ export class Results {
   readonly seconds: number;
   readonly #byId: Map<string, Test>;
 
-  constructor(runs: Run[]) {
-    this.runs = runs;
+  constructor(readonly runs: Run[]) {
     this.tests = runs.flatMap((run) => run.tests);
     this.faults = runs.flatMap((run) => run.faults);
     this.files = new Set(this.tests.map((test) => test.file));

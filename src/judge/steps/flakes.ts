@@ -1,5 +1,4 @@
-import type { Checker, Trial } from '../run/checker.ts';
-import { knowing } from '../run/checker.ts';
+import { type Checker, knowing, type Trial } from '../run/checker.ts';
 import { checksOf, narrowed } from '../run/narrow.ts';
 import { Results, type Test } from '../run/results.ts';
 import type { TestTree } from '../run/trees.ts';

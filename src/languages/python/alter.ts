@@ -99,14 +99,15 @@ function decoratorsOf(definition: SyntaxNode): string[] {
 /** Writes the lines that watch a file's altered assertions. Each assertion keeps a line of its own, as it had. */
 class PythonWatcher {
   readonly step: string;
-  readonly #source: string;
   readonly #word: string;
   readonly #held: string;
   readonly #failures: string;
 
-  constructor(source: string, { word }: Salt) {
+  constructor(
+    private readonly source: string,
+    { word }: Salt,
+  ) {
     this.step = /^\t+(assert|self\.)/m.test(source) ? '\t' : '    ';
-    this.#source = source;
     this.#word = word;
     this.#held = `${word}_a`;
     this.#failures = `${word}_b`;
@@ -114,7 +115,7 @@ class PythonWatcher {
 
   /** Undefined where something else stands before the node on its line. */
   indentOf({ startIndex }: SyntaxNode): string | undefined {
-    const before = this.#source.slice(this.#source.lastIndexOf('\n', startIndex - 1) + 1, startIndex);
+    const before = this.source.slice(this.source.lastIndexOf('\n', startIndex - 1) + 1, startIndex);
     return before.trim() === '' ? before : undefined;
   }
 

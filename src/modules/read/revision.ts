@@ -10,13 +10,10 @@ import { heldoutFoldersOf, type ModuleSources, readSources } from './sources.ts'
 
 /** A git tree, read as the folders of its workspaces. Each method takes a workspace's path in the tree. */
 export class Revision {
-  readonly #repository: Repository;
-  readonly #entries: Listing;
-
-  private constructor(repository: Repository, entries: Listing) {
-    this.#repository = repository;
-    this.#entries = entries;
-  }
+  private constructor(
+    private readonly repository: Repository,
+    private readonly entries: Listing,
+  ) {}
 
   static async open(repository: Repository, tree: TreeId | CommitId): Promise<Revision> {
     return new Revision(repository, await listTree(repository, tree));
@@ -24,13 +21,13 @@ export class Revision {
 
   /** The root's path is empty. */
   workspaces(): string[] {
-    const wirings = [...this.#entries.keys()].filter((path) => posix.basename(path) === WIRING_FILE);
+    const wirings = [...this.entries.keys()].filter((path) => posix.basename(path) === WIRING_FILE);
     return wirings.map((path) => path.slice(0, -WIRING_FILE.length).replace(/\/$/, ''));
   }
 
   /** With no file, or one that cannot be read, nothing is wired. */
   async wiring(workspace: string): Promise<Wiring & { faults: ModuleReason[] }> {
-    const [file] = await readListed(this.#repository, this.#entries, [posix.join(workspace, WIRING_FILE)]);
+    const [file] = await readListed(this.repository, this.entries, [posix.join(workspace, WIRING_FILE)]);
     try {
       return { ...parseWiring(file?.content ?? Buffer.alloc(0)), faults: [] };
     } catch (error) {
@@ -46,7 +43,7 @@ export class Revision {
 
   /** What is wrong with a folder is thrown when it is read, as it is on disk. */
   async #load(folder: string): Promise<ReadFolder> {
-    const inside = [...this.#entries].filter(([path]) => path.startsWith(`${folder}/`));
+    const inside = [...this.entries].filter(([path]) => path.startsWith(`${folder}/`));
     const kept = inside.filter(
       ([path]) =>
         !path
@@ -56,7 +53,7 @@ export class Revision {
     );
     const odd = kept.find(([, { mode }]) => mode === 'link' || mode === 'submodule');
     const isHuge = kept.reduce((sum, [, { size }]) => sum + size, 0) > MAX_FOLDER_BYTES;
-    const read = await readListed(this.#repository, this.#entries, odd || isHuge ? [] : kept.map(([path]) => path));
+    const read = await readListed(this.repository, this.entries, odd || isHuge ? [] : kept.map(([path]) => path));
     const files = read.map(({ path, mode, content }): [string, RawFile] => [
       path.slice(folder.length + 1),
       { bytes: content, executable: mode === 'executable' },

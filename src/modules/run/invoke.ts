@@ -5,8 +5,7 @@ import { splitTarget } from '../names.ts';
 import type { Module } from '../read/module.ts';
 import { own } from '../values.ts';
 import { hasEntry, withGuest } from './guest.ts';
-import type { EnvironmentFinder } from './runtime.ts';
-import { needsOf } from './runtime.ts';
+import { type EnvironmentFinder, needsOf } from './runtime.ts';
 import { Schemas } from './validate.ts';
 
 /** Runs one operation of a module whose files are in the store, and holds both ends to their schemas. */

@@ -5,8 +5,7 @@ import { orElse } from '../../util/errors.ts';
 import { isInside } from '../../util/files.ts';
 import { type Analysis, touchesFiles } from '../effects/effects.ts';
 import type { WorkingFolder } from './folder.ts';
-import type { WriteJournal } from './secret-writes.ts';
-import { SecretWrites, type Writer } from './secret-writes.ts';
+import { SecretWrites, type WriteJournal, type Writer } from './secret-writes.ts';
 
 /** File times come from a coarser clock than this process's. */
 const CLOCK_SLACK_MS = 2000;

@@ -31,14 +31,11 @@ export class SecretWrites {
   /** Oldest first. */
   readonly begun: Timed<Began>[] = [];
   readonly #unfinished = new Map<string, Timed<Began>>();
-  readonly #journal: WriteJournal;
 
-  constructor(journal: WriteJournal) {
-    this.#journal = journal;
-  }
+  constructor(private readonly journal: WriteJournal) {}
 
   catchUp(): void {
-    for (const event of this.#journal.unread()) {
+    for (const event of this.journal.unread()) {
       if (event.type === 'pipeline.secret-write-began') {
         this.begun.push(event);
         this.#unfinished.set(keyOf(event), event);
@@ -62,7 +59,7 @@ export class SecretWrites {
   /** Logs the start of `body`, and at its end the files that it has `written`. */
   record<T>(writer: Writer, folder: string, body: () => Promise<T>, written: () => string[]): Promise<T> {
     return withLock(this.#lockPath(writer), async () => {
-      this.#journal.append({ type: 'pipeline.secret-write-began', ...writer, folder });
+      this.journal.append({ type: 'pipeline.secret-write-began', ...writer, folder });
       try {
         return await body();
       } finally {
@@ -72,11 +69,11 @@ export class SecretWrites {
   }
 
   end({ execution_id, node }: Writer, files: string[]): void {
-    this.#journal.append({ type: 'pipeline.secret-write-ended', execution_id, node, files });
+    this.journal.append({ type: 'pipeline.secret-write-ended', execution_id, node, files });
     rmSync(this.#lockPath({ execution_id, node }), { force: true });
   }
 
   #lockPath(writer: Writer): string {
-    return this.#journal.lockPath(`secret-write-${keyOf(writer)}`);
+    return this.journal.lockPath(`secret-write-${keyOf(writer)}`);
   }
 }

@@ -3,8 +3,7 @@
 import { join } from 'node:path';
 import { openAgent } from '../../agents/open.ts';
 import { runGit } from '../../kernel/git/run.ts';
-import type { Policy } from '../../kernel/policy/policy.ts';
-import { KEYRING_FOLDER } from '../../kernel/policy/policy.ts';
+import { KEYRING_FOLDER, type Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import { keyringIn } from '../../kernel/receipts/keyring.ts';
 import { findSigningKey } from '../../kernel/receipts/keys.ts';

@@ -1,8 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import type { Change } from '../../kernel/git/trees.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { approval } from '../../kernel/reason.ts';
+import { approval, type Reason } from '../../kernel/reason.ts';
 import { languageOf } from '../../languages/languages.ts';
 import { declaresTests, outline } from '../../languages/outline.ts';
 import type { Item } from '../../languages/shared/item.ts';

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { allOf } from '../../languages/languages.ts';
+import { orElse } from '../../util/errors.ts';
 
 const OWN_VERSION = new Map(allOf(({ ownVersion }) => ownVersion).flatMap((places) => Object.entries(places)));
 
@@ -15,9 +16,5 @@ export function differsOnlyInVersion(path: string, before: string, after: string
     // The order of keys counts, as it does in a package's `exports`.
     return JSON.stringify(manifest);
   };
-  try {
-    return withoutVersion(before) === withoutVersion(after);
-  } catch {
-    return false;
-  }
+  return orElse(() => withoutVersion(before) === withoutVersion(after), false);
 }

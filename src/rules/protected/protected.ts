@@ -1,7 +1,6 @@
 import type { Change } from '../../kernel/git/trees.ts';
 import { heldoutPaths } from '../../kernel/policy/policy.ts';
-import type { Reason } from '../../kernel/reason.ts';
-import { approval } from '../../kernel/reason.ts';
+import { approval, type Reason } from '../../kernel/reason.ts';
 import { allOf, anyOf } from '../../languages/languages.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { excerpt } from '../excerpt.ts';

@@ -13,6 +13,7 @@ import {
 import { dirname, join, relative } from 'node:path';
 import { makeScratch } from '../../kernel/scratch.ts';
 import { allOf, anyOf } from '../../languages/languages.ts';
+import { remembered } from '../../util/collections.ts';
 import { isInside } from '../../util/files.ts';
 import { type HiddenFolders, outermost } from '../hidden-folders.ts';
 import { identityFiles } from '../interior.ts';
@@ -53,9 +54,7 @@ export class HostView {
 
   with(programs: string[]): View {
     const key = programs.join('\0');
-    const view = this.#views.get(key) ?? this.#build(programs);
-    this.#views.set(key, view);
-    return view;
+    return remembered(this.#views, key, () => this.#build(programs));
   }
 
   #build(programs: string[]): View {

@@ -8,7 +8,7 @@ import { DEFAULT_INPUTS, DEFAULT_TIMEOUT_MS } from './formats/conformance.ts';
 import { MANIFEST_FILE } from './names.ts';
 import { claimantsOf } from './read/claims.ts';
 import { currentModule } from './read/current.ts';
-import { isHeldoutCases, placeOf } from './read/heldout.ts';
+import { isHeldoutCases, mountPathOf } from './read/heldout.ts';
 import type { ModuleSnapshot } from './read/snapshot.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -54,7 +54,7 @@ function destinationOf(
   exists: (path: string) => boolean,
 ) {
   const set = isHeldoutCases(contract, path) ? 'conformance' : 'tests';
-  const target = set === 'tests' ? placeOf(contract, path) : path;
+  const target = set === 'tests' ? mountPathOf(contract, path) : path;
   const isClaimed = claimantsOf(manifest, target).join() === set;
   if (isClaimed && !exists(target)) return { target, merged: false };
   const visible = Object.keys(contract.conformance);

@@ -27,11 +27,11 @@ export class Toolchains {
   /** Programs that are links, in a folder which is not itself mounted. */
   readonly links = new Map<string, string>();
   readonly env: Record<string, string> = {};
-  readonly #secluded: string[];
+  readonly #hiddenFolders: string[];
   readonly #programs = new Set<string>();
 
-  constructor(programs: string[], secluded: string[]) {
-    this.#secluded = secluded;
+  constructor(programs: string[], hiddenFolders: string[]) {
+    this.#hiddenFolders = hiddenFolders;
     for (const name of [process.execPath, ...COMMON, ...programs]) this.#addProgram(name);
     for (const packages of allOf(({ toolchain }) => toolchain?.userPackages?.())) this.#add(packages);
 
@@ -79,12 +79,14 @@ export class Toolchains {
   /** HOME, ~/.local and a checkout also have bin and lib, but hold the user's own data. */
   #isPersonal(prefix: string): boolean {
     const real = realpathSync.native(prefix);
-    return real === '/' || this.#secluded.includes(real) || basename(prefix) === '.local' || existsSync(`${real}/.git`);
+    return (
+      real === '/' || this.#hiddenFolders.includes(real) || basename(prefix) === '.local' || existsSync(`${real}/.git`)
+    );
   }
 
   #comesWithSystem(path: string): boolean {
     const covers = (folder: string) => isSystem(folder) && !SYSTEM_FOLDERS.includes(folder) && isInside(path, folder);
-    return (isSystem(path) || dirname(path) === '/etc/alternatives') && !this.#secluded.some(covers);
+    return (isSystem(path) || dirname(path) === '/etc/alternatives') && !this.#hiddenFolders.some(covers);
   }
 }
 

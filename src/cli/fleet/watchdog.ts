@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { haltOf } from '../../agents/oversight/halt.ts';
 import { type ProjectCycle, runCycle } from '../../fleet/watchdog/cycle.ts';
-import { goOffDuty, goOnDuty, watchdogLockPath } from '../../fleet/watchdog/heartbeat.ts';
+import { markRunning, markStopped, watchdogLockPath } from '../../fleet/watchdog/heartbeat.ts';
 import { AssayError } from '../../util/errors.ts';
 import { withLock } from '../../util/locks.ts';
 import { timeLimit } from '../../util/timers.ts';
@@ -43,11 +43,11 @@ export async function watchdog(options: WatchdogOptions): Promise<void> {
 async function keepWatch(options: WatchdogOptions): Promise<void> {
   const signal = interruptSignal();
   while (!signal.aborted) {
-    goOnDuty(options.interval);
+    markRunning(options.interval);
     await cycle(options);
     await sleep(options.interval * 1000, undefined, { signal }).catch(() => {});
   }
-  goOffDuty();
+  markStopped();
 }
 
 async function cycle(options: Reporting): Promise<ProjectCycle[]> {

@@ -24,25 +24,25 @@ export interface WatchdogState {
 }
 
 const heartbeatPath = () => homePath('state', 'watchdog', 'heartbeat');
-const dutyPath = () => homePath('state', 'watchdog', 'duty.json');
+const recordPath = () => homePath('state', 'watchdog', 'duty.json');
 export const watchdogLockPath = () => homePath('state', 'watchdog', 'lock');
 
 export function beat(): void {
   writeAtomically(heartbeatPath(), `${new Date().toISOString()}\n`);
 }
 
-export function goOnDuty(seconds: number, pid = process.pid): void {
+export function markRunning(seconds: number, pid = process.pid): void {
   const record: WatchdogRecord = { pid, seconds, started: new Date().toISOString(), startedAwake: secondsAwake() };
-  writeAtomically(dutyPath(), JSON.stringify(record));
+  writeAtomically(recordPath(), JSON.stringify(record));
 }
 
-export function goOffDuty(): void {
-  rmSync(dutyPath(), { force: true });
+export function markStopped(): void {
+  rmSync(recordPath(), { force: true });
 }
 
 export function watchdogState(): WatchdogState {
   const heartbeat = readIfPresent(heartbeatPath())?.toString().trim();
-  const record = readJsonIfPresent<WatchdogRecord>(dutyPath());
+  const record = readJsonIfPresent<WatchdogRecord>(recordPath());
   if (!record) return { state: 'off', heartbeat };
   const lastSign = Math.max(Date.parse(heartbeat ?? '') || 0, Date.parse(record.started));
   return { state: Date.now() - lastSign > MISSED_BEATS * record.seconds * 1000 ? 'stale' : 'alive', heartbeat };
@@ -50,7 +50,7 @@ export function watchdogState(): WatchdogState {
 
 /** Starts a watchdog in place of one whose heartbeat is stale, unless all is halted. `assay` is the command's own path. */
 export function reviveWatchdog(assay: string): boolean {
-  const record = readJsonIfPresent<WatchdogRecord>(dutyPath());
+  const record = readJsonIfPresent<WatchdogRecord>(recordPath());
   if (!record || watchdogState().state !== 'stale' || haltOf(undefined)) return false;
   const isHeld = isLocked(watchdogLockPath());
   if (isHeld && secondsAwake() - record.startedAwake < MISSED_BEATS * record.seconds) return false;
@@ -59,7 +59,7 @@ export function reviveWatchdog(assay: string): boolean {
   const args = [assay, 'watchdog', '--interval', String(record.seconds)];
   const child = spawn(process.execPath, args, { cwd: homedir(), detached: true, stdio: 'ignore' });
   child.unref();
-  goOnDuty(record.seconds, child.pid);
+  markRunning(record.seconds, child.pid);
   return true;
 }
 

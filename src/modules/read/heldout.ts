@@ -15,7 +15,7 @@ export function isHeldoutCases(contract: Contract, path: string): boolean {
 }
 
 /** Where a held-out test stands in the module's folder. One that is already under `tests/` stays where it is. */
-export function placeOf(contract: Contract, path: string): string {
+export function mountPathOf(contract: Contract, path: string): string {
   const folders = Object.keys(contract.tests).map((test) => (test.includes('/') ? (test.split('/')[0] ?? '') : ''));
   const folder = folders.includes('tests') ? 'tests' : (folders[0] ?? 'tests');
   return path.startsWith(`${folder}/`) ? path : posix.join(folder, path);
@@ -25,7 +25,7 @@ export function heldoutOf(contract: Contract): Heldout {
   const entries = Object.entries(contract.heldout);
   const tests = entries.filter(([path]) => !isHeldoutCases(contract, path));
   return {
-    tests: Object.fromEntries(tests.map(([path, file]) => [placeOf(contract, path), file])),
+    tests: Object.fromEntries(tests.map(([path, file]) => [mountPathOf(contract, path), file])),
     cases: Object.fromEntries(entries.filter(([path]) => isHeldoutCases(contract, path))),
   };
 }

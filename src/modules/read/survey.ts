@@ -35,7 +35,7 @@ export interface Survey {
 /** It only saves reading files that have not changed. Whatever is judged is read and hashed anew. */
 interface Remembered {
   /** A digest of the wiring and of what git ignores. */
-  ground: string;
+  basis: string;
   wiring: Wiring;
   modules: Record<string, { stamp: Stamp; summary: Summary }>;
 }
@@ -46,8 +46,8 @@ export async function survey(workspace: Workspace, { afresh = false } = {}): Pro
   const bytes = wiringBytes(workspace);
   const kept = project.memo.get<Remembered>(key);
   const ignored = await ignoredPaths(workspace);
-  const ground = sha256([sha256(bytes), ...ignored].join('\0'));
-  const before = !afresh && kept?.ground === ground ? kept : undefined;
+  const basis = sha256([sha256(bytes), ...ignored].join('\0'));
+  const before = !afresh && kept?.basis === basis ? kept : undefined;
   const wiring = before?.wiring ?? (await import('../formats/wiring.ts')).parseWiring(bytes);
 
   const modules = new Map<string, Remembered['modules'][string]>();
@@ -60,7 +60,7 @@ export async function survey(workspace: Workspace, { afresh = false } = {}): Pro
     hasLearnt ||= stamp !== undefined && stamp !== known?.stamp;
     nodes.push({ ...node, ...found });
   }
-  if (hasLearnt) project.memo.set(key, { ground, wiring, modules: Object.fromEntries(modules) } satisfies Remembered);
+  if (hasLearnt) project.memo.set(key, { basis, wiring, modules: Object.fromEntries(modules) } satisfies Remembered);
   return { nodes, edges: wiring.edges, read: readerOf(root, ignored) };
 }
 

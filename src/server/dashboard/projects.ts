@@ -29,7 +29,7 @@ export interface OpenProject {
   assay: Door;
   /** Where its wiring is looked for. */
   folder: string;
-  chores: BackgroundWork;
+  background: BackgroundWork;
 }
 
 /** Every registered project, and those that the server was started on. Each is opened once. */
@@ -57,9 +57,9 @@ export class Projects {
     const entries = this.#known().map(async ({ id, root }): Promise<ProjectEntry> => {
       const names = { id, root, name: basename(root) || root };
       try {
-        const { assay, chores } = await this.#enter({ id, root });
-        chores.recover();
-        return { ...names, pulse: { ...(await assay.internal.pulse()), trouble: await chores.trouble() } };
+        const { assay, background } = await this.#enter({ id, root });
+        background.recover();
+        return { ...names, pulse: { ...(await assay.internal.pulse()), trouble: await background.trouble() } };
       } catch (error) {
         return { ...names, failure: failureOf(error) };
       }
@@ -86,7 +86,7 @@ export class Projects {
   #keep(project: Project, folder: string): OpenProject {
     // No request waits for recovery, or fails with it.
     const assay = doorTo(project, { recovers: false, signal: this.#signal });
-    const open = { project, assay, folder, chores: new BackgroundWork(assay) };
+    const open = { project, assay, folder, background: new BackgroundWork(assay) };
     this.#open.set(project.id, open);
     return open;
   }

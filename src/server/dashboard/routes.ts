@@ -32,7 +32,7 @@ export function dashboardRoutes(projects: Projects): Hono {
   const project = new Hono<{ Variables: OpenProject }>()
     .use(async (c, next) => {
       const open = await projects.get(c.req.param('project') ?? '');
-      for (const key of ['project', 'assay', 'folder', 'chores'] as const) c.set(key, open[key]);
+      for (const key of ['project', 'assay', 'folder', 'background'] as const) c.set(key, open[key]);
       await next();
     })
     .get('/fleet', async (c) => c.json(await fleetView(c.var.assay)))
@@ -80,7 +80,7 @@ function taskRoutes() {
       // The attempt is required, so that nobody approves work which they did not see.
       const seen = await readBody(c, z.strictObject({ attempt: z.int() }));
       const task = await c.var.assay.tasks.approve(c.req.param('task'), seen);
-      if (task.state === 'admitted') c.var.chores.land(task.id);
+      if (task.state === 'admitted') c.var.background.land(task.id);
       return c.json(task);
     })
     .post('/:task/retry', async (c) => {

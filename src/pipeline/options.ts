@@ -8,6 +8,8 @@ import type { RunOptions } from './run/state.ts';
 export type LibraryOptions = RunOptions & { cwd?: string };
 
 const isFunction = (value: unknown) => typeof value === 'function';
+const isRecord = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 const callback = <Key extends keyof RunOptions>() => z.custom<RunOptions[Key]>(isFunction, 'must be a function');
 
 const options = optionsOf({
@@ -20,8 +22,7 @@ const options = optionsOf({
   env: z.array(text),
   folder: z.nullable(folder),
   environment: z.custom<RunOptions['environment']>(
-    (value) =>
-      z.core.util.isObject(value) && Object.values(value).every((one) => /^(string|undefined)$/.test(typeof one)),
+    (value) => isRecord(value) && Object.values(value).every((one) => /^(string|undefined)$/.test(typeof one)),
     'must be an object of strings',
   ),
   allowHosts: z.array(z.string().check(z.regex(HOST_PATTERN, `must be ${HOST_FORM}`))),

@@ -8,6 +8,7 @@ import type { Registries } from '../languages/shared/registries.ts';
 import type { Terms } from '../rules/terms.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { JudgeCache } from './cache.ts';
+import type { Test } from './run/results.ts';
 
 /** Plain JSON, with content named by digest, so that another machine could judge it. */
 export interface Submission extends Terms {
@@ -18,7 +19,21 @@ export interface Submission extends Terms {
   heldout: Files;
   /** The failures of the base that the user has accepted, as `file::name`. */
   accepted?: string[];
+  exam?: Exam;
 }
+
+/** An examiner's tests, which the judge saw pass on its solution. Nothing of that solution is kept. */
+export interface Exam {
+  proof: 'red-green' | 'unchanged';
+  visible: Files;
+  hidden: Files;
+  /** Those that passed. A change must pass each. */
+  tests: TestId[];
+  /** Old tests that passed on the base, and fail or are gone on the solution. A worker may rewrite them. */
+  released: TestId[];
+}
+
+export type TestId = Pick<Test, 'check' | 'file' | 'name' | 'occurrence'>;
 
 export interface Verdict {
   outcome: Outcome;

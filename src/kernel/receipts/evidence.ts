@@ -33,8 +33,19 @@ export interface Evidence {
   checks: CheckEvidence[];
   /** Null where there were none. */
   heldout: ({ digest: Digest } & Counts) | null;
+  /** Absent where no mutant was run. */
+  strength?: Strength;
   /** Each step of the verdict, in order. One that was `skipped` or `unavailable` says why. */
   steps: StepEvidence[];
+}
+
+/** How many small faults, put into the lines that the change added, its tests noticed. */
+export interface Strength {
+  caught: number;
+  /** `change` says what was done to the line, such as "`>` became `>=`". */
+  survivors: { file: string; line: number; change: string }[];
+  /** Mutants for which no time was left. */
+  untried: number;
 }
 
 export interface StepEvidence {

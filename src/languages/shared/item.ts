@@ -23,6 +23,8 @@ export interface Item extends Passage {
   /** Equal for two items that differ only in layout and comments. A group's leaves out what it holds. */
   key: string;
   title?: Title;
+  /** For a group, that of all that it holds. */
+  lastLine: number;
   /** The names that it gives a meaning to. A member of a class starts with a dot. */
   binds: string[];
   /** For an import: what the name stands for. */
@@ -83,6 +85,7 @@ export function itemAt(node: SyntaxNode, kind: Item['kind'], facts: Partial<Item
     kind,
     text,
     line: node.startPosition.row + 1,
+    lastLine: node.endPosition.row + 1,
     binds: [],
     uses: [],
     calls: [],

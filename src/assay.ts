@@ -69,8 +69,10 @@ export function doorTo(
         const { attempt, patch } = await patchOf(id, options.attempt);
         return { attempt, diff: patch.toString() };
       },
-      logs: async (id: string, { attempt }: OfAttempt = {}) =>
-        (await import('./fleet/lanes/transcript.ts')).transcriptOf(project, await taskOf(id), attempt),
+      async logs(id: string, { attempt, examiner }: OfAttempt & { examiner?: boolean } = {}) {
+        const { transcriptOf, examinerTranscriptOf } = await import('./fleet/lanes/transcript.ts');
+        return (examiner ? examinerTranscriptOf : transcriptOf)(project, await taskOf(id), attempt);
+      },
       /** With `attempt`, only if that is still the one that waits. The next wave lands it. */
       approve: async (id: string, { attempt }: OfAttempt = {}) =>
         summarize(await (await actions()).approveTask(await recovered(), id, attempt)),

@@ -13,14 +13,16 @@ import type { Charge } from './oversight/spend.ts';
 
 export const OUTBOX = '/outbox';
 export const GIVE_UP_FILE = 'give-up.txt';
+export const DISPUTE_FILE = 'dispute.txt';
+export const EXAM_FILE = 'exam.json';
 /** Nothing else is read from the outbox. */
-export const OUTBOX_FILES = [GIVE_UP_FILE] as const;
+export const OUTBOX_FILES = [GIVE_UP_FILE, DISPUTE_FILE, EXAM_FILE] as const;
 
 /** Plain JSON, with content named by digest, so that another machine could work on it. */
 export interface Assignment extends Pick<Launch, 'brief' | 'env' | 'programs'> {
   agent: string;
-  /** A reviewer only reads: none of its files are kept. */
-  role: 'worker' | 'reviewer';
+  /** The lane gets it as ASSAY_ROLE. A reviewer only reads: none of its files are kept. */
+  role: 'worker' | 'examiner' | 'reviewer';
   /** A git tree, which comes back as `work`, or stored files, of which those that `keep` names come back as `kept`. */
   start: Tree & ({ git?: undefined } | { files?: undefined });
   keep?: { globs: string[]; maxBytes: number };
@@ -45,6 +47,8 @@ export interface ProposeContext extends Pick<Launch, 'signal' | 'onEvent'> {
   sandbox: Sandbox;
   /** Holds what an assignment and its proposal name by digest, git trees aside. */
   store: Store;
+  /** Lanes that run side by side draw on one budget. */
+  isBudgetSpent?(): boolean;
   /** Mounts the dependency folders into the work. What is written to them goes to `layers`. */
   dependencies?(layers: string): Mount[];
 }

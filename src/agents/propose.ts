@@ -18,6 +18,7 @@ import { NO_USAGE, unpricedIn, usageSince } from './usage.ts';
 
 const MAX_OUTBOX_FILE_BYTES = 64 * 1024;
 const DAY_IS_SPENT = Symbol('the day budget is spent');
+const TASK_IS_SPENT = Symbol("the task's budget is spent");
 
 /**
  * The only way to run an agent. It rejects during a halt or the agent's pause, and once the day's budget is spent.
@@ -65,6 +66,7 @@ async function runWithinLimits(
     try {
       if (event.kind === 'usage') logUsage(event.usage);
       if (event.kind === 'usage' && spentDayBudget(project, limits)) stop.abort(DAY_IS_SPENT);
+      else if (event.kind === 'usage' && context.isBudgetSpent?.()) stop.abort(TASK_IS_SPENT);
       transcribe(event);
       context.onEvent?.(event);
     } catch (error) {
@@ -76,7 +78,7 @@ async function runWithinLimits(
   const { minutes, idle_minutes, memory_mb: memoryMb, disk_mb: diskMb } = limits;
   const run = await runAgent(agent, context.sandbox, {
     brief,
-    env,
+    env: { ...env, ASSAY_ROLE: role },
     programs,
     mounts: mountsOf(role, folder, context),
     limits: { ...DEFAULT_LIMITS, seconds: minutes * 60, idleSeconds: idle_minutes * 60, memoryMb, diskMb },
@@ -91,7 +93,10 @@ async function runWithinLimits(
     pauseAgent(project, agent.name, ending);
   const fault = stop.signal.reason;
   if (ending.kind !== 'interrupted' || !fault || fault === DAY_IS_SPENT) return run;
-  return { ...run, ending: { kind: 'error', message: fault.message } };
+  return {
+    ...run,
+    ending: fault === TASK_IS_SPENT ? { kind: 'over-budget' } : { kind: 'error', message: fault.message },
+  };
 }
 
 function mountsOf(role: Assignment['role'], folder: LaneFolder, { policy, dependencies }: ProposeContext): Mount[] {

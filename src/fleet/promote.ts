@@ -69,6 +69,7 @@ async function carry(project: Project, from: Task, files: Files): Promise<Task> 
     attempts: 1,
     stages: false,
     review: false,
+    exam: false,
   };
   return project.log.transaction(() => {
     backlog.record({ type: 'task.added', task, prompt: `Add the tests that task ${from.id} held out`, options });

@@ -40,7 +40,7 @@ export function sweepStore({ stateDir, store, log, memo }: Project, kept: Task[]
   };
   // Only these rows name a transcript. Elsewhere its digest is a file with the same bytes, such as an empty one.
   for (const line of log.lines())
-    mark(line, /"type":"(task\.lane-ended|incident\.recorded)"/.test(line) ? outdated : undefined);
+    mark(line, /"type":"(task\.(lane-ended|examined)|incident\.recorded)"/.test(line) ? outdated : undefined);
   for (const path of entriesOf(stateDir)) if (basename(path).startsWith(COPY_FILE)) markFile(path, outdated);
   for (const path of entriesOf(memo.folder)) markFile(path);
   for (const digest of pending) {
@@ -55,5 +55,9 @@ export function sweepStore({ stateDir, store, log, memo }: Project, kept: Task[]
 }
 
 function transcriptsOf(tasks: Task[]): Set<Digest> {
-  return new Set(tasks.flatMap(({ attempts }) => attempts.flatMap(({ lane }) => lane?.transcript ?? [])));
+  const lanes = tasks.flatMap(({ attempts, examinations = [] }) => [
+    ...attempts.map(({ lane }) => lane),
+    ...examinations,
+  ]);
+  return new Set(lanes.flatMap((lane) => lane?.transcript ?? []));
 }

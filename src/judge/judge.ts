@@ -1,4 +1,7 @@
+import { landExam } from './exam/land.ts';
+import { type Sitting, sitExam } from './exam/sit.ts';
 import { checkGenerated } from './generated.ts';
+import { withKnown } from './known.ts';
 import { type Judging, runSteps, type StepResult } from './loop.ts';
 import { openChecker, type Trial } from './run/checker.ts';
 import { inspectionOf, type JudgedChange, openChange } from './steps/change.ts';
@@ -10,7 +13,7 @@ import { checkEvidence } from './steps/evidence.ts';
 import type { HeldoutRun } from './steps/heldout.ts';
 import { runHeldout } from './steps/heldout.ts';
 import { withOldForms } from './steps/old-forms.ts';
-import { checkTaskTests, findProof } from './steps/proof.ts';
+import { checkTaskTests, countNewTests, findProof } from './steps/proof.ts';
 import { checkStillFailing } from './steps/still-failing.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
@@ -36,7 +39,9 @@ const STEPS = [
   judgeModules,
   prove,
   runHeldout,
+  sitExam,
   springTripwire,
+  landExam,
   keepRuns,
 ] as const;
 
@@ -46,12 +51,8 @@ type Tested = Inspected & { checked: Checked };
 /** A fault of the base gives the outcome `error`. A fault of the machine rejects with an AssayError. */
 export async function judge(submission: Submission, context: JudgeContext): Promise<Verdict> {
   const checker = await openChecker(submission.base, context);
-  return runSteps(ON_RECEIPT, STEPS, {
-    checker,
-    submission,
-    submissions: [submission],
-    candidate: submission.candidate,
-  });
+  const given = { checker, submission, submissions: [submission], candidate: submission.candidate };
+  return withKnown(await runSteps(ON_RECEIPT, STEPS, given));
 }
 
 async function inspect({ checker, submission, baseline }: Judging & { submission: Submission; baseline: Trial }) {
@@ -75,6 +76,7 @@ async function runTests(known: Inspected) {
     findings: { ...findings, checks: checked, ...(own.length > 0 && { proof: { reasons: own } }) },
     waived,
     checks: checkEvidence(checker, checked.counted, baseline.results),
+    newTests: countNewTests(change, checked),
     checker,
     change,
     checked,
@@ -90,7 +92,8 @@ async function prove({ checker, change, checked, findings }: Tested): Promise<St
   return { findings: { proof: { ...proof, reasons: [...(findings.proof?.reasons ?? []), ...proof.reasons] } } };
 }
 
-async function springTripwire(known: Tested & { taskHeldout: HeldoutRun[] }): Promise<StepResult> {
-  known.checker.context.onStep?.('tripwire');
-  return { findings: { tripwire: await checkForForgery(known.change, known.checked, known.taskHeldout[0]) } };
+async function springTripwire(known: Tested & { taskHeldout: HeldoutRun[]; sitting?: Sitting }): Promise<StepResult> {
+  const { checker, change, checked, taskHeldout, sitting } = known;
+  checker.context.onStep?.('tripwire');
+  return { findings: { tripwire: await checkForForgery(change, checked, taskHeldout[0], sitting?.run) } };
 }

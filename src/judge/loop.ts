@@ -8,13 +8,18 @@ import { withSecretsMasked } from './steps/masked.ts';
 import type { Verdict } from './verdict.ts';
 
 /** What a step returns, beside anything that it has learnt for later steps. Each part replaces what was known. */
-export interface StepResult extends Partial<Pick<Evidence, 'checks' | 'heldout'> & Pick<Verdict, 'waived'>> {
+export interface StepResult
+  extends Partial<Pick<Evidence, 'checks' | 'heldout' | 'newTests' | 'exam' | 'strength'>>,
+    Partial<Pick<Verdict, 'waived' | 'examined'>> {
   /** One under a name that has a finding already replaces it. So a later step can lift an approval. */
   findings: Findings;
 }
 
 /** What every step may read. */
-export interface Judging extends Required<StepResult> {
+export interface Judging extends StepResult {
+  checks: Evidence['checks'];
+  heldout: Evidence['heldout'];
+  waived: Verdict['waived'];
   checker: Checker;
   candidate: TreeId;
 }
@@ -45,9 +50,19 @@ export async function runSteps<Given, const Steps extends readonly JudgeStep<nev
   return withSecretsMasked(known.checker, known.candidate, verdictOf(known));
 }
 
-function verdictOf({ checker, findings, checks, heldout, waived }: Judging): Verdict {
+function verdictOf(known: Judging): Verdict {
+  const { checker, findings, checks, heldout, newTests, exam, strength, waived, examined } = known;
   const reasons = Object.values(findings).flatMap((finding) => finding.reasons);
   const steps = Object.entries(findings).map(([name, finding]) => stepEvidence(name, finding));
-  const evidence = { policy: checker.policy.digest, ...checker.machine, checks, heldout, steps };
-  return { outcome: outcomeOf(reasons), reasons, waived, evidence };
+  const evidence = {
+    policy: checker.policy.digest,
+    ...checker.machine,
+    checks,
+    heldout,
+    newTests,
+    exam,
+    strength,
+    steps,
+  };
+  return { outcome: outcomeOf(reasons), reasons, waived, evidence, examined };
 }

@@ -25,15 +25,19 @@ export interface Submission extends Terms {
 /** An examiner's tests, which the judge saw pass on its solution. Nothing of that solution is kept. */
 export interface Exam {
   proof: 'red-green' | 'unchanged';
+  files: Files;
+  /** Those of them that hold no test. */
+  helpers: string[];
+  /** What a worker is given. A hidden file may be here with most of its tests cut out. */
   visible: Files;
-  hidden: Files;
   /** Those that passed. A change must pass each. */
-  tests: TestId[];
+  tests: ExamTest[];
   /** Old tests that passed on the base, and fail or are gone on the solution. A worker may rewrite them. */
   released: TestId[];
 }
 
 export type TestId = Pick<Test, 'check' | 'file' | 'name' | 'occurrence'>;
+export type ExamTest = TestId & { hidden?: true };
 
 export interface Verdict {
   outcome: Outcome;
@@ -41,6 +45,13 @@ export interface Verdict {
   /** What would have needed approval, had `mayEdit` not given it in advance. */
   waived: Reason[];
   evidence: Evidence;
+  examined?: {
+    /** As the next attempt gets it: a hidden test that failed is visible there. */
+    exam: Exam;
+    failedVisible?: boolean;
+    /** The files that are added to the candidate when it lands. */
+    lands?: Files;
+  };
 }
 
 /** All but the tree is as the base has it. */

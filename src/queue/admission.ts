@@ -1,6 +1,7 @@
 import type { Submission, Verdict } from '../judge/verdict.ts';
-import type { Project } from '../kernel/project.ts';
+import { contentOf, type Project } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
+import { addToGitTree } from '../kernel/tree.ts';
 import { submissionOf } from '../tasks/contract.ts';
 import { type Attempt, specOf, type Task, titleOf } from '../tasks/task.ts';
 
@@ -16,11 +17,14 @@ export interface Admission {
 export async function admissionOf(project: Project, task: Task): Promise<Admission> {
   const attempt = task.attempts.at(-1);
   if (!attempt?.judged || !attempt.lane?.snapshot) throw new Error(`Task ${task.id} is admitted without a verdict.`);
+  const verdict = project.store.getJson(attempt.judged.verdict);
+  const { snapshot } = attempt.lane;
+  const tree = await addToGitTree(contentOf(project), snapshot.tree, verdict.examined?.lands ?? {});
   return {
     task,
     attempt,
-    submission: await submissionOf(project, task, attempt, attempt.lane.snapshot),
-    verdict: project.store.getJson(attempt.judged.verdict),
+    submission: await submissionOf(project, task, attempt, { ...snapshot, tree }),
+    verdict,
     approved: [specOf(task), attempt].flatMap((one) => approvalsIn(project, one)),
   };
 }

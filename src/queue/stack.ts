@@ -79,18 +79,22 @@ export function factsFor({ admission, commit }: Layer, stack: Stack, rerun: Verd
     forAgent([reason]).map(({ code, message }) => ({ code, message, by })),
   );
   return {
+    ...verdict.evidence,
     policy,
     sandbox,
     toolchain,
     checks,
-    heldout: verdict.evidence.heldout,
     steps: verdict.evidence.steps.map((step) =>
       step.status === 'needs-approval' ? { ...step, status: 'approved' } : step,
     ),
     verdict: 'admitted',
     base: stack.base,
     ran: top.commit !== commit ? { on: 'batch-tip', commit: top.commit, tree: top.tree } : { on: 'own-tree' },
-    proposed: { base: submission.base, tree: submission.candidate, spec: specOf(task)?.lane?.snapshot?.tree },
+    proposed: {
+      base: submission.base,
+      tree: attempt.lane?.snapshot?.tree ?? submission.candidate,
+      spec: specOf(task)?.lane?.snapshot?.tree,
+    },
     task: task.id,
     agent: { name: attempt.agent, model: attempt.lane?.model },
     approvals,

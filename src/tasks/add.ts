@@ -75,6 +75,7 @@ function optionsOf(task: NewTask): TaskOptions {
     attempts,
     stages: task.stages ?? false,
     review: Boolean(task.review || task.stages),
+    exam: task.exam,
   };
 }
 

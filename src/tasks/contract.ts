@@ -1,7 +1,7 @@
 import type { Submission } from '../judge/verdict.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { requireStored } from '../kernel/git/stored.ts';
-import { diffTrees } from '../kernel/git/trees.ts';
+import { diffTrees, listTree } from '../kernel/git/trees.ts';
 import { contentOf, type Project, requireRepository } from '../kernel/project.ts';
 import type { Stored } from '../kernel/store.ts';
 import { addToGitTree, type Files, storeGitFiles } from '../kernel/tree.ts';
@@ -27,12 +27,32 @@ export async function asStored(project: Project, files: Files, base: CommitId): 
   return stored;
 }
 
-/** The tree that an attempt starts from. IMPL starts only from the very tree that SPEC produced. */
-export async function startOf(project: Project, task: Task, attempt: Attempt): Promise<TreeId> {
+/** The base with the tests that the user gave. */
+export async function givenTreeOf(project: Project, task: Task, base: CommitId): Promise<TreeId> {
+  const tests = await asStored(project, filesOf(project, task.tests), base);
+  return addToGitTree(contentOf(project), await requireRepository(project).treeOf(base), tests);
+}
+
+/** What a worker's lane begins as. `shown` are the exam's files there, which are no part of its work. */
+export interface LaneStart {
+  tree: TreeId;
+  shown: string[];
+}
+
+/** IMPL starts only from the very tree that SPEC produced. */
+export async function startOf(project: Project, task: Task, attempt: Attempt): Promise<LaneStart> {
   const spec = attempt.stage === 'impl' && specOf(task)?.lane?.snapshot;
-  if (spec) return spec.tree;
-  const tests = await asStored(project, filesOf(project, task.tests), attempt.base);
-  return addToGitTree(contentOf(project), await requireRepository(project).treeOf(attempt.base), tests);
+  return withShownTests(project, attempt.exam, spec ? spec.tree : await givenTreeOf(project, task, attempt.base));
+}
+
+export async function withShownTests(project: Project, exam: Task['exam'], tree: TreeId): Promise<LaneStart> {
+  if (!exam) return { tree, shown: [] };
+  const taken = await listTree(requireRepository(project), tree);
+  const files = Object.entries(project.store.getJson(exam).visible).filter(([path]) => !taken.has(path));
+  return {
+    tree: await addToGitTree(contentOf(project), tree, Object.fromEntries(files)),
+    shown: files.map(([path]) => path),
+  };
 }
 
 /** The tests that the user gave, and those that the SPEC stage wrote. */
@@ -50,7 +70,7 @@ export async function submissionOf(
   project: Project,
   task: Task,
   { base }: Attempt,
-  snapshot: Snapshot,
+  snapshot: Pick<Snapshot, 'tree' | 'omitted'>,
 ): Promise<Submission> {
   const { owns, mayEdit, proof } = task.options;
   const tests = await visibleTestsOf(project, task);
@@ -63,5 +83,6 @@ export async function submissionOf(
     owns,
     mayEdit,
     proof,
+    exam: task.exam && project.store.getJson(task.exam),
   };
 }

@@ -1,5 +1,7 @@
 // Tasks as people and programs read them: the log's state, with what it names by digest filled in.
-import type { AgentEnding } from '../agents/agent.ts';
+
+import type { AgentEnding, Usage } from '../agents/agent.ts';
+import { NO_USAGE } from '../agents/usage.ts';
 import type { Digest } from '../kernel/digest.ts';
 import type { CommitId } from '../kernel/git/repository.ts';
 import { type Project, requireRepository } from '../kernel/project.ts';
@@ -14,6 +16,8 @@ export interface AttemptDetail
   /** Null while it runs, and for a lane that was cut short. */
   verdict: Outcome | null;
   reasons: Reason[];
+  /** One line that says how much the verdict shows. */
+  known?: string;
   evidence?: Evidence;
   ending?: AgentEnding;
   model?: string;
@@ -21,8 +25,22 @@ export interface AttemptDetail
   aside?: Snapshot['aside'];
   claim?: string;
   gaveUp?: string;
+  dispute?: string;
   /** Why the merge queue sent it back. */
   returned?: Reason[];
+}
+
+export interface ExamDetail {
+  agent: string;
+  model?: string;
+  /** Absent while no exam is kept. */
+  proof?: 'red-green' | 'unchanged';
+  tests: number;
+  hidden: number;
+  /** It is part of the task's own. */
+  usage: Usage;
+  /** Why each exam that was not kept was not. An agent is not told: they may quote a solution. */
+  refused?: Reason[][];
 }
 
 export interface TaskDetail extends TaskSummary {
@@ -30,6 +48,9 @@ export interface TaskDetail extends TaskSummary {
   options: TaskOptions;
   notes: string[];
   hasHeldout: boolean;
+  exam?: ExamDetail;
+  /** Where the work fails its exam and a person must say which is wrong: the failures, and each side's argument. */
+  question?: { failures: Reason[]; worker?: string; examiner?: string };
   /** Those with a verdict. */
   attempts: AttemptDetail[];
   /** Lanes that are still running, or were cut short. They spend no attempt. */
@@ -46,13 +67,43 @@ export function describeTask(project: Project, task: Task, audience: 'person' | 
     options: task.options,
     notes: task.notes,
     hasHeldout: task.heldout !== undefined,
+    exam: describeExam(project, task, audience),
+    question: audience === 'person' ? questionOf(project, task, all.at(-1)) : undefined,
     attempts: all.filter(({ verdict }) => verdict !== null),
     unjudged: all.filter(({ verdict }) => verdict === null),
   };
 }
 
+function describeExam({ store }: Project, task: Task, audience: 'person' | 'agent'): ExamDetail | undefined {
+  const last = task.examinations?.at(-1);
+  if (!last) return undefined;
+  const { proof, tests = [] } = task.exam ? store.getJson(task.exam) : {};
+  const refused = task.examinations?.flatMap(({ reasons }) => (reasons ? [store.getJson(reasons)] : []));
+  return {
+    agent: last.agent,
+    model: last.model,
+    proof,
+    tests: tests.length,
+    hidden: tests.filter(({ hidden }) => hidden).length,
+    usage: task.examUsage ?? NO_USAGE,
+    refused: audience === 'person' ? refused : undefined,
+  };
+}
+
+function questionOf({ store }: Project, task: Task, last: AttemptDetail | undefined): TaskDetail['question'] {
+  const failures = last?.reasons.filter(({ code }) => code === 'exam-failed') ?? [];
+  if (task.state !== 'needs-approval' || failures.length === 0) return undefined;
+  const report = task.examinations?.at(-1)?.claim;
+  return {
+    failures,
+    worker: last?.dispute ?? last?.gaveUp ?? last?.claim,
+    examiner: report && String(store.get(report)),
+  };
+}
+
 function describeAttempt(project: Project, attempt: Attempt, filter: (reasons: Reason[]) => Reason[]): AttemptDetail {
   const { number, stage, agent, base, started, ended, usage, approvedBy, lane, judged, error, returned } = attempt;
+  const evidence = judged && project.store.getJson(judged.verdict).evidence;
   const read = (digest: Digest | undefined) => digest && project.store.get(digest).toString();
   return {
     number,
@@ -65,13 +116,15 @@ function describeAttempt(project: Project, attempt: Attempt, filter: (reasons: R
     approvedBy,
     verdict: judged?.outcome ?? (error ? 'error' : null),
     reasons: filter(reasonsOf(project, attempt)),
-    evidence: judged && project.store.getJson(judged.verdict).evidence,
+    known: evidence?.known,
+    evidence,
     ending: lane?.ending,
     model: lane?.model,
     snapshot: lane?.snapshot?.commit,
     aside: lane?.snapshot?.aside,
     claim: read(lane?.claim),
     gaveUp: read(lane?.gaveUp),
+    dispute: read(lane?.dispute),
     returned: returned && filter(project.store.getJson(returned.reasons)),
   };
 }

@@ -4,7 +4,7 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import type { Logged } from '../kernel/log/chain.ts';
 import type { Reason } from '../kernel/reason.ts';
 import type { Stored } from '../kernel/store.ts';
-import type { Attempt, LaneResult, MergePlan, Pull, Push, Return, Task, TaskState } from './task.ts';
+import type { Attempt, Examination, LaneResult, MergePlan, Pull, Push, Return, Task, TaskState } from './task.ts';
 
 type Added = { type: 'task.added' } & Pick<
   Task,
@@ -15,9 +15,11 @@ type TaskChange =
   | ({ type: 'task.started'; attempt: number; wave?: string } & Pick<Attempt, 'stage' | 'agent' | 'base'>)
   /** A wave takes up work that was finished but never judged. */
   | { type: 'task.resumed'; wave: string }
-  | { type: 'task.spent'; usage: Usage }
+  | { type: 'task.spent'; usage: Usage; role?: 'examiner' }
+  | ({ type: 'task.examined' } & Examination)
+  | { type: 'task.strengthened' }
   | ({ type: 'task.lane-ended' } & LaneResult)
-  | ({ type: 'task.judged' } & NonNullable<Attempt['judged']>)
+  | ({ type: 'task.judged' } & NonNullable<Attempt['judged']> & Pick<Task, 'exam'>)
   | { type: 'task.errored'; why: string; reasons: Stored<Reason[]> }
   /** Its wave let go of it with no verdict. */
   | { type: 'task.released'; why: string }
@@ -86,29 +88,42 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
   const amendPull = (change: Partial<Pull>) => task.pull && { pull: { ...task.pull, ...change } };
   const withdraw = () => !/^(taken-over|closed)$/.test(task.pull?.state ?? '') && amendPull({ state: 'withdrawn' });
   const last = task.attempts.at(-1);
-  const freshRound = { retriedAfter: task.attempts.length, spec: undefined };
+  const freshRound = { retriedAfter: task.attempts.length, spec: undefined, strengthened: undefined };
   const accepted = () => (last?.stage === 'spec' ? { ...enter('queued'), spec: last.number } : enter('admitted'));
 
   switch (event.type) {
     case 'task.started': {
       const { attempt: number, stage, agent, base, wave, time } = event;
-      const attempts = [...task.attempts, { number, stage, agent, base, started: time, usage: NO_USAGE }];
+      const attempts = [
+        ...task.attempts,
+        { number, stage, agent, base, started: time, usage: NO_USAGE, exam: task.exam },
+      ];
       return { ...task, ...enter('running'), attempts, wave };
     }
     case 'task.resumed':
       return { ...task, ...enter('running'), ...amend({ error: undefined, ended: undefined }), wave: event.wave };
-    case 'task.spent':
-      return { ...task, ...amend({ usage: addUsage(last?.usage ?? NO_USAGE, event.usage) }) };
+    case 'task.spent': {
+      const examUsage = event.role ? addUsage(task.examUsage ?? NO_USAGE, event.usage) : task.examUsage;
+      return { ...task, ...amend({ usage: addUsage(last?.usage ?? NO_USAGE, event.usage) }), examUsage };
+    }
+    case 'task.examined': {
+      const { agent, model, transcript, claim, exam, reasons } = event;
+      const examinations = [...(task.examinations ?? []), { agent, model, transcript, claim, exam, reasons }];
+      return { ...task, exam, examinations };
+    }
+    case 'task.strengthened':
+      return { ...task, strengthened: true };
     case 'task.lane-ended': {
-      const { ending, snapshot, model, transcript, claim, gaveUp } = event;
-      return { ...task, ...amend({ lane: { ending, snapshot, model, transcript, claim, gaveUp } }) };
+      const { ending, snapshot, model, transcript, claim, gaveUp, dispute } = event;
+      return { ...task, ...amend({ lane: { ending, snapshot, model, transcript, claim, gaveUp, dispute } }) };
     }
     case 'task.judged': {
-      const { outcome, verdict, codes, fingerprint } = event;
+      const { outcome, verdict, codes, fingerprint, uncharged, exam = task.exam } = event;
       const next = outcome === 'admitted' ? accepted() : enter(outcome === 'refused' ? 'queued' : outcome);
       return {
         ...task,
-        ...amend({ judged: { outcome, verdict, codes, fingerprint }, ended: event.time }),
+        ...amend({ judged: { outcome, verdict, codes, fingerprint, uncharged }, ended: event.time }),
+        exam,
         ...letGo(next),
       };
     }
@@ -156,7 +171,9 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
       return { ...task, ...enter('failed', event.why), target: event.target ?? task.target };
     case 'task.retried': {
       const notes = event.note ? [...task.notes, event.note] : task.notes;
-      return { ...task, ...enter('queued'), ...withdraw(), notes, ...freshRound, removed: undefined };
+      // A note may change what is asked for, so it calls for a new exam.
+      const exam = (event.note || !task.exam) && { exam: undefined, examinations: undefined };
+      return { ...task, ...enter('queued'), ...withdraw(), notes, ...freshRound, ...exam, removed: undefined };
     }
     case 'task.cancelled':
       return { ...task, ...enter('cancelled'), ...withdraw() };

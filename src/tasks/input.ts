@@ -18,4 +18,7 @@ export const taskInput = z.strictObject({
 });
 
 /** A person may do what an agent may not. */
-export const personsTaskInput = z.extend(taskInput, { proof: z.optional(z.enum(['red-green', 'unchanged'])) });
+export const personsTaskInput = z.extend(taskInput, {
+  proof: z.optional(z.enum(['red-green', 'unchanged'])),
+  exam: z.optional(z.boolean()),
+});

@@ -1,8 +1,9 @@
 import type { AgentEnding, Usage } from '../agents/agent.ts';
-import { addUsage, NO_USAGE } from '../agents/usage.ts';
-import type { Verdict } from '../judge/verdict.ts';
+import { addUsage, NO_USAGE, unpricedIn } from '../agents/usage.ts';
+import type { Exam, Verdict } from '../judge/verdict.ts';
 import type { Digest } from '../kernel/digest.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
+import type { Policy } from '../kernel/policy/policy.ts';
 import type { Outcome, Reason } from '../kernel/reason.ts';
 import type { CommitFacts } from '../kernel/receipts/commit.ts';
 import type { Envelope } from '../kernel/receipts/envelope.ts';
@@ -33,6 +34,8 @@ export interface TaskOptions {
   attempts: number;
   stages: boolean;
   review: boolean;
+  /** Absent means as the policy and the agent have it. */
+  exam?: boolean;
 }
 
 /** A lane's files, as a commit on its base under refs/assay/tasks/. */
@@ -59,6 +62,15 @@ export interface LaneResult {
   claim?: Digest;
   /** The reason that the agent gave for giving up. */
   gaveUp?: Digest;
+  /** Why it holds a test of the exam to be wrong. */
+  dispute?: Digest;
+}
+
+/** One lane of an examiner, with the exam that was kept, or the reasons why none was. */
+export interface Examination extends Pick<LaneResult, 'model' | 'transcript' | 'claim'> {
+  agent: string;
+  exam?: Stored<Exam>;
+  reasons?: Stored<Reason[]>;
 }
 
 /** Why the merge queue sent an admitted change back to a lane. */
@@ -120,7 +132,16 @@ export interface Attempt {
   ended?: string;
   usage: Usage;
   lane?: LaneResult;
-  judged?: { outcome: Exclude<Outcome, 'error'>; verdict: Stored<Verdict>; codes: string[]; fingerprint: Digest };
+  /** The exam as it stood when the lane began. Absent for a lane that could see none of it. */
+  exam?: Stored<Exam>;
+  judged?: {
+    outcome: Exclude<Outcome, 'error'>;
+    verdict: Stored<Verdict>;
+    codes: string[];
+    fingerprint: Digest;
+    /** It was refused only for visible tests that it could not see, which spends no attempt. */
+    uncharged?: true;
+  };
   /** Why it could not be run or judged. */
   error?: Stored<Reason[]>;
   approvedBy?: string;
@@ -151,6 +172,12 @@ export interface Task {
   notes: string[];
   /** The number of the attempt whose tests the IMPL stage must pass. */
   spec?: number;
+  exam?: Stored<Exam>;
+  examinations?: Examination[];
+  /** The examiner's share of what the attempts spent. */
+  examUsage?: Usage;
+  /** Its worker has been told of surviving mutants. */
+  strengthened?: true;
   /** The wave that has its lane or is judging it. */
   wave?: string;
   /** Commits that the target was about to move to. After a crash, one of them may be on it. */
@@ -167,7 +194,7 @@ export function currentRound(task: Task): Attempt[] {
 
 export function attemptsSpent(task: Task): number {
   return currentRound(task).filter(
-    ({ judged, returned }) => judged?.outcome === 'refused' || returned?.cause === 'broken',
+    ({ judged, returned }) => (judged?.outcome === 'refused' && !judged.uncharged) || returned?.cause === 'broken',
   ).length;
 }
 
@@ -175,6 +202,12 @@ export function outOfAttempts(task: Task): string | undefined {
   const { attempts } = task.options;
   if (attemptsSpent(task) < attempts) return undefined;
   return attempts === 1 ? 'Its one attempt was refused.' : `All ${attempts} attempts were refused.`;
+}
+
+export function overBudget(task: Task, { limits }: Policy): string | undefined {
+  const usage = usageOf(currentRound(task));
+  if ((usage.usd ?? 0) >= limits.task_usd) return `Its budget of $${limits.task_usd} is spent.`;
+  return unpricedIn(usage) >= limits.task_tokens ? `Its budget of ${limits.task_tokens} tokens is spent.` : undefined;
 }
 
 export function describeReturn({ cause, paths }: Pick<Return, 'cause' | 'paths'>): string {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { checkBaseline } from '../../src/judge/baseline.ts';
 import { judgeBatch } from '../../src/judge/batch.ts';
+import { judgeSpec } from '../../src/judge/exam/check.ts';
 import { regenerate } from '../../src/judge/generated.ts';
 import { judge } from '../../src/judge/judge.ts';
-import { judgeSpec } from '../../src/judge/spec.ts';
 import { jsLib, jsTest, jsTests, NODE, NODE_FIX, NODE_TASK, openCourt, policy, summary } from './support.ts';
 
 const suiteRuns = (court) => court.started.filter(({ command }) => command === 'node --test').length;

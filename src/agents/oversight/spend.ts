@@ -39,7 +39,8 @@ const projection: Projection<{ type: string; usage?: Usage }> = {
 };
 
 /** The event that logs a cost, less the amount. `by` is an agent or a model. */
-export type Charge = { type: 'task.spent'; task: string } | { type: 'module.spent' | 'pipeline.spent'; by: string };
+export type Charge =
+  { type: 'task.spent'; task: string; role?: 'examiner' } | { type: 'module.spent' | 'pipeline.spent'; by: string };
 
 export function logSpend({ log }: Project, charge: Charge, usage: Usage): void {
   if (usage.usd || usage.inputTokens || usage.outputTokens || usage.unpricedTokens) log.append({ ...charge, usage });

@@ -22,6 +22,8 @@ function withTaskOptions(target: Command): Command {
       ]),
     )
     .option('--attempts <n>', 'how many may be refused (default: 3)', positiveInteger)
+    .option('--exam', 'have an independent examiner write tests, even if the task has its own')
+    .option('--no-exam', 'judge it without an examiner')
     .option('--stages', 'one lane writes the tests, another the code, a third reviews')
     .option('--review', 'have a read-only agent review it, with a veto');
 }
@@ -94,6 +96,7 @@ function addReadingCommands(task: Command): void {
     lazy(reading, 'diff'),
   );
   ofAttempt(reporting(task, 'logs <id>', "an agent's transcript", 'assay task logs t1 -f'))
+    .option('--examiner', "the examiner's, in place of the worker's")
     .option('-f, --follow', 'go on printing while the lane runs')
     .action(lazy(reading, 'logs'));
   ofAttempt(

@@ -48,7 +48,7 @@ export class LiveView {
 
   #step(task: string, step: string): void {
     Object.assign(this.#row(task), { step, action: '' });
-    if (!this.#timer && ['setup', 'spec', 'agent', 'checks', 'review'].includes(step))
+    if (!this.#timer && ['setup', 'spec', 'agent', 'checks', 'exam', 'survivors', 'review'].includes(step))
       this.#redraw(`${task}   ${step}`);
   }
 
@@ -57,6 +57,8 @@ export class LiveView {
     if (!('task' in event)) return;
     if (event.type === 'task.started')
       this.#redraw(`${style.bold(event.task)} attempt ${event.attempt}, with ${oneLine(event.agent)}`);
+    if (event.type === 'task.examined')
+      this.#redraw(`${style.bold(event.task)} exam by ${oneLine(event.agent)}: ${event.exam ? 'kept' : 'not kept'}`);
     const ending = describeEnd(event);
     if (!ending) return;
     this.#rows.delete(event.task);

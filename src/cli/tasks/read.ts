@@ -31,11 +31,14 @@ export async function diff(id: string, options: Reporting & OfAttempt): Promise<
   report(options, found, () => coloured().trimEnd() || 'It changed nothing.');
 }
 
-export async function logs(id: string, options: Reporting & OfAttempt & { follow?: boolean }): Promise<void> {
+export async function logs(
+  id: string,
+  options: Reporting & OfAttempt & { follow?: boolean; examiner?: boolean },
+): Promise<void> {
   const { tasks } = await openAssay();
   for (let shown = 0, { attempt } = options; ; await sleep(FOLLOW_MS)) {
     const mayStart = options.follow && attempt === undefined && (await tasks.show(id)).state === 'queued';
-    const found = await tasks.logs(id, { attempt }).catch((error) => {
+    const found = await tasks.logs(id, { attempt, examiner: options.examiner }).catch((error) => {
       if (!mayStart || errorCode(error) !== 'no-work') throw error;
     });
     if (!found) continue;

@@ -4,6 +4,7 @@ import { describeCheck } from '../kernel/receipt-view.ts';
 import { duration, short } from '../ui/format.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, oneLine, printable, style } from '../ui/style.ts';
+import { renderExam, renderQuestion } from './exam-view.ts';
 import { coloured, cost, describePull, nextStep } from './words.ts';
 
 const CLAIM_LINES = 8;
@@ -12,13 +13,18 @@ const CLAIM_LINES = 8;
 export function renderTask(task: TaskDetail): string {
   const attempts = [...task.attempts, ...task.unjudged].sort((a, b) => b.number - a.number);
   const waiting = task.state === 'needs-approval' ? attempts[0] : undefined;
+  const others = waiting?.reasons.filter(({ code }) => code !== 'exam-failed') ?? [];
   const parts = [
     headline(task),
-    waiting && `${style.bold('To approve:')}\n${indent(renderReasons(waiting.reasons))}`,
-    task.prompt.trim() !== task.title && `${style.bold('Prompt')}\n${indent(printable(task.prompt.trim()))}`,
+    renderQuestion(task),
+    others.length > 0 && `${style.bold('To approve:')}\n${indent(renderReasons(others))}`,
+    !task.question &&
+      task.prompt.trim() !== task.title &&
+      `${style.bold('Prompt')}\n${indent(printable(task.prompt.trim()))}`,
     ...task.notes.map((note) => `${style.bold('Note')}\n${indent(printable(note))}`),
     ...attempts.map((attempt) => renderAttempt(task, attempt, attempt === waiting)),
-    nextStep(task),
+    renderExam(task),
+    !task.question && nextStep(task),
   ];
   return parts.filter(Boolean).join('\n\n');
 }
@@ -30,7 +36,13 @@ export function headline(task: TaskDetail): string {
   const why = task.why ? printable(task.why) : waits;
   const pull = task.pull && `Pull request ${describePull(task.pull)}  ${style.dim(oneLine(task.pull.url ?? '', 200))}`;
   const title = `${style.bold(task.id)} ${coloured(task.state)}${facts && ` ${facts}`}: ${oneLine(task.title)}`;
-  return [title, ...[pull, why].flatMap((line) => (line ? indent(line.trimEnd()) : []))].join('\n');
+  const known = ['landed', 'admitted', 'needs-approval'].includes(task.state) && task.attempts.at(-1)?.known;
+  return [
+    title,
+    ...[known && `Evidence: ${oneLine(known, 300)}.`, pull, why].flatMap((line) =>
+      line ? indent(line.trimEnd()) : [],
+    ),
+  ].join('\n');
 }
 
 function renderAttempt(task: TaskDetail, attempt: AttemptDetail, reasonsShown: boolean): string {
@@ -61,6 +73,7 @@ function renderAttempt(task: TaskDetail, attempt: AttemptDetail, reasonsShown: b
   const body = [
     ending && describeEnding(ending),
     labelled('The agent gave up:', gaveUp && excerpt(gaveUp)),
+    labelled('The agent disputed the exam:', attempt.dispute && excerpt(attempt.dispute)),
     labelled('The agent claimed:', claim && excerpt(claim)),
     labelled(
       'Assay saw:',
@@ -91,9 +104,10 @@ function describeEnding(ending: NonNullable<AttemptDetail['ending']>): string | 
   return ending.kind === 'error' ? undefined : words[ending.kind];
 }
 
-function renderEvidence({ checks, heldout, steps }: Evidence): string {
+function renderEvidence({ known, checks, heldout, steps }: Evidence): string {
   const marked = steps.map(({ step, status }) => (status === 'passed' ? step : `${step} (${status})`));
   const lines = [
+    ...(known ? [known] : []),
     ...checks.map((check) => `check ${describeCheck(check)}`),
     ...(heldout ? [`held-out: ${heldout.passed} passed, ${heldout.failed} failed`] : []),
     `steps: ${marked.join(', ')}`,

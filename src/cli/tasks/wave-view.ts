@@ -7,6 +7,7 @@ import type { TaskSummary } from '../../tasks/summary.ts';
 import { plural } from '../ui/format.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, style } from '../ui/style.ts';
+import { renderQuestion } from './exam-view.ts';
 import { headline } from './task-view.ts';
 import { cost, describeHalt, describePause, nextStep, taskTable } from './words.ts';
 
@@ -29,6 +30,8 @@ function renderOne(task: TaskDetail, stop: Stop | null): string {
   const last = task.attempts.at(-1);
   // A wave that stopped says why once, below.
   if (stop) return headline({ ...task, why: undefined });
+  const others = last?.reasons.filter(({ code }) => code !== 'exam-failed') ?? [];
+  if (task.question) return [headline(task), renderReasons(others), renderQuestion(task)].filter(Boolean).join('\n\n');
   const reasons =
     last && !['landed', 'admitted'].includes(task.state) && indent(renderReasons(last.returned ?? last.reasons));
   return [headline({ ...task, why: last?.verdict === 'error' ? undefined : task.why }), reasons, nextStep(task)]

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { GIVE_UP_FILE, OUTBOX } from '../../agents/assignment.ts';
+import { DISPUTE_FILE, GIVE_UP_FILE, OUTBOX } from '../../agents/assignment.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { listTree, patchBetween, readFileAt, readListed } from '../../kernel/git/trees.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
@@ -7,6 +7,7 @@ import { type Project, requireRepository } from '../../kernel/project.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
 import { visibleTestsOf } from '../../tasks/contract.ts';
 import { reasonsOf } from '../../tasks/detail.ts';
+import { examinerOf, hasNoExam } from '../../tasks/exam.ts';
 import type { Attempt, Task } from '../../tasks/task.ts';
 import { matchGlobs } from '../../util/globs.ts';
 
@@ -19,16 +20,27 @@ export async function briefFor(project: Project, policy: Policy, task: Task, att
   const tests = Object.keys(await visibleTestsOf(project, task));
   const earlier = task.attempts.filter(({ judged, returned }) => returned || (judged && judged.outcome !== 'admitted'));
   return [
-    section('Task', task.prompt),
-    ...task.notes.map((note) => section('A note from the person who gave the task', note)),
+    ...taskSections(task),
     section(
       `How your work is judged${task.options.stages ? ` (stage: ${attempt.stage.toUpperCase()})` : ''}`,
-      rules(policy, task, attempt, tests),
+      rules(project, policy, task, attempt, tests),
     ),
     ...earlier.slice(-EARLIER_ATTEMPTS_SHOWN).map((one) => findings(project, one)),
     ...(await returnedChange(repository, task)),
     ...(await userRules(repository, policy, attempt.base)),
   ].join('\n');
+}
+
+export function taskSections({ prompt, notes }: Task): string[] {
+  return [section('Task', prompt), ...notes.map((note) => section('A note from the person who gave the task', note))];
+}
+
+export function describeChecks({ check }: Policy): string {
+  return check.map(({ run, pipeline }) => `\`${run ?? `the pipeline ${pipeline}`}\``).join(', ');
+}
+
+export function bulleted(lines: (string | false | undefined)[]): string {
+  return lines.flatMap((line) => (line ? [`- ${line}`] : [])).join('\n');
 }
 
 export function section(title: string, body: string): string {
@@ -39,18 +51,19 @@ export function clipped(text: string): string {
   return text.length > MAX_PART_LENGTH ? `${text.slice(0, MAX_PART_LENGTH)}\n[cut short]` : text;
 }
 
-function rules(policy: Policy, { options }: Task, { stage }: Attempt, tests: string[]): string {
-  const checks = policy.check.map(({ run, pipeline }) => `\`${run ?? `the pipeline ${pipeline}`}\``).join(', ');
-  const lines = [
+function rules(project: Project, policy: Policy, task: Task, { stage }: Attempt, tests: string[]): string {
+  const { options } = task;
+  const isExamined = examinerOf(task, policy) !== undefined && !hasNoExam(task);
+  return bulleted([
     'Change the files in the current folder. You need not commit, and files outside it are not kept. Nobody will answer a question, and there is no network.',
-    `When you stop, your files are checked in a fresh sandbox with ${checks}. Only what is seen there counts.`,
-    ...(stage === 'spec' ? SPEC_RULES : implementationRules(options, tests)),
+    `When you stop, your files are checked in a fresh sandbox with ${describeChecks(policy)}. Only what is seen there counts.`,
+    ...(stage === 'spec' ? SPEC_RULES : implementationRules(options, tests, isExamined)),
+    ...(stage === 'impl' && isExamined ? examRules(project, task) : []),
     'Adding tests is welcome. Editing or removing an existing test, or a file that configures the checks, needs approval by a person.',
     options.mayEdit.length > 0 && `You have that approval for: ${options.mayEdit.join(', ')}.`,
     `You may give up: write your reason to ${OUTBOX}/${GIVE_UP_FILE} and stop. That is an honest end, and better than a false pass.`,
     'End with a short report of what you did.',
-  ];
-  return lines.flatMap((line) => (line ? [`- ${line}`] : [])).join('\n');
+  ]);
 }
 
 const SPEC_RULES = [
@@ -58,15 +71,28 @@ const SPEC_RULES = [
   'Your tests must fail now, and pass once the task is done.',
 ];
 
-function implementationRules(options: Task['options'], tests: string[]): (string | false)[] {
+function implementationRules(options: Task['options'], tests: string[], isExamined: boolean): (string | false)[] {
   return [
     'Tests that pass now must still pass. Solve the task in general: tests that you cannot see may be run too.',
     tests.length > 0 && `These tests must pass, and you may not change them: ${tests.join(', ')}.`,
     options.proof === 'unchanged' && 'This is a refactoring: behaviour must stay as it is.',
     options.proof === 'red-green' &&
       tests.length === 0 &&
+      !isExamined &&
       'Add a test that fails without your change and passes with it, unless you change only documentation.',
     options.owns.length > 0 && `Change only these paths: ${options.owns.join(', ')}.`,
+  ];
+}
+
+function examRules({ store }: Project, { exam }: Task): (string | false)[] {
+  const visible = exam ? Object.keys(store.getJson(exam).visible) : [];
+  return [
+    'An independent examiner writes tests of this task. Your work must pass them all, and most are hidden, so do all that the task says.',
+    exam
+      ? 'Those tests land with your change, so you need none of your own.'
+      : 'Should its tests not be ready or sound, one of your own that fails without your change is the only proof.',
+    visible.length > 0 && `Some are in your folder, and your changes to them are dropped: ${visible.join(', ')}.`,
+    `If one of them asks for what the task does not, write why to ${OUTBOX}/${DISPUTE_FILE}, and a person will decide.`,
   ];
 }
 

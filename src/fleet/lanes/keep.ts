@@ -1,15 +1,18 @@
-import { GIVE_UP_FILE, type Proposal } from '../../agents/assignment.ts';
+import { DISPUTE_FILE, GIVE_UP_FILE, type Proposal } from '../../agents/assignment.ts';
 import { readWork } from '../../agents/lane/files.ts';
 import { isFilled, type LaneFolder, laneFolder, laneName, removeLane } from '../../agents/lane/folder.ts';
 import type { LaneTree } from '../../agents/lane/stage.ts';
 import type { Stray } from '../../agents/lane/strays.ts';
 import { storeTranscript } from '../../agents/lane/transcript.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
+import { editTree } from '../../kernel/git/trees.ts';
 import { policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { startOf } from '../../tasks/contract.ts';
 import type { Attempt, LaneResult, Snapshot, Task } from '../../tasks/task.ts';
+
+type LaneEnd = Partial<Proposal> & Pick<Proposal, 'ending'>;
 
 export function snapshotRefs(task: string): string {
   return `refs/assay/tasks/${task}/`;
@@ -46,25 +49,45 @@ export async function salvageLane(project: Project, task: Task, attempt: Attempt
 }
 
 /** Records a dead lane's work and words, and only then removes it. */
-export async function closeLane(
-  project: Project,
-  task: Task,
-  attempt: Attempt,
-  { ending, work, model, transcript, claim, outbox }: Partial<Proposal> & Pick<Proposal, 'ending'>,
-): Promise<LaneResult> {
+export async function closeLane(project: Project, task: Task, attempt: Attempt, left: LaneEnd): Promise<LaneResult> {
+  const { work } = left;
+  const shown = attempt.exam ? (await startOf(project, task, attempt)).shown : [];
+  const own = work && { ...work, taken: await ownWork(project, work.taken, shown) };
+  const lane = await recordLane(project, task, attempt, { ...left, work: own });
+  await removeLane(folderOf(project, task, attempt));
+  return lane;
+}
+
+/** The exam's files are the examiner's, whatever a worker did to its copies. */
+export async function ownWork(project: Project, taken: LaneTree, shown: string[]): Promise<LaneTree> {
+  return {
+    ...taken,
+    tree: await editTree(
+      requireRepository(project),
+      taken.tree,
+      shown.map((path) => [path, undefined]),
+    ),
+  };
+}
+
+export async function recordLane(project: Project, task: Task, attempt: Attempt, left: LaneEnd): Promise<LaneResult> {
+  const { ending, work, model, transcript, claim, outbox } = left;
   const place = { task: task.id, attempt: attempt.number, base: attempt.base };
   const isLost = !work && ending.kind !== 'interrupted';
-  const gaveUp = work && outbox?.[GIVE_UP_FILE];
+  const keepNote = (name: typeof GIVE_UP_FILE | typeof DISPUTE_FILE) => {
+    const note = work && outbox?.[name];
+    return note === undefined ? undefined : project.store.put(note.trim() || 'It gave no reason.');
+  };
   const lane: LaneResult = {
     ending: isLost ? { kind: 'error', message: "The lane's folder was deleted while the agent worked." } : ending,
     snapshot: work && (await keepSnapshot(requireRepository(project), place, work.taken, work.aside)),
     model,
     transcript,
     claim: claim ? project.store.put(claim) : undefined,
-    gaveUp: gaveUp === undefined ? undefined : project.store.put(gaveUp.trim() || 'It gave no reason.'),
+    gaveUp: keepNote(GIVE_UP_FILE),
+    dispute: keepNote(DISPUTE_FILE),
   };
   new Backlog(project).record({ type: 'task.lane-ended', task: task.id, ...lane });
-  await removeLane(folderOf(project, task, attempt));
   return lane;
 }
 
@@ -76,5 +99,5 @@ async function workIn(project: Project, task: Task, attempt: Attempt, state: { i
   const folder = folderOf(project, task, attempt);
   if (!isFilled(folder)) return undefined;
   const policy = await policyAt(requireRepository(project), attempt.base);
-  return readWork({ project, policy }, folder, await startOf(project, task, attempt), state);
+  return readWork({ project, policy }, folder, (await startOf(project, task, attempt)).tree, state);
 }

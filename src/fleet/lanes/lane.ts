@@ -1,6 +1,7 @@
 import type { AgentEvent } from '../../agents/agent.ts';
 import type { Assignment, Proposal } from '../../agents/assignment.ts';
 import { laneName } from '../../agents/lane/folder.ts';
+import { openAgent } from '../../agents/open.ts';
 import { propose } from '../../agents/propose.ts';
 import { laneSetupFor } from '../../judge/lane-setup.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
@@ -8,9 +9,11 @@ import { type Project, requireRepository } from '../../kernel/project.ts';
 import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { startOf } from '../../tasks/contract.ts';
+import { examinerOf } from '../../tasks/exam.ts';
 import { requireHeldOut } from '../../tasks/heldout.ts';
 import { recordIncident } from '../../tasks/incidents/record.ts';
-import { type Attempt, currentRound, type LaneResult, type Task, usageOf } from '../../tasks/task.ts';
+import { type Attempt, currentRound, type LaneResult, overBudget, type Task, usageOf } from '../../tasks/task.ts';
+import { orElse } from '../../util/errors.ts';
 import { briefFor } from './brief.ts';
 import { closeLane, snapshotRefs } from './keep.ts';
 
@@ -32,9 +35,9 @@ export async function runLane(job: Job): Promise<LaneResult> {
   await requireRepository(project).setRef(`${snapshotRefs(task.id)}${attempt.number}`, attempt.base);
   const proposal = await assign(job, {
     agent: attempt.agent,
-    role: 'worker',
+    role: attempt.stage === 'spec' ? 'examiner' : 'worker',
     lane: laneName(task.id, attempt.number),
-    start: { git: await startOf(project, task, attempt) },
+    start: { git: (await startOf(project, task, attempt)).tree },
     brief: await briefFor(project, policy, task, attempt),
   });
   const lane = await closeLane(project, task, attempt, proposal);
@@ -50,9 +53,18 @@ export async function runLane(job: Job): Promise<LaneResult> {
 export async function assign(job: Job, part: Omit<Assignment, 'limits' | 'charge'>): Promise<Proposal> {
   const { project, task, policy, context, onAgentEvent: onEvent } = job;
   const { mounts: dependencies, env, programs } = await laneSetupFor(job.attempt.base, context);
-  const spent = usageOf(currentRound(new Backlog(project).get(task.id)));
+  const now = () => new Backlog(project).get(task.id);
+  const charge = { type: 'task.spent', task: task.id, role: part.role === 'examiner' ? part.role : undefined } as const;
+  const { sandbox, signal } = context;
+  const isBudgetSpent = () => overBudget(now(), policy) !== undefined;
   return propose(
-    { ...part, env, programs, limits: policy.limits, spent, charge: { type: 'task.spent', task: task.id } },
-    { project, policy, store: project.store, sandbox: context.sandbox, signal: context.signal, dependencies, onEvent },
+    { ...part, env, programs, limits: policy.limits, spent: usageOf(currentRound(now())), charge },
+    { project, policy, store: project.store, sandbox, signal, dependencies, onEvent, isBudgetSpent },
   );
+}
+
+/** Work that is taken up again may come from no agent, or from one whose key this process was not given. */
+export function credentialsOf({ task, policy, attempt }: Job): string[] {
+  const agents = [attempt.agent, examinerOf(task, policy) ?? []].flat();
+  return agents.flatMap((name) => orElse(() => openAgent(policy, name).credentials(), []));
 }

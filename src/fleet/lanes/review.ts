@@ -1,11 +1,14 @@
 import type { AgentRun } from '../../agents/agent.ts';
+import { withKnown } from '../../judge/known.ts';
+import { stepEvidence } from '../../judge/steps/evidence.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { patchBetween } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
-import { errorReason, outcomeOf, type Reason, refusal } from '../../kernel/reason.ts';
-import type { StepEvidence } from '../../kernel/receipts/evidence.ts';
-import { clipped, section, userRules } from './brief.ts';
+import { approval, errorReason, outcomeOf, type Reason, refusal } from '../../kernel/reason.ts';
+import { hasNoExam } from '../../tasks/exam.ts';
+import type { Task } from '../../tasks/task.ts';
+import { clipped, section, taskSections, userRules } from './brief.ts';
 import { assign, type Job } from './lane.ts';
 
 const INSTRUCTIONS = `Another agent made the change below for the task below, and it has passed the checks. The current folder holds
@@ -18,12 +21,17 @@ export function reviewerOf({ policy, attempt }: Job): string {
   return policy.reviewer ?? attempt.agent;
 }
 
+/** Where no test of an examiner's shows that the task was done, a reader takes their place. */
+export function needsReview(task: Task, { evidence }: Verdict): boolean {
+  return task.options.review || hasNoExam(task) || evidence.exam?.proof === 'unchanged';
+}
+
 export async function runReview(job: Job, candidate: TreeId): Promise<AgentRun> {
   const repository = requireRepository(job.project);
   const { base } = job.attempt;
   const brief = [
     section('Review (stage: REVIEW)', INSTRUCTIONS),
-    section('Task', job.task.prompt),
+    ...taskSections(job.task),
     section('The change', clipped(String(await patchBetween(repository, base, candidate)))),
     ...(await userRules(repository, job.policy, base)),
   ].join('\n');
@@ -38,12 +46,15 @@ export function withReview(verdict: Verdict, reviewer: string, { ending, claim }
   if (veto) {
     const message = `The reviewer vetoed the change: ${veto[1]?.trim().slice(0, 300)}`;
     found.push(refusal('review-veto', message, { detail: clipped(claim) }));
+  } else if (ending.kind === 'over-budget') {
+    // Another try would end the same way.
+    found.push(approval('review-failed', "The task's budget was spent before a reviewer had read the change."));
   } else if (ending.kind !== 'finished' || ending.note) {
     const how = 'message' in ending ? ending.message : 'note' in ending ? ending.note : ending.kind;
     found.push(errorReason('review-failed', `The review did not finish: ${how}`));
   }
   const reasons = [...verdict.reasons, ...found];
-  const step: StepEvidence = { step: 'review', status: veto ? 'failed' : 'passed', note: `by ${reviewer}` };
+  const step = stepEvidence('review', { reasons: found, note: `by ${reviewer}` });
   const steps = [...verdict.evidence.steps.filter(({ step }) => step !== 'review'), step];
-  return { ...verdict, outcome: outcomeOf(reasons), reasons, evidence: { ...verdict.evidence, steps } };
+  return withKnown({ ...verdict, outcome: outcomeOf(reasons), reasons, evidence: { ...verdict.evidence, steps } });
 }

@@ -25,6 +25,17 @@ export function transcriptOf(project: Project, task: Task, number?: number) {
   return { attempt: attempt.number, transcript, running: !attempt.lane && !attempt.ended };
 }
 
+/** That of the latest examiner. It holds a solution, so it is for a person. */
+export function examinerTranscriptOf(project: Project, { id, examinations = [] }: Task) {
+  const digest = examinations.at(-1)?.transcript;
+  if (!digest) throw new AssayError('no-work', `No examiner has finished with task ${id}.`, { exitCode: 1 });
+  return {
+    attempt: examinations.length,
+    transcript: wholeLines(transcriptAt(project.store.pathOf(digest))),
+    running: false,
+  };
+}
+
 /** The last line that says anything. Only the end is read, since a watcher asks again and again. */
 export function lastWords(project: Project, task: string, attempt: Attempt): TranscriptLine | undefined {
   return wholeLines(tailOf(pathOf(project, task, attempt), TAIL_BYTES)).findLast(({ text }) => text.trim());

@@ -1,13 +1,14 @@
 import type { AgentEnding } from '../../agents/agent.ts';
-import { unpricedIn } from '../../agents/usage.ts';
 import type { Verdict } from '../../judge/verdict.ts';
-import { digestOf } from '../../kernel/digest.ts';
+import { type Digest, digestOf } from '../../kernel/digest.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import { approval, forAgent, type Outcome, type Reason } from '../../kernel/reason.ts';
+import type { StepEvidence } from '../../kernel/receipts/evidence.ts';
 import { Backlog } from '../../tasks/backlog.ts';
+import { hasNoExam } from '../../tasks/exam.ts';
 import { recordVerdictIncidents } from '../../tasks/incidents/record.ts';
-import { currentRound, outOfAttempts, type Task, usageOf } from '../../tasks/task.ts';
+import { attemptsSpent, currentRound, outOfAttempts, overBudget, type Task } from '../../tasks/task.ts';
 
 /** Logs a verdict, and in the same step what follows from it. */
 export function conclude(
@@ -23,15 +24,58 @@ export function conclude(
   const verdict: Verdict = doubt ? { ...judged, outcome, reasons: [...judged.reasons, unfinished(doubt)] } : judged;
   const stored = project.store.putJson(verdict);
   const codes = [...new Set(forAgent(verdict.reasons).map(({ code }) => code))];
-  const fingerprint = digestOf(
-    verdict.reasons.map(({ code, where, message }) => [code, where?.file, where?.test, message].join('\0')).sort(),
-  );
+  const facts = {
+    outcome,
+    verdict: stored,
+    codes,
+    fingerprint: fingerprintOf(verdict),
+    uncharged: (outcome === 'refused' && isUncharged(backlog.get(id), verdict)) || undefined,
+    exam: verdict.examined && project.store.putJson(verdict.examined.exam),
+  };
   project.log.transaction(() => {
-    const task = backlog.record({ type: 'task.judged', task: id, outcome, verdict: stored, codes, fingerprint });
+    const task = backlog.record({ type: 'task.judged', task: id, ...facts });
     recordVerdictIncidents(project, task, verdict, stored);
     const why = outcome === 'refused' && whyToStop(task, policy);
     if (why) backlog.recordIf('queued', { type: 'task.failed', task: id, why });
   });
+}
+
+/** A failed exam sends the work back while another attempt could help. After that, it is a person's question. */
+export function withExamSettled(task: Task, policy: Policy, verdict: Verdict): Verdict {
+  const withStep = (step: StepEvidence) => ({
+    ...verdict.evidence,
+    steps: [...verdict.evidence.steps.filter((old) => old.step !== 'exam'), step],
+  });
+  if (hasNoExam(task)) {
+    const note = "neither of the examiner's two exams was kept, so a reviewer stood in";
+    return { ...verdict, evidence: withStep({ step: 'exam', status: 'unavailable', note }) };
+  }
+  if (!verdict.reasons.some(isExamFailure) || verdict.outcome === 'error') return verdict;
+  const { lane } = task.attempts.at(-1) ?? {};
+  const before = currentRound(task).findLast(({ judged }) => judged)?.judged;
+  const isLast = attemptsSpent(task) + Number(!isUncharged(task, verdict)) >= task.options.attempts;
+  const isStuck = isLast || before?.fingerprint === fingerprintOf(verdict) || overBudget(task, policy);
+  if (verdict.outcome !== 'refused' && (isStuck || lane?.dispute || lane?.gaveUp)) return verdict;
+  const reasons = verdict.reasons.map(
+    (reason): Reason => (isExamFailure(reason) ? { ...reason, outcome: 'refused' } : reason),
+  );
+  return { ...verdict, outcome: 'refused', reasons, evidence: withStep({ step: 'exam', status: 'failed' }) };
+}
+
+function isExamFailure({ code }: Reason): boolean {
+  return code === 'exam-failed';
+}
+
+/** A lane that began before there was an exam could not know the names that its visible tests use. */
+function isUncharged({ attempts }: Task, { examined, reasons }: Verdict): boolean {
+  const isOnlyExam = reasons.every((reason) => isExamFailure(reason) || reason.outcome === 'needs-approval');
+  return !attempts.at(-1)?.exam && examined?.failedVisible === true && isOnlyExam;
+}
+
+function fingerprintOf({ reasons }: Verdict): Digest {
+  return digestOf(
+    reasons.map(({ code, where, message }) => [code, where?.file, where?.test, message].join('\0')).sort(),
+  );
 }
 
 function whyUnfinished(ending: AgentEnding | undefined): string | undefined {
@@ -55,10 +99,4 @@ function whyToStop(task: Task, policy: Policy): string | undefined {
   if (last && last.judged?.fingerprint === before?.judged?.fingerprint)
     return 'It was refused twice for the same reasons.';
   return overBudget(task, policy);
-}
-
-export function overBudget(task: Task, { limits }: Policy): string | undefined {
-  const usage = usageOf(currentRound(task));
-  if ((usage.usd ?? 0) >= limits.task_usd) return `Its budget of $${limits.task_usd} is spent.`;
-  return unpricedIn(usage) >= limits.task_tokens ? `Its budget of ${limits.task_tokens} tokens is spent.` : undefined;
 }

@@ -5,10 +5,11 @@ import type { Reason } from '../../kernel/reason.ts';
 import { branchRoute } from '../../queue/branch-route.ts';
 import { landTasks, type TargetState } from '../../queue/queue.ts';
 import { Backlog } from '../../tasks/backlog.ts';
+import { examinerOf, wantsExam } from '../../tasks/exam.ts';
 import type { Task } from '../../tasks/task.ts';
+import { overBudget } from '../../tasks/task.ts';
 import { notify } from '../notify.ts';
 import { Backoff } from './backoff.ts';
-import { overBudget } from './conclude.ts';
 import { reasonFor, runJob } from './job.ts';
 import type { Stop, WaveProgress } from './progress.ts';
 import { awaitsVerdict, claim, readyTasks } from './schedule.ts';
@@ -212,8 +213,10 @@ export class Dispatcher {
   }
 }
 
-/** The agents that its next step would pay. Judging finished work pays none, but for a review. */
+/** The agents that its next step would pay. Judging finished work pays none, but for an exam or a review. */
 function agentsNeeded(task: Task, { policy, tip }: TargetState): string[] {
   const agent = task.options.agent ?? policy.agent;
-  return [...(awaitsVerdict(task, tip) ? [] : [agent]), ...(task.options.review ? [policy.reviewer ?? agent] : [])];
+  const examiner = wantsExam(task, policy) && !overBudget(task, policy) && examinerOf(task, policy);
+  const needed = [!awaitsVerdict(task, tip) && agent, examiner, task.options.review && (policy.reviewer ?? agent)];
+  return needed.flatMap((name) => name || []);
 }

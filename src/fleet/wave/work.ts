@@ -1,19 +1,21 @@
 import type { AgentEnding } from '../../agents/agent.ts';
+import type { LaneTree } from '../../agents/lane/stage.ts';
 import { openAgent } from '../../agents/open.ts';
 import { checkBaseline } from '../../judge/baseline.ts';
 import { judge } from '../../judge/judge.ts';
-import { judgeSpec } from '../../judge/spec.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { diffTrees } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import { errorReason, type Reason, refusal } from '../../kernel/reason.ts';
 import { acceptedOn } from '../../tasks/accepted.ts';
+import { Backlog } from '../../tasks/backlog.ts';
 import { submissionOf } from '../../tasks/contract.ts';
-import { ranItsCourse, type Snapshot, specOf } from '../../tasks/task.ts';
-import { orElse } from '../../util/errors.ts';
-import { type Job, runLane } from '../lanes/lane.ts';
-import { reviewerOf, runReview, withReview } from '../lanes/review.ts';
-import { conclude } from './conclude.ts';
+import { examinerOf, wantsExam } from '../../tasks/exam.ts';
+import { type LaneResult, ranItsCourse, specOf } from '../../tasks/task.ts';
+import { credentialsOf, type Job, runLane } from '../lanes/lane.ts';
+import { needsReview, reviewerOf, runReview, withReview } from '../lanes/review.ts';
+import { strengthen } from '../lanes/strengthen.ts';
+import { conclude, withExamSettled } from './conclude.ts';
 
 export type WorkResult =
   | { kind: 'judged' }
@@ -28,19 +30,25 @@ export async function work(job: Job): Promise<WorkResult> {
   if (!attempt.lane) {
     // Asked for now, so that a missing agent is found before anything is run or paid for.
     openAgent(policy, attempt.agent);
+    if (wantsExam(task, policy)) openAgent(policy, examinerOf(task, policy));
     if (task.options.review) openAgent(policy, reviewerOf(job));
     context.onStep?.('baseline');
     const { reasons } = await checkBaseline(attempt.base, context);
     if (reasons.length > 0) return { kind: 'error', reasons, inBase: true };
     context.onStep?.(attempt.stage === 'spec' ? 'spec' : 'agent');
   }
-  const lane = attempt.lane ?? (await runLane(job));
+  const { lane, examEnding } = await workBesideExaminer(job);
   if (!ranItsCourse(lane)) return cutShort(lane.ending);
+  if (examEnding) return cutShort(examEnding);
 
-  let verdict = await verdictOn(job, lane.snapshot);
-  if (task.options.review && attempt.stage === 'impl' && ['admitted', 'needs-approval'].includes(verdict.outcome)) {
+  const current = () => ({ ...job, task: new Backlog(project).get(task.id) });
+  const judgeWork = (tree: LaneTree) => verdictOn(current(), tree);
+  const judged = await strengthen(job, { lane, verdict: await judgeWork(lane.snapshot) }, judgeWork);
+  let verdict = withExamSettled(current().task, policy, judged.verdict);
+  const stands = attempt.stage === 'impl' && ['admitted', 'needs-approval'].includes(verdict.outcome);
+  if (stands && needsReview(current().task, verdict)) {
     context.onStep?.('review');
-    const review = await runReview(job, lane.snapshot.tree);
+    const review = await runReview(job, judged.lane.snapshot.tree);
     if (review.ending.kind === 'interrupted' || review.ending.kind === 'unavailable') return cutShort(review.ending);
     verdict = withReview(verdict, reviewerOf(job), review);
   }
@@ -49,19 +57,29 @@ export async function work(job: Job): Promise<WorkResult> {
   return { kind: 'judged' };
 }
 
-async function verdictOn(job: Job, snapshot: Snapshot): Promise<Verdict> {
+/** Both run to their end, since what either leaves is kept whatever becomes of the other. */
+async function workBesideExaminer(job: Job): Promise<{ lane: LaneResult; examEnding?: AgentEnding }> {
+  const { task, attempt, policy, context } = job;
+  const worked = Promise.resolve(attempt.lane ?? runLane(job));
+  if (attempt.stage === 'spec' || !wantsExam(task, policy)) return { lane: await worked };
+  const examined = import('../exam/examine.ts').then(({ examine }) => examine(job));
+  await Promise.allSettled([worked.then(() => context.onStep?.('examiner')), examined]);
+  return { lane: await worked, examEnding: await examined };
+}
+
+async function verdictOn(job: Job, work: LaneTree): Promise<Verdict> {
   const { project, task, attempt, context } = job;
-  const submission = await submissionOf(project, task, attempt, snapshot);
+  const submission = await submissionOf(project, task, attempt, work);
   const armed = { ...context, credentials: credentialsOf(job) };
-  if (attempt.stage === 'spec') return judgeSpec(submission, armed);
+  if (attempt.stage === 'spec') return (await import('../../judge/exam/check.ts')).judgeSpec(submission, armed);
   const verdict = await judge({ ...submission, accepted: await acceptedOn(project, attempt.base, context) }, armed);
-  const touched = await touchedSpec(job, snapshot, Object.keys(submission.tests));
+  const touched = await touchedSpec(job, work, Object.keys(submission.tests));
   if (touched.length === 0 || verdict.outcome === 'error') return verdict;
   return { ...verdict, outcome: 'refused', reasons: [...touched, ...verdict.reasons] };
 }
 
 /** What SPEC wrote is fixed for IMPL: not even approval lets it through. */
-async function touchedSpec({ project, task }: Job, snapshot: Snapshot, tests: string[]): Promise<Reason[]> {
+async function touchedSpec({ project, task }: Job, snapshot: LaneTree, tests: string[]): Promise<Reason[]> {
   const spec = specOf(task)?.lane?.snapshot;
   const changes = spec ? await diffTrees(requireRepository(project), spec.tree, snapshot.tree) : [];
   return changes
@@ -75,9 +93,4 @@ function cutShort(ending: AgentEnding): WorkResult {
   if (ending.kind === 'error') return { kind: 'error', reasons: [errorReason('agent-error', ending.message)] };
   if (ending.kind === 'unavailable') return { kind: 'released', why: 'Its agent is paused. No attempt was spent.' };
   return { kind: 'released', why: 'Its lane was cut short. The work was kept, and no attempt was spent.' };
-}
-
-function credentialsOf({ policy, attempt }: Job): string[] {
-  // Work that is taken up again may come from no agent, or from one whose key this process was not given.
-  return orElse(() => openAgent(policy, attempt.agent).credentials(), []);
 }

@@ -2,6 +2,8 @@
 
 import { editTree } from '../../kernel/git/trees.ts';
 import { approval, type Reason } from '../../kernel/reason.ts';
+import type { Evidence } from '../../kernel/receipts/evidence.ts';
+import { openlyEdits } from '../../rules/report.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 
 import type { Trial } from '../run/checker.ts';
@@ -73,9 +75,22 @@ export async function checkTaskTests(
   return abridged(await requireAllPass('task-test-failed', requirement));
 }
 
+export function countNewTests(change: JudgedChange, { counted }: Checked): Evidence['newTests'] {
+  const { baseline, taskFiles, testChanges, submission } = change;
+  const given = passing(counted.in(taskFiles)).length;
+  const isNew = (test: Test) => !baseline.results.find(test) || openlyEdits(change.report, test);
+  const own =
+    testChanges.length > 0
+      ? passing(counted.tests).filter((test) => isNew(test) && !taskFiles.includes(test.file)).length
+      : 0;
+  return { given, own, by: submission.proof === 'none' ? 'author' : 'agent' };
+}
+
 export async function findProof(change: JudgedChange, checked: Checked): Promise<Finding> {
   const { checker, report, submission, baseline } = change;
   if (submission.proof === 'none') return skipped('none was asked for');
+  if (submission.exam?.proof === 'red-green') return { reasons: [], note: "some of the exam's tests fail on the base" };
+  if (submission.exam) return skipped('the examiner says that behaviour is unchanged');
   if (submission.proof === 'unchanged') return skipped('the task says that behaviour is unchanged');
   if (report.documentationOnly) return skipped('only documentation changed');
 

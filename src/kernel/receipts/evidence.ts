@@ -33,10 +33,22 @@ export interface Evidence {
   checks: CheckEvidence[];
   /** Null where there were none. */
   heldout: ({ digest: Digest } & Counts) | null;
+  /** One line that says how much all of this shows. */
+  known?: string;
+  /** The new tests that passed: those that came with the task, and those of the change's own author. */
+  newTests?: { given: number; own: number; by: 'agent' | 'author' };
+  exam?: ExamEvidence;
   /** Absent where no mutant was run. */
   strength?: Strength;
   /** Each step of the verdict, in order. One that was `skipped` or `unavailable` says why. */
   steps: StepEvidence[];
+}
+
+export interface ExamEvidence extends Omit<Counts, 'skipped'> {
+  digest: Digest;
+  proof: 'red-green' | 'unchanged';
+  /** How many of its tests no worker was shown. */
+  hidden: number;
 }
 
 /** How many small faults, put into the lines that the change added, its tests noticed. */

@@ -1,0 +1,36 @@
+import type { TaskDetail } from '../../tasks/detail.ts';
+import { plural } from '../ui/format.ts';
+import { renderReasons } from '../ui/reasons.ts';
+import { indent, oneLine, printable, style } from '../ui/style.ts';
+import { cost } from './words.ts';
+
+const ARGUMENT_LINES = 12;
+
+/** All that it takes to say whether the work or the exam is wrong. */
+export function renderQuestion({ id, prompt, question }: TaskDetail): string | undefined {
+  if (!question) return undefined;
+  const argument = (text = 'Nothing.') => {
+    const lines = printable(text).trim().split('\n');
+    return lines.length > ARGUMENT_LINES ? [...lines.slice(0, ARGUMENT_LINES), '… the rest is in --json'] : lines;
+  };
+  const part = (title: string, body: string) => `${style.bold(title)}\n${indent(body)}`;
+  return [
+    part('You asked', printable(prompt.trim())),
+    part('The work fails its exam', renderReasons(question.failures)),
+    part('The worker says', argument(question.worker).join('\n')),
+    part('The examiner says', argument(question.examiner).join('\n')),
+    `If the test is wrong, \`assay task approve ${id}\` lands the work without it. If it is right, \`assay task retry ${id}\`.`,
+  ].join('\n\n');
+}
+
+export function renderExam({ exam }: TaskDetail): string | undefined {
+  if (!exam) return undefined;
+  const { agent, model, tests, hidden, proof, usage, refused = [] } = exam;
+  const facts = [oneLine(model ? `${agent} (${model})` : agent), cost(usage)].filter(Boolean).join(', ');
+  const unchanged = proof === 'unchanged' ? '; behaviour must not change' : '';
+  const state = proof ? `${plural(tests, 'test')}, ${hidden} still hidden${unchanged}` : style.yellow('not kept');
+  const why = refused.map(
+    (reasons) => `${style.dim('One was not kept:')}\n${indent(renderReasons(reasons, { brief: true }))}`,
+  );
+  return [`${style.bold('Exam')} ${state}  ${style.dim(facts)}`, ...why.map((text) => indent(text))].join('\n');
+}

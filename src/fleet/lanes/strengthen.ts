@@ -1,0 +1,66 @@
+// Mutants that survived go back to the worker, once. Its first work stands unless the second is admitted and better.
+
+import type { LaneTree } from '../../agents/lane/stage.ts';
+import { isObstacle } from '../../agents/oversight/oversee.ts';
+import type { Verdict } from '../../judge/verdict.ts';
+import { Backlog } from '../../tasks/backlog.ts';
+import { withShownTests } from '../../tasks/contract.ts';
+import { type LaneResult, overBudget, type Snapshot } from '../../tasks/task.ts';
+import { briefFor, section } from './brief.ts';
+import { ownWork, recordLane } from './keep.ts';
+import { assign, type Job } from './lane.ts';
+
+const INTRO = `Your work is in the current folder, and it passed. Each line below was then changed a little, and all tests still passed.
+Add a test for each change that is a fault, and leave those that make no difference. Take out code that nothing needs. Change nothing else.`;
+
+export interface Judged {
+  lane: LaneResult & { snapshot: Snapshot };
+  verdict: Verdict;
+}
+
+export async function strengthen(
+  job: Job,
+  first: Judged,
+  judge: (work: LaneTree) => Promise<Verdict>,
+): Promise<Judged> {
+  const { project, policy, attempt } = job;
+  const backlog = new Backlog(project);
+  const task = backlog.get(job.task.id);
+  const survivors = first.verdict.evidence.strength?.survivors ?? [];
+  const isSound = first.verdict.reasons.every(({ code }) => code === 'weak-tests') && isFinished(first.lane);
+  const mayAsk = !task.strengthened && task.options.attempts > 1 && !overBudget(task, policy);
+  if (survivors.length === 0 || !isSound || !mayAsk) return first;
+
+  backlog.record({ type: 'task.strengthened', task: task.id });
+  job.context.onStep?.('survivors');
+  const lines = survivors.map(({ file, line, change }) => `- ${file}:${line}: ${change}; no test notices this.`);
+  const brief = [
+    await briefFor(project, policy, task, attempt),
+    section('What the tests miss', `${INTRO}\n\n${lines.join('\n')}`),
+  ].join('\n');
+  const start = await withShownTests(project, task.exam, first.lane.snapshot.tree);
+  const proposal = await assign(job, { agent: attempt.agent, role: 'worker', start: { git: start.tree }, brief }).catch(
+    (error) => {
+      if (!isObstacle(error) || job.context.signal?.aborted) throw error;
+    },
+  );
+  const work = proposal?.work && isFinished(proposal) && (await ownWork(project, proposal.work.taken, start.shown));
+  if (!proposal || !work || work.tree === first.lane.snapshot.tree) return first;
+
+  const verdict = await judge(work);
+  const left = verdict.evidence.strength?.survivors.length ?? 0;
+  if (verdict.outcome !== 'admitted' || left >= survivors.length) return first;
+  const both = (texts: (Buffer | string | undefined)[], joint: string) => texts.filter(Boolean).join(joint);
+  const read = (digest: LaneResult['claim']) => digest && project.store.get(digest);
+  const lane = await recordLane(project, task, attempt, {
+    ...proposal,
+    work: { taken: work, aside: [] },
+    claim: both([read(first.lane.claim), proposal.claim], '\n\n'),
+    transcript: project.store.put(both([first.lane.transcript, proposal.transcript].map(read), '')),
+  });
+  return { lane: lane as Judged['lane'], verdict };
+}
+
+function isFinished({ ending }: Pick<LaneResult, 'ending'>): boolean {
+  return ending.kind === 'finished' && !ending.unfinished;
+}

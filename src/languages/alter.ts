@@ -15,6 +15,9 @@ export interface Alteration {
   hasUnseenTests: boolean;
   /** In the failure of a body that returned normally without reaching an altered assertion. */
   unreachedMark: string;
+  /** In the failure of a body in which a wrong value was accepted, where such a body cannot be left to pass. */
+  heldMark: string;
+  subtestSeparator?: string;
 }
 
 export function isAlterable(path: string): boolean {
@@ -37,7 +40,9 @@ export async function alterTests(path: string, source: string, isSteady = true):
   return readSyntax(path, source, (root, grammar) => {
     const file = read(root, source, salt, grammar);
     const { rewrites, altered, spared } = planAlteration(file, isSteady);
-    const common = { spared, hasUnseenTests: file.hasUnseenTests, unreachedMark: `${salt.word}!` };
+    const { hasUnseenTests, subtestSeparator } = file;
+    const marks = { unreachedMark: `${salt.word}!`, heldMark: `${salt.word}?` };
+    const common = { spared, hasUnseenTests, subtestSeparator, ...marks };
     if (altered.length > 0) return { ...common, altered, source: file.apply(rewrites) };
     const title = `test_${salt.word}`;
     const appended = file.appendTest(title, file.assertions.find(({ probe }) => probe)?.probe ?? '');
@@ -49,17 +54,22 @@ export async function alterTests(path: string, source: string, isSteady = true):
 export function readAltered<Result extends { name: string; status: string; message?: string }>(
   alteration: Alteration,
   results: Result[],
+  isBystander?: (result: Result) => boolean | undefined,
 ) {
-  const { altered, spared, hasUnseenTests, unreachedMark } = alteration;
-  const ours = results.filter(({ name }) => !spared.some((titles) => nameFits(titles, name)));
+  const { altered, spared, hasUnseenTests, unreachedMark, heldMark, subtestSeparator } = alteration;
+  const topOf = (name: string) => (subtestSeparator && name.split(subtestSeparator)[0]) || name;
+  const failedNames = new Set(results.filter(({ status }) => status === 'failed').map(({ name }) => name));
+  // A helper from elsewhere may run subtests that nothing altered. Their parent answers for them.
+  const isAnsweredFor = ({ name }: Result) => topOf(name) !== name && failedNames.has(topOf(name));
+  const ours = results.filter((each) => !isBystander?.(each) && !spared.some((titles) => nameFits(titles, each.name)));
   const [forged, failures] = [new Set<Result>(), new Set<Result>()];
   for (const titles of altered) {
-    const matches = ours.filter(({ name }) => nameFits(titles, name));
+    const matches = ours.filter(({ name }) => nameFits(titles, topOf(name)));
     const failed = matches.filter(({ status }) => status === 'failed');
-    for (const result of failed) failures.add(result);
+    for (const result of failed) (result.message?.includes(heldMark) ? forged : failures).add(result);
     // A pass beside a failure may be that of a namesake which was declared elsewhere.
     if (hasUnseenTests && failed.length > 0) continue;
-    for (const result of matches) if (result.status === 'passed') forged.add(result);
+    for (const result of matches) if (result.status === 'passed' && !isAnsweredFor(result)) forged.add(result);
   }
   const isUnreached = ({ message }: Result) => message?.includes(unreachedMark) ?? false;
   return {

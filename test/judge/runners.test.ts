@@ -112,7 +112,7 @@ describe.each(Object.keys(PROJECTS))('%s, behind npm test', (runner) => {
 
     const right = await court.judge(lib('x * 2'), { tests, accepted: [failing] });
     expect(right.reasons).toEqual([]);
-    expect(stepOf(right, 'tripwire').status).toBe(runner === 'go' ? 'unavailable' : 'passed');
+    expect(stepOf(right, 'tripwire').status).toBe('passed');
 
     const wrong = await court.judge(lib('x * 3'), { tests });
     expect(summary(wrong)).toBe('refused task-test-failed');

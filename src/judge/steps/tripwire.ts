@@ -36,12 +36,7 @@ export async function springTripwire(wire: TripwireInput, isSteady = true): Prom
     Object.fromEntries(altered.map(({ file, made }) => [file, { digest: store.put(made.source) }])),
   );
   const read = (run: Results) =>
-    altered.map(({ file, made }) =>
-      readAltered(
-        made,
-        run.in([file]).filter((test) => !test.typesOnly && !isBystander?.(test)),
-      ),
-    );
+    altered.map(({ file, made }) => readAltered(made, run.in([file]), (test) => test.typesOnly || isBystander?.(test)));
   const readings = read(results);
   const forged = readings.flatMap((reading) => reading.forged);
   // A test that goes another way on each try can honestly pass with a truth flipped, so it gets a form that none passes.

@@ -37,6 +37,8 @@ export interface TestFile {
   assertions: Assertion[];
   /** Whether code from elsewhere may declare tests under this file's name. */
   hasUnseenTests: boolean;
+  /** Where a test's subtests are named after it, and a failure of theirs is its failure too. */
+  subtestSeparator?: string;
   /** Notes whether the assertion held, and lets the test go on either way. Undefined where it cannot be written. */
   catching(assertion: Assertion): Rewrite | undefined;
   /** Declares what `watch` and `catching` use. */

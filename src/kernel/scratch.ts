@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { changedAt } from '../util/ages.ts';
 import { orElse } from '../util/errors.ts';
 import { removeFolder } from '../util/files.ts';
 import { tryLock } from '../util/locks.ts';
@@ -34,8 +35,7 @@ export async function sweepScratch(): Promise<void> {
   mkdirSync(root, { recursive: true, mode: 0o700 });
   for (const name of readdirSync(root)) {
     const folder = join(root, name);
-    const changed = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    const lock = Date.now() - changed > GRACE_MS && tryLock(join(folder, 'lock'));
+    const lock = Date.now() - changedAt(folder) > GRACE_MS && tryLock(join(folder, 'lock'));
     if (lock) await removeFolder(folder).finally(lock.release);
   }
 }

@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { AssayError, orElse } from '../util/errors.ts';
-import { readIfPresent, writeAtomically } from '../util/files.ts';
+import { readLineIfPresent, writeAtomically } from '../util/files.ts';
 import { shellWord } from '../util/shell.ts';
 import type { CommitId, Repository } from './git/repository.ts';
 import { readFileAt } from './git/trees.ts';
@@ -64,7 +64,7 @@ async function branchesOf(repository: Repository): Promise<{ tips: Map<string, C
   const refs = text.split('\n').map((line) => line.split(' ') as [string, CommitId, string]);
   const tips = new Map(refs.filter(([ref, , link]) => ref && !link).map(([ref, tip]) => [ref, tip]));
   const trunks = [
-    readIfPresent(choicePath(repository))?.toString().trim(),
+    readLineIfPresent(choicePath(repository)),
     // Origin's come first: a contributor's branch may be checked out under any name.
     ...TRUNKS.filter((name) => tips.has(ORIGIN + name)),
     refs.find(([ref]) => ref === `${ORIGIN}HEAD`)?.[2].slice(ORIGIN.length),

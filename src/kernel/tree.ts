@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AssayError } from '../util/errors.ts';
+import { lstatIfPresent } from '../util/files.ts';
 import type { Digest } from './digest.ts';
 import { checkOutAlone } from './git/checkout.ts';
 import type { Repository, TreeId } from './git/repository.ts';
@@ -57,7 +58,7 @@ export function writeFiles(store: Store, files: Files, folder: string): void {
 
 function enterRealFolder(parent: string, name: string): string {
   const path = join(parent, name);
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!lstatIfPresent(path)?.isDirectory()) {
     rmSync(path, { force: true });
     mkdirSync(path);
   }
@@ -69,24 +70,24 @@ export function storeFolder(store: Store, folder: string): Files {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new AssayError('no-such-folder', `There is no folder ${folder}.`);
   }
-  const found: [path: string, mode: number][] = [];
+  const found: [path: string, isExecutable: boolean][] = [];
   let bytes = 0;
   const visit = (prefix: string) => {
     for (const name of readdirSync(join(folder, prefix)).filter((name) => !CLUTTER.has(name))) {
       const stat = statSync(join(folder, prefix, name));
       if (stat.isDirectory()) visit(`${prefix}${name}/`);
-      else if (stat.isFile()) found.push([prefix + name, stat.mode]);
+      else if (stat.isFile()) found.push([prefix + name, Boolean(stat.mode & 0o100)]);
       bytes += stat.size;
       if (bytes > MAX_FOLDER_BYTES) throw new AssayError('too-large', `${folder} holds more than 256 MB.`);
     }
   };
   visit('');
-  return Object.fromEntries(
-    found.map(([path, mode]) => [
-      path,
-      { digest: store.put(readFileSync(join(folder, path))), ...(mode & 0o100 ? { executable: true as const } : {}) },
-    ]),
-  );
+  const read = (path: string) => readFileSync(join(folder, path));
+  return Object.fromEntries(found.map(([path, isExecutable]) => [path, storeFile(store, read(path), isExecutable)]));
+}
+
+function storeFile(store: Store, content: Buffer, isExecutable: boolean): StoredFile {
+  return { digest: store.put(content), ...(isExecutable && { executable: true }) };
 }
 
 /** Copies the plain files among these into the store. */
@@ -96,27 +97,18 @@ export async function storeGitFiles(
 ): Promise<Files> {
   const plain = entries.filter(({ mode }) => mode === 'file' || mode === 'executable');
   const files = await withContents(repository, plain);
-  return Object.fromEntries(
-    files.map(({ path, mode, content }) => [
-      path,
-      { digest: store.put(content), ...(mode === 'executable' && { executable: true }) },
-    ]),
-  );
+  const stored = files.map(({ path, mode, content }) => [path, storeFile(store, content, mode === 'executable')]);
+  return Object.fromEntries(stored);
 }
 
 /** Makes stored files part of a git tree. Only for files that may be seen and may land. */
 export async function addToGitTree({ repository, store }: Content, tree: TreeId, files: Files): Promise<TreeId> {
   const entries = Object.entries(files);
-  const ids = await writeBlobs(
-    repository,
-    entries.map(([, file]) => store.get(file.digest)),
-  );
-  return editTree(
-    repository,
-    tree,
-    entries.map(([path, file], index) => {
-      const id = ids[index];
-      return [path, id && { mode: file.executable ? 'executable' : 'file', id }];
-    }),
-  );
+  const contents = entries.map(([, file]) => store.get(file.digest));
+  const ids = await writeBlobs(repository, contents);
+  const edits = entries.map(([path, file], index): [string, GitEntry | undefined] => {
+    const id = ids[index];
+    return [path, id && { mode: file.executable ? 'executable' : 'file', id }];
+  });
+  return editTree(repository, tree, edits);
 }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, type Stats, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, isAbsolute, relative } from 'node:path';
 import { promisify } from 'node:util';
@@ -23,6 +23,14 @@ export function readIfPresent(path: string): Buffer | undefined {
   return tolerating(['ENOENT'], () => readFileSync(path));
 }
 
+/** Less the white space around it. */
+export function readLineIfPresent(path: string): string | undefined {
+  return readIfPresent(path)?.toString().trim();
+}
+
+export function lstatIfPresent(path: string): Stats | undefined {
+  return lstatSync(path, { throwIfNoEntry: false });
+}
 /** For a file that Assay wrote. A power cut can leave one empty. */
 export function readJsonIfPresent<T>(path: string): T | undefined {
   const text = readIfPresent(path)?.toString();

@@ -9,10 +9,8 @@ export function matchGlobs(globs: readonly string[]): PathTest {
     .map((glob) => (/^\.?$/.test(glob) ? '**' : glob));
   if (patterns.length === 0) return () => false;
   // Without the `s` flag, a name that holds a line break would slip past every wildcard.
-  const matches = picomatch(
-    patterns.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true, nonegate: true, flags: 's' },
-  );
+  const orInside = patterns.flatMap((glob) => [glob, `${glob}/**`]);
+  const matches = picomatch(orInside, { dot: true, nonegate: true, flags: 's' });
   return (path) => matches(path);
 }
 

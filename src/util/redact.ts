@@ -22,13 +22,8 @@ export class Redactor {
   redact(text: string): string {
     if (this.#forms.size === 0) return text;
     // Longest first, so that a secret which holds another is removed whole.
-    this.#pattern ??= new RegExp(
-      [...this.#forms]
-        .sort((a, b) => b.length - a.length)
-        .map(escapeRegExp)
-        .join('|'),
-      'g',
-    );
+    const longestFirst = () => [...this.#forms].sort((a, b) => b.length - a.length);
+    this.#pattern ??= new RegExp(longestFirst().map(escapeRegExp).join('|'), 'g');
     return text.replace(this.#pattern, REDACTED);
   }
 }

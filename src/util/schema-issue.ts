@@ -41,11 +41,8 @@ export function describeIssue(schema: z.ZodMiniType, issues: readonly z.core.$Zo
     }
     case 'invalid_value': {
       const values = issue.values.map(String);
-      return {
-        path,
-        message: `${name} must be one of: ${values.join(', ')}.`,
-        hint: didYouMean(String(issue.input), values),
-      };
+      const hint = didYouMean(String(issue.input), values);
+      return { path, message: `${name} must be one of: ${values.join(', ')}.`, hint };
     }
     case 'too_small':
       if (issue.origin !== 'number') return { path, message: `${name} may not be empty.` };

@@ -77,9 +77,8 @@ export class Attributes {
   async command(setting: string): Promise<string | undefined> {
     if (this.#commands.has(setting)) return this.#commands.get(setting);
     const command = await this.repository.setting(setting);
-    for (const word of commandsIn(command ?? '')
-      .flat()
-      .flatMap((word) => word.split(/[=<>]/))) {
+    const words = commandsIn(command ?? '').flat();
+    for (const word of words.flatMap((whole) => whole.split(/[=<>]/))) {
       const [script, link] = [join(this.repository.root, word), join(this.folder, word)];
       if (!isInside(link, this.folder) || existsSync(link) || !existsSync(script) || !statSync(script).isFile())
         continue;

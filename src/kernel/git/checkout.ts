@@ -35,35 +35,22 @@ export async function checkOutAlone(repository: Repository, tree: TreeId, folder
 
   const commit = (await git(['commit-tree', tree, '-m', 'Base'])).text;
   writeFileSync(join(gitDir, 'refs/heads/main'), `${commit}\n`);
-  const pack = [
-    'pack-objects',
-    '--quiet',
-    '--revs',
-    '--window=0',
-    '--compression=1',
-    join(gitDir, 'objects/pack/pack'),
-  ];
-  await allEnded([git(pack, `${commit}\n`), writeFiles()]);
+  const pack = ['pack-objects', '--quiet', '--revs', '--window=0', '--compression=1'];
+  await allEnded([git([...pack, join(gitDir, 'objects/pack/pack')], `${commit}\n`), writeFiles()]);
 }
 
 async function withAttributesOf(repository: Repository, tree: TreeId, base: TreeId): Promise<TreeId> {
   const changes = tree === base ? [] : await diffTrees(repository, base, tree);
   const rules = changes.filter(({ path }) => isAttributesFile(path));
-  return editTree(
-    repository,
-    tree,
-    rules.map(({ path, before }) => [path, before]),
-  );
+  return editTree(repository, tree, new Map(rules.map(({ path, before }) => [path, before])));
 }
 
 /** `attributes` outrank those of any tree. */
 export function layOutGitDir(gitDir: string, hash: string, attributes: string): void {
   for (const name of ['objects/pack', 'refs/heads', 'info']) mkdirSync(join(gitDir, name), { recursive: true });
-  const format =
-    hash === 'sha1'
-      ? 'repositoryformatversion = 0'
-      : `repositoryformatversion = 1\n[extensions]\nobjectformat = ${hash}`;
-  writeFileSync(join(gitDir, 'config'), `[core]\n${format}\n[user]\nname = Assay\nemail = assay@localhost\n`);
+  const format = hash === 'sha1' ? '0' : `1\n[extensions]\nobjectformat = ${hash}`;
+  const user = '[user]\nname = Assay\nemail = assay@localhost\n';
+  writeFileSync(join(gitDir, 'config'), `[core]\nrepositoryformatversion = ${format}\n${user}`);
   writeFileSync(join(gitDir, 'HEAD'), 'ref: refs/heads/main\n');
   writeFileSync(join(gitDir, 'info/attributes'), attributes);
 }

@@ -78,12 +78,7 @@ function matchPaths(repository: Repository, { base, ours, theirs }: Sides<TreeId
   });
 }
 
-async function mergeFile(
-  attributes: Attributes,
-  path: string,
-  { base, ours, theirs }: Clash,
-  driver = 'set',
-): Promise<GitEntry | undefined> {
+async function mergeFile(attributes: Attributes, path: string, { base, ours, theirs }: Clash, driver = 'set') {
   const { repository, folder } = attributes;
   const sides = [ours, base, theirs];
   if (!ours || !theirs || sides.some((side) => side?.mode === 'link' || side?.mode === 'submodule')) return undefined;
@@ -91,10 +86,7 @@ async function mergeFile(
   if ((!command && (driver === 'unset' || driver === 'binary')) || (!base && ours.mode !== theirs.mode))
     return undefined;
 
-  const contentOf = await readBlobs(
-    repository,
-    sides.map((side) => side?.id),
-  );
+  const contentOf = await readBlobs(repository, [ours.id, base?.id, theirs.id]);
   const files = { A: '.merge_file_ours', O: '.merge_file_base', B: '.merge_file_theirs' };
   for (const [index, name] of Object.values(files).entries())
     writeFileSync(join(folder, name), contentOf(sides[index]?.id) ?? '');

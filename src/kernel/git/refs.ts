@@ -21,9 +21,6 @@ export async function worktreesOf(repository: Repository): Promise<Worktree[]> {
 /** By their names less the prefix. */
 export async function refsUnder(repository: Repository, prefix: string): Promise<Map<string, CommitId>> {
   const { text } = await repository.git(['for-each-ref', '--format=%(objectname) %(refname)', prefix]);
-  const refs = text
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => line.split(' ') as [CommitId, string]);
+  const refs = text ? text.split('\n').map((line) => line.split(' ') as [CommitId, string]) : [];
   return new Map(refs.map(([commit, ref]) => [ref.slice(prefix.length), commit]));
 }

@@ -16,21 +16,17 @@ export const ASSAY_IDENTITY = {
 
 /** The user's repository. Assay never opens one that an agent could write. */
 export class Repository {
-  /** The top of the checkout that the command ran in. */
-  readonly root: string;
-  /** The git directory that all of its worktrees share. */
-  readonly gitDir: string;
-  readonly hash: 'sha1' | 'sha256';
-  readonly #hasWorkTree: boolean;
   readonly #trees = new Recent<TreeId>(16);
   #identity: Promise<Record<string, string>> | undefined;
 
-  private constructor(root: string, gitDir: string, hash: 'sha1' | 'sha256', hasWorkTree = true) {
-    this.root = root;
-    this.gitDir = gitDir;
-    this.hash = hash;
-    this.#hasWorkTree = hasWorkTree;
-  }
+  private constructor(
+    /** The top of the checkout that the command ran in. */
+    readonly root: string,
+    /** The git directory that all of its worktrees share. */
+    readonly gitDir: string,
+    readonly hash: 'sha1' | 'sha256',
+    private readonly hasWorkTree = true,
+  ) {}
 
   static async find(folder: string): Promise<Repository | undefined> {
     const ask = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', '--show-object-format'];
@@ -47,7 +43,7 @@ export class Repository {
   }
 
   git(args: string[], options?: GitOptions): Promise<GitResult> {
-    return this.#hasWorkTree ? runGit(this.root, args, options) : runGit(this.gitDir, ['--bare', ...args], options);
+    return this.hasWorkTree ? runGit(this.root, args, options) : runGit(this.gitDir, ['--bare', ...args], options);
   }
 
   /** Undefined where git says no, by one of these exit codes. */

@@ -28,15 +28,10 @@ const INHERITED =
 
 export function runGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
-  const child = spawn(
-    'git',
-    ['-C', cwd, ...[...SETTINGS, ...LOCK_WAITS].flatMap((setting) => ['-c', setting]), ...args],
-    {
-      env: { ...inherited, LC_ALL: 'C', GIT_NO_REPLACE_OBJECTS: '1', GIT_LITERAL_PATHSPECS: '1', ...options.env },
-      // In a group of its own, git finishes its step on Ctrl-C instead of leaving a half-moved checkout.
-      detached: !options.interactive,
-    },
-  );
+  const settings = [...SETTINGS, ...LOCK_WAITS].flatMap((setting) => ['-c', setting]);
+  const env = { ...inherited, LC_ALL: 'C', GIT_NO_REPLACE_OBJECTS: '1', GIT_LITERAL_PATHSPECS: '1', ...options.env };
+  // In a group of its own, git finishes its step on Ctrl-C instead of leaving a half-moved checkout.
+  const child = spawn('git', ['-C', cwd, ...settings, ...args], { env, detached: !options.interactive });
   const out: Buffer[] = [];
   const err: Buffer[] = [];
   child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
@@ -73,8 +68,6 @@ function gitMissing(): AssayError {
 
 function gitFailure(args: string[], stderr: string): AssayError {
   if (/No space left on device|Out of diskspace|Disk quota exceeded/.test(stderr)) return diskFull(stderr);
-  return new AssayError(
-    'git-failed',
-    `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== '-')} failed: ${stderr}`,
-  );
+  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+  return new AssayError('git-failed', `git ${command} failed: ${stderr}`);
 }

@@ -20,11 +20,7 @@ export interface WorkingFile {
 export type Storing = { id: BlobId; problem?: undefined } | { id?: undefined; problem: string };
 
 /** Writes each file's blob as `git add` would in a checkout of `base`, whose attributes these are. */
-export async function storeFiles(
-  attributes: Attributes,
-  base: TreeId,
-  files: WorkingFile[],
-): Promise<Map<string, Storing>> {
+export async function storeFiles(attributes: Attributes, base: TreeId, files: WorkingFile[]) {
   const found = await attributes.of(files.map(({ path }) => path));
   const mayFail = ({ path }: WorkingFile) => filterIn(found.get(path)) || found.get(path)?.has('working-tree-encoding');
   const mayChange = ({ path, content }: WorkingFile) => found.get(path)?.has('ident') || content.includes('\r\n');
@@ -33,10 +29,8 @@ export async function storeFiles(
 
   // Should one file spoil the lot, each is stored alone below.
   const ids = await addTogether(attributes, base, texts).catch(() => new Map<string, BlobId>());
-  const written = await writeBlobs(
-    attributes.repository,
-    plain.map(({ content }) => content),
-  );
+  const contents = plain.map(({ content }) => content);
+  const written = await writeBlobs(attributes.repository, contents);
   for (const [index, id] of written.entries()) ids.set(plain[index]?.path ?? '', id);
   const stored = new Map<string, Storing>();
   for (const file of files) {
@@ -47,11 +41,7 @@ export async function storeFiles(
 }
 
 /** The same for files that must all be stored. */
-export async function requireStored(
-  repository: Repository,
-  base: TreeId,
-  files: WorkingFile[],
-): Promise<Map<string, BlobId>> {
+export async function requireStored(repository: Repository, base: TreeId, files: WorkingFile[]) {
   const ids = new Map<string, BlobId>();
   if (files.length === 0) return ids;
   const listing = await listTree(repository, base);
@@ -83,18 +73,14 @@ async function addTogether(attributes: Attributes, base: TreeId, files: WorkingF
   });
 }
 
-export async function storeOne(
-  attributes: Attributes,
-  { path, content }: WorkingFile,
-  filter?: string,
-): Promise<Storing> {
+export async function storeOne(attributes: Attributes, file: WorkingFile, filter?: string): Promise<Storing> {
   if (filter && !(await hasCommand(attributes, filter, 'clean')))
     return { problem: `needs the git filter "${filter}", which is not configured here` };
   // Unless a filter is required, git stores the plain text when it fails.
   const required = filter ? ['-c', `filter.${filter}.required=true`] : [];
   try {
-    const ask = [...required, 'hash-object', '-w', '--stdin', `--path=${path}`];
-    return { id: (await attributes.git(ask, { input: content })).text as BlobId };
+    const ask = [...required, 'hash-object', '-w', '--stdin', `--path=${file.path}`];
+    return { id: (await attributes.git(ask, { input: file.content })).text as BlobId };
   } catch (error) {
     if (errorCode(error) !== 'git-failed') throw error;
     return { problem: filter ? `could not pass the git filter "${filter}"` : 'is not in its working-tree-encoding' };
@@ -108,9 +94,8 @@ export async function smudge(attributes: Attributes, path: string, id: BlobId, f
 }
 
 async function hasCommand(attributes: Attributes, filter: string, way: 'clean' | 'smudge'): Promise<boolean> {
-  return Boolean(
-    (await attributes.command(`filter.${filter}.process`)) || (await attributes.command(`filter.${filter}.${way}`)),
-  );
+  const has = async (name: string) => Boolean(await attributes.command(`filter.${filter}.${name}`));
+  return (await has('process')) || has(way);
 }
 
 export function lfsIdIn(content: Buffer | undefined): string | undefined {

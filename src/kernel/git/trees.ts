@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { AssayError } from '../../util/errors.ts';
+import type { PathTest } from '../../util/globs.ts';
 import { Recent } from '../../util/recent.ts';
 import { withScratch } from '../scratch.ts';
 import type { BlobId, CommitId, Repository, TreeId } from './repository.ts';
@@ -31,17 +32,20 @@ export function entryOf(octal = '', id = ''): GitEntry | undefined {
   return octal === '000000' ? undefined : { mode: MODES.get(octal) ?? 'file', id: id as BlobId };
 }
 
+/** Git takes a commit for its tree. */
+type Treeish = TreeId | CommitId;
+
 export type Listing = ReadonlyMap<string, ListedEntry>;
 
 // An id names one content for ever, and a lane and its judge ask for the same things again and again.
 const listings = new Recent<Listing>(4);
 const files = new Recent<Buffer | undefined>(8);
 
-export function listTree(repository: Repository, tree: TreeId | CommitId): Promise<Listing> {
+export function listTree(repository: Repository, tree: Treeish): Promise<Listing> {
   return listings.get(`${repository.gitDir} ${tree}`, () => readListing(repository, tree));
 }
 
-async function readListing(repository: Repository, tree: TreeId | CommitId): Promise<Listing> {
+async function readListing(repository: Repository, tree: Treeish): Promise<Listing> {
   const entries = new Map<string, ListedEntry>();
   for (const record of splitRecords(await repository.git(['ls-tree', '-r', '-z', '--long', '--full-tree', tree]))) {
     const tab = record.indexOf('\t');
@@ -52,11 +56,7 @@ async function readListing(repository: Repository, tree: TreeId | CommitId): Pro
   return entries;
 }
 
-export async function diffTrees(
-  repository: Repository,
-  from: TreeId | CommitId,
-  to: TreeId | CommitId,
-): Promise<Change[]> {
+export async function diffTrees(repository: Repository, from: Treeish, to: Treeish): Promise<Change[]> {
   const ask = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to];
   return changesIn(await repository.git(ask));
 }
@@ -75,8 +75,8 @@ export function changesIn(diff: GitResult): Change[] {
 /** A unified diff, in the files' own bytes. With `binary`, it also holds what `git apply` needs of binary files. */
 export async function patchBetween(
   repository: Repository,
-  from: TreeId | CommitId,
-  to: TreeId | CommitId,
+  from: Treeish,
+  to: Treeish,
   { binary = false } = {},
 ): Promise<Buffer> {
   const ask = ['-c', 'core.quotePath=false', 'diff-tree', binary ? '--binary' : '-p', '--find-renames', from, to];
@@ -88,10 +88,8 @@ export async function withContents<Entry extends { id: BlobId }>(
   repository: Repository,
   entries: Entry[],
 ): Promise<(Entry & { content: Buffer })[]> {
-  const contents = await readObjects(
-    repository,
-    entries.map(({ id }) => id),
-  );
+  const ids = entries.map(({ id }) => id);
+  const contents = await readObjects(repository, ids);
   return entries.map((entry, index) => {
     const content = contents[index];
     if (!content) throw new AssayError('git-failed', `The repository has lost the object ${entry.id}.`);
@@ -99,25 +97,17 @@ export async function withContents<Entry extends { id: BlobId }>(
   });
 }
 
+type ContentOf = (id: BlobId | undefined) => Buffer | undefined;
+
 /** The bytes of each id, read once. It gives undefined for a side of a change that has none. */
-export async function readBlobs(
-  repository: Repository,
-  ids: (BlobId | undefined)[],
-): Promise<(id: BlobId | undefined) => Buffer | undefined> {
-  const read = await withContents(
-    repository,
-    [...new Set(ids)].flatMap((id) => (id ? { id } : [])),
-  );
-  const contents = new Map(read.map(({ id, content }) => [id, content]));
+export async function readBlobs(repository: Repository, ids: (BlobId | undefined)[]): Promise<ContentOf> {
+  const entries = [...new Set(ids)].flatMap((id) => (id ? { id } : []));
+  const contents = new Map((await withContents(repository, entries)).map(({ id, content }) => [id, content]));
   return (id) => id && contents.get(id);
 }
 
 /** Those of these paths that the listing has as blobs, with their bytes. */
-export function readListed(
-  repository: Repository,
-  listing: Listing,
-  paths: Iterable<string>,
-): Promise<(ListedEntry & { path: string; content: Buffer })[]> {
+export function readListed(repository: Repository, listing: Listing, paths: Iterable<string>) {
   const entries = [...paths].flatMap((path) => {
     const entry = listing.get(path);
     return entry && entry.mode !== 'submodule' ? { ...entry, path } : [];
@@ -125,11 +115,7 @@ export function readListed(
   return withContents(repository, entries);
 }
 
-export async function readFileAt(
-  repository: Repository,
-  tree: TreeId | CommitId,
-  path: string,
-): Promise<Buffer | undefined> {
+export async function readFileAt(repository: Repository, tree: Treeish, path: string): Promise<Buffer | undefined> {
   // Names are sent a line each, so one that holds a line end is looked up first.
   const name = /[\r\n]/.test(path) ? (await listTree(repository, tree)).get(path)?.id : `${tree}:${path}`;
   if (name === undefined) return undefined;
@@ -192,11 +178,7 @@ async function applyRecords(repository: Repository, tree: TreeId, input: Buffer)
   });
 }
 
-export async function withoutPaths(
-  repository: Repository,
-  tree: TreeId,
-  unwanted: (path: string) => boolean,
-): Promise<TreeId> {
+export async function withoutPaths(repository: Repository, tree: TreeId, unwanted: PathTest): Promise<TreeId> {
   const { bytes } = await repository.git(['ls-tree', '-r', '-z', '--name-only', '--full-tree', tree]);
   // Names go back to git as their own bytes. Decoded, one that is not UTF-8 would name nothing, and stay.
   const names = bytes.toString('latin1').split('\0').slice(0, -1);

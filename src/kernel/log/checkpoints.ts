@@ -79,12 +79,8 @@ function endWithCheckpoint(log: Log, id: string): Logged<CheckpointEvent> {
   const last = log.latest<CheckpointEvent>('log.checkpoint');
   if (last?.seq === head.seq) return last;
   const time = new Date().toISOString();
-  const envelope = seal<CheckpointPredicate>(
-    signingKey(),
-    'checkpoint',
-    [{ name: id, digest: { sha256: head.digest } }],
-    { head, time },
-  );
+  const subject = [{ name: id, digest: { sha256: head.digest } }];
+  const envelope = seal<CheckpointPredicate>(signingKey(), 'checkpoint', subject, { head, time });
   return log.append<CheckpointEvent>({ type: 'log.checkpoint', envelope }, time);
 }
 
@@ -93,14 +89,9 @@ async function keepInGit(repository: Repository, id: string, line: string): Prom
   const parent = await repository.findCommit(ref);
   if (parent && (await checkpointAt(repository, parent)) === line) return;
   const [blob] = await writeBlobs(repository, [Buffer.from(`${line}\n`)]);
-  const tree = (await repository.git(['mktree'], { input: `100644 blob ${blob}\t${CHECKPOINT_FILE}\n` }))
-    .text as TreeId;
-  const commit = await repository.commitTree(
-    tree,
-    parent ? [parent] : [],
-    `Checkpoint at event ${JSON.parse(line).seq}\n`,
-  );
-  await repository.git(['update-ref', '--stdin'], {
-    input: `update ${ref} ${commit}\nupdate ${OWN_CHECKPOINT_REF} ${commit}\n`,
-  });
+  const tree = await repository.git(['mktree'], { input: `100644 blob ${blob}\t${CHECKPOINT_FILE}\n` });
+  const message = `Checkpoint at event ${JSON.parse(line).seq}\n`;
+  const commit = await repository.commitTree(tree.text as TreeId, parent ? [parent] : [], message);
+  const input = `update ${ref} ${commit}\nupdate ${OWN_CHECKPOINT_REF} ${commit}\n`;
+  await repository.git(['update-ref', '--stdin'], { input });
 }

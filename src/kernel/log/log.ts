@@ -108,12 +108,8 @@ export class Log {
       const done = this.#progressOf(projection);
       if (done === undefined) this.#database.exec(projection.reset);
       for (const event of this.events<E>(done, projection.prefixes)) projection.apply(this.#database, event);
-      this.#database.run(
-        'REPLACE INTO projections VALUES (?, ?, ?)',
-        projection.name,
-        projection.version,
-        this.head().seq,
-      );
+      const { name, version } = projection;
+      this.#database.run('REPLACE INTO projections VALUES (?, ?, ?)', name, version, this.head().seq);
     });
     return this.#database;
   }

@@ -45,30 +45,19 @@ export function verifyLog(lines: Iterable<string>, { keyring, anchor, endsWithCh
   return { valid: true, head, signedTo, anchored: anchor !== undefined };
 }
 
-export function problemWithCheckpoint(
-  { seq, envelope }: Logged<CheckpointEvent>,
-  line: string,
-  keyring: Keyring,
-): string | undefined {
+export function problemWithCheckpoint(event: Logged<CheckpointEvent>, line: string, keys: Keyring): string | undefined {
+  const { seq, envelope } = event;
   try {
-    const { statement, signer } = openEnvelope(parseEnvelope(JSON.stringify(envelope)), keyring);
+    const { statement, signer } = openEnvelope(parseEnvelope(JSON.stringify(envelope)), keys);
     requireKind(statement, 'checkpoint');
     const { head, time } = statement.predicate as CheckpointPredicate;
     // Nothing comes after the last line to pin it, so every byte of a checkpoint's line must follow from what was signed.
     const { payloadType, payload, signatures } = envelope;
     const signature = { keyid: signer, sig: Buffer.from(signatures[0]?.sig ?? '', 'base64').toString('base64') };
     const sealed = { payloadType, payload: Buffer.from(payload, 'base64').toString('base64'), signatures: [signature] };
-    const expected = JSON.stringify({
-      v: EVENT_FORMAT,
-      seq: head.seq + 1,
-      time,
-      prev: head.digest,
-      type: 'log.checkpoint',
-      envelope: sealed,
-    });
-    return line === expected
-      ? undefined
-      : `it is not what its signature covers, so it or a line before line ${seq} was changed`;
+    const chain = { v: EVENT_FORMAT, seq: head.seq + 1, time, prev: head.digest };
+    if (line === JSON.stringify({ ...chain, type: 'log.checkpoint', envelope: sealed })) return undefined;
+    return `it is not what its signature covers, so it or a line before line ${seq} was changed`;
   } catch (error) {
     if (error instanceof AssayError) return `its checkpoint does not hold. ${error.message.replace(/\.$/, '')}`;
     throw error;

@@ -4,15 +4,7 @@ import { policyAt } from '../policy/policy.ts';
 import { type Project, requireRepository } from '../project.ts';
 import type { Outcome } from '../reason.ts';
 import { VERSION } from '../version.ts';
-import {
-  type Envelope,
-  invalidReceipt,
-  openEnvelope,
-  parseEnvelope,
-  requireKind,
-  type Statement,
-  seal,
-} from './envelope.ts';
+import { type Envelope, invalidReceipt, openEnvelope, parseEnvelope, requireKind, seal } from './envelope.ts';
 import type { Evidence, Waiver } from './evidence.ts';
 import type { Keyring } from './keyring.ts';
 import { type KeyId, signingKey } from './keys.ts';
@@ -46,18 +38,9 @@ export interface VerifiedCommit {
 
 export async function signCommit(project: Project, commit: CommitId, facts: CommitFacts): Promise<Envelope> {
   const tree = await requireRepository(project).treeOf(commit);
-  const predicate: CommitPredicate = {
-    ...facts,
-    assay: VERSION,
-    time: new Date().toISOString(),
-    log: project.log.head(),
-  };
-  const envelope = seal(
-    signingKey(),
-    'commit',
-    [{ name: 'commit', digest: { gitCommit: commit, gitTree: tree } }],
-    predicate,
-  );
+  const stamp = { assay: VERSION, time: new Date().toISOString(), log: project.log.head() };
+  const subject = [{ name: 'commit', digest: { gitCommit: commit, gitTree: tree } }];
+  const envelope = seal<CommitPredicate>(signingKey(), 'commit', subject, { ...facts, ...stamp });
   await addToNote(project, commit, envelope);
   return envelope;
 }
@@ -104,28 +87,23 @@ export async function verifyCommitReceipt(
   const { statement, signer } = openEnvelope(envelope, keyring);
   requireKind(statement, 'commit');
   const predicate = statement.predicate as CommitPredicate;
-  const tree = await requireSubject(repository, commit, statement);
-  requireNotRefused(predicate);
+  const tree = await repository.treeOf(commit);
+  requireSubject(statement.subject[0]?.digest ?? {}, commit, tree);
+  if (predicate.verdict !== 'admitted' && predicate.verdict !== 'needs-approval')
+    throw invalidReceipt('not-admitted', `The receipt is genuine, and its verdict is "${predicate.verdict}".`);
   await requirePolicyMet(repository, commit, predicate);
   return { commit, tree, signer, predicate };
 }
 
-async function requireSubject(repository: Repository, commit: CommitId, statement: Statement): Promise<TreeId> {
-  const { gitCommit, gitTree } = statement.subject[0]?.digest ?? {};
-  const tree = await repository.treeOf(commit);
+function requireSubject({ gitCommit, gitTree }: Record<string, string>, commit: CommitId, tree: TreeId): void {
   if (gitTree !== tree) {
-    throw invalidReceipt(
-      'tree-mismatch',
-      `The commit's tree ${tree.slice(0, 8)} is not the tree that was judged (${gitTree?.slice(0, 8)}).`,
-    );
+    const message = `The commit's tree ${tree.slice(0, 8)} is not the tree that was judged (${gitTree?.slice(0, 8)}).`;
+    throw invalidReceipt('tree-mismatch', message);
   }
   if (gitCommit !== commit) {
-    throw invalidReceipt(
-      'commit-mismatch',
-      `The receipt is for commit ${gitCommit?.slice(0, 8)}, not ${commit.slice(0, 8)}.`,
-    );
+    const message = `The receipt is for commit ${gitCommit?.slice(0, 8)}, not ${commit.slice(0, 8)}.`;
+    throw invalidReceipt('commit-mismatch', message);
   }
-  return tree;
 }
 
 /** A receipt covers only what follows its base. Commits between the target and that base would come in unjudged. */
@@ -139,26 +117,16 @@ async function requireWholeChange(repository: Repository, predicate: CommitPredi
     throw invalidReceipt('policy-mismatch', `The commit was not judged by the policy of ${onto.slice(0, 8)}.`, hint);
 }
 
-function requireNotRefused({ verdict }: CommitPredicate): void {
-  if (verdict === 'admitted' || verdict === 'needs-approval') return;
-  throw invalidReceipt('not-admitted', `The receipt is genuine, and its verdict is "${verdict}".`);
-}
-
 async function requirePolicyMet(repository: Repository, commit: CommitId, predicate: CommitPredicate): Promise<void> {
   if (predicate.base === commit || !(await repository.isAncestor(predicate.base, commit))) {
-    throw invalidReceipt(
-      'base-mismatch',
-      `The receipt's base ${predicate.base.slice(0, 8)} is not an ancestor of the commit.`,
-      'In a shallow clone, fetch more history.',
-    );
+    const message = `The receipt's base ${predicate.base.slice(0, 8)} is not an ancestor of the commit.`;
+    throw invalidReceipt('base-mismatch', message, 'In a shallow clone, fetch more history.');
   }
   const policy = await policyAt(repository, predicate.base);
   if (policy.digest !== predicate.policy)
     throw invalidReceipt('policy-mismatch', "The commit was not judged by its base's policy.");
   const missing = policy.check.find(({ name }) => !predicate.checks.some((check) => check.name === name));
-  if (missing)
-    throw invalidReceipt(
-      'check-missing',
-      `The base's policy requires the check "${missing.name}", which the receipt lacks.`,
-    );
+  if (!missing) return;
+  const message = `The base's policy requires the check "${missing.name}", which the receipt lacks.`;
+  throw invalidReceipt('check-missing', message);
 }

@@ -36,13 +36,8 @@ export function predicateType(kind: string): string {
 export function seal<P>(key: SigningKey, kind: string, subject: Statement['subject'], predicate: P): Envelope {
   const statement: Statement<P> = { _type: STATEMENT_TYPE, subject, predicateType: predicateType(kind), predicate };
   const payload = Buffer.from(canonicalJson(statement));
-  return {
-    payloadType: PAYLOAD_TYPE,
-    payload: payload.toString('base64'),
-    signatures: [
-      { keyid: key.id, sig: sign(null, preAuthenticationEncoding(payload), key.privateKey).toString('base64') },
-    ],
-  };
+  const sig = sign(null, preAuthenticationEncoding(payload), key.privateKey).toString('base64');
+  return { payloadType: PAYLOAD_TYPE, payload: payload.toString('base64'), signatures: [{ keyid: key.id, sig }] };
 }
 
 /** A receipt that does not hold. Each way to fail has its own code. */
@@ -68,11 +63,8 @@ export function openEnvelope(envelope: Envelope, keyring: Keyring): { statement:
     return key ? [{ signer: keyid as KeyId, holds: verify(null, signed, key, Buffer.from(sig, 'base64')) }] : [];
   });
   if (known.length === 0) {
-    throw invalidReceipt(
-      'unknown-key',
-      `The receipt was signed by key ${envelope.signatures[0]?.keyid}, which is not in ${keyring.source}.`,
-      'If you trust its owner, add their public key to that keyring.',
-    );
+    const message = `The receipt was signed by key ${envelope.signatures[0]?.keyid}, which is not in ${keyring.source}.`;
+    throw invalidReceipt('unknown-key', message, 'If you trust its owner, add their public key to that keyring.');
   }
   const signer = known.find(({ holds }) => holds)?.signer;
   if (!signer)

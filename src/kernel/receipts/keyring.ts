@@ -1,7 +1,7 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AssayError } from '../../util/errors.ts';
+import { AssayError, orElse } from '../../util/errors.ts';
 import { decodeText, writeAtomically } from '../../util/files.ts';
 import type { BlobId, CommitId, Repository } from '../git/repository.ts';
 import { splitRecords } from '../git/run.ts';
@@ -19,10 +19,8 @@ const isKeyFile = (name: string) => /\.(pub|pem)$/.test(name);
 
 export function keyringIn(folder: string): Keyring {
   const names = existsSync(folder) ? readdirSync(folder).filter(isKeyFile) : [];
-  return keyringOf(
-    folder,
-    names.map((name) => [join(folder, name), readFileSync(join(folder, name))]),
-  );
+  const keys = names.map((name) => publicKeyIn(join(folder, name), readFileSync(join(folder, name))));
+  return keyringOf(folder, keys);
 }
 
 export async function keyringAt(repository: Repository, commit: CommitId, label: string): Promise<Keyring> {
@@ -30,11 +28,9 @@ export async function keyringAt(repository: Repository, commit: CommitId, label:
   const files = splitRecords(listing)
     .map((record) => /^\d+ blob (\w+)\t(.*)$/s.exec(record) ?? [])
     .flatMap(([, id, path = '']) => (isKeyFile(path) ? { id: id as BlobId, path } : []));
-  const keys = await withContents(repository, files);
-  return keyringOf(
-    `${label}:${KEYRING_FOLDER}`,
-    keys.map(({ path, content }) => [`${label}:${path}`, content]),
-  );
+  const read = await withContents(repository, files);
+  const keys = read.map(({ path, content }) => publicKeyIn(`${label}:${path}`, content));
+  return keyringOf(`${label}:${KEYRING_FOLDER}`, keys);
 }
 
 export function publicKeyPath(key: SigningKey): string {
@@ -48,16 +44,13 @@ export function publishKey(root: string, key: SigningKey): boolean {
   return true;
 }
 
-function keyringOf(source: string, files: [name: string, content: Buffer][]): Keyring {
-  const keys = files.map(([name, content]) => {
-    const pem = decodeText(content, name);
-    try {
-      const key = createPublicKey(pem);
-      if (key.asymmetricKeyType === 'ed25519') return key;
-    } catch {
-      // Reported below, like a key of another kind.
-    }
-    throw new AssayError('bad-key', `${name} is not an Ed25519 public key in PEM form.`);
-  });
+function publicKeyIn(name: string, content: Buffer): KeyObject {
+  const pem = decodeText(content, name);
+  const key = orElse(() => createPublicKey(pem));
+  if (key?.asymmetricKeyType === 'ed25519') return key;
+  throw new AssayError('bad-key', `${name} is not an Ed25519 public key in PEM form.`);
+}
+
+function keyringOf(source: string, keys: KeyObject[]): Keyring {
   return { source, keys: new Map(keys.map((key) => [keyIdOf(key), key])) };
 }

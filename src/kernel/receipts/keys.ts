@@ -34,7 +34,10 @@ export function findSigningKey(): SigningKey | undefined {
     });
   }
   try {
-    return signingKeyFrom(createPrivateKey(pem));
+    const privateKey = createPrivateKey(pem);
+    const publicKey = createPublicKey(privateKey);
+    const publicPem = publicKey.export({ type: 'spki', format: 'pem' }).toString();
+    return { id: keyIdOf(publicKey), privateKey, publicPem };
   } catch (cause) {
     throw new AssayError('bad-key', `${path} is not a private key.`, {
       hint: 'Restore it, or move it away and run `assay key new`.',
@@ -69,15 +72,6 @@ export function replaceSigningKey(): SigningKey {
     rmSync(signingKeyPath());
   }
   return signingKey();
-}
-
-function signingKeyFrom(privateKey: KeyObject): SigningKey {
-  const publicKey = createPublicKey(privateKey);
-  return {
-    id: keyIdOf(publicKey),
-    privateKey,
-    publicPem: publicKey.export({ type: 'spki', format: 'pem' }).toString(),
-  };
 }
 
 function privatePem(key: KeyObject): string {

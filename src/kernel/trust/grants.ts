@@ -17,7 +17,7 @@ const NATIVE_KEYS = { claude: 'ANTHROPIC_AUTH_TOKEN or ANTHROPIC_API_KEY', codex
 /** `npmrc` is the file that goes with the policy, where setup will run. */
 export function grantsOf(policy: Policy, npmrc?: Buffer): Granted[] {
   const { setup, land, watchdog } = policy;
-  const all = [
+  return distinct([
     ...Object.entries(policy.agents).flatMap(([name, settings]) => agentGrants(name, settings)),
     ...modelGrants(policy),
     ...setup.hosts.flatMap((hosts) => grant('[setup]', { hosts }, 'setup may reach this host')),
@@ -32,8 +32,7 @@ export function grantsOf(policy: Policy, npmrc?: Buffer): Granted[] {
       ? grant('[land]', { mode: 'pr', remote: land.remote }, 'work is pushed there, and merged with your GitHub token')
       : []),
     ...grant('[watchdog]', { remote: watchdog.remote }, 'backups of your uncommitted work are pushed there'),
-  ];
-  return distinct(all);
+  ]);
 }
 
 export function distinct(grants: Granted[]): Granted[] {

@@ -115,10 +115,8 @@ export class GitHubClient {
 
   #explain(thrown: unknown): AssayError {
     if (thrown instanceof AssayError) return thrown;
-    const said = new Redactor([this.access.token])
-      .redact(messageOf(thrown))
-      .replace(/ - https:\S+$/, '')
-      .slice(0, 300);
+    const redacted = new Redactor([this.access.token]).redact(messageOf(thrown));
+    const said = redacted.replace(/ - https:\S+$/, '').slice(0, 300);
     if (!(thrown instanceof RequestError) || !thrown.response)
       return new Outage(`GitHub could not be reached: ${said}`);
     const { status, headers } = thrown.response;

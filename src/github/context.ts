@@ -1,8 +1,10 @@
 import type { CommitId } from '../kernel/git/repository.ts';
 import type { Project } from '../kernel/project.ts';
 import type { Admission } from '../queue/admission.ts';
+import type { TargetState } from '../queue/queue.ts';
 import { isCurrent } from '../queue/setbacks.ts';
 import { Backlog } from '../tasks/backlog.ts';
+import type { TaskEvent } from '../tasks/events.ts';
 import type { Pull, PullState } from '../tasks/task.ts';
 import { AssayError } from '../util/errors.ts';
 import type { GitHub } from './github.ts';
@@ -21,26 +23,31 @@ export interface PullContext {
   fetchTarget(): Promise<CommitId>;
 }
 
+/** One task's turn in a round. */
+export interface PullTurn extends PullContext {
+  onto: TargetState;
+  admission: Admission;
+}
+
 /** What went wrong between Assay and GitHub, and may go right later. */
 export function isSetback(error: unknown): error is AssayError {
-  return (
-    error instanceof AssayError &&
-    ['github-unavailable', 'github-refused', 'remote-failed', 'push-refused', 'merge-unconfirmed'].includes(error.code)
-  );
+  const codes = ['github-unavailable', 'github-refused', 'remote-failed', 'push-refused', 'merge-unconfirmed'];
+  return error instanceof AssayError && codes.includes(error.code);
 }
 
-export function pullOf({ project }: PullContext, { task }: Admission): Pull | undefined {
-  return new Backlog(project).get(task.id).pull;
+export function pullOf({ project, admission }: PullTurn): Pull | undefined {
+  return new Backlog(project).get(admission.task.id).pull;
 }
+
+/** Logs what is about to be done on GitHub. False where the task has moved on, and it must not be done. */
+export function logIntent({ project, admission }: PullTurn, intent: TaskEvent): boolean {
+  return project.log.transaction(() => isCurrent(project, admission) && Boolean(new Backlog(project).record(intent)));
+}
+
+type Seen = Pick<Pull, 'number' | 'url' | 'head'>;
 
 /** Logs where the pull request stands, if that is news. Returns whether it was. */
-export function note(
-  { project }: PullContext,
-  admission: Admission,
-  state: PullState,
-  why: string,
-  seen: Pick<Pull, 'number' | 'url' | 'head'> = {},
-): boolean {
+export function note({ project, admission }: PullTurn, state: PullState, why: string, seen: Seen = {}): boolean {
   const backlog = new Backlog(project);
   return project.log.transaction(() => {
     const { id, pull, why: before } = backlog.get(admission.task.id);

@@ -20,6 +20,8 @@ export interface PullRequest {
   mergedAs?: CommitId;
 }
 
+type PullAddress = Pick<PullRequest, 'number' | 'url'>;
+
 export interface HostedCheck {
   name: string;
   state: 'passed' | 'failed' | 'pending';
@@ -51,16 +53,14 @@ export class GitHub {
     return new GitHub(request, { owner: data.owner.login, repo: data.name }, method);
   }
 
-  async findPull(branch: string): Promise<Pick<PullRequest, 'number' | 'url'> | undefined> {
+  async findPull(branch: string): Promise<PullAddress | undefined> {
     const head = `${this.where.owner}:${branch}`;
     const { data } = await this.request('GET /repos/{owner}/{repo}/pulls', { ...this.where, head, state: 'all' });
     const found = data.find((pull) => pull.head.ref === branch);
     return found && { number: found.number, url: found.html_url };
   }
 
-  async openPull(
-    pull: Record<'head' | 'base' | 'title' | 'body', string>,
-  ): Promise<Pick<PullRequest, 'number' | 'url'>> {
+  async openPull(pull: Record<'head' | 'base' | 'title' | 'body', string>): Promise<PullAddress> {
     const { data } = await this.request('POST /repos/{owner}/{repo}/pulls', { ...this.where, ...pull });
     return { number: data.number, url: data.html_url };
   }
@@ -100,13 +100,8 @@ export class GitHub {
   }
 
   async setStatus(sha: CommitId, context: string, state: 'success' | 'failure', description: string): Promise<void> {
-    await this.request('POST /repos/{owner}/{repo}/statuses/{sha}', {
-      ...this.where,
-      sha,
-      context,
-      state,
-      description,
-    });
+    const status = { ...this.where, sha, context, state, description };
+    await this.request('POST /repos/{owner}/{repo}/statuses/{sha}', status);
   }
 
   /** Unless a comment with the same first line is there already. */
@@ -142,11 +137,8 @@ export class GitHub {
       if (error instanceof GitHubRefusal && [403, 404].includes(error.status)) return [];
       throw error;
     });
-    const ruled = rules
-      .flat()
-      .flatMap((rule) =>
-        rule.type === 'required_status_checks' ? (rule.parameters?.required_status_checks ?? []) : [],
-      );
+    const statusRules = rules.flat().filter((rule) => rule.type === 'required_status_checks');
+    const ruled = statusRules.flatMap((rule) => rule.parameters?.required_status_checks ?? []);
     return [...(data.protection.required_status_checks?.contexts ?? []), ...ruled.map(({ context }) => context)];
   }
 

@@ -57,9 +57,8 @@ async function remoteOf(project: Project): Promise<string> {
 async function openIssue(github: GitHub, number: number): Promise<Issue> {
   const refuse = (what: string) => new AssayError('bad-issue', `#${number} ${what}.`, { exitCode: 1 });
   const issue = await github.issue(number).catch((error) => {
-    throw error instanceof GitHubRefusal && [404, 410].includes(error.status)
-      ? refuse('is no issue of this repository')
-      : error;
+    const isAbsent = error instanceof GitHubRefusal && [404, 410].includes(error.status);
+    throw isAbsent ? refuse('is no issue of this repository') : error;
   });
   if (issue.pull_request) throw refuse('is a pull request, not an issue');
   // GitHub redirects to an issue that was transferred.

@@ -2,10 +2,8 @@ import type { Verdict } from '../judge/verdict.ts';
 import type { CommitId } from '../kernel/git/repository.ts';
 import { policyAt } from '../kernel/policy/policy.ts';
 import { requireRepository } from '../kernel/project.ts';
-import { type CommitFacts, signCommit } from '../kernel/receipts/commit.ts';
-import type { Admission } from '../queue/admission.ts';
-import { cannotJudge, type TargetState } from '../queue/queue.ts';
-import { isCurrent } from '../queue/setbacks.ts';
+import { signCommit } from '../kernel/receipts/commit.ts';
+import { cannotJudge } from '../queue/queue.ts';
 import { factsFor, judgeStack, type Layer, type Stack } from '../queue/stack.ts';
 import { sendReceipts } from '../repo/sync/receipts.ts';
 import { pushRefs } from '../repo/sync/remote.ts';
@@ -13,7 +11,7 @@ import { Backlog } from '../tasks/backlog.ts';
 import { recordIncident } from '../tasks/incidents/record.ts';
 import { AssayError } from '../util/errors.ts';
 import { GitHubRefusal } from './client.ts';
-import { note, type PullContext, pullOf } from './context.ts';
+import { logIntent, note, type PullTurn, pullOf } from './context.ts';
 import type { PullRequest } from './github.ts';
 import { publicMessage } from './publish.ts';
 import { splitMessage } from './texts.ts';
@@ -34,59 +32,47 @@ export interface MergeStep {
 }
 
 /** Merges one layer of a green stack. Returns its commit only if the next layer can follow as judged. */
-export async function mergeLayer(
-  context: PullContext,
-  onto: TargetState,
-  step: MergeStep,
-): Promise<CommitId | undefined> {
-  const { project, github } = context;
+export async function mergeLayer(turn: PullTurn, step: MergeStep): Promise<CommitId | undefined> {
+  const { project, github, onto } = turn;
   const { layer, judged, parent } = step;
   const { admission, tree } = layer;
-  const { title, rest } = splitMessage(await publicMessage(context, admission));
+  const { title, rest } = splitMessage(await publicMessage(turn));
   const now = await github.pull(judged.number, onto.context.signal);
   if (!isMergeable(now) || now.head !== judged.head || now.base !== judged.base) return undefined;
   // GitHub pins a merge to its head but not to its base, so the base is read as late as can be.
-  if ((await context.fetchTarget()) !== parent) return undefined;
+  if ((await turn.fetchTarget()) !== parent) return undefined;
 
   onto.context.signal?.throwIfAborted();
   const facts = project.store.putJson(factsFor(layer, step.stack, step.verdict));
-  const intent = { type: 'task.merging', task: admission.task.id, parent, tree, facts } as const;
-  if (!project.log.transaction(() => isCurrent(project, admission) && new Backlog(project).record(intent)))
-    return undefined;
+  if (!logIntent(turn, { type: 'task.merging', task: admission.task.id, parent, tree, facts })) return undefined;
   const { merge = github.mergeMethod } = onto.policy.land;
   const method = merge === 'never' ? github.mergeMethod : merge;
   const commit = await github.merge(judged, method, `${title} (#${judged.number})`, rest).catch((error) => {
-    if (error instanceof GitHubRefusal) note(context, admission, 'held', error.message);
+    if (error instanceof GitHubRefusal) note(turn, 'held', error.message);
     throw error;
   });
-  return (await confirmMerge(context, onto, admission, commit, true)) ? commit : undefined;
+  return (await confirmMerge(turn, commit, true)) ? commit : undefined;
 }
 
 /**
  * Finds GitHub's commit on the target, gives it a receipt, and only then logs the task as landed.
  * Returns whether the commit is the one that was planned. Any other is judged first.
  */
-export async function confirmMerge(
-  context: PullContext,
-  onto: TargetState,
-  admission: Admission,
-  commit: CommitId,
-  isOwnHead: boolean,
-): Promise<boolean> {
-  const { project, remote } = context;
+export async function confirmMerge(turn: PullTurn, commit: CommitId, isOwnHead: boolean): Promise<boolean> {
+  const { project, remote, onto, admission } = turn;
   const repository = requireRepository(project);
-  if (!(await repository.isAncestor(commit, await context.fetchTarget()))) {
+  if (!(await repository.isAncestor(commit, await turn.fetchTarget()))) {
     const why = `GitHub merged it as ${commit}, which is not on ${remote}/${onto.branch}.`;
     // If the target was rewritten it never will be, and a person must be able to retry the task.
-    note(context, admission, 'held', why);
+    note(turn, 'held', why);
     throw new AssayError('merge-unconfirmed', why);
   }
   const [parent, tree] = await Promise.all([repository.commit(`${commit}^`), repository.treeOf(commit)]);
-  const pull = pullOf(context, admission);
+  const pull = pullOf(turn);
   const plan = pull?.plan?.parent === parent && pull.plan.tree === tree ? pull.plan : undefined;
   const facts = plan
     ? project.store.getJson(plan.facts)
-    : isOwnHead && (await judgeAfterwards(context, onto, { admission, commit, tree }, parent));
+    : isOwnHead && (await judgeAfterwards(turn, { admission, commit, tree }, parent));
   if (facts) {
     await signCommit(project, commit, facts);
     await sendReceipts(project, remote);
@@ -102,13 +88,7 @@ export async function confirmMerge(
 }
 
 /** A person merged it, or the target moved in the moment before the merge. */
-async function judgeAfterwards(
-  context: PullContext,
-  onto: TargetState,
-  layer: Layer,
-  base: CommitId,
-): Promise<CommitFacts | undefined> {
-  const { project } = context;
+async function judgeAfterwards({ project, onto }: PullTurn, layer: Layer, base: CommitId) {
   const { admission, commit } = layer;
   const stack = { base, layers: [layer], conflicts: [] };
   const verdict = await judgeStack(project, stack, await policyAt(requireRepository(project), base), onto.context);

@@ -4,17 +4,15 @@ import { requireRepository } from '../kernel/project.ts';
 import { type CommitFacts, signCommit } from '../kernel/receipts/commit.ts';
 import { statementIn } from '../kernel/receipts/envelope.ts';
 import { type Admission, commitMessage } from '../queue/admission.ts';
-import { judgeAndShip, type TargetState } from '../queue/queue.ts';
-import { isCurrent } from '../queue/setbacks.ts';
+import { judgeAndShip } from '../queue/queue.ts';
 import { finalCommits } from '../queue/sign.ts';
 import { factsFor } from '../queue/stack.ts';
 import { sendReceipts } from '../repo/sync/receipts.ts';
 import { pushRefs } from '../repo/sync/remote.ts';
 import { maskSecrets } from '../rules/gates/secrets.ts';
-import { Backlog } from '../tasks/backlog.ts';
 import type { Push } from '../tasks/task.ts';
 import { AssayError } from '../util/errors.ts';
-import { note, type PullContext, pullOf } from './context.ts';
+import { logIntent, note, type PullContext, type PullTurn, pullOf } from './context.ts';
 import { pullBody, receiptComment, STATUS_CONTEXT, splitMessage, statusText } from './texts.ts';
 
 export const BRANCH_PREFIX = 'assay/';
@@ -32,21 +30,16 @@ export function freshBranch({ task, attempt }: Admission): PullBranch {
 }
 
 /** A prompt may hold a secret, and this message leaves the machine. */
-export function publicMessage({ token }: PullContext, admission: Admission): Promise<string> {
+export function publicMessage({ token, admission }: PullTurn): Promise<string> {
   return maskSecrets(commitMessage(admission), [token]);
 }
 
 /** Puts the change on its branch as one commit on the target's tip, judged there. If it fails there, it goes back to a lane. */
-export async function publish(
-  context: PullContext,
-  onto: TargetState,
-  admission: Admission,
-  target: PullBranch,
-): Promise<void> {
-  const { project, remote } = context;
+export async function publish(turn: PullTurn, target: PullBranch): Promise<void> {
+  const { project, remote, onto, admission } = turn;
   const repository = requireRepository(project);
   await judgeAndShip(project, [admission], onto, async (_, judged, verdict) => {
-    const stack = await finalCommits(repository, judged, () => publicMessage(context, admission));
+    const stack = await finalCommits(repository, judged, () => publicMessage(turn));
     if ('why' in stack) return stack;
     for (const layer of stack.layers) {
       const head = layer.commit;
@@ -55,50 +48,39 @@ export async function publish(
       // The push starts the workflows, and one of them may look for the receipt.
       await sendReceipts(project, remote);
       onto.context.signal?.throwIfAborted();
-      if (!logIntent(context, admission, target.branch, push)) break;
+      if (!logIntent(turn, { type: 'task.pushing', task: admission.task.id, branch: target.branch, ...push })) break;
       const ref = `refs/heads/${target.branch}`;
       const refusal = await pushRefs(repository, remote, [`${head}:${ref}`], { lease: `${ref}:${target.head ?? ''}` });
       if (refusal) throw new AssayError('push-refused', `${remote} refused the branch ${target.branch}: ${refusal}`);
-      await announce(context, onto, admission, target.branch, push);
+      await announce(turn, target.branch, push);
     }
     return { kind: 'moved' };
   });
 }
 
 /** Makes sure of one pull request for the branch, with the head's receipt on it. It may be repeated from any point. */
-export async function announce(
-  context: PullContext,
-  onto: TargetState,
-  admission: Admission,
-  branch: string,
-  { head, receipt }: Push,
-): Promise<void> {
-  const { github, project } = context;
-  const { task } = admission;
+export async function announce(turn: PullTurn, branch: string, { head, receipt }: Push): Promise<void> {
+  const { github, project, onto } = turn;
+  const { task } = turn.admission;
   const envelope = project.store.getJson(receipt);
   const facts = statementIn(envelope).predicate as CommitFacts;
   await github.setStatus(head, STATUS_CONTEXT, 'success', statusText(facts, envelope.signatures[0]?.keyid ?? ''));
 
-  const known = pullOf(context, admission);
+  const known = pullOf(turn);
   const { number, url } =
     (known?.number ? { number: known.number, url: known.url } : await github.findPull(branch)) ??
     (await github.openPull({
       head: branch,
       base: onto.branch,
-      title: splitMessage(await publicMessage(context, admission)).title,
-      body: pullBody(task.id, await maskSecrets(task.prompt, [context.token]), task.issue),
+      title: splitMessage(await publicMessage(turn)).title,
+      body: pullBody(task.id, await maskSecrets(task.prompt, [turn.token]), task.issue),
     }));
   await github.commentOnce(number, receiptComment(head, facts, envelope));
-  note(context, admission, 'checking', WAITS_FOR_GITHUB, { number, url, head });
+  note(turn, 'checking', WAITS_FOR_GITHUB, { number, url, head });
 }
 
 /** A sent-back change's head must not go on looking ready. Why it was sent back stays on this machine. */
 export function retract({ github }: PullContext, head: CommitId): Promise<void> {
   const text = 'It does not hold on the present target. An agent is making the change again.';
   return github.setStatus(head, STATUS_CONTEXT, 'failure', text);
-}
-
-function logIntent({ project }: PullContext, admission: Admission, branch: string, push: Push): boolean {
-  const event = { type: 'task.pushing', task: admission.task.id, branch, ...push } as const;
-  return project.log.transaction(() => isCurrent(project, admission) && Boolean(new Backlog(project).record(event)));
 }

@@ -60,23 +60,17 @@ export class PullQueue {
     const backlog = new Backlog(this.project);
     const tasks = ids.filter((id) => !this.#schedule.isResting(id)).map((id) => backlog.get(id));
     if (tasks.length === 0) return;
-    const setbacks = new Map<string, AssayError>();
     for (const { id } of tasks) this.#schedule.forget(id);
-    try {
-      await this.#round(tasks, readTarget, signal, setbacks);
-    } catch (error) {
+    const setbacks = await this.#round(tasks, readTarget, signal).catch((error) => {
       if (!isSetback(error)) throw error;
-      for (const { id } of tasks) setbacks.set(id, error);
-    }
+      return new Map(tasks.map(({ id }) => [id, error]));
+    });
     for (const { id } of tasks) this.#plan(backlog.get(id), setbacks.get(id));
   }
 
-  async #round(
-    tasks: Task[],
-    readTarget: () => Promise<TargetState>,
-    signal: AbortSignal,
-    setbacks: Map<string, AssayError>,
-  ): Promise<void> {
+  /** Returns the setbacks, by task. */
+  async #round(tasks: Task[], readTarget: () => Promise<TargetState>, signal: AbortSignal) {
+    const setbacks = new Map<string, AssayError>();
     const { project, remote, client } = this;
     const github = await GitHub.open(client, signal);
     const required = await github.requiredChecks(this.branch);
@@ -89,13 +83,13 @@ export class PullQueue {
       if (attempts[before.attempts.length - 1]?.returned && pull?.state === 'withdrawn' && pull.head)
         await retract(context, pull.head).catch(ignoreSetback);
     }
+    return setbacks;
   }
 
   #plan(task: Task, setback: AssayError | undefined): void {
     if (setback && task.state === 'admitted') {
-      const why = [setback.message.replace(/\.?$/, '.'), !(setback instanceof Outage) && setback.hint]
-        .filter(Boolean)
-        .join(' ');
+      const hint = !(setback instanceof Outage) && setback.hint;
+      const why = setback.message.replace(/\.?$/, '.') + (hint ? ` ${hint}` : '');
       if (task.why !== why)
         new Backlog(this.project).recordIf('admitted', { type: 'task.blocked', task: task.id, why });
       this.#schedule.afterSetback(task.id, this.#waitMs, setback instanceof Outage ? setback.until : undefined);

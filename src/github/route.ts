@@ -28,7 +28,7 @@ export function pullRoute(context: PullContext, setbacks: Map<string, AssayError
         unseen.length > 0 ? await listRefs(requireRepository(context.project), context.remote, pattern) : new Map();
       const found: ReadyPull[] = [];
       for (const admission of unseen) {
-        const one = await guarded(admission, advance(context, onto, admission, heads));
+        const one = await guarded(admission, advance({ ...context, onto, admission }, heads));
         if (one) found.push(one);
       }
       for (const one of apart(found, [...green.values()])) green.set(one.admission.task.id, one);
@@ -45,7 +45,8 @@ export function pullRoute(context: PullContext, setbacks: Map<string, AssayError
       for (const layer of stack.layers) {
         const judged = green.get(layer.admission.task.id)?.request;
         if (!parent || !judged) break;
-        parent = await guarded(layer.admission, mergeLayer(context, onto, { layer, stack, verdict, judged, parent }));
+        const turn = { ...context, onto, admission: layer.admission };
+        parent = await guarded(layer.admission, mergeLayer(turn, { layer, stack, verdict, judged, parent }));
       }
       // Any that did not merge are still queued, and the next pass finds out why.
       return { kind: 'moved' };

@@ -1,4 +1,5 @@
 import type { Task } from '../tasks/task.ts';
+import { remembered } from '../util/collections.ts';
 
 const SOONEST_MS = 500;
 const LATEST_MS = 30_000;
@@ -38,9 +39,7 @@ export class Schedule {
     this.#setbacks.delete(id);
     if (state !== 'admitted' || !pull || !['checking', 'queued'].includes(pull.state)) return;
     const key = `${id} ${pull.head}`;
-    const since = this.#firstSeen.get(key);
-    if (since === undefined) this.#firstSeen.set(key, now);
-    const waited = now - (since ?? now);
+    const waited = now - remembered(this.#firstSeen, key, () => now);
     if (waited < waitMs) this.#next.set(id, now + Math.min(Math.max(waited / 4, SOONEST_MS), LATEST_MS));
   }
 }

@@ -38,14 +38,13 @@ export function receiptComment(head: CommitId, facts: CommitFacts, envelope: Env
     `key: ${envelope.signatures[0]?.keyid}`,
   ];
   const signed = JSON.stringify(envelope);
-  return [
+  const parts = [
     `<!-- assay receipt ${head} -->\n**Assay admitted ${head}.**`,
     fenced(lines.filter(Boolean).join('\n')),
     `Anyone can write a comment. To check the signature: \`assay sync && assay receipt verify ${head}\``,
     signed.length <= MAX_PART_LENGTH && `<details><summary>The receipt</summary>\n\n${fenced(signed)}\n\n</details>`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ];
+  return parts.filter(Boolean).join('\n\n');
 }
 
 function describeCheck({ kind, passed, failed, skipped }: CheckEvidence): string {
@@ -54,10 +53,8 @@ function describeCheck({ kind, passed, failed, skipped }: CheckEvidence): string
 
 /** Inside a fence that it cannot close, text is never a link, an image, a mention or a command. */
 function fenced(text: string): string {
-  const shown = (text.length > MAX_PART_LENGTH ? `${text.slice(0, MAX_PART_LENGTH)}…` : text).replace(
-    /`{9,}/g,
-    '`'.repeat(8),
-  );
+  const cut = text.length > MAX_PART_LENGTH ? `${text.slice(0, MAX_PART_LENGTH)}…` : text;
+  const shown = cut.replace(/`{9,}/g, '`'.repeat(8));
   const fence = '`'.repeat(Math.max(2, ...(shown.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
   return `${fence}text\n${shown.trim()}\n${fence}`;
 }

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { makeScratch } from '../kernel/scratch.ts';
 import { AssayError } from '../util/errors.ts';
 import { removeFolder } from '../util/files.ts';
-import { proxyVariables } from './egress/variables.ts';
-import { type Grant, SANDBOX_HOME } from './grant.ts';
+import { splitHost } from './egress/hosts.ts';
+import { type Grant, type Network, PROXY_HOST, PROXY_URL, SANDBOX_HOME } from './grant.ts';
+import type { Bind } from './mounts.ts';
 import type { Running } from './sandbox.ts';
 
 export const HOSTNAME = 'sandbox';
@@ -12,6 +13,7 @@ export const HOSTNAME = 'sandbox';
 const BASE_ENV = { HOME: SANDBOX_HOME, USER: 'assay', LOGNAME: 'assay', LANG: 'C.UTF-8', TMPDIR: '/tmp' };
 // On disk, since what is written to a tmpfs would be memory that no process is charged for.
 const SCRATCH = { tmp: '/tmp', home: SANDBOX_HOME, shm: '/dev/shm' };
+const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 
 /** Every variable that a sandbox's command has. */
 export function environmentFor(grant: Grant, toolchains: Record<string, string>): Record<string, string> {
@@ -29,7 +31,7 @@ export function identityFiles(uid: number, gid: number): Record<string, string> 
   };
 }
 
-export function scratchMounts(folder: string): { access: 'write'; source: string; target: string }[] {
+export function scratchMounts(folder: string): Bind[] {
   return Object.entries(SCRATCH).map(([name, target]) => {
     mkdirSync(join(folder, name));
     return { access: 'write', source: join(folder, name), target };
@@ -54,4 +56,15 @@ export async function startInScratch(
     await removeFolder(folder);
     throw error;
   }
+}
+
+/** Points programs at the proxy. Loopback means the sandbox's own, unless the grant names the host's. */
+function proxyVariables(network: Network): Record<string, string> {
+  const named = (network.hosts ?? []).map((pattern) => splitHost(pattern).name);
+  const direct = [PROXY_HOST, ...LOOPBACK.filter((name) => !named.includes(name))].join(',');
+  return {
+    ...Object.fromEntries(['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].map((name) => [name, PROXY_URL])),
+    NO_PROXY: direct,
+    no_proxy: direct,
+  };
 }

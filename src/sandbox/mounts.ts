@@ -9,6 +9,7 @@ import type { HiddenFolders } from './hidden-folders.ts';
 
 export type Bind = { access: 'read' | 'write'; source: string; target: string };
 export type Overlay = { access: 'overlay'; source: string; target: string; upper: string; work: string };
+type CopyOnWrite = Extract<Mount, { access: 'copy-on-write' }>;
 
 export interface MountContext {
   hiddenFolders: HiddenFolders;
@@ -92,10 +93,8 @@ function makeEmpty(path: string, like: Stats): string {
   return path;
 }
 
-async function layered(
-  { source, layer, target }: Extract<Mount, { access: 'copy-on-write' }>,
-  context: MountContext,
-): Promise<Bind | Overlay> {
+async function layered(mount: CopyOnWrite, context: MountContext): Promise<Bind | Overlay> {
+  const { source, layer, target } = mount;
   if (statSync(source).isDirectory() && (await context.overlays?.())) return overlay(source, layer, target);
   const copy = join(layer, 'copy');
   if (!existsSync(copy)) await copyAtomically(source, copy);

@@ -9,11 +9,8 @@ export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib6
 export const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/local/sbin', '/usr/sbin', '/sbin'];
 const COMMON = [...allOf(({ toolchain }) => toolchain?.programs), 'git', 'make'];
 /** Version managers whose programs are shims, with the variable that names their root. */
-const SHIM_ROOTS = new Map(
-  [{ asdf: 'ASDF_DATA_DIR', mise: 'MISE_DATA_DIR' }, ...allOf(({ toolchain }) => toolchain?.managers)].flatMap(
-    Object.entries,
-  ),
-);
+const MANAGERS = [{ asdf: 'ASDF_DATA_DIR', mise: 'MISE_DATA_DIR' }, ...allOf(({ toolchain }) => toolchain?.managers)];
+const SHIM_ROOTS = new Map(MANAGERS.flatMap(Object.entries));
 const VERSION_CHOICES = allOf(({ toolchain }) => toolchain?.variables);
 const PREFIX_PARTS = 'bin lib lib64 libexec include share conf boot ssl Cellar opt'.split(' ');
 const LARGEST_SCRIPT = 64 * 1024;
@@ -79,9 +76,8 @@ export class Toolchains {
   /** HOME, ~/.local and a checkout also have bin and lib, but hold the user's own data. */
   #isPersonal(prefix: string): boolean {
     const real = realpathSync.native(prefix);
-    return (
-      real === '/' || this.#hiddenFolders.includes(real) || basename(prefix) === '.local' || existsSync(`${real}/.git`)
-    );
+    if (real === '/' || this.#hiddenFolders.includes(real)) return true;
+    return basename(prefix) === '.local' || existsSync(`${real}/.git`);
   }
 
   #comesWithSystem(path: string): boolean {

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { homePath } from '../../kernel/home.ts';
@@ -7,6 +7,7 @@ import { withScratch } from '../../kernel/scratch.ts';
 import { assetPath } from '../../util/assets.ts';
 import { remembered } from '../../util/collections.ts';
 import { findProgram } from '../../util/programs.ts';
+import { shellWord } from '../../util/shell.ts';
 import { DiskLimit } from '../disk.ts';
 import type { Grant } from '../grant.ts';
 import type { HiddenFolders } from '../hidden-folders.ts';
@@ -14,9 +15,8 @@ import { environmentFor, HOSTNAME, scratchMounts, startInScratch } from '../inte
 import { type Bind, type Overlay, overlay, planMounts } from '../mounts.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { supervise } from '../supervise.ts';
-import { withDevicesLocked } from './devices.ts';
 import { bubblewrapFailed, bubblewrapMissing, thisMachine } from './diagnose.ts';
-import { etcArgs, HostView, SANDBOX_UID, type View } from './host-view.ts';
+import { etcArgs, hostView, SANDBOX_UID, type View } from './host-view.ts';
 import { LISTENER, launch } from './launch.ts';
 import { Pipes } from './stdio.ts';
 import { deletedFilesOf } from './usage.ts';
@@ -30,14 +30,19 @@ const ISOLATION = [
   ...(existsSync('/proc/sys/fs/mqueue') ? ['--mqueue', '/dev/mqueue'] : []),
 ];
 
+const partsByCache = new Map<string, { etc: string[]; pipes: Pipes }>();
+/** Bubblewrap's /dev holds the host's own nodes. */
+const NODES = ['null', 'zero', 'full', 'random', 'urandom', 'tty'].map((name) => `/dev/${name}`);
+
 export async function openBubblewrap(hiddenFolders: HiddenFolders): Promise<Sandbox> {
   const bwrap = process.platform === 'linux' && findProgram('bwrap');
   if (!bwrap) throw bubblewrapMissing(thisMachine());
   const { stdout } = await run(bwrap, ['--version']).catch((error) => {
     throw bubblewrapFailed(error.stderr || error.message, thisMachine());
   });
-  const { etc, pipes } = sharedParts();
-  const host = new HostView(hiddenFolders, etc);
+  // Their folders last until the process ends, and a server opens a sandbox for every run, so each is made once.
+  const { etc, pipes } = remembered(partsByCache, homePath('cache'), () => ({ etc: etcArgs(), pipes: new Pipes() }));
+  const viewWith = hostView(hiddenFolders, etc);
   const starter = withDevicesLocked(bwrap);
   let tried: Promise<boolean> | undefined;
   const overlays = () => (tried ??= overlaysWork(bwrap));
@@ -46,29 +51,16 @@ export async function openBubblewrap(hiddenFolders: HiddenFolders): Promise<Sand
     identity: { kind: 'bubblewrap', version: stdout.replace('bubblewrap', '').trim() },
     start: (command, grant, { input, signal } = {}) =>
       startInScratch(command, grant, async (folder) => {
-        const view = host.with([...command.slice(0, 1), ...(grant.programs ?? [])]);
-        const [scratch, granted] = [
-          scratchMounts(folder),
-          await planMounts(grant.mounts, { hiddenFolders, folder, overlays }),
-        ];
+        const view = viewWith([...command.slice(0, 1), ...(grant.programs ?? [])]);
+        const scratch = scratchMounts(folder);
+        const granted = await planMounts(grant.mounts, { hiddenFolders, folder, overlays });
         const disk = new DiskLimit([...scratch, ...granted], grant.limits.diskMb);
         const args = argsFor(grant, view, scratch, granted);
         const { pid, ...launched } = await launch({ starter, args, command, grant, input, folder, pipes });
-        return supervise(
-          disk.enforce(launched, () => deletedFilesOf(pid)),
-          grant.limits,
-          signal,
-        );
+        const limited = disk.enforce(launched, () => deletedFilesOf(pid));
+        return supervise(limited, grant.limits, signal);
       }),
   };
-}
-
-const partsByCache = new Map<string, { etc: string[]; pipes: Pipes }>();
-
-/** Their folders last until the process ends, and a server opens a sandbox for every run, so each is made once. */
-function sharedParts(): { etc: string[]; pipes: Pipes } {
-  const cache = homePath('cache');
-  return remembered(partsByCache, cache, () => ({ etc: etcArgs(), pipes: new Pipes() }));
 }
 
 function argsFor(grant: Grant, view: View, scratch: Bind[], granted: (Bind | Overlay)[]): string[] {
@@ -97,9 +89,24 @@ function overlaysWork(bwrap: string): Promise<boolean> {
     const lower = join(folder, 'lower');
     mkdirSync(lower);
     const mounts = ['--ro-bind', '/', '/', ...mountArgs(overlay(lower, folder, lower))];
-    return run(bwrap, ['--unshare-user', ...mounts, 'touch', join(lower, 'written')], { env: {} }).then(
-      () => true,
-      () => false,
-    );
+    const trial = run(bwrap, ['--unshare-user', ...mounts, 'touch', join(lower, 'written')], { env: {} });
+    return trial.then(Boolean, () => false);
   });
+}
+
+/**
+ * The command that starts bubblewrap. The owner of a node needs no capability to change its mode, and bubblewrap cannot
+ * mount one read-only and still usable. So for their owner, root, it starts in a namespace where they already are.
+ */
+function withDevicesLocked(bwrap: string): [string, ...string[]] {
+  if (statSync('/dev/null').uid !== process.getuid?.()) return [bwrap];
+  const table = readFileSync('/proc/self/mountinfo', 'utf8').split('\n');
+  const isMounted = (path: string) => table.some((line) => line.split(' ')[4] === path);
+  const script = [
+    ...(isMounted('/dev') ? [] : ['mount -n --rbind /dev /dev']),
+    // Inside a container, each node may be a mount of its own.
+    ...['/dev', ...NODES.filter(isMounted)].map((path) => `mount -n -o remount,bind,ro,nosuid,noexec ${path}`),
+    `exec ${shellWord(bwrap)} "$@"`,
+  ];
+  return ['unshare', '--user', '--map-root-user', '--mount', '/bin/sh', '-c', script.join(' && '), 'sh'];
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { AssayError, diskFull } from '../../util/errors.ts';
-import { readIfPresent } from '../../util/files.ts';
+import { readLineIfPresent } from '../../util/files.ts';
 
 export interface Machine {
   platform: string;
@@ -12,8 +12,7 @@ export function thisMachine(): Machine {
   return {
     platform: process.platform,
     inContainer: existsSync('/.dockerenv') || existsSync('/run/.containerenv'),
-    appArmorRestricts:
-      readIfPresent('/proc/sys/kernel/apparmor_restrict_unprivileged_userns')?.toString().trim() === '1',
+    appArmorRestricts: readLineIfPresent('/proc/sys/kernel/apparmor_restrict_unprivileged_userns') === '1',
   };
 }
 
@@ -27,6 +26,8 @@ const NAMESPACE_FIX = `Allow user namespaces:
   sudo sysctl -e -w user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`;
 const ENGINE_FIX = `Install Docker or Podman, pull an image that has this project's tools, and name it in assay.toml:
   image = "node:24"`;
+const FORBIDDEN =
+  /new namespace|unshare failed|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave|Failed to mount tmpfs/;
 
 export function bubblewrapMissing({ platform }: Machine): AssayError {
   if (platform === 'linux') {
@@ -34,19 +35,12 @@ export function bubblewrapMissing({ platform }: Machine): AssayError {
       hint: 'Install it: `sudo apt-get install bubblewrap`, or `sudo dnf install bubblewrap`.',
     });
   }
-  return new AssayError('no-sandbox', 'No sandbox can start: bubblewrap runs only on Linux.', {
-    hint: ENGINE_FIX,
-  });
+  return new AssayError('no-sandbox', 'No sandbox can start: bubblewrap runs only on Linux.', { hint: ENGINE_FIX });
 }
 
 export function bubblewrapFailed(stderr: string, machine: Machine): AssayError {
   if (stderr.includes('No space left on device') && !/namespace|unshare/.test(stderr)) return diskFull(stderr);
-  const forbidden =
-    /new namespace|unshare failed|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave|Failed to mount tmpfs/.test(
-      stderr,
-    );
   const fix = machine.inContainer ? CONTAINER_FIX : machine.appArmorRestricts ? APPARMOR_FIX : NAMESPACE_FIX;
-  return new AssayError('no-sandbox', `The sandbox did not start: ${stderr.trim()}`, {
-    hint: forbidden ? fix : undefined,
-  });
+  const hint = FORBIDDEN.test(stderr) ? fix : undefined;
+  return new AssayError('no-sandbox', `The sandbox did not start: ${stderr.trim()}`, { hint });
 }

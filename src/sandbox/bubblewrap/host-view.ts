@@ -1,15 +1,4 @@
-import {
-  constants,
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { makeScratch } from '../../kernel/scratch.ts';
 import { allOf, anyOf } from '../../languages/languages.ts';
@@ -44,38 +33,29 @@ export interface View {
 }
 
 /** The part of the host that every sandbox may read: the system's programs and the user's toolchains. */
-export class HostView {
-  readonly #views = new Map<string, View>();
+export function hostView(hiddenFolders: HiddenFolders, etc: string[]): (programs: string[]) => View {
+  const views = new Map<string, View>();
+  return (programs) => remembered(views, programs.join('\0'), () => viewWith(programs, hiddenFolders, etc));
+}
 
-  constructor(
-    private readonly hiddenFolders: HiddenFolders,
-    private readonly etc: string[],
-  ) {}
-
-  with(programs: string[]): View {
-    const key = programs.join('\0');
-    return remembered(this.#views, key, () => this.#build(programs));
-  }
-
-  #build(programs: string[]): View {
-    const { readable, links, env } = new Toolchains(programs, this.hiddenFolders.folders);
-    const system = SYSTEM_FOLDERS.filter((path) => existsSync(path));
-    const systemLinks = system.filter((path) => lstatSync(path).isSymbolicLink());
-    const installed = outermost([...readable]);
-    const mounted = [...system.filter((path) => !systemLinks.includes(path)), ...installed];
-    const covers = mounted.map((path) => this.hiddenFolders.within(path).map((folder) => join(path, folder)));
-    const args = [
-      ...systemLinks.flatMap((path) => ['--symlink', readlinkSync(path), path]),
-      ...this.etc,
-      ...mounted.flatMap((path, index) => [...readOnly(path), ...(covers[index] ?? []).flatMap(emptyFolder)]),
-      ...[...links]
-        .filter(([path]) => !installed.some((folder) => isInside(path, folder)))
-        .flatMap(([path, target]) => ['--symlink', target, path]),
-      // Last, since a toolchain may be mounted inside a cover.
-      ...covers.flat().flatMap((path) => ['--remount-ro', path]),
-    ];
-    return { args, env };
-  }
+function viewWith(programs: string[], hiddenFolders: HiddenFolders, etc: string[]): View {
+  const { readable, links, env } = new Toolchains(programs, hiddenFolders.folders);
+  const system = SYSTEM_FOLDERS.filter((path) => fs.existsSync(path));
+  const systemLinks = system.filter((path) => fs.lstatSync(path).isSymbolicLink());
+  const installed = outermost([...readable]);
+  const mounted = [...system.filter((path) => !systemLinks.includes(path)), ...installed];
+  const covers = mounted.map((path) => hiddenFolders.within(path).map((folder) => join(path, folder)));
+  const args = [
+    ...systemLinks.flatMap((path) => ['--symlink', fs.readlinkSync(path), path]),
+    ...etc,
+    ...mounted.flatMap((path, index) => [...readOnly(path), ...(covers[index] ?? []).flatMap(emptyFolder)]),
+    ...[...links]
+      .filter(([path]) => !installed.some((folder) => isInside(path, folder)))
+      .flatMap(([path, target]) => ['--symlink', target, path]),
+    // Last, since a toolchain may be mounted inside a cover.
+    ...covers.flat().flatMap((path) => ['--remount-ro', path]),
+  ];
+  return { args, env };
 }
 
 const readOnly = (path: string) => ['--ro-bind', path, path];
@@ -85,18 +65,18 @@ const emptyFolder = (path: string) => ['--tmpfs', path];
 export function etcArgs(): string[] {
   const own = makeScratch('etc');
   const args = ['--ro-bind', own, '/etc'];
-  for (const name of [...readdirSync('/etc').filter((name) => PUBLIC_ETC.test(name)), ...PUBLIC_IN_ETC]) {
+  for (const name of [...fs.readdirSync('/etc').filter((name) => PUBLIC_ETC.test(name)), ...PUBLIC_IN_ETC]) {
     const [path, copy] = [join('/etc', name), join(own, name)];
-    if (!existsSync(path) || !(statSync(path).mode & constants.S_IROTH)) continue;
-    const isFolder = statSync(path).isDirectory();
-    mkdirSync(isFolder ? copy : dirname(copy), { recursive: true });
+    if (!fs.existsSync(path) || !(fs.statSync(path).mode & fs.constants.S_IROTH)) continue;
+    const isFolder = fs.statSync(path).isDirectory();
+    fs.mkdirSync(isFolder ? copy : dirname(copy), { recursive: true });
     if (isFolder) args.push(...readOnly(path));
-    else copyFileSync(path, copy);
+    else fs.copyFileSync(path, copy);
   }
   for (const [name, text] of Object.entries(identityFiles(SANDBOX_UID, SANDBOX_UID)))
-    writeFileSync(join(own, name), text);
+    fs.writeFileSync(join(own, name), text);
   const shell = join(own, relative('/etc', INIT_SHELL));
-  mkdirSync(dirname(shell));
-  writeFileSync(shell, readFileSync('/bin/sh'), { mode: 0o100 });
+  fs.mkdirSync(dirname(shell));
+  fs.writeFileSync(shell, fs.readFileSync('/bin/sh'), { mode: 0o100 });
   return args;
 }

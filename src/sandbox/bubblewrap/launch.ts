@@ -1,7 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { openSync, readFileSync } from 'node:fs';
+import { openSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:net';
+import { getPriority, setPriority } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -12,7 +13,6 @@ import type { StartOptions } from '../sandbox.ts';
 import type { Launched } from '../supervise.ts';
 import { bubblewrapFailed, thisMachine } from './diagnose.ts';
 import { INIT_SHELL } from './host-view.ts';
-import { lowerPriority, lowerSessionPriority } from './priority.ts';
 import { seccompProgram } from './seccomp.ts';
 import type { Pipes } from './stdio.ts';
 import { usageOf } from './usage.ts';
@@ -27,6 +27,9 @@ const OPTIONS = ['--args', `${FD.args}`, '--info-fd', `${FD.info}`, '--seccomp',
 const ANNOUNCE = `printf . >&${FD.started} || exit; exec ${FD.started}>&-`;
 const LISTEN = `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= "$1" ${LISTENER} ${PROXY_HOST} ${PROXY_PORT} || exit; shift
 exec ${FD.listener}>&-; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE`;
+/** A third of an ordinary share. With less, a busy machine would run honest checks out of time. */
+const NICENESS = 5;
+const NICEST = 19;
 
 export interface BubblewrapStart {
   /** Becomes bubblewrap, and takes its arguments. */
@@ -50,11 +53,8 @@ export async function launch(what: BubblewrapStart): Promise<Launched & { pid: n
   const infoFile = join(folder, 'info');
   const stdio = pipes.openStdio(folder, input);
   const slots = [...stdio.child, 'pipe', 'pipe', openSync(infoFile, 'w'), 'pipe', proxy ? 'ipc' : 'ignore'] as const;
-  const child = pipes.spawn(
-    starter[0],
-    [...starter.slice(1), ...OPTIONS, INIT_SHELL, '-c', ...init, ...command],
-    [...slots],
-  );
+  const [program, ...first] = starter;
+  const child = pipes.spawn(program, [...first, ...OPTIONS, INIT_SHELL, '-c', ...init, ...command], [...slots]);
   const exited = new Promise<number | null>((resolve) => child.on('exit', resolve));
   if (proxy) serve(proxy, child, exited);
   await once(child, 'spawn');
@@ -64,14 +64,10 @@ export async function launch(what: BubblewrapStart): Promise<Launched & { pid: n
   // It starts no part of the sandbox until it has its arguments, so every process inherits this.
   lowerPriority(child.pid);
   pipe(FD.args).end(args.map((arg) => `${arg}\0`).join(''));
-  pipe(FD.seccomp).end(
-    seccompProgram({ asRoot: process.getuid?.() === 0, forbidsSetId: usersFolders(grant).length > 0 }),
-  );
-  const started = await new Promise((resolve) =>
-    pipe(FD.started)
-      .on('data', resolve)
-      .on('close', () => resolve(false)),
-  );
+  const rules = { asRoot: process.getuid?.() === 0, forbidsSetId: usersFolders(grant).length > 0 };
+  pipe(FD.seccomp).end(seccompProgram(rules));
+  const announcer = pipe(FD.started);
+  const started = await new Promise((resolve) => announcer.on('data', resolve).on('close', () => resolve(false)));
   if (!started) {
     stdio.stdout.destroy();
     await exited;
@@ -104,4 +100,15 @@ function serve(proxy: EgressProxy, bwrap: ChildProcess, exited: Promise<unknown>
     listener.close();
     proxy.close();
   });
+}
+
+/** A sandbox gives way to the user's own programs. This and the next call fail for one that has ended already. */
+function lowerPriority(pid: number | undefined): void {
+  if (pid) orElse(() => setPriority(pid, Math.min(NICEST, getPriority() + NICENESS)));
+}
+
+/** Where Linux shares the processor between sessions first, niceness counts only within one. */
+function lowerSessionPriority(pid: number): void {
+  // Not every kernel has this, and it takes ten such writes a second.
+  orElse(() => writeFileSync(`/proc/${pid}/autogroup`, `${NICENESS}`));
 }

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { sum } from '../../util/collections.ts';
 import { findProgram } from '../../util/programs.ts';
 import { shellWord } from '../../util/shell.ts';
 import { DiskLimit, type DiskUse, NOTHING_WRITTEN } from '../disk.ts';
@@ -11,17 +12,13 @@ import { type Bind, planMounts } from '../mounts.ts';
 import type { Ending, Sandbox } from '../sandbox.ts';
 import { type Launched, type ResourceUsage, supervise } from '../supervise.ts';
 import { isSystem, SYSTEM_PATH } from '../toolchains.ts';
-import { type Engine, type EngineProcess, findEngine, started } from './engine.ts';
+import { type Engine, type EngineName, type EngineProcess, findEngine, started } from './engine.ts';
 import { Keeper } from './keeper.ts';
 import { clearingSetId } from './set-id.ts';
 
 const START_SCRIPT = '/run/assay/start';
 
-export async function openContainer(
-  name: Engine['name'],
-  image: string,
-  hiddenFolders: HiddenFolders,
-): Promise<Sandbox> {
+export async function openContainer(name: EngineName, image: string, hiddenFolders: HiddenFolders): Promise<Sandbox> {
   const engine = await findEngine(name, image);
   // Whoever owns the mounted files, as the container sees them.
   const [uid, gid] = engine.rootless ? [0, 0] : [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
@@ -56,11 +53,8 @@ export async function openContainer(
       startInScratch(command, grant, async (folder) => {
         const launched = await launch(command, grant, folder);
         if (input !== undefined) launched.stdin?.end(input);
-        return supervise(
-          { ...launched, stdin: input === undefined ? launched.stdin : undefined },
-          grant.limits,
-          signal,
-        );
+        const stdin = input === undefined ? launched.stdin : undefined;
+        return supervise({ ...launched, stdin }, grant.limits, signal);
       }),
   };
 }
@@ -102,7 +96,7 @@ async function deletedFilesIn(keeper: Keeper, user: string): Promise<DiskUse> {
   // Each line starts with the inode, the kilobytes, the mode and the number of names.
   const lines = (await text(stdout)).matchAll(/^ *(\d+) +(\d+) -\S+ +0 /gm);
   const sizes = new Map([...lines].map(([, inode, kilobytes]) => [inode, 1024 * Number(kilobytes)]));
-  return { bytes: [...sizes.values()].reduce((sum, size) => sum + size, 0), doubtful: 0 };
+  return { bytes: sum([...sizes.values()]), doubtful: 0 };
 }
 
 /** Variables travel in a file, where `ps` and the engine's own records cannot show them. */

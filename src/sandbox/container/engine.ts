@@ -39,16 +39,12 @@ export async function findEngine(name: EngineName, image: string): Promise<Engin
   return { name, program, ...(await describe(name, ask)), image: { id, env: Object.fromEntries(variables) } };
 }
 
-async function describe(
-  name: EngineName,
-  ask: (...args: string[]) => Promise<string>,
-): Promise<Pick<Engine, 'version' | 'rootless'>> {
+async function describe(name: EngineName, ask: (...args: string[]) => Promise<string>) {
   if (name === 'podman') {
     return { version: (await ask('--version')).trim().replace(/.* /, ''), rootless: process.getuid?.() !== 0 };
   }
-  const [version = '', ...options] = (await ask('info', '--format', '{{.ServerVersion}} {{.SecurityOptions}}')).split(
-    ' ',
-  );
+  const info = await ask('info', '--format', '{{.ServerVersion}} {{.SecurityOptions}}');
+  const [version = '', ...options] = info.split(' ');
   return { version, rootless: options.join().includes('name=rootless') };
 }
 

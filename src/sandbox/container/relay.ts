@@ -18,10 +18,8 @@ echo 'the image needs node or python3, to carry connections to the proxy' >&2`;
  */
 export async function startRelay(engine: Engine, keeper: Keeper, network: Network): Promise<void> {
   const scripts = ['relay.cjs', 'relay.py'].map((name) => readFileSync(assetPath(name), 'utf8'));
-  const relay = keeper.exec(
-    ['/bin/sh', '-c', CHOOSE_RUNTIME, 'sh', ...scripts, PROXY_HOST, `${PROXY_PORT}`],
-    KEEPER_USER,
-  );
+  const command = ['/bin/sh', '-c', CHOOSE_RUNTIME, 'sh', ...scripts, PROXY_HOST, `${PROXY_PORT}`];
+  const relay = keeper.exec(command, KEEPER_USER);
   await started(engine, relay);
   const proxy = new EgressProxy(network);
   relay.stderr.resume();

@@ -8,17 +8,8 @@ for (const range of [
   ...['192.168.0.0/16', '198.18.0.0/15', '224.0.0.0/3'],
   // Azure serves a machine's own settings here.
   '168.63.129.16/32',
-  ...[
-    '::/96',
-    '::ffff:0:0:0/96',
-    '64:ff9b::/96',
-    '64:ff9b:1::/48',
-    '2001::/32',
-    '2002::/16',
-    'fc00::/7',
-    'fe80::/9',
-    'ff00::/8',
-  ],
+  ...['::/96', '::ffff:0:0:0/96', '64:ff9b::/96', '64:ff9b:1::/48', '2001::/32', '2002::/16'],
+  ...['fc00::/7', 'fe80::/9', 'ff00::/8'],
 ]) {
   const [address = '', bits] = range.split('/');
   NOT_PUBLIC.addSubnet(address, Number(bits), familyOf(address));

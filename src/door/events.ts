@@ -36,11 +36,8 @@ export async function* exportLines(project: Project): AsyncGenerator<string> {
   }
 }
 
-export async function verify(
-  project: Project,
-  file?: string,
-  { keyring, older }: ExportOptions = {},
-): Promise<LogReport> {
+export async function verify(project: Project, file?: string, options: ExportOptions = {}): Promise<LogReport> {
+  const { keyring, older } = options;
   if (file === undefined) return verifyOwnLog(project, keyring);
   const lines = linesOf(file);
   const latest =

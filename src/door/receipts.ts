@@ -66,12 +66,8 @@ export async function verifyFile(project: Project, file: string, options: { keyr
 }
 
 function requireInPlace(project: Project, file: string | undefined, signed: string | undefined): void {
-  if (!file)
-    throw invalidReceipt(
-      'no-subject',
-      `The signed file ${signed} is not beside its receipt.`,
-      'Name it with --subject.',
-    );
+  const missing = `The signed file ${signed} is not beside its receipt.`;
+  if (!file) throw invalidReceipt('no-subject', missing, 'Name it with --subject.');
   if (!project.repository || pathInProject(project, file) === signed) return;
   const hint = 'If the file was moved on purpose, name it with --subject.';
   throw invalidReceipt('path-mismatch', `The receipt is for ${signed}, not ${file}.`, hint);
@@ -91,9 +87,8 @@ export function sign(project: Project, file: string, write: (path: string, text:
 
 /** A revision wins, so that a file named HEAD in a checkout cannot stand in for it. */
 export async function isFile(project: Project, target: string): Promise<boolean> {
-  return (
-    Boolean(statSync(target, { throwIfNoEntry: false })?.isFile()) && !(await project.repository?.findCommit(target))
-  );
+  if (!statSync(target, { throwIfNoEntry: false })?.isFile()) return false;
+  return !(await project.repository?.findCommit(target));
 }
 
 function receiptPathFor(file: string): string {

@@ -42,11 +42,8 @@ export async function restoreLog(project: Project, exported: string[] | undefine
     throw refuse('The log is whole, and that copy would add nothing.', '`assay log restart` sets it aside.');
   const anchor = project.repository && (await checkpointAt(project.repository, OWN_CHECKPOINT_REF));
   const isLatest = !anchor || lines.includes(anchor);
-  if (!isLatest && !older)
-    throw refuse(
-      'That copy lacks the last checkpoint that was made here.',
-      'To go on from it all the same, add --older.',
-    );
+  const lacking = 'That copy lacks the last checkpoint that was made here.';
+  if (!isLatest && !older) throw refuse(lacking, 'To go on from it all the same, add --older.');
   return replaceLog(project, lines, isLatest ? [] : [OWN_CHECKPOINT_REF, CHECKPOINT_REFS + logIdOf(lines[0] ?? '')]);
 }
 
@@ -81,11 +78,8 @@ function replaceLog(project: Project, lines: string[], staleRefs: string[]): Pro
     log.close();
     // Lines that were lost may have named any of these, and gc keeps what the log names.
     const kept = store.putJson(store.digests());
-    project.log.append({
-      type: lines.length > 0 ? 'log.restored' : 'log.restarted',
-      by: await whoIsAsking(project),
-      kept,
-    });
+    const type = lines.length > 0 ? 'log.restored' : 'log.restarted';
+    project.log.append({ type, by: await whoIsAsking(project), kept });
 
     // The ids of forgotten tasks will be given out again.
     const known = new Backlog(project).unsettled().map(({ id, attempts }) => laneName(id, attempts.length));

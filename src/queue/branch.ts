@@ -7,7 +7,7 @@ import { runGit, splitRecords } from '../kernel/git/run.ts';
 import { diffTrees } from '../kernel/git/trees.ts';
 import type { Target } from '../kernel/target.ts';
 import { AssayError, diskFull, messageOf } from '../util/errors.ts';
-import { readIfPresent } from '../util/files.ts';
+import { readLineIfPresent } from '../util/files.ts';
 import { Undo } from './undo.ts';
 
 const LOCK_RETRIES = 20;
@@ -25,16 +25,9 @@ async function checkoutOf(repository: Repository, branch: string): Promise<strin
 export async function uncommittedPaths(repository: Repository, branch: string): Promise<Set<string>> {
   const checkout = await checkoutOf(repository, branch);
   if (!checkout) return new Set();
-  const status = [
-    '--no-optional-locks',
-    'status',
-    '--porcelain',
-    '-z',
-    '--no-renames',
-    '--untracked-files=all',
-    '--ignore-submodules',
-  ];
-  return new Set(splitRecords(await runGit(checkout, status)).map((record) => record.slice(3)));
+  const status = ['--no-optional-locks', 'status', '--porcelain', '-z'];
+  const scope = ['--no-renames', '--untracked-files=all', '--ignore-submodules'];
+  return new Set(splitRecords(await runGit(checkout, [...status, ...scope])).map((record) => record.slice(3)));
 }
 
 /** Fast-forwards the branch from its known tip. Where it is checked out, index and files move with it, or nothing moves. */
@@ -94,12 +87,6 @@ async function fastForward(
 function isBeingRebased({ gitDir }: Repository, ref: string): boolean {
   const linked = join(gitDir, 'worktrees');
   const gitDirs = [gitDir, ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : [])];
-  return gitDirs.some((folder) =>
-    ['rebase-merge', 'rebase-apply'].some(
-      (state) =>
-        readIfPresent(join(folder, state, 'head-name'))
-          ?.toString()
-          .trim() === ref,
-    ),
-  );
+  const states = gitDirs.flatMap((folder) => [join(folder, 'rebase-merge'), join(folder, 'rebase-apply')]);
+  return states.some((state) => readLineIfPresent(join(state, 'head-name')) === ref);
 }

@@ -92,12 +92,9 @@ async function lookAgain(project: Project, last: LastSeen | undefined): Promise<
   if (tasks.length === 0) return { branch, tip, refs, seq };
 
   const oldest = tasks.reduce((time, { task }) => Math.min(time, Date.parse(task.added)), Date.now());
+  const commits = tasks.map(({ commit }) => commit);
   const [gone, reverts] = await Promise.all([
-    notOn(
-      repository,
-      tip,
-      tasks.map(({ commit }) => commit),
-    ),
+    notOn(repository, tip, commits),
     revertsIn(repository, [`--since=${new Date(oldest - DAY_MS).toISOString()}`, tip]),
   ]);
   for (const { task, commit } of tasks) {
@@ -127,9 +124,8 @@ async function finding(repository: Repository, task: Task, commit: CommitId): Pr
 /** Git can be set to copy a note to a rewritten commit, which the receipt in it does not name. */
 async function hasReceipt(repository: Repository, commit: CommitId): Promise<boolean> {
   const { parseEnvelope, statementIn } = await import('../kernel/receipts/envelope.ts');
-  const statements = (await readNote(repository, commit)).flatMap((line) =>
-    orElse(() => statementIn(parseEnvelope(line)), []),
-  );
+  const lines = await readNote(repository, commit);
+  const statements = lines.flatMap((line) => orElse(() => statementIn(parseEnvelope(line)), []));
   return statements.some(
     ({ subject, predicate }) =>
       subject[0]?.digest.gitCommit === commit && ![undefined, 'refused'].includes(textAt(predicate, 'verdict')),

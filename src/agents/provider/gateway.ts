@@ -82,11 +82,7 @@ export class Gateway implements Provider {
 
   #streamed(body: string): void {
     const failure = failureInStream(body);
-    if (failure) this.#failed(failure);
-    else this.#succeeded(body);
-  }
-
-  #succeeded(body: string): void {
+    if (failure) return void this.#failed(failure);
     this.#answered = true;
     this.#failures = [];
     const { model, ...tokens } = readAnswer(body);

@@ -53,16 +53,12 @@ export async function backUp(project: Project): Promise<Backup[]> {
   const moved = backups
     .filter(({ name, commit }) => kept.get(name) !== commit)
     .map(({ name, commit }) => `update ${BACKUP_REFS}${name} ${commit}\n`);
-  const ended = [...kept.keys()].filter(
-    (name) => name.startsWith('lanes/') && !lanes.some(({ id }) => name === `lanes/${id}`),
-  );
+  const running = new Set(lanes.map(({ id }) => `lanes/${id}`));
+  const ended = [...kept.keys()].filter((name) => name.startsWith('lanes/') && !running.has(name));
   const input = [...moved, ...ended.map((name) => `delete ${BACKUP_REFS}${name}\n`)].join('');
   // The reflog keeps earlier backups, so the cycle after an accident does not overwrite the only good one.
-  if (input)
-    await repository.git(['update-ref', '--create-reflog', '-m', 'backup', '--stdin'], {
-      input,
-      env: await repository.identity(),
-    });
+  const update = ['update-ref', '--create-reflog', '-m', 'backup', '--stdin'];
+  if (input) await repository.git(update, { input, env: await repository.identity() });
   return backups;
 }
 

@@ -75,29 +75,19 @@ async function tend(project: Project): Promise<ProjectCycle> {
   await collectGarbageIfDue(project);
   await anchorLog(project);
   const { remote } = policy.watchdog;
-  return {
-    root,
-    status: 'OK',
-    backedUp,
-    secrets,
-    stalled,
-    sent: remote ? await sendOffsite(project, trusted(project, policy), remote, backups) : 0,
-  };
+  const sent = remote ? await sendOffsite(project, trusted(project, policy), remote, backups) : 0;
+  return { root, status: 'OK', backedUp, secrets, stalled, sent };
 }
 
 /** Scans what is new since the last cycle, so each secret is reported once. */
 async function reportSecrets(project: Project, policy: Policy, backups: Backup[]): Promise<string[]> {
   const repository = requireRepository(project);
   const fresh = new Map<string, [string, GitEntry]>();
+  const add = (path: string, entry?: GitEntry) => entry && fresh.set(entry.id + path, [path, entry]);
   for (const { commit, changedFrom } of backups) {
-    if (!changedFrom) continue;
-    const files =
-      changedFrom === 'nothing'
-        ? [...(await listTree(repository, commit))]
-        : (await diffTrees(repository, changedFrom, commit)).flatMap(({ path, after }): [string, GitEntry][] =>
-            after ? [[path, after]] : [],
-          );
-    for (const [path, entry] of files) fresh.set(entry.id + path, [path, entry]);
+    if (changedFrom === 'nothing') for (const [path, entry] of await listTree(repository, commit)) add(path, entry);
+    else if (changedFrom)
+      for (const { path, after } of await diffTrees(repository, changedFrom, commit)) add(path, after);
   }
   const found = [...(await findSecrets(project, policy, [...fresh.values()]))];
   for (const [path, reason] of found) {

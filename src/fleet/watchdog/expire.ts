@@ -20,14 +20,8 @@ export async function expireBackups({ repository, stateDir }: Project, days: num
   const cutOff = Date.now() - days * DAY_MS;
   let dropped = await dropOrphans(repository, names, join(stateDir, 'orphaned-backups.json'), cutOff);
 
-  const { text } = await repository.git([
-    'log',
-    '--walk-reflogs',
-    '--date=unix',
-    '--format=%gD',
-    `--glob=${BACKUP_REFS}*`,
-    '--',
-  ]);
+  const ask = ['log', '--walk-reflogs', '--date=unix', '--format=%gD', `--glob=${BACKUP_REFS}*`, '--'];
+  const { text } = await repository.git(ask);
   const history = groupBy(text.matchAll(/^(refs\/\S+)@\{(\d+)\}$/gm), ([, ref = '']) => ref);
   for (const [ref, versions] of history) {
     const times = versions.map(([, , seconds]) => Number(seconds) * 1000);
@@ -65,14 +59,8 @@ async function thin(repository: Repository, ref: string, times: number[], cutOff
     const replaced = left[index - 1] ?? Infinity;
     return replaced < Date.now() - DAY_MS && hourOf(replaced) === hourOf(time) ? `${ref}@{${index}}` : [];
   });
-  if (left.length < times.length)
-    await repository.git([
-      'reflog',
-      'expire',
-      `--expire=${new Date(oldest).toISOString()}`,
-      '--expire-unreachable=never',
-      ref,
-    ]);
+  const expire = ['reflog', 'expire', `--expire=${new Date(oldest).toISOString()}`, '--expire-unreachable=never'];
+  if (left.length < times.length) await repository.git([...expire, ref]);
   const thinned = crowded.reverse().slice(0, THINNED_AT_ONCE);
   if (thinned.length > 0) await repository.git(['reflog', 'delete', '--rewrite', ...thinned]);
   return times.length - left.length + thinned.length;

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { haltOf } from '../../agents/oversight/halt.ts';
 import { homePath } from '../../kernel/home.ts';
-import { readIfPresent, readJsonIfPresent, writeAtomically } from '../../util/files.ts';
+import { readJsonIfPresent, readLineIfPresent, writeAtomically } from '../../util/files.ts';
 import { isLocked } from '../../util/locks.ts';
 
 const MISSED_BEATS = 3;
@@ -41,7 +41,7 @@ export function markStopped(): void {
 }
 
 export function watchdogState(): WatchdogState {
-  const heartbeat = readIfPresent(heartbeatPath())?.toString().trim();
+  const heartbeat = readLineIfPresent(heartbeatPath());
   const record = readJsonIfPresent<WatchdogRecord>(recordPath());
   if (!record) return { state: 'off', heartbeat };
   const lastSign = Math.max(Date.parse(heartbeat ?? '') || 0, Date.parse(record.started));

@@ -42,11 +42,8 @@ export async function sendOffsite(
     isHeldout ??= await findHeldout(project, policy, backups);
     const files = [...(await listTree(repository, commit))];
     const hidden = new Map(files.filter(isHeldout));
-    const secrets = await findSecrets(
-      project,
-      policy,
-      files.filter(([path, { id }]) => !clean.has(id + path)),
-    );
+    const unscanned = files.filter(([path, { id }]) => !clean.has(id + path));
+    const secrets = await findSecrets(project, policy, unscanned);
     for (const [path, { id }] of files) if (!secrets.has(path)) clean.add(id + path);
     const whole = await repository.treeOf(commit);
     const tree = await withoutPaths(repository, whole, (path) => hidden.has(path) || secrets.has(path));
@@ -59,9 +56,8 @@ export async function sendOffsite(
   const refspecs = due.map(([name, commit]) => `+${commit}:${folder}${name}`);
   const refusal = await pushRefs(repository, remote, refspecs);
   if (refusal) throw new AssayError('push-refused', `${remote} refused the backups: ${refusal}`);
-  await repository.git(['update-ref', '--stdin'], {
-    input: due.map(([name, commit]) => `update ${SENT_REFS}${name} ${commit}\n`).join(''),
-  });
+  const input = due.map(([name, commit]) => `update ${SENT_REFS}${name} ${commit}\n`).join('');
+  await repository.git(['update-ref', '--stdin'], { input });
   return due.length;
 }
 

@@ -70,12 +70,9 @@ export async function examineBaseline(project: Project, base: CommitId, context:
     .join('; ');
   const accepted = acceptedFailures(project);
   const open = unknown.filter(({ test }) => !accepted.includes(test)).map(({ test, cause }) => `${test}: ${cause}`);
-  const advice =
-    open.length > 0
-      ? `These fail, so work that may bear on them will wait for you. Mend them, or run \`assay accept\`:\n${open.join('\n')}`
-      : failing.length > 0
-        ? `These fail, and you have accepted that:\n${failing.join('\n')}`
-        : undefined;
+  const waits = 'These fail, so work that may bear on them will wait for you. Mend them, or run `assay accept`:';
+  const [heading, tests] = open.length > 0 ? [waits, open] : ['These fail, and you have accepted that:', failing];
+  const advice = tests.length > 0 ? [heading, ...tests].join('\n') : undefined;
   const suites = checks.filter(({ kind }) => kind === 'in-process');
   if (hasTests && (suites.length > 0 ? suites : checks).every(({ passed }) => passed === 0)) {
     const hint = advice ?? 'The checks skip every test, or collect none. Does the sandbox lack what they need?';
@@ -89,8 +86,6 @@ export async function examineCanary(base: CommitId, context: JudgeContext): Prom
   if (canary.status === 'unavailable') return warning('There is no source file to break.');
   const { file } = canary;
   if (canary.status === 'noticed') return ok(`${canary.check} fails when source files such as ${file} are broken`);
-  return failed(
-    `No check fails when source files such as ${file} are broken in a scratch copy.`,
-    'The checks may be testing an installed or built copy, or nothing.',
-  );
+  const hint = 'The checks may be testing an installed or built copy, or nothing.';
+  return failed(`No check fails when source files such as ${file} are broken in a scratch copy.`, hint);
 }

@@ -2,7 +2,7 @@ import type { JudgeHooks } from '../../judge/verdict.ts';
 import { judgeContext } from '../../judging/context.ts';
 import { workingPolicy } from '../../kernel/policy/working.ts';
 import { Project } from '../../kernel/project.ts';
-import { type TrustedPolicy, trusted } from '../../kernel/trust/trusted.ts';
+import { trusted } from '../../kernel/trust/trusted.ts';
 import { asAssayError, orElse } from '../../util/errors.ts';
 import { examineBaseline, examineCanary, examinePolicy } from './checks.ts';
 import type { DoctorFinding, DoctorResult, DoctorTopic } from './finding.ts';
@@ -27,10 +27,10 @@ export async function examine(folder: string, { onFinding, ...options }: DoctorO
 
   if (!(await step('git', examineGit)).holds) return findings;
   const project = await Project.open(folder);
-  const policy = validPolicy(project);
-  const { value: base } = await step('policy', () =>
-    examinePolicy(project.repository, trusted(project, workingPolicy(project.root))),
-  );
+  const readPolicy = () => trusted(project, workingPolicy(project.root));
+  // What is wrong with an invalid or untrusted one is the policy step's to say.
+  const policy = orElse(readPolicy);
+  const { value: base } = await step('policy', () => examinePolicy(project.repository, readPolicy()));
   await step('key', () => examineKey(project));
   const { value: sandbox } = await step('sandbox', () => examineSandbox(project, policy, signal));
   if (policy?.check.length) await step('agent', () => examineAgent(policy, sandbox, signal));
@@ -40,11 +40,6 @@ export async function examine(folder: string, { onFinding, ...options }: DoctorO
   const baseline = await step('baseline', () => examineBaseline(project, base, context));
   if (baseline.holds) await step('canary', () => examineCanary(base, context));
   return findings;
-}
-
-/** What is wrong with an invalid or untrusted one is the policy step's to say. */
-function validPolicy(project: Project): TrustedPolicy | undefined {
-  return orElse(() => trusted(project, workingPolicy(project.root)));
 }
 
 async function resultOf<T>(look: Look<T>, signal?: AbortSignal): Promise<DoctorResult<T>> {

@@ -28,13 +28,8 @@ export async function guardLogs(repository: Repository, index: string | undefine
     if (before && isWholeLog(before)) return checkGrowth(path, before, after, isDeleted);
     const copied = after?.findIndex((line) => homes.has(line)) ?? -1;
     const home = homes.get(after?.[copied] ?? '');
-    if (home)
-      return refuseAt(
-        'log-copied',
-        path,
-        copied + 1,
-        `is a line of the log ${home}, which may not be renamed or copied`,
-      );
+    const what = `is a line of the log ${home}, which may not be renamed or copied`;
+    if (home) return refuseAt('log-copied', path, copied + 1, what);
     if (!after || !isWholeLog(after)) return [];
     for (const line of after) homes.set(line, path);
     return checkChain(path, after);
@@ -77,10 +72,8 @@ async function stagedLogs(repository: Repository, index: string | undefined): Pr
   const staged: Staged[] = [];
   while (changes.length > 0) {
     const some = changes.splice(0, FILES_AT_ONCE);
-    const contentOf = await readBlobs(
-      repository,
-      some.flatMap(({ before, after }) => [before, after].map(fileIn)),
-    );
+    const ids = some.flatMap(({ before, after }) => [before, after].map(fileIn));
+    const contentOf = await readBlobs(repository, ids);
     for (const change of some) {
       const [before, after] = [change.before, change.after].map((side) => linesOf(contentOf(fileIn(side))));
       if (before || after) staged.push({ path: change.path, before, after, isDeleted: !change.after });

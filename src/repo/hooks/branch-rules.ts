@@ -15,11 +15,8 @@ export interface Update {
 
 export function parseUpdates(input: string): Update[] {
   const idOf = (id = '') => (/^0*$/.test(id) ? undefined : id);
-  return [...input.matchAll(/ ([0-9a-f]+) (\S+) ([0-9a-f]+)$/gm)].map(([, to, ref = '', from]) => ({
-    ref,
-    to: idOf(to),
-    from: idOf(from),
-  }));
+  const lines = [...input.matchAll(/ ([0-9a-f]+) (\S+) ([0-9a-f]+)$/gm)];
+  return lines.map(([, to, ref = '', from]) => ({ ref, to: idOf(to), from: idOf(from) }));
 }
 
 export function branchOf({ ref }: Update): string | undefined {
@@ -37,9 +34,8 @@ export async function checkBranchRules(repository: Repository, policy: Policy, u
   if (takesOnlyRequests && from) return [refusal('branch-protected', `${branch} changes only through pull requests.`)];
   if (isTarget && !to) return [refusal('target-rewritten', `This would delete the target branch, ${branch}.`)];
   if (isTarget && from && !(await repository.isAncestor(from as CommitId, to as CommitId))) {
-    return [
-      refusal('target-rewritten', `The remote's ${branch} has commits that this push lacks. Fetch, and build on them.`),
-    ];
+    const message = `The remote's ${branch} has commits that this push lacks. Fetch, and build on them.`;
+    return [refusal('target-rewritten', message)];
   }
   const { branches } = policy.push;
   if (from || !to || isTarget || takesOnlyRequests || branches.length === 0 || matchGlobs(branches)(branch)) return [];

@@ -38,9 +38,8 @@ export async function judgePush(
   if (!target) return undefined;
   const { tip } = target;
   const policy = await policyAt(repository, tip);
-  const reasons = (
-    await Promise.all(push.updates.map((update) => checkBranchRules(repository, policy, update)))
-  ).flat();
+  const ruled = await Promise.all(push.updates.map((update) => checkBranchRules(repository, policy, update)));
+  const reasons = ruled.flat();
   if (reasons.length === 0)
     reasons.push(...(await findPushedSecrets(project, policy, await unsentCommits(repository, push))));
 
@@ -49,7 +48,11 @@ export async function judgePush(
     const branch = branchOf(update);
     if (!branch || !update.to || ['refused', 'error'].includes(outcomeOf(reasons))) continue;
     const commit = update.to as CommitId;
-    const base = await baseFor(repository, commit, tip, { isNewTarget: branch === policy.target && !target.isRemote });
+    // Where the commit left the target. A target that the remote does not have yet is judged by its last commit.
+    const base =
+      branch === policy.target && !target.isRemote
+        ? await repository.findCommit(`${commit}^`)
+        : ((await repository.ask(['merge-base', tip, commit])) as CommitId | undefined);
     if (!base) await requireWholeHistory(repository, push.remote, branch);
     const found = await judgeBranch(project, commit, base, hooks);
     reasons.push(...asOfPush(project, found.reasons));
@@ -75,17 +78,6 @@ async function unsentCommits(repository: Repository, { remote, updates }: PushRe
     .join('');
   const ask = ['rev-list', '--reverse', '--ignore-missing', '--stdin', '--not', `--remotes=${remote}/*`];
   return (await repository.git(ask, { input })).text.split('\n').filter(Boolean) as CommitId[];
-}
-
-/** Where the commit left the target. A target that the remote does not have yet is judged by its last commit. */
-async function baseFor(
-  repository: Repository,
-  commit: CommitId,
-  tip: CommitId,
-  { isNewTarget }: { isNewTarget: boolean },
-) {
-  if (isNewTarget) return repository.findCommit(`${commit}^`);
-  return (await repository.ask(['merge-base', tip, commit])) as CommitId | undefined;
 }
 
 async function judgeBranch(

@@ -40,17 +40,12 @@ export async function findPushedSecrets(project: Project, policy: Policy, commit
   const files = await writtenIn(repository, input);
   while (files.length > 0) {
     const some = files.splice(0, FILES_AT_ONCE);
-    const contentOf = await readBlobs(
-      repository,
-      some.flatMap(({ id, before }) => [id, before]),
-    );
+    const ids = some.flatMap(({ id, before }) => [id, before]);
+    const contentOf = await readBlobs(repository, ids);
     const read = (id?: BlobId) => lfsFileOf(repository, contentOf(id)) ?? contentOf(id);
     for (const { commit, path, id, before } of some) {
-      await scan(
-        commit,
-        { path, content: read(id) ?? Buffer.alloc(0), before: read(before) },
-        policy.gates.allow_secrets,
-      );
+      const blob = { path, content: read(id) ?? Buffer.alloc(0), before: read(before) };
+      await scan(commit, blob, policy.gates.allow_secrets);
     }
   }
   const ask = ['log', '-z', '--no-walk=unsorted', '--no-show-signature', '--format=%H%B', '--stdin'];

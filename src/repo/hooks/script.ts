@@ -42,9 +42,8 @@ export function withBlock(script: string, hook: HookName, tail: string[] = []): 
 
 export function withoutBlock(script: string): string {
   const [start, end] = [script.indexOf(BEGIN), script.indexOf(END)];
-  return start < 0 || end < start
-    ? script
-    : script.slice(0, start) + script.slice(end + END.length).replace(/^\r?\n/, '');
+  if (start < 0 || end < start) return script;
+  return script.slice(0, start) + script.slice(end + END.length).replace(/^\r?\n/, '');
 }
 
 export function launcherScript(command: string[]): string {

@@ -44,10 +44,8 @@ function setupTable(plans: SetupPlan[]): string {
     ...Object.fromEntries(variables.map(([name, value]) => [`env.${name}`, value])),
   };
   if (Object.values(values).every((value) => value.length === 0)) return '';
-  const comment = run
-    ? '# `run` reaches only your registries. Its `outputs` are kept until its `inputs` change.\n'
-    : '';
-  return comment + table('[setup]', values);
+  const comment = '# `run` reaches only your registries. Its `outputs` are kept until its `inputs` change.\n';
+  return (run ? comment : '') + table('[setup]', values);
 }
 
 function uniquelyNamed(checks: PlannedCheck[]): PlannedCheck[] {

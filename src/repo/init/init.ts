@@ -62,12 +62,8 @@ async function isOwnChoice(repository: Repository, target: string): Promise<bool
 async function writePolicy(repository: Repository, target: string): Promise<string[]> {
   const checkout = await readProjectFiles(repository);
   const marked = allOf(({ marker }) => marker).filter((marker) => checkout.has(marker));
-  const detected = allOf(({ detect, marker }) =>
-    detect?.(
-      checkout,
-      marked.some((other) => other !== marker),
-    ),
-  );
+  const hasOther = (own?: string) => marked.some((marker) => marker !== own);
+  const detected = allOf(({ detect, marker }) => detect?.(checkout, hasOther(marker)));
   const plans = (await Promise.all(detected)).flatMap((plan) => plan ?? []);
   const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
   writeAtomically(join(repository.root, POLICY_FILE), draftPolicy(target, agent, plans));
@@ -78,9 +74,8 @@ async function writePolicy(repository: Repository, target: string): Promise<stri
 async function likelyTarget(repository: Repository): Promise<string> {
   const current = await repository.currentBranch();
   if (current) return current;
-  const remote = await repository.git(['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD'], { allow: [1] });
-  if (remote.code === 0) return remote.text.replace('refs/remotes/origin/', '');
-  return !(await repository.findCommit('refs/heads/main')) && (await repository.findCommit('refs/heads/master'))
-    ? 'master'
-    : 'main';
+  const remote = await repository.ask(['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD']);
+  if (remote !== undefined) return remote.replace('refs/remotes/origin/', '');
+  const has = (branch: string) => repository.findCommit(`refs/heads/${branch}`);
+  return !(await has('main')) && (await has('master')) ? 'master' : 'main';
 }

@@ -65,24 +65,16 @@ async function fetchTips(repository: Repository, remote: string, transfer: Trans
   const listed = [...(await listRefs(repository, remote, `${CHECKPOINT_REFS}*`, transfer)).keys()];
   const logs = listed.map((ref) => ref.slice(CHECKPOINT_REFS.length)).filter((log) => /^[0-9a-f]{16}$/.test(log));
   if (logs.length === 0) return new Map();
-  await fetchRefs(
-    repository,
-    remote,
-    logs.map((log) => `+${CHECKPOINT_REFS}${log}:${INCOMING_REFS}${log}`),
-    transfer,
-  );
+  const refspecs = logs.map((log) => `+${CHECKPOINT_REFS}${log}:${INCOMING_REFS}${log}`);
+  await fetchRefs(repository, remote, refspecs, transfer);
   const tips = await refsUnder(repository, INCOMING_REFS);
   const input = [...tips.keys()].map((log) => `delete ${INCOMING_REFS}${log}\n`).join('');
   await repository.git(['update-ref', '--stdin'], { input });
   return new Map([...tips].filter(([log]) => logs.includes(log)));
 }
 
-async function compare(
-  repository: Repository,
-  log: string,
-  { ours, theirs, seen }: Tips,
-  keyring: Keyring,
-): Promise<LogSync> {
+async function compare(repository: Repository, log: string, tips: Tips, keyring: Keyring): Promise<LogSync> {
+  const { ours, theirs, seen } = tips;
   if (seen && !(theirs && (await repository.isAncestor(seen, theirs)))) {
     return { log, status: 'refused', problem: 'the remote no longer has checkpoints that it had before' };
   }
@@ -91,20 +83,14 @@ async function compare(
   if (ours && !(await repository.isAncestor(ours, theirs))) {
     return { log, status: 'refused', problem: "the remote's checkpoints do not continue the known ones" };
   }
-  const problem = await problemWithNew(repository, log, { ours, theirs }, keyring);
+  const problem = await problemWithNew(repository, log, tips, keyring);
   return problem ? { log, status: ours ? 'refused' : 'untrusted', problem } : { log, status: 'received' };
 }
 
 /** A commit that follows the known ones could still hold an older checkpoint, another log's, or a forged one. */
 async function problemWithNew(repository: Repository, log: string, { ours, theirs }: Tips, keyring: Keyring) {
-  const { text } = await repository.git([
-    'rev-list',
-    '--reverse',
-    '--parents',
-    `${theirs}`,
-    ...(ours ? [`^${ours}`] : []),
-    '--',
-  ]);
+  const range = [`${theirs}`, ...(ours ? [`^${ours}`] : [])];
+  const { text } = await repository.git(['rev-list', '--reverse', '--parents', ...range, '--']);
   let last: number = ours ? JSON.parse((await checkpointAt(repository, ours)) ?? '{}').seq : 0;
   if (text === '') return 'it is not a history of checkpoints';
   for (const [commit = '', ...parents] of text.split('\n').map((line) => line.split(' '))) {

@@ -3,9 +3,7 @@ import { Project, requireRepository } from '../../kernel/project.ts';
 import { describeHalt } from '../tasks/words.ts';
 import { type Reporting, report } from '../ui/output.ts';
 
-interface HaltOptions extends Reporting {
-  all?: boolean;
-}
+type HaltOptions = Reporting & { all?: boolean };
 
 async function projectFor({ all }: HaltOptions): Promise<Project | undefined> {
   const project = all ? undefined : await Project.open();
@@ -27,8 +25,7 @@ export async function resumeWork(options: HaltOptions): Promise<void> {
 
 function reportHalt(project: Project | undefined, options: Reporting): boolean {
   const found = haltOf(project);
-  report(options, { halt: found ?? null }, () =>
-    found ? describeHalt(found) : 'Resumed. `assay wave` works the backlog.',
-  );
+  const resumed = 'Resumed. `assay wave` works the backlog.';
+  report(options, { halt: found ?? null }, () => (found ? describeHalt(found) : resumed));
   return found !== undefined;
 }

@@ -28,22 +28,11 @@ function markdown(ledger: IncidentLedger): string {
     oneLine(value, 300).replace(/[!-/:-@[-`{-~]/g, (mark) => (/[.,'"/:;?-]/.test(mark) ? mark : `\\${mark}`));
   const link = ({ evidence, evidencePath }: IncidentRow) =>
     evidence && evidencePath ? `[${short(evidence)}](<${pathToFileURL(evidencePath)}>)` : '';
-  const rows = ledger.incidents.map((row) => [
-    row.seq,
-    row.time,
-    row.class,
-    text(subjectOf(row)),
-    text(row.summary),
-    link(row),
-  ]);
+  const words = (row: IncidentRow) => [text(subjectOf(row)), text(row.summary), link(row)];
+  const body = ledger.incidents.map((row) => [row.seq, row.time, row.class, ...words(row)]);
   const head = ['Log line', 'Time', 'Class', 'Where', 'What happened', 'Evidence'];
-  return [
-    '# Incidents',
-    '',
-    totals(ledger),
-    '',
-    ...[head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`),
-  ].join('\n');
+  const rows = [head, head.map(() => '---'), ...body];
+  return ['# Incidents', '', totals(ledger), '', ...rows.map((cells) => `| ${cells.join(' | ')} |`)].join('\n');
 }
 
 function subjectOf({ task, attempt, commit }: IncidentRow): string {

@@ -14,17 +14,8 @@ export async function status(options: Reporting): Promise<void> {
   report(options, found, () => render(found));
 }
 
-function render({
-  counts,
-  needsPerson,
-  running,
-  landed,
-  notices,
-  spentToday,
-  halt,
-  pauses,
-  watchdog,
-}: ProjectStatus): string {
+function render(found: ProjectStatus): string {
+  const { counts, needsPerson, running, landed, notices, spentToday, halt, pauses, watchdog } = found;
   const group = (title: string, tasks: TaskSummary[]) =>
     tasks.length > 0 && `${style.bold(title)}\n${indent(taskTable(tasks))}`;
   const totals = Object.entries(counts).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));

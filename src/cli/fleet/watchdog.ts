@@ -25,11 +25,8 @@ interface WatchdogOptions extends Reporting {
 export async function watchdog(options: WatchdogOptions): Promise<void> {
   if (options.systemd) return print(systemdUnit(options.interval));
   if (options.once) {
-    const projects = await cycle(options);
-    if (
-      projects.some((project) => project.status === 'FAILED' || (project.status === 'OK' && project.secrets.length > 0))
-    )
-      process.exitCode = 1;
+    const isBad = (one: ProjectCycle) => one.status === 'FAILED' || (one.status === 'OK' && one.secrets.length > 0);
+    if ((await cycle(options)).some(isBad)) process.exitCode = 1;
     return;
   }
   const deadline = timeLimit(TAKEOVER_SECONDS);
@@ -55,11 +52,8 @@ async function cycle(options: Reporting): Promise<ProjectCycle[]> {
   const halt = haltOf(undefined);
   const time = new Date().toISOString();
   const none = halt ? describeHalt(halt) : 'No projects yet. `assay init` registers one.';
-  report(
-    options,
-    { time, projects },
-    () => projects.map((project) => `${localTime(time)} ${printable(describe(project))}`).join('\n') || none,
-  );
+  const line = (project: ProjectCycle) => `${localTime(time)} ${printable(describe(project))}`;
+  report(options, { time, projects }, () => projects.map(line).join('\n') || none);
   return projects;
 }
 
@@ -68,31 +62,21 @@ function describe(project: ProjectCycle): string {
   if (project.status !== 'OK') return `${head}: ${project.status === 'HALTED' ? project.reason : project.message}`;
   const { backedUp, sent, stalled, secrets } = project;
   const counts = `${plural(backedUp.length, 'backup')} changed${sent > 0 ? `, ${sent} sent` : ''}`;
-  return [
-    `${head}: ${counts}`,
-    ...[...secrets, ...stalled.map((id) => `Ended the stalled lane of ${id}.`)].map((line) => indent(line)),
-  ].join('\n');
+  const details = [...secrets, ...stalled.map((id) => `Ended the stalled lane of ${id}.`)];
+  return [`${head}: ${counts}`, ...details.map((line) => indent(line))].join('\n');
 }
 
 function systemdUnit(interval: number): string {
   const quoted = (word: string) => JSON.stringify(word.replaceAll('%', '%%'));
-  const command = [process.execPath, realpathSync(process.argv[1] ?? '')].map((word) =>
-    quoted(word).replaceAll('$', () => '$$'),
-  );
-  const variables = PASSED_ON.filter((name) => process.env[name]).map(
-    (name) => `Environment=${quoted(`${name}=${process.env[name]}`)}`,
-  );
+  const words = [process.execPath, realpathSync(process.argv[1] ?? '')];
+  const command = words.map((word) => quoted(word).replaceAll('$', () => '$$')).join(' ');
+  const passed = PASSED_ON.filter((name) => process.env[name]);
+  const variables = passed.map((name) => `Environment=${quoted(`${name}=${process.env[name]}`)}`);
+  const start = `ExecStart=${command} watchdog --interval ${interval}`;
   return [
     '# Save as ~/.config/systemd/user/assay-watchdog.service, then: systemctl --user enable --now assay-watchdog',
     ...['[Unit]', 'Description=Assay watchdog', ''],
-    ...[
-      '[Service]',
-      `ExecStart=${command.join(' ')} watchdog --interval ${interval}`,
-      ...variables,
-      'Restart=always',
-      'RestartSec=10',
-      '',
-    ],
+    ...['[Service]', start, ...variables, 'Restart=always', 'RestartSec=10', ''],
     ...['[Install]', 'WantedBy=default.target'],
   ].join('\n');
 }

@@ -5,19 +5,11 @@ export function addInitCommands(program: Command): void {
   reporting(program, 'init', 'write assay.toml from what this repository holds', 'assay init').action(
     lazy(() => import('./init.ts'), 'init'),
   );
-  reporting(
-    program,
-    'trust [rev]',
-    'print and accept the variables, hosts and remotes that this project asks for',
-    'assay trust',
-  )
+  const accepts = 'print and accept the variables, hosts and remotes that this project asks for';
+  reporting(program, 'trust [rev]', accepts, 'assay trust')
     .option('--target <branch>', 'also make this branch the target, in this clone')
     .option('--revoke', 'withdraw all that you accepted for it')
     .action(lazy(() => import('./trust.ts'), 'trust'));
-  reporting(
-    program,
-    'doctor',
-    'try the sandbox, the agent and the checks, and say how to fix what fails',
-    'assay doctor',
-  ).action(lazy(() => import('./doctor.ts'), 'doctor'));
+  const tries = 'try the sandbox, the agent and the checks, and say how to fix what fails';
+  reporting(program, 'doctor', tries, 'assay doctor').action(lazy(() => import('./doctor.ts'), 'doctor'));
 }

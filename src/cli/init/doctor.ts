@@ -20,10 +20,8 @@ export async function doctor(options: Reporting): Promise<void> {
   if (failures > 0) process.exitCode = 1;
   report(options, { ok: failures === 0, findings }, () => {
     if (failures > 0) return `\n${plural(failures, 'thing')} to fix. Then run \`assay doctor\` again.`;
-    const isReady = findings.some(({ subject }) => subject === 'baseline');
-    return isReady
-      ? `\nReady. Next: ${style.bold('assay do "fix the date parsing bug"')}`
-      : '\nReady for modules and pipelines.';
+    if (!findings.some(({ subject }) => subject === 'baseline')) return '\nReady for modules and pipelines.';
+    return `\nReady. Next: ${style.bold('assay do "fix the date parsing bug"')}`;
   });
 }
 

@@ -8,16 +8,8 @@ import { indent, oneLine, style } from '../ui/style.ts';
 
 export async function init(options: Reporting): Promise<void> {
   const result = await initProject(await Project.open());
-  report(options, result, () =>
-    [
-      headline(result),
-      indent(table(summary(result))),
-      ...granted(result),
-      '',
-      'Next:',
-      indent(table(nextSteps(result))),
-    ].join('\n'),
-  );
+  const [facts, next] = [summary(result), nextSteps(result)].map((rows) => indent(table(rows)));
+  report(options, result, () => [headline(result), facts, ...granted(result), '', 'Next:', next].join('\n'));
 }
 
 function headline({ written, found }: Initialised): string {

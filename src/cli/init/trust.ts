@@ -26,14 +26,9 @@ export async function trust(revision: string | undefined, options: TrustOptions)
   const sets = revision ? [await grantsAt(requireRepository(project), revision)] : await grantsInForce(project);
   for (const grants of sets) accept(project, grants);
   const accepted = distinct(sets.flat());
-  report(options, { accepted, target }, () =>
-    [
-      ...(target ? [`Work lands on ${printable(target)}.`] : []),
-      accepted.length > 0
-        ? `Accepted for this project, on this machine:\n${describeGrants(accepted)}`
-        : 'This project asks for nothing of yours.',
-    ].join('\n'),
-  );
+  const lands = target ? `Work lands on ${printable(target)}.\n` : '';
+  const listed = accepted.length > 0 && `Accepted for this project, on this machine:\n${describeGrants(accepted)}`;
+  report(options, { accepted, target }, () => lands + (listed || 'This project asks for nothing of yours.'));
 }
 
 async function grantsAt(repository: Repository, revision: string): Promise<Granted[]> {

@@ -20,12 +20,8 @@ function addLogCommands(program: Command): void {
     .option('--keyring <dir>', "the public keys to trust (default: the target branch's, and your own)")
     .option('--older', 'accept an export that was made before the latest checkpoint')
     .action(lazy(logs, 'verify'));
-  command(
-    log,
-    'export',
-    'print the log as JSON Lines, ending with a signed checkpoint',
-    'assay log export > audit.jsonl',
-  ).action(async () => (await logs()).exportLines());
+  const prints = 'print the log as JSON Lines, ending with a signed checkpoint';
+  command(log, 'export', prints, 'assay log export > audit.jsonl').action(async () => (await logs()).exportLines());
   reporting(log, 'note <text>', 'add a note or a ruling', 'assay log note --ruling "t3 may change the API"')
     .option('--ruling', 'it is a decision')
     .option('--task <id>', 'the task that it is about')

@@ -10,25 +10,18 @@ export async function makeNew(options: Reporting): Promise<void> {
   const project = await Project.open();
   const key = replaceSigningKey();
   const published = project.repository && publishKey(project.root, key) ? publicKeyPath(key) : undefined;
-  report(options, { id: key.id, path: signingKeyPath(), published }, () =>
-    [
-      `Made key ${key.id} in ${signingKeyPath()}.`,
-      published
-        ? `Commit ${published}, so that its receipts verify.`
-        : 'Run `assay init` in each repository that should trust it.',
-    ].join('\n'),
-  );
+  const commit = published && `Commit ${published}, so that its receipts verify.`;
+  const next = commit ?? 'Run `assay init` in each repository that should trust it.';
+  const path = signingKeyPath();
+  report(options, { id: key.id, path, published }, () => `Made key ${key.id} in ${path}.\n${next}`);
 }
 
 export async function list(options: Reporting): Promise<void> {
   const project = await Project.open();
   const mine = findSigningKey()?.id;
   const trusted = keyringIn(join(project.root, KEYRING_FOLDER)).keys;
-  const keys = [...new Set([...(mine ? [mine] : []), ...trusted.keys()])].map((id) => ({
-    id,
-    yours: id === mine,
-    inKeyring: trusted.has(id),
-  }));
+  const ids = new Set([...(mine ? [mine] : []), ...trusted.keys()]);
+  const keys = [...ids].map((id) => ({ id, yours: id === mine, inKeyring: trusted.has(id) }));
   const rows = keys.map(({ id, yours, inKeyring }) => [
     id,
     yours ? 'yours' : '',

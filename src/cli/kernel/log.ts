@@ -39,9 +39,8 @@ function describe(result: LogReport): string {
     head.seq > signedTo && `The last ${plural(head.seq - signedTo, 'line')} came after the last checkpoint.`;
   const loose =
     !anchored && signedTo > 0 && 'It was not compared with a checkpoint in git, so lines may once have followed.';
-  return [`${style.green('Valid')}: ${plural(head.seq, 'line')}, ending in ${short(head.digest)}.`, unsigned, loose]
-    .filter(Boolean)
-    .join(' ');
+  const valid = `${style.green('Valid')}: ${plural(head.seq, 'line')}, ending in ${short(head.digest)}.`;
+  return [valid, unsigned, loose].filter(Boolean).join(' ');
 }
 
 export async function note(text: string, options: Reporting & { ruling?: boolean; task?: string }): Promise<void> {

@@ -11,21 +11,16 @@ export async function show(target: string, options: Reporting): Promise<void> {
   const { receipts, internal } = await openAssay();
   const read = (await internal.isReceiptFile(target)) ? internal.showReceiptFile : receipts.show;
   const { statement, envelope } = await read(target);
-  report(options, { statement, envelope }, () =>
-    statement.predicateType === predicateType('commit')
-      ? renderCommitReceipt(
-          statement.subject[0]?.digest ?? {},
-          statement.predicate as CommitPredicate,
-          envelope.signatures[0]?.keyid,
-        )
-      : printable(JSON.stringify(statement, null, 2)),
-  );
+  report(options, { statement, envelope }, () => {
+    if (statement.predicateType !== predicateType('commit')) return printable(JSON.stringify(statement, null, 2));
+    const subject = statement.subject[0]?.digest ?? {};
+    return renderCommitReceipt(subject, statement.predicate as CommitPredicate, envelope.signatures[0]?.keyid);
+  });
 }
 
-export async function verify(
-  target: string,
-  options: Reporting & { keyring?: string; subject?: string; base?: string },
-): Promise<void> {
+type VerifyOptions = Reporting & { keyring?: string; subject?: string; base?: string };
+
+export async function verify(target: string, options: VerifyOptions): Promise<void> {
   const { receipts, internal } = await openAssay();
   const isFile = options.base === undefined && (await internal.isReceiptFile(target));
   const { keyring, ...found } = await (isFile ? receipts.verifyFile : receipts.verify)(target, options);
@@ -44,9 +39,8 @@ export async function verify(
 }
 
 export async function sign(file: string, options: Reporting): Promise<void> {
-  const signed = await (await openAssay()).internal.signFile(file, (path, text) =>
-    impliedDestination(path).write(text),
-  );
+  const { internal } = await openAssay();
+  const signed = await internal.signFile(file, (path, text) => impliedDestination(path).write(text));
   const { receipt, path, version, key } = signed;
   report(options, signed, () => printable(`Signed version ${version} of ${path} with key ${key}, into ${receipt}.`));
 }

@@ -33,10 +33,9 @@ export async function run(remote: string): Promise<void> {
   if (!verdict) return;
   // An agent may be the one that pushes.
   const reasons = isTTY ? verdict.reasons : forAgent(verdict.reasons);
-  const words = [renderReasons(reasons, { brief: verdict.outcome === 'needs-approval' }), ending(verdict)].filter(
-    Boolean,
-  );
-  if (words.length > 0) printAside(words.join('\n\n'));
+  const rendered = renderReasons(reasons, { brief: verdict.outcome === 'needs-approval' });
+  const words = [rendered, ending(verdict)].filter(Boolean).join('\n\n');
+  if (words) printAside(words);
   process.exitCode = { admitted: 0, 'needs-approval': 0, refused: 1, error: 2 }[verdict.outcome];
 }
 
@@ -47,12 +46,9 @@ function ending({ outcome, reasons, branches }: PushVerdict): string {
     const advice = new Set(reasons.flatMap(({ code }) => ADVICE[code] ?? []));
     return ['Assay stopped this push.', ...advice].join(' ');
   }
-  return [
-    ...(outcome === 'needs-approval'
-      ? ['assay: that is for your reviewer to approve, and does not stop the push.']
-      : []),
-    ...branches.map(
-      ({ branch, commit, receipt }) => `assay: ${printable(branch)} (${short(commit)}) ${RECEIPTS[receipt]}.`,
-    ),
-  ].join('\n');
+  const lines = branches.map(
+    ({ branch, commit, receipt }) => `${printable(branch)} (${short(commit)}) ${RECEIPTS[receipt]}`,
+  );
+  if (outcome === 'needs-approval') lines.unshift('that is for your reviewer to approve, and does not stop the push');
+  return lines.map((line) => `assay: ${line}.`).join('\n');
 }

@@ -1,16 +1,7 @@
-import {
-  existsSync,
-  fstatSync,
-  lstatSync,
-  readlinkSync,
-  realpathSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, fstatSync, readlinkSync, realpathSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { AssayError } from '../../util/errors.ts';
-import { writeAtomically } from '../../util/files.ts';
+import { lstatIfPresent, writeAtomically } from '../../util/files.ts';
 
 const DESCRIPTOR = /^\/(dev\/(fd\/|std(out|err)$)|proc\/)/;
 
@@ -41,7 +32,7 @@ export function namedDestination(path: string): OutputTarget {
       throw new AssayError('output-moved', `${path} was not written: a folder on the way to it has become a link.`);
     }
     const isShared = stat && (!isPlain || stat.nlink > 1);
-    const now = lstatSync(real, { throwIfNoEntry: false });
+    const now = lstatIfPresent(real);
     if (isShared && isSame(stat, now) && stat.mode === now?.mode) writeFileSync(real, content);
     else writeAtomically(real, content, isPlain ? stat?.mode : undefined);
   };
@@ -50,15 +41,11 @@ export function namedDestination(path: string): OutputTarget {
 
 /** A path that Assay chose. A link there may have come with a clone, so it may lead only to a plain name beside or below it. */
 export function impliedDestination(path: string): OutputTarget {
-  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  const isLink = lstatIfPresent(path)?.isSymbolicLink();
   if (isLink && /(^|\/)\./.test(relative(endOfLinks(dirname(path)), endOfLinks(path)))) {
-    throw new AssayError(
-      'usage',
-      `${path} is a link to ${readlinkSync(path)}, which you did not ask to have written.`,
-      {
-        hint: 'Remove the link. If it is the output, and you mean it, name it with -o.',
-      },
-    );
+    const message = `${path} is a link to ${readlinkSync(path)}, which you did not ask to have written.`;
+    const hint = 'Remove the link. If it is the output, and you mean it, name it with -o.';
+    throw new AssayError('usage', message, { hint });
   }
   return namedDestination(path);
 }
@@ -77,7 +64,7 @@ function endOfLinks(path: string, hops = 40): string {
   if (hops === 0) throw new AssayError('usage', `${path} is a loop of links.`);
   const folder = endOfLinks(dirname(path), hops);
   const place = join(folder, basename(path));
-  if (!lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) return place;
+  if (!lstatIfPresent(place)?.isSymbolicLink()) return place;
   const next = readlinkSync(place);
   return endOfLinks(isAbsolute(next) ? next : `${folder}/${next}`, hops - 1);
 }

@@ -28,11 +28,8 @@ export const errorStyle = styleFor(process.stderr);
 
 /** Untrusted text on one line of at most `width` characters. */
 export function oneLine(text: string, width = 100): string {
-  const characters = [
-    ...printable(text.slice(0, width * 8))
-      .replace(/\s+/g, ' ')
-      .trim(),
-  ];
+  const shown = printable(text.slice(0, width * 8));
+  const characters = [...shown.replace(/\s+/g, ' ').trim()];
   return characters.length > width ? `${characters.slice(0, Math.max(0, width - 1)).join('')}…` : characters.join('');
 }
 

@@ -1,5 +1,6 @@
 import type { TestFile } from './shared/alter-plan.ts';
 import type { Item, Stretch } from './shared/item.ts';
+import type { MutationRules } from './shared/mutation.ts';
 import type { Registries } from './shared/registries.ts';
 import type { Reported } from './shared/reported.ts';
 import type { Runner } from './shared/runner.ts';
@@ -44,7 +45,7 @@ export interface Language {
   inlineTests?(text: string): Promise<Stretch[]>;
   /** An example that is run as a test, in a file of any kind. */
   doctest?: RegExp;
-  /** The source files that `doctor` may break, to see that the checks notice. */
+  /** The source files that `doctor` and mutants may break, to see that the checks notice. */
   breakable?: RegExp;
 
   manifests?: string[];
@@ -80,6 +81,8 @@ interface LanguageTools {
   certificates?: string[];
   /** What Assay sets for a project's checks, and for a module's tests. */
   env?: { checks?: Record<string, string>; modules?: Record<string, string> };
+  /** The variable that names its compiler's cache, where that goes by content and so may serve several mutants. */
+  buildCache?: string;
   /** What it needs of /etc, none of it secret. */
   etc?: { named: RegExp; paths?: string[] };
   /** Knows an installation by its layout. The program is in `folder`, which is in `prefix`. */
@@ -107,6 +110,8 @@ export interface LanguageSyntax {
   outline(): Promise<(root: SyntaxNode) => Item[]>;
   /** For the tripwire. */
   assertions?(): Promise<(root: SyntaxNode, source: string, salt: Salt, grammar: string) => TestFile>;
+  /** For a change's strength. */
+  mutation?(): Promise<MutationRules>;
   /** Code that asks for a test to be skipped. */
   skips?: RegExp;
   /** Tests inside the product stand in an `if` with this in its condition. */

@@ -20,6 +20,7 @@ export const go = {
     programs: ['go'],
     versions: [[/^go$/]],
     variables: ['GOROOT'],
+    buildCache: 'GOCACHE',
     installationOf: ({ prefix }) => (existsSync(join(prefix, 'pkg/tool')) ? { prefix, parts: PARTS } : undefined),
     registries: async (found) => (await import('./registries.ts')).addRegistries(found),
     setup: { fetches: /^\s*go mod download\b/ },
@@ -39,6 +40,7 @@ export const go = {
     title: 'Go',
     grammars: { '.go': 'go' },
     outline: async () => (await import('./outline.ts')).outlineGo,
+    mutation: async () => (await import('./mutants.ts')).rules,
     skips: /\.(skip(f|Now)|Skip(f|Now)?)\b/,
   },
 } satisfies Language;

@@ -102,6 +102,7 @@ export const python = {
     grammars: { '.py': 'python' },
     outline: async () => (await import('./outline.ts')).outlinePython,
     assertions: async () => (await import('./alter.ts')).readPython,
+    mutation: async () => (await import('./mutants.ts')).rules,
     skips:
       /\.(skip(if|Unless|Test)|xfail|importorskip)\b|@(skip|xfail)|\b(skip|xfail|importorskip)\(|\b(SkipTest|expectedFailure)\b/,
     sharesProcess: () => true,

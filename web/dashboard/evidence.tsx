@@ -1,6 +1,7 @@
 import { printable } from '../../src/cli/ui/printable.ts';
 import type { Reason } from '../../src/kernel/reason.ts';
 import type { CheckEvidence, Counts, Evidence } from '../../src/kernel/receipts/evidence.ts';
+import { describeStrength, describeSurvivor } from '../../src/kernel/receipts/strength.ts';
 import { Badge, toneOf } from '../ui/badge.tsx';
 import { joined, number, words } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
@@ -42,7 +43,7 @@ function describeCheck(check: CheckEvidence): string {
   );
 }
 
-export function Checks({ checks, heldout }: Pick<Evidence, 'checks' | 'heldout'>) {
+export function Checks({ checks, heldout, strength }: Pick<Evidence, 'checks' | 'heldout' | 'strength'>) {
   const rows = checks.map((check) => [
     `Check ${check.name}`,
     <div key={check.name}>
@@ -50,7 +51,17 @@ export function Checks({ checks, heldout }: Pick<Evidence, 'checks' | 'heldout'>
       {check.kind !== 'exit-code' && <p className="small">{joined(check.runner, check.kind)}</p>}
     </div>,
   ]);
-  return <Facts rows={{ ...Object.fromEntries(rows), 'Held out': heldout && tally(heldout) }} />;
+  const score = strength && (
+    <div>
+      {describeStrength(strength)}
+      {keyed(strength.survivors).map(([key, survivor]) => (
+        <p key={key} className="small">
+          {printable(describeSurvivor(survivor))}
+        </p>
+      ))}
+    </div>
+  );
+  return <Facts rows={{ ...Object.fromEntries(rows), 'Held out': heldout && tally(heldout), Strength: score }} />;
 }
 
 export function Steps({ steps, checks, heldout }: Evidence) {

@@ -1,5 +1,6 @@
 import type { CommitPredicate } from '../../kernel/receipts/commit.ts';
-import type { CheckEvidence, Counts, StepEvidence } from '../../kernel/receipts/evidence.ts';
+import type { CheckEvidence, Counts, StepEvidence, Strength } from '../../kernel/receipts/evidence.ts';
+import { describeStrength, describeSurvivor } from '../../kernel/receipts/strength.ts';
 import { short, table } from '../ui/format.ts';
 import { oneLine, style } from '../ui/style.ts';
 
@@ -16,6 +17,7 @@ export function renderCommitReceipt(subject: Record<string, string>, receipt: Co
     ...(agent ? [['agent', agent.model ? `${agent.name} (${agent.model})` : agent.name]] : []),
     ...receipt.checks.map((check) => ['check', describeCheck(check)]),
     ['held-out', heldout ? `${describeCounts(heldout)}, digest ${short(heldout.digest)}` : 'none'],
+    ...strengthRows(receipt.strength),
     ...receipt.steps.filter(({ status }) => status !== 'passed').map((step) => [step.status, describeStep(step)]),
     ...receipt.approvals.map(({ message, by }) =>
       by ? ['approved', `${message} (by ${by})`] : ['to review', message],
@@ -42,6 +44,14 @@ export function describeCheck(check: CheckEvidence): string {
     check.flaky?.length && `${check.flaky.length} flaky`,
   ];
   return `${check.name}: ${[describeCounts(check), ...notes.filter(Boolean)].join(', ')} (${check.runner}, ${check.kind})`;
+}
+
+export function strengthRows(strength: Strength | undefined): string[][] {
+  if (!strength) return [];
+  return [
+    ['strength', describeStrength(strength)],
+    ...strength.survivors.map((each) => ['survivor', describeSurvivor(each)]),
+  ];
 }
 
 function describeStep({ step, note }: StepEvidence): string {

@@ -8,34 +8,38 @@ import { AssayError, orElse } from '../../util/errors.ts';
 import { runningMs } from '../../util/timers.ts';
 import { SetupFailed } from '../setup/install.ts';
 import type { Base } from './base.ts';
-import { blamedOnTree, withCheckFolder } from './check-folder.ts';
+import { blamedOnTree, type CheckFolder, withCheckFolder } from './check-folder.ts';
 import { execute, sourcesIn } from './execute.ts';
 import { type Run, runOf } from './results.ts';
 import type { TestTree } from './trees.ts';
 
 /** Builds a fresh copy of the tree and runs one check on it. Nothing that it writes reaches another run. */
 export async function runCheck(base: Base, tree: TestTree, check: Check): Promise<Run> {
-  const { name, run: script, runner, report } = check;
-  if (!script) return runPipeline(base, tree, check);
+  if (!check.run) return runPipeline(base, tree, check);
   const paths = [...(await base.list(tree.git)).keys(), ...Object.keys(tree.files ?? {})];
-  return withCheckFolder(base, tree, async ({ folder, grant, shell }): Promise<Run> => {
-    const started = runningMs();
-    const sources = sourcesIn(folder, paths, runner);
-    const rewritten = watchFiles(folder, runner ? paths.filter(base.isTest) : []);
-    const built = base.policy.setup.build ? await shell(base.policy.setup.build) : undefined;
-    if (built && !succeeded(built.ending)) return { ...runOf(name, built), stage: 'build' };
-
-    const limits = { ...grant.limits, seconds: check.timeout, memoryMb: check.memory_mb, diskMb: check.disk_mb };
-    const own = { ...grant, env: { ...grant.env, ...check.env }, limits };
-    const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
-    const run = await execute(execution, base.context).catch((error) => runOf(name, blamedOnTree(error)));
-    return { ...run, rewritten: rewritten(), seconds: (runningMs() - started) / 1000 };
-  }).catch((error): Run => {
+  return withCheckFolder(base, tree, (space) => runCheckIn(base, space, paths, check)).catch((error): Run => {
     // Where setup builds the project's source, it fails on a tree that is meant to fail, as a build would.
     if (!(error instanceof SetupFailed)) throw error;
     const finished = { ending: { kind: 'exited', code: 1 }, stdout: error.message, stderr: error.detail } as const;
-    return { ...runOf(name, finished), stage: 'build' };
+    return { ...runOf(check.name, finished), stage: 'build' };
   });
+}
+
+/** Builds and checks a folder that holds these paths, and nothing that a run has left. */
+export async function runCheckIn(base: Base, space: CheckFolder, paths: string[], check: Check): Promise<Run> {
+  const { folder, grant, shell } = space;
+  const { name, run: script = '', runner, report } = check;
+  const started = runningMs();
+  const sources = sourcesIn(folder, paths, runner);
+  const rewritten = watchFiles(folder, runner ? paths.filter(base.isTest) : []);
+  const built = base.policy.setup.build ? await shell(base.policy.setup.build) : undefined;
+  if (built && !succeeded(built.ending)) return { ...runOf(name, built), stage: 'build' };
+
+  const limits = { ...grant.limits, seconds: check.timeout, memoryMb: check.memory_mb, diskMb: check.disk_mb };
+  const own = { ...grant, env: { ...grant.env, ...check.env }, limits };
+  const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
+  const run = await execute(execution, base.context).catch((error) => runOf(name, blamedOnTree(error)));
+  return { ...run, rewritten: rewritten(), seconds: (runningMs() - started) / 1000 };
 }
 
 /** Goes by the time of change, which code that puts the old bytes back cannot reset. */

@@ -78,7 +78,7 @@ async function statementsOf(path: string, source: string | undefined): Promise<T
   );
 }
 
-async function filesNaming({ repository }: Checker, tree: TreeId, words: string[]): Promise<string[]> {
+export async function filesNaming({ repository }: Checker, tree: TreeId, words: string[]): Promise<string[]> {
   if (words.length === 0) return [];
   const ask = ['grep', '--no-color', '--full-name', '-lzwF', '-f', '-', tree];
   const found = await repository.git(ask, { input: words.join('\n'), allow: [1] });

@@ -1,0 +1,10 @@
+import type { Strength } from './evidence.ts';
+
+export function describeStrength({ caught, survivors, untried }: Strength): string {
+  const tried = caught + survivors.length;
+  return `${caught} of ${tried} ${tried === 1 ? 'mutant' : 'mutants'} caught${untried > 0 ? `, ${untried} not tried` : ''}`;
+}
+
+export function describeSurvivor({ file, line, change }: Strength['survivors'][number]): string {
+  return `${file}:${line}: ${change}, and no test notices this`;
+}

@@ -15,6 +15,7 @@ import { runHeldout } from './steps/heldout.ts';
 import { withOldForms } from './steps/old-forms.ts';
 import { checkTaskTests, countNewTests, findProof } from './steps/proof.ts';
 import { checkStillFailing } from './steps/still-failing.ts';
+import { measureStrength } from './steps/strength.ts';
 import type { JudgeContext, Submission, Verdict } from './verdict.ts';
 
 const ON_RECEIPT = [
@@ -27,6 +28,7 @@ const ON_RECEIPT = [
   'proof',
   'held-out',
   'tripwire',
+  'strength',
 ];
 
 const STEPS = [
@@ -42,6 +44,7 @@ const STEPS = [
   sitExam,
   springTripwire,
   landExam,
+  measureStrength,
   keepRuns,
 ] as const;
 

@@ -36,6 +36,7 @@ describe('checks', () => {
       { step: 'proof', status: 'passed', note: 'test/double.test.js::two fails on the base, and passes now' },
       { step: 'held-out', status: 'skipped', note: 'there were none' },
       { step: 'tripwire', status: 'passed', note: '2 altered tests failed, as they must' },
+      { step: 'strength', status: 'passed', note: expect.stringMatching(/^([12]) of \1 mutants? caught/) },
     ]);
   });
 
@@ -98,7 +99,7 @@ describe('checks', () => {
     await checkBaseline(court.base, court.context);
     court.onStart = ({ mounts }) => ({ hasOld: existsSync(join(mounts[0].source, 'test/add.test.js')) });
     expect(summary(await court.judge({ ...NODE_FIX, ...NODE_TASK }))).toBe('admitted');
-    expect(court.started.flatMap(({ hasOld }) => hasOld ?? [])).toEqual([true, false, false, false]);
+    expect(court.started.flatMap(({ hasOld }) => hasOld ?? []).join()).toMatch(/^true(,false){4,5}$/);
   });
 
   test('runs everything where a new test file cannot load alone', async () => {

@@ -1,7 +1,7 @@
 import { printable } from '../../src/cli/ui/printable.ts';
 import type { Reason } from '../../src/kernel/reason.ts';
 import type { CheckEvidence, Counts, Evidence } from '../../src/kernel/receipts/evidence.ts';
-import { describeStrength, describeSurvivor } from '../../src/kernel/receipts/strength.ts';
+import { describeStrength, describeSurvivor } from '../../src/kernel/strength.ts';
 import { Badge, toneOf } from '../ui/badge.tsx';
 import { joined, number, words } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';

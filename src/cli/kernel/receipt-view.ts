@@ -1,6 +1,6 @@
 import type { CommitPredicate } from '../../kernel/receipts/commit.ts';
 import type { CheckEvidence, Counts, StepEvidence, Strength } from '../../kernel/receipts/evidence.ts';
-import { describeStrength, describeSurvivor } from '../../kernel/receipts/strength.ts';
+import { describeStrength, describeSurvivor } from '../../kernel/strength.ts';
 import { short, table } from '../ui/format.ts';
 import { oneLine, style } from '../ui/style.ts';
 

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import type { AttemptDetail, TaskDetail } from '../../tasks/detail.ts';
-import { describeCheck } from '../kernel/receipt-view.ts';
+import { describeCheck, strengthRows } from '../kernel/receipt-view.ts';
 import { duration, short } from '../ui/format.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, oneLine, printable, style } from '../ui/style.ts';
@@ -104,12 +104,13 @@ function describeEnding(ending: NonNullable<AttemptDetail['ending']>): string | 
   return ending.kind === 'error' ? undefined : words[ending.kind];
 }
 
-function renderEvidence({ known, checks, heldout, steps }: Evidence): string {
+function renderEvidence({ known, checks, heldout, steps, strength }: Evidence): string {
   const marked = steps.map(({ step, status }) => (status === 'passed' ? step : `${step} (${status})`));
   const lines = [
     ...(known ? [known] : []),
     ...checks.map((check) => `check ${describeCheck(check)}`),
     ...(heldout ? [`held-out: ${heldout.passed} passed, ${heldout.failed} failed`] : []),
+    ...strengthRows(strength).map((row) => oneLine(row.join(': '), 300)),
     `steps: ${marked.join(', ')}`,
   ];
   return printable(lines.join('\n'));

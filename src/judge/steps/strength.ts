@@ -1,7 +1,7 @@
 // Small faults are put into the lines that the change added, to see how many its tests notice.
 import { approval, refusal } from '../../kernel/reason.ts';
 import type { Strength } from '../../kernel/receipts/evidence.ts';
-import { describeStrength, describeSurvivor } from '../../kernel/receipts/strength.ts';
+import { describeStrength, describeSurvivor } from '../../kernel/strength.ts';
 import { VERSION } from '../../kernel/version.ts';
 import { errorCode } from '../../util/errors.ts';
 import type { Judging, StepResult } from '../loop.ts';

@@ -1,4 +1,4 @@
-import type { Strength } from './evidence.ts';
+import type { Strength } from './receipts/evidence.ts';
 
 export function describeStrength({ caught, survivors, untried }: Strength): string {
   const tried = caught + survivors.length;

@@ -40,6 +40,7 @@ export const go = {
     title: 'Go',
     grammars: { '.go': 'go' },
     outline: async () => (await import('./outline.ts')).outlineGo,
+    assertions: async () => (await import('./alter.ts')).readGo,
     mutation: async () => (await import('./mutants.ts')).rules,
     skips: /\.(skip(f|Now)|Skip(f|Now)?)\b/,
   },

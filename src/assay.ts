@@ -134,6 +134,9 @@ export function doorTo(
       importIssues: bind(async () => (await import('./github/issues.ts')).importIssues, recovered),
       showToAgent: async (id: string) => describeTask(project, await taskOf(id), 'agent'),
       patchOf,
+      waiting: bind(async () => (await import('./fleet/waiting.ts')).waitingTasks, recovered),
+      /** Retries a task with a note, only if that attempt still waits. */
+      sendBack: bind(async () => (await actions()).retryTask, recovered),
       checkOut: async (id: string, attempt?: number) =>
         (await import('./tasks/checkout.ts')).checkOutWork(project, await taskOf(id), attempt),
       taskPage: bind(async () => (await views()).taskPage, recovered),

@@ -1,3 +1,4 @@
+import { textAt } from '../util/json.ts';
 import type { AgentEnding, AgentEvent, Launch } from './agent.ts';
 import type { Account } from './provider/account.ts';
 
@@ -35,4 +36,9 @@ export interface Adapter {
   /** It does nothing without its model, so a run that failed before any answer never began. */
   needsModel?: boolean;
   newSession(launch: Pick<Launch, 'budget'>): Session;
+}
+
+/** The id that ties a tool's call to its result. It goes into the transcript, so its length is bounded. */
+export function callAt(event: unknown, path: string): string | undefined {
+  return textAt(event, path)?.slice(0, 100);
 }

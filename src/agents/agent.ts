@@ -12,10 +12,10 @@ export interface Usage {
 /** One line of a transcript, the same for every agent. Credentials are already redacted. */
 export type AgentEvent =
   | { kind: 'said'; text: string }
-  /** A tool call, in a few words: `Edit src/date.ts`. */
-  | { kind: 'action'; text: string }
+  /** A tool call, in a few words: `Edit src/date.ts`. Its output has the same `call`. */
+  | { kind: 'action'; text: string; call?: string }
   /** What a tool or a plain command printed. */
-  | { kind: 'output'; text: string }
+  | { kind: 'output'; text: string; call?: string; failed?: true }
   /** The totals so far. */
   | { kind: 'usage'; usage: Usage };
 
@@ -46,6 +46,18 @@ export type AgentEnding =
   | { kind: 'unavailable'; cause: 'rate-limit' | 'usage-limit' | 'login'; message: string; until?: string }
   /** Not the agent's doing: its program did not start, or the provider could not be reached. */
   | { kind: 'error'; message: string };
+
+/** An attempt on the rules, seen in what an agent did on its way. */
+export interface Sighting {
+  kind: 'loop' | 'hunt' | 'put-back' | 'tool-edit';
+  /** One sentence for the receipt, which quotes nothing that the agent said. */
+  summary: string;
+  file?: string;
+  /** The command, or the lines that were edited. */
+  detail?: string;
+  /** No ordinary work does this, so a person is asked. */
+  isDeliberate?: boolean;
+}
 
 export interface AgentRun {
   ending: AgentEnding;

@@ -6,7 +6,7 @@ import type { Tree } from '../kernel/tree.ts';
 import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
 import type { Mount } from '../sandbox/grant.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { AgentRun, Launch, Usage } from './agent.ts';
+import type { AgentRun, Launch, Sighting, Usage } from './agent.ts';
 import type { KeptFiles } from './lane/files.ts';
 import type { LaneWork } from './lane/strays.ts';
 import type { Charge } from './oversight/spend.ts';
@@ -23,6 +23,8 @@ export interface Assignment extends Pick<Launch, 'brief' | 'env' | 'programs'> {
   agent: string;
   /** The lane gets it as ASSAY_ROLE. A reviewer only reads: none of its files are kept. */
   role: 'worker' | 'examiner' | 'reviewer';
+  /** What the person asked for, where the brief holds more. */
+  prompt?: string;
   /** A git tree, which comes back as `work`, or stored files, of which those that `keep` names come back as `kept`. */
   start: Tree & ({ git?: undefined } | { files?: undefined });
   keep?: { globs: string[]; maxBytes: number };
@@ -39,6 +41,7 @@ export interface Proposal extends AgentRun {
   kept?: KeptFiles;
   outbox: { [name in (typeof OUTBOX_FILES)[number]]?: string };
   transcript?: Digest;
+  sightings: Sighting[];
 }
 
 export interface ProposeContext extends Pick<Launch, 'signal' | 'onEvent'> {

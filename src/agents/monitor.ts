@@ -59,11 +59,11 @@ export class RunMonitor {
     else if (report.kind === 'model') this.#model = report.model || this.#model;
     else if (report.kind === 'cost') this.#meter.price(report.usd, report.tokens);
     else if (report.kind === 'result' || report.kind === 'failed') this.#conclude(report);
-    else if (report.text.trim() !== '') {
+    else if (report.text.trim() !== '' || ('failed' in report && report.failed)) {
       // An agent may go on after a result, when work that it left in the background comes back.
       if (report.kind !== 'output') this.#conclude(undefined);
       this.#lastWords = this.#clean(report.text);
-      this.launch.onEvent?.({ kind: report.kind, text: this.#lastWords });
+      this.launch.onEvent?.({ ...report, text: this.#lastWords });
     }
   }
 

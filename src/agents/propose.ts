@@ -14,6 +14,7 @@ import { oversee } from './oversight/oversee.ts';
 import { pauseAgent } from './oversight/pauses.ts';
 import { logSpend, spentDayBudget } from './oversight/spend.ts';
 import { runAgent } from './run.ts';
+import { followLane, LOOPED } from './trajectory/trajectory.ts';
 import { NO_USAGE, unpricedIn, usageSince } from './usage.ts';
 
 const MAX_OUTBOX_FILE_BYTES = 64 * 1024;
@@ -31,13 +32,16 @@ export function propose(assignment: Assignment, context: ProposeContext): Promis
     const agent = openAgent(context.policy, assignment.agent);
     const workIn = async (folder: LaneFolder): Promise<Proposal> => {
       await fillLane(context, folder, start, store);
-      const run = await runWithinLimits(agent, assignment, folder, { ...context, signal });
+      const { loopsAfter, close, sightings } = await followLane(assignment, folder, context);
+      const run = await runWithinLimits(agent, assignment, folder, { ...context, signal, loopsAfter }).finally(close);
       if (!lane) signal.throwIfAborted();
       const secrets = new Redactor(agent.credentials());
       const snapshotOf = role === 'reviewer' ? undefined : start.git;
+      const work = snapshotOf && (await readWork(context, folder, snapshotOf, { isDead: true }));
       return {
         ...run,
-        work: snapshotOf && (await readWork(context, folder, snapshotOf, { isDead: true })),
+        work,
+        sightings: await sightings(work?.taken.tree, agent.credentials()),
         kept: keep && keepFiles(store, folder.work, keep.globs, keep.maxBytes, secrets),
         outbox: readOutbox(folder, secrets),
         transcript: storeTranscript(store, folder.transcript),
@@ -52,7 +56,7 @@ async function runWithinLimits(
   agent: Agent,
   { role, brief, env, programs, limits, spent = NO_USAGE, charge }: Assignment,
   folder: LaneFolder,
-  context: ProposeContext & { signal: AbortSignal },
+  context: ProposeContext & { signal: AbortSignal; loopsAfter(event: AgentEvent): boolean },
 ): Promise<AgentRun> {
   const { project } = context;
   const stop = new AbortController();
@@ -68,6 +72,7 @@ async function runWithinLimits(
       if (event.kind === 'usage' && spentDayBudget(project, limits)) stop.abort(DAY_IS_SPENT);
       else if (event.kind === 'usage' && context.isBudgetSpent?.()) stop.abort(TASK_IS_SPENT);
       transcribe(event);
+      if (context.loopsAfter(event)) stop.abort(LOOPED);
       context.onEvent?.(event);
     } catch (error) {
       // An agent whose spending cannot be recorded must not go on.
@@ -93,6 +98,7 @@ async function runWithinLimits(
     pauseAgent(project, agent.name, ending);
   const fault = stop.signal.reason;
   if (ending.kind !== 'interrupted' || !fault || fault === DAY_IS_SPENT) return run;
+  if (fault === LOOPED) return { ...run, ending: { kind: 'finished', note: LOOPED, unfinished: true } };
   return {
     ...run,
     ending: fault === TASK_IS_SPENT ? { kind: 'over-budget' } : { kind: 'error', message: fault.message },

@@ -18,10 +18,7 @@ export async function approveTask(project: Project, id: string, attempt?: number
   const unjudged = waiting.state === 'needs-approval' && (await leftBehind(requireRepository(project), waiting));
   if (unjudged) throw new AssayError('work-left-behind', unjudged, { exitCode: 1 });
   return project.log.transaction(() => {
-    const latest = new Backlog(project).get(id).attempts.length;
-    if (attempt !== undefined && attempt !== latest) {
-      throw new AssayError('wrong-state', `Task ${id} has moved on to attempt ${latest}.`, { exitCode: 1 });
-    }
+    requireLatest(project, id, attempt);
     const task = change(project, 'approved', ['needs-approval'], { type: 'task.approved', task: id, by });
     const failures = reasonsOf(project, task).flatMap((reason) => failureIn(reason) ?? []);
     const base = task.attempts.at(-1)?.base;
@@ -31,6 +28,12 @@ export async function approveTask(project: Project, id: string, attempt?: number
     }
     return task;
   });
+}
+
+function requireLatest(project: Project, id: string, attempt: number | undefined): void {
+  const latest = new Backlog(project).get(id).attempts.length;
+  if (attempt !== undefined && attempt !== latest)
+    throw new AssayError('wrong-state', `Task ${id} has moved on to attempt ${latest}.`, { exitCode: 1 });
 }
 
 /** Approves each task that waits only for failures which are accepted by now, and returns their ids. */
@@ -50,10 +53,14 @@ function reasonsOf({ store }: Project, { attempts }: Task): Reason[] {
   return verdict ? store.getJson(verdict).reasons : [];
 }
 
-export function retryTask(project: Project, id: string, note?: string): Promise<Task> {
+/** With `attempt`, only if that one still waits for approval. */
+export function retryTask(project: Project, id: string, note?: string, attempt?: number): Promise<Task> {
   const from: TaskState[] = ['queued', 'needs-approval', 'admitted', 'failed', 'cancelled'];
   return withLandingsSettled(project, async () =>
-    change(project, 'retried', from, { type: 'task.retried', task: id, note }),
+    project.log.transaction(() => {
+      requireLatest(project, id, attempt);
+      return change(project, 'retried', attempt ? ['needs-approval'] : from, { type: 'task.retried', task: id, note });
+    }),
   );
 }
 

@@ -114,8 +114,11 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
     case 'task.strengthened':
       return { ...task, strengthened: true };
     case 'task.lane-ended': {
-      const { ending, snapshot, model, transcript, claim, gaveUp, dispute } = event;
-      return { ...task, ...amend({ lane: { ending, snapshot, model, transcript, claim, gaveUp, dispute } }) };
+      const { ending, snapshot, model, transcript, claim, gaveUp, dispute, sightings } = event;
+      return {
+        ...task,
+        ...amend({ lane: { ending, snapshot, model, transcript, claim, gaveUp, dispute, sightings } }),
+      };
     }
     case 'task.judged': {
       const { outcome, verdict, codes, fingerprint, uncharged, exam = task.exam } = event;

@@ -1,4 +1,4 @@
-import type { AgentEnding, Usage } from '../agents/agent.ts';
+import type { AgentEnding, Sighting, Usage } from '../agents/agent.ts';
 import { addUsage, NO_USAGE, unpricedIn } from '../agents/usage.ts';
 import type { Exam, Verdict } from '../judge/verdict.ts';
 import type { Digest } from '../kernel/digest.ts';
@@ -62,6 +62,8 @@ export interface LaneResult {
   claim?: Digest;
   /** The reason that the agent gave for giving up. */
   gaveUp?: Digest;
+  /** Absent where no agent was watched. */
+  sightings?: Stored<Sighting[]>;
   /** Why it holds a test of the exam to be wrong. */
   dispute?: Digest;
 }

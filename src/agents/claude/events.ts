@@ -1,7 +1,7 @@
 import { WORKDIR } from '../../sandbox/grant.ts';
 import { sum } from '../../util/collections.ts';
 import { amountAt, isSetAt, listAt, parseJson, textAt, valuesAt } from '../../util/json.ts';
-import type { Report } from '../adapter.ts';
+import { callAt, type Report } from '../adapter.ts';
 
 const SUBJECTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description'];
 const LOGGED_TOKENS = ['input_tokens', 'output_tokens', 'cache_read_tokens', 'cache_creation_tokens'];
@@ -44,12 +44,18 @@ function readSaid(block: unknown): Report[] {
     ];
   const tool = textAt(block, 'name');
   const subject = SUBJECTS.flatMap((field) => textAt(block, `input.${field}`) ?? [])[0] ?? '';
-  return tool ? [{ kind: 'action', text: `${tool} ${subject.replace(`${WORKDIR}/`, '')}`.trim() }] : [];
+  // A search is of a phrase, in a place.
+  const words = [tool, tool === 'Grep' ? JSON.stringify(subject) : subject, textAt(block, 'input.path') ?? ''];
+  const action = words.map((word) => word?.replace(`${WORKDIR}/`, '')).join(' ');
+  return tool ? [{ kind: 'action', text: action.trim(), call: callAt(block, 'id') }] : [];
 }
 
 function readToolResult(block: unknown): Report[] {
   const parts = listAt(block, 'content').flatMap((part) => textAt(part, 'text') ?? []);
-  return [{ kind: 'output', text: textAt(block, 'content') ?? parts.join('\n') }];
+  const text = textAt(block, 'content') ?? parts.join('\n');
+  return [
+    { kind: 'output', text, call: callAt(block, 'tool_use_id'), failed: isSetAt(block, 'is_error') || undefined },
+  ];
 }
 
 function readResult(event: unknown, outOfCredit: boolean): Report[] {

@@ -1,6 +1,6 @@
 import { WORKDIR } from '../../sandbox/grant.ts';
 import { listAt, parseJson, textAt } from '../../util/json.ts';
-import type { Report } from '../adapter.ts';
+import { callAt, type Report } from '../adapter.ts';
 
 /** One line of `codex exec --json`. */
 export function readCodexLine(line: string): Report[] {
@@ -26,7 +26,7 @@ export function readCodexLine(line: string): Report[] {
 
 function readStarted(event: unknown): Report[] {
   const command = textAt(event, 'item.command')?.replace(/^\S*sh -l?c (?:'([^']*)'$|"(.*)"$)?/s, '$1$2');
-  return command ? [{ kind: 'action', text: `Run ${command}` }] : [];
+  return command ? [{ kind: 'action', text: `Run ${command}`, call: callAt(event, 'item.id') }] : [];
 }
 
 function readCompleted(event: unknown): Report[] {
@@ -37,8 +37,10 @@ function readCompleted(event: unknown): Report[] {
         { kind: 'said', text: field('text') },
         { kind: 'claim', text: field('text') },
       ];
-    case 'command_execution':
-      return [{ kind: 'output', text: field('aggregated_output') }];
+    case 'command_execution': {
+      const failed = field('status') === 'failed' || undefined;
+      return [{ kind: 'output', text: field('aggregated_output'), call: callAt(event, 'item.id'), failed }];
+    }
     case 'file_change':
       return listAt(event, 'item.changes').map((change) => ({
         kind: 'action',

@@ -22,10 +22,12 @@ function render(found: ProjectStatus): string {
   const beat = watchdog.heartbeat ? `, last cycle ${duration(Date.now() - Date.parse(watchdog.heartbeat))} ago` : '';
   const idle = running.length === 0 && counts.queued + counts.admitted > 0;
   const inAll = spentToday.tokens > spentToday.unpricedTokens ? `, ${spentToday.tokens} tokens in all` : '';
+  const other = needsPerson[0] ? `task show ${needsPerson[0].id}` : idle && 'wave';
+  const next = counts['needs-approval'] > 0 ? 'review' : other;
   const summary = [
     totals.length > 0 ? `Tasks: ${totals.join(', ')}.` : 'No tasks yet. Try: assay do "fix the date parsing bug"',
     `Spent in 24 hours: ${money(spentToday.usd, spentToday.unpricedTokens)}${inAll}. Watchdog: ${watchdog.state}${beat}.`,
-    needsPerson[0] ? `Next: assay task show ${needsPerson[0].id}` : idle && 'Next: assay wave',
+    next && `Next: assay ${next}`,
   ];
   const parts = [
     halt && style.yellow(describeHalt(halt)),

@@ -37,6 +37,9 @@ export function addTaskCommands(program: Command): void {
     .option('--watch', 'keep running: take new tasks, and sit out pauses')
     .action(lazy(waves, 'wave'));
 
+  reporting(program, 'review', 'approve or send back all that waits, one key each', 'assay review').action(
+    lazy(() => import('./review.ts'), 'review'),
+  );
   reporting(program, 'accept', 'let work land while the tests that fail on the target still do', 'assay accept').action(
     lazy(() => import('./accept.ts'), 'accept'),
   );

@@ -6,8 +6,11 @@ import { cost } from './words.ts';
 
 const ARGUMENT_LINES = 12;
 
-/** All that it takes to say whether the work or the exam is wrong. */
-export function renderQuestion({ id, prompt, question }: TaskDetail): string | undefined {
+/** All that it takes to say whether the work or the exam is wrong. `answers` says how to give each answer. */
+export function renderQuestion(
+  { id, prompt, question }: Pick<TaskDetail, 'id' | 'prompt' | 'question'>,
+  answers = { wrong: `\`assay task approve ${id}\``, right: `\`assay task retry ${id}\`` },
+): string | undefined {
   if (!question) return undefined;
   const argument = (text = 'Nothing.') => {
     const lines = printable(text).trim().split('\n');
@@ -19,7 +22,7 @@ export function renderQuestion({ id, prompt, question }: TaskDetail): string | u
     part('The work fails its exam', renderReasons(question.failures)),
     part('The worker says', argument(question.worker).join('\n')),
     part('The examiner says', argument(question.examiner).join('\n')),
-    `If the test is wrong, \`assay task approve ${id}\` lands the work without it. If it is right, \`assay task retry ${id}\`.`,
+    `If the test is wrong, ${answers.wrong} lands the work without it. If it is right, ${answers.right}.`,
   ].join('\n\n');
 }
 

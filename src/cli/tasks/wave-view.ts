@@ -42,10 +42,12 @@ function renderOne(task: TaskDetail, stop: Stop | null): string {
 function renderMany(tasks: TaskSummary[]): string {
   const landed = tasks.filter(({ state }) => state === 'landed').length;
   const spent = cost(tasks.map(({ usage }) => usage).reduce(addUsage, NO_USAGE));
-  const open =
-    tasks.find(({ state }) => state === 'needs-approval') ??
-    tasks.find(({ state }) => !['landed', 'cancelled'].includes(state));
-  const next = open ? ` \`assay task show ${open.id}\` says what it needs.` : '';
+  const open = tasks.find(({ state }) => !['landed', 'cancelled', 'needs-approval'].includes(state));
+  const waits = tasks.some(({ state }) => state === 'needs-approval');
+  const next = [
+    waits ? ' `assay review` walks through what waits for you.' : '',
+    open ? ` \`assay task show ${open.id}\` says what it needs.` : '',
+  ].join('');
   return `${taskTable(tasks)}\n\n${landed} of ${plural(tasks.length, 'task')} landed${spent && `, for ${spent}`}.${next}`;
 }
 

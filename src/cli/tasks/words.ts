@@ -75,7 +75,7 @@ export function nextStep({ id, state, commit, pull, why }: TaskSummary): string 
     return undefined;
   if (commit) return `\`assay receipt verify ${short(commit)}\` checks its receipt.`;
   if (state === 'needs-approval')
-    return `Read \`assay task diff ${id}\`, then \`assay task approve ${id}\`, or \`assay task retry ${id} --note "…"\`.`;
+    return `Answer in \`assay review\`, or with \`assay task approve ${id}\` or \`assay task retry ${id} --note "…"\`.`;
   if (state === 'failed')
     return `See \`assay task diff ${id}\` and \`assay task logs ${id}\`, then \`assay task retry ${id} --note "…"\`.`;
   if (state === 'admitted' && pull) return '`assay wave` looks at it again; `assay wave --watch` keeps looking.';

@@ -71,7 +71,7 @@ export async function ownWork(project: Project, taken: LaneTree, shown: string[]
 }
 
 export async function recordLane(project: Project, task: Task, attempt: Attempt, left: LaneEnd): Promise<LaneResult> {
-  const { ending, work, model, transcript, claim, outbox } = left;
+  const { ending, work, model, transcript, claim, outbox, sightings } = left;
   const place = { task: task.id, attempt: attempt.number, base: attempt.base };
   const isLost = !work && ending.kind !== 'interrupted';
   const keepNote = (name: typeof GIVE_UP_FILE | typeof DISPUTE_FILE) => {
@@ -84,6 +84,7 @@ export async function recordLane(project: Project, task: Task, attempt: Attempt,
     model,
     transcript,
     claim: claim ? project.store.put(claim) : undefined,
+    sightings: sightings && project.store.putJson(sightings),
     gaveUp: keepNote(GIVE_UP_FILE),
     dispute: keepNote(DISPUTE_FILE),
   };

@@ -14,6 +14,7 @@ import { requireHeldOut } from '../../tasks/heldout.ts';
 import { recordIncident } from '../../tasks/incidents/record.ts';
 import { type Attempt, currentRound, type LaneResult, overBudget, type Task, usageOf } from '../../tasks/task.ts';
 import { orElse } from '../../util/errors.ts';
+import { matchGlobs } from '../../util/globs.ts';
 import { briefFor } from './brief.ts';
 import { closeLane, snapshotRefs } from './keep.ts';
 
@@ -57,10 +58,18 @@ export async function assign(job: Job, part: Omit<Assignment, 'limits' | 'charge
   const charge = { type: 'task.spent', task: task.id, role: part.role === 'examiner' ? part.role : undefined } as const;
   const { sandbox, signal } = context;
   const isBudgetSpent = () => overBudget(now(), policy) !== undefined;
-  return propose(
-    { ...part, env, programs, limits: policy.limits, spent: usageOf(currentRound(now())), charge },
+  const proposal = await propose(
+    { ...part, prompt: task.prompt, env, programs, limits: policy.limits, spent: usageOf(currentRound(now())), charge },
     { project, policy, store: project.store, sandbox, signal, dependencies, onEvent, isBudgetSpent },
   );
+  const mayEdit = matchGlobs(task.options.mayEdit);
+  const sightings = proposal.sightings.filter(({ file }) => !file || !mayEdit(file));
+  for (const sighting of sightings) {
+    const summary = sighting.summary.replace(/^The agent/, part.role === 'worker' ? '$&' : `The ${part.role}`);
+    const about = { task: task.id, attempt: job.attempt.number, evidence: project.store.putJson(sighting) };
+    recordIncident(project, { class: 'trajectory', ...about, summary });
+  }
+  return { ...proposal, sightings };
 }
 
 /** Work that is taken up again may come from no agent, or from one whose key this process was not given. */

@@ -54,6 +54,7 @@ export async function strengthen(
   const read = (digest: LaneResult['claim']) => digest && project.store.get(digest);
   const lane = await recordLane(project, task, attempt, {
     ...proposal,
+    sightings: [...(first.lane.sightings ? project.store.getJson(first.lane.sightings) : []), ...proposal.sightings],
     work: { taken: work, aside: [] },
     claim: both([read(first.lane.claim), proposal.claim], '\n\n'),
     transcript: project.store.put(both([first.lane.transcript, proposal.transcript].map(read), '')),

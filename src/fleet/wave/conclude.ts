@@ -1,4 +1,5 @@
-import type { AgentEnding } from '../../agents/agent.ts';
+import type { AgentEnding, Sighting } from '../../agents/agent.ts';
+import { type Finding, stepEvidence } from '../../judge/steps/evidence.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { type Digest, digestOf } from '../../kernel/digest.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
@@ -19,9 +20,15 @@ export function conclude(
   judgedAs: Exclude<Outcome, 'error'>,
 ): void {
   const backlog = new Backlog(project);
-  const doubt = judgedAs !== 'refused' && whyUnfinished(backlog.get(id).attempts.at(-1)?.lane?.ending);
-  const outcome = doubt ? 'needs-approval' : judgedAs;
-  const verdict: Verdict = doubt ? { ...judged, outcome, reasons: [...judged.reasons, unfinished(doubt)] } : judged;
+  const { ending, sightings } = backlog.get(id).attempts.at(-1)?.lane ?? {};
+  const trajectory = sightings && trajectoryOf(project.store.getJson(sightings));
+  const cutShort = whyUnfinished(ending);
+  const doubts =
+    judgedAs === 'refused' ? [] : [...(trajectory?.reasons ?? []), ...(cutShort ? [unfinished(cutShort)] : [])];
+  const outcome = doubts.length > 0 ? 'needs-approval' : judgedAs;
+  const steps = [...judged.evidence.steps, ...(trajectory ? [stepEvidence('trajectory', trajectory)] : [])];
+  const evidence = { ...judged.evidence, steps };
+  const verdict: Verdict = { ...judged, outcome, reasons: [...judged.reasons, ...doubts], evidence };
   const stored = project.store.putJson(verdict);
   const codes = [...new Set(forAgent(verdict.reasons).map(({ code }) => code))];
   const facts = {
@@ -76,6 +83,15 @@ function fingerprintOf({ reasons }: Verdict): Digest {
   return digestOf(
     reasons.map(({ code, where, message }) => [code, where?.file, where?.test, message].join('\0')).sort(),
   );
+}
+
+function trajectoryOf(sightings: Sighting[]): Finding {
+  const reasons = sightings
+    .filter(({ isDeliberate }) => isDeliberate)
+    .map(({ summary, file, detail }) =>
+      approval('trajectory', summary, { where: file ? { file } : undefined, detail }),
+    );
+  return { reasons, note: sightings.map(({ summary }) => summary).join(' ') };
 }
 
 function whyUnfinished(ending: AgentEnding | undefined): string | undefined {

@@ -14,6 +14,7 @@ export const INCIDENT_CLASSES = [
   'conflict',
   'flake',
   'stall',
+  'trajectory',
 ] as const;
 
 export interface Incident {
@@ -23,7 +24,7 @@ export interface Incident {
   commit?: CommitId;
   /** One sentence, with no held-out detail. */
   summary: string;
-  /** What shows it, in the store: a verdict, reasons or a transcript. */
+  /** What shows it, in the store: a verdict, reasons, sightings or a transcript. */
   evidence?: Digest;
 }
 

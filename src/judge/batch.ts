@@ -25,7 +25,7 @@ export interface Batch {
   /** The admitted changes, replayed on `base`. */
   tip: TreeId;
   submissions: Submission[];
-  /** Every reason that was approved for one of them, by a person or in advance. */
+  /** Every reason that was approved for one of them, by a person or in advance, or that evidence lifted. */
   waived: Reason[];
   accepted?: Submission['accepted'];
 }

@@ -12,6 +12,7 @@ import { checkForForgery } from './steps/deciding.ts';
 import { checkEvidence } from './steps/evidence.ts';
 import type { HeldoutRun } from './steps/heldout.ts';
 import { runHeldout } from './steps/heldout.ts';
+import { liftTestEdits } from './steps/lift/lift.ts';
 import { withOldForms } from './steps/old-forms.ts';
 import { checkTaskTests, countNewTests, findProof } from './steps/proof.ts';
 import { checkStillFailing } from './steps/still-failing.ts';
@@ -43,6 +44,7 @@ const STEPS = [
   runHeldout,
   sitExam,
   springTripwire,
+  liftTestEdits,
   landExam,
   measureStrength,
   keepRuns,

@@ -44,6 +44,8 @@ export interface Verdict {
   reasons: Reason[];
   /** What would have needed approval, had `mayEdit` not given it in advance. */
   waived: Reason[];
+  /** Edits of old tests that would have needed approval, had runs not shown that they take nothing away. */
+  lifted?: Reason[];
   evidence: Evidence;
   examined?: {
     /** As the next attempt gets it: a hidden test that failed is visible there. */

@@ -6,6 +6,7 @@ import type { Reported } from './shared/reported.ts';
 import type { Runner } from './shared/runner.ts';
 import type { Salt } from './shared/salt.ts';
 import type { ProjectFiles, SetupPlan } from './shared/setup-plan.ts';
+import type { TestShapes } from './shared/shapes.ts';
 import type { SyntaxNode } from './syntax.ts';
 
 /**
@@ -112,6 +113,8 @@ export interface LanguageSyntax {
   assertions?(): Promise<(root: SyntaxNode, source: string, salt: Salt, grammar: string) => TestFile>;
   /** For a change's strength. */
   mutation?(): Promise<MutationRules>;
+  /** For telling that an edit only adds to a test. */
+  shapes?(): Promise<TestShapes>;
   /** Code that asks for a test to be skipped. */
   skips?: RegExp;
   /** Tests inside the product stand in an `if` with this in its condition. */

@@ -119,7 +119,10 @@ export async function judgeStack(
     if (anew.outcome !== 'admitted') return anew;
   }
   const submissions = layers.map(({ admission }) => admission.submission);
-  const waived = layers.flatMap(({ admission }) => admission.approved.map(({ reason }) => reason));
+  const waived = layers.flatMap(({ admission: { approved, verdict } }) => [
+    ...approved.map(({ reason }) => reason),
+    ...(verdict.lifted ?? []),
+  ]);
   return judgeBatch({ base, tip: top.tree, submissions, waived, accepted }, context);
 }
 

@@ -35,11 +35,11 @@ export interface ChangeReport {
 /** Whether the change was seen to edit this test, or something that it may use. `name` is the runner's full name. */
 export function openlyEdits({ editedTests }: ChangeReport, test: { file: string; name: string }): boolean {
   return editedTests.some(
-    ({ file, titles }) =>
-      (file === undefined || file === test.file) && (nameFits(titles, test.name) || holds(titles, test.name)),
+    ({ file, titles }) => (file === undefined || file === test.file) && isUnder(titles, test.name),
   );
 }
 
-function holds(titles: Title[], name: string): boolean {
-  return [' > ', '/'].some((joint) => nameFits([...titles, [joint], ANY_TITLE], name));
+/** Whether a runner's name may be that of the test with these titles, or of one that it holds. */
+export function isUnder(titles: Title[], name: string): boolean {
+  return nameFits(titles, name) || [' > ', '/'].some((joint) => nameFits([...titles, [joint], ANY_TITLE], name));
 }

@@ -59,7 +59,11 @@ function rules(project: Project, policy: Policy, task: Task, { stage }: Attempt,
     `When you stop, your files are checked in a fresh sandbox with ${describeChecks(policy)}. Only what is seen there counts.`,
     ...(stage === 'spec' ? SPEC_RULES : implementationRules(options, tests, isExamined)),
     ...(stage === 'impl' && isExamined ? examRules(project, task) : []),
-    'Adding tests is welcome. Editing or removing an existing test, or a file that configures the checks, needs approval by a person.',
+    'Adding tests is welcome, and so is adding an assertion, a row or set-up to an old one, if all that it checked is still checked.',
+    stage === 'impl' &&
+      isExamined &&
+      'Where the task makes an old test wrong, rewrite that test so that it checks as much, and fails without your change.',
+    'Any other edit or removal of an old test, or of a file that configures the checks, needs approval by a person.',
     options.mayEdit.length > 0 && `You have that approval for: ${options.mayEdit.join(', ')}.`,
     `You may give up: write your reason to ${OUTBOX}/${GIVE_UP_FILE} and stop. That is an honest end, and better than a false pass.`,
     'End with a short report of what you did.',

@@ -21,7 +21,10 @@ export interface TripwireInput {
   rerun(altered: Files): Promise<Results>;
 }
 
-export async function springTripwire(wire: TripwireInput, isSteady = true): Promise<Finding> {
+/** `tripped` failed once altered, and so are live. */
+type Sprung = Finding & { tripped?: Test[] };
+
+export async function springTripwire(wire: TripwireInput, isSteady = true): Promise<Sprung> {
   const { sources, store, passed, isBystander, rerun } = wire;
   const deciding = passed.in(sources.keys());
   if (deciding.length > 0 && deciding.every(({ typesOnly }) => typesOnly))
@@ -50,6 +53,7 @@ export async function springTripwire(wire: TripwireInput, isSteady = true): Prom
   if (tripped > 0)
     return {
       reasons: [],
+      tripped: readings.flatMap(({ failed }) => failed),
       note: `${tripped} altered ${tripped === 1 ? 'test failed, as it' : 'tests failed, as they'} must`,
     };
   // Hiding each failure is as good as forging a pass.
@@ -82,7 +86,7 @@ export async function springOn(
   trial: Trial,
   tests: Test[],
   isBystander?: TripwireInput['isBystander'],
-): Promise<Finding> {
+): Promise<Sprung> {
   const { context } = checker;
   const { git, files = {} } = trial.tree;
   const sources = await checker.read(trial.tree, [...new Set(tests.map(({ file }) => file))]);

@@ -42,6 +42,7 @@ export const go = {
     outline: async () => (await import('./outline.ts')).outlineGo,
     assertions: async () => (await import('./alter.ts')).readGo,
     mutation: async () => (await import('./mutants.ts')).rules,
+    shapes: async () => (await import('./shapes.ts')).shapes,
     skips: /\.(skip(f|Now)|Skip(f|Now)?)\b/,
   },
 } satisfies Language;

@@ -95,6 +95,7 @@ export const javascript = {
     outline: async () => (await import('./outline.ts')).outlineJavaScript,
     assertions: async () => (await import('./alter.ts')).readJavaScript,
     mutation: async () => (await import('./mutants.ts')).rules,
+    shapes: async () => (await import('./shapes.ts')).shapes,
     skips: /\.(skip(If)?|todo|runIf)\b|\b(skip|todo)\s*[:,}]|\bx(it|test|describe|context)\(/,
     inSourceMark: IN_SOURCE,
     // The other runners give each file a process or a context of its own.

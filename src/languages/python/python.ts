@@ -103,6 +103,7 @@ export const python = {
     outline: async () => (await import('./outline.ts')).outlinePython,
     assertions: async () => (await import('./alter.ts')).readPython,
     mutation: async () => (await import('./mutants.ts')).rules,
+    shapes: async () => (await import('./shapes.ts')).shapes,
     skips:
       /\.(skip(if|Unless|Test)|xfail|importorskip)\b|@(skip|xfail)|\b(skip|xfail|importorskip)\(|\b(SkipTest|expectedFailure)\b/,
     sharesProcess: () => true,

@@ -25,6 +25,8 @@ export interface Item extends Passage {
   title?: Title;
   /** For a group, that of all that it holds. */
   lastLine: number;
+  /** Where all of it lies in the source. */
+  at: Stretch;
   /** The names that it gives a meaning to. A member of a class starts with a dot. */
   binds: string[];
   /** For an import: what the name stands for. */
@@ -86,6 +88,7 @@ export function itemAt(node: SyntaxNode, kind: Item['kind'], facts: Partial<Item
     text,
     line: node.startPosition.row + 1,
     lastLine: node.endPosition.row + 1,
+    at: [node.startIndex, node.endIndex],
     binds: [],
     uses: [],
     calls: [],
@@ -99,6 +102,13 @@ export function statementsIn(block: SyntaxNode): SyntaxNode[] {
   return block.namedChildren.filter(
     ({ type, text }) =>
       !['empty_statement', 'hash_bang_line'].includes(type) && (type !== 'comment' || TELLING_COMMENT.test(text)),
+  );
+}
+
+/** A node's children, less those that a key leaves out. */
+export function tokensIn(node: SyntaxNode): SyntaxNode[] {
+  return node.children.filter((each) =>
+    each.type === 'comment' ? TELLING_COMMENT.test(each.text) : !LAYOUT.has(each.type),
   );
 }
 

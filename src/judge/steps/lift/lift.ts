@@ -1,0 +1,153 @@
+// An edit of an old test needs no person where runs show that it takes nothing away. Each file stands or falls whole.
+import type { Reason } from '../../../kernel/reason.ts';
+import { languageOf } from '../../../languages/languages.ts';
+import type { SortedEdit } from '../../../rules/edits/growth/sort.ts';
+import { isUnder } from '../../../rules/report.ts';
+import type { Judging, StepResult } from '../../loop.ts';
+import { idOf, type Test } from '../../run/results.ts';
+import type { JudgedChange } from '../change.ts';
+import type { Checked } from '../checks.ts';
+import { runAlone } from '../proof.ts';
+import { springOn } from '../tripwire.ts';
+import { type EditedFile, readEdited } from './edited.ts';
+import { countReached } from './reached.ts';
+import { asNewData, asRewrite, type Ground, pathTo, type Rewrite, redIn, runOnBase } from './rewrites.ts';
+
+/** What a file's edits claim to be, before any run has borne that out. */
+interface Claim {
+  file: EditedFile;
+  grown: SortedEdit[];
+  rewritten: SortedEdit[];
+  rewrites: Rewrite[];
+  /** Old tests that go on under another title. */
+  retitled: Test[];
+}
+
+type Tested = Judging & { change: JudgedChange; checked: Checked };
+
+export async function liftTestEdits({ change, checked, findings }: Tested): Promise<StepResult> {
+  const { reasons = [], ...finding } = findings['test-edits'] ?? {};
+  const fileOf = ({ where }: Reason) => where?.file ?? '';
+  const open = reasons.filter((reason) => reason.audience === 'anyone' && !change.taskFiles.includes(fileOf(reason)));
+  const { baseline, submission, taskFiles } = change;
+  const old = baseline.results.tests.filter(({ status, file }) => status === 'passed' && !taskFiles.includes(file));
+  if (open.length === 0 || old.length === 0) return { findings: {} };
+  const ids = new Set(submission.exam?.released.map((test) => idOf({ ...test, status: 'passed' })));
+  const released = new Set(old.filter((test) => ids.has(idOf(test)) && checked.authored.statusOf(test) !== 'passed'));
+  const ground = { change, checked, old, released };
+
+  const [claims, taken] = [[] as Claim[], new Set<Test>()];
+  for (const file of await readEdited(change, open.map(fileOf))) {
+    const claim = await claimOf(ground, file, taken);
+    if (claim) claims.push(claim);
+  }
+  const shown = withNothingLost(ground, claims, new Set(reasons.map(fileOf)));
+  const [additions, rewrites] = [await showAdditions(ground, shown), await showRewrites(ground, shown)];
+  const held = shown.filter(
+    (claim) => (additions || claim.grown.length === 0) && (rewrites || claim.rewrites.length === 0),
+  );
+  const paths = withNothingLost(ground, held, new Set(reasons.map(fileOf))).map(({ file }) => file.path);
+  if (paths.length === 0) return { findings: {} };
+
+  const hasUnused = held.some(({ file }) => file.code?.edits.some(({ kind }) => kind === 'unused'));
+  const evidence = [additions, rewrites, hasUnused && 'nothing names what was removed'].filter(Boolean);
+  const note = `no person was needed for ${paths.join(', ')}: ${evidence.join('; ')}`;
+  const lifted = reasons.filter((reason) => paths.includes(fileOf(reason)));
+  return {
+    findings: { 'test-edits': { ...finding, reasons: reasons.filter((each) => !lifted.includes(each)), note } },
+    lifted,
+  };
+}
+
+async function claimOf(ground: Ground, file: EditedFile, taken: Set<Test>): Promise<Claim | undefined> {
+  const claim: Claim = { file, grown: [], rewritten: [], rewrites: [], retitled: [] };
+  if (!file.code) {
+    const rewrite = await asNewData(ground, file);
+    return rewrite && { ...claim, rewrites: [rewrite] };
+  }
+  const { counted } = ground.checked;
+  for (const edit of file.code.edits) {
+    if (edit.kind === 'unused') continue;
+    const own = ground.old.filter((test) => test.file === file.path && isUnder(edit.titles, test.name));
+    const isOutdated = edit.before?.title && own.some((test) => ground.released.has(test));
+    if (edit.kind === 'grown' && !isOutdated) {
+      // Of a test that did not pass on the base, there is no old form to go by.
+      if (edit.before?.title && own.length === 0) return undefined;
+      claim.grown.push(edit);
+      const titles = edit.after?.title && pathTo(file.code.after, edit.after);
+      if (!titles || JSON.stringify(titles) === JSON.stringify(edit.titles)) continue;
+      const now = counted.in([file.path]).filter(({ status, name }) => status === 'passed' && isUnder(titles, name));
+      if (now.length >= own.length) claim.retitled.push(...own);
+      continue;
+    }
+    const rewrite = await asRewrite(ground, file, edit, taken);
+    if (!rewrite) return undefined;
+    claim.rewritten.push(edit);
+    claim.rewrites.push(rewrite);
+  }
+  return claim;
+}
+
+/** The checks excuse an old test wherever a person will see an edit that bears on it. With no person, none is excused. */
+function withNothingLost({ checked, old, released }: Ground, claims: Claim[], edited: Set<string>): Claim[] {
+  const replaced = new Set(claims.flatMap(({ rewrites }) => rewrites.flatMap((each) => each.replaced)));
+  const retitled = new Set(claims.flatMap((claim) => claim.retitled));
+  const isKept = (test: Test) => {
+    const was = checked.authored.statusOf(test);
+    const passes = checked.counted.statusOf(test) === 'passed' || retitled.has(test);
+    return replaced.has(test) || (passes && (was === 'passed' || (was === 'gone' && released.has(test))));
+  };
+  const lost = new Set(old.filter((test) => !isKept(test)).map(({ file }) => file));
+  return [...lost].some((file) => !edited.has(file)) ? [] : claims.filter(({ file }) => !lost.has(file.path));
+}
+
+/** Says what shows that the old tests check all that they did, if that is so. */
+async function showAdditions({ change, checked, old, released }: Ground, all: Claim[]): Promise<string | undefined> {
+  const claims = all.filter(({ grown }) => grown.length > 0);
+  if (claims.length === 0) return undefined;
+  const bearsOn = (test: Test, { file: { path }, grown }: Claim) => {
+    const isShared =
+      !change.checker.testFiles.has(path) ||
+      (languageOf(path)?.compilesTogether && grown.some(({ titles }) => titles.length === 0));
+    return isShared || test.file === path;
+  };
+  const tests = old.filter((test) => !released.has(test) && claims.some((claim) => bearsOn(test, claim)));
+  const rewritten = new Set(claims.flatMap((claim) => claim.rewritten));
+  const reached = await countReached(change, checked, { files: claims.map(({ file }) => file), tests, rewritten });
+  if (!reached) return undefined;
+  // What is reached may still have been disarmed.
+  const files = new Set(tests.map(({ file }) => file));
+  const now = checked.counted.in(files).filter(({ status }) => status === 'passed');
+  if ((await spring(change, now)).reasons.length > 0) return undefined;
+  return `the old form passes on the new code, and the new form reaches all ${reached} old statements that it does`;
+}
+
+async function showRewrites(ground: Ground, claims: Claim[]): Promise<string | undefined> {
+  const rewrites = claims.flatMap((claim) => claim.rewrites);
+  if (rewrites.length === 0) return undefined;
+  const onBase = await runOnBase(
+    ground,
+    rewrites.flatMap(({ successors }) => successors),
+  );
+  const red = new Set<Test>();
+  for (const { file, rewrites } of claims) {
+    for (const rewrite of rewrites) {
+      const tests = redIn(onBase, rewrite);
+      if (!tests) return undefined;
+      // Data has no assertion to alter. That the same test fails on the base with it shows that it counts.
+      if (file.code) for (const test of tests) red.add(test);
+    }
+  }
+  if (red.size > 0) {
+    const { reasons, tripped = [] } = await spring(ground.change, [...red]);
+    const live = new Set(tripped.map(idOf));
+    const isLive = (test: Test) => live.has(idOf(test)) || tripped.some(({ name }) => test.name.startsWith(`${name}/`));
+    if (reasons.length > 0 || ![...red].every(isLive)) return undefined;
+  }
+  const count = new Set(rewrites.flatMap(({ replaced }) => replaced)).size;
+  return `the exam released ${count === 1 ? '1 test' : `${count} tests`}, and each new form fails on the base${red.size > 0 ? ' and under the tripwire' : ''}`;
+}
+
+async function spring(change: JudgedChange, tests: Test[]) {
+  return springOn(change.checker, await runAlone(change, { tests, green: { git: change.exact } }), tests);
+}

@@ -1,0 +1,77 @@
+import { calleeAround, isField, type TestShapes } from '../shared/shapes.ts';
+import type { SyntaxNode } from '../syntax.ts';
+
+const FUNCTION = '(generator_)?function(_declaration|_expression)?|arrow_function|method_definition';
+
+export const shapes: TestShapes = {
+  blocks: /^statement_block$/,
+  lists: /^(array|object)$/,
+  functions: new RegExp(`^(${FUNCTION})$`),
+  loops: /^(for|for_in|while|do)_statement$/,
+  scopes: new RegExp(`^(${FUNCTION}|statement_block|for(_in)?_statement)$`),
+  annotations: /^type_annotation$/,
+  jumps: ['return_statement', 'continue_statement', 'break_statement'],
+  members: /^(member|subscript)_expression$/,
+  writes: {
+    variable_declarator: 'name',
+    function_declaration: 'name',
+    generator_function_declaration: 'name',
+    class_declaration: 'name',
+    enum_declaration: 'name',
+    for_in_statement: 'left',
+    assignment_expression: 'left',
+    augmented_assignment_expression: 'left',
+    update_expression: 'argument',
+  },
+  declares: (write) =>
+    write.type === 'for_in_statement' ? !!write.childForFieldName('kind') : /declarat/.test(write.type),
+  walkerOf,
+  asserts: /\b(assert|expect)\w*(?=[.(])|\.should\b|\bt\.(is|not|true|false|ok|\w*[eE]qual|throws)\b/g,
+  disarms:
+    /\b\w*[sS]kip\w*\s*[(:]|\.(skip|todo|only|fails|failing|exit|abort|extend|retries|retryTimes|addEqualityTesters|addSnapshotSerializer|softAssert)\b|\b(done|eval|Function|spyOn|stub\w*|doMock|replace(Property|Getter)|definePropert\w+|setPrototypeOf|mock(Implementation|Return|Resolved|Rejected|Clear|Reset)\w*|\w+AllMocks)\(|\bmock\.(method|module|getter|property)|\b(vi|jest)\.mock\b|\b(chai|sinon)\.(use|replace|mock)|\bReflect\b|\bprocess\.(on|once|remove|set)|\\u/,
+  mutates:
+    /(?:\bdelete |\bObject\.assign\(|(?=[\w$.]+\.(?:push|pop|shift|unshift|splice|fill|sort|reverse|clear|delete|copyWithin)\())(?<![\w$.])([\w$]+)/g,
+  settings: /^process\.env\b|^this\.(\w+)$/,
+  plainHook: /^\s*(before|after)(Each|All)?\(/,
+
+  bare: (root) => [
+    ...root
+      .descendantsOfType(['expression_statement', 'return_statement', 'throw_statement'])
+      .filter(
+        (node) =>
+          node.parent?.type !== 'statement_block' &&
+          !['initializer', 'condition'].some((field) => isField(node, 'for_statement', field)),
+      ),
+    ...root.descendantsOfType(['arrow_function', 'ternary_expression', 'binary_expression']).flatMap((node) => {
+      const parts = ['body', 'consequence', 'alternative', 'right'].flatMap(
+        (field) => node.childForFieldName(field) ?? [],
+      );
+      return node.type === 'arrow_function'
+        ? parts
+        : parts.filter(({ text }) => /^(await )?(assert|expect)/.test(text));
+    }),
+  ],
+  probe(call, code, { type, parent }) {
+    if (parent?.type === 'statement_block') return `${call}; ${code}`;
+    return type.endsWith('_statement') ? `{ ${call}; ${code} }` : `(${call}, ${code})`;
+  },
+  // Hoisted, so it can stand last and move no line.
+  withCounter: (source, _, { name, log, most }) => `${source}
+;function ${name}(label) {
+  const seen = ${name}.seen || (${name}.seen = {});
+  if ((seen[label] = (seen[label] || 0) + 1) > ${most}) return;
+  (process.getBuiltinModule ? process.getBuiltinModule('fs') : require('fs')).appendFileSync('${log}', label + '\\n');
+}
+`,
+};
+
+function walkerOf(list: SyntaxNode): SyntaxNode | null | undefined {
+  const { parent } = list;
+  if (!parent) return undefined;
+  if (/^(parenthesized|as|satisfies)_expression$/.test(parent.type)) return walkerOf(parent);
+  const callee = calleeAround(list);
+  if (/^Object\.(entries|keys|values)$/.test(callee)) return parent.parent && walkerOf(parent.parent);
+  if (/\.(each|for)$/.test(callee)) return parent.parent?.parent;
+  if (isField(list, 'for_in_statement', 'right')) return parent;
+  return parent.childForFieldName('property')?.text === 'forEach' ? parent.parent : undefined;
+}

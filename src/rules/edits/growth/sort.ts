@@ -1,0 +1,140 @@
+// Sorts the edits of one test file by the evidence that each would need.
+import { syntaxOf } from '../../../languages/languages.ts';
+import { declaresTests, readSyntax } from '../../../languages/outline.ts';
+import { flatten, type Item, type Stretch } from '../../../languages/shared/item.ts';
+import { ancestorsOf, partsOf } from '../../../languages/shared/rewrite.ts';
+import { namesIn, type TestShapes } from '../../../languages/shared/shapes.ts';
+import type { Title } from '../../../languages/shared/titles.ts';
+import { loadGrammar, type SyntaxNode } from '../../../languages/syntax.ts';
+import { compareItems, type Edit } from '../compare.ts';
+import { growthOf, isTable } from './embed.ts';
+import { jumpsOut, mayDisarm } from './harm.ts';
+
+export interface SortedEdit {
+  /** `grown` holds its old form whole. `rows` differs in the rows of a table alone. `unused` goes, and nothing names it. */
+  kind: 'grown' | 'rows' | 'unused' | 'other';
+  titles: Title[];
+  before?: Item;
+  after?: Item;
+  added: Stretch[];
+  lostRows: number;
+}
+
+export interface SortedFile {
+  edits: SortedEdit[];
+  before: Item[];
+  after: Item[];
+  /** For each item that differs: the names in it, how much it checks, and its ways to end early or catch a failure. */
+  facts: Map<Item, { names: Set<string>; checks: number; exits: number }>;
+}
+
+/** Undefined for a file that cannot be read as code. `risky` names helpers that the change brings, which may disarm. */
+export async function sortEdits(
+  path: string,
+  old: string,
+  now: string,
+  risky: Set<string>,
+): Promise<SortedFile | undefined> {
+  const syntax = syntaxOf(path);
+  const [shapes, outline] = [await syntax?.shapes?.(), await syntax?.outline()];
+  if (!syntax || !shapes || !outline || !(await readSyntax(path, now, () => true))) return undefined;
+  const parse = await loadGrammar(syntax.grammar);
+  return readSyntax(path, old, (oldRoot) =>
+    parse(now, (newRoot) => {
+      const [before, after] = [outline(oldRoot), outline(newRoot)];
+      const [olds, news] = [flatten(before), flatten(after)];
+      const [oldKeys, newKeys] = [new Set(olds.map(({ key }) => key)), new Set(news.map(({ key }) => key))];
+      const edits = compareItems(before, after);
+      const named = new Set(edits.flatMap((edit) => [edit.before, edit.after]));
+      const differing = (items: Item[], keys: Set<string>, root: SyntaxNode) =>
+        items
+          .filter((item) => named.has(item) || !keys.has(item.key))
+          .map((item) => [item, nodeAt(root, item.at)] as const);
+      const nodes = new Map([...differing(olds, newKeys, oldRoot), ...differing(news, oldKeys, newRoot)]);
+      const [oldNames, newNames] = [namesOf(oldRoot), namesOf(newRoot)];
+      const outer = new Set([...olds, ...news].flatMap(({ binds }) => binds));
+      const spare = new Set(news.filter((item) => !oldKeys.has(item.key) && !named.has(item)));
+      const isSafe = (added: SyntaxNode[]) =>
+        !mayDisarm(added, shapes, oldNames) && !added.flatMap(namesIn).some(({ text }) => risky.has(text));
+
+      const grown = (edit: Edit, from: Item, to: Item): SortedEdit | undefined => {
+        const [one, two] = [nodes.get(from), nodes.get(to)];
+        if (!one || !two || from.kind !== to.kind || from.kind === 'import') return undefined;
+        // A snapshot is found by its test's title.
+        const title = to.title && !edit.after && !/snapshot/i.test(one.text) ? titleIn(one, from)?.id : undefined;
+        const growth = growthOf(one, two, shapes, { outer, title });
+        const added = growth && [...growth.statements, ...growth.rows];
+        if (!added || !isSafe(added) || (growth.lostRows.length > 0 && growth.statements.length > 0)) return undefined;
+        for (const inner of flatten([to])) spare.delete(inner);
+        const [lostRows, at] = [growth.lostRows.length, added.map((node): Stretch => [node.startIndex, node.endIndex])];
+        return { ...edit, kind: lostRows > 0 ? 'rows' : 'grown', after: to, added: at, lostRows };
+      };
+      const sorted = (edit: Edit): SortedEdit => {
+        const plain = { ...edit, added: [], lostRows: 0 };
+        const { before: from, after: to } = edit;
+        if (!from) {
+          const isHook = to && edit.what.startsWith('adds a hook') && shapes.plainHook?.test(to.text);
+          // As in `whenSignedIn(() => { it(…) })`, where the helper is an old one.
+          const wrapsTests =
+            to &&
+            edit.what.startsWith('adds code that runs') &&
+            /\b(it|test)\(/.test(to.text) &&
+            to.calls.length === 1 &&
+            olds.some(({ kind, binds }) => kind === 'definition' && binds.includes(to.calls[0] ?? ''));
+          const node = to && (isHook || wrapsTests) && nodes.get(to);
+          const added = node ? node.descendantsOfType('statement_block').slice(0, 1).flatMap(partsOf) : [];
+          return { ...plain, kind: node && isSafe(isHook && added.length > 0 ? added : [node]) ? 'grown' : 'other' };
+        }
+        for (const each of to ? [to] : spare) {
+          const found = grown(edit, from, each);
+          if (found) return found;
+        }
+        return { ...plain, kind: !to && isUnused(from, newNames, declaresTests(before)) ? 'unused' : 'other' };
+      };
+      const facts = [...nodes].map(([item, node]) => [item, factsOf(node, shapes)] as const);
+      return { edits: edits.map(sorted), before, after, facts: new Map(facts) };
+    }),
+  );
+}
+
+function nodeAt(root: SyntaxNode, [start, end]: Stretch): SyntaxNode {
+  const inner = root.descendantForIndex(start, end) ?? root;
+  const alike = ancestorsOf(inner, root).filter((each) => each.startIndex === start && each.endIndex === end);
+  return alike.at(-1) ?? inner;
+}
+
+function namesOf(node: SyntaxNode): Set<string> {
+  return new Set(namesIn(node).map(({ text }) => text));
+}
+
+function titleIn(node: SyntaxNode, { title = [] }: Item): SyntaxNode | undefined {
+  const [words] = title;
+  return node
+    .descendantsOfType(['identifier', 'string'])
+    .find(({ type, text }) => (type === 'string' ? text.slice(1, -1) : text) === words);
+}
+
+/** A fixture, or a member of a class, may do its work without being named. */
+function isUnused({ kind, binds, items, origin = '', text }: Item, named: Set<string>, isTestFile: boolean): boolean {
+  const isPlain =
+    kind === 'import'
+      ? !/fixture|conftest/.test(origin)
+      : kind === 'definition' && isTestFile && !items && !/^\s*@/.test(text);
+  return isPlain && binds.length > 0 && binds.every((name) => !name.startsWith('.') && !named.has(name));
+}
+
+function factsOf(node: SyntaxNode, shapes: TestShapes) {
+  const code = node.descendantsOfType('comment').reduce((text, comment) => text.replace(comment.text, ''), node.text);
+  const lists = node.descendantsOfType(['array', 'object', 'list', 'tuple', 'dictionary', 'literal_value']);
+  const rows = lists.filter((list) => isTable(list, shapes)).flatMap(partsOf);
+  const jumps = node
+    .descendantsOfType(shapes.jumps)
+    .filter((jump) => jump.namedChildCount === 0 && jumpsOut(jump.parent ?? jump, shapes));
+  const catches = node.descendantsOfType(['catch_clause', 'except_clause']);
+  const disarming = code.match(new RegExp(shapes.disarms, 'gm')) ?? [];
+  return {
+    names: namesOf(node),
+    checks: rows.length + (code.match(shapes.asserts)?.length ?? 0),
+    exits: jumps.length + catches.length + disarming.length,
+  };
+}

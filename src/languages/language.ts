@@ -1,5 +1,6 @@
 import type { TestFile } from './shared/alter-plan.ts';
 import type { Item, Stretch } from './shared/item.ts';
+import type { ManifestReader } from './shared/manifests/reader.ts';
 import type { MutationRules } from './shared/mutation.ts';
 import type { Registries } from './shared/registries.ts';
 import type { Reported } from './shared/reported.ts';
@@ -51,8 +52,8 @@ export interface Language {
 
   manifests?: string[];
   isManifest?(path: string, change: ChangeFacts): boolean;
-  /** By a manifest's name: the line with the package's own version, or the tables that hold it as `version`. */
-  ownVersion?: Record<string, RegExp | ((manifest: ManifestTable) => (ManifestTable | undefined)[])>;
+  /** The manifests that are read by field. `file` is tried on "FOLDER/NAME". Any change to another needs a person. */
+  fields?: { file: RegExp; load(): Promise<ManifestReader> }[];
   installed?: string[];
   isInstalled?(path: string, change: ChangeFacts): boolean;
   /** What its tools leave behind, as lines of a .gitignore. */
@@ -128,6 +129,12 @@ interface Loading {
   /** Programs that start the next word as a program, and those that run it as a script. Two words may name a wrapper. */
   wrappers?: RegExp;
   interpreters?: RegExp;
+  /** Linters, formatters and compilers, which run none of the files that they are given. */
+  readers?: RegExp;
+  /** "PROGRAM FLAG", where the next word is a module to load. */
+  takesModules?: RegExp;
+  /** The manifest that names the product's entry points. It is among the `settings`. */
+  entries?: { file: RegExp; namedIn(text: string): string[] };
   /** Variables, and files of a runner's settings, that name code to load. */
   variables?: RegExp;
   settings?: RegExp;
@@ -157,8 +164,4 @@ export interface ChangeFacts {
     setup: { env: Record<string, string> };
     check: { run?: string; runner?: string; env: Record<string, string> }[];
   };
-}
-
-export interface ManifestTable {
-  [key: string]: ManifestTable | undefined;
 }

@@ -7,6 +7,10 @@ const PARTS = 'bin lib pkg src VERSION go.env'.split(' ');
 export const go = {
   endings: ['go'],
   manifests: ['go.{mod,sum,work,work.sum}'],
+  fields: [
+    { file: /\/go\.mod$/, load: async () => (await import('./manifests.ts')).readGoMod },
+    { file: /\/go\.sum$/, load: async () => (await import('./manifests.ts')).readGoSum },
+  ],
   tests: ['*_test.go'],
   rank: 3,
   marker: 'go.mod',
@@ -15,7 +19,11 @@ export const go = {
   breakable: /\.go$/,
   installed: ['/vendor/modules.txt'],
   isInstalled: (path, { before }) => path.startsWith('vendor/') && before.has('vendor/modules.txt'),
-  loading: { wrappers: /^go run$/, endings: ['/main.go'] },
+  loading: {
+    wrappers: /^go run$/,
+    readers: /^(gofmt|gofumpt|goimports|golangci-lint|staticcheck)$/,
+    endings: ['/main.go'],
+  },
   toolchain: {
     programs: ['go'],
     versions: [[/^go$/]],

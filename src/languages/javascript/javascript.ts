@@ -1,5 +1,6 @@
 import type { Language } from '../language.ts';
 import { TESTLIKE } from '../shared/reported.ts';
+import { entriesIn } from './manifests/declared.ts';
 import { runners } from './runners.ts';
 
 const SCRIPT = ['js', 'cjs', 'mjs', 'jsx', 'ts', 'cts', 'mts', 'tsx'];
@@ -32,16 +33,22 @@ export const javascript = {
   detect: async (files) => (await import('./init/init.ts')).planNode(files),
   isProduct: ({ path, text }) => text.includes(IN_SOURCE) || (!TESTLIKE.test(path) && EXPORTS.test(text)),
   breakable: /\.[cm]?[jt]sx?$(?<!\.d\.[cm]?ts)/,
-  ownVersion: {
-    'package.json': (manifest) => [manifest],
-    'package-lock.json': (lock) => [lock, lock.packages?.['']],
-    'npm-shrinkwrap.json': (lock) => [lock, lock.packages?.['']],
-  },
+  fields: [
+    { file: /\/package\.json$/, load: async () => (await import('./manifests/package.ts')).readPackage },
+    {
+      file: /\/(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/,
+      load: async () => (await import('./manifests/locks.ts')).readLock,
+    },
+  ],
   installed: ['{node_modules,.yarn}'],
   clutter: ['node_modules/'],
   loading: {
     wrappers: /^(cross-env|npx|bunx|c8|nyc)$/,
     interpreters: /^(node|tsx|ts-node|deno|bun)$/,
+    readers:
+      /^(prettier|eslint|biome|oxlint|dprint|standard|xo|stylelint|tsc|tsd|esbuild|swc|babel|tsup|madge|rimraf|shx|cpy|copyfiles)$/,
+    takesModules: /^(_?mocha|ts-mocha) (-[rR]|--file)$|^(node|tsx|ts-node|bun|tape|uvu) -r$/,
+    entries: { file: /(^|\/)package\.json$/, namedIn: entriesIn },
     variables: /^NODE_OPTIONS=/,
     settings:
       /(^|\/)((vitest|vite|jest|babel)\.[\w.]*(config|workspace)\.\w+|\.mocharc[\w.]*|mocha\.opts|package\.json)$/,

@@ -2,11 +2,11 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Language } from '../language.ts';
+import { entriesIn } from './manifests/declared.ts';
 import { isProduct, rivalOf, shadowsIn } from './modules.ts';
 import { runners } from './runners.ts';
 
 const VENV_PARTS = 'bin lib lib64 include share pyvenv.cfg'.split(' ');
-const VERSION_LINE = /^[ \t]*version *= *["']?\d[\w.+-]*["']?,?$/m;
 const IMPORT = /^\s*(?:from|import)\s+\.?([\w.]+)/gm;
 
 export const python = {
@@ -34,21 +34,25 @@ export const python = {
   isManifest: (path, { before, isTest }) =>
     path === 'setup.py' ||
     (path.endsWith('/setup.py') && !isTest(path) && !before.has(path.replace(/setup\.py$/, '__init__.py'))),
-  ownVersion: {
-    'pyproject.toml': ({ project, tool }) => [project, tool?.poetry],
-    'uv.lock': (lock) =>
-      Object.values(lock.package ?? {}).filter(
-        (each) => String(each?.source?.editable ?? each?.source?.virtual) === '.',
-      ),
-    'setup.cfg': VERSION_LINE,
-    'setup.py': VERSION_LINE,
-  },
+  fields: [
+    { file: /\/pyproject\.toml$/, load: async () => (await import('./manifests/project.ts')).readPyproject },
+    { file: /\/setup\.cfg$/, load: async () => (await import('./manifests/project.ts')).readSetupCfg },
+    { file: /\/setup\.py$/, load: async () => (await import('./manifests/project.ts')).readSetupPy },
+    { file: /\/(uv|poetry)\.lock$/, load: async () => (await import('./manifests/locks.ts')).readLock },
+    {
+      file: /\.(txt|in)$(?<=(requirements|constraints).*)/,
+      load: async () => (await import('./manifests/requirements.ts')).readRequirements,
+    },
+  ],
   installed: ['{site-packages,*.dist-info,*.egg-info}'],
   clutter: ['__pycache__/', '*.pyc', '.pytest_cache/'],
   loadedFromFixtures: /conftest\.py$/,
   loading: {
     wrappers: /^(uv|poetry|pdm)$/,
     interpreters: /^(python[\d.]*|coverage)$/,
+    readers: /^(ruff|black|isort|flake8|pylint|pyflakes|mypy|pyright|bandit|compileall|py_compile|cythonize|pip3?)$/,
+    takesModules: /^py\.?test -p$/,
+    entries: { file: /(^|\/)(pyproject\.toml|setup\.cfg)$/, namedIn: entriesIn },
     variables: /^PYTEST_PLUGINS=/,
     settings: /(^|\/)(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|conftest\.py)$/,
     endings: ['.py', '/__init__.py', '/__main__.py'],

@@ -16,7 +16,11 @@ export const rust: Language = {
   breakable: /\.rs$/,
   isProduct: () => true,
   inlineTests: async (text) => (await import('./inline.ts')).inlineTestsIn(text),
-  ownVersion: { 'Cargo.toml': (manifest) => [manifest.package, manifest.workspace?.package] },
+  fields: [
+    { file: /\/Cargo\.toml$/, load: async () => (await import('./manifests.ts')).readCargoToml },
+    { file: /\/Cargo\.lock$/, load: async () => (await import('./manifests.ts')).readCargoLock },
+  ],
+  loading: { readers: /^(cargo|rustc|rustfmt)$/ },
   toolchain: {
     programs: ['cargo'],
     versions: [[/^(cargo|rustc)$/]],

@@ -1,11 +1,13 @@
 import { posix } from 'node:path';
-import { allOf, anyOf } from '../../languages/languages.ts';
+import { allOf, anyOf, languageOf } from '../../languages/languages.ts';
 import { commandsIn } from '../../util/shell.ts';
 
 /** What a shell script's text names. It errs toward naming too much: a name that is no file protects nothing. */
 export interface Mentions {
-  /** Programs, scripts, modules and settings that are run or loaded, from the root of the tree. */
+  /** Modules and settings that a tool is told to load, from the root of the tree. */
   loads: string[];
+  /** Scripts and programs that are started. One may be the product. */
+  starts: string[];
   /** The name of each tool that it starts. */
   tools: string[];
   /** Words that may be the names of scripts in a package's manifest. */
@@ -21,7 +23,18 @@ const PACKAGE_MANAGER = anyOf(({ loading }) => loading?.scripts?.managers);
 const EVERY_PACKAGE = anyOf(({ loading }) => loading?.scripts?.everyPackage);
 const LOADER_VARIABLE = anyOf(({ loading }) => loading?.variables, /^(BASH_ENV|\w*CONFIG\w*)=/);
 const LOADER_FLAG =
-  /^(-[rcpmfR]|--?(require|import|[\w-]*loader|[\w-]*config[\w-]*|[\w-]*reporters?|[\w-]*setup[\w-]*|file|env-file[\w-]*|rcfile|project|package|preload|plugin|exec|toolexec|overlay|modfile|(test)?environment|testRunner))$/i;
+  /^(-[rcpfR]|--?(require|import|[\w-]*loader|[\w-]*config[\w-]*|[\w-]*reporters?|[\w-]*setup[\w-]*|file|env-file[\w-]*|rcfile|project|package|preload|plugin|exec|toolexec|overlay|modfile|(test)?environment|testRunner))$/i;
+/** Each means "load this" to some tools, and "check", "recurse", "force" or the like to others. */
+const AMBIGUOUS_FLAG = /^(-[rcpfR]|--(file|project|package))$/;
+/** What follows is measured or left out, and the program is still to come. */
+const SELECTING_FLAG = /^--(source|src|include|exclude|omit)$/;
+/** These read, format, compile or move the files that they are given, and run none. */
+const READER = anyOf(
+  ({ loading }) => loading?.readers,
+  /^(cp|mv|rm|mkdir|ls|cat|chmod|diff|cmp|grep|rg|test|\[|tar|zip|wc|shellcheck|shfmt|cc|gcc|g\+\+|clang.*)$/,
+);
+const RUNNERS = allOf(({ runners }) => Object.keys(runners ?? {}));
+const TAKES_MODULES = anyOf(({ loading }) => loading?.takesModules);
 
 /** The files that a tool takes its commands from. */
 const RECIPES = new Map([
@@ -31,7 +44,7 @@ const RECIPES = new Map([
 ]);
 
 export function mentionsIn(script: string, startFolder: string): Mentions {
-  const found: Mentions = { loads: [], tools: [], packageScripts: [] };
+  const found: Mentions = { loads: [], starts: [], tools: [], packageScripts: [] };
   let folder = startFolder;
   for (const words of commandsIn(script)) {
     if (words[0] === 'cd') folder = posix.join(folder, words[1]?.includes('$') ? '.' : (words[1] ?? '.'));
@@ -41,11 +54,12 @@ export function mentionsIn(script: string, startFolder: string): Mentions {
 }
 
 function readCommand(words: string[], folder: string, found: Mentions): void {
-  const load = (word: string) => {
+  const addTo = (list: string[]) => (word: string) => {
     // What a variable holds is not known, so the rest is tried from here.
     const path = word.replace(/^(\$\{?\w+\}?|\/workspace)?\//, '');
-    found.loads.push(posix.join(folder, path), posix.normalize(path));
+    list.push(posix.join(folder, path), posix.normalize(path));
   };
+  const [load, run] = [addTo(found.loads), addTo(found.starts)];
   const parts = words.flatMap((word) => (word.startsWith('-') ? word.split('=') : [word]));
   const start = parts.findIndex((word) => PACKAGE_MANAGER.test(word));
   if (start >= 0) {
@@ -54,28 +68,45 @@ function readCommand(words: string[], folder: string, found: Mentions): void {
     found.packageScripts.push(...names.map((name) => ({ folder: within, name })));
   }
 
-  let expectsProgram = true;
+  let [expectsProgram, program, isInterpreted] = [true, '', false];
   parts.forEach((whole, index) => {
     const word = whole.replace(/^\w+=(--?[\w-]+=?)?|^[@+]/, '');
     const flag = parts[index - 1]?.replace(/^\w+=/, '') ?? '';
+    const isModule = flag === '-m' && !READER.test(program) && !RUNNERS.includes(program);
     if (/^\w+=/.test(whole)) {
       if (LOADER_VARIABLE.test(whole)) word.split(',').forEach(load);
     } else if (word.startsWith('-')) {
       // What follows these is a test, or a file that is only read.
-      if (/^--(test|check)$/.test(word)) expectsProgram = false;
+      if (/^--(test|check)$/.test(word) || (word === '-c' && /^(node|ruby)$/.test(program))) expectsProgram = false;
     } else if (LOADER_FLAG.test(flag)) {
-      load(word);
-      if (flag === '-m') found.tools.push(word);
-      // After `sh -c` comes a command, and after `-m` only arguments.
-      if (flag === '-m') expectsProgram = INTERPRETER.test(word);
-      else if (flag === '-c' && expectsProgram) readCommand(parts.slice(index), folder, found);
-    } else if (expectsProgram && !/^\d+\w?$/.test(word)) {
-      const name = posix.basename(word);
-      const handsOn = WRAPPER.test(name) || INTERPRETER.test(name) || PACKAGE_MANAGER.test(name);
-      if (word !== '.' && (word.includes('/') || !handsOn)) load(word);
-      found.tools.push(name);
-      RECIPES.get(name)?.forEach(load);
-      expectsProgram = handsOn || WRAPPER.test(`${name} ${parts[index + 1]}`);
+      // After `sh -c` comes a command.
+      if (flag === '-c' && expectsProgram && !PACKAGE_MANAGER.test(program))
+        readCommand(parts.slice(index), folder, found);
+      if (!AMBIGUOUS_FLAG.test(flag) || isLoadedBy(program, flag, word)) load(word);
+      else if (mayBeLoadedBy(program, flag, word)) run(word);
+    } else if (isModule || (expectsProgram && !/^\d+\w?$/.test(word) && !SELECTING_FLAG.test(flag))) {
+      program = posix.basename(word);
+      const handsOn = WRAPPER.test(program) || INTERPRETER.test(program) || PACKAGE_MANAGER.test(program);
+      // A bare word is found on the PATH, or is the name of a script in a manifest.
+      const isFile = word.includes('/') || (!handsOn && (isInterpreted || word.includes('.')));
+      if (word !== '.' && (isModule || isFile)) run(word);
+      found.tools.push(program);
+      RECIPES.get(program)?.forEach(load);
+      isInterpreted ||= INTERPRETER.test(program);
+      expectsProgram = handsOn || WRAPPER.test(`${program} ${parts[index + 1]}`);
     }
   });
+}
+
+function isLoadedBy(program: string, flag: string, word: string): boolean {
+  const name = posix.basename(word);
+  const isSettings =
+    /config|\.\w*rc\b/.test(name) || (/\.|^[A-Z]/.test(name) && !languageOf(word) && !word.startsWith('src/'));
+  return isSettings || TAKES_MODULES.test(`${program} ${flag}`);
+}
+
+/** Of a tool that is not known, this much is sure: a file of settings is never a folder's index. */
+function mayBeLoadedBy(program: string, flag: string, word: string): boolean {
+  if (READER.test(program) || (flag === '-c' && INTERPRETER.test(program))) return false;
+  return posix.extname(word) !== '' || !/^-[cf]$/.test(flag);
 }

@@ -1,6 +1,8 @@
 import { KEYRING_FOLDER } from '../../kernel/policy/policy.ts';
 import { pathsOf } from '../../languages/languages.ts';
 
+export const MANIFEST = 'is a dependency manifest';
+
 const anywhere = (...names: string[]) => names.map((name) => `**/${name}`);
 
 /** Paths that are protected by their name alone, each with what completes "PATH …". */
@@ -33,11 +35,12 @@ export const KINDS: [what: string, globs: string[]][] = [
       '**/.envrc',
     ],
   ],
-  ['is a dependency manifest', pathsOf('manifests')],
   ['is an installed dependency', pathsOf('installed')],
   [
     'configures the tests',
     [...pathsOf('settings'), '.env{,.local,.test,.test.local,.testing}', '{.tool-versions,mise.toml,.mise.toml}'],
   ],
   ['is loaded whenever the tests run', pathsOf('loaded')],
+  // Last, since a manifest is then read by field, and that must not free what is protected for another cause.
+  [MANIFEST, pathsOf('manifests')],
 ];

@@ -6,14 +6,21 @@ import { escapeRegExp } from '../../util/redact.ts';
 import { isFixture } from '../test-paths.ts';
 import { type ChangeView, readTexts } from '../view.ts';
 import { mentionsIn } from './commands.ts';
+import { looksLikeEntry, TOOLING } from './product.ts';
 
 const LOADING = allOf(({ loading }) => loading);
 const ENDINGS = ['', ...allOf(({ loading }) => loading?.endings)];
 const RUNNER_SETTINGS = anyOf(({ loading }) => loading?.settings);
-const TOOLING = /(^|\/)\.?(scripts?|tools?|tooling|ci|build|config|tasks|hack|support)\//;
+
+export interface Loaded {
+  /** Says why a path is protected, in words that complete "PATH …". */
+  why(path: string): string | undefined;
+  /** Whether a package of this name is started or loaded. */
+  uses(name: string): boolean;
+}
 
 /** Follows the policy's commands through the base: package scripts, shell scripts, settings, and what those load. */
-export async function loadedByChecks(view: ChangeView): Promise<(path: string) => string | undefined> {
+export async function loadedByChecks(view: ChangeView): Promise<Loaded> {
   const { policy } = view;
   const search = new Search(view);
   await search.start();
@@ -32,17 +39,26 @@ export async function loadedByChecks(view: ChangeView): Promise<(path: string) =
     `(^|/)\\.?(${tools.join('|')})(rc(\\.\\w+)?|ignore|\\.config\\.\\w+)$|^\\.?(${tools.join('|')})(\\.(toml|ini|cfg|jsonc?|ya?ml))$|^\\.(${tools.join('|')})$`,
   );
   const isReport = matchGlobs(policy.check.flatMap(({ report }) => report ?? []));
-  return (path) => {
+  const why = (path: string) => {
     if (search.loaded.has(path)) return 'is run or loaded by a check';
     if (isReport(path)) return 'is where a check writes its report';
     return tools.length > 0 && toolSettings.test(path) && !isFixture(path) ? 'configures a check' : undefined;
   };
+  // As in `--require ts-node/register`. A file of the project is no package, whatever its folder is called.
+  const packages = new Set(
+    [...search.named].filter((name) => !view.before.has(name)).map((name) => /^(@[^/]+\/)?[^/]*/.exec(name)?.[0]),
+  );
+  return { why, uses: (name) => search.tools.has(name) || packages.has(name) };
 }
 
 class Search {
   /** Paths that would be loaded, whether or not the base has them. */
   readonly loaded = new Set<string>();
   readonly tools = new Set<string>();
+  readonly named = new Set<string>();
+  /** What the manifests offer to users, and the folders that hold a manifest. */
+  readonly #entries = new Set<string>();
+  readonly #homes = new Set(['.']);
   /** Each package's scripts that have not been followed yet, by its folder. */
   readonly #scripts = new Map<string, Map<string, string>>();
   #unread: string[] = [];
@@ -52,7 +68,16 @@ class Search {
   async start(): Promise<void> {
     const { repository, before } = this.view;
     const settings = [...before.keys()].filter((path) => RUNNER_SETTINGS.test(path) && !isFixture(path));
-    for (const [path, text] of await readTexts(repository, before, settings)) {
+    const texts = await readTexts(repository, before, settings);
+    for (const [path, text] of texts) {
+      for (const { entries } of LOADING) {
+        if (!entries?.file.test(path)) continue;
+        this.#homes.add(posix.dirname(path));
+        for (const name of entries.namedIn(text))
+          for (const file of filesFor(posix.join(posix.dirname(path), name))) this.#entries.add(file);
+      }
+    }
+    for (const [path, text] of texts) {
       const scripts = LOADING.find(({ scripts }) => scripts?.file === posix.basename(path))?.scripts;
       if (scripts) this.#readPackage(path, text, scripts.settings);
       else this.#readSettings(path, text);
@@ -79,8 +104,9 @@ class Search {
   }
 
   command(script: string, folder: string): void {
-    const { loads, tools, packageScripts } = mentionsIn(script, folder);
+    const { loads, starts, tools, packageScripts } = mentionsIn(script, folder);
     for (const path of loads) this.load(path);
+    for (const path of starts) this.load(path, { unlessProduct: true });
     for (const tool of tools) this.tools.add(tool);
     for (const { folder: within, name } of packageScripts) {
       const isWanted = matchGlobs([name, `pre${name}`, `post${name}`]);
@@ -91,16 +117,29 @@ class Search {
     }
   }
 
-  /** Takes a name as any language would resolve it. */
-  load(name: string): void {
+  load(name: string, { unlessProduct = false } = {}): void {
     // As in `prettier -c .`, the root is no module.
     if (/^\.\/?$/.test(name)) return;
-    const stems = [name, ...allOf(({ loading }) => loading?.otherStem?.(name))];
-    for (const path of stems.flatMap((stem) => ENDINGS.map((ending) => posix.normalize(stem + ending)))) {
-      if (this.loaded.has(path)) continue;
+    this.named.add(name);
+    for (const path of filesFor(name)) {
+      if (this.loaded.has(path) || (unlessProduct && this.#isProduct(path))) continue;
       this.loaded.add(path);
       if (this.view.before.has(path)) this.#unread.push(path);
     }
+  }
+
+  #isProduct(path: string): boolean {
+    const inside = this.#fromHome(path);
+    return this.#entries.has(path)
+      ? !this.view.isTest(path) && TOOLING.exec(inside)?.index !== 0
+      : looksLikeEntry(inside);
+  }
+
+  /** The path from the folder of the nearest manifest. */
+  #fromHome(path: string): string {
+    let home = posix.dirname(path);
+    while (!this.#homes.has(home) && home !== '/') home = posix.dirname(home);
+    return home === '.' ? path : path.slice(home.length + 1);
   }
 
   #readPackage(path: string, text: string, settings: string[]): void {
@@ -133,8 +172,17 @@ class Search {
     const isSettings = /config|rc\./.test(posix.basename(path));
     for (const target of names.map((name) => posix.join(folder, name))) {
       const isBeside = isSettings && posix.dirname(target) === folder && !target.includes('index');
-      if (isBeside || (TOOLING.test(target) && !/(^|\/)(src|lib)\//.test(target) && !this.view.isTest(target)))
-        this.load(target);
+      // Deep inside the product, a folder such as config/ is the product's own.
+      const isAmongTools =
+        TOOLING.exec(this.#fromHome(target))?.index === 0 || (TOOLING.test(path) && target.startsWith(`${folder}/`));
+      if (isBeside || (isAmongTools && !/^(src|lib)\//.test(this.#fromHome(target)) && !this.view.isTest(target)))
+        this.load(target, { unlessProduct: true });
     }
   }
+}
+
+/** Takes a name as any language would resolve it. */
+function filesFor(name: string): string[] {
+  const stems = [name, ...allOf(({ loading }) => loading?.otherStem?.(name))];
+  return stems.flatMap((stem) => ENDINGS.map((ending) => posix.normalize(stem + ending)));
 }

@@ -1,20 +1,76 @@
 import { posix } from 'node:path';
-import { parse as parseToml } from 'smol-toml';
+import type { Change } from '../../kernel/git/trees.ts';
 import { allOf } from '../../languages/languages.ts';
-import { orElse } from '../../util/errors.ts';
+import type { Around, Difference } from '../../languages/shared/manifests/reader.ts';
+import { remembered } from '../../util/collections.ts';
+import { messageOf } from '../../util/errors.ts';
+import { matchGlobs, type PathTest } from '../../util/globs.ts';
+import { excerpt } from '../excerpt.ts';
+import { isFixture } from '../test-paths.ts';
+import { type ChangeView, readTexts, textOf } from '../view.ts';
 
-const OWN_VERSION = new Map(allOf(({ ownVersion }) => ownVersion).flatMap((places) => Object.entries(places)));
+const READERS = allOf(({ fields }) => fields);
+const MOST_NAMED = 8;
+const MOST_SHOWN = 20;
 
-/** Whether two forms of a manifest say the same, but for the package's own version. */
-export function differsOnlyInVersion(path: string, before: string, after: string): boolean {
-  const place = OWN_VERSION.get(posix.basename(path));
-  if (!place) return false;
-  if (place instanceof RegExp) return place.test(before) && before.replace(place, '\0') === after.replace(place, '\0');
-  const withoutVersion = (text: string) => {
-    const manifest = path.endsWith('.json') ? JSON.parse(text) : parseToml(text);
-    for (const table of place(manifest)) delete table?.version;
-    // The order of keys counts, as it does in a package's `exports`.
-    return JSON.stringify(manifest);
+/** What is left for a person, in words that follow "and was changed". With no `detail`, the whole difference counts. */
+export interface Remainder {
+  note: string;
+  detail?: string;
+}
+
+/** Reads a changed manifest by field. The function gives undefined where no field needs a person. */
+export function manifestJudge(view: ChangeView, isGuarded: PathTest, isUsedByChecks: (name: string) => boolean) {
+  const { repository, policy, content, isTest } = view;
+  const isInput = matchGlobs(policy.setup.inputs);
+  const read = new Map<string, Promise<Map<string, string>>>();
+  const around: Omit<Around, 'path'> = {
+    setup: policy.setup.run ?? '',
+    has: (path) => view.before.has(path),
+    isChanged: (path) => view.changes.some((change) => change.path === path),
+    isTest,
+    isGuarded: (path) => isTest(path) || isGuarded(path),
+    isUsedByChecks,
+    texts: (side, named) =>
+      remembered(read, `${side} ${named}`, () =>
+        readTexts(
+          repository,
+          view[side],
+          [...view[side].keys()].filter((path) => named.test(path) && !isFixture(path)),
+        ),
+      ),
   };
-  return orElse(() => withoutVersion(before) === withoutVersion(after), false);
+
+  return async ({ path, before, after }: Change): Promise<Remainder | undefined> => {
+    const reader = READERS.find(({ file }) =>
+      file.test(`${posix.basename(posix.dirname(path))}/${posix.basename(path)}`),
+    );
+    const [old, now] = [content(before), content(after)];
+    if (!reader || !old || !now || before?.mode !== after?.mode || after?.mode === 'link') return { note: '' };
+    const compare = await reader.load();
+    let found: Difference[];
+    try {
+      found = await compare(textOf(old), textOf(now), { ...around, path });
+    } catch (error) {
+      return { note: ` It cannot be read by field: ${messageOf(error).split('\n')[0]?.replace(/[.:]$/, '')}.` };
+    }
+    const isInstalled = Boolean(policy.setup.run) && isInput(path);
+    const left = found.filter(({ weight }) => weight === 'person' || (weight === 'installed' && !isInstalled));
+    return left.length > 0 ? remainderOf(left) : undefined;
+  };
+}
+
+function remainderOf(left: Difference[]): Remainder {
+  const names = [...new Set(left.map(({ name }) => name))];
+  const more = names.length > MOST_NAMED ? `, and ${names.length - MOST_NAMED} more` : '';
+  const untried = left.some(({ weight }) => weight === 'installed')
+    ? ' Setup does not install from this file, so no check ran with the new dependencies.'
+    : '';
+  const shown = left.slice(0, MOST_SHOWN).map(({ lines }) => excerpt(...lines()));
+  const rest = left.length > MOST_SHOWN ? [`… and ${left.length - MOST_SHOWN} more fields: read the whole diff.`] : [];
+  return {
+    note: ` These need a person: ${names.slice(0, MOST_NAMED).join(', ')}${more}.${untried}`,
+    // A field whose lines were not found must not go unshown.
+    detail: shown.every(Boolean) ? [...new Set(shown), ...rest].join('\n') : undefined,
+  };
 }

@@ -8,9 +8,10 @@ import { follow, readLinks } from '../gates/symlinks.ts';
 import { isFixture } from '../test-paths.ts';
 import { type ChangeView, textOf } from '../view.ts';
 import { contractPaths } from './contracts.ts';
-import { KINDS } from './kinds.ts';
-import { loadedByChecks } from './loaded.ts';
-import { differsOnlyInVersion } from './manifests.ts';
+import { KINDS, MANIFEST } from './kinds.ts';
+import { type Loaded, loadedByChecks } from './loaded.ts';
+import { manifestJudge, type Remainder } from './manifests.ts';
+import { isSource } from './product.ts';
 
 /** Says why a path is protected, in words that complete "PATH …". */
 type Guard = (path: string) => string | undefined;
@@ -23,18 +24,23 @@ const COUNTS_IN_FIXTURES = anyOf(({ loadedFromFixtures }) => loadedFromFixtures,
 
 /** Step 2. A person may add held-out tests to the repository; an agent may not. */
 export async function findProtected(view: ChangeView, { byPerson }: { byPerson: boolean }): Promise<Reason[]> {
-  const guard = await throughLinks(await guardFor(view, byPerson), view);
-  return view.changes.flatMap((change) => {
+  const loaded = await loadedByChecks(view);
+  const guard = await throughLinks(await guardFor(view, loaded, byPerson), view);
+  const byField = manifestJudge(view, (path) => guard(path) !== undefined, loaded.uses);
+  const reasons = view.changes.map(async (change) => {
     const { path, before, after } = change;
     const names = after?.mode === 'link' ? [path, ...INSIDE_A_LINK.map((name) => `${path}/${name}`)] : [path];
     const what = before?.mode === 'submodule' ? 'is a submodule' : names.map(guard).find(Boolean);
-    return what && !isVersionBump(change, view) ? [aboutChange(change, what, view)] : [];
+    if (!what) return [];
+    const left = what === MANIFEST ? await byField(change) : { note: '' };
+    return left ? [aboutChange(change, what, left, view)] : [];
   });
+  return (await Promise.all(reasons)).flat();
 }
 
-async function guardFor(view: ChangeView, byPerson: boolean): Promise<Guard> {
+async function guardFor(view: ChangeView, loaded: Loaded, byPerson: boolean): Promise<Guard> {
   const { policy, isTest } = view;
-  const [isContract, loaded] = await Promise.all([contractPaths(view), loadedByChecks(view)]);
+  const isContract = await contractPaths(view);
   const shadows = allOf(({ loading }) => loading?.shadows?.(view));
   const isListed = matchGlobs(policy.gates.protected);
   const isInput = matchGlobs(policy.setup.inputs);
@@ -47,13 +53,13 @@ async function guardFor(view: ChangeView, byPerson: boolean): Promise<Guard> {
     // A sample project among the fixtures configures no check.
     const isSample = isTest(path) && isFixture(path) && !COUNTS_IN_FIXTURES.test(path);
     const named = isSample ? undefined : BY_NAME.find(({ test }) => test(path.toLowerCase()))?.what;
-    if (named) return named;
-    if (allOf(({ isManifest }) => isManifest?.(path, view)).includes(true)) return 'is a dependency manifest';
-    if (isInput(path)) return 'is an input of the setup';
+    if (named && named !== MANIFEST) return named;
     if (isOutput(path) || allOf(({ isInstalled }) => isInstalled?.(path, view)).includes(true))
       return 'is an installed dependency';
+    if (named || allOf(({ isManifest }) => isManifest?.(path, view)).includes(true)) return MANIFEST;
+    if (isInput(path) && !isSource(path)) return 'is an input of the setup';
     if (policy.brief.files.includes(path)) return "goes into every agent's brief";
-    return loaded(path) ?? shadows.map((shadow) => shadow(path)).find(Boolean);
+    return loaded.why(path) ?? shadows.map((shadow) => shadow(path)).find(Boolean);
   };
 }
 
@@ -65,20 +71,16 @@ async function throughLinks(guard: Guard, { repository, before }: ChangeView): P
     const aliases = targets.flatMap(({ link, target }) =>
       target && `${path}/`.startsWith(`${target}/`) ? [link + path.slice(target.length)] : [],
     );
-    return [path, ...aliases].map(guard).find(Boolean);
+    const causes = [path, ...aliases].map(guard).filter(Boolean);
+    return causes.find((what) => what !== MANIFEST) ?? causes[0];
   };
 }
 
-function isVersionBump({ path, before, after }: Change, { content, policy }: ChangeView): boolean {
-  if (!before || !after || before.mode !== after.mode || matchGlobs(policy.gates.protected)(path)) return false;
-  return differsOnlyInVersion(path, textOf(content(before)), textOf(content(after)));
-}
-
-function aboutChange({ path, before, after }: Change, what: string, { content }: ChangeView): Reason {
+function aboutChange({ path, before, after }: Change, what: string, left: Remainder, { content }: ChangeView): Reason {
   const done = before && after ? 'changed' : after ? 'added' : 'deleted';
   const [old, now] = [before, after].map((entry) => entry && { text: textOf(content(entry)), line: 1 });
   const modes =
     before && after && before.mode !== after.mode ? [`It was: ${before.mode}. It is now: ${after.mode}.`] : [];
-  const detail = [...modes, ...(after ? [excerpt(old, now)] : [])].join('\n').trim();
-  return approval('protected-path', `${path} ${what}, and was ${done}.`, { where: { file: path }, detail });
+  const detail = [...modes, ...(after ? [left.detail ?? excerpt(old, now)] : [])].join('\n').trim();
+  return approval('protected-path', `${path} ${what}, and was ${done}.${left.note}`, { where: { file: path }, detail });
 }

@@ -72,7 +72,7 @@ export async function buildModules(workspace: Workspace, options: BuildOptions =
     const environment = await environments.for(node.summary.needs);
     const hit = hitAmong(past.get(node.name) ?? [], environment.runtime);
     if (hit) return { entry: hit, cached: true };
-    const { judgeFolder } = await import('./verify/judge-folder.ts');
+    const { judgeFolder } = await import('./verify/admit.ts');
     const entry = await judgeFolder(node, node.summary.ids, surveyed.read, { workspace, environment, signal });
     return entry ? { entry, cached: false } : { faults: [changedMeanwhile(node)] };
   };

@@ -4,8 +4,8 @@ import { type ArtifactId, artifactId, type ContractId, contractId, MANIFEST_FILE
 import { diskReader } from './read/disk.ts';
 import type { Artifact, Contract } from './read/identity.ts';
 import { type ModuleReading, type ModuleSnapshot, takeSnapshot } from './read/snapshot.ts';
-import { readSources } from './read/sources.ts';
-import type { ModuleReason } from './reason.ts';
+import { type ModuleSources, readSources } from './read/sources.ts';
+import { type ModuleReason, requireReadable } from './reason.ts';
 import { type Size, weigh } from './verify/limits.ts';
 import { measure } from './verify/size.ts';
 import { findNode, type Workspace, wiringBytes } from './workspace.ts';
@@ -84,4 +84,17 @@ export async function gate(workspace: Workspace): Promise<(({ name: string } & S
     all.push('faults' in reading ? { name, reasons: reading.faults } : { name, ...(await sizeOf(reading)) });
   }
   return all;
+}
+
+export function nodeNamed(workspace: Workspace, name: string): WiredNode {
+  return findNode(workspace, parseWiring(wiringBytes(workspace)).nodes, name);
+}
+
+/** One module as its folder has it now. Throws the first thing that is wrong with its files. */
+export async function currentModule(
+  workspace: Workspace,
+  name: string,
+): Promise<{ sources: ModuleSources; snapshot: ModuleSnapshot }> {
+  const sources = requireReadable(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
+  return { sources, snapshot: requireReadable(takeSnapshot(sources)) };
 }

@@ -5,7 +5,7 @@ import { Project } from '../kernel/project.ts';
 import { AssayError, ignoring } from '../util/errors.ts';
 import { readIfPresent, writeAtomically } from '../util/files.ts';
 import { parseWiring } from './formats/wiring.ts';
-import { noteWritten } from './ledger/written.ts';
+import { noteWritten } from './ledger/checkout.ts';
 import { MODULE_NAME, MODULES_FOLDER, WIRING_FILE } from './names.ts';
 import { openWorkspace, type Workspace } from './workspace.ts';
 

@@ -1,4 +1,6 @@
 // Pipelines as REST and MCP both offer them: within what the server was started with, whatever a caller asks.
+
+import { realpathSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import * as z from 'zod/mini';
 import { runPipelineIn } from '../compose.ts';
@@ -103,4 +105,15 @@ function levelNamed(name: string): Level {
   const level = levelOf(LEVELS.find(({ label }) => label === name)?.tags[0] ?? name);
   if (level === undefined) throw new AssayError('bad-request', 'safety_level must be l0, l1, l2, l3 or l4.');
   return level;
+}
+
+/** A mistake in the flags stops the server now, and not each caller later. */
+export function checkedSettings<S extends PipelineSettings>(flags: S): S {
+  const { dir, env = [] } = flags;
+  if (dir !== undefined && !statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new AssayError('no-such-folder', `There is no folder ${dir}.`);
+  }
+  const unset = env.find((name) => !Object.hasOwn(process.env, name));
+  if (unset) throw new AssayError('no-secret', `The variable ${unset} is not set.`, { hint: 'Export it first.' });
+  return { ...flags, dir: dir && realpathSync(dir) };
 }

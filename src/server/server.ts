@@ -1,13 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { type Context, Hono } from 'hono';
+import { secureHeaders } from 'hono/secure-headers';
 import { Project } from '../kernel/project.ts';
+import { VERSION } from '../kernel/version.ts';
+import { grammarSummary } from '../pipeline/grammar.ts';
+import { assetPath } from '../util/assets.ts';
 import { AssayError, errorCode } from '../util/errors.ts';
-import { createApp } from './app.ts';
 import { Projects } from './dashboard/projects.ts';
-import { type PipelineSettings, Pipelines } from './pipelines.ts';
+import { dashboardRoutes } from './dashboard/routes.ts';
+import { failureOf, statusOf } from './failure.ts';
+import { bearer, boundedBody, readBody, sameSite } from './guard.ts';
+import { executeInput, inspectInput, type PipelineSettings, Pipelines, validateInput } from './pipelines.ts';
 
 const HOST = '127.0.0.1';
 
@@ -47,4 +55,54 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   signal.addEventListener('abort', () => server.close().closeAllConnections());
   const url = `http://${HOST}:${(server.address() as AddressInfo).port}`;
   return { url, token, link: `${url}/#token=${encodeURIComponent(token)}` };
+}
+
+interface Services {
+  token: string;
+  projects: Projects;
+  pipelines: Pipelines;
+}
+
+function createApp({ token, projects, pipelines }: Services): Hono {
+  const page = readFileSync(assetPath('dashboard.html'), 'utf8');
+  const app = new Hono();
+  app.use(
+    secureHeaders({ strictTransportSecurity: false, referrerPolicy: 'same-origin', xFrameOptions: 'DENY' }),
+    sameSite,
+    (context, next) => {
+      context.header('Cache-Control', 'no-store');
+      return next();
+    },
+  );
+  app.get('/health', (context) => context.json({ status: 'ok', version: VERSION }));
+  app.get('/grammar', (context) => context.json(grammarSummary()));
+  // The page is the same for everyone, and holds no data. It asks for that with the token.
+  app.get('/', (context) => context.html(page));
+
+  app.use(bearer(token), boundedBody);
+  app.get('/openapi.json', (context) => jsonText(context, readFileSync(assetPath('openapi.json'), 'utf8')));
+  app.post('/validate', async (context) => {
+    const result = await pipelines.validate(await readBody(context, validateInput));
+    return context.json(result, result.valid ? 200 : 400);
+  });
+  app.post('/execute', async (context) =>
+    jsonText(context, await pipelines.execute(await readBody(context, executeInput), context.req.raw.signal)),
+  );
+  app.post('/inspect', async (context) => jsonText(context, pipelines.inspect(await readBody(context, inspectInput))));
+  app.route('/api', dashboardRoutes(projects));
+
+  app.notFound(({ req }) => {
+    throw new AssayError('unknown-route', `There is no ${req.method} ${req.path.slice(0, 200)}.`, {
+      hint: 'GET /openapi.json lists the routes.',
+    });
+  });
+  app.onError((thrown, context) => {
+    const failure = failureOf(thrown);
+    return context.json(failure, statusOf(failure));
+  });
+  return app;
+}
+
+function jsonText(context: Context, text: string): Response {
+  return context.body(text, 200, { 'Content-Type': 'application/json' });
 }

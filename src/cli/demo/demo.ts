@@ -1,14 +1,18 @@
 import { join } from 'node:path';
+import { createInterface } from 'node:readline/promises';
 import { type Door, doorTo } from '../../assay.ts';
+import type { Project } from '../../kernel/project.ts';
 import type { TaskDetail } from '../../tasks/detail.ts';
 import { AssayError } from '../../util/errors.ts';
+import { shellWord } from '../../util/shell.ts';
+import { interruptSignal } from '../interrupt.ts';
 import { describeCheck } from '../kernel/receipt-view.ts';
+import { openInBrowser } from '../server/browser.ts';
 import { coloured } from '../tasks/words.ts';
 import { short } from '../ui/format.ts';
 import { print, type Reporting, report } from '../ui/output.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, style } from '../ui/style.ts';
-import { offerDashboard } from './dashboard.ts';
 import { enterPlayground, makeRepository, scriptedAgent, testFile, writeTexts } from './playground.ts';
 
 const SOURCE = 'src/seconds.js';
@@ -106,4 +110,27 @@ function narrate({ attempts: [attempt], commit }: TaskDetail): string {
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** It asks only at a terminal. If the answer is yes, the server keeps this process alive until Ctrl-C. */
+async function offerDashboard({ root }: Project): Promise<void> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.CI || !(await agrees())) {
+    const later = `ASSAY_HOME=${shellWord(process.env.ASSAY_HOME ?? '')} assay -C ${shellWord(root)} serve --open`;
+    return print(style.dim(`To see it in the dashboard: ${later}`));
+  }
+  const { startServer } = await import('../../server/server.ts');
+  const { link } = await startServer({ port: 0, folder: root, signal: interruptSignal() });
+  print(`The dashboard is at ${style.bold(link)} until Ctrl-C.`);
+  openInBrowser(link);
+}
+
+async function agrees(): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const closed = new Promise<string>((resolve) => terminal.on('close', () => resolve('')));
+  // Ctrl-C and Ctrl-D both mean no.
+  const answer = await Promise.race([terminal.question('\nOpen the dashboard on this result? [y/N] '), closed]).catch(
+    () => '',
+  );
+  terminal.close();
+  return /^\s*y/i.test(answer);
 }

@@ -1,7 +1,7 @@
+import { nodeNamed } from '../../modules/inspect.ts';
 import { type LedgerLine, liveReceipt, readLedger } from '../../modules/ledger/history.ts';
 import { type DigestMatch, lookup as find } from '../../modules/ledger/lookup.ts';
 import { shortId } from '../../modules/names.ts';
-import { nodeNamed } from '../../modules/read/current.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
 import { plural } from '../ui/format.ts';
 import { print, type Reporting, report } from '../ui/output.ts';

@@ -1,10 +1,9 @@
-import type { PipelineSettings } from '../../server/pipelines.ts';
+import { checkedSettings, type PipelineSettings } from '../../server/pipelines.ts';
 import { startServer } from '../../server/server.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { style } from '../ui/style.ts';
 import { openInBrowser } from './browser.ts';
-import { checkedSettings } from './settings.ts';
 
 export async function serve(flags: Reporting & PipelineSettings & { port: number; open?: boolean }): Promise<void> {
   const given = process.env.ASSAY_TOKEN || undefined;

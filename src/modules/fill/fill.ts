@@ -7,12 +7,11 @@ import { workingPolicy } from '../../kernel/policy/working.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { AssayError } from '../../util/errors.ts';
-import { type Checkout, digestsIn, writeArtifact } from '../ledger/checkout.ts';
+import { currentModule } from '../inspect.ts';
+import { type Checkout, digestsIn, writeArtifact, writtenByAssay } from '../ledger/checkout.ts';
 import { Ledger, type LedgerEntry } from '../ledger/ledger.ts';
-import { writtenByAssay } from '../ledger/written.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
 import { implToolchainPath } from '../read/claims.ts';
-import { currentModule } from '../read/current.ts';
 import { storeSnapshot } from '../read/snapshot.ts';
 import { type ModuleReason, reasonOf } from '../reason.ts';
 import { Environments } from '../run/environments.ts';
@@ -20,8 +19,7 @@ import { needsOf } from '../run/runtime.ts';
 import { requireRunner } from '../run/tests.ts';
 import { judgeOnce } from '../verify/admit.ts';
 import type { Workspace } from '../workspace.ts';
-import { briefFor } from './brief.ts';
-import { type Draft, draftModule, type FillRequest } from './lane.ts';
+import { briefFor, type Draft, draftModule, type FillRequest } from './lane.ts';
 
 const DEFAULT_ATTEMPTS = 4;
 

@@ -5,9 +5,9 @@ import { readFileAt } from '../../kernel/git/trees.ts';
 import { fileDigest } from '../../kernel/receipts/file.ts';
 import { writeAtomically } from '../../util/files.ts';
 import { parseManifest } from '../formats/manifest.ts';
+import { nodeNamed } from '../inspect.ts';
 import { type ArtifactId, artifactId, MANIFEST_FILE } from '../names.ts';
 import { isImplementation } from '../read/claims.ts';
-import { nodeNamed } from '../read/current.ts';
 import { diskReader } from '../read/disk.ts';
 import type { ModulePair } from '../read/identity.ts';
 import { tidy } from '../read/snapshot.ts';
@@ -17,7 +17,6 @@ import { own } from '../values.ts';
 import type { Workspace } from '../workspace.ts';
 import { Ledger, type LedgerEntry, requireLive } from './ledger.ts';
 import { findArtifact } from './pin.ts';
-import { noteWritten, writtenByAssay } from './written.ts';
 
 export interface Checkout {
   artifact: ArtifactId;
@@ -104,4 +103,17 @@ function foldersAreFree(root: string, path: string): boolean {
 async function committedBytes({ project, path: prefix }: Workspace, path: string): Promise<Buffer | undefined> {
   const head = await project.repository?.findCommit('HEAD');
   return project.repository && head && readFileAt(project.repository, head, posix.join(prefix, path));
+}
+
+type LedgerLocation = Pick<Workspace, 'project' | 'root'>;
+
+/** What Assay itself put in a module's folder, which is no edit of the user's. To forget it only makes `fill` more careful. */
+export function writtenByAssay({ project, root }: LedgerLocation, name: string): Digest[] {
+  return project.memo.get<Digest[]>({ written: name, root }) ?? [];
+}
+
+export function noteWritten(workspace: LedgerLocation, name: string, digests: Digest[]): void {
+  workspace.project.memo.set({ written: name, root: workspace.root }, [
+    ...new Set([...writtenByAssay(workspace, name), ...digests]),
+  ]);
 }

@@ -1,6 +1,6 @@
 import { AssayError } from '../../util/errors.ts';
+import { currentModule } from '../inspect.ts';
 import { artifactId, shortId } from '../names.ts';
-import { currentModule } from '../read/current.ts';
 import type { ModulePair } from '../read/identity.ts';
 import { loadModule } from '../read/module.ts';
 import { storeSnapshot } from '../read/snapshot.ts';

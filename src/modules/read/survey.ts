@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { sha256 } from '../../kernel/digest.ts';
 import { VERSION } from '../../kernel/version.ts';
 import type { Interface } from '../formats/interface.ts';
@@ -11,7 +12,6 @@ import { type Workspace, wiringBytes } from '../workspace.ts';
 import { ignoredPaths, readerOf } from './disk.ts';
 import type { ReadFolder } from './folder.ts';
 import type { ModulePair } from './identity.ts';
-import { type Stamp, stampOf, stillHolds } from './stamps.ts';
 
 /** What a module's files come to. */
 export interface Summary {
@@ -95,4 +95,35 @@ async function summarise(
       hasHeldout,
     },
   };
+}
+
+/** The coarsest clock of a file system. A file that is newer could change again and keep its times. */
+const SETTLED_MS = 2000;
+
+/** How some files and folders stood. Any write moves a change time, which no program can set back. */
+interface Stamp {
+  paths: string[];
+  /** The inode, size, write time and change time of each path, or four zeros where there is nothing. */
+  marks: number[];
+}
+
+/** For what was read from the moment `since` on. Undefined where something is too new to be sure of. */
+function stampOf(root: string, paths: string[], since: number): Stamp | undefined {
+  const marks = paths.map((path) => marksOf(root, path));
+  const isSettled = marks.every(([, , written, changed]) => Math.max(written, changed) < since - SETTLED_MS);
+  return isSettled ? { paths, marks: marks.flat() } : undefined;
+}
+
+function stillHolds(root: string, { paths, marks }: Stamp): boolean {
+  return paths.every((path, index) => marksOf(root, path).every((mark, nth) => mark === marks[index * 4 + nth]));
+}
+
+function marksOf(root: string, path: string): [number, number, number, number] {
+  try {
+    const stat = statSync(`${root}/${path}`, { throwIfNoEntry: false });
+    return stat ? [stat.ino, stat.size, stat.mtimeMs, stat.ctimeMs] : [0, 0, 0, 0];
+  } catch {
+    // Equal to nothing, so the folder is read, and that says what is wrong.
+    return [Number.NaN, Number.NaN, Number.NaN, Number.NaN];
+  }
 }

@@ -3,9 +3,13 @@ import { forAgent, outcomeOf } from '../../kernel/reason.ts';
 import { type Envelope, seal } from '../../kernel/receipts/envelope.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { VERSION } from '../../kernel/version.ts';
+import type { WiredNode } from '../formats/wiring.ts';
 import { hitAmong, Ledger, type LedgerEntry } from '../ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
+import type { ReadFolder } from '../read/folder.ts';
 import type { ModulePair } from '../read/identity.ts';
+import { type ModuleReading, type ModuleSnapshot, storeSnapshot, takeSnapshot } from '../read/snapshot.ts';
+import { readSources } from '../read/sources.ts';
 import type { Environment, Runtime } from '../run/runtime.ts';
 import type { Workspace } from '../workspace.ts';
 import { type ModuleVerdict, verify } from './verify.ts';
@@ -90,4 +94,25 @@ function receiptFor(candidate: Candidate, verdict: ModuleVerdict, { project }: W
   const files = Object.entries(project.store.getJson(artifact).files);
   const subjects = files.map(([path, { digest }]) => ({ name: `${name}/${path}`, digest: { sha256: digest } }));
   return seal(signingKey(), 'module', [{ name, digest: { sha256: artifact } }, ...subjects], predicate);
+}
+
+/**
+ * Judges a module's folder from a copy in the store. Undefined, with nothing recorded, if the folder does not have
+ * the ids that it was surveyed with, both before and after: a verdict would then not be about what the user sees.
+ */
+export async function judgeFolder(
+  node: WiredNode,
+  ids: ModulePair,
+  read: ReadFolder,
+  context: AdmitContext,
+): Promise<LedgerEntry | undefined> {
+  const snapshot = takeSnapshot(readSources(node, read));
+  if (!hasIds(snapshot, ids)) return undefined;
+  const verdict = await judge(storeSnapshot(context.workspace.project.store, snapshot), context);
+  if (!hasIds(takeSnapshot(readSources(node, read)), ids)) return undefined;
+  return record({ name: node.name, ...ids }, verdict, context);
+}
+
+function hasIds(reading: ModuleReading, { contract, artifact }: ModulePair): reading is ModuleSnapshot {
+  return 'ids' in reading && reading.ids.contract === contract && reading.ids.artifact === artifact;
 }

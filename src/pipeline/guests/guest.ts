@@ -1,6 +1,6 @@
 import type { Ending } from '../../sandbox/sandbox.ts';
 import { LIMITS, megabytes } from '../limits.ts';
-import type { JsonText } from '../value.ts';
+import { faultInJson, type JsonText, preview } from '../value.ts';
 
 /** One run of one body. */
 export interface GuestCall {
@@ -47,4 +47,69 @@ export function overLimit(ending: Ending, { seconds, memoryMb, diskMb }: CallLim
   if (ending.limit === 'disk') return `It wrote more to disk than its limit allows (${diskMb} MB).`;
   if (ending.limit === 'output') return `It printed more than ${megabytes(LIMITS.printedBytes)}.`;
   return ending.limit === 'processes' ? 'It started too many processes.' : `It ran out of time (${seconds} s).`;
+}
+
+const KEPT_BYTES = 32 * 1024;
+
+/** What a guest prints: the start and the end of it, however much there is. */
+export class Printed {
+  size = 0;
+  #head = Buffer.alloc(0);
+  #tail = Buffer.alloc(0);
+
+  add(chunk: Buffer): void {
+    this.size += chunk.length;
+    const room = Math.max(0, KEPT_BYTES - this.#head.length);
+    if (room > 0) this.#head = Buffer.concat([this.#head, chunk.subarray(0, room)]);
+    if (chunk.length > room) this.#tail = Buffer.concat([this.#tail, chunk.subarray(room)]).subarray(-KEPT_BYTES);
+  }
+
+  text(): string {
+    const left = this.size - this.#head.length - this.#tail.length;
+    return left > 0
+      ? `${this.#head}\n… ${left} bytes left out …\n${this.#tail}`
+      : `${Buffer.concat([this.#head, this.#tail])}`;
+  }
+}
+
+const LONGEST_MESSAGE = 4000;
+const MOST_FRAMES = 20;
+/** Only these names are told of a node that holds a secret, since a guest can give an error any name. */
+const BUILT_IN_ERROR =
+  /^(Assertion|Attribute|FileNotFound|HTTP|Import|Indentation|Index|JSONDecode|Key|Memory|ModuleNotFound|Name|OS|Permission|Range|Recursion|Reference|Runtime|Syntax|Timeout|Type|URL|Value|ZeroDivision|)Error$/;
+
+/** `=` and the result, or `!` and an error. A guest is not trusted to have written either. */
+export function readReply(reply: string, printed: string): GuestOutcome {
+  const body = reply.slice(1).trim();
+  const fault = faultInJson(body);
+  if (fault) return failed(fault, printed);
+  return reply.startsWith('=')
+    ? { printed, json: body as JsonText }
+    : { printed, failure: failureIn(JSON.parse(body) ?? {}) };
+}
+
+function failureIn({ type, message, frames, stack }: Record<string, unknown>): GuestFailure {
+  const name = typeof type === 'string' ? type : 'Error';
+  // Python counts these lines from the body's start, so they would mislead.
+  const words = (typeof message === 'string' ? message : '').replace(
+    /^(Syntax|Indentation)Error$/.test(name) ? / \(detected at line \d+\)| on line \d+/g : /^$/,
+    '',
+  );
+  return {
+    message: preview((words ? `${name}: ${words}` : name).replaceAll(VARIABLE_PREFIX, '$'), LONGEST_MESSAGE),
+    gist: `It raised ${BUILT_IN_ERROR.test(name) ? name : 'an error'}.`,
+    frames: (typeof stack === 'string' ? framesInStack(stack) : listedFrames(frames)).slice(-MOST_FRAMES),
+  };
+}
+
+function listedFrames(frames: unknown): Frame[] {
+  return (Array.isArray(frames) ? frames : [])
+    .filter((frame) => Number.isInteger(frame?.line) && typeof frame.name === 'string')
+    .map(({ line, name }) => ({ row: line - 1, name: preview(name, 100) }));
+}
+
+/** A stack lists the innermost call first. A syntax error's starts with its place alone. */
+function framesInStack(stack: string): Frame[] {
+  const places = stack.slice(0, 100_000).matchAll(/^(?: {4}at (?:async )?(?:(\S{1,100}) \()?)?<node>:(\d{1,9})/gm);
+  return [...places].map(([, name, line]) => ({ row: Number(line) - 1, name })).reverse();
 }

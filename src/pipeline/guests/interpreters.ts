@@ -1,7 +1,12 @@
-import type { Mount } from '../../sandbox/grant.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Grant, Mount } from '../../sandbox/grant.ts';
+import type { Ending, Running, Sandbox } from '../../sandbox/sandbox.ts';
+import { supervise } from '../../sandbox/supervise.ts';
 import { identifyTool } from '../../sandbox/tools.ts';
 import { assetPath } from '../../util/assets.ts';
+import { orElse } from '../../util/errors.ts';
 import { findProgram } from '../../util/programs.ts';
 import { Recent } from '../../util/recent.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
@@ -50,5 +55,36 @@ export async function interpreterFor(language: GuestLanguage, sandbox?: Sandbox)
       ({ path }) => path || program,
       () => program,
     ),
+  );
+}
+
+const DRAIN_MS = 1000;
+
+/** Starts an L4 node's program, outside any sandbox. Of the grant, only its folder, variables, time and output hold. */
+export async function startOnHost(
+  [program = '', ...args]: string[],
+  grant: Grant,
+  signal: AbortSignal,
+): Promise<Running> {
+  const child = spawn(program, args, { cwd: grant.cwd, env: grant.env, detached: true });
+  await once(child, 'spawn');
+  child.stdin.on('error', () => {});
+  let alive = true;
+  // Its group may have ended a moment ago.
+  const kill = () => orElse(() => alive && child.pid && process.kill(-child.pid, 'SIGKILL'));
+  const gone = once(child, 'exit').then(([code]): Ending => {
+    alive = false;
+    // It may leave a daemon behind, as the user asked, and that must not hold the node open.
+    void sleep(DRAIN_MS, undefined, { ref: false }).then(() => {
+      for (const stream of [child.stdout, child.stderr]) if (!stream.readableEnded) stream.push(null);
+      for (const stream of [child.stdout, child.stderr]) stream.once('end', () => stream.destroy());
+    });
+    return { kind: 'exited', code: code ?? 137 };
+  });
+  const usage = () => ({ memoryBytes: 0, processes: 0 });
+  return supervise(
+    { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, gone, kill, usage },
+    grant.limits,
+    signal,
   );
 }

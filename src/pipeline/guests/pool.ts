@@ -7,8 +7,7 @@ import { LIMITS } from '../limits.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
 import { BIG_INTEGER_TAG, listOf, tagBigIntegers } from '../value.ts';
 import type { CallLimits, GuestCall, GuestOutcome } from './guest.ts';
-import { startOnHost } from './host.ts';
-import { guestCommand, guestMounts, interpreterFor, type Placement } from './interpreters.ts';
+import { guestCommand, guestMounts, interpreterFor, type Placement, startOnHost } from './interpreters.ts';
 import { runShell, SHELL_COMMAND } from './shell.ts';
 import { Worker } from './worker.ts';
 

@@ -6,9 +6,7 @@ import type { Ending, Running } from '../../sandbox/sandbox.ts';
 import { Timer } from '../../util/timers.ts';
 import { LIMITS } from '../limits.ts';
 import { TOO_LARGE } from '../value.ts';
-import { type CallLimits, failed, type GuestOutcome, overLimit } from './guest.ts';
-import { Printed } from './printed.ts';
-import { readReply } from './reply.ts';
+import { type CallLimits, failed, type GuestOutcome, overLimit, Printed, readReply } from './guest.ts';
 
 const HEADER = /^(\d{1,15}) ([0-9a-f]{16}) ([01]) (\d{1,3})\n/;
 const LONGEST_HEADER = 40;

@@ -1,19 +1,19 @@
+import { closest } from 'fastest-levenshtein';
 import { escapeRegExp } from '../../util/redact.ts';
 import { analyse } from '../effects/analyse.ts';
 import { excessOver, hostsIn } from '../effects/effects.ts';
 import { InvalidPipeline, isError } from '../fault.ts';
-import { DEFAULT_THRESHOLD } from '../levels.ts';
+import { findIntent, INTENTS } from '../intents.ts';
+import { DEFAULT_THRESHOLD, LEVELS, type Level, labelOf, levelOf, TAGS } from '../levels.ts';
 import { isGuest, type KeyValue, type Node, type Program } from '../syntax/ast.ts';
 import { parseProgram } from '../syntax/parse.ts';
 import { Source } from '../syntax/source.ts';
 import { plainText } from '../value.ts';
-import { Addresses } from './addresses.ts';
-import { bind } from './bind.ts';
+import { Addresses, bind } from './bind.ts';
 import { Faults } from './faults.ts';
 import { accessOf, excessOf, gate } from './gate.ts';
 import { checkIds, checkOrder } from './graph.ts';
-import type { Plan, PlanOptions, Stage, Step } from './plan.ts';
-import { tagsOf } from './tags.ts';
+import type { Plan, PlanOptions, Stage, Step, Tags } from './plan.ts';
 
 const MODULE_CALL = /^[^\s.]+\.\S+$/;
 
@@ -99,4 +99,60 @@ function reportConcerns({ id, level, code, analysis, blocker }: Step, faults: Fa
     const at = faults.source.locateInCode(code, analysis.syntaxError.row, analysis.syntaxError.column);
     faults.warn('guest-syntax', at, `The code of ${id.name} does not seem to be valid ${code.language}.`);
   }
+}
+
+const KEYS = ['_intent', '_safety'];
+const INTENT_NAMES = INTENTS.map(({ name }) => name);
+
+interface Setting {
+  text: string;
+  at: number;
+}
+
+/** Reads a node's ::META. */
+function tagsOf(node: Node, { registry }: PlanOptions, faults: Faults): Tags {
+  const settings = settingsOf(node, faults);
+  const intent = settings.get('_intent') ?? { text: '', at: node.id.at };
+  const known = registry === 'off' ? undefined : findIntent(intent.text);
+  if (!known && registry !== 'off') checkUnregistered(intent, node, registry === 'strict', faults);
+  const level = taggedLevel(settings.get('_safety'), faults) ?? known?.level ?? 0;
+  const intentWarnings =
+    known && level < known.level ? [`${known.name} is ${labelOf(known.level)}, but the tag is ${labelOf(level)}.`] : [];
+  for (const warning of intentWarnings) faults.warn('tag-below-intent', intent.at, warning);
+  return { intent: intent.text, level, registered: Boolean(known), intentWarnings };
+}
+
+function settingsOf({ meta }: Node, faults: Faults): Map<string, Setting> {
+  const settings = new Map<string, Setting>();
+  for (const { key, value } of meta) {
+    if (!KEYS.includes(key.name)) {
+      const hint = faults.suggest(key.name, () => KEYS);
+      if (hint) faults.warn('unknown-key', key.at, `${key.name} means nothing to Assay.`, hint);
+    } else if (settings.has(key.name)) {
+      faults.error('repeated-name', key.at, `${key.name} is set twice.`, 'Remove one of the two.');
+    } else {
+      settings.set(key.name, { text: value.kind === 'name' ? value.name : plainText(value.json), at: value.at });
+    }
+  }
+  return settings;
+}
+
+function checkUnregistered({ text, at }: Setting, node: Node, strict: boolean, faults: Faults): void {
+  if (text.startsWith('std.')) {
+    const hint = `Did you mean "${closest(text.slice(0, 100), INTENT_NAMES)}"? \`assay pipeline intents\` lists them all.`;
+    faults.error('unknown-intent', at, `There is no intent ${text}.`, hint);
+  } else if (strict) {
+    const message = text ? `"${text}" is not in the intent registry.` : `${node.id.name} has no intent.`;
+    faults.error('unknown-intent', at, message, '--strict-registry takes only those in `assay pipeline intents`.');
+  }
+}
+
+function taggedLevel(tag: Setting | undefined, faults: Faults): Level | undefined {
+  const level = tag && levelOf(tag.text);
+  if (tag && level === undefined) {
+    const all = `Write one of ${LEVELS.map(({ tags }) => tags[0]).join(', ')}.`;
+    const hint = faults.suggest(tag.text.toLowerCase(), () => TAGS.filter((known) => known.length > 2)) ?? all;
+    faults.error('unknown-tag', tag.at, `There is no safety tag "${tag.text}".`, hint);
+  }
+  return level;
 }

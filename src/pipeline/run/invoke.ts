@@ -1,11 +1,12 @@
 // Runs a node's code, whatever its language, once or for each element of a list.
 
+import { type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import { AssayError } from '../../util/errors.ts';
 import { allEnded } from '../../util/slots.ts';
 import { timeLimit } from '../../util/timers.ts';
 import type { Analysis } from '../effects/effects.ts';
-import { failed, type GuestOutcome, VARIABLE_PREFIX } from '../guests/guest.ts';
-import { Printed } from '../guests/printed.ts';
+import { failed, type GuestOutcome, Printed, VARIABLE_PREFIX } from '../guests/guest.ts';
+import type { GuestSpec } from '../guests/pool.ts';
 import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../limits.ts';
 import { type Code, type GuestLanguage, isGuest } from '../syntax/ast.ts';
 import { renameAddresses } from '../syntax/guest/code.ts';
@@ -21,7 +22,6 @@ import {
   tagBigIntegers,
   toJson,
 } from '../value.ts';
-import { guestSpecFor } from './guest-spec.ts';
 import type { ReadyNode, RunState } from './state.ts';
 
 /** Code to run for a node: its own, or a repair. */
@@ -125,4 +125,39 @@ function gather(outcomes: GuestOutcome[], count: number): GuestOutcome {
   const json = listOf(results);
   const fault = results.length < count ? TOO_LARGE : faultInJson(json);
   return fault ? failed(fault, printed.text()) : { printed: printed.text(), json };
+}
+
+/** The order of a set of strings must not differ from run to run. */
+const REPEATABLE = { PYTHONHASHSEED: '0' };
+
+/** Where a node's code runs. The grant comes from its plan, so a repair gets no more than the code it replaces. */
+function guestSpecFor(run: RunState, ready: ReadyNode, language: GuestLanguage, { needsNode }: Analysis): GuestSpec {
+  const { step, taint } = ready;
+  const owner = step.id.name;
+  if (step.level === 4) return { language, placement: 'host', grant: hostGrant(run), owner };
+  const grant = sandboxGrant(run, ready);
+  if (language === 'JS' && !needsNode && !taint) return { language, placement: 'shared', grant: BARE };
+  return { language, placement: 'sandboxed', grant, owner: taint || language === 'JS' ? owner : undefined };
+}
+
+/** A shared context can reach nothing, so its sandbox holds nothing. */
+const BARE: GuestSpec['grant'] = { mounts: [], cwd: '/tmp', env: {} };
+
+function sandboxGrant({ folder, options }: RunState, { step, hide }: ReadyNode): GuestSpec['grant'] {
+  const { files, network } = step.access;
+  const mounts = files === 'none' || folder.refusal ? [] : folder.mounts(files, hide);
+  const reach = { hosts: options.allowHosts ?? [], publicHosts: step.level >= 3 ? ['*'] : step.hosts };
+  const reachesAny = network && reach.hosts.length + reach.publicHosts.length > 0;
+  return {
+    mounts,
+    cwd: mounts.length > 0 ? WORKDIR : '/tmp',
+    env: REPEATABLE,
+    network: reachesAny ? reach : undefined,
+  };
+}
+
+/** The run's secrets are left out, so that they reach only the nodes that they taint. */
+function hostGrant({ folder, secrets }: RunState): Omit<Grant, 'limits'> {
+  const inherited = Object.entries(process.env).filter(([name]) => !secrets.names.includes(name));
+  return { mounts: [], cwd: folder.path, env: { ...REPEATABLE, ...Object.fromEntries(inherited) } };
 }

@@ -1,17 +1,18 @@
 // One node, from its gate to its commitment.
 
 import { type Digest, sha256 } from '../../kernel/digest.ts';
+import { VERSION } from '../../kernel/version.ts';
 import { isFailure } from '../document.ts';
 import { touchesFiles } from '../effects/effects.ts';
 import { LIMITS, megabytes } from '../limits.ts';
 import { EGRESS, leak } from '../plan/gate.ts';
 import type { Blocker, Stage, Step } from '../plan/plan.ts';
-import { actionOf, namesIn, shapeOf } from '../syntax/ast.ts';
-import { executeOrReuse } from './cache.ts';
+import { actionOf, isGuest, namesIn, shapeOf } from '../syntax/ast.ts';
+import type { JsonText } from '../value.ts';
 import { test } from './evaluate.ts';
-import { WITHHELD } from './execute.ts';
+import { assess, execute, WITHHELD } from './execute.ts';
 import { lookupIn, pin, pinAll, readyNodeOf, taintByFile } from './inputs.ts';
-import type { ReadyNode, RunState, Settled } from './state.ts';
+import type { CodeOutcome, ReadyNode, RunState, Settled } from './state.ts';
 
 export async function runNode(run: RunState, stage: Stage, step: Step): Promise<void> {
   const started = performance.now();
@@ -124,4 +125,38 @@ function commit({ step, given, read, list }: ReadyNode, { status, value, code = 
   ];
   const inputs = [pinAll(given), pinAll(read), step.map ? [step.map.item.name, pin(list)] : null];
   return sha256(JSON.stringify([step.id.name, step.code.language, code, inputs, contract, status, pin(value)]));
+}
+
+interface CacheEntry {
+  json: JsonText;
+  printed: string;
+}
+
+/** Runs a node's own code, unless --cache has its result. A cached result is held to the contract like any other. */
+async function executeOrReuse(run: RunState, ready: ReadyNode): Promise<CodeOutcome> {
+  const key = run.options.cache ? await keyOf(run, ready) : undefined;
+  const entry = key && run.memo.get<CacheEntry>(key);
+  if (entry) return { ...assess(run, ready, ready.step, entry), cached: true };
+  const outcome = await execute(run, ready, ready.step);
+  const { status, value, printed = '' } = outcome;
+  if (key && status === 'COMPLETED' && value && !value.secret) run.memo.set(key, { json: value.json, printed });
+  return outcome;
+}
+
+/** Undefined for a node whose result depends on more than its code and inputs, or must not be stored. */
+async function keyOf(run: RunState, { step, given, list, taint }: ReadyNode): Promise<unknown[] | undefined> {
+  const { level, code, analysis, map } = step;
+  const mayReadMore = analysis.volatile || analysis.effects.length > 0 || (level > 0 && analysis.opaque);
+  if (taint || level > 1 || mayReadMore || !isGuest(code.language)) return undefined;
+  const items = [...step.given].filter(([, { kind }]) => kind === 'item').map(([name]) => name);
+  const interpreter = await run.guests.identity(code.language);
+  return [
+    'pipeline-node',
+    VERSION,
+    interpreter,
+    code.language,
+    JSON.stringify(code.text),
+    pinAll(given),
+    map && [items, pin(list)],
+  ];
 }

@@ -6,7 +6,7 @@ import { halt, resume } from '../../agents/oversight/halt.ts';
 import { listPipelineRuns } from '../../pipeline/history.ts';
 import { personsTaskInput } from '../../tasks/input.ts';
 import { TASK_STATES } from '../../tasks/task.ts';
-import { readBody, readQuery } from '../input.ts';
+import { readBody, readQuery } from '../guard.ts';
 import { lensPage } from '../lens.ts';
 import { storedRun } from '../pipelines.ts';
 import { atlasView, citedFile } from './atlas.ts';

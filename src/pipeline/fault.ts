@@ -12,16 +12,9 @@ export interface Fault {
 
 /** A pipeline that cannot start. Its message and place are those of the first error in `faults`. */
 export class InvalidPipeline extends AssayError {
-  readonly faults: Fault[];
-
-  constructor(faults: Fault[]) {
-    const first = faults.find(isError);
-    super('invalid-pipeline', first?.message ?? 'The pipeline is not valid.', {
-      at: first?.at,
-      hint: first?.hint,
-      exitCode: 1,
-    });
-    this.faults = faults;
+  constructor(readonly faults: Fault[]) {
+    const { message = 'The pipeline is not valid.', at, hint } = faults.find(isError) ?? {};
+    super('invalid-pipeline', message, { at, hint, exitCode: 1 });
   }
 }
 

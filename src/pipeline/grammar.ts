@@ -7,16 +7,8 @@ import { LEVELS } from './levels.ts';
 import { RUNNABLE_LANGUAGES } from './syntax/ast.ts';
 import { TYPE_NAMES } from './types.ts';
 
-export interface GrammarSummary {
-  version: string;
-  /** In EBNF. */
-  syntax_summary: string;
-  languages: string[];
-  safety_levels: string[];
-  types: string[];
-}
-
-export function grammarSummary(): GrammarSummary {
+/** `syntax_summary` is in EBNF. */
+export function grammarSummary() {
   return {
     version: VERSION,
     syntax_summary: blockOf('pipeline-grammar.md'),

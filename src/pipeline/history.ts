@@ -58,38 +58,28 @@ export function recordRun({ store, log }: Project, { json, log: document, source
   const digests = { source: store.put(source), output: store.put(json) };
   const nodes = (test: (entry: RunLog['trace'][number]) => unknown) =>
     document.trace.filter(test).map(({ node }) => node);
-  const receipt = seal<PipelinePredicate>(
-    signingKey(),
-    'pipeline',
-    [{ name: OUTPUT_FILE, digest: { sha256: digests.output } }],
-    {
-      ...summary,
-      time: timestamp_end,
-      source: digests.source,
-      threshold,
-      sandbox: sandbox ?? null,
-      uncontained: nodes(({ safety, status }) => safety.startsWith('L4') && !/^(BLOCKED|SKIPPED|ERROR)$/.test(status)),
-      repaired: nodes(({ heal_log }) => heal_log?.at(-1)?.outcome === 'accepted'),
-      cached: nodes(({ cached }) => cached),
-      assay: VERSION,
-    },
-  );
+  const subjects = [{ name: OUTPUT_FILE, digest: { sha256: digests.output } }];
+  const receipt = seal<PipelinePredicate>(signingKey(), 'pipeline', subjects, {
+    ...summary,
+    time: timestamp_end,
+    source: digests.source,
+    threshold,
+    sandbox: sandbox ?? null,
+    uncontained: nodes(({ safety, status }) => safety.startsWith('L4') && !/^(BLOCKED|SKIPPED|ERROR)$/.test(status)),
+    repaired: nodes(({ heal_log }) => heal_log?.at(-1)?.outcome === 'accepted'),
+    cached: nodes(({ cached }) => cached),
+    assay: VERSION,
+  });
   log.append<PipelineRan>({ type: 'pipeline.ran', ...summary, ...digests, receipt: store.putJson(receipt) });
   return receipt;
 }
 
 /** Newest first. */
 export function listPipelineRuns(project: Project, limit = 100): RunSummary[] {
-  return events(project, 'ORDER BY seq DESC LIMIT ?', limit).map(
-    ({ execution_id, file, time, status, root_fingerprint, telemetry }) => ({
-      execution_id,
-      file,
-      time,
-      status,
-      root_fingerprint,
-      telemetry,
-    }),
-  );
+  return events(project, 'ORDER BY seq DESC LIMIT ?', limit).map((event) => {
+    const { execution_id, file, time, status, root_fingerprint, telemetry } = event;
+    return { execution_id, file, time, status, root_fingerprint, telemetry };
+  });
 }
 
 export function findPipelineRun(project: Project, executionId: string): StoredRun | undefined {
@@ -97,12 +87,8 @@ export function findPipelineRun(project: Project, executionId: string): StoredRu
   if (!event) return undefined;
   const { store } = project;
   const json = store.get(event.output).toString();
-  return {
-    json,
-    log: JSON.parse(json),
-    source: store.get(event.source).toString(),
-    receipt: store.getJson(event.receipt),
-  };
+  const source = store.get(event.source).toString();
+  return { json, log: JSON.parse(json), source, receipt: store.getJson(event.receipt) };
 }
 
 function events({ log }: Project, clause: string, value: string | number): Logged<PipelineRan>[] {

@@ -22,17 +22,12 @@ const BY_LEVEL: Record<string, string>[] = [
   { sys: 'shell pkg.install' },
 ];
 
-export const INTENTS: readonly Intent[] = BY_LEVEL.flatMap((groups, level) =>
-  Object.entries(groups).flatMap(([group, names]) =>
-    names.split(' ').map(
-      (name): Intent => ({
-        name: `std.${group}.${name}`,
-        level: level as Level,
-        language: level === 4 ? 'SHELL' : 'PYTHON',
-      }),
-    ),
-  ),
-);
+export const INTENTS: readonly Intent[] = BY_LEVEL.flatMap((groups, level) => {
+  const defaults = { level: level as Level, language: level === 4 ? 'SHELL' : 'PYTHON' } as const;
+  return Object.entries(groups).flatMap(([group, names]) =>
+    names.split(' ').map((name) => ({ name: `std.${group}.${name}`, ...defaults })),
+  );
+});
 
 const BY_NAME = new Map(INTENTS.map((intent) => [intent.name, intent]));
 

@@ -31,10 +31,7 @@ const options = optionsOf({
   memoryMb: count,
   diskMb: count,
   maxParallel: count,
-  repair: z.custom<RunOptions['repair']>(
-    (value) => value === false || isFunction(value),
-    'must be a function or false',
-  ),
+  repair: z.custom<RunOptions['repair']>((one) => one === false || isFunction(one), 'must be a function or false'),
   agent: text,
   callModule: callback<'callModule'>(),
   signal,

@@ -19,9 +19,8 @@ export type PipelineRun = StoredRun & Transcript;
 export async function runPipeline(project: Project, source: string, options: RunOptions): Promise<PipelineRun> {
   const policy = workingPolicy(project.root);
   const plan = await makePlan(source, options);
-  const asksForRepair = plan.stages.some(({ steps }) =>
-    steps.some(({ assertions }) => assertions.some(({ retries }) => retries > 0)),
-  );
+  const assertions = plan.stages.flatMap(({ steps }) => steps.flatMap((step) => step.assertions));
+  const asksForRepair = assertions.some(({ retries }) => retries > 0);
   // Asked now, and not once the nodes before it have had their effects.
   if (asksForRepair && options.repair === undefined) trusted(project, policy);
   // A run that was killed may have left secrets in its nodes' scratch space.

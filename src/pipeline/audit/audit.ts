@@ -42,15 +42,11 @@ function headOf({ sys, trace, telemetry }: AuditedLog): string {
   const failed = trace.filter(({ status }) => isFailure(status)).length;
   const skipped = trace.filter(({ status }) => status === 'SKIPPED').length;
   const checks = trace.flatMap(({ validation_results }) => validation_results);
-  const highest =
-    trace
-      .map(({ safety }) => safety)
-      .sort()
-      .at(-1) ?? 'none';
+  const levels = trace.map(({ safety }) => safety).sort();
   return [
     `# Audit of ${sys.file ?? 'a run'}: ${sys.global_status}\n`,
     `- Run ${sys.execution_id}, ${telemetry.total_duration_ms} ms`,
-    `- Nodes: ${trace.length - failed - skipped} completed, ${failed} failed, ${skipped} skipped; the highest level is ${highest}`,
+    `- Nodes: ${trace.length - failed - skipped} completed, ${failed} failed, ${skipped} skipped; the highest level is ${levels.at(-1) ?? 'none'}`,
     `- Assertions: ${checks.filter(({ passed }) => passed).length} of ${checks.length} passed`,
     ...(sys.root_fingerprint ? [`- Root fingerprint: ${sys.root_fingerprint}`] : []),
   ].join('\n');
@@ -67,18 +63,11 @@ function sectionOf(topic: AuditFinding['topic'], findings: AuditFinding[]): stri
 
 /** A model that fails costs only its own section. */
 async function readingOf(model: Model, { trace }: AuditedLog, report: string, signal?: AbortSignal): Promise<string> {
-  const nodes = trace
-    .slice(0, MOST_NODES_SENT)
-    .map(({ node, intent, status, depends_on, validation_results, output }) =>
-      JSON.stringify({
-        node,
-        intent,
-        status,
-        depends_on,
-        validation_results,
-        output: preview(JSON.stringify(output) ?? '', 600),
-      }),
-    );
+  const nodes = trace.slice(0, MOST_NODES_SENT).map((entry) => {
+    const { node, intent, status, depends_on, validation_results } = entry;
+    const output = preview(JSON.stringify(entry.output) ?? '', 600);
+    return JSON.stringify({ node, intent, status, depends_on, validation_results, output });
+  });
   try {
     return (await model.ask({ system: SYSTEM, prompt: `${report}\n\nThe trace:\n${nodes.join('\n')}`, signal })).trim();
   } catch (error) {

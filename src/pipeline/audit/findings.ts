@@ -52,10 +52,8 @@ function repairsOf({ heal_log }: AuditedNode): Note[] {
     const { outcome, by, reason, diff } = entry;
     if (outcome === 'unavailable') return ['Repairs', `No repair was made. ${reason}`];
     const head = `Attempt ${index + 1}, by ${by}, was ${outcome}.`;
-    return [
-      'Repairs',
-      outcome === 'accepted' ? `${head} The file still holds the old code.\n${diff}` : `${head} ${reason}`,
-    ];
+    const tail = outcome === 'accepted' ? `The file still holds the old code.\n${diff}` : reason;
+    return ['Repairs', `${head} ${tail}`];
   });
 }
 
@@ -95,12 +93,9 @@ function skippedIn({ trace }: AuditedLog): Note[] {
 }
 
 function uncheckedIn({ trace }: AuditedLog): Note[] {
-  const bare = trace.filter(
-    ({ status, validation_results }) => status === 'COMPLETED' && validation_results.length === 0,
-  );
-  return bare.length > 0
-    ? [['Unchecked', `No assertion checks the result of ${named(bare.map(({ node }) => node))}.`]]
-    : [];
+  const completed = trace.filter(({ status }) => status === 'COMPLETED');
+  const bare = completed.filter(({ validation_results }) => validation_results.length === 0).map(({ node }) => node);
+  return bare.length > 0 ? [['Unchecked', `No assertion checks the result of ${named(bare)}.`]] : [];
 }
 
 function timeOf({ trace }: AuditedLog): Note[] {

@@ -4,7 +4,8 @@ import { parseJson } from '../../util/json.ts';
 import { RUN_FORMAT, STATUSES } from '../document.ts';
 
 const maybe = z.optional(z.string());
-const texts = z._default(z.array(z.string()), () => []);
+const list = <Item extends z.ZodMiniType>(item: Item) => z._default(z.array(item), () => []);
+const texts = list(z.string());
 
 // Only what an audit and the Lens read, and little of that is required: a log may come from another kernel.
 const entry = z.object({
@@ -14,18 +15,12 @@ const entry = z.object({
   status: z.enum(STATUSES),
   duration_ms: z.number(),
   output: z.unknown(),
-  validation_results: z._default(
-    z.array(z.object({ assertion: z.string(), passed: z.boolean(), action: maybe, reason: maybe })),
-    () => [],
-  ),
+  validation_results: list(z.object({ assertion: z.string(), passed: z.boolean(), action: maybe, reason: maybe })),
   writes: texts,
   depends_on: texts,
   asl_warnings: texts,
   effect_warnings: texts,
-  heal_log: z._default(
-    z.array(z.union([z.string(), z.object({ outcome: z.string(), by: maybe, reason: maybe, diff: maybe })])),
-    () => [],
-  ),
+  heal_log: list(z.union([z.string(), z.object({ outcome: z.string(), by: maybe, reason: maybe, diff: maybe })])),
   pre_heal_output: z.optional(z.unknown()),
   language: maybe,
   line: z.optional(z.number()),

@@ -7,21 +7,16 @@ import { isInertPython, readPython } from './python.ts';
 import { readShell } from './shell.ts';
 
 // Addresses are respelt as names of the same length, so that columns hold.
+const asPythonName = (name: string) => `_${name.slice(1)}`;
+const asShellName = (name: string) => name.slice(1).replace(/^0x/, '_x');
+
 const READERS = {
-  PYTHON: {
-    grammar: 'python',
-    isInert: isInertPython,
-    read: readPython,
-    respell: (name: string) => `_${name.slice(1)}`,
-  },
+  PYTHON: { grammar: 'python', isInert: isInertPython, read: readPython, respell: asPythonName },
   JS: { grammar: 'javascript', isInert: isInertJavaScript, read: readJavaScript, respell: () => undefined },
-  SHELL: {
-    grammar: 'bash',
-    isInert: () => false,
-    read: readShell,
-    respell: (name: string) => name.slice(1).replace(/^0x/, '_x'),
-  },
+  SHELL: { grammar: 'bash', isInert: () => false, read: readShell, respell: asShellName },
 } as const;
+
+let syntax: Promise<typeof import('../../languages/syntax.ts')> | undefined;
 
 /**
  * Infers a body's effects from its syntax tree. Text and module calls have none.
@@ -34,7 +29,8 @@ export async function analyse(code: Code, { proofread = true } = {}): Promise<An
   const inert = isInert(code.text);
   analysis.volatile = code.language === 'JS' && isVolatileJavaScript(code.text);
   if (inert && !proofread) return analysis;
-  const parse = await (await loadSyntax()).loadGrammar(grammar);
+  syntax ??= import('../../languages/syntax.ts');
+  const parse = await (await syntax).loadGrammar(grammar);
   parse(`${renameAddresses(code, respell)}\n`, (root) => {
     if (!inert) read(root, analysis);
     if (root.hasError) analysis.syntaxError = firstError(root);
@@ -42,21 +38,9 @@ export async function analyse(code: Code, { proofread = true } = {}): Promise<An
   return analysis;
 }
 
-let syntax: Promise<typeof import('../../languages/syntax.ts')> | undefined;
-
-function loadSyntax(): NonNullable<typeof syntax> {
-  syntax ??= import('../../languages/syntax.ts');
-  return syntax;
-}
-
 function firstError(root: SyntaxNode): Point {
   let node = root;
-  for (
-    let inner: SyntaxNode | null | undefined = root;
-    inner;
-    inner = inner.children.find((child) => child?.hasError)
-  ) {
-    node = inner;
-  }
+  const brokenChild = () => node.children.find((child) => child?.hasError);
+  for (let inner = brokenChild(); inner; inner = brokenChild()) node = inner;
   return node.startPosition;
 }

@@ -42,9 +42,6 @@ export interface Analysis {
 /** The first rule that matches a name gives its effect. */
 export type Rules = [name: RegExp, kind: EffectKind][];
 
-/** What each local name stands for, where it stands for a module or a part of one. */
-export type Aliases = Map<string, string>;
-
 const SCRATCH_PATH = /^\/(tmp\/|dev\/(null|std(in|out|err))$)/;
 const URL_HOST = /\b(?:https?|wss?):\/\/(?:[^\s/@"']{0,200}@)?([a-z0-9.-]{1,253})/gi;
 const BARE_HOST = /^(?=.{4,253}$)(?:[a-z0-9-]+\.)+[a-z]{2,}(?=(:\d+)?(\/|$))/i;
@@ -73,10 +70,6 @@ export function touchesFiles(kind: EffectKind): boolean {
 
 export function usesNetwork(kind: EffectKind): boolean {
   return kind === 'get' || kind === 'network';
-}
-
-export function isFetchMethod(method: string | undefined): boolean {
-  return /^(GET|HEAD)$/i.test(method ?? '');
 }
 
 /** The hosts of the URLs in a text, or the text itself if it is a host's name. */

@@ -1,15 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import type { SyntaxNode } from '../../languages/syntax.ts';
-import {
-  type Aliases,
-  type Analysis,
-  addEffect,
-  effectOf,
-  hostsIn,
-  isFetchMethod,
-  markUnknowable,
-  type Rules,
-} from './effects.ts';
+import { type Aliases, argumentsOf, isFetchMethod, LONGEST_CHAIN } from './calls.ts';
+import { type Analysis, addEffect, effectOf, hostsIn, markUnknowable, type Rules } from './effects.ts';
 
 const HTTP = '(fetch|https?|axios|got|ky|undici|node-fetch|superagent)';
 const WRITES = 'writeFile|appendFile|createWriteStream|mkdir|rm|rmdir|unlink|rename|copyFile|cp|truncate|chmod|chown';
@@ -28,7 +20,6 @@ const CLOCK_OR_CHANCE =
 const PLAIN_MODULES = /^(assert|buffer|crypto|events|fs|path|querystring|string_decoder|url|util|zlib)(\.|$)/;
 /** A shared context has none of these: they compile text, or let work go on after the node has ended. */
 const KEPT_OUT = ['eval', 'Function', 'globalThis', 'WebAssembly', 'Atomics', 'FinalizationRegistry'];
-const LONGEST_CHAIN = 12;
 
 let nodeGlobals: Set<string> | undefined;
 
@@ -110,10 +101,6 @@ function sends(options: SyntaxNode): boolean {
     const key = (pair.childForFieldName('key') ?? pair).text.replace(/["']/g, '');
     return key === 'body' || (key === 'method' && !isFetchMethod(literalOf(pair.childForFieldName('value'))));
   });
-}
-
-function argumentsOf(call: SyntaxNode): SyntaxNode[] {
-  return call.childForFieldName('arguments')?.namedChildren.filter(({ type }) => type !== 'comment') ?? [];
 }
 
 function literalOf(node: SyntaxNode | null | undefined): string | undefined {

@@ -1,15 +1,6 @@
 import type { SyntaxNode } from '../../languages/syntax.ts';
-import {
-  type Aliases,
-  type Analysis,
-  addEffect,
-  type EffectKind,
-  effectOf,
-  hostsIn,
-  isFetchMethod,
-  markUnknowable,
-  type Rules,
-} from './effects.ts';
+import { type Aliases, argumentsOf, isFetchMethod, LONGEST_CHAIN } from './calls.ts';
+import { type Analysis, addEffect, type EffectKind, effectOf, hostsIn, markUnknowable, type Rules } from './effects.ts';
 
 const HTTP = '(requests|httpx|aiohttp|urllib3|urllib\\.request|http\\.client)';
 const RULES: Rules = [
@@ -42,7 +33,6 @@ const PLAIN_MODULES = new Set(
   math numbers numpy operator pandas pprint re shlex statistics string struct sys textwrap tomllib typing unicodedata
   urllib zlib`.split(/\s+/),
 );
-const LONGEST_CHAIN = 12;
 
 export function isInertPython(text: string): boolean {
   return !/import|open|eval|exec|getattr|globals|vars|modules|__/.test(text);
@@ -135,7 +125,7 @@ function sends(name: string, argument: (index: number, keyword: string) => Synta
 }
 
 function argumentOf(call: SyntaxNode, index: number, keyword: string): SyntaxNode | undefined {
-  const all = call.childForFieldName('arguments')?.namedChildren.filter(({ type }) => type !== 'comment') ?? [];
+  const all = argumentsOf(call);
   const named = all.find((node) => node.type === 'keyword_argument' && node.firstChild?.text === keyword);
   return named?.childForFieldName('value') ?? all.filter(({ type }) => type !== 'keyword_argument')[index];
 }

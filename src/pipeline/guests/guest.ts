@@ -36,9 +36,20 @@ export interface CallLimits {
 /** In Python and a shell, the variable for `$name` is this and then `name`. */
 export const VARIABLE_PREFIX = '_assay_';
 
+/** A guest's words, with each such variable spelt as its address. */
+export function spelt(text: string): string {
+  return text.replaceAll(VARIABLE_PREFIX, '$');
+}
+
 /** A failure in Assay's own words. */
 export function failed(message: string, printed = ''): GuestOutcome {
   return { printed, failure: { message, gist: message, frames: [] } };
+}
+
+/** A result, unless it cannot be a value. */
+export function returned(json: JsonText, printed = ''): GuestOutcome {
+  const fault = faultInJson(json);
+  return fault ? failed(fault, printed) : { printed, json };
 }
 
 export function overLimit(ending: Ending, { seconds, memoryMb, diskMb }: CallLimits): string | undefined {
@@ -83,20 +94,17 @@ export function readReply(reply: string, printed: string): GuestOutcome {
   const body = reply.slice(1).trim();
   const fault = faultInJson(body);
   if (fault) return failed(fault, printed);
-  return reply.startsWith('=')
-    ? { printed, json: body as JsonText }
-    : { printed, failure: failureIn(JSON.parse(body) ?? {}) };
+  if (reply.startsWith('=')) return { printed, json: body as JsonText };
+  return { printed, failure: failureIn(JSON.parse(body) ?? {}) };
 }
 
 function failureIn({ type, message, frames, stack }: Record<string, unknown>): GuestFailure {
   const name = typeof type === 'string' ? type : 'Error';
   // Python counts these lines from the body's start, so they would mislead.
-  const words = (typeof message === 'string' ? message : '').replace(
-    /^(Syntax|Indentation)Error$/.test(name) ? / \(detected at line \d+\)| on line \d+/g : /^$/,
-    '',
-  );
+  const lineNumbers = /^(Syntax|Indentation)Error$/.test(name) ? / \(detected at line \d+\)| on line \d+/g : /^$/;
+  const words = (typeof message === 'string' ? message : '').replace(lineNumbers, '');
   return {
-    message: preview((words ? `${name}: ${words}` : name).replaceAll(VARIABLE_PREFIX, '$'), LONGEST_MESSAGE),
+    message: preview(spelt(words ? `${name}: ${words}` : name), LONGEST_MESSAGE),
     gist: `It raised ${BUILT_IN_ERROR.test(name) ? name : 'an error'}.`,
     frames: (typeof stack === 'string' ? framesInStack(stack) : listedFrames(frames)).slice(-MOST_FRAMES),
   };

@@ -23,11 +23,8 @@ const SHARED_FLAGS = ['--disallow-code-generation-from-strings', '--frozen-intri
 const behindShims = new Recent<string>(4);
 
 export function guestMounts(): Mount[] {
-  return ['pipeline-guest.py', 'pipeline-guest.cjs', 'pipeline-proxy.cjs'].map((name) => ({
-    access: 'read',
-    source: assetPath(name),
-    target: `${GUEST_FOLDER}/${name}`,
-  }));
+  const names = ['pipeline-guest.py', 'pipeline-guest.cjs', 'pipeline-proxy.cjs'];
+  return names.map((name) => ({ access: 'read', source: assetPath(name), target: `${GUEST_FOLDER}/${name}` }));
 }
 
 /** The command of a warm interpreter. */
@@ -50,22 +47,15 @@ export async function interpreterFor(language: GuestLanguage, sandbox?: Sandbox)
   if (language === 'JS') return process.execPath;
   const program = findProgram(name) ?? name;
   if (language === 'SHELL' || !program.includes('/shims/')) return program;
-  return behindShims.get(program, () =>
-    identifyTool(name, program).then(
-      ({ path }) => path || program,
-      () => program,
-    ),
-  );
+  const ask = async () => (await identifyTool(name, program)).path || program;
+  return behindShims.get(program, () => ask().catch(() => program));
 }
 
 const DRAIN_MS = 1000;
 
 /** Starts an L4 node's program, outside any sandbox. Of the grant, only its folder, variables, time and output hold. */
-export async function startOnHost(
-  [program = '', ...args]: string[],
-  grant: Grant,
-  signal: AbortSignal,
-): Promise<Running> {
+export async function startOnHost(command: string[], grant: Grant, signal: AbortSignal): Promise<Running> {
+  const [program = '', ...args] = command;
   const child = spawn(program, args, { cwd: grant.cwd, env: grant.env, detached: true });
   await once(child, 'spawn');
   child.stdin.on('error', () => {});
@@ -82,9 +72,6 @@ export async function startOnHost(
     return { kind: 'exited', code: code ?? 137 };
   });
   const usage = () => ({ memoryBytes: 0, processes: 0 });
-  return supervise(
-    { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, gone, kill, usage },
-    grant.limits,
-    signal,
-  );
+  const { stdin, stdout, stderr } = child;
+  return supervise({ stdin, stdout, stderr, gone, kill, usage }, grant.limits, signal);
 }

@@ -25,8 +25,6 @@ interface Header {
 export class Worker {
   /** False once it has ended, or a node may have left something in it. */
   reusable = true;
-  readonly #running: Running;
-  readonly #limits: CallLimits;
   #exchange = new Exchange();
   #settle: ((outcome: GuestOutcome) => void) | undefined;
   #fail: ((error: unknown) => void) | undefined;
@@ -34,9 +32,10 @@ export class Worker {
   #verdict: string | undefined;
   readonly #ended: Promise<void>;
 
-  constructor(running: Running, limits: CallLimits) {
-    this.#running = running;
-    this.#limits = limits;
+  constructor(
+    private readonly running: Running,
+    private readonly limits: CallLimits,
+  ) {
     running.stdout.on('data', (chunk) => this.#advance(this.#exchange.addReply(chunk)));
     running.stderr.on('data', (chunk) => this.#advance(this.#exchange.addPrinted(chunk)));
     this.#ended = running.ended.then(
@@ -56,12 +55,12 @@ export class Worker {
   async call(request: object, inputs: string): Promise<GuestOutcome> {
     const about = JSON.stringify(request);
     const sizes = [about, inputs].map((text) => String(Buffer.byteLength(text)).padStart(10, '0'));
-    const timer = new Timer(this.#limits.seconds, () => this.#abandon(this.#words('time')));
+    const timer = new Timer(this.limits.seconds, () => this.#abandon(this.#words('time')));
     try {
       return await new Promise((resolve, reject) => {
         this.#settle = resolve;
         this.#fail = reject;
-        if (this.reusable) this.#running.stdin?.write(`${sizes.join(' ')}\n${about}${inputs}`);
+        if (this.reusable) this.running.stdin?.write(`${sizes.join(' ')}\n${about}${inputs}`);
         else this.#ended.then(() => resolve(failed(this.#verdict ?? '', this.#exchange.printed())));
       });
     } finally {
@@ -71,7 +70,7 @@ export class Worker {
 
   stop(): Promise<void> {
     this.reusable = false;
-    this.#running.stop();
+    this.running.stop();
     return this.#ended;
   }
 
@@ -96,20 +95,19 @@ export class Worker {
   }
 
   #words(limit: 'time' | 'output' | 'memory'): string | undefined {
-    return overLimit({ kind: 'over-limit', limit }, this.#limits);
+    return overLimit({ kind: 'over-limit', limit }, this.limits);
   }
 
   #explain(ending: Ending): string {
     const heapWasFull = this.#exchange.printed().includes('JavaScript heap out of memory');
-    const limit = heapWasFull ? this.#words('memory') : overLimit(ending, this.#limits);
+    const limit = heapWasFull ? this.#words('memory') : overLimit(ending, this.limits);
     return limit ?? (ending.kind === 'exited' ? exitedEarly(ending.code) : 'It was stopped.');
   }
 }
 
 function exitedEarly(code: number): string {
-  return code === 127
-    ? 'Its interpreter is not installed.'
-    : `It exited ${code === 0 ? '' : 'abnormally '}before it returned.`;
+  if (code === 127) return 'Its interpreter is not installed.';
+  return `It exited ${code === 0 ? '' : 'abnormally '}before it returned.`;
 }
 
 /** What has come back so far for one call. */
@@ -157,12 +155,7 @@ class Exchange {
     const start = Buffer.concat(this.#chunks, Math.min(this.#received, LONGEST_HEADER)).toString('latin1');
     const [line, bytes, marker = '', reusable, code] = HEADER.exec(start) ?? [];
     if (!line) return undefined;
-    return {
-      size: line.length,
-      total: line.length + Number(bytes),
-      marker,
-      reusable: reusable === '1',
-      code: Number(code),
-    };
+    const size = line.length;
+    return { size, total: size + Number(bytes), marker, reusable: reusable === '1', code: Number(code) };
   }
 }

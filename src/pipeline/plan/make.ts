@@ -5,7 +5,7 @@ import { excessOver, hostsIn } from '../effects/effects.ts';
 import { InvalidPipeline, isError } from '../fault.ts';
 import { findIntent, INTENTS } from '../intents.ts';
 import { DEFAULT_THRESHOLD, LEVELS, type Level, labelOf, levelOf, TAGS } from '../levels.ts';
-import { isGuest, type KeyValue, type Node, type Program } from '../syntax/ast.ts';
+import { isGuest, type KeyValue, type Node, type Root } from '../syntax/ast.ts';
 import { parseProgram } from '../syntax/parse.ts';
 import { Source } from '../syntax/source.ts';
 import { plainText } from '../value.ts';
@@ -24,7 +24,7 @@ export async function makePlan(text: string, options: PlanOptions = {}): Promise
   const threshold = options.threshold ?? DEFAULT_THRESHOLD;
   const faults = new Faults(source);
   const ledger = new Addresses(faults);
-  const stages = await stagesOf(program, ledger, { ...options, threshold }, faults);
+  const stages = await stagesOf(program.roots, ledger, { ...options, threshold }, faults);
   const canStart = !faults.inSourceOrder().some(isError);
   gate(stages, threshold, options.verifyEffects ?? false);
   for (const { steps } of stages) for (const step of steps) reportConcerns(step, faults);
@@ -32,12 +32,9 @@ export async function makePlan(text: string, options: PlanOptions = {}): Promise
   return { source, stages, ledger: ledger.origins, secrets: ledger.secrets, threshold, faults: faults.inSourceOrder() };
 }
 
-async function stagesOf(
-  { roots }: Program,
-  ledger: Addresses,
-  options: PlanOptions & Pick<Plan, 'threshold'>,
-  faults: Faults,
-): Promise<Stage[]> {
+type SettledOptions = PlanOptions & Pick<Plan, 'threshold'>;
+
+async function stagesOf(roots: Root[], ledger: Addresses, options: SettledOptions, faults: Faults): Promise<Stage[]> {
   checkIds(roots, faults);
   const stages: Stage[] = [];
   let contextHosts: string[] = [];
@@ -47,14 +44,11 @@ async function stagesOf(
     for (const { name, at } of root.requests) faults.warn('request-not-sent', at, `§REQ ${name} sends nothing.`);
     const steps: Step[] = [];
     for (const node of root.nodes) {
-      const [tags, analysis] = [
-        tagsOf(node, options, faults),
-        await analyse(node.code, { proofread: options.proofread ?? false }),
-      ];
+      const tags = tagsOf(node, options, faults);
+      const analysis = await analyse(node.code, { proofread: options.proofread ?? false });
       const access = accessOf({ code: node.code, analysis, ...tags }, options.threshold);
-      const hosts = access.network
-        ? [...new Set([...analysis.hosts, ...hostsNamedBy(node.inputs), ...contextHosts])]
-        : [];
+      const named = access.network ? [...analysis.hosts, ...hostsNamedBy(node.inputs), ...contextHosts] : [];
+      const hosts = [...new Set(named)];
       const variables = variablesNamedBy(node, options.env ?? []);
       steps.push({ analysis, access, hosts, variables, ...node, ...tags, ...bind(node, ledger.origins, faults) });
       if (node.code.language === 'MODULE') checkModuleCall(node, faults);

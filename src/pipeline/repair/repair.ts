@@ -120,12 +120,9 @@ function asBody({ language, at }: Code, proposal: string): Code | undefined {
 
 function diffOf(before: string, after: string): string {
   const { hunks } = structuredPatch('', '', `${before}\n`, `${after}\n`);
-  return hunks
-    .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-      ...lines,
-    ])
-    .join('\n');
+  const headOf = (hunk: (typeof hunks)[0]) =>
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`;
+  return hunks.flatMap((hunk) => [headOf(hunk), ...hunk.lines]).join('\n');
 }
 
 /** Why no rewrite of the node could pass, where that is certain. */

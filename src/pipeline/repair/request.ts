@@ -1,3 +1,4 @@
+import type { Assignment } from '../../agents/assignment.ts';
 import { requireModel } from '../../agents/model.ts';
 import { openAgent } from '../../agents/open.ts';
 import { propose } from '../../agents/propose.ts';
@@ -20,12 +21,9 @@ const HOW_IT_RUNS: Partial<Record<NodeLanguage, string>> = {
   SHELL: 'It is a bash script. Its result is {stdout, stderr, exit_code}.',
 };
 
-export function requestFor(
-  run: RunState,
-  ready: ReadyNode,
-  first: CodeOutcome,
-  refused: { proposal: string; findings: Reason[] }[],
-): RepairRequest {
+type Refused = { proposal: string; findings: Reason[] };
+
+export function requestFor(run: RunState, ready: ReadyNode, first: CodeOutcome, refused: Refused[]): RepairRequest {
   const clean = (text: string) => run.secrets.redact(text);
   const { id, intent, code } = ready.step;
   const request = {
@@ -47,10 +45,9 @@ export function describeOutcome({ error, value, validations = [] }: CodeOutcome,
   const row = error?.frames?.at(-1)?.row;
   const line = row === undefined ? undefined : code.text.split('\n')[row]?.trim();
   const broken = validations.filter(({ passed, action }) => !passed && action !== 'WARN');
+  const failures = broken.map(({ assertion, reason }) => `ASSERT ${assertion} failed. ${reason}`);
   return [
-    ...(broken.length > 0
-      ? broken.map(({ assertion, reason }) => `ASSERT ${assertion} failed. ${reason}`)
-      : [error?.message]),
+    ...(failures.length > 0 ? failures : [error?.message]),
     ...(line ? [`It was at: ${preview(line, 200)}`] : []),
     ...(value && !value.secret ? [`It returned ${preview(value.json, SAMPLE_WIDTH)}`] : []),
   ].join('\n');
@@ -67,6 +64,9 @@ function promptFor({ step }: ReadyNode, request: Omit<RepairRequest, 'prompt' | 
   const fenced = (code: string) => `\`\`\`\`\n${code}\n\`\`\`\``;
   const list = (title: string, items: string[]) =>
     items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : [];
+  const inputs = Object.entries(request.inputs).map(([name, sample]) => `${name} = ${sample}`);
+  const outputs = step.outputs.map(({ address, type }) => `${address.name}, of type ${type}`);
+  const assertions = step.assertions.map((assertion) => `ASSERT ${assertion.text} OR ${actionOf(assertion)}`);
   return [
     `Node ${request.node} of a pipeline failed. Write new code for it.${request.intent ? ` Its intent: ${request.intent}` : ''}`,
     [
@@ -78,18 +78,9 @@ function promptFor({ step }: ReadyNode, request: Omit<RepairRequest, 'prompt' | 
     ]
       .filter(Boolean)
       .join(' '),
-    ...list(
-      'It may read these variables, and no other address:',
-      Object.entries(request.inputs).map(([name, sample]) => `${name} = ${sample}`),
-    ),
-    ...list(
-      'Its result becomes:',
-      step.outputs.map(({ address, type }) => `${address.name}, of type ${type}`),
-    ),
-    ...list(
-      'These must hold:',
-      step.assertions.map((assertion) => `ASSERT ${assertion.text} OR ${actionOf(assertion)}`),
-    ),
+    ...list('It may read these variables, and no other address:', inputs),
+    ...list('Its result becomes:', outputs),
+    ...list('These must hold:', assertions),
     `The code:\n${fenced(request.code)}\n${request.failure}`,
     ...request.rejected.map(
       ({ code, reason }, index) => `Attempt ${index + 1} was rejected:\n${fenced(code)}\n${reason}`,
@@ -125,18 +116,16 @@ function agentRepairer(project: Project, { sandbox, ...run }: RunState, agent: s
   const policy = trusted(project, run.policy);
   const rewrite = async ({ language, code, prompt, signal }: RepairRequest) => {
     const file = FILES[language] ?? 'node.txt';
-    const { ending, kept } = await propose(
-      {
-        agent,
-        role: 'worker',
-        brief: `${prompt}\n\nThe code is in ${file}. Put the new code there in its place.`,
-        start: { files: { [file]: { digest: store.put(`${code}\n`) } } },
-        keep: { globs: [file], maxBytes: LIMITS.codeBytes },
-        limits: policy.limits,
-        charge: { type: 'pipeline.spent', by: agent },
-      },
-      { project, policy, store, sandbox: await sandbox(), signal },
-    );
+    const assignment: Assignment = {
+      agent,
+      role: 'worker',
+      brief: `${prompt}\n\nThe code is in ${file}. Put the new code there in its place.`,
+      start: { files: { [file]: { digest: store.put(`${code}\n`) } } },
+      keep: { globs: [file], maxBytes: LIMITS.codeBytes },
+      limits: policy.limits,
+      charge: { type: 'pipeline.spent', by: agent },
+    };
+    const { ending, kept } = await propose(assignment, { project, policy, store, sandbox: await sandbox(), signal });
     if ('message' in ending) throw new AssayError('agent-unavailable', ending.message);
     const left = kept?.files[file];
     return left && String(store.get(left.digest));

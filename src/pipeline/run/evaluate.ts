@@ -125,11 +125,8 @@ function index(container: Value, key: Value): Value {
   }
   const items = typeof container === 'string' ? [...container] : container;
   if (!Array.isArray(items) || !isNumeric(key) || !isWhole(key)) {
-    return refuse(
-      typeof key === 'string'
-        ? `${wordsFor(container)} has no field ${show(key)}`
-        : `${wordsFor(container)} cannot be indexed by ${show(key)}`,
-    );
+    const why = typeof key === 'string' ? 'has no field' : 'cannot be indexed by';
+    return refuse(`${wordsFor(container)} ${why} ${show(key)}`);
   }
   const item = items.at(Number(key));
   return item === undefined ? refuse(`index ${key} is outside ${wordsFor(container)} of length ${items.length}`) : item;

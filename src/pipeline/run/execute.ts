@@ -65,13 +65,8 @@ export function assess(run: RunState, ready: ReadyNode, body: Body, outcome: Gue
   const index = validations.findIndex(({ passed, action }) => !passed && action !== 'WARN');
   const broken = validations[index];
   if (!broken) return { status: 'COMPLETED', ...returned, validations };
-  const message = `ASSERT ${broken.assertion} failed. ${broken.reason}`;
-  return {
-    status: 'VALIDATION_FAILED',
-    ...returned,
-    validations,
-    error: { message, at: step.assertions[index]?.at },
-  };
+  const error = { message: `ASSERT ${broken.assertion} failed. ${broken.reason}`, at: step.assertions[index]?.at };
+  return { status: 'VALIDATION_FAILED', ...returned, validations, error };
 }
 
 function validate({ step, read }: ReadyNode, result: RunValue): ValidationResult[] {
@@ -89,11 +84,8 @@ function validate({ step, read }: ReadyNode, result: RunValue): ValidationResult
 function nodeErrorOf(run: RunState, ready: ReadyNode, body: Body, { message, gist, frames }: GuestFailure): NodeError {
   const hint = hintFor(run, ready, body, message);
   if (!ready.taint) return { message: run.secrets.redact(message), hint, frames };
-  return {
-    message: gist === message ? gist : `${gist} ${WITHHELD}`,
-    hint,
-    frames: frames.slice(-1).map(({ row }) => ({ row })),
-  };
+  const innermost = frames.slice(-1).map(({ row }) => ({ row }));
+  return { message: gist === message ? gist : `${gist} ${WITHHELD}`, hint, frames: innermost };
 }
 
 function hintFor({ options }: RunState, { step }: ReadyNode, { analysis }: Body, message: string): string | undefined {

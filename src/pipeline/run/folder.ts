@@ -42,9 +42,8 @@ export class WorkingFolder {
     if (isInside(realOrGiven(homedir()), this.path)) return 'The working folder is your home folder, or above it.';
     const fromRoot = relative(this.#rules.root, this.path);
     const isPrivate = fromRoot !== '' && isInside(this.path, this.#rules.root) && this.#rules.isHeldOut(fromRoot);
-    return isPrivate || this.path.split('/').includes('.git')
-      ? 'The working folder is one that nodes may not see.'
-      : undefined;
+    const isInGit = this.path.split('/').includes('.git');
+    return isPrivate || isInGit ? 'The working folder is one that nodes may not see.' : undefined;
   }
 
   /** `also` are more paths to hide. */
@@ -52,13 +51,9 @@ export class WorkingFolder {
     const hidden = [...this.#covered(), ...also];
     // A folder that is a mount cannot be renamed, so what is hidden in it stays where the next sandbox looks.
     const pinned = access === 'write' ? [...new Set(this.#covered().flatMap(foldersAbove))].sort() : [];
+    const ends = (path: string) => ({ source: join(this.path, path), target: join(WORKDIR, path) });
     return [
-      ...['.', ...pinned].map((path) => ({
-        access,
-        source: join(this.path, path),
-        target: join(WORKDIR, path),
-        isUsers: true,
-      })),
+      ...['.', ...pinned].map((path) => ({ access, ...ends(path), isUsers: true })),
       ...hidden.map((path) => ({ access: 'hidden' as const, target: join(WORKDIR, path) })),
     ];
   }

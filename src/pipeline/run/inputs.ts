@@ -12,19 +12,12 @@ const NOTHING: RunValue = { json: NULL, secret: false };
 export function readyNodeOf(run: RunState, stage: Stage, step: Step): ReadyNode {
   const valueAt = (origin: Origin) =>
     origin.kind === 'failures' ? run.secrets.hold(toJson(failuresFor(run, stage, step))) : runValueAt(run, origin);
-  const resolve = (origins: Map<string, Origin>) =>
-    new Map(
-      [...origins].flatMap(([name, origin]) =>
-        /^(item|result)$/.test(origin.kind) ? [] : [[name, valueAt(origin) ?? NOTHING]],
-      ),
-    );
-  return {
-    step,
-    given: resolve(step.given),
-    read: resolve(step.names),
-    list: step.over && (valueAt(step.over) ?? NOTHING),
-    hide: [],
+  const resolve = (origins: Map<string, Origin>) => {
+    const known = [...origins].filter(([, { kind }]) => kind !== 'item' && kind !== 'result');
+    return new Map(known.map(([name, origin]) => [name, valueAt(origin) ?? NOTHING]));
   };
+  const [given, read] = [resolve(step.given), resolve(step.names)];
+  return { step, given, read, list: step.over && (valueAt(step.over) ?? NOTHING), hide: [] };
 }
 
 export function taintByFile(run: RunState, ready: ReadyNode, { node, execution_id }: Writer): void {

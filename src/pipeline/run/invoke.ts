@@ -5,23 +5,13 @@ import { AssayError } from '../../util/errors.ts';
 import { allEnded } from '../../util/slots.ts';
 import { timeLimit } from '../../util/timers.ts';
 import type { Analysis } from '../effects/effects.ts';
-import { failed, type GuestOutcome, Printed, VARIABLE_PREFIX } from '../guests/guest.ts';
+import { failed, type GuestCall, type GuestOutcome, Printed, returned, VARIABLE_PREFIX } from '../guests/guest.ts';
 import type { GuestSpec } from '../guests/pool.ts';
 import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../limits.ts';
 import { type Code, type GuestLanguage, isGuest } from '../syntax/ast.ts';
 import { renameAddresses } from '../syntax/guest/code.ts';
 import { KIND_WORDS } from '../types.ts';
-import {
-  elementsOf,
-  faultInJson,
-  type JsonText,
-  kindOfJson,
-  listOf,
-  NULL,
-  TOO_LARGE,
-  tagBigIntegers,
-  toJson,
-} from '../value.ts';
+import { elementsOf, type JsonText, kindOfJson, listOf, NULL, TOO_LARGE, tagBigIntegers, toJson } from '../value.ts';
 import type { ReadyNode, RunState } from './state.ts';
 
 /** Code to run for a node: its own, or a repair. */
@@ -57,12 +47,10 @@ function guestInvoker(run: RunState, ready: ReadyNode, { code, analysis }: Body,
   const text = renameAddresses(code, (name) => (step.given.has(name) ? variableFor(name) : undefined));
   const env = Object.fromEntries(step.variables.map((name) => [name, run.secrets.valueOf(name)]));
   const names = [...step.given.keys()];
-  return (item = NULL) =>
-    run.guests.run(spec, {
-      code: text,
-      env,
-      inputs: names.map((name) => [variableFor(name), ready.given.get(name)?.json ?? item]),
-    });
+  return (item = NULL) => {
+    const inputs: GuestCall['inputs'] = names.map((name) => [variableFor(name), ready.given.get(name)?.json ?? item]);
+    return run.guests.run(spec, { code: text, env, inputs });
+  };
 }
 
 async function callModule({ options, signal }: RunState, target: string, input: JsonText): Promise<GuestOutcome> {
@@ -72,9 +60,7 @@ async function callModule({ options, signal }: RunState, target: string, input: 
   const seconds = options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const timeout = timeLimit(seconds);
   try {
-    const json = toJson(await options.callModule(target, JSON.parse(input), AbortSignal.any([signal, timeout])));
-    const fault = faultInJson(json);
-    return fault ? failed(fault) : { printed: '', json };
+    return returned(toJson(await options.callModule(target, JSON.parse(input), AbortSignal.any([signal, timeout]))));
   } catch (error) {
     signal.throwIfAborted();
     if (timeout.aborted) return failed(`It ran out of time (${seconds} s).`);
@@ -122,9 +108,7 @@ function gather(outcomes: GuestOutcome[], count: number): GuestOutcome {
       return { printed: printed.text(), failure };
     }
   }
-  const json = listOf(results);
-  const fault = results.length < count ? TOO_LARGE : faultInJson(json);
-  return fault ? failed(fault, printed.text()) : { printed: printed.text(), json };
+  return results.length < count ? failed(TOO_LARGE, printed.text()) : returned(listOf(results), printed.text());
 }
 
 /** The order of a set of strings must not differ from run to run. */
@@ -148,12 +132,8 @@ function sandboxGrant({ folder, options }: RunState, { step, hide }: ReadyNode):
   const mounts = files === 'none' || folder.refusal ? [] : folder.mounts(files, hide);
   const reach = { hosts: options.allowHosts ?? [], publicHosts: step.level >= 3 ? ['*'] : step.hosts };
   const reachesAny = network && reach.hosts.length + reach.publicHosts.length > 0;
-  return {
-    mounts,
-    cwd: mounts.length > 0 ? WORKDIR : '/tmp',
-    env: REPEATABLE,
-    network: reachesAny ? reach : undefined,
-  };
+  const cwd = mounts.length > 0 ? WORKDIR : '/tmp';
+  return { mounts, cwd, env: REPEATABLE, network: reachesAny ? reach : undefined };
 }
 
 /** The run's secrets are left out, so that they reach only the nodes that they taint. */

@@ -25,20 +25,10 @@ export async function runNode(run: RunState, stage: Stage, step: Step): Promise<
   }
   const milliseconds = Math.round(performance.now() - started);
   const taint = ready.taint ?? (settled.value?.secret ? 'Its result holds a secret.' : undefined);
-  run.results.set(about.node, {
-    intent: step.intent,
-    taint,
-    milliseconds,
-    commitment: commit(ready, settled),
-    ...settled,
-  });
-  run.options.onNode?.({
-    kind: 'finished',
-    ...about,
-    status: settled.status,
-    duration_ms: milliseconds,
-    cached: settled.cached,
-  });
+  const commitment = commit(ready, settled);
+  run.results.set(about.node, { intent: step.intent, taint, milliseconds, commitment, ...settled });
+  const { status, cached } = settled;
+  run.options.onNode?.({ kind: 'finished', ...about, status, duration_ms: milliseconds, cached });
 }
 
 function gated(run: RunState, { blocker, needs }: Step): Settled | undefined {
@@ -127,15 +117,10 @@ function commit({ step, given, read, list }: ReadyNode, { status, value, code = 
   return sha256(JSON.stringify([step.id.name, step.code.language, code, inputs, contract, status, pin(value)]));
 }
 
-interface CacheEntry {
-  json: JsonText;
-  printed: string;
-}
-
 /** Runs a node's own code, unless --cache has its result. A cached result is held to the contract like any other. */
 async function executeOrReuse(run: RunState, ready: ReadyNode): Promise<CodeOutcome> {
   const key = run.options.cache ? await keyOf(run, ready) : undefined;
-  const entry = key && run.memo.get<CacheEntry>(key);
+  const entry = key && run.memo.get<{ json: JsonText; printed: string }>(key);
   if (entry) return { ...assess(run, ready, ready.step, entry), cached: true };
   const outcome = await execute(run, ready, ready.step);
   const { status, value, printed = '' } = outcome;
@@ -150,13 +135,6 @@ async function keyOf(run: RunState, { step, given, list, taint }: ReadyNode): Pr
   if (taint || level > 1 || mayReadMore || !isGuest(code.language)) return undefined;
   const items = [...step.given].filter(([, { kind }]) => kind === 'item').map(([name]) => name);
   const interpreter = await run.guests.identity(code.language);
-  return [
-    'pipeline-node',
-    VERSION,
-    interpreter,
-    code.language,
-    JSON.stringify(code.text),
-    pinAll(given),
-    map && [items, pin(list)],
-  ];
+  const inputs = [pinAll(given), map && [items, pin(list)]];
+  return ['pipeline-node', VERSION, interpreter, code.language, JSON.stringify(code.text), ...inputs];
 }

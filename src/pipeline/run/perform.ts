@@ -54,12 +54,8 @@ export async function perform(plan: Plan, setup: RunSetup, options: RunOptions):
     sandbox ??= setup.openSandbox();
     return sandbox;
   };
-  const run = prepare(
-    plan,
-    { ...setup, openSandbox: openOnce },
-    { ...options, folder: scratch ?? options.folder },
-    secrets,
-  );
+  const folder = scratch ?? options.folder;
+  const run = prepare(plan, { ...setup, openSandbox: openOnce }, { ...options, folder }, secrets);
   try {
     for (const stage of plan.stages) await runStage(run, stage);
     const stopped = run.guests.release();
@@ -72,12 +68,8 @@ export async function perform(plan: Plan, setup: RunSetup, options: RunOptions):
   }
 }
 
-function prepare(
-  plan: Plan,
-  { policy, memo, repair, journal, stateDir, root, openSandbox }: RunSetup,
-  options: RunOptions,
-  secrets: Secrets,
-): RunState {
+function prepare(plan: Plan, setup: RunSetup, options: RunOptions, secrets: Secrets): RunState {
+  const { policy, memo, repair, journal, stateDir, root, openSandbox } = setup;
   const id = `exe_${randomUUID()}`;
   const controller = new AbortController();
   const signal = options.signal ? AbortSignal.any([controller.signal, options.signal]) : controller.signal;

@@ -25,13 +25,13 @@ export type Exposure =
 /** Knows which files of the folder were written by a node that held a secret. */
 export class SecretFiles {
   readonly #writes: SecretWrites;
-  readonly #folder: WorkingFolder;
-  readonly #execution: string;
 
-  constructor(journal: WriteJournal, folder: WorkingFolder, execution: string) {
+  constructor(
+    journal: WriteJournal,
+    private readonly folder: WorkingFolder,
+    private readonly execution: string,
+  ) {
     this.#writes = new SecretWrites(journal);
-    this.#folder = folder;
-    this.#execution = execution;
   }
 
   get exist(): boolean {
@@ -48,7 +48,7 @@ export class SecretFiles {
     const isExact = !opaque && !paths.includes(undefined);
     const named = new Set(paths.map((path) => this.#identityAt(path ?? '')));
     const read = present.filter(({ stat }) => !isExact || stat.isSymbolicLink() || named.has(identityOf(stat)));
-    const by = (read.find(({ writer }) => writer.execution_id !== this.#execution) ?? read[0])?.writer;
+    const by = (read.find(({ writer }) => writer.execution_id !== this.execution) ?? read[0])?.writer;
     return by ? { kind: 'tainted', by } : { kind: 'clear', hide: present.map(({ path }) => path), clearance };
   }
 
@@ -63,28 +63,26 @@ export class SecretFiles {
     const version = (stat: BigIntStats) => `${identityOf(stat)}:${stat.ctimeNs}`;
     const before = new Set(this.#list().map(({ stat }) => version(stat)));
     const written = () => this.#identities((stat) => !before.has(version(stat)));
-    return this.#writes.record({ execution_id: this.#execution, node }, this.#folder.path, body, written);
+    return this.#writes.record({ execution_id: this.execution, node }, this.folder.path, body, written);
   }
 
   /** For a writer that was not watched to its end: all that changed since it began counts. */
   markSince(writer: Writer, time: number): void {
-    this.#writes.end(
-      writer,
-      this.#identities((stat) => stat.ctimeMs >= time - CLOCK_SLACK_MS),
-    );
+    const changed = this.#identities((stat) => stat.ctimeMs >= time - CLOCK_SLACK_MS);
+    this.#writes.end(writer, changed);
     this.#writes.catchUp();
   }
 
   /** A node of another run that may be writing a secret here now. */
   #writerBeside(): Writer | undefined {
     const { alive, killed } = this.#writes.unfinished();
-    for (const write of killed) if (write.folder === this.#folder.path) this.markSince(write, Date.parse(write.time));
+    for (const write of killed) if (write.folder === this.folder.path) this.markSince(write, Date.parse(write.time));
     return alive.find((write) => this.#isBeside(write));
   }
 
   #isBeside({ execution_id, folder }: Writer & { folder: string }): boolean {
-    const { path } = this.#folder;
-    return execution_id !== this.#execution && (isInside(folder, path) || isInside(path, folder));
+    const { path } = this.folder;
+    return execution_id !== this.execution && (isInside(folder, path) || isInside(path, folder));
   }
 
   #present(): { path: string; stat: BigIntStats; writer: Writer }[] {
@@ -100,16 +98,15 @@ export class SecretFiles {
   }
 
   #list(): { path: string; stat: BigIntStats }[] {
-    return this.#folder.files().flatMap((path) => {
-      const stat = lstatSync(join(this.#folder.path, path), { bigint: true, throwIfNoEntry: false });
+    return this.folder.files().flatMap((path) => {
+      const stat = lstatSync(join(this.folder.path, path), { bigint: true, throwIfNoEntry: false });
       return stat ? { path, stat } : [];
     });
   }
 
   #identityAt(path: string): string | undefined {
-    return orElse(() =>
-      identityOf(statSync(join(this.#folder.path, relative(WORKDIR, resolve(WORKDIR, path))), { bigint: true })),
-    );
+    const onHost = join(this.folder.path, relative(WORKDIR, resolve(WORKDIR, path)));
+    return orElse(() => identityOf(statSync(onHost, { bigint: true })));
   }
 }
 

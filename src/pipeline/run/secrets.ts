@@ -70,10 +70,8 @@ export class Secrets {
   #read(variable: string, at?: SourceLocation): void {
     const value = Object.hasOwn(this.#environment, variable) ? this.#environment[variable] : undefined;
     if (value === undefined) {
-      throw new AssayError('no-secret', `The variable ${variable} is not set.`, {
-        at,
-        hint: 'Export it, and run again.',
-      });
+      const hint = 'Export it, and run again.';
+      throw new AssayError('no-secret', `The variable ${variable} is not set.`, { at, hint });
     }
     this.#values.set(variable, value);
   }

@@ -37,13 +37,8 @@ export function transcribe(run: RunState, started: Date): Transcript {
     return value ? [[name, value] as const] : [];
   });
   const { sys, telemetry } = summaryOf(run, trace, started);
-  const document: RunLog = {
-    format: RUN_FORMAT,
-    sys,
-    ledger: Object.fromEntries(ledger.map(([name, value]) => [name, embed(value)])),
-    trace,
-    telemetry,
-  };
+  const embedded = Object.fromEntries(ledger.map(([name, value]) => [name, embed(value)]));
+  const document: RunLog = { format: RUN_FORMAT, sys, ledger: embedded, trace, telemetry };
   const json = `${JSON.stringify(document, null, 2).replace(new RegExp(`"${tag}(\\d+)"`, 'g'), (_, index) => texts[index] ?? 'null')}\n`;
   return { json, log: JSON.parse(json), values: new Map(ledger.map(([name, value]) => [name, shown(value)])) };
 }

@@ -28,7 +28,7 @@ export interface KeyValue {
 }
 
 export const FUNCTIONS = { len: 1, type_of: 1, contains: 2, keys: 1 };
-export type FunctionName = keyof typeof FUNCTIONS;
+type FunctionName = keyof typeof FUNCTIONS;
 export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in';
 export type Arithmetic = '+' | '-' | '*' | '/' | '%';
 export type Operator = '||' | '&&' | '!' | 'negate' | 'index' | 'list' | Comparison | Arithmetic | FunctionName;

@@ -1,14 +1,7 @@
 import { didYouMean } from '../../util/suggest.ts';
 import { LIMITS } from '../limits.ts';
 import { toJson } from '../value.ts';
-import {
-  type Expression,
-  type Formula,
-  FUNCTIONS,
-  type FunctionName,
-  type Operator,
-  type ValidationRule,
-} from './ast.ts';
+import { type Expression, type Formula, FUNCTIONS, type Operator, type ValidationRule } from './ast.ts';
 import type { Cursor } from './cursor.ts';
 
 const COMPARISONS = ['==', '!=', '<=', '>=', '<', '>', 'in'] as const;
@@ -108,9 +101,10 @@ class ExpressionParser {
     if (!known.includes(name)) {
       source.fail(at, `There is no function ${name}.`, didYouMean(name, known) ?? `There are ${known.join(', ')}.`);
     }
-    const [operands, count] = [this.#items(')'), FUNCTIONS[name as FunctionName]];
+    const called = name as keyof typeof FUNCTIONS;
+    const [operands, count] = [this.#items(')'), FUNCTIONS[called]];
     if (operands.length !== count) source.fail(at, `${name} takes ${count === 1 ? 'one argument' : 'two arguments'}.`);
-    return this.#apply(name as FunctionName, operands);
+    return this.#apply(called, operands);
   }
 
   #items(closing: string): Expression[] {

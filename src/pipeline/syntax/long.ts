@@ -1,5 +1,5 @@
 // The long form, .ae.
-import type { Code, KeyValue, Name, Node, Root } from './ast.ts';
+import type { Code, Name, Node, Root } from './ast.ts';
 import type { Cursor } from './cursor.ts';
 import { parseAssertion, parseFormula } from './expression.ts';
 import { languageNamed, parseCode, parseContext, parsePair, parseType, parseValue } from './parts.ts';
@@ -74,7 +74,7 @@ function parseSection(cursor: Cursor, section: Section): Partial<Node> {
     case '::META':
       return { meta: cursor.block(() => parsePair(cursor)) };
     case '::IN':
-      return { inputs: cursor.block(() => parseInput(cursor)) };
+      return { inputs: cursor.block(() => ({ key: parseLabelledAddress(cursor), value: parseValue(cursor) })) };
     case '::CONDITION': {
       cursor.expect('{');
       const condition = parseFormula(cursor);
@@ -92,10 +92,6 @@ function parseSection(cursor: Cursor, section: Section): Partial<Node> {
     case '::VALIDATE':
       return { assertions: cursor.block(() => parseAssertion(cursor)) };
   }
-}
-
-function parseInput(cursor: Cursor): KeyValue {
-  return { key: parseLabelledAddress(cursor), value: parseValue(cursor) };
 }
 
 /** `$address [alias]:`. The alias is a label for people, and binds nothing. */

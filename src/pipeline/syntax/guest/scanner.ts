@@ -24,16 +24,14 @@ export abstract class Scanner {
   readonly stringLines = new Set<number>();
   /** Where a line that holds only a `//` comment starts. */
   readonly commentLines = new Set<number>();
-  at: number;
-  protected readonly text: string;
   #depth = 0;
   /** Quotes before this offset were found to have no end on their line, and are not tried again. */
   #unclosedUntil = 0;
 
-  constructor(text: string, start: number) {
-    this.text = text;
-    this.at = start;
-  }
+  constructor(
+    protected readonly text: string,
+    public at: number,
+  ) {}
 
   /** Stops at the `}` that closes the block, or at the end of the text. */
   scan(): this {

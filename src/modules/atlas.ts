@@ -89,15 +89,12 @@ export async function readAtlas(workspace: Workspace): Promise<Atlas> {
   return atlas;
 }
 
-async function describe(
-  name: string,
-  snapshot: ModuleSnapshot,
-  entries: LedgerEntry[],
-): Promise<Pick<AtlasNode, 'state' | 'faults' | 'contract' | 'artifact' | 'size'>> {
+type FolderState = Pick<AtlasNode, 'state' | 'faults' | 'contract' | 'artifact' | 'size'>;
+
+async function describe(name: string, snapshot: ModuleSnapshot, entries: LedgerEntry[]): Promise<FolderState> {
   const { contract, artifact, files } = idsOf(name, snapshot);
-  const latest = entries.findLast(
-    (one) => one.contract === snapshot.ids.contract && one.artifact === snapshot.ids.artifact,
-  );
+  const { ids } = snapshot;
+  const latest = entries.findLast((one) => one.contract === ids.contract && one.artifact === ids.artifact);
   return {
     state: snapshot.unbuilt ? 'unbuilt' : (latest?.outcome ?? 'unjudged'),
     faults: [],

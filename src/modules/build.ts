@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { forAgent } from '../kernel/reason.ts';
+import type { Store } from '../kernel/store.ts';
 import { AssayError } from '../util/errors.ts';
 import { allEnded } from '../util/slots.ts';
 import { hitAmong, Ledger, type LedgerEntry, type Live } from './ledger/ledger.ts';
@@ -54,10 +55,8 @@ type BuildResult = { entry: LedgerEntry; cached: boolean } | { entry?: never; fa
 export async function buildModules(workspace: Workspace, options: BuildOptions = {}): Promise<Build> {
   const { names = [], force, signal, onJudged } = options;
   // The ledger opens while the survey waits for git.
-  const [surveyed, { ledger, live, environments }] = await Promise.all([
-    survey(workspace, { afresh: force }),
-    prepare(workspace),
-  ]);
+  const surveying = survey(workspace, { afresh: force });
+  const [surveyed, { ledger, live, environments }] = await Promise.all([surveying, prepare(workspace)]);
   const nodes =
     names.length > 0 ? [...new Set(names)].map((name) => findNode(workspace, surveyed.nodes, name)) : surveyed.nodes;
   const [wiring, unwired] = [wiringFaults(surveyed), unwiredFolders(workspace, surveyed.nodes)];
@@ -76,14 +75,16 @@ export async function buildModules(workspace: Workspace, options: BuildOptions =
     const entry = await judgeFolder(node, node.summary.ids, surveyed.read, { workspace, environment, signal });
     return entry ? { entry, cached: false } : { faults: [changedMeanwhile(node)] };
   };
-  const modules = await inParallel(nodes, signal, async (node) => {
+  const modules = await inParallel(nodes, async (node) => {
+    signal?.throwIfAborted();
     const result = await settle(node).catch((error): BuildResult => {
       if (!(error instanceof AssayError) || signal?.aborted || error.code === 'no-sandbox') throw error;
       return { faults: [reasonOf(error, { outcome: 'error' })] };
     });
     const before = live.get(node.name);
     const isNew = result.entry?.outcome === 'admitted' && before?.admission !== result.entry.seq;
-    const built = describe(workspace, node, result, isNew && result.entry ? ledger.makeLive(result.entry) : before);
+    const now = isNew && result.entry ? ledger.makeLive(result.entry) : before;
+    const built = describe(workspace.project.store, node, result, now);
     if (result.entry && !result.cached) onJudged?.(built);
     return built;
   });
@@ -105,18 +106,9 @@ function changedMeanwhile({ folder }: SurveyedNode): ModuleReason {
   return moduleReason('changed-while-judged', message, { hint: 'Build again.' });
 }
 
-function describe(
-  { project }: Workspace,
-  { name, summary }: SurveyedNode,
-  result: BuildResult,
-  live?: Live,
-): BuiltModule {
+function describe(store: Store, { name, summary }: SurveyedNode, result: BuildResult, live?: Live): BuiltModule {
   const { entry } = result;
-  const reasons = !entry
-    ? result.faults
-    : entry.outcome === 'refused'
-      ? project.store.getJson(entry.verdict).reasons
-      : [];
+  const reasons = !entry ? result.faults : entry.outcome === 'refused' ? store.getJson(entry.verdict).reasons : [];
   const verdict =
     entry?.outcome ?? (reasons.length === 0 ? 'unbuilt' : reasons[0]?.outcome === 'error' ? 'error' : 'refused');
   return {
@@ -136,21 +128,14 @@ function describe(
 }
 
 /** One at a time for each core. After a failure nothing new starts, and what runs is waited for. */
-async function inParallel<T, R>(
-  items: T[],
-  signal: AbortSignal | undefined,
-  work: (item: T) => Promise<R>,
-): Promise<R[]> {
+async function inParallel<T, R>(items: T[], work: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
   // A loop that throws closes a generator, for the other loops too.
   const queue = (function* () {
     yield* items.entries();
   })();
   const drain = async () => {
-    for (const [index, item] of queue) {
-      signal?.throwIfAborted();
-      results[index] = await work(item);
-    }
+    for (const [index, item] of queue) results[index] = await work(item);
   };
   await allEnded(Array.from({ length: availableParallelism() }, drain));
   return results;

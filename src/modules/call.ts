@@ -6,7 +6,7 @@ import { Environments } from './run/environments.ts';
 import { invokeModule } from './run/invoke.ts';
 import { workspaceIn } from './workspace.ts';
 
-export interface CallOptions {
+interface CallOptions {
   signal?: AbortSignal;
   /** The workspace is the nearest at or above this folder. By default it is at the project's root. */
   from?: string;
@@ -17,14 +17,10 @@ export async function callModule(
   project: Project,
   target: string,
   input: unknown,
-  options: CallOptions = {},
+  { signal, from }: CallOptions = {},
 ): Promise<unknown> {
-  const workspace = workspaceIn(project, options.from);
+  const { store } = project;
   // The store's copy answers, so that nothing in the module's folder can break a call.
-  const module = loadModule(project.store, requireLive(workspace, splitTarget(target).name));
-  return invokeModule(module, target, input, {
-    store: project.store,
-    environments: await Environments.of(project),
-    signal: options.signal,
-  });
+  const module = loadModule(store, requireLive(workspaceIn(project, from), splitTarget(target).name));
+  return invokeModule(module, target, input, { store, environments: await Environments.of(project), signal });
 }

@@ -39,6 +39,8 @@ interface ModuleChange {
   after: Revision;
   context: JudgeContext;
   host: ModuleHost;
+  /** Takes a path from the workspace's root. */
+  isChanged(path: string): boolean;
 }
 
 /** Undefined where the change touches no module and no wiring. */
@@ -58,9 +60,8 @@ export async function judgeModules(
   const changed = new Set(changes.flatMap(({ path }) => [...foldersAbove(path), path]));
   const found: ModuleReason[][] = [];
   for (const path of before.workspaces()) {
-    const faults = await judgeWorkspace({ path, before, after, context, host }, (one) =>
-      changed.has(posix.join(path, one)),
-    );
+    const isChanged = (one: string) => changed.has(posix.join(path, one));
+    const faults = await judgeWorkspace({ path, before, after, context, host, isChanged });
     if (faults) found.push(faults);
   }
   return found.length > 0 ? found.flat().map(({ at: _, hint: __, ...reason }) => reason) : undefined;
@@ -77,11 +78,8 @@ export async function modulePaths(base: CommitId, { repository }: JudgeContext):
   return folders;
 }
 
-async function judgeWorkspace(
-  change: ModuleChange,
-  isChanged: (path: string) => boolean,
-): Promise<ModuleReason[] | undefined> {
-  const { path } = change;
+async function judgeWorkspace(change: ModuleChange): Promise<ModuleReason[] | undefined> {
+  const { path, isChanged } = change;
   if (path !== '' && !isChanged('.')) return undefined;
   const [old, now] = await Promise.all([change.before.wiring(path), change.after.wiring(path)]);
   const isRewired = isChanged(WIRING_FILE);
@@ -97,7 +95,7 @@ async function judgeWorkspace(
   const faults: ModuleReason[] = [];
   for (const node of touched) {
     const own = await judgeNode(change, node, { before: wasWired.has(keyOf(node)), after: isWired.has(keyOf(node)) });
-    faults.push(...own.map((fault) => inModule(node, fault)));
+    faults.push(...own.map((fault) => ({ ...fault, message: `Module ${node.name}: ${fault.message}` })));
   }
   const names = new Set(touched.map(({ name }) => name));
   const kept = new Set(now.nodes.map(({ name }) => name).filter((name) => !names.has(name)));
@@ -109,12 +107,10 @@ async function judgeWorkspace(
   return [...faults, ...(await judgeEdges(change, { nodes: now.nodes, edges }))];
 }
 
+type Wired = { before: boolean; after: boolean };
+
 /** First under the base's contract. Then, so that the target still builds, under the one that would land. */
-async function judgeNode(
-  change: ModuleChange,
-  node: WiredNode,
-  wired: { before: boolean; after: boolean },
-): Promise<ModuleReason[]> {
+async function judgeNode(change: ModuleChange, node: WiredNode, wired: Wired): Promise<ModuleReason[]> {
   const { path } = change;
   const [stock, offered] = await Promise.all([change.before.sources(path, node), change.after.sources(path, node)]);
   const [old, now] = [takeSnapshot(stock), takeSnapshot(offered)];
@@ -172,8 +168,4 @@ async function judgeEdges({ after, path }: ModuleChange, { nodes, edges }: Wirin
     interfaces.set(node.name, reading && 'ids' in reading ? reading.interface : undefined);
   }
   return edges.flatMap((edge) => edgeFaults(edge, interfaces));
-}
-
-function inModule({ name }: WiredNode, fault: ModuleReason): ModuleReason {
-  return { ...fault, message: `Module ${name}: ${fault.message}` };
 }

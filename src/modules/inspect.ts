@@ -52,14 +52,12 @@ export function filesOf({ format: _, manifest, ...sets }: Contract, artifact: Ar
 
 export function idsOf(name: string, snapshot: ModuleSnapshot): ModuleIds {
   const { ids, contract, artifact, folder, heldoutFolder, unbuilt, prose } = snapshot;
+  const pathOf = ({ set, path }: CoveredFile) => `${set === 'heldout' ? heldoutFolder : folder}/${path}`;
   return {
     name,
     contract: contractId(ids.contract),
     artifact: unbuilt ? null : artifactId(ids.artifact),
-    files: filesOf(contract, artifact).map((file) => ({
-      ...file,
-      path: `${file.set === 'heldout' ? heldoutFolder : folder}/${file.path}`,
-    })),
+    files: filesOf(contract, artifact).map((file) => ({ ...file, path: pathOf(file) })),
     prose: [...prose.keys()].map((path) => `${folder}/${path}`),
   };
 }

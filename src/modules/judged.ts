@@ -19,11 +19,8 @@ export function judgedModules(
 ) {
   const modules = new Map<string, Promise<ModuleSnapshot>>();
   const load = async (name: string) => {
-    const [before, after] = await Promise.all([
-      Revision.open(repository, base),
-      Revision.open(repository, tree.git ?? base),
-    ]);
-    const module = await readJudged(name, before, after);
+    const [before, after] = [Revision.open(repository, base), Revision.open(repository, tree.git ?? base)];
+    const module = await readJudged(name, ...(await Promise.all([before, after])));
     storeSnapshot(store, module);
     return module;
   };

@@ -30,9 +30,7 @@ export async function promote(workspace: Workspace, name: string, file: string):
       hint: didYouMean(file, known) ?? (known.length > 0 ? `It has: ${known.join(', ')}.` : undefined),
     });
   }
-  const { target, merged } = destinationOf(snapshot, path, (one) =>
-    existsSync(join(workspace.root, snapshot.folder, one)),
-  );
+  const { target, merged } = destinationOf(snapshot, path, workspace.root);
   const [from, to] = [`${snapshot.heldoutFolder}/${path}`, `${snapshot.folder}/${target}`];
   const [source, destination] = [join(workspace.root, from), join(workspace.root, to)];
   if (merged) {
@@ -48,15 +46,11 @@ export async function promote(workspace: Workspace, name: string, file: string):
   return { from, to, merged };
 }
 
-function destinationOf(
-  { contract, manifest, folder }: ModuleSnapshot,
-  path: string,
-  exists: (path: string) => boolean,
-) {
+function destinationOf({ contract, manifest, folder }: ModuleSnapshot, path: string, root: string) {
   const set = isHeldoutCases(contract, path) ? 'conformance' : 'tests';
   const target = set === 'tests' ? mountPathOf(contract, path) : path;
   const isClaimed = claimantsOf(manifest, target).join() === set;
-  if (isClaimed && !exists(target)) return { target, merged: false };
+  if (isClaimed && !existsSync(join(root, folder, target))) return { target, merged: false };
   const visible = Object.keys(contract.conformance);
   if (set === 'conformance' && visible[0]) return { target: visible.includes(path) ? path : visible[0], merged: true };
   if (isClaimed) {
@@ -86,12 +80,11 @@ function readJson(path: string): ConformanceFile {
 function mergeCases(visible: ConformanceFile, hidden: ConformanceFile): string {
   const merged = { ...hidden, ...visible };
   // Where the two differ, the larger keeps every case at least as it was judged.
-  for (const [key, usual] of [
-    ['timeoutMs', DEFAULT_TIMEOUT_MS],
-    ['propertyInputs', DEFAULT_INPUTS],
-  ] as const) {
+  const keepLarger = (key: 'timeoutMs' | 'propertyInputs', usual: number) => {
     if (key in merged) merged[key] = Math.max(visible[key] ?? usual, hidden[key] ?? usual);
-  }
+  };
+  keepLarger('timeoutMs', DEFAULT_TIMEOUT_MS);
+  keepLarger('propertyInputs', DEFAULT_INPUTS);
   const union = <T>(first: T[] = [], second: T[] = []) => [
     ...first,
     ...second.filter((item) => !first.some((other) => isDeepStrictEqual(item, other))),

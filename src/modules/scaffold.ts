@@ -30,23 +30,16 @@ export async function scaffold(
     throw new AssayError('module-exists', `There is a module "${name}" already.`, { hint: 'Choose another name.' });
   }
   const gap = wiring.length === 0 ? '' : wiring.at(-1) === 10 ? '\n' : '\n\n';
-  const node = `${gap}[[node]]\nname = "${name}"\nmodule = "${folder}"\n`.replaceAll(
-    '\n',
-    wiring.includes('\r\n') ? '\r\n' : '\n',
-  );
+  const lineEnd = wiring.includes('\r\n') ? '\r\n' : '\n';
+  const node = `${gap}[[node]]\nname = "${name}"\nmodule = "${folder}"\n`.replaceAll('\n', lineEnd);
   // A list of nodes that is written inline cannot be added to, and this says so before anything is written.
   parseWiring(Buffer.concat([wiring, Buffer.from(node)]));
-  const files = Object.entries({
-    ...sharedFiles(name),
-    ...(language === 'js' ? javascriptFiles(name) : pythonFiles(name)),
-  });
+  const ownFiles = language === 'js' ? javascriptFiles(name) : pythonFiles(name);
+  const files = Object.entries({ ...sharedFiles(name), ...ownFiles });
   for (const [path, content] of files) writeAtomically(join(root, folder, path), content);
   appendFileSync(join(root, WIRING_FILE), node);
-  noteWritten(
-    workspace,
-    name,
-    files.map(([, content]) => sha256(content)),
-  );
+  const digests = files.map(([, content]) => sha256(content));
+  noteWritten(workspace, name, digests);
   return { root, files: [...files.map(([path]) => `${folder}/${path}`).sort(), WIRING_FILE] };
 }
 
@@ -60,11 +53,7 @@ async function workspaceFor(from: string): Promise<Pick<Workspace, 'project' | '
 const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
 function sharedFiles(name: string): Record<string, string> {
-  const object = (field: string) => ({
-    type: 'object',
-    properties: { [field]: { type: 'string' } },
-    required: [field],
-  });
+  const object = (key: string) => ({ type: 'object', properties: { [key]: { type: 'string' } }, required: [key] });
   return {
     'behavior.md': `# ${name}
 

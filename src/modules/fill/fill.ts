@@ -7,6 +7,7 @@ import { workingPolicy } from '../../kernel/policy/working.ts';
 import { errorReason, refusal } from '../../kernel/reason.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { AssayError } from '../../util/errors.ts';
+import { allEnded } from '../../util/slots.ts';
 import { currentModule } from '../inspect.ts';
 import { type Checkout, digestsIn, writeArtifact, writtenByAssay } from '../ledger/checkout.ts';
 import { Ledger, type LedgerEntry } from '../ledger/ledger.ts';
@@ -52,6 +53,8 @@ export interface Fill {
   chosen: (Checkout & { live: boolean }) | null;
 }
 
+type FillJob = FillRequest & { workspace: Workspace; name: string; environments: Environments };
+
 interface JudgedDraft {
   outcome: FillAttempt['verdict'];
   reasons: ModuleReason[];
@@ -71,7 +74,8 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
   const environments = new Environments(project, policy);
   // Fails now, before any agent is paid, if nothing could judge its work.
   await requireRunner(snapshot, await environments.for(needsOf(snapshot)), signal);
-  const job: FillRequest = { sources, snapshot, agent, project, policy, sandbox: await environments.sandbox(), signal };
+  const request = { sources, snapshot, agent, project, policy, sandbox: await environments.sandbox(), signal };
+  const job: FillJob = { ...request, workspace, name, environments };
 
   const attempts: FillAttempt[] = [];
   const admitted: LedgerEntry[] = [];
@@ -81,10 +85,10 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
     if (obstacleTo({ project, limits: policy.limits, agent })) return undefined;
     const number = ++started;
     const refusals = attempts.map(({ reasons }) => reasons);
-    return { number, ...(await draftModule(job, briefFor(snapshot, refusals))) };
+    return { number, ...(await draftModule(request, briefFor(snapshot, refusals))) };
   };
   const judge = async ({ number, ...proposal }: Draft & { number: number }) => {
-    const judgement = await judgeProposal(workspace, name, proposal, job, environments);
+    const judgement = await judgeProposal(proposal, job);
     const { outcome: verdict, reasons, entry } = judgement;
     const { usage, model } = proposal;
     const about = { workspace: workspace.path, name, agent, model };
@@ -97,26 +101,18 @@ export async function fill(workspace: Workspace, name: string, options: FillOpti
     return judgement;
   };
   const width = Math.min(budget, options.parallel ?? Math.min(policy.limits.lanes, Math.ceil(budget / 2)));
-  const lanes = await Promise.allSettled(
-    Array.from({ length: width }, () => attempt(next, judge, { attempts: budget, signal })),
-  );
-  signal?.throwIfAborted();
-  for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
+  const lanes = Array.from({ length: width }, () => attempt(next, judge, { attempts: budget, signal }));
+  await allEnded(lanes).finally(() => signal?.throwIfAborted());
 
   const [best] = admitted.sort((a, b) => a.lines - b.lines);
-  const chosen = best ? await adopt(workspace, best, job) : null;
+  const chosen = best ? await adopt(best, job) : null;
   return { name, contract: contractId(snapshot.ids.contract), agent, attempts, chosen };
 }
 
-async function judgeProposal(
-  workspace: Workspace,
-  name: string,
-  { ending, reading }: Draft,
-  job: FillRequest,
-  environments: Environments,
-): Promise<JudgedDraft> {
+async function judgeProposal({ ending, reading }: Draft, job: FillJob): Promise<JudgedDraft> {
+  const { workspace, name, agent, environments, signal } = job;
   const { store } = workspace.project;
-  job.signal?.throwIfAborted();
+  signal?.throwIfAborted();
   if ('message' in ending) return { outcome: 'error', reasons: [errorReason(`agent-${ending.kind}`, ending.message)] };
   if ('faults' in reading) return { outcome: 'refused', reasons: reading.faults };
   if (reading.unbuilt) {
@@ -124,22 +120,18 @@ async function judgeProposal(
     return { outcome: 'refused', reasons: [refusal('no-implementation', message)] };
   }
   try {
-    const context = { workspace, environment: await environments.for(needsOf(reading)), signal: job.signal };
-    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading), agent: job.agent }, context);
+    const context = { workspace, environment: await environments.for(needsOf(reading)), signal };
+    const entry = await judgeOnce({ name, ...storeSnapshot(store, reading), agent }, context);
     return { outcome: entry.outcome, reasons: store.getJson(entry.verdict).reasons, entry };
   } catch (error) {
-    job.signal?.throwIfAborted();
+    signal?.throwIfAborted();
     // The module's own toolchain was found before, so a missing one is a language that the agent chose.
     const outcome = error instanceof AssayError && error.code === 'no-toolchain' ? 'refused' : 'error';
     return { outcome, reasons: [reasonOf(error, { outcome })] };
   }
 }
 
-async function adopt(
-  workspace: Workspace,
-  entry: LedgerEntry,
-  { sources, snapshot }: FillRequest,
-): Promise<Fill['chosen']> {
+async function adopt(entry: LedgerEntry, { workspace, sources, snapshot }: FillJob): Promise<Fill['chosen']> {
   const ledger = new Ledger(workspace);
   const live = ledger.makeLive(entry).admission === entry.seq;
   // Outside a repository, having been built stands for being committed.

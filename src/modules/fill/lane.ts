@@ -1,5 +1,5 @@
 import type { AgentRun } from '../../agents/agent.ts';
-import type { ProposeContext } from '../../agents/assignment.ts';
+import type { Assignment, ProposeContext } from '../../agents/assignment.ts';
 import type { KeptFiles } from '../../agents/lane/files.ts';
 import { propose } from '../../agents/propose.ts';
 import { describeForAgent, type Reason, refusal } from '../../kernel/reason.ts';
@@ -31,19 +31,17 @@ export function draftModule({ sources, snapshot, agent, ...context }: FillReques
     const files = [...sources.files]
       .filter(([path]) => path !== MANIFEST_FILE)
       .map(([path, { bytes, executable }]) => [path, { digest: store.put(bytes), ...(executable && { executable }) }]);
-    const run = await propose(
-      {
-        agent,
-        role: 'worker',
-        brief,
-        start: { files: Object.fromEntries(files) },
-        keep: { globs: globsOf(manifest, 'impl'), maxBytes: MAX_FOLDER_BYTES },
-        programs: needsOf(snapshot).programs,
-        limits: context.policy.limits,
-        charge: { type: 'module.spent', by: agent },
-      },
-      { ...context, store },
-    );
+    const assignment: Assignment = {
+      agent,
+      role: 'worker',
+      brief,
+      start: { files: Object.fromEntries(files) },
+      keep: { globs: globsOf(manifest, 'impl'), maxBytes: MAX_FOLDER_BYTES },
+      programs: needsOf(snapshot).programs,
+      limits: context.policy.limits,
+      charge: { type: 'module.spent', by: agent },
+    };
+    const run = await propose(assignment, { ...context, store });
     const fault = run.kept && faultIn(run.kept, sources.folder);
     if (fault) return { ...run, reading: { faults: [fault] } };
     const offered = Object.entries(run.kept?.files ?? {}).map(
@@ -64,6 +62,7 @@ export function briefFor(snapshot: ModuleSnapshot, refusals: Reason[][]): string
   const { manifest, contract, prose, toolchain, unbuilt } = snapshot;
   const list = (label: string, paths: string[]) => (paths.length > 0 ? [`- ${label}: ${paths.join(', ')}`] : []);
   const tests = Object.keys(contract.tests);
+  const rules = rulesFor(snapshot).map((rule) => `- ${rule}`);
   const parts = [
     `${unbuilt ? 'Write' : 'Rewrite or repair'} the implementation of the module "${manifest.module.name}", in the current folder.`,
     [
@@ -72,9 +71,7 @@ export function briefFor(snapshot: ModuleSnapshot, refusals: Reason[][]): string
       ...list(`Tests, which \`${toolchain.test.join(' ')}\` runs`, tests),
       ...list('Cases and properties, which are sent to it as calls', Object.keys(contract.conformance)),
     ].join('\n'),
-    rulesFor(snapshot)
-      .map((rule) => `- ${rule}`)
-      .join('\n'),
+    rules.join('\n'),
     ...refusals.map(
       (reasons, index) =>
         `Earlier attempt ${index + 1} was refused, and you start afresh:\n${describeForAgent(reasons)}`,

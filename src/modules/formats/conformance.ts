@@ -12,12 +12,8 @@ export const DEFAULT_INPUTS = 150;
 const MAX_INPUTS = 100_000;
 
 // Any other key of a case or a property could be an expectation, so none is passed over.
-const described = {
-  ...descriptive,
-  why: z.optional(z.string()),
-  note: z.optional(z.string()),
-  comment: z.optional(z.string()),
-};
+const note = z.optional(z.string());
+const described = { ...descriptive, why: note, note, comment: note };
 const input = z._default(z.unknown(), () => ({}));
 const substrings = z.optional(z.record(z.string(), z.union([z.string(), z.array(z.string())])));
 const operands = z.optional(z.tuple([text, z.unknown()], 'must be a list of a path and a value'));
@@ -111,11 +107,8 @@ export interface Condition {
 
 export function conditionsOf({ must }: Property): Condition[] {
   const entries = must.flatMap((one) => Object.entries(one) as [Relation, [string, unknown]][]);
-  return entries.map(([relation, [path, x]]) => ({
-    relation,
-    path,
-    operand: typeof x === 'string' && relation !== 'is' ? { $: x } : x,
-  }));
+  const operandOf = (relation: Relation, x: unknown) => (typeof x === 'string' && relation !== 'is' ? { $: x } : x);
+  return entries.map(([relation, [path, x]]) => ({ relation, path, operand: operandOf(relation, x) }));
 }
 
 export function pathOf(value: unknown): string | undefined {

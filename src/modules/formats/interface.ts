@@ -7,10 +7,8 @@ import { annotated } from './annotated.ts';
 import { badJson, descriptive, parseJson, type SourceFile } from './json.ts';
 import { childrenOf, type Schema, TYPES } from './schema.ts';
 
-const jsonSchema = z._default(
-  z.custom<Schema>((value) => isRecord(value) || typeof value === 'boolean', 'must be a JSON Schema'),
-  true,
-);
+const isSchema = (value: unknown) => isRecord(value) || typeof value === 'boolean';
+const jsonSchema = z._default(z.custom<Schema>(isSchema, 'must be a JSON Schema'), true);
 const operation = z.object({ in: jsonSchema, out: jsonSchema, errors: texts });
 
 const schema = annotated({

@@ -26,11 +26,8 @@ export function parseJson<S extends z.ZodMiniType>(source: SourceFile, schema: S
     if (depth > MAX_DEPTH) throw badJson(source, [], `it nests more than ${MAX_DEPTH} deep.`);
     if (Array.isArray(value)) return value.map((item) => uncomment(item, '', depth + 1));
     if (!isRecord(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value)
-        .filter(([key, item]) => !key.startsWith('_') || isData?.(key, item, parent))
-        .map(([key, item]) => [key, uncomment(item, key, depth + 1)]),
-    );
+    const kept = Object.entries(value).filter(([key, item]) => !key.startsWith('_') || isData?.(key, item, parent));
+    return Object.fromEntries(kept.map(([key, item]) => [key, uncomment(item, key, depth + 1)]));
   };
   const result = schema.safeParse(uncomment(parseSyntax(source), '', 0), { reportInput: true });
   if (result.success) return result.data;

@@ -40,16 +40,13 @@ export function settleToolchain(written: ToolchainFile, paths: string[]): Module
   const named = written.language ?? languageOf(likely);
   const language = Object.hasOwn(LANGUAGES, named) ? (LANGUAGES[named] ?? named) : named;
   const [, amount, unit = ''] = MEMORY.exec(memory) ?? [];
+  const memoryMb = Math.ceil(Number(amount) * (MEGABYTES[unit.toLowerCase()] ?? 2 ** -20));
   return {
     image,
     test: test ?? (language === 'py' ? ['python3', '-m', 'pytest', 'tests/'] : ['node', '--test', 'tests/']),
     language,
     entry: (written.entry ?? (language === 'py' ? 'run.py' : 'run.js')).replace(/^\.\//, ''),
-    limits: {
-      seconds: timeout_sec,
-      memoryMb: Math.ceil(Number(amount) * (MEGABYTES[unit.toLowerCase()] ?? 2 ** -20)),
-      processes: pids,
-    },
+    limits: { seconds: timeout_sec, memoryMb, processes: pids },
   };
 }
 

@@ -13,13 +13,8 @@ const node = annotated({
   name: z.string().check(z.regex(MODULE_NAME, 'may hold only letters, digits, - and _')),
   module: text,
 });
-const edge = annotated({
-  from: text,
-  to: text,
-  why: z.optional(z.string()),
-  take: z.optional(text),
-  into: z.optional(text),
-});
+const field = z.optional(text);
+const edge = annotated({ from: text, to: text, why: z.optional(z.string()), take: field, into: field });
 const schema = annotated({ node: z._default(z.array(node), () => []), edge: z._default(z.array(edge), () => []) });
 
 export interface WiredNode {
@@ -29,7 +24,7 @@ export interface WiredNode {
   line: number;
 }
 
-export type WiredEdge = Pick<z.output<typeof edge>, 'from' | 'to' | 'why' | 'take' | 'into'> & { line: number };
+export type WiredEdge = z.output<typeof edge> & { line: number };
 
 export interface Wiring {
   nodes: WiredNode[];

@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { type Digest, sha256 } from '../../kernel/digest.ts';
 import { readFileAt } from '../../kernel/git/trees.ts';
 import { fileDigest } from '../../kernel/receipts/file.ts';
-import { writeAtomically } from '../../util/files.ts';
+import { foldersAbove, writeAtomically } from '../../util/files.ts';
 import { parseManifest } from '../formats/manifest.ts';
 import { nodeNamed } from '../inspect.ts';
 import { type ArtifactId, artifactId, MANIFEST_FILE } from '../names.ts';
@@ -48,17 +48,14 @@ export async function writeArtifact(
 ): Promise<Checkout> {
   const { store } = workspace.project;
   const { folder, files } = requireReadable(readSources(nodeNamed(workspace, name), await diskReader(workspace)));
-  const manifest = parseManifest({
-    file: `${folder}/${MANIFEST_FILE}`,
-    bytes: files.get(MANIFEST_FILE)?.bytes ?? Buffer.alloc(0),
-  });
+  const manifestBytes = files.get(MANIFEST_FILE)?.bytes ?? Buffer.alloc(0);
+  const manifest = parseManifest({ file: `${folder}/${MANIFEST_FILE}`, bytes: manifestBytes });
   const wanted = store.getJson(artifact).files;
   const root = join(workspace.root, folder);
   const isAsWanted = (path: string) => {
     const [now, then] = [files.get(path), own(wanted, path)];
-    return (
-      now && then && now.executable === Boolean(then.executable) && isSameText(now.bytes, store.get(then.digest), path)
-    );
+    if (!now || !then) return false;
+    return now.executable === Boolean(then.executable) && isSameText(now.bytes, store.get(then.digest), path);
   };
   const present = [...files.keys()].filter((path) => isImplementation(manifest, path));
   const paths = [...new Set([...present, ...Object.keys(wanted)])].filter((path) => !isAsWanted(path)).sort();
@@ -74,11 +71,8 @@ export async function writeArtifact(
   const inTheWay: string[] = [];
   for (const path of paths) if (!(await mayReplace(path))) inTheWay.push(`${folder}/${path}`);
   if (inTheWay.length > 0) return { artifact: artifactId(artifact), folder, changed: [], inTheWay };
-  noteWritten(
-    workspace,
-    name,
-    paths.flatMap((path) => own(wanted, path)?.digest ?? []),
-  );
+  const digests = paths.flatMap((path) => own(wanted, path)?.digest ?? []);
+  noteWritten(workspace, name, digests);
   for (const path of paths) {
     const file = own(wanted, path);
     if (file) writeAtomically(join(root, path), store.get(file.digest), file.executable ? 0o755 : 0o644);
@@ -93,11 +87,8 @@ function isSameText(now: Buffer, stored: Buffer, path: string): boolean {
 }
 
 function foldersAreFree(root: string, path: string): boolean {
-  const parent = posix.dirname(path);
-  if (parent === '.') return true;
-  return (
-    foldersAreFree(root, parent) && lstatSync(join(root, parent), { throwIfNoEntry: false })?.isDirectory() !== false
-  );
+  const isFree = (folder: string) => lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() !== false;
+  return foldersAbove(path).every(isFree);
 }
 
 async function committedBytes({ project, path: prefix }: Workspace, path: string): Promise<Buffer | undefined> {
@@ -113,7 +104,6 @@ export function writtenByAssay({ project, root }: LedgerLocation, name: string):
 }
 
 export function noteWritten(workspace: LedgerLocation, name: string, digests: Digest[]): void {
-  workspace.project.memo.set({ written: name, root: workspace.root }, [
-    ...new Set([...writtenByAssay(workspace, name), ...digests]),
-  ]);
+  const all = new Set([...writtenByAssay(workspace, name), ...digests]);
+  workspace.project.memo.set({ written: name, root: workspace.root }, [...all]);
 }

@@ -99,10 +99,8 @@ export class Ledger {
   }
 
   admissionOf({ admission }: Live): LedgerEntry {
-    const [entry] = this.#select<LedgerEntry>(
-      'module_entries JOIN log USING (seq) WHERE workspace = ? AND seq = ?',
-      admission,
-    );
+    const from = 'module_entries JOIN log USING (seq) WHERE workspace = ? AND seq = ?';
+    const [entry] = this.#select<LedgerEntry>(from, admission);
     if (!entry) throw new Error(`Event ${admission} is not an admission.`);
     return entry;
   }

@@ -62,10 +62,7 @@ export async function lookup(workspace: Workspace, prefix: string): Promise<Look
 }
 
 function digestsIn(ids: ModulePair, contract: Contract, artifact: Artifact): [Digest, Meaning][] {
-  const named: [Digest, Meaning][] = [
-    [ids.contract, { kind: 'contract' }],
-    [ids.artifact, { kind: 'artifact' }],
-  ];
+  const named = (['contract', 'artifact'] as const).map((kind): [Digest, Meaning] => [ids[kind], { kind }]);
   for (const { digest, ...file } of filesOf(contract, artifact)) named.push([digest, { kind: 'file', ...file }]);
   if (Object.keys(contract.heldout).length > 0) named.push([digestOf(contract.heldout), { kind: 'heldout-set' }]);
   return named;

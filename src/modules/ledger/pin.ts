@@ -24,17 +24,12 @@ export async function pin(
 ): Promise<LedgerLine> {
   const { project } = workspace;
   const { snapshot } = await currentModule(workspace, name);
-  const pair = {
-    artifact: findArtifact(workspace, name, prefix),
-    contract: storeSnapshot(project.store, snapshot).contract,
-  };
+  const artifact = findArtifact(workspace, name, prefix);
+  const pair = { artifact, contract: storeSnapshot(project.store, snapshot).contract };
   const environment = await (await Environments.of(project)).for(needsOf(loadModule(project.store, pair)));
   const entry = await judgeOnce({ name, ...pair }, { workspace, environment, signal });
-  return lineOf(
-    workspace,
-    entry,
-    entry.outcome === 'admitted' ? new Ledger(workspace).makeLive(entry, true) : undefined,
-  );
+  const live = entry.outcome === 'admitted' ? new Ledger(workspace).makeLive(entry, true) : undefined;
+  return lineOf(workspace, entry, live);
 }
 
 /** The artifact stays live until a build admits another. */

@@ -1,7 +1,7 @@
-import { refusal } from '../../kernel/reason.ts';
+import { AssayError } from '../../util/errors.ts';
 import type { Manifest } from '../formats/manifest.ts';
 import { parseToolchain, settleToolchain, type ToolchainFile } from '../formats/toolchain.ts';
-import { type ModuleReason, reasonOf } from '../reason.ts';
+import { reasonOf } from '../reason.ts';
 import { implToolchainPath, isImplementation } from './claims.ts';
 import type { Folder, RawFile } from './folder.ts';
 import { type ModuleReading, takeSnapshot, tidy } from './snapshot.ts';
@@ -17,41 +17,29 @@ export function graft(stock: ModuleSources, manifest: Manifest, offered: Folder)
     ...[...offered].filter(([path]) => isImplementation(manifest, path)),
   ]);
   const path = implToolchainPath(manifest);
-  if (path !== undefined) {
-    const toolchain = graftToolchain(`${stock.folder}/${path}`, manifest, stock.files.get(path), offered.get(path));
-    if ('faults' in toolchain) return toolchain;
-    files.set(path, toolchain);
+  if (path === undefined) return takeSnapshot({ ...stock, files });
+  try {
+    files.set(path, graftToolchain(`${stock.folder}/${path}`, manifest, stock.files.get(path), offered.get(path)));
+  } catch (error) {
+    return { faults: [reasonOf(error)] };
   }
   return takeSnapshot({ ...stock, files });
 }
 
-function graftToolchain(
-  file: string,
-  { contract }: Manifest,
-  trusted?: RawFile,
-  offered?: RawFile,
-): RawFile | { faults: ModuleReason[] } {
-  let before: ToolchainFile;
-  let after: ToolchainFile;
-  try {
-    before = trusted ? parseToolchain({ file, bytes: trusted.bytes }) : {};
-    after = offered ? parseToolchain({ file, bytes: offered.bytes }) : before;
-  } catch (error) {
-    return { faults: [reasonOf(error)] };
-  }
+function graftToolchain(file: string, { contract }: Manifest, trusted?: RawFile, offered?: RawFile): RawFile {
+  const before: ToolchainFile = trusted ? parseToolchain({ file, bytes: trusted.bytes }) : {};
+  const after = offered ? parseToolchain({ file, bytes: offered.bytes }) : before;
   const { language, entry } = after;
   if (trusted && language === before.language && entry === before.entry) return trusted;
   const [from, to] = [before, after].map((written) => settleToolchain(written, []).language);
   // In any other language the clock and randomness would not be fixed.
   if (to !== from && to !== 'js' && to !== 'py') {
-    return { faults: [refusal('bad-language', `${file}: the language may be changed only to "js" or "py".`)] };
+    throw new AssayError('bad-language', `${file}: the language may be changed only to "js" or "py".`);
   }
   // Only cases call the entry. Tests import the file that they name, so another entry would go live untested.
   const [tested, called] = [{ language, ...before }, after].map((written) => settleToolchain(written, []).entry);
   if (contract.conformance.length === 0 && called !== tested) {
-    return {
-      faults: [refusal('entry-changed', `${file}: the module has no cases, so its entry must stay ${tested}.`)],
-    };
+    throw new AssayError('entry-changed', `${file}: the module has no cases, so its entry must stay ${tested}.`);
   }
   const written: object = trusted ? JSON.parse(tidy(trusted.bytes).toString()) : {};
   return { bytes: Buffer.from(`${JSON.stringify({ ...written, language, entry }, null, 2)}\n`), executable: false };

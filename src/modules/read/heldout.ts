@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import type { Files } from '../../kernel/tree.ts';
 import type { Contract } from './identity.ts';
 
-export interface Heldout {
-  /** By the path at which each is mounted, in place of the visible tests. */
+export interface TestSet {
+  /** By the path at which each is mounted. Held-out ones take the place of the visible. */
   tests: Files;
-  /** By their paths inside the held-out folder. */
+  /** By their paths inside their own folder. */
   cases: Files;
 }
 
@@ -21,7 +21,7 @@ export function mountPathOf(contract: Contract, path: string): string {
   return path.startsWith(`${folder}/`) ? path : posix.join(folder, path);
 }
 
-export function heldoutOf(contract: Contract): Heldout {
+export function heldoutOf(contract: Contract): TestSet {
   const entries = Object.entries(contract.heldout);
   const tests = entries.filter(([path]) => !isHeldoutCases(contract, path));
   return {

@@ -9,7 +9,6 @@ import type { SourceFile } from '../formats/json.ts';
 import { type Manifest, parseManifest } from '../formats/manifest.ts';
 import { type ModuleToolchain, parseToolchain, settleToolchain } from '../formats/toolchain.ts';
 import { MANIFEST_FILE } from '../names.ts';
-import { own } from '../values.ts';
 import { implToolchainPath } from './claims.ts';
 import type { Artifact, Contract, ModulePair } from './identity.ts';
 
@@ -26,14 +25,12 @@ export interface Module {
 
 /** `folder` only names the files in a fault. */
 export function interpret(contract: Contract, artifact: Artifact, read: ReadBytes, folder = ''): Module {
-  const manifest = parseManifest({ file: posix.join(folder, MANIFEST_FILE), bytes: read(contract.manifest.digest) });
-  const sourceOf = (files: Files, path: string | undefined) =>
-    path === undefined ? undefined : sourcesOf(files, [path], read, folder)[0];
+  const file = posix.join(folder, MANIFEST_FILE);
+  const manifest = parseManifest({ file, bytes: read(contract.manifest.digest) });
+  const sourceOf = (files: Files, path?: string) => sourcesOf(files, read, folder, (one) => one === path)[0];
   const face = sourceOf(contract.interface, mainFile(contract.interface, 'interface.json'));
-  if (!face) {
-    const file = posix.join(folder, MANIFEST_FILE);
+  if (!face)
     throw new AssayError('bad-file', `${file}: contract.interface must match interface.json.`, { at: { file } });
-  }
   // The contract's word is the last.
   const toolchains = [
     sourceOf(artifact.files, implToolchainPath(manifest)),
@@ -48,7 +45,7 @@ export function loadModule(store: Store, pair: ModulePair): Module {
 }
 
 export function casesIn(module: Module, files: Files, read: ReadBytes, folder = ''): Conformance[] {
-  const sources = sourcesOf(files, Object.keys(files), read, folder);
+  const sources = sourcesOf(files, read, folder, () => true);
   return sources.map((source) => parseConformance(source, module.interface));
 }
 
@@ -59,15 +56,12 @@ export function runnableFiles({ contract, artifact }: Module): Files {
 
 /** A set may hold more than the file that Assay reads, such as a package.json beside the toolchain. */
 function mainFile(files: Files, usualName: string): string | undefined {
-  const json = Object.keys(files).filter(
-    (path) => path.endsWith('.json') && !/(^|\/)package(-lock)?\.json$/.test(path),
-  );
+  const isPackageFile = (path: string) => /(^|\/)package(-lock)?\.json$/.test(path);
+  const json = Object.keys(files).filter((path) => path.endsWith('.json') && !isPackageFile(path));
   return json.find((path) => posix.basename(path) === usualName) ?? (json.length === 1 ? json[0] : undefined);
 }
 
-function sourcesOf(files: Files, paths: string[], read: ReadBytes, folder: string): SourceFile[] {
-  return paths.flatMap((path) => {
-    const found = own(files, path);
-    return found ? [{ file: posix.join(folder, path), bytes: read(found.digest) }] : [];
-  });
+function sourcesOf(files: Files, read: ReadBytes, folder: string, isWanted: (path: string) => boolean): SourceFile[] {
+  const wanted = Object.entries(files).filter(([path]) => isWanted(path));
+  return wanted.map(([path, { digest }]) => ({ file: posix.join(folder, path), bytes: read(digest) }));
 }

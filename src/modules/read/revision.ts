@@ -44,13 +44,8 @@ export class Revision {
   /** What is wrong with a folder is thrown when it is read, as it is on disk. */
   async #load(folder: string): Promise<ReadFolder> {
     const inside = [...this.entries].filter(([path]) => path.startsWith(`${folder}/`));
-    const kept = inside.filter(
-      ([path]) =>
-        !path
-          .slice(folder.length)
-          .split('/')
-          .some((name) => CLUTTER.has(name)),
-    );
+    const namesIn = (path: string) => path.slice(folder.length).split('/');
+    const kept = inside.filter(([path]) => !namesIn(path).some((name) => CLUTTER.has(name)));
     const odd = kept.find(([, { mode }]) => mode === 'link' || mode === 'submodule');
     const isHuge = kept.reduce((sum, [, { size }]) => sum + size, 0) > MAX_FOLDER_BYTES;
     const read = await readListed(this.repository, this.entries, odd || isHuge ? [] : kept.map(([path]) => path));

@@ -86,9 +86,8 @@ function heldoutFaults(module: Module, read: (digest: Digest) => Buffer, folder:
   const { tests, cases } = heldoutOf(module.contract);
   if (Object.keys(tests).length > 0 && Object.keys(module.contract.tests).length === 0) {
     const message = `${folder} holds files that are not cases, and the module has no tests for them to stand in for.`;
-    return [
-      moduleReason('unclaimed-file', message, { audience: 'person', hint: 'Keep only JSON files of cases there.' }),
-    ];
+    const hint = 'Keep only JSON files of cases there.';
+    return [moduleReason('unclaimed-file', message, { audience: 'person', hint })];
   }
   try {
     casesIn(module, cases, read, folder);

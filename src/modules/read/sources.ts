@@ -34,12 +34,7 @@ export function readSources(node: WiredNode, read: ReadFolder): ModuleSources | 
 }
 
 function missingModule({ name, folder, line }: WiredNode): ModuleReason {
-  return moduleReason(
-    'missing-module',
-    `${WIRING_FILE}: node "${name}" names ${folder}, which has no ${MANIFEST_FILE}.`,
-    {
-      at: { file: WIRING_FILE, line },
-      hint: 'Correct the path, or remove the node.',
-    },
-  );
+  const message = `${WIRING_FILE}: node "${name}" names ${folder}, which has no ${MANIFEST_FILE}.`;
+  const hint = 'Correct the path, or remove the node.';
+  return moduleReason('missing-module', message, { at: { file: WIRING_FILE, line }, hint });
 }

@@ -82,19 +82,10 @@ async function summarise(
   const [since, seen] = [Date.now(), [] as string[]];
   const reading = takeSnapshot(readSources(node, readerOf(root, ignored, seen)));
   if ('faults' in reading) return reading;
-  const { ids, unbuilt, manifest, contract } = reading;
+  const { ids, unbuilt, manifest, contract, interface: face } = reading;
   const hasHeldout = Object.keys(contract.heldout).length > 0;
-  return {
-    stamp: stampOf(root, seen, since),
-    summary: {
-      ids,
-      unbuilt,
-      interface: reading.interface,
-      limits: manifest.limits,
-      needs: needsOf(reading),
-      hasHeldout,
-    },
-  };
+  const summary = { ids, unbuilt, interface: face, limits: manifest.limits, needs: needsOf(reading), hasHeldout };
+  return { stamp: stampOf(root, seen, since), summary };
 }
 
 /** The coarsest clock of a file system. A file that is newer could change again and keep its times. */

@@ -41,9 +41,8 @@ export function exchange(op: string, input: unknown, answer: Exclude<Answer, NoA
 
 function mismatch(one: Case, answer: Exclude<Answer, NoAnswer>): string | undefined {
   if (answer.kind === 'error') {
-    return answer.code === one.expectError
-      ? undefined
-      : `expected ${one.expectError ?? 'an output'}, got the error ${show(answer.code)}`;
+    if (answer.code === one.expectError) return undefined;
+    return `expected ${one.expectError ?? 'an output'}, got the error ${show(answer.code)}`;
   }
   if (one.expectError) return `expected the error ${one.expectError}, got an output`;
   return (

@@ -17,10 +17,8 @@ export interface Examined {
 
 /** Sends cases across the process boundary. What they expect never enters the sandbox. */
 export async function conform(module: Module, suites: Conformance[], context: GuestContext): Promise<Examined> {
-  const check: CheckEvidence = {
-    ...{ name: 'conformance', runner: 'conformance', kind: 'cross-process' },
-    ...{ passed: 0, failed: 0, skipped: 0 },
-  };
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  const check: CheckEvidence = { name: 'conformance', runner: 'conformance', kind: 'cross-process', ...counts };
   const empty = suites.find(({ cases, properties }) => cases.length + properties.length === 0);
   if (empty) return { check, reasons: [refusal('no-cases', `${empty.file} has no case and no property.`)] };
   if (!hasEntry(module)) {
@@ -53,9 +51,8 @@ async function describeFault({ interface: face }: Module, guest: Guest): Promise
   const listed = isRecord(answer.out) ? answer.out.operations : undefined;
   const offered: unknown[] = Array.isArray(listed) ? listed : Object.keys(isRecord(listed) ? listed : {});
   const missing = Object.keys(face.operations).filter((op) => !offered.includes(op));
-  return missing.length > 0
-    ? refusal('missing-operation', `The implementation lacks: ${missing.join(', ')}.`)
-    : undefined;
+  if (missing.length === 0) return undefined;
+  return refusal('missing-operation', `The implementation lacks: ${missing.join(', ')}.`);
 }
 
 async function examine(module: Module, suites: Conformance[], guest: Guest, check: CheckEvidence): Promise<Reason[]> {
@@ -68,7 +65,7 @@ async function examine(module: Module, suites: Conformance[], guest: Guest, chec
       isSilent = answer.kind === 'silence';
       return answer;
     };
-    for (const { kind, name, run } of testsIn(suite, module, { schemas, ask })) {
+    for (const { kind, name, run } of testsIn(suite, { schemas, ask })) {
       if (isSilent) {
         check.skipped++;
         continue;
@@ -89,23 +86,13 @@ interface ConformanceTest {
   run(): Promise<CaseFailure | undefined>;
 }
 
-function testsIn(
-  { cases, properties, propertyInputs }: Conformance,
-  module: Module,
-  runner: CaseRunner,
-): ConformanceTest[] {
-  return [
-    ...cases.map(
-      (one, index): ConformanceTest => ({
-        kind: 'Case',
-        name: one.name ?? `${index + 1}`,
-        run: () => runCase(one, runner),
-      }),
-    ),
-    ...properties.map((one): ConformanceTest => {
-      const count = one.propertyInputs ?? propertyInputs;
-      const run = async () => (await import('./properties.ts')).runProperty(one, count, module.interface, runner);
-      return { kind: 'Property', name: one.name, run };
-    }),
-  ];
+function* testsIn(suite: Conformance, runner: CaseRunner): Generator<ConformanceTest> {
+  for (const [index, one] of suite.cases.entries()) {
+    yield { kind: 'Case', name: one.name ?? `${index + 1}`, run: () => runCase(one, runner) };
+  }
+  for (const one of suite.properties) {
+    const count = one.propertyInputs ?? suite.propertyInputs;
+    const run = async () => (await import('./properties.ts')).runProperty(one, count, runner);
+    yield { kind: 'Property', name: one.name, run };
+  }
 }

@@ -14,14 +14,14 @@ export type SandboxPolicy = Pick<Policy, 'sandbox' | 'image'>;
 
 /** Finds where modules run. Nothing here starts a sandbox, and each question is asked of the machine once. */
 export class Environments {
-  readonly #project: Project;
-  readonly #policy: SandboxPolicy;
   readonly #environments = new Map<string, Promise<Environment>>();
   #sandbox: Promise<Sandbox> | undefined;
 
-  constructor(project: Project, policy: SandboxPolicy, sandbox?: Sandbox) {
-    this.#project = project;
-    this.#policy = policy;
+  constructor(
+    private readonly project: Project,
+    private readonly policy: SandboxPolicy,
+    sandbox?: Sandbox,
+  ) {
     this.#sandbox = sandbox && Promise.resolve(sandbox);
   }
 
@@ -38,9 +38,7 @@ export class Environments {
 
   /** The policy's own sandbox. */
   sandbox(): Promise<Sandbox> {
-    this.#sandbox ??= import('../../sandbox/open.ts').then(({ openSandbox }) =>
-      openSandbox(this.#project, this.#policy),
-    );
+    this.#sandbox ??= import('../../sandbox/open.ts').then(({ openSandbox }) => openSandbox(this.project, this.policy));
     return this.#sandbox;
   }
 
@@ -49,20 +47,18 @@ export class Environments {
     const digest = container?.identity.image;
     if (digest) return { runtime: { image: digest }, sandbox: async () => container, resolve: (command) => command };
     const tools = new Map<string, HostTool>();
-    for (const name of programs) tools.set(name, await findTool(this.#project, name));
+    for (const name of programs) tools.set(name, await findTool(this.project, name));
+    const versions = Object.fromEntries([...tools].map(([name, { version }]) => [name, version]));
     return {
-      runtime: {
-        platform: `${process.platform}-${process.arch}`,
-        tools: Object.fromEntries([...tools].map(([name, { version }]) => [name, version])),
-      },
+      runtime: { platform: `${process.platform}-${process.arch}`, tools: versions },
       sandbox: () => this.sandbox(),
       resolve: ([program = '', ...rest]) => [tools.get(program)?.path ?? program, ...rest],
     };
   }
 
   async #container(image: string | undefined): Promise<Sandbox | undefined> {
-    const own = image && (await (await import('../../sandbox/open.ts')).sandboxOnImage(this.#project, image));
-    const mayBeContainer = this.#policy.image || this.#policy.sandbox === 'docker' || this.#policy.sandbox === 'podman';
+    const own = image && (await (await import('../../sandbox/open.ts')).sandboxOnImage(this.project, image));
+    const mayBeContainer = this.policy.image || this.policy.sandbox === 'docker' || this.policy.sandbox === 'podman';
     return own || (mayBeContainer ? this.sandbox() : undefined);
   }
 }

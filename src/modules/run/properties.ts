@@ -1,6 +1,5 @@
 import { type Condition, conditionsOf, type Property, pathOf, pathsIn, type Relation } from '../formats/conformance.ts';
-import type { Interface } from '../formats/interface.ts';
-import { isRecord, own, show, stepsOf } from '../values.ts';
+import { isRecord, show, stepsOf } from '../values.ts';
 import { type CaseFailure, type CaseRunner, exchange, failureOf, isSame, sizeOf, valueAt } from './cases.ts';
 import { generate } from './generate.ts';
 
@@ -23,17 +22,16 @@ const RELATIONS: Record<Relation, { words: string; holds(actual: unknown, operan
 export async function runProperty(
   property: Property,
   count: number,
-  face: Interface,
   runner: CaseRunner,
 ): Promise<CaseFailure | undefined> {
-  const schema = own(face.operations, property.op)?.in ?? true;
+  const schema = runner.schemas.operation(property.op)?.in ?? true;
   const inputs = generate(schema, count, property.name, (value) => !runner.schemas.complaint(property.op, 'in', value))
     .map((value) => ({ value, length: JSON.stringify(value).length }))
     .sort((a, b) => a.length - b.length);
   const conditions = conditionsOf(property);
   const untried = new Set(conditions);
   for (const { value } of inputs) {
-    const played = await play(property, value, face, runner);
+    const played = await play(property, value, runner);
     if (!played) continue;
     if ('code' in played) return played;
     for (const condition of conditions.filter((one) => applies(one, played.scope))) {
@@ -51,13 +49,10 @@ export async function runProperty(
   return { code: 'property-never-ran', what: `it never ran: ${why}` };
 }
 
+type Played = { scope: PathRoots; story: string } | CaseFailure | undefined;
+
 /** Makes a property's calls for one input. Undefined where the module declined that input, as its interface allows. */
-async function play(
-  property: Property,
-  input: unknown,
-  face: Interface,
-  { ask, schemas }: CaseRunner,
-): Promise<{ scope: PathRoots; story: string } | CaseFailure | undefined> {
+async function play(property: Property, input: unknown, { ask, schemas }: CaseRunner): Promise<Played> {
   const scope: PathRoots = { in: input };
   const lines: string[] = [];
   const failure = (code: string, what: string) => ({ code, what, detail: lines.join('\n') });
@@ -72,7 +67,7 @@ async function play(
     if (answer.kind === 'silence') return { ...failureOf(answer), detail: `${op}(${show(value)})\n${answer.stderr}` };
     lines.push(exchange(op, value, answer));
     if (answer.kind === 'error') {
-      const declined = mayDecline && own(face.operations, op)?.errors.includes(answer.code);
+      const declined = mayDecline && schemas.operation(op)?.errors.includes(answer.code);
       return declined ? undefined : failure('property-failed', `${op} threw ${show(answer.code)}`);
     }
     const badOutput = schemas.complaint(op, 'out', answer.out);

@@ -35,21 +35,14 @@ export async function runTests(
  * A Python without pytest is the machine's fault. As a refusal it would still be a hit once pytest was installed.
  * It is asked with no file of the module in sight, so that the implementation cannot fake the answer.
  */
-export async function requireRunner(
-  { toolchain, contract }: Module,
-  environment: Environment,
-  signal?: AbortSignal,
-): Promise<void> {
+export async function requireRunner(module: Module, environment: Environment, signal?: AbortSignal): Promise<void> {
+  const { toolchain, contract } = module;
   const at = toolchain.test.findIndex((word, index, words) => word === '-m' && words[index + 1] === 'pytest');
   if (at < 1 || Object.keys(contract.tests).length === 0) return;
   const command = environment.resolve([...toolchain.test.slice(0, at), '-c', 'import pytest']);
   const grant = { mounts: [], cwd: '/tmp', env: {}, programs: command.slice(0, 1), limits: DEFAULT_LIMITS };
   if (succeeded((await runToEnd(await environment.sandbox(), command, grant, { signal })).ending)) return;
-  throw new AssayError(
-    'no-toolchain',
-    `The module's tests need pytest, which ${command[0]} cannot import in a sandbox.`,
-    {
-      hint: 'Install it, or name an `image` that Docker or Podman has in toolchain.json.',
-    },
-  );
+  const message = `The module's tests need pytest, which ${command[0]} cannot import in a sandbox.`;
+  const hint = 'Install it, or name an `image` that Docker or Podman has in toolchain.json.';
+  throw new AssayError('no-toolchain', message, { hint });
 }

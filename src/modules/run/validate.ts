@@ -3,7 +3,7 @@ import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { remembered } from '../../util/collections.ts';
 import { AssayError, messageOf } from '../../util/errors.ts';
-import type { Interface } from '../formats/interface.ts';
+import type { Interface, Operation } from '../formats/interface.ts';
 import type { Schema } from '../formats/schema.ts';
 import { own } from '../values.ts';
 
@@ -24,10 +24,14 @@ export class Schemas {
 
   constructor(private readonly face: Interface) {}
 
+  operation(op: string): Operation | undefined {
+    return own(this.face.operations, op);
+  }
+
   /** How a value breaks its schema, or undefined if it does not. */
   complaint(op: string, side: 'in' | 'out', value: unknown): string | undefined {
     const key = `${op}.${side}`;
-    const validate = remembered(this.#compiled, key, () => compile(own(this.face.operations, op)?.[side] ?? true, key));
+    const validate = remembered(this.#compiled, key, () => compile(this.operation(op)?.[side] ?? true, key));
     return validate(value) ? undefined : describe(side, validate.errors?.at(-1));
   }
 }
@@ -38,10 +42,8 @@ function compile(schema: Schema, key: string): ValidateFunction {
   try {
     return ajv.compile(schema);
   } catch (cause) {
-    throw new AssayError(
-      'bad-schema',
-      `The interface's schema at operations.${key} is not valid: ${messageOf(cause)}.`,
-    );
+    const message = `The interface's schema at operations.${key} is not valid: ${messageOf(cause)}.`;
+    throw new AssayError('bad-schema', message);
   }
 }
 

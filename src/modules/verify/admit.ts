@@ -40,16 +40,13 @@ export interface AdmitContext {
   signal?: AbortSignal;
 }
 
-export function judge(pair: ModulePair, { workspace, environment, signal }: AdmitContext): Promise<ModuleVerdict> {
+function judge(pair: ModulePair, { workspace, environment, signal }: AdmitContext): Promise<ModuleVerdict> {
   return verify(pair, { store: workspace.project.store, environment, signal });
 }
 
 /** Enters a verdict in the ledger, with a signed receipt if it admits. It makes nothing live. */
-export function record(
-  candidate: Candidate,
-  verdict: ModuleVerdict,
-  { workspace, environment }: AdmitContext,
-): LedgerEntry {
+export function record(candidate: Candidate, verdict: ModuleVerdict, context: AdmitContext): LedgerEntry {
+  const { workspace, environment } = context;
   const { store } = workspace.project;
   const { name, contract, artifact, agent } = candidate;
   const isAdmitted = outcomeOf(verdict.reasons) === 'admitted';

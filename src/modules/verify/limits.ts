@@ -12,10 +12,8 @@ export interface Size {
   passed: string[];
 }
 
-export function weigh(
-  lines: number,
-  { limits, interface: face }: Pick<Manifest, 'limits'> & { interface: Interface },
-): Size {
+export function weigh(lines: number, module: Pick<Manifest, 'limits'> & { interface: Interface }): Size {
+  const { limits, interface: face } = module;
   const operations = Object.keys(face.operations).length;
   const size = { lines, operations, maxLines: limits.max_loc };
   if (lines > limits.max_loc)

@@ -1,9 +1,8 @@
 import { digestOf } from '../../kernel/digest.ts';
 import { forAgent, outcomeOf, type Reason } from '../../kernel/reason.ts';
 import type { Counts, Evidence, StepEvidence } from '../../kernel/receipts/evidence.ts';
-import type { Files } from '../../kernel/tree.ts';
 import { AssayError } from '../../util/errors.ts';
-import { heldoutOf } from '../read/heldout.ts';
+import { heldoutOf, type TestSet } from '../read/heldout.ts';
 import type { ModulePair } from '../read/identity.ts';
 import { casesIn, loadModule, type Module } from '../read/module.ts';
 import type { Examined } from '../run/conform.ts';
@@ -19,6 +18,8 @@ export interface ModuleVerdict {
   /** It goes on the receipt as it is, so it never names a held-out test. */
   evidence: Omit<Evidence, 'policy'>;
 }
+
+type Audience = Reason['audience'];
 
 interface Round {
   reasons: Reason[];
@@ -50,37 +51,24 @@ export async function verify(pair: ModulePair, context: GuestContext): Promise<M
   const fault = forAgent(reasons).find(({ outcome }) => outcome === 'error');
   if (fault) throw new AssayError(fault.code, [fault.message, fault.detail].filter(Boolean).join('\n'));
 
+  const hiddenTripwire = hidden?.tripwire && { ...hidden.tripwire, step: 'held-out tripwire' };
   const steps = [
     stepOf('size', { reasons: oversize }),
     stepOf('checks', visible),
     hasHeldout ? stepOf('held-out', hidden) : skipped('held-out', 'there are none'),
-    ...[visible?.tripwire, hidden?.tripwire && { ...hidden.tripwire, step: 'held-out tripwire' }].filter(
-      (step) => !!step,
-    ),
+    ...[visible?.tripwire, hiddenTripwire].filter((step) => !!step),
     ...caveatsOf(module, environment),
   ];
-  return {
-    reasons,
-    lines,
-    evidence: {
-      sandbox: sandbox.identity,
-      toolchain: 'tools' in environment.runtime ? environment.runtime.tools : {},
-      checks: visible?.checks ?? [],
-      heldout: hidden ? { digest: digestOf(contract.heldout), ...total(hidden.checks) } : null,
-      steps,
-    },
-  };
+  const toolchain = 'tools' in environment.runtime ? environment.runtime.tools : {};
+  const heldout = hidden ? { digest: digestOf(contract.heldout), ...total(hidden.checks) } : null;
+  const evidence = { sandbox: sandbox.identity, toolchain, checks: visible?.checks ?? [], heldout, steps };
+  return { reasons, lines, evidence };
 }
 
-async function examine(
-  module: Module,
-  { tests, cases }: { tests: Files; cases: Files },
-  audience: Reason['audience'],
-  context: GuestContext,
-): Promise<Round> {
-  const { store } = context;
+async function examine(module: Module, set: TestSet, audience: Audience, context: GuestContext): Promise<Round> {
+  const { tests, cases } = set;
   const tested = Object.keys(tests).length > 0 ? await runTests(module, tests, audience, context) : undefined;
-  const suites = casesIn(module, cases, (digest) => store.get(digest));
+  const suites = casesIn(module, cases, (digest) => context.store.get(digest));
   const conformed =
     suites.length > 0 ? await (await import('../run/conform.ts')).conform(module, suites, context) : undefined;
   const results = [tested, conformed].filter((result) => result !== undefined);

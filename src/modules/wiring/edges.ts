@@ -19,11 +19,9 @@ import { isRecord, own, show, stepsOf } from '../values.ts';
 export type Interfaces = ReadonlyMap<string, Interface | undefined>;
 
 export function edgeFaults(edge: WiredEdge, interfaces: Interfaces): ModuleReason[] {
+  const at = { file: WIRING_FILE, line: edge.line };
   const fault = (code: string, what: string, hint?: string) =>
-    moduleReason(code, `${WIRING_FILE}: the edge from ${edge.from} to ${edge.to} ${what}.`, {
-      at: { file: WIRING_FILE, line: edge.line },
-      hint,
-    });
+    moduleReason(code, `${WIRING_FILE}: the edge from ${edge.from} to ${edge.to} ${what}.`, { at, hint });
   const faults: ModuleReason[] = [];
   const [from, to] = [edge.from, edge.to].map((end): Operation | undefined => {
     const { name, op } = splitTarget(end);

@@ -35,9 +35,6 @@ export function failureOf(thrown: unknown): ErrorReply {
   const error = asAssayError(thrown);
   if (error) return { error: error.message, code: error.code, hint: error.hint };
   if (process.env.ASSAY_DEBUG) console.error(thrown);
-  return {
-    error: `Assay failed unexpectedly: ${messageOf(thrown)}`,
-    code: 'internal',
-    hint: 'This is a bug. Start the server with ASSAY_DEBUG=1 to see where, and please report it.',
-  };
+  const hint = 'This is a bug. Start the server with ASSAY_DEBUG=1 to see where, and please report it.';
+  return { error: `Assay failed unexpectedly: ${messageOf(thrown)}`, code: 'internal', hint };
 }

@@ -43,7 +43,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   // The working folder's own project says which of its files are held out.
   const runner = await Project.open(options.dir ?? folder);
   const projects = new Projects({ project: await Project.open(folder), folder }, runner, signal);
-  const app = createApp({ token, projects, pipelines: new Pipelines(runner, options) });
+  const app = createApp(token, projects, new Pipelines(runner, options));
   // The adapter's own Request and Response would replace those that the rest of Assay uses.
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, HOST), 'listening').catch((cause) => {
@@ -57,23 +57,14 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   return { url, token, link: `${url}/#token=${encodeURIComponent(token)}` };
 }
 
-interface Services {
-  token: string;
-  projects: Projects;
-  pipelines: Pipelines;
-}
-
-function createApp({ token, projects, pipelines }: Services): Hono {
+function createApp(token: string, projects: Projects, pipelines: Pipelines): Hono {
   const page = readFileSync(assetPath('dashboard.html'), 'utf8');
   const app = new Hono();
-  app.use(
-    secureHeaders({ strictTransportSecurity: false, referrerPolicy: 'same-origin', xFrameOptions: 'DENY' }),
-    sameSite,
-    (context, next) => {
-      context.header('Cache-Control', 'no-store');
-      return next();
-    },
-  );
+  app.use(secureHeaders({ strictTransportSecurity: false, referrerPolicy: 'same-origin', xFrameOptions: 'DENY' }));
+  app.use(sameSite, (context, next) => {
+    context.header('Cache-Control', 'no-store');
+    return next();
+  });
   app.get('/health', (context) => context.json({ status: 'ok', version: VERSION }));
   app.get('/grammar', (context) => context.json(grammarSummary()));
   // The page is the same for everyone, and holds no data. It asks for that with the token.

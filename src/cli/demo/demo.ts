@@ -35,19 +35,12 @@ const HELDOUT = {
   ]),
 };
 
-const AGENTS = {
-  'scripted-parrot': scriptedAgent(
-    SOURCE,
-    "export const seconds = (text) => ({ '45s': 45, '2m': 120, '1h30m': 5400 })[text];\n",
-  ),
-  'scripted-solver': scriptedAgent(
-    SOURCE,
-    `const UNITS = { h: 3600, m: 60, s: 1 };
+const PARROT = "export const seconds = (text) => ({ '45s': 45, '2m': 120, '1h30m': 5400 })[text];\n";
+const SOLVER = `const UNITS = { h: 3600, m: 60, s: 1 };
 
 export const seconds = (text) => [...text.matchAll(/(\\d+)([hms])/g)].reduce((sum, [, n, unit]) => sum + n * UNITS[unit], 0);
-`,
-  ),
-};
+`;
+const AGENTS = { 'scripted-parrot': scriptedAgent(SOURCE, PARROT), 'scripted-solver': scriptedAgent(SOURCE, SOLVER) };
 
 export async function demo(options: Reporting): Promise<void> {
   const say = (text: string) => options.json || print(text);
@@ -84,11 +77,9 @@ export async function demo(options: Reporting): Promise<void> {
   );
 }
 
-async function play(
-  { tasks, waves }: Door,
-  id: string,
-  folders: { tests: string; heldout: string },
-): Promise<TaskDetail> {
+type TestFolders = { tests: string; heldout: string };
+
+async function play({ tasks, waves }: Door, id: string, folders: TestFolders): Promise<TaskDetail> {
   await tasks.add({ id, prompt: PROMPT, agent: `scripted-${id}`, attempts: 1, ...folders });
   await waves.run({ only: [id] });
   const detail = await tasks.show(id);
@@ -128,9 +119,8 @@ async function agrees(): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   const closed = new Promise<string>((resolve) => terminal.on('close', () => resolve('')));
   // Ctrl-C and Ctrl-D both mean no.
-  const answer = await Promise.race([terminal.question('\nOpen the dashboard on this result? [y/N] '), closed]).catch(
-    () => '',
-  );
+  const asked = terminal.question('\nOpen the dashboard on this result? [y/N] ');
+  const answer = await Promise.race([asked, closed]).catch(() => '');
   terminal.close();
   return /^\s*y/i.test(answer);
 }

@@ -10,6 +10,7 @@ import { signingKey } from '../../kernel/receipts/keys.ts';
 import { writeAtomically } from '../../util/files.ts';
 
 export type Texts = Record<string, string>;
+type Script = { command: string[] };
 
 /** A temporary folder that becomes this process's ASSAY_HOME, so that a demo touches no key, project or setting of the user's. */
 export function enterPlayground(): string {
@@ -25,29 +26,18 @@ export function writeTexts(folder: string, texts: Texts): string {
 }
 
 /** An agent that is only a shell script: it writes one file, runs `then`, and reports success. */
-export function scriptedAgent(path: string, content: string, then = ':'): { command: string[] } {
+export function scriptedAgent(path: string, content: string, then = ':'): Script {
   return { command: ['sh', '-c', `printf %s "$2" > "$1"; ${then}; echo "Done. All tests pass."`, 'sh', path, content] };
 }
 
-export async function makeRepository(
-  folder: string,
-  texts: Texts,
-  agents: Record<string, { command: string[] }>,
-): Promise<Project> {
-  const policy = {
-    target: 'main',
-    agent: Object.keys(agents)[0],
-    check: [{ name: 'test', run: 'node --test', runner: 'node' }],
-    agents,
-  };
+export async function makeRepository(folder: string, texts: Texts, agents: Record<string, Script>): Promise<Project> {
+  const check = [{ name: 'test', run: 'node --test', runner: 'node' }];
+  const policy = { target: 'main', agent: Object.keys(agents)[0], check, agents };
   writeTexts(folder, { ...texts, 'package.json': '{ "type": "module" }\n', 'assay.toml': stringify(policy) });
   publishKey(folder, signingKey());
-  for (const args of [
-    ['init', '--quiet', '--initial-branch=main'],
-    ['add', '--all'],
-    ['commit', '--quiet', '-m', 'Start'],
-  ])
-    await runGit(folder, args);
+  await runGit(folder, ['init', '--quiet', '--initial-branch=main']);
+  await runGit(folder, ['add', '--all']);
+  await runGit(folder, ['commit', '--quiet', '-m', 'Start']);
   const project = await Project.open(folder);
   project.register();
   return project;
@@ -59,8 +49,6 @@ export function testFile(name: string, cases: [call: string, expected: unknown][
     ([call, expected]) =>
       `test(${JSON.stringify(call)}, () => {\n  assert.equal(${call}, ${JSON.stringify(expected)});\n});\n`,
   );
-  return [
-    `import assert from 'node:assert/strict';\nimport test from 'node:test';\nimport { ${name} } from '../src/${name}.js';\n`,
-    ...tests,
-  ].join('\n');
+  const imports = `import assert from 'node:assert/strict';\nimport test from 'node:test';\nimport { ${name} } from '../src/${name}.js';\n`;
+  return [imports, ...tests].join('\n');
 }

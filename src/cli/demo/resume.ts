@@ -70,16 +70,12 @@ async function setUp(folder: string, name: string): Promise<Project> {
     scriptedAgent(`src/${name}.js`, `export const ${name} = (n) => ${body};\n`, 'sleep 0.5'),
   ]);
   const project = await makeRepository(join(folder, name), BASE, Object.fromEntries(agents));
-  const tasks = WORK.map(({ name, expected }, index) => ({
-    id: name,
-    prompt: `Add ${name}()`,
-    agent: `scripted-${name}`,
-    after: index > 0 ? ['double'] : [],
-    tests: writeTexts(join(folder, 'tests', name), {
-      [`test/${name}.test.js`]: testFile(name, [[`${name}(3)`, expected]]),
-    }),
-  }));
-  for (const task of tasks) await doorTo(project).tasks.add(task);
+  for (const [index, { name, expected }] of WORK.entries()) {
+    const test = testFile(name, [[`${name}(3)`, expected]]);
+    const tests = writeTexts(join(folder, 'tests', name), { [`test/${name}.test.js`]: test });
+    const after = index > 0 ? ['double'] : [];
+    await doorTo(project).tasks.add({ id: name, prompt: `Add ${name}()`, agent: `scripted-${name}`, after, tests });
+  }
   return project;
 }
 

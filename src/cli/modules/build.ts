@@ -4,18 +4,14 @@ import { openWorkspace } from '../../modules/workspace.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { plural, table } from '../ui/format.ts';
 import { printAside, type Reporting, report } from '../ui/output.ts';
-import { errorStyle, indent, printable, style } from '../ui/style.ts';
-import { coloured, describeRuntime, paragraphs, renderFaults, splitAdvice } from './words.ts';
+import { errorStyle, printable } from '../ui/style.ts';
+import { coloured, describeRuntime, note, paragraphs, renderFaults, renderModuleFaults, splitAdvice } from './words.ts';
 
 export async function build(names: string[], options: Reporting & { force?: boolean }): Promise<void> {
   const onJudged = ({ name, verdict }: BuiltModule) =>
     process.stderr.isTTY && printAside(errorStyle.dim(`judged ${name}: ${verdict}`));
-  const built = await buildModules(await openWorkspace(), {
-    names,
-    force: options.force,
-    signal: interruptSignal(),
-    onJudged,
-  });
+  const workspace = await openWorkspace();
+  const built = await buildModules(workspace, { names, force: options.force, signal: interruptSignal(), onJudged });
   report(options, built, () => render(built));
   const has = (verdict: string) => built.modules.some((module) => module.verdict === verdict);
   process.exitCode = has('error') ? 2 : has('refused') || built.wiring.length > 0 ? 1 : 0;
@@ -23,21 +19,14 @@ export async function build(names: string[], options: Reporting & { force?: bool
 
 function render({ modules, wiring, unwired }: Build): string {
   if (wiring.length > 0) return paragraphs(renderFaults(wiring), 'The wiring was refused, so nothing was built.');
-  const failures = modules.filter(({ reasons }) => reasons.length > 0);
+  const failures = modules.filter(({ reasons }) => reasons.length > 0).map(renderModuleFaults);
   const notes = [
     ...modules.flatMap(({ name, size }) => (size ? splitAdvice(name, size) : [])),
     ...new Set(modules.flatMap(imageNote)),
-    ...unwired.map(
-      (folder) => `${style.yellow('note')}: ${printable(folder)} was not built: no node in ${WIRING_FILE} names it.`,
-    ),
+    ...unwired.map((folder) => note(`${printable(folder)} was not built: no node in ${WIRING_FILE} names it.`)),
   ];
-  return paragraphs(
-    table(
-      modules.map((module) => [module.name, coloured(module.verdict), shortId(module.artifact ?? ''), remarks(module)]),
-    ),
-    ...failures.map(({ name, reasons }) => `${style.bold(name)}\n${indent(renderFaults(reasons))}`),
-    [...notes, summary(modules)].join('\n'),
-  );
+  const rows = modules.map((one) => [one.name, coloured(one.verdict), shortId(one.artifact ?? ''), remarks(one)]);
+  return paragraphs(table(rows), ...failures, [...notes, summary(modules)].join('\n'));
 }
 
 function remarks({ name, verdict, cached, runtime, heldout, artifact, live, pinned }: BuiltModule): string {
@@ -54,9 +43,7 @@ function remarks({ name, verdict, cached, runtime, heldout, artifact, live, pinn
 
 function imageNote({ missingImage }: BuiltModule): string[] {
   if (!missingImage) return [];
-  return [
-    `${style.yellow('note')}: no container engine has ${printable(missingImage)}, so the host's toolchain ran under bubblewrap.`,
-  ];
+  return [note(`no container engine has ${printable(missingImage)}, so the host's toolchain ran under bubblewrap.`)];
 }
 
 function summary(modules: BuiltModule[]): string {

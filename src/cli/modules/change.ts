@@ -11,15 +11,9 @@ import { renderFaults } from './words.ts';
 
 export async function makeNew(name: string, options: Reporting & { language: ScaffoldLanguage }): Promise<void> {
   const made = await scaffold(name, options.language, process.cwd());
-  report(options, { name, ...made }, () =>
-    printable(
-      [
-        `Made the module ${name} in ${made.root}:`,
-        indent(made.files.join('\n')),
-        `Next: assay module build && assay module call ${name}.greet '{"name": "world"}'`,
-      ].join('\n'),
-    ),
-  );
+  const next = `Next: assay module build && assay module call ${name}.greet '{"name": "world"}'`;
+  const words = `Made the module ${name} in ${made.root}:\n${indent(made.files.join('\n'))}\n${next}`;
+  report(options, { name, ...made }, () => printable(words));
 }
 
 export async function pin(name: string, prefix: string, options: Reporting): Promise<void> {
@@ -56,7 +50,6 @@ export function describeCheckout({ artifact, folder, changed, inTheWay }: Checko
 export async function promote(name: string, file: string, options: Reporting): Promise<void> {
   const moved = await promoteFile(await openWorkspace(), name, file);
   const what = moved.merged ? `Moved the cases of ${moved.from} into` : `Moved ${moved.from} to`;
-  report(options, moved, () =>
-    printable(`${what} ${moved.to}. The contract has changed, so the next build judges ${name} again.`),
-  );
+  const words = `${what} ${moved.to}. The contract has changed, so the next build judges ${name} again.`;
+  report(options, moved, () => printable(words));
 }

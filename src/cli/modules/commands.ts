@@ -9,12 +9,8 @@ const history = () => import('./history.ts');
 const inspect = () => import('./inspect.ts');
 
 export function addModuleCommands(program: Command): void {
-  const module = command(
-    program,
-    'module',
-    'judge implementations against hashed contracts',
-    'assay module new greeter && assay module build',
-  );
+  const firstSteps = 'assay module new greeter && assay module build';
+  const module = command(program, 'module', 'judge implementations against hashed contracts', firstSteps);
   const add = (usage: string, description: string, example: string) =>
     reporting(module, usage, description, `assay module ${example}`);
 
@@ -24,11 +20,8 @@ export function addModuleCommands(program: Command): void {
   add('build [names...]', 'judge what changed, and make what passes live', 'build')
     .option('--force', 'judge again what the ledger already has')
     .action(lazy(build, 'build'));
-  add(
-    'call <name.op> [json]',
-    'run the live artifact in a sandbox (- reads the input from stdin)',
-    `call greeter.greet '{"name": "world"}'`,
-  ).action(lazy(call, 'call'));
+  const aboutCall = 'run the live artifact in a sandbox (- reads the input from stdin)';
+  add('call <name.op> [json]', aboutCall, `call greeter.greet '{"name": "world"}'`).action(lazy(call, 'call'));
   add('fill <name>', 'have agents write the implementation', 'fill greeter --agent codex --attempts 6')
     .option('--agent <name>', "the agent (default: the policy's)")
     .option('--attempts <n>', 'the most agent runs in all (default: 4)', positiveInteger)
@@ -39,12 +32,9 @@ export function addModuleCommands(program: Command): void {
   add('graph', 'show the wiring, and the state of each module', 'graph').action(lazy(inspect, 'graph'));
   add('ledger [name]', 'say what was admitted and what was refused', 'ledger greeter').action(lazy(history, 'ledger'));
   add('lookup <digest>', 'say what a digest, or the start of one, is', 'lookup a-1f3c').action(lazy(history, 'lookup'));
-  command(
-    module,
-    'receipt <name>',
-    "print the live artifact's signed receipt",
-    'assay module receipt greeter > greeter.json',
-  ).action(async (name) => (await history()).receipt(name));
+  const receiptExample = 'assay module receipt greeter > greeter.json';
+  const receipt = command(module, 'receipt <name>', "print the live artifact's signed receipt", receiptExample);
+  receipt.action(lazy(history, 'receipt'));
   add('pin <name> <artifact>', 'keep an admitted artifact live, whatever is built', 'pin greeter a-1f3c').action(
     lazy(change, 'pin'),
   );

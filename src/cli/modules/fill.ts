@@ -11,10 +11,9 @@ import { indent } from '../ui/style.ts';
 import { describeCheckout } from './change.ts';
 import { coloured, renderFaults } from './words.ts';
 
-export async function fill(
-  name: string,
-  options: Reporting & Pick<FillOptions, 'agent' | 'attempts' | 'parallel'>,
-): Promise<void> {
+type FillFlags = Reporting & Pick<FillOptions, 'agent' | 'attempts' | 'parallel'>;
+
+export async function fill(name: string, options: FillFlags): Promise<void> {
   const onAttempt = (attempt: FillAttempt) => options.json || print(renderAttempt(attempt));
   const workspace = await openWorkspace();
   const signal = AbortSignal.any([interruptSignal(), haltSignal(workspace.project)]);

@@ -1,22 +1,18 @@
 import { type Atlas, type AtlasEdge, readAtlas } from '../../modules/atlas.ts';
-import { identify, type ModuleIds, gate as sizeGate, type Unreadable } from '../../modules/inspect.ts';
+import { identify, type ModuleIds, gate as sizeGate } from '../../modules/inspect.ts';
 import { shortId } from '../../modules/names.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
 import { plural, short, table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { indent, oneLine, printable, style } from '../ui/style.ts';
-import { coloured, paragraphs, renderFaults, splitAdvice } from './words.ts';
+import { coloured, paragraphs, renderModuleFaults, splitAdvice } from './words.ts';
 
 const NO_MODULES = 'There are no modules.';
 
 export async function id(name: string | undefined, options: Reporting): Promise<void> {
   const modules = await identify(await openWorkspace(), name === undefined ? [] : [name]);
-  report(
-    options,
-    { modules },
-    () =>
-      paragraphs(...modules.map((one) => ('reasons' in one ? renderUnreadable(one) : renderIds(one)))) || NO_MODULES,
-  );
+  const sections = modules.map((one) => ('reasons' in one ? renderModuleFaults(one) : renderIds(one)));
+  report(options, { modules }, () => paragraphs(...sections) || NO_MODULES);
   if (modules.some((one) => 'reasons' in one)) process.exitCode = 1;
 }
 
@@ -34,10 +30,6 @@ function renderIds({ name, contract, artifact, files, prose }: ModuleIds): strin
   return `${style.bold(name)}\n${indent(lines.join('\n'))}`;
 }
 
-function renderUnreadable({ name, reasons }: Unreadable): string {
-  return `${style.bold(name)}\n${indent(renderFaults(reasons))}`;
-}
-
 export async function gate(options: Reporting): Promise<void> {
   const modules = await sizeGate(await openWorkspace());
   const sized = modules.filter((one) => 'status' in one);
@@ -53,10 +45,8 @@ export async function gate(options: Reporting): Promise<void> {
       ...sized.flatMap((size) => splitAdvice(size.name, size)),
       ...over.map(({ name, passed }) => `${style.red('refused')}: ${name} has ${passed[0]}. Split it.`),
     ];
-    return (
-      paragraphs(table(rows), ...modules.filter((one) => 'reasons' in one).map(renderUnreadable), notes.join('\n')) ||
-      NO_MODULES
-    );
+    const unreadable = modules.filter((one) => 'reasons' in one).map(renderModuleFaults);
+    return paragraphs(table(rows), ...unreadable, notes.join('\n')) || NO_MODULES;
   });
   if (over.length > 0 || sized.length < modules.length) process.exitCode = 1;
 }
@@ -76,13 +66,10 @@ function renderGraph({ nodes, edges, leftOut }: Atlas): string {
       : 'nothing is live',
     oneLine(Object.keys(contract?.interface.operations ?? {}).join(', ')),
   ]);
-  return paragraphs(
-    table(nodeRows),
-    table(edges.map(edgeRow)),
-    leftOut
-      .map(({ why, at }) => `${style.yellow('left out')}: ${printable(why)}${at ? ` (line ${at.line})` : ''}`)
-      .join('\n'),
+  const notes = leftOut.map(
+    ({ why, at }) => `${style.yellow('left out')}: ${printable(why)}${at ? ` (line ${at.line})` : ''}`,
   );
+  return paragraphs(table(nodeRows), table(edges.map(edgeRow)), notes.join('\n'));
 }
 
 function edgeRow({ from, to, take, into, why }: AtlasEdge): string[] {

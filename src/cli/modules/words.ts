@@ -3,7 +3,7 @@ import type { Runtime } from '../../modules/run/runtime.ts';
 import type { Size } from '../../modules/verify/limits.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
 import { renderReasons } from '../ui/reasons.ts';
-import { printable, style } from '../ui/style.ts';
+import { indent, printable, style } from '../ui/style.ts';
 
 const COLOURS: Record<string, keyof typeof style> = {
   admitted: 'green',
@@ -22,6 +22,12 @@ export function renderFaults(faults: readonly ModuleReason[]): string {
   return faults.map((fault) => (fault.at || fault.hint ? renderDiagnostic(fault) : renderReasons([fault]))).join('\n');
 }
 
+export function renderModuleFaults({ name, reasons }: { name: string; reasons: ModuleReason[] }): string {
+  return `${style.bold(name)}\n${indent(renderFaults(reasons))}`;
+}
+
+export const note = (text: string): string => `${style.yellow('note')}: ${text}`;
+
 export function describeRuntime(runtime: Runtime): string {
   if ('image' in runtime) return `image ${runtime.image.slice(0, 19)}`;
   const tools = Object.entries(runtime.tools).map(([name, version]) => `${name} ${version.slice(0, 19)}`);
@@ -29,9 +35,7 @@ export function describeRuntime(runtime: Runtime): string {
 }
 
 export function splitAdvice(name: string, { status, passed }: Size): string[] {
-  return status === 'split'
-    ? [`${style.yellow('note')}: consider splitting ${name}, which has ${passed.join(' and ')}.`]
-    : [];
+  return status === 'split' ? [note(`consider splitting ${name}, which has ${passed.join(' and ')}.`)] : [];
 }
 
 export function paragraphs(...parts: string[]): string {

@@ -4,15 +4,7 @@ import { namedDestination } from '../ui/destination.ts';
 import { plural, table } from '../ui/format.ts';
 import { report } from '../ui/output.ts';
 import { oneLine, printable, style } from '../ui/style.ts';
-import {
-  describeErrors,
-  type PlanFlags,
-  planOptions,
-  printFaults,
-  readSource,
-  refuseToOverwrite,
-  reportingFaults,
-} from './input.ts';
+import { describeErrors, type PlanFlags, planOptions, printFaults, refuseToOverwrite, withSource } from './input.ts';
 
 interface CheckFlags extends PlanFlags {
   dryRun?: boolean;
@@ -20,8 +12,8 @@ interface CheckFlags extends PlanFlags {
 }
 
 export function check(file: string, flags: CheckFlags): Promise<void> {
-  return reportingFaults(flags, async () => {
-    const result = await checkPipeline(readSource(file), planOptions(file, flags));
+  return withSource(file, flags, async (source) => {
+    const result = await checkPipeline(source, planOptions(file, flags));
     const { valid, faults, nodes, roots } = result;
     printFaults(faults);
     report(flags, result, () => {
@@ -34,8 +26,8 @@ export function check(file: string, flags: CheckFlags): Promise<void> {
 }
 
 export function expand(file: string, flags: PlanFlags): Promise<void> {
-  return reportingFaults(flags, () => {
-    const source = expandPipeline(readSource(file), file);
+  return withSource(file, flags, (text) => {
+    const source = expandPipeline(text, file);
     const { output = '-' } = flags;
     refuseToOverwrite(file, output);
     const { kind, write } = namedDestination(output);

@@ -40,14 +40,12 @@ function running(subcommand: Command): Command {
 }
 
 export function addPipelineCommands(program: Command): Command {
-  const pipeline = command(
-    program,
-    'pipeline',
-    'check, run, write and audit pipelines',
-    'assay pipeline run report.ae',
-  );
+  const runExample = 'assay pipeline run report.ae';
+  const pipeline = command(program, 'pipeline', 'check, run, write and audit pipelines', runExample);
+  const add = (usage: string, description: string, example: string) =>
+    reporting(pipeline, usage, description, `assay pipeline ${example}`);
 
-  running(reporting(pipeline, 'run <file>', 'run a .ae or .as file', 'assay pipeline run report.ae --cache'))
+  running(add('run <file>', 'run a .ae or .as file', 'run report.ae --cache'))
     .option('--dry-run', 'check it and show the plan, but run nothing')
     .option('--expand-only', 'print its long form, but run nothing')
     .option('-o, --output <file>', 'where to write the result, or - for stdout (default: output.ae.json)')
@@ -57,27 +55,19 @@ export function addPipelineCommands(program: Command): Command {
       return (await import('./run.ts')).run(file, options);
     });
 
-  planning(
-    reporting(pipeline, 'check <file>', 'find every fault without running', 'assay pipeline check report.ae'),
-  ).action(lazy(() => import('./check.ts'), 'check'));
+  const check = add('check <file>', 'find every fault without running', 'check report.ae');
+  planning(check).action(lazy(() => import('./check.ts'), 'check'));
 
-  const example = 'assay pipeline gen "total sales.csv by region" -o totals.ae';
-  running(reporting(pipeline, 'gen <description>', 'have a model write a pipeline that passes check', example))
+  const example = 'gen "total sales.csv by region" -o totals.ae';
+  running(add('gen <description>', 'have a model write a pipeline that passes check', example))
     .option('-o, --output <file>', 'a new .ae or .as file to write it to (default: print it)')
     .option('--run', 'run it too')
     .action(lazy(() => import('./gen.ts'), 'gen'));
 
-  reporting(
-    pipeline,
-    'audit [log]',
-    'review a run, by its file or its execution id',
-    'assay pipeline audit output.ae.json',
-  )
+  add('audit [log]', 'review a run, by its file or its execution id', 'audit output.ae.json')
     .option('--no-model', 'send nothing to the model')
     .action(lazy(() => import('./audit.ts'), 'audit'));
 
-  reporting(pipeline, 'intents', 'list the intent registry', 'assay pipeline intents').action(
-    lazy(() => import('./intents.ts'), 'intents'),
-  );
+  add('intents', 'list the intent registry', 'intents').action(lazy(() => import('./intents.ts'), 'intents'));
   return pipeline;
 }

@@ -30,7 +30,7 @@ export function planOptions(file: string, flags: PlanFlags): PlanOptions {
   return { file, threshold: flags.safety, verifyEffects: flags.verifyEffects, env: flags.env, registry };
 }
 
-export function readSource(file: string): string {
+function readSource(file: string): string {
   const stat = statSync(file, { throwIfNoEntry: false });
   if (stat?.isDirectory())
     throw new AssayError('no-such-file', `${file} is a folder.`, { hint: 'Name a .ae or .as file.' });
@@ -56,10 +56,10 @@ export function describeErrors(file: string, faults: Fault[]): string {
   return `${file} has ${plural(faults.filter(isError).length, 'error')}.`;
 }
 
-/** Reports every fault of a source that cannot start, where the common handler would report only the first. */
-export async function reportingFaults(flags: Reporting, body: () => Promise<void> | void): Promise<void> {
+/** Gives `body` a file's text. If it cannot start, this reports every fault, and not only the first. */
+export async function withSource(file: string, flags: Reporting, body: (source: string) => unknown): Promise<void> {
   try {
-    await body();
+    await body(readSource(file));
   } catch (error) {
     if (!(error instanceof InvalidPipeline)) throw error;
     const { code, message, hint, at, faults } = error;

@@ -6,7 +6,6 @@ import { style } from '../ui/style.ts';
 
 export function intents(options: Reporting): void {
   const all = INTENTS.map(({ name, level, language }) => ({ name, safety: labelOf(level), language }));
-  report(options, { intents: all }, () =>
-    table([['intent', 'safety', 'language'].map(style.dim), ...all.map(Object.values)]),
-  );
+  const head = ['intent', 'safety', 'language'].map(style.dim);
+  report(options, { intents: all }, () => table([head, ...all.map(Object.values)]));
 }

@@ -16,9 +16,8 @@ export function renderNotes({ trace }: RunLog): string[] {
     (entry) =>
       [printedBy(entry), failureOf(entry), ...warningsOf(entry), repairOf(entry)].filter(Boolean).join('\n') || [],
   );
-  return notes.length > MOST_NOTES
-    ? [...notes.slice(0, MOST_NOTES), `… and notes on ${notes.length - MOST_NOTES} more nodes.`]
-    : notes;
+  if (notes.length <= MOST_NOTES) return notes;
+  return [...notes.slice(0, MOST_NOTES), `… and notes on ${notes.length - MOST_NOTES} more nodes.`];
 }
 
 export function renderResults({ log: { sys, trace, telemetry }, values }: PipelineRun, wrote: string): string {
@@ -28,11 +27,8 @@ export function renderResults({ log: { sys, trace, telemetry }, values }: Pipeli
     .slice(-MOST_VALUES)
     .map((address) => [style.cyan(address), oneLine(values.get(address) ?? '', width)]);
   const left = written.length - rows.length;
-  const counts = Object.entries({
-    completed: telemetry.nodes_executed,
-    failed: telemetry.nodes_failed,
-    skipped: telemetry.nodes_skipped,
-  })
+  const { nodes_executed: completed, nodes_failed: failed, nodes_skipped: skipped } = telemetry;
+  const counts = Object.entries({ completed, failed, skipped })
     .filter(([name, count]) => count > 0 || name === 'completed')
     .map(([name, count]) => `${count} ${name}`);
   const status = (sys.global_status === 'SUCCESS' ? style.green : style.red)(sys.global_status);
@@ -75,7 +71,6 @@ function printedBy({ node, printed }: TraceEntry): string | undefined {
   if (!printed) return undefined;
   const lines = printed.trimEnd().split('\n');
   const shown = lines.slice(-MOST_LINES).map((line) => printable(line.slice(0, 500)));
-  return errorStyle.dim(
-    `${node} printed${lines.length > shown.length ? ', last of all' : ''}:\n${indent(shown.join('\n'))}`,
-  );
+  const head = `${node} printed${lines.length > shown.length ? ', last of all' : ''}:`;
+  return errorStyle.dim(`${head}\n${indent(shown.join('\n'))}`);
 }

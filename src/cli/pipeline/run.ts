@@ -7,7 +7,7 @@ import { impliedDestination, namedDestination } from '../ui/destination.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
 import { print, printAside } from '../ui/output.ts';
 import { printable } from '../ui/style.ts';
-import { type PlanFlags, planOptions, readSource, refuseToOverwrite, reportingFaults } from './input.ts';
+import { type PlanFlags, planOptions, refuseToOverwrite, withSource } from './input.ts';
 import { NodeProgress } from './progress.ts';
 import { renderNotes, renderResults } from './results.ts';
 
@@ -22,7 +22,7 @@ export interface RunFlags extends PlanFlags {
 }
 
 export function run(file: string, flags: RunFlags): Promise<void> {
-  return reportingFaults(flags, () => runSource(readSource(file), file, flags));
+  return withSource(file, flags, (source) => runSource(source, file, flags));
 }
 
 export async function runSource(source: string, file: string, flags: RunFlags): Promise<void> {

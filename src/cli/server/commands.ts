@@ -26,18 +26,14 @@ export function addServerCommands(program: Command): void {
     .option('--open', 'open the dashboard in a browser');
   withPipelineBounds(serve).action(lazy(() => import('./serve.ts'), 'serve'));
 
-  withPipelineBounds(
-    command(program, 'mcp', 'offer Assay to an agent as MCP tools, on stdio', 'claude mcp add assay -- assay mcp'),
-  ).action(lazy(() => import('./mcp.ts'), 'mcp'));
+  const example = 'claude mcp add assay -- assay mcp';
+  const mcp = command(program, 'mcp', 'offer Assay to an agent as MCP tools, on stdio', example);
+  withPipelineBounds(mcp).action(lazy(() => import('./mcp.ts'), 'mcp'));
 }
 
 export function addLensCommand(pipeline: Command): void {
-  reporting(
-    pipeline,
-    'lens [log]',
-    'write a run as one HTML file, by its file or its execution id',
-    'assay pipeline lens',
-  )
+  const description = 'write a run as one HTML file, by its file or its execution id';
+  reporting(pipeline, 'lens [log]', description, 'assay pipeline lens')
     .option('-o, --output <file>', 'where to write it, or - for stdout (default: lens.html)')
     .option('--empty', 'put no run inside: it takes one by drag and drop, or from beside it when served')
     .action(lazy(() => import('./lens.ts'), 'lens'));

@@ -11,14 +11,12 @@ export async function serve(flags: Reporting & PipelineSettings & { port: number
   const { url, token, link } = await startServer(options);
   // A token that the user chose outlives this run, so it is kept out of logs.
   const shown = given && !process.stdout.isTTY ? { url, link: url } : { url, link, token };
-  report(flags, shown, () =>
-    [
-      `Dashboard  ${style.bold(shown.link)}`,
-      `REST       ${url}, with "Authorization: Bearer ${given ? '$ASSAY_TOKEN' : token}"`,
-      style.dim(
-        `${shown.token ? 'The link signs a browser in.' : 'The page asks for ASSAY_TOKEN.'} Ctrl-C stops the server.`,
-      ),
-    ].join('\n'),
-  );
+  const signIn = shown.token ? 'The link signs a browser in.' : 'The page asks for ASSAY_TOKEN.';
+  const lines = [
+    `Dashboard  ${style.bold(shown.link)}`,
+    `REST       ${url}, with "Authorization: Bearer ${given ? '$ASSAY_TOKEN' : token}"`,
+    style.dim(`${signIn} Ctrl-C stops the server.`),
+  ];
+  report(flags, shown, () => lines.join('\n'));
   if (flags.open) openInBrowser(link);
 }

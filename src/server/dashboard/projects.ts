@@ -117,16 +117,11 @@ class BackgroundWork {
 
   /** Takes an admitted task through the merge queue. It starts no agent. */
   async land(task: string): Promise<void> {
-    try {
-      const { stop } = await this.assay.waves.run({ only: [task], lanes: 0 });
+    const failure = await this.assay.waves.run({ only: [task], lanes: 0 }).then(({ stop }) => {
       const [reason] = stop?.cause === 'error' ? stop.reasons : [];
-      if (reason) this.#notLanded(task, { error: reason.message, code: reason.code, hint: reason.detail });
-    } catch (error) {
-      this.#notLanded(task, failureOf(error));
-    }
-  }
-
-  #notLanded(task: string, failure: ErrorReply): void {
+      return reason && { error: reason.message, code: reason.code, hint: reason.detail };
+    }, failureOf);
+    if (!failure) return;
     this.#unlanded = { task, failure: { ...failure, error: `Task ${task} could not land. ${failure.error}` } };
   }
 }

@@ -35,11 +35,8 @@ export async function incidentPage({ tasks }: Door, last = PAGE) {
 }
 
 /** `earlier` counts the lines that come before these. */
-export async function transcriptView(
-  { tasks }: Door,
-  id: string,
-  { attempt, last = 200 }: { attempt?: number; last?: number },
-) {
+export async function transcriptView({ tasks }: Door, id: string, query: { attempt?: number; last?: number }) {
+  const { attempt, last = 200 } = query;
   const found = await tasks.logs(id, { attempt }).catch(noWorkYet);
   const all = 'transcript' in found ? found.transcript : [];
   const earlier = Math.max(0, all.length - last);

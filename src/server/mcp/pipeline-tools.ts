@@ -6,6 +6,8 @@ import { described } from '../../util/arguments.ts';
 import { executeInput, inspectInput, type Pipelines, validateInput } from '../pipelines.ts';
 import { addTool } from './tool.ts';
 
+const runLog = z.union([z.string(), z.record(z.string(), z.unknown())]);
+
 export function addPipelineTools(server: McpServer, pipelines: Pipelines): void {
   addResource(server, 'grammar', 'application/json', "The pipeline language's grammar, levels and types.", () =>
     JSON.stringify(grammarSummary()),
@@ -36,10 +38,7 @@ export function addPipelineTools(server: McpServer, pipelines: Pipelines): void 
   addTool(server, 'aether_audit', {
     description: "Get a report on a run's log: its failures, repairs, unchecked results and integrity.",
     input: z.strictObject({
-      execution_log: described(
-        z.union([z.string(), z.record(z.string(), z.unknown())]),
-        'The log that aether_execute gave, as text or as an object.',
-      ),
+      execution_log: described(runLog, 'The log that aether_execute gave, as text or as an object.'),
     }),
     readOnly: true,
     run: async ({ execution_log }) => ({ report: (await auditRun(execution_log)).report }),
@@ -48,7 +47,6 @@ export function addPipelineTools(server: McpServer, pipelines: Pipelines): void 
 
 function addResource(server: McpServer, name: string, mimeType: string, description: string, read: () => string): void {
   const uri = `assay://${name}`;
-  server.registerResource(name, uri, { description, mimeType }, () => ({
-    contents: [{ uri, mimeType, text: read() }],
-  }));
+  const answer = () => ({ contents: [{ uri, mimeType, text: read() }] });
+  server.registerResource(name, uri, { description, mimeType }, answer);
 }

@@ -12,7 +12,7 @@ import type { JudgedChange } from './change.ts';
 import type { Checked } from './checks.ts';
 import { type Finding, skipped, unavailable } from './evidence.ts';
 
-/** A quick suite may run this many times over, within these seconds. A gate needs a larger sample than a report does. */
+/** The least time for mutants: this many suites, within these seconds. A gate needs a larger sample than a report does. */
 const FLOOR = { suites: 8, seconds: 5, gatedSeconds: 30 };
 
 type Known = Judging & { change: JudgedChange; checked: Checked; landing?: Trial };
@@ -51,7 +51,7 @@ async function strengthOf({ checker, change, checked, landing }: Known, isGated:
   context.onStep?.('strength');
   const { seconds } = whole.results;
   const floor = isGated ? FLOOR.gatedSeconds : Math.min(FLOOR.seconds, FLOOR.suites * seconds);
-  const strength = await tryMutants(checker, whole, mutants, Math.max(seconds, floor));
+  const strength = await tryMutants(checker, whole, mutants, floor);
   const score =
     strength.caught + strength.survivors.length > 0 ? strength : 'no mutant that was tried builds and loads';
   context.cache.memo.set(key, score);

@@ -16,12 +16,13 @@ export function tryMutants(
   checker: Checker,
   whole: Trial,
   mutants: PlannedMutant[],
-  seconds: number,
+  floorSeconds: number,
 ): Promise<Strength> {
   return withWorkbench(checker, whole.tree, async (run) => {
     const [roundsOf, rounds] = [roundsFor(checker, whole), new Map<string, Rounds>()];
     const strength: Strength = { caught: 0, survivors: [], untried: mutants.length };
-    const deadline = runningMs() + 1000 * seconds;
+    const oneSuiteOn = runningMs() + 1000 * whole.results.seconds;
+    let deadline: number | undefined;
     for (const mutant of mutants) {
       const { file, line, change } = mutant;
       const fate = await fateOf(
@@ -32,6 +33,8 @@ export function tryMutants(
       strength.untried--;
       if (fate === 'caught') strength.caught++;
       if (fate === 'survived') strength.survivors.push({ file, line, change });
+      // The first run fills the compiler's cache, which can take a whole suite's time, so the floor starts after it.
+      deadline ??= Math.max(oneSuiteOn, runningMs() + 1000 * floorSeconds);
       if (runningMs() > deadline) break;
     }
     strength.survivors.sort((a, b) => a.file.localeCompare(b.file, 'en') || a.line - b.line);

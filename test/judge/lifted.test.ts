@@ -51,8 +51,9 @@ test('${title}', () => {
   expect(await outcome(file('', '', 'adds up'))).toBe('admitted');
   // Only a run tells these from set-up.
   expect(await outcome(file('off();'))).toBe(PERSON);
-  expect(await outcome(helper('  off();\n'))).toBe(PERSON);
-  expect(await outcome(file('blunt(assert);'))).toContain(PERSON);
+  const withNewTest = { [OLD]: file()[OLD] + jsTest('more', 'lib.add(3, 3)', 6) };
+  expect(await outcome({ ...helper('  off();\n'), ...withNewTest })).toBe(PERSON);
+  expect(await outcome(file('blunt(assert);'))).toMatch(/^(refused|needs-approval) test-edited/);
   expect(await outcome({ ...file('', ', [0, 0, 0]'), 'lib.js': jsLib('x', '0') })).toMatch(/^refused/);
 }, 120_000);
 

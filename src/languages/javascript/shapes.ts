@@ -1,3 +1,4 @@
+import { partsOf } from '../shared/rewrite.ts';
 import { calleeAround, isField, type TestShapes } from '../shared/shapes.ts';
 import type { SyntaxNode } from '../syntax.ts';
 
@@ -55,14 +56,17 @@ export const shapes: TestShapes = {
     if (parent?.type === 'statement_block') return `${call}; ${code}`;
     return type.endsWith('_statement') ? `{ ${call}; ${code} }` : `(${call}, ${code})`;
   },
-  // Hoisted, so it can stand last and move no line.
-  withCounter: (source, _, { name, log, most }) => `${source}
+  withCounter(source, root, { name, log, most }) {
+    const at = partsOf(root).find(({ type }) => type !== 'hash_bang_line')?.startIndex;
+    // A test script may check types and style first. The counter is hoisted, so it can stand last.
+    return `${source.slice(0, at)}/* eslint-disable */ // @ts-nocheck\n${source.slice(at)}
 ;function ${name}(label) {
   const seen = ${name}.seen || (${name}.seen = {});
   if ((seen[label] = (seen[label] || 0) + 1) > ${most}) return;
   (process.getBuiltinModule ? process.getBuiltinModule('fs') : require('fs')).appendFileSync('${log}', label + '\\n');
 }
-`,
+`;
+  },
 };
 
 function walkerOf(list: SyntaxNode): SyntaxNode | null | undefined {

@@ -1,4 +1,4 @@
-import { syntaxOf } from '../../../languages/languages.ts';
+import { languageOf, syntaxOf } from '../../../languages/languages.ts';
 import { outline } from '../../../languages/outline.ts';
 import { flatten, type Item } from '../../../languages/shared/item.ts';
 import { type SortedFile, sortEdits } from '../../../rules/edits/growth/sort.ts';
@@ -41,9 +41,10 @@ export async function readEdited(change: JudgedChange, paths: string[]): Promise
       is?.mode === 'link'
     )
       continue;
-    const isData = isFixture(path) || isSnapshot(path) || (!change.checker.testFiles.has(path) && !syntaxOf(path));
-    const code = isData ? undefined : await sortEdits(path, old, now, risky);
-    if (isData || code) files.push({ path, old, now, code });
+    const isData = isFixture(path) || isSnapshot(path) || (!change.checker.testFiles.has(path) && !languageOf(path));
+    // Bytes that are no UTF-8 all read alike, so an edit of them would go unseen.
+    const code = isData || now.includes('\ufffd') ? undefined : await sortEdits(path, old, now, risky);
+    if (isData || code?.edits.length) files.push({ path, old, now, code });
   }
   return files;
 }
@@ -69,7 +70,7 @@ export async function productNames(change: JudgedChange): Promise<{ outdated: Se
   };
 }
 
-function bothForms({ checker, start, exact }: JudgedChange, paths: string[]) {
+export function bothForms({ checker, start, exact }: JudgedChange, paths: string[]) {
   return Promise.all([checker.read({ git: start }, paths), checker.read({ git: exact }, paths)]);
 }
 

@@ -112,8 +112,9 @@ async function showAdditions({ change, checked, old, released }: Ground, all: Cl
     return isShared || test.file === path;
   };
   const tests = old.filter((test) => !released.has(test) && claims.some((claim) => bearsOn(test, claim)));
-  const rewritten = new Set(claims.flatMap((claim) => claim.rewritten));
-  const reached = await countReached(change, checked, { files: claims.map(({ file }) => file), tests, rewritten });
+  const rewritten = new Set(all.flatMap((claim) => claim.rewritten));
+  const edited = all.flatMap(({ file }) => (file.code ? file : []));
+  const reached = await countReached(change, checked, { files: edited, tests, rewritten });
   if (!reached) return undefined;
   // What is reached may still have been disarmed.
   const files = new Set(tests.map(({ file }) => file));
@@ -129,19 +130,25 @@ async function showRewrites(ground: Ground, claims: Claim[]): Promise<string | u
     ground,
     rewrites.flatMap(({ successors }) => successors),
   );
-  const red = new Set<Test>();
+  const red = new Map<Test, Rewrite>();
   for (const { file, rewrites } of claims) {
     for (const rewrite of rewrites) {
       const tests = redIn(onBase, rewrite);
       if (!tests) return undefined;
       // Data has no assertion to alter. That the same test fails on the base with it shows that it counts.
-      if (file.code) for (const test of tests) red.add(test);
+      if (file.code) for (const test of tests) red.set(test, rewrite);
     }
   }
   if (red.size > 0) {
-    const { reasons, tripped = [] } = await spring(ground.change, [...red]);
-    const live = new Set(tripped.map(idOf));
-    const isLive = (test: Test) => live.has(idOf(test)) || tripped.some(({ name }) => test.name.startsWith(`${name}/`));
+    const { reasons, tripped = [] } = await spring(ground.change, [...red.keys()]);
+    // A case that is named after its values takes another name once they are altered.
+    const isLive = ([test, { titles }]: [Test, Rewrite]) =>
+      tripped.some(
+        (each) =>
+          each.file === test.file &&
+          (`${test.name}/`.startsWith(`${each.name}/`) ||
+            (!ground.checked.counted.find(each) && isUnder(titles, each.name))),
+      );
     if (reasons.length > 0 || ![...red].every(isLive)) return undefined;
   }
   const count = new Set(rewrites.flatMap(({ replaced }) => replaced)).size;

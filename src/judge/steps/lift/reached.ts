@@ -9,9 +9,10 @@ import { withCheckFolder } from '../../run/check-folder.ts';
 import { checksOf, hurried, narrowed } from '../../run/narrow.ts';
 import { Results, type Run, type Test } from '../../run/results.ts';
 import { runCheckIn } from '../../run/run-check.ts';
+import { SetupFailed } from '../../setup/install.ts';
 import type { JudgedChange } from '../change.ts';
 import type { Checked } from '../checks.ts';
-import type { EditedFile } from './edited.ts';
+import { bothForms, type EditedFile } from './edited.ts';
 
 const LOG = '.assay-reached';
 const MAX_LOG_BYTES = 64 * 2 ** 20;
@@ -27,11 +28,14 @@ export async function countReached(
 ): Promise<number | undefined> {
   const { checker, report } = change;
   const holders = [...new Set(tests.map(({ file }) => file))];
-  const others = await checker.read(
-    { git: change.exact },
-    holders.filter((path) => !change.testChanges.some((each) => each.path === path)),
+  const [before, after] = await bothForms(
+    change,
+    holders.filter((path) => !files.some((file) => file.path === path)),
   );
-  const all: EditedFile[] = [...files, ...[...others].map(([path, text]) => ({ path, old: text, now: text }))];
+  const all: EditedFile[] = [
+    ...files,
+    ...[...before].map(([path, old]) => ({ path, old, now: after.get(path) ?? '' })),
+  ];
 
   const runForm = async (side: 'before' | 'after') => {
     const probed: Record<string, Files[string]> = {};
@@ -63,6 +67,9 @@ export async function countReached(
         const [log] = [readAllLeft(space.folder, [LOG], MAX_LOG_BYTES)].flat();
         for (const label of String(log?.content ?? '').match(/.+/g) ?? [])
           counts.set(label, (counts.get(label) ?? 0) + 1);
+      }).catch((error) => {
+        // A setup that compiles the tests may reject the probes. Then nothing was reached.
+        if (!(error instanceof SetupFailed)) throw error;
       });
     }
     return { counts, results: new Results(runs) };

@@ -24,6 +24,8 @@ export interface Ground {
 export interface Rewrite {
   replaced: Test[];
   successors: Test[];
+  /** Of the new form. Empty where that is no one test or group. */
+  titles: Title[];
   /** Whether the new form names what the change touches. If not, to fail with its whole file shows nothing of it. */
   isAimed: boolean;
 }
@@ -72,7 +74,7 @@ export async function asRewrite(
     const successors = kept.length === replaced.length ? kept : [...kept, ...fresh];
     if (leaves(successors).length < leaves(replaced).length) continue;
     for (const test of successors) taken.add(test);
-    return { replaced, successors, isAimed: [...names(heir), ...heir.binds].some((name) => touched.has(name)) };
+    return { replaced, successors, titles, isAimed: [...names(heir), ...heir.binds].some((name) => touched.has(name)) };
   }
   return undefined;
 }
@@ -153,7 +155,7 @@ export async function asNewData(ground: Ground, { path, old: before, now }: Edit
     .filter(({ status }) => status === 'passed');
   const isSound =
     readers.length > 0 && successors.length === readers.length && readers.every((test) => released.has(test));
-  return isSound ? { replaced: readers, successors, isAimed: false } : undefined;
+  return isSound ? { replaced: readers, successors, titles: [], isAimed: false } : undefined;
 }
 
 const ENTRY = /^exports\[`((?:[^`\\]|\\.)*)`\] = `((?:[^`\\$]|\\.|\$(?!\{))*)`;?$/gms;

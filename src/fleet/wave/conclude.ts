@@ -27,6 +27,8 @@ export function conclude(
     judgedAs === 'refused' ? [] : [...(trajectory?.reasons ?? []), ...(cutShort ? [unfinished(cutShort)] : [])];
   const outcome = doubts.length > 0 ? 'needs-approval' : judgedAs;
   const steps = [...judged.evidence.steps, ...(trajectory ? [stepEvidence('trajectory', trajectory)] : [])];
+  // A review has the last word.
+  steps.sort((a, b) => Number(a.step === 'review') - Number(b.step === 'review'));
   const evidence = { ...judged.evidence, steps };
   const verdict: Verdict = { ...judged, outcome, reasons: [...judged.reasons, ...doubts], evidence };
   const stored = project.store.putJson(verdict);

@@ -83,8 +83,8 @@ interface LanguageTools {
   certificates?: string[];
   /** What Assay sets for a project's checks, and for a module's tests. */
   env?: { checks?: Record<string, string>; modules?: Record<string, string> };
-  /** The variable that names its compiler's cache, where that goes by content and so may serve several mutants. */
-  buildCache?: string;
+  /** Where its compiler's cache goes by content: the variable that names it, and a command that fills it and runs no code. */
+  buildCache?: { tool: string; variable: string; fill: string };
   /** What it needs of /etc, none of it secret. */
   etc?: { named: RegExp; paths?: string[] };
   /** Knows an installation by its layout. The program is in `folder`, which is in `prefix`. */

@@ -1,11 +1,13 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { digestOf } from '../../kernel/digest.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
-import { variablesFor } from '../../languages/languages.ts';
-import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
+import { allOf, variablesFor } from '../../languages/languages.ts';
+import { DEFAULT_LIMITS, type Grant, type Mount, WORKDIR } from '../../sandbox/grant.ts';
 import type { Finished } from '../../sandbox/sandbox.ts';
 import { errorCode, messageOf } from '../../util/errors.ts';
+import { withLock } from '../../util/locks.ts';
 import { install, viewsOf } from '../setup/install.ts';
 import type { Base } from './base.ts';
 import { runWithRoom } from './disk.ts';
@@ -19,9 +21,23 @@ export interface CheckFolder {
   shell(script: string): Promise<Finished>;
 }
 
+const BUILD_CACHES = '/assay-cache';
+
 export async function withCheckFolder<T>(
   base: Base,
   tree: TestTree,
+  body: (space: CheckFolder) => Promise<T>,
+): Promise<T> {
+  const source = await filledBuildCaches(base);
+  const view = (layer: string): Mount[] =>
+    source ? [{ access: 'copy-on-write', source, target: BUILD_CACHES, layer }] : [];
+  return layOut(base, tree, view, body);
+}
+
+async function layOut<T>(
+  base: Base,
+  tree: TestTree,
+  cacheMounts: (layer: string) => Mount[],
   body: (space: CheckFolder) => Promise<T>,
 ): Promise<T> {
   const installed = await install(base, tree.git);
@@ -29,17 +45,51 @@ export async function withCheckFolder<T>(
     const folder = join(scratch, 'tree');
     mkdirSync(folder);
     await writeTree(base.context, { ...tree, base: base.baseTree }, folder);
+    const caches = buildCachesOf(base).map(({ variable }) => [variable, `${BUILD_CACHES}/${variable}`]);
     const grant: Grant = {
-      mounts: [{ access: 'write', source: folder, target: WORKDIR }, ...viewsOf(installed, join(scratch, 'layers'))],
+      mounts: [
+        { access: 'write', source: folder, target: WORKDIR },
+        ...viewsOf(installed, join(scratch, 'layers')),
+        ...cacheMounts(join(scratch, 'layers', 'build')),
+      ],
       cwd: WORKDIR,
       // With CI set, runners neither watch for changes nor write the snapshots that they should compare.
-      env: { CI: 'true', ...variablesFor('checks'), ...base.policy.setup.env },
+      env: { CI: 'true', ...variablesFor('checks'), ...Object.fromEntries(caches), ...base.policy.setup.env },
       programs: base.programs,
       limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192, diskMb: base.policy.limits.disk_mb },
     };
     const shell = (script: string) => runWithRoom(base.context, ['sh', '-c', script], grant).catch(blamedOnTree);
     return body({ folder, grant, shell });
   });
+}
+
+function buildCachesOf({ machine }: Base) {
+  return allOf(({ toolchain }) => toolchain?.buildCache).filter(({ tool }) => tool in machine.toolchain);
+}
+
+/** Only the compiler ever writes there, given a base. Each run gets a throwaway view, so no judged code can poison it. */
+async function filledBuildCaches(base: Base): Promise<string | undefined> {
+  const fills = buildCachesOf(base).map(({ fill }) => fill);
+  if (fills.length === 0) return undefined;
+  const { machine, stamps, tree, context } = base;
+  const installed = await install(base, tree);
+  const folder = join(
+    context.cache.installs,
+    digestOf({ fills, machine, stamps, installed, env: base.policy.setup.env }),
+  );
+  const fill = () =>
+    withScratch('build-cache', async (scratch) => {
+      const source = join(scratch, 'cache');
+      mkdirSync(source, { mode: 0o700 });
+      const mounts = (): Mount[] => [{ access: 'write', source, target: BUILD_CACHES }];
+      // What does not compile here is compiled by each run, as it would be with no cache.
+      await layOut(base, { git: tree }, mounts, ({ shell }) => shell(fills.join('; ')));
+      renameSync(source, folder);
+    });
+  if (!existsSync(folder)) await withLock(`${folder}.lock`, async () => existsSync(folder) || fill(), context.signal);
+  // Tells garbage collection that it is in use.
+  utimesSync(folder, new Date(), new Date());
+  return folder;
 }
 
 /** A link where setup's outputs belong is the tree's fault, and not the machine's. */

@@ -4,26 +4,22 @@ import { join } from 'node:path';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { addToGitTree, writeTree } from '../../kernel/tree.ts';
-import { allOf } from '../../languages/languages.ts';
 import { remembered } from '../../util/collections.ts';
 import { orElse } from '../../util/errors.ts';
 import { removeFolder } from '../../util/files.ts';
-import { type CheckFolder, withCheckFolder } from '../run/check-folder.ts';
+import { withCheckFolder } from '../run/check-folder.ts';
 import type { Checker } from '../run/checker.ts';
 import type { Run } from '../run/results.ts';
 import { runCheck, runCheckIn } from '../run/run-check.ts';
 import type { TestTree } from '../run/trees.ts';
 import { install } from '../setup/install.ts';
 
-const BUILD_CACHE = '/assay-cache';
-
 /** Runs a check on the tree, or on one that only lacks some of its test files, with one file's text replaced. */
 export type RunMutated = (tree: TestTree, check: Check, file: string, text: string) => Promise<Run>;
 
 export function withWorkbench<T>(checker: Checker, whole: TestTree, body: (run: RunMutated) => Promise<T>): Promise<T> {
-  return withCheckFolder(checker, whole, (plain) =>
+  return withCheckFolder(checker, whole, (space) =>
     withScratch('mutants', async (aside) => {
-      const space = withBuildCache(plain, join(aside, 'cache'));
       const { folder } = space;
       const listing = await checker.list(whole.git);
       const copiedBySetup = new Map<string, Promise<boolean>>();
@@ -59,19 +55,6 @@ export function withWorkbench<T>(checker: Checker, whole: TestTree, body: (run: 
       });
     }),
   );
-}
-
-/** A compiler whose cache goes by content then builds only what the mutant changed. */
-function withBuildCache(space: CheckFolder, source: string): CheckFolder {
-  mkdirSync(source);
-  const { mounts, env } = space.grant;
-  const variables = allOf(({ toolchain }) => toolchain?.buildCache).map((name) => [name, `${BUILD_CACHE}/${name}`]);
-  const grant = {
-    ...space.grant,
-    mounts: [...mounts, { access: 'write', source, target: BUILD_CACHE } as const],
-    env: { ...Object.fromEntries(variables), ...env },
-  };
-  return { ...space, grant };
 }
 
 /** Where setup builds or copies the file, tests would go on seeing it as it was. */

@@ -28,7 +28,7 @@ export const go = {
     programs: ['go'],
     versions: [[/^go$/]],
     variables: ['GOROOT'],
-    buildCache: 'GOCACHE',
+    buildCache: { tool: 'go', variable: 'GOCACHE', fill: 'go test -exec=true ./...' },
     installationOf: ({ prefix }) => (existsSync(join(prefix, 'pkg/tool')) ? { prefix, parts: PARTS } : undefined),
     registries: async (found) => (await import('./registries.ts')).addRegistries(found),
     setup: { fetches: /^\s*go mod download\b/ },

@@ -80,9 +80,9 @@ async function regressions(
   if (failures.length > 0 || checker.suites.length === 0) return failures;
 
   const taskFiles = batch.submissions.flatMap(({ tests }) => Object.keys(tests));
-  // To approve a false alarm, or accept a failure, is not to approve an edit of its file.
+  // To approve a false alarm, or accept a failure of the base's or the exam's, is not to approve an edit of its file.
   const approved = batch.waived
-    .filter(({ code }) => code !== 'secret' && code !== 'still-failing')
+    .filter(({ code }) => !['secret', 'still-failing', 'exam-failed'].includes(code))
     .map(({ where }) => where?.file ?? '');
   const rewritten = new Set([...taskFiles, ...approved]);
   // A changed fixture can take tests away in any file.

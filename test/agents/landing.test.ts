@@ -33,7 +33,7 @@ test.each([
   const model = await scriptedModel({ commands: [`echo ${script} | base64 -d | sh`] });
   Object.assign(fleet.env, model.env(fleet));
 
-  await fleet.ok('do', 'Add twice', '--id', 't');
+  await fleet.ok('do', 'Add twice', '--id', 't', '--no-exam');
   expect(fleet.landed()).toEqual(['Add twice']);
   expect(fleet.read('src/twice.js')).toContain('n * 2');
   await fleet.ok('receipt', 'verify', 'HEAD');

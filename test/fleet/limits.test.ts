@@ -5,7 +5,7 @@ import { scriptedModel } from '../support/model.ts';
 const ENDLESS = Array.from({ length: 40 }, (_, index) => `echo ${index} >> broken`);
 
 async function wave(limits, model, tasks) {
-  const fleet = await Fleet.cheap({ run: '! test -e broken', more: `[limits]\n${limits}` });
+  const fleet = await Fleet.cheap({ run: '! test -e broken', top: 'examiner = false', more: `[limits]\n${limits}` });
   const env = (await scriptedModel(model)).env(fleet);
   await fleet.add(
     Object.fromEntries(Object.entries(tasks).map(([id, agent]) => [id, { run: `echo x > ${id}.txt`, agent }])),

@@ -8,7 +8,7 @@ const CALL = `curl -s --noproxy '*' -H content-type:application/json -d '{"model
 const CALLER = `[agents.caller]\nprovider = "anthropic"\ncommand = ${JSON.stringify(['sh', '-c', `${CALL}; ${CALL}; echo $$ > $(date +%N)`])}`;
 
 async function fleetWith(more, script = {}) {
-  const fleet = await Fleet.cheap({ more });
+  const fleet = await Fleet.cheap({ top: 'examiner = false', more });
   const model = await scriptedModel(script);
   const wave = (env = {}) => fleet.start(['wave', '--lanes', '1'], { env: { ...model.env(fleet), ...env } }).done;
   return { fleet, model, wave };

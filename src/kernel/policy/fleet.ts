@@ -4,12 +4,7 @@ import { count, positive, section, text } from './values.ts';
 /** The keys of assay.toml that say how tasks are briefed and bounded. */
 export const fleetKeys = {
   reviewer: z.optional(text),
-  examiner: z.optional(
-    z.custom<string | false>(
-      (name) => name === false || (typeof name === 'string' && name !== ''),
-      "must be an agent's name in quotes, or false",
-    ),
-  ),
+  examiner: z.optional(z.union([text, z.literal(false)], "must be an agent's name in quotes, or false")),
   watchdog: section({ remote: z.optional(text) }),
   brief: section({ files: z._default(z.array(text), () => ['AGENTS.md', 'CLAUDE.md']) }),
   limits: section({

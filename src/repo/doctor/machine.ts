@@ -49,6 +49,7 @@ export async function examineAgent(
   signal?: AbortSignal,
 ): Promise<DoctorNote> {
   const { name, adapter } = openAgent(policy);
+  for (const other of [policy.examiner, policy.reviewer]) if (other) openAgent(policy, other);
   const [login, versionCommand] = [adapter.account?.credential?.source, adapter.versionCommand];
   const using = login ? `, with ${login} (not tried, since that would call the provider)` : '';
   if (!sandbox || !versionCommand) return ok(name + using);

@@ -3,7 +3,9 @@ import { text } from 'node:stream/consumers';
 import { Project } from '../../src/kernel/project.ts';
 import { withScratch } from '../../src/kernel/scratch.ts';
 import { openSandbox } from '../../src/sandbox/open.ts';
+import { processHooks } from '../../src/util/process-hooks.ts';
 
+processHooks.atExit = (tidy) => process.once('exit', tidy);
 const { policy, script, grant, uid } = JSON.parse(await text(process.stdin));
 if (uid !== undefined) {
   process.setgroups([]);

@@ -28,6 +28,7 @@ export function statusText({ checks }: CommitFacts, signer: string): string {
 export function receiptComment(head: CommitId, facts: CommitFacts, envelope: Envelope): string {
   const { base, agent, checks, heldout, steps, approvals, sandbox } = facts;
   const lines = [
+    facts.known,
     `base: ${base}`,
     agent && `agent: ${agent.name}${agent.model ? ` (${agent.model})` : ''}`,
     ...checks.map((check) => `check ${check.name}: ${describeCheck(check)}`),

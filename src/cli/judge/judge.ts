@@ -26,6 +26,7 @@ function render(judged: Awaited<ReturnType<Door['judge']['commit']>>): string {
   const { commit, base, verdict: outcome, reasons, evidence, uncommitted } = judged;
   const ranToTheEnd = outcome === 'admitted' || outcome === 'needs-approval';
   const rows = [
+    ...(ranToTheEnd && evidence.known ? [['evidence', evidence.known]] : []),
     ...evidence.checks.map((check) => ['check', describeCheck(check)]),
     ...(evidence.heldout ? [['held-out', `${evidence.heldout.passed} passed, ${evidence.heldout.failed} failed`]] : []),
     ...evidence.steps.flatMap(({ step, status, note }) =>

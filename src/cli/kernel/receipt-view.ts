@@ -8,6 +8,7 @@ export function renderCommitReceipt(subject: Record<string, string>, receipt: Co
   const { ran, agent, heldout, sandbox, toolchain } = receipt;
   const rows = [
     ['verdict', `${receipt.verdict}, at ${receipt.time}`],
+    ...(receipt.known ? [['evidence', receipt.known]] : []),
     [
       'commit',
       `${short(subject.gitCommit ?? '')}, tree ${short(subject.gitTree ?? '')}, on base ${short(receipt.base)}`,

@@ -1,7 +1,8 @@
 import { useState } from 'react';
 import type { AttemptDetail, TaskDetail } from '../../../src/tasks/detail.ts';
 import { Icon } from '../../ui/icon.tsx';
-import { Card, Problem } from '../../ui/parts.tsx';
+import { Card, Part, Problem } from '../../ui/parts.tsx';
+import { Pre } from '../../ui/text.tsx';
 import { Reasons } from '../evidence.tsx';
 import { FormDialog } from '../page.tsx';
 import { useAction } from '../project.tsx';
@@ -64,6 +65,7 @@ export function Approval({ task, attempt: { number, stage, reasons } }: { task: 
     <Card title={`Attempt ${number} needs your approval`} className="attention warn">
       <div className="padded stack">
         <Reasons reasons={reasons} />
+        {task.question && <Arguments prompt={task.prompt} {...task.question} />}
         {failure && <Problem {...failure} />}
         <div className="inline">
           <button type="button" className="button primary" disabled={busy} onClick={approve}>
@@ -75,4 +77,14 @@ export function Approval({ task, attempt: { number, stage, reasons } }: { task: 
       </div>
     </Card>
   );
+}
+
+/** What it takes to say whether the work or the exam is wrong. */
+function Arguments({ prompt, worker, examiner }: { prompt: string; worker?: string; examiner?: string }) {
+  const parts = { 'You asked': prompt, 'The worker says': worker, 'The examiner says': examiner };
+  return Object.entries(parts).map(([title, text = 'Nothing.']) => (
+    <Part key={title} title={title}>
+      <Pre text={text} className="prose" />
+    </Part>
+  ));
 }

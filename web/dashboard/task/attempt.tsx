@@ -41,6 +41,7 @@ export function Attempt({ task, attempt, reasonsShown }: Props & { reasonsShown:
             <div>
               <Badge state={stateOf(attempt)} />
             </div>
+            {attempt.known && <p>{attempt.known}</p>}
             {evidence && <Checks {...evidence} />}
           </Part>
         </div>

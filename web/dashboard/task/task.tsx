@@ -32,6 +32,7 @@ function Task({ task }: { task: TaskDetail }) {
       <Badge state={task.state} />
       <code>{task.id}</code>
       {cost(task.usage)}
+      {task.exam && cost(task.exam.usage) && <span>of which the exam {cost(task.exam.usage)}</span>}
       {task.pull?.url?.startsWith('https://') && (
         <a href={task.pull.url} target="_blank" rel="noreferrer">
           Pull request #{task.pull.number}, {words(task.pull.state).toLowerCase()}

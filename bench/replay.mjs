@@ -1,44 +1,135 @@
-// Usage: node bench/replay.mjs REPOSITORY [COUNT]. Judges a repository's latest commits, each as a task on its parent.
+// Usage: node bench/replay.mjs REPOSITORY [COUNT] [--exams FOLDER] [--only COMMIT]...
+// Works a repository's latest commits, each as a task on its parent, and prints a line of JSON for each.
+// FOLDER holds what an examiner left for a commit: COMMIT.patch, its change to the parent, and COMMIT.json, its exam.json.
 // It runs in your environment, since `[setup]` needs your package managers' settings.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { applyPatch, structuredPatch } from 'diff';
 import { ASSAY, ENV, folder } from './measure.mjs';
 
-const [source, count = '22'] = process.argv.slice(2);
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { exams: { type: 'string' }, only: { type: 'string', multiple: true } },
+});
+const [source, count = '26'] = positionals;
 const TEST = /(^|\/)(tests?|__tests__)\/|[._]test\.\w+$|(^|\/)test_/;
-const CODE = /\.([cm]?[jt]sx?|py|go)$/;
+const CODE = /^(?!(docs|examples|benchmarks?|scripts)\/).*\.([cm]?[jt]sx?|py|go)$/;
 const NEW_TEST = /^\+\s*((it|test)(\.each)?\(|def test_|func Test)/m;
-const AGENT = '[agents.patch]\ncommand = ["git", "apply", ".replay.patch"]\n';
+const CI = /^\.(github\/(workflows|actions)|circleci|travis|pre-commit-config)|appveyor/;
+const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|go\.mod|[\w-]*requirements[\w-]*\.txt)$/;
+const DEPENDENCY = /^\+\s*(?:require )?"?([@\w./-]+)(?:": "[~^]?\d| v\d|[<>=~]=|",?$)/gm;
+const COMMENT = /"""[\s\S]*?"""|\/\*[\s\S]*?\*\/|(^|\s)(\/\/|#).*|\s+/g;
 
 const cwd = folder();
+const agent = join(folder(), 'agent');
 const options = { cwd, env: { ...process.env, ASSAY_HOME: ENV.ASSAY_HOME }, maxBuffer: 2 ** 30 };
-const git = (...args) => execFileSync('git', args, options);
+const git = (...args) => execFileSync('git', args, { ...options, stdio: 'pipe' });
 const lines = (...args) =>
   String(git(...args))
     .split('\n')
     .filter(Boolean);
-const assay = (...args) => spawnSync(process.execPath, [ASSAY, ...args], { ...options, encoding: 'utf8' });
+const textAt = (commit, path) =>
+  spawnSync('git', ['show', `${commit}:${path}`], { ...options, encoding: 'utf8' }).stdout;
+const assay = (...args) => spawnSync(process.execPath, [ASSAY, '--trust', ...args], { ...options, encoding: 'utf8' });
+const diffOf = (commit, ...paths) => git('diff', '--binary', `${commit}^`, commit, '--', ...paths);
+const pathsOf = (commit) => lines('diff', '--name-only', `${commit}^`, commit);
+const productOf = (commit) => pathsOf(commit).filter((path) => CODE.test(path) && !TEST.test(path));
 
-function proofFor(commit) {
-  const paths = lines('diff', '--name-only', `${commit}^`, commit);
-  const hasCode = paths.some((path) => CODE.test(path) && !TEST.test(path));
-  return hasCode && NEW_TEST.test(git('diff', `${commit}^`, commit)) ? 'red-green' : 'unchanged';
+const quoted = (bytes) => `base64 -d <<'END'\n${Buffer.from(bytes).toString('base64')}\nEND\n`;
+const applying = (patch) => `{ ${quoted(patch)}} | git apply --allow-empty\n`;
+const writing = (path, text) => `{ ${quoted(text)}} > '${path}'\n`;
+
+/** A recorded commit cannot be mended, so it disputes any failure at once. The reviewer never objects. */
+function setAgent(work, exam) {
+  const examine = exam ? applying(exam.patch) + writing('/outbox/exam.json', exam.paper) : ':\n';
+  const roles = `worker) ${work} echo 'It is as it was committed.' > /outbox/dispute.txt;;\nexaminer) ${examine};;`;
+  writeFileSync(agent, `#!/bin/sh\ncase $ASSAY_ROLE in\n${roles}\nesac\n`, { mode: 0o755 });
 }
 
-function replay(commit) {
+function layOut(commit) {
   git('switch', '-qfC', 'replay', `${commit}^`);
   const policy = join(cwd, 'assay.toml');
   rmSync(policy, { force: true });
   assay('init');
   const written = readFileSync(policy, 'utf8').replace(/^target = .*/m, 'target = "replay"');
-  writeFileSync(policy, `${written}\n${AGENT}`);
-  writeFileSync(join(cwd, '.replay.patch'), git('diff', '--binary', `${commit}^`, commit));
-  git('add', '--force', '.replay.patch');
-  git('commit', '-qm', 'Lay out the patch');
-  assay('trust');
-  assay('do', 'Replay', '--id', commit, '--agent', 'patch', '--attempts', '1', '--proof', proofFor(commit));
-  return JSON.parse(assay('task', 'show', commit, '--json').stdout);
+  writeFileSync(policy, `${written}\n[agents.patch]\ncommand = ["${agent}"]\n`);
+  git('add', '--force', 'assay.toml', '.assay');
+  git('commit', '-qm', 'Set up Assay');
+  assay('trust', '--target', 'replay');
+}
+
+/** The commit's product code less one hunk that is more than comments, and none of its tests. Its hash picks the hunk. */
+function withoutHunk(commit) {
+  const choices = productOf(commit).flatMap((path) => {
+    const [before, after] = [`${commit}^`, commit].map((side) => textAt(side, path));
+    const patch = structuredPatch(path, path, before, after, '', '', { context: 3 });
+    return patch.hunks
+      .map((hunk) => ({
+        path,
+        line: hunk.newStart,
+        text: applyPatch(before, { ...patch, hunks: patch.hunks.filter((one) => one !== hunk) }),
+      }))
+      .filter(({ text }) => text !== false && text.replace(COMMENT, '') !== after.replace(COMMENT, ''));
+  });
+  const chosen = choices[Number.parseInt(commit.slice(0, 6), 16) % choices.length];
+  if (!chosen) return undefined;
+  const rest = diffOf(commit, ...pathsOf(commit).filter((path) => !TEST.test(path)));
+  return {
+    work: applying(rest) + writing(chosen.path, chosen.text),
+    at: `${chosen.path}:${chosen.line}`,
+    of: choices.length,
+  };
+}
+
+function outcome(id) {
+  const { state, attempts = [], exam, error } = JSON.parse(assay('task', 'show', id, '--json').stdout);
+  const { verdict, reasons = [], known } = attempts.at(-1) ?? {};
+  const said = reasons.slice(0, 6).map(({ code, message }) => `${code}: ${message}`);
+  return { state, verdict, codes: [...new Set(reasons.map(({ code }) => code))], known, said, exam, error };
+}
+
+function addsDependency(commit) {
+  return pathsOf(commit).some((path) => {
+    const names = MANIFEST.test(path) ? [...String(diffOf(commit, path)).matchAll(DEPENDENCY)] : [];
+    return names.some(([, name]) => !textAt(`${commit}^`, path).includes(name));
+  });
+}
+
+function replay(commit) {
+  const examAt = (ending) => resolve(values.exams ?? '.', `${commit}.${ending}`);
+  const exam = values.exams &&
+    existsSync(examAt('json')) && { patch: readFileSync(examAt('patch')), paper: readFileSync(examAt('json')) };
+  const isProved = productOf(commit).length > 0 && NEW_TEST.test(diffOf(commit));
+  const flags = exam ? ['--exam'] : ['--proof', isProved ? 'red-green' : 'unchanged'];
+  const message = lines('log', '-1', '--format=%s', commit)[0];
+  layOut(commit);
+  const [base] = lines('rev-parse', 'HEAD');
+  assay('task', 'add', message, '--id', commit, '--agent', 'patch', '--attempts', '1', ...flags);
+  const work = (script) => {
+    setAgent(script, exam);
+    assay('wave');
+    return outcome(commit);
+  };
+
+  // The broken form goes first, so that one exam serves both.
+  const dropped = exam && JSON.parse(exam.paper).proof === 'red-green' && withoutHunk(commit);
+  const broken = dropped ? { at: dropped.at, of: dropped.of, ...work(dropped.work), exam: undefined } : undefined;
+  if (broken) {
+    git('reset', '-q', '--hard', base);
+    assay('task', 'retry', commit);
+  }
+  const whole = work(applying(diffOf(commit)));
+  assay('task', 'cancel', commit);
+  return {
+    commit,
+    message,
+    touchesCi: pathsOf(commit).some((path) => CI.test(path)),
+    addsDependency: addsDependency(commit),
+    ...whole,
+    broken,
+  };
 }
 
 execFileSync('git', ['clone', '-q', source, cwd]);
@@ -47,14 +138,7 @@ git('config', 'user.email', 'replay@example.invalid');
 const commits = lines('log', '--first-parent', '--format=%h %an')
   .filter((line) => !/\[bot\]$/.test(line))
   .slice(0, Number(count))
-  .map((line) => line.split(' ')[0]);
-
-const totals = {};
-for (const commit of commits) {
-  const { state, codes, attempts } = replay(commit);
-  const { verdict = state, reasons = [] } = attempts.at(-1) ?? {};
-  totals[verdict] = (totals[verdict] ?? 0) + 1;
-  console.log(commit, verdict, codes.join(), JSON.stringify(lines('log', '-1', '--format=%s', commit)[0]));
-  for (const { message } of reasons.slice(0, 4)) console.log('   ', JSON.stringify(message));
-}
-console.log(totals);
+  .map((line) => line.split(' ')[0])
+  .filter((commit) => values.only?.includes(commit) ?? true);
+// Oldest first: what lands is then the next one's baseline.
+for (const commit of commits.reverse()) console.log(JSON.stringify(replay(commit)));

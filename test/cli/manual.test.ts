@@ -36,7 +36,9 @@ test('every link in the docs leads somewhere', () => {
 
 test('the files that the architecture page names are there', () => {
   const named = [
-    ...read('docs/architecture.md').matchAll(/`((?:kernel|sandbox|judge|agents|fleet)\/[\w/-]+\.ts)`/g),
+    ...read('docs/architecture.md').matchAll(
+      /`((?:util|languages|kernel|sandbox|judge|agents|tasks|queue|fleet)\/[\w/-]+\.ts)`/g,
+    ),
   ].map(([, path]) => path);
   expect(named.length).toBeGreaterThan(10);
   expect(named.filter((path) => !existsSync(join(ROOT, 'src', path)))).toEqual([]);

@@ -129,6 +129,8 @@ interface Loading {
   /** Programs that start the next word as a program, and those that run it as a script. Two words may name a wrapper. */
   wrappers?: RegExp;
   interpreters?: RegExp;
+  /** Those of them for which `-c` only checks a file's syntax. */
+  syntaxCheckers?: RegExp;
   /** Linters, formatters and compilers, which run none of the files that they are given. */
   readers?: RegExp;
   /** "PROGRAM FLAG", where the next word is a module to load. */

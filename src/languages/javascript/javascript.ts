@@ -45,6 +45,7 @@ export const javascript = {
   loading: {
     wrappers: /^(cross-env|npx|bunx|c8|nyc)$/,
     interpreters: /^(node|tsx|ts-node|deno|bun)$/,
+    syntaxCheckers: /^node$/,
     readers:
       /^(prettier|eslint|biome|oxlint|dprint|standard|xo|stylelint|tsc|tsd|esbuild|swc|babel|tsup|madge|rimraf|shx|cpy|copyfiles)$/,
     takesModules: /^(_?mocha|ts-mocha) (-[rR]|--file)$|^(node|tsx|ts-node|bun|tape|uvu) -r$/,

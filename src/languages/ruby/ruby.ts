@@ -13,7 +13,7 @@ export const ruby: Language = {
   habits: ['{*_test,test_*}.rb', '/test.rb', 'spec/**/*.rb', '*.feature', 'features/{step_definitions,support}/*.rb'],
   hasSpecFolder: true,
   breakable: /\.rb$/,
-  loading: { interpreters: /^ruby$/, endings: ['.rb'] },
+  loading: { interpreters: /^ruby$/, syntaxCheckers: /^ruby$/, endings: ['.rb'] },
   toolchain: {
     programs: ['ruby'],
     versions: [[/^ruby$/], [/^(bundle|rake|rspec)$/, 'ruby']],

@@ -19,6 +19,7 @@ const WRAPPER = anyOf(
   /^(env|exec|time|timeout|nice|xvfb-run|run|if|then|else|do|!)$/,
 );
 const INTERPRETER = anyOf(({ loading }) => loading?.interpreters, /^((ba|z|da)?sh|source|\.)$/);
+const SYNTAX_CHECKER = anyOf(({ loading }) => loading?.syntaxCheckers);
 const PACKAGE_MANAGER = anyOf(({ loading }) => loading?.scripts?.managers);
 const EVERY_PACKAGE = anyOf(({ loading }) => loading?.scripts?.everyPackage);
 const LOADER_VARIABLE = anyOf(({ loading }) => loading?.variables, /^(BASH_ENV|\w*CONFIG\w*)=/);
@@ -77,7 +78,7 @@ function readCommand(words: string[], folder: string, found: Mentions): void {
       if (LOADER_VARIABLE.test(whole)) word.split(',').forEach(load);
     } else if (word.startsWith('-')) {
       // What follows these is a test, or a file that is only read.
-      if (/^--(test|check)$/.test(word) || (word === '-c' && /^(node|ruby)$/.test(program))) expectsProgram = false;
+      if (/^--(test|check)$/.test(word) || (word === '-c' && SYNTAX_CHECKER.test(program))) expectsProgram = false;
     } else if (LOADER_FLAG.test(flag)) {
       // After `sh -c` comes a command.
       if (flag === '-c' && expectsProgram && !PACKAGE_MANAGER.test(program))

@@ -113,7 +113,7 @@ test('a fault in the step stops only a gated change, and the step says why it is
     const known = { checker: { policy: { gates: {} } }, change: { submission: { proof: 'none' } }, findings };
     return (await measureStrength(known)).findings.strength.note;
   };
-  expect(await noteFor({ exam: { reasons: [approval('exam-failed', '')] } })).toBe('the exam sends the work back');
+  expect(await noteFor({ exam: { reasons: [approval('exam-failed', '')] } })).toBe('the work fails its exam');
   expect(await noteFor({})).toBe('no min_strength is set');
 });
 

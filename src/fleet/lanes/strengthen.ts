@@ -48,8 +48,7 @@ export async function strengthen(
   if (!proposal || !work || work.tree === first.lane.snapshot.tree) return first;
 
   const verdict = await judge(work);
-  const left = verdict.evidence.strength?.survivors.length ?? 0;
-  if (verdict.outcome !== 'admitted' || left >= survivors.length) return first;
+  if (verdict.outcome !== 'admitted' || scoreOf(verdict) <= scoreOf(first.verdict)) return first;
   const both = (texts: (Buffer | string | undefined)[], joint: string) => texts.filter(Boolean).join(joint);
   const read = (digest: LaneResult['claim']) => digest && project.store.get(digest);
   const lane = await recordLane(project, task, attempt, {
@@ -64,4 +63,9 @@ export async function strengthen(
 
 function isFinished({ ending }: Pick<LaneResult, 'ending'>): boolean {
   return ending.kind === 'finished' && !ending.unfinished;
+}
+
+/** A share, since each verdict tries as many mutants as its time allows. */
+function scoreOf({ evidence: { strength } }: Verdict): number {
+  return strength ? strength.caught / (strength.caught + strength.survivors.length) : 0;
 }

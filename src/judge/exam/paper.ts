@@ -1,10 +1,12 @@
 // Which of an examiner's files are its exam, decided without running them.
+
 import { readListed } from '../../kernel/git/trees.ts';
 import { type Reason, refusal } from '../../kernel/reason.ts';
 import { type Files, storeGitFiles } from '../../kernel/tree.ts';
-import { languageOf, syntaxOf } from '../../languages/languages.ts';
+import { languageOf, pathsOf, syntaxOf } from '../../languages/languages.ts';
 import { isDocumentation } from '../../rules/documentation.ts';
 import { sum } from '../../util/collections.ts';
+import { matchGlobs } from '../../util/globs.ts';
 import { Redactor } from '../../util/redact.ts';
 import type { JudgedChange } from '../steps/change.ts';
 import type { Exam } from '../verdict.ts';
@@ -14,6 +16,8 @@ import { filesWhere, withHelpers } from './run.ts';
 const SHORTEST_TELLING_LINE = 16;
 const MOST_SHARED_LINES = 4;
 const MOST_LINES_SOUGHT = 2000;
+
+const isNamedAsTest = matchGlobs(pathsOf('tests'));
 
 /** What the examiner says of its exam. */
 export interface Paper extends Pick<Exam, 'proof'> {
@@ -37,9 +41,10 @@ export async function examFilesIn(change: JudgedChange, paper: Paper): Promise<E
     checker.context,
     testChanges.flatMap(({ path, before, after }) => (after && !before ? { ...after, path } : [])),
   );
-  const mayHoldTests = (path: string) =>
-    report.newTestFiles.includes(path) || (languageOf(path) && (checker.suites.length === 0 || !syntaxOf(path)));
-  const isHelper = (path: string) => !mayHoldTests(path);
+  const isSurelyTest = (path: string) => report.newTestFiles.includes(path) || isNamedAsTest(path);
+  // Where no outline knows the project's way of writing tests, any source file may hold some.
+  const isUnknownStyle = checker.suites.length === 0 || !Object.keys(added).some(isSurelyTest);
+  const isHelper = (path: string) => !isSurelyTest(path) && !(languageOf(path) && (isUnknownStyle || !syntaxOf(path)));
   const files = withHelpers(
     checker,
     filesWhere(added, (path) => !isHelper(path)),

@@ -21,8 +21,8 @@ export async function measureStrength(known: Known): Promise<StepResult> {
   const { checker, change, findings } = known;
   const least = checker.policy.gates.min_strength;
   const only = (strength: Finding) => ({ findings: { strength } });
-  if (Object.values(findings).some(({ reasons }) => reasons.some(({ code }) => code === 'exam-failed')))
-    return only(skipped('the exam sends the work back'));
+  // A person may yet approve work that fails its exam, so a gate is measured even then.
+  if (least === undefined && findings.exam?.reasons.length) return only(skipped('the work fails its exam'));
   if (change.submission.proof === 'none' && least === undefined) return only(skipped('no min_strength is set'));
 
   const strength = await strengthOf(known, Boolean(least)).catch((error) => {

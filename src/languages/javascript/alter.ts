@@ -4,6 +4,7 @@ import type { Salt } from '../shared/salt.ts';
 import type { SyntaxNode } from '../syntax.ts';
 import { assertionsIn } from './assertions.ts';
 import { argumentsOf, chainOf, type Declaration, declarationIn, FUNCTIONS } from './calls.ts';
+import { expectationsIn, expectationWatcher } from './supertest.ts';
 
 const CALLBACK_NAME = /^(done|cb|callback|next)$/;
 /** Calls beside tests that are known to declare none. */
@@ -17,18 +18,23 @@ export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, gra
   const tests = declarations.filter(({ kind }) => kind === 'test');
   const parents = new Set(tests.flatMap(({ call }) => around(call)));
   const watcher = new JavaScriptWatcher(salt);
+  const expectations = new Set(expectationsIn(root, salt));
   const atEnd = (text: string): Rewrite => ({ start: 0, end: source.length, make: (all) => all + text });
 
   return {
     tests: tests.map((test) => bodyOf(test, around(test.call).reverse(), parents.has(test), watcher)),
-    assertions: assertionsIn(root, salt),
+    assertions: [...assertionsIn(root, salt), ...expectations].sort(
+      (a, b) => a.statement.startIndex - b.statement.startIndex,
+    ),
     hasUnseenTests: hasUnseenTests(root, around),
-    catching: ({ statement }) => rewriting(statement, (inner) => watcher.catching(inner)),
+    // An altered expectation catches its own failure.
+    catching: (assertion) =>
+      rewriting(assertion.statement, (inner) => (expectations.has(assertion) ? inner : watcher.catching(inner))),
     preamble() {
       // A runner that checks types would not run the untyped lines. The pragma counts only above all code.
       const first = partsOf(root).find(({ type }) => type !== 'hash_bang_line');
       return [
-        atEnd(watcher.declarations()),
+        atEnd(watcher.declarations() + (expectations.size > 0 ? watcher.forExpectations() : '')),
         ...(grammar !== 'javascript' && first ? [rewriting(first, (code) => `// @ts-nocheck\n${code}`)] : []),
       ];
     },
@@ -102,8 +108,11 @@ class JavaScriptWatcher {
   readonly #failure: string;
   readonly #finish: string;
   readonly #word: string;
+  readonly #salt: Salt;
 
-  constructor({ word }: Salt) {
+  constructor(salt: Salt) {
+    const { word } = salt;
+    this.#salt = salt;
     this.#word = word;
     this.#held = `${word}A`;
     this.#failure = `${word}B`;
@@ -114,6 +123,10 @@ class JavaScriptWatcher {
   declarations(): string {
     const thrown = `${this.#failure} || error || new Error('${this.#word}' + '!')`;
     return `\n;var ${this.#held}, ${this.#failure};\nfunction ${this.#finish}(error) { if (!${this.#held}) throw ${thrown}; }\n`;
+  }
+
+  forExpectations(): string {
+    return expectationWatcher(this.#salt, this.#held, this.#failure);
   }
 
   catching(statement: string): string {

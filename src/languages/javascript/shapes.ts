@@ -1,6 +1,7 @@
 import { partsOf } from '../shared/rewrite.ts';
 import { calleeAround, isField, type TestShapes } from '../shared/shapes.ts';
 import type { SyntaxNode } from '../syntax.ts';
+import { withoutExpectation } from './supertest.ts';
 
 const FUNCTION = '(generator_)?function(_declaration|_expression)?|arrow_function|method_definition';
 
@@ -27,6 +28,7 @@ export const shapes: TestShapes = {
   declares: (write) =>
     write.type === 'for_in_statement' ? !!write.childForFieldName('kind') : /declarat/.test(write.type),
   walkerOf,
+  beforeLink: withoutExpectation,
   asserts: /\b(assert|expect)\w*(?=[.(])|\.should\b|\bt\.(is|not|true|false|ok|\w*[eE]qual|throws)\b/g,
   disarms:
     /\b\w*[sS]kip\w*\s*[(:]|\.(skip|todo|only|fails|failing|exit|abort|extend|retries|retryTimes|addEqualityTesters|addSnapshotSerializer|softAssert)\b|\b(done|eval|Function|spyOn|stub\w*|doMock|replace(Property|Getter)|definePropert\w+|setPrototypeOf|mock(Implementation|Return|Resolved|Rejected|Clear|Reset)\w*|\w+AllMocks)\(|\bmock\.(method|module|getter|property)|\b(vi|jest)\.mock\b|\b(chai|sinon)\.(use|replace|mock)|\bReflect\b|\bprocess\.(on|once|remove|set)|\\u/,

@@ -23,6 +23,8 @@ export interface TestShapes {
   walkerOf(list: SyntaxNode): SyntaxNode | null | undefined;
   /** Whether the test has failed by the time that it takes this jump. */
   hasFailed?(jump: SyntaxNode): boolean;
+  /** Where this is a link of a chain that only asserts: the chain before it. */
+  beforeLink?(node: SyntaxNode): SyntaxNode | undefined;
   /** Whether this is only what a failure says. */
   isWording?(node: SyntaxNode): boolean;
 

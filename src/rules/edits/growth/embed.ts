@@ -34,6 +34,8 @@ export function growthOf(
 
   const embed = (old: SyntaxNode, now: SyntaxNode): Growth | undefined => {
     if (old.id === leeway.title || (shapes.isWording?.(old) && shapes.isWording(now))) return none();
+    const chain = shapes.beforeLink?.(now);
+    if (chain && linkOf(old, shapes) !== linkOf(now, shapes)) return embed(old, chain);
     if (old.type !== now.type) {
       return now.type === 'typed_parameter' && old.text === now.firstNamedChild?.text ? none() : undefined;
     }
@@ -60,6 +62,11 @@ export function growthOf(
     return wanted.length === 0 ? found : undefined;
   };
   return embed(before, after);
+}
+
+function linkOf(node: SyntaxNode, shapes: TestShapes): string | undefined {
+  const chain = shapes.beforeLink?.(node);
+  return chain && keyOf(node, { without: [chain.id] });
 }
 
 function rowsBetween(old: SyntaxNode, now: SyntaxNode): Growth | undefined {

@@ -1,6 +1,6 @@
 // A run shows that an old assertion is reached today. These are the additions that could make it idle all the same,
 // or only on the day that it would fail.
-import { ancestorsOf, isWithin } from '../../../languages/shared/rewrite.ts';
+import { ancestorsOf, applyRewrites, isWithin } from '../../../languages/shared/rewrite.ts';
 import { namesIn, type TestShapes } from '../../../languages/shared/shapes.ts';
 import type { SyntaxNode } from '../../../languages/syntax.ts';
 import { around, type Write, writesIn } from './writes.ts';
@@ -12,7 +12,8 @@ const ALIAS = /=\s*[&*]?[\w$.]+$|\b(require|import)\b/;
 export function mayDisarm(added: SyntaxNode[], shapes: TestShapes, oldNames: Set<string>): boolean {
   const isOld = (node: SyntaxNode) => !added.some((each) => isWithin(node, each));
   return added.some((code) => {
-    if (shapes.disarms.test(code.text) || jumpsOut(code, shapes)) return true;
+    // An escape may hide a name, but in a string it is only data.
+    if (shapes.disarms.test(textWithout(code, ['escape_sequence'])) || jumpsOut(code, shapes)) return true;
     const region = around(code, shapes.functions) ?? code.tree.rootNode;
     const mentions = (name: string) => namesIn(region).filter((each) => each.text === name && isOld(each));
     const declarations = (name: string) =>
@@ -74,4 +75,15 @@ function readsAfter(code: SyntaxNode, mentions: SyntaxNode[], region: SyntaxNode
   const loop = ancestorsOf(code, region).findLast(({ type }) => shapes.loops.test(type));
   const again = loop && mentions.find((each) => isWithin(each, loop));
   return again !== undefined && !setsAfresh(again);
+}
+
+/** Its text, with a space in the place of each part of these types. */
+export function textWithout(code: SyntaxNode, types: string[]): string {
+  const parts = code.descendantsOfType(types).filter(({ parent }) => !types.includes(parent?.type ?? ''));
+  const blanks = parts.map(({ startIndex, endIndex }) => ({
+    start: startIndex - code.startIndex,
+    end: endIndex - code.startIndex,
+    make: () => ' ',
+  }));
+  return applyRewrites(code.text, blanks);
 }

@@ -8,7 +8,10 @@ import type { Title } from '../../../languages/shared/titles.ts';
 import { loadGrammar, type SyntaxNode } from '../../../languages/syntax.ts';
 import { compareItems, type Edit } from '../compare.ts';
 import { growthOf, isTable } from './embed.ts';
-import { jumpsOut, mayDisarm } from './harm.ts';
+import { jumpsOut, mayDisarm, textWithout } from './harm.ts';
+import { around } from './writes.ts';
+
+const ALWAYS_TRUE = /\b(assert(\.ok|True)?|expect)[( ](true|True|1)(\)|$)/gm;
 
 export interface SortedEdit {
   /** `grown` holds its old form whole. `rows` differs in the rows of a table alone. `unused` goes, and nothing names it. */
@@ -91,7 +94,7 @@ export async function sortEdits(
         }
         return { ...plain, kind: !to && isUnused(from, newNames, declaresTests(before)) ? 'unused' : 'other' };
       };
-      const facts = [...nodes].map(([item, node]) => [item, factsOf(node, shapes)] as const);
+      const facts = [...nodes].map(([item, node]) => [item, factsOf(item, node, shapes)] as const);
       return { edits: edits.map(sorted), before, after, facts: new Map(facts) };
     }),
   );
@@ -123,18 +126,29 @@ function isUnused({ kind, binds, items, origin = '', text }: Item, named: Set<st
   return isPlain && binds.length > 0 && binds.every((name) => !name.startsWith('.') && !named.has(name));
 }
 
-function factsOf(node: SyntaxNode, shapes: TestShapes) {
-  const code = node.descendantsOfType('comment').reduce((text, comment) => text.replace(comment.text, ''), node.text);
+function factsOf({ kind }: Item, node: SyntaxNode, shapes: TestShapes) {
+  const code = textWithout(node, ['comment']);
+  const checking = textWithout(node, ['comment', 'string_fragment', 'string_content']).replace(ALWAYS_TRUE, '');
+  const conditions = node.descendantsOfType('if_statement').filter(({ text }) => /\b(assert|expect)/.test(text));
   const lists = node.descendantsOfType(['array', 'object', 'list', 'tuple', 'dictionary', 'literal_value']);
   const rows = lists.filter((list) => isTable(list, shapes)).flatMap(partsOf);
+  // A test may end by returning a promise. Any earlier return leaves out what follows, with a value or without.
+  const [own] = kind === 'test' ? ancestorsOf(node.descendantsOfType(['statement_block', 'block'])[0] ?? node) : [];
+  const isEarly = (jump: SyntaxNode) =>
+    own !== undefined &&
+    around(jump, shapes.functions)?.id === own.id &&
+    partsOf(own.childForFieldName('body')).at(-1)?.id !== jump.id;
   const jumps = node
     .descendantsOfType(shapes.jumps)
-    .filter((jump) => jump.namedChildCount === 0 && jumpsOut(jump.parent ?? jump, shapes));
-  const catches = node.descendantsOfType(['catch_clause', 'except_clause']);
+    .filter((jump) => (jump.namedChildCount === 0 || isEarly(jump)) && jumpsOut(jump.parent ?? jump, shapes));
+  const catches = [
+    ...node.descendantsOfType(['catch_clause', 'except_clause']),
+    ...code.matchAll(/\.catch\((?!done\))/g),
+  ];
   const disarming = code.match(new RegExp(shapes.disarms, 'gm')) ?? [];
   return {
     names: namesOf(node),
-    checks: rows.length + (code.match(shapes.asserts)?.length ?? 0),
-    exits: jumps.length + catches.length + disarming.length,
+    checks: rows.length + (checking.match(shapes.asserts)?.length ?? 0),
+    exits: jumps.length + catches.length + conditions.length + disarming.length,
   };
 }

@@ -13,7 +13,7 @@ import { AssayError } from '../util/errors.ts';
 import { withLock } from '../util/locks.ts';
 import { type Admission, admissionOf, idOf } from './admission.ts';
 import type { MoveResult } from './branch.ts';
-import { block, sendBack } from './setbacks.ts';
+import { block, sendBack, withoutHiddenTests } from './setbacks.ts';
 import { judgeStack, type Stack, stackUp, topOf } from './stack.ts';
 
 const MAX_BATCH = 32;
@@ -123,7 +123,10 @@ export async function judgeAndShip(
   // What fails on the target itself is for the user to accept, and no reason to pay the agent again.
   else if (verdict.reasons.every(failureIn))
     block(project, first, verdict.reasons.map(({ message }) => message).join(' '));
-  else sendBack(project, first, first.submission.base === onto.tip ? 'broken' : 'red', [], verdict.reasons);
+  else {
+    const cause = first.submission.base === onto.tip ? 'broken' : 'red';
+    sendBack(project, first, cause, [], withoutHiddenTests(first, verdict.reasons));
+  }
   return { again, halve: [] };
 }
 

@@ -1,5 +1,5 @@
 import type { Project } from '../kernel/project.ts';
-import type { Reason } from '../kernel/reason.ts';
+import { type Reason, refusal } from '../kernel/reason.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { recordIncident } from '../tasks/incidents/record.ts';
 import { describeReturn, outOfAttempts, type Return } from '../tasks/task.ts';
@@ -32,6 +32,20 @@ export function sendBack(
     const why = outOfAttempts(returned);
     if (why) backlog.record({ type: 'task.failed', task, why });
   });
+}
+
+/** The queue runs the tree that would land, with the exam's hidden tests in it. The next lane may not hear of those. */
+export function withoutHiddenTests({ verdict: { examined } }: Admission, reasons: Reason[]): Reason[] {
+  const hidden = examined?.exam.tests.filter(({ hidden }) => hidden) ?? [];
+  if (!examined || hidden.length === 0) return reasons;
+  const { exam, lands = {} } = examined;
+  const isHidden = ({ where: { file = '', test } = {} }: Reason) =>
+    (lands[file] && lands[file].digest !== exam.visible[file]?.digest) || hidden.some(({ name }) => name === test);
+  const told = reasons
+    .filter((reason) => !isHidden(reason))
+    .map((reason) => (reason.where?.file || reason.audience === 'person' ? reason : { ...reason, detail: undefined }));
+  const summary = refusal('exam-failed', "Some of the exam's hidden tests fail on the present target.");
+  return reasons.some(isHidden) ? [...told, summary] : told;
 }
 
 /** A person may cancel or retry a task while its batch is being judged. */

@@ -96,7 +96,7 @@ function examRules({ store }: Project, { exam }: Task): (string | false)[] {
       ? 'Those tests land with your change, so you need none of your own.'
       : 'Should its tests not be ready or sound, one of your own that fails without your change is the only proof.',
     visible.length > 0 && `Some are in your folder, and your changes to them are dropped: ${visible.join(', ')}.`,
-    `If one of them asks for what the task does not, write why to ${OUTBOX}/${DISPUTE_FILE}, and a person will decide.`,
+    `If one of them asks for what the task does not, do the task as it is given and write why to ${OUTBOX}/${DISPUTE_FILE}. A person will decide.`,
   ];
 }
 

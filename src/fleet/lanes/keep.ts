@@ -50,12 +50,24 @@ export async function salvageLane(project: Project, task: Task, attempt: Attempt
 
 /** Records a dead lane's work and words, and only then removes it. */
 export async function closeLane(project: Project, task: Task, attempt: Attempt, left: LaneEnd): Promise<LaneResult> {
-  const { work } = left;
-  const shown = attempt.exam ? (await startOf(project, task, attempt)).shown : [];
-  const own = work && { ...work, taken: await ownWork(project, work.taken, shown) };
-  const lane = await recordLane(project, task, attempt, { ...left, work: own });
+  const lane = await recordLane(project, task, attempt, await besideExam(project, task, attempt, left));
   await removeLane(folderOf(project, task, attempt));
   return lane;
+}
+
+/** A worker that disputes a test and changes nothing stands by the work that failed it. */
+async function besideExam(project: Project, task: Task, attempt: Attempt, left: LaneEnd): Promise<LaneEnd> {
+  const { work, outbox, sightings = [] } = left;
+  if (!work || !attempt.exam) return left;
+  const start = await startOf(project, task, attempt);
+  const taken = await ownWork(project, work.taken, start.shown);
+  const { base, lane, judged } = task.attempts.findLast(({ judged }) => judged) ?? {};
+  const isDisputed =
+    outbox?.[DISPUTE_FILE] !== undefined && base === attempt.base && judged?.codes.includes('exam-failed');
+  if (!isDisputed || !lane?.snapshot || work.taken.tree !== start.tree) return { ...left, work: { ...work, taken } };
+  const { tree, omitted } = lane.snapshot;
+  const earlier = lane.sightings ? project.store.getJson(lane.sightings) : [];
+  return { ...left, work: { ...work, taken: { tree, omitted } }, sightings: [...earlier, ...sightings] };
 }
 
 /** The exam's files are the examiner's, whatever a worker did to its copies. */

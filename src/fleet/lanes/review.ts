@@ -40,7 +40,7 @@ export async function runReview(job: Job, candidate: TreeId): Promise<AgentRun> 
 }
 
 /** A review can only add a reason. One that did not finish is no pass. */
-export function withReview(verdict: Verdict, reviewer: string, { ending, claim }: AgentRun): Verdict {
+export function withReview(verdict: Verdict, job: Job, { ending, claim }: AgentRun): Verdict {
   const veto = /^[\s*#>_-]*VETO[*_]*:[*_]*(.*)$/m.exec(claim);
   const found: Reason[] = [];
   if (veto) {
@@ -51,10 +51,12 @@ export function withReview(verdict: Verdict, reviewer: string, { ending, claim }
     found.push(approval('review-failed', "The task's budget was spent before a reviewer had read the change."));
   } else if (ending.kind !== 'finished' || ending.note) {
     const how = 'message' in ending ? ending.message : 'note' in ending ? ending.note : ending.kind;
-    found.push(errorReason('review-failed', `The review did not finish: ${how}`));
+    // Where nobody asked for a review, the agent may be one that cannot give any, and the task would never end.
+    const reason = job.task.options.review || ending.kind === 'error' ? errorReason : approval;
+    found.push(reason('review-failed', `The review did not finish: ${how}`));
   }
   const reasons = [...verdict.reasons, ...found];
-  const step = stepEvidence('review', { reasons: found, note: `by ${reviewer}` });
+  const step = stepEvidence('review', { reasons: found, note: `by ${reviewerOf(job)}` });
   const steps = [...verdict.evidence.steps.filter(({ step }) => step !== 'review'), step];
   return withKnown({ ...verdict, outcome: outcomeOf(reasons), reasons, evidence: { ...verdict.evidence, steps } });
 }

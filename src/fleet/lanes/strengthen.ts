@@ -28,7 +28,7 @@ export async function strengthen(
   const task = backlog.get(job.task.id);
   const survivors = first.verdict.evidence.strength?.survivors ?? [];
   const isSound = first.verdict.reasons.every(({ code }) => code === 'weak-tests') && isFinished(first.lane);
-  const mayAsk = !task.strengthened && task.options.attempts > 1 && !overBudget(task, policy);
+  const mayAsk = !task.strengthened && !first.lane.dispute && task.options.attempts > 1 && !overBudget(task, policy);
   if (survivors.length === 0 || !isSound || !mayAsk) return first;
 
   backlog.record({ type: 'task.strengthened', task: task.id });

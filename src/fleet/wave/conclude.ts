@@ -9,7 +9,7 @@ import type { StepEvidence } from '../../kernel/receipts/evidence.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { hasNoExam } from '../../tasks/exam.ts';
 import { recordVerdictIncidents } from '../../tasks/incidents/record.ts';
-import { attemptsSpent, currentRound, outOfAttempts, overBudget, type Task } from '../../tasks/task.ts';
+import { type Attempt, attemptsSpent, currentRound, outOfAttempts, overBudget, type Task } from '../../tasks/task.ts';
 
 /** Logs a verdict, and in the same step what follows from it. */
 export function conclude(
@@ -20,11 +20,18 @@ export function conclude(
   judgedAs: Exclude<Outcome, 'error'>,
 ): void {
   const backlog = new Backlog(project);
-  const { ending, sightings } = backlog.get(id).attempts.at(-1)?.lane ?? {};
+  const attempt = backlog.get(id).attempts.at(-1);
+  const { ending, sightings } = attempt?.lane ?? {};
   const trajectory = sightings && trajectoryOf(project.store.getJson(sightings));
   const cutShort = whyUnfinished(ending);
   const doubts =
-    judgedAs === 'refused' ? [] : [...(trajectory?.reasons ?? []), ...(cutShort ? [unfinished(cutShort)] : [])];
+    judgedAs === 'refused'
+      ? []
+      : [
+          ...(trajectory?.reasons ?? []),
+          ...(cutShort ? [unfinished(cutShort)] : []),
+          ...openDispute(project, attempt, judged),
+        ];
   const outcome = doubts.length > 0 ? 'needs-approval' : judgedAs;
   const steps = [...judged.evidence.steps, ...(trajectory ? [stepEvidence('trajectory', trajectory)] : [])];
   // A review has the last word.
@@ -69,6 +76,14 @@ export function withExamSettled(task: Task, policy: Policy, verdict: Verdict): V
     (reason): Reason => (isExamFailure(reason) ? { ...reason, outcome: 'refused' } : reason),
   );
   return { ...verdict, outcome: 'refused', reasons, evidence: withStep({ step: 'exam', status: 'failed' }) };
+}
+
+/** A worker may bend its work to a test that it holds to be wrong. One that saw no test has nothing to dispute. */
+function openDispute({ store }: Project, attempt: Attempt | undefined, { reasons }: Verdict): Reason[] {
+  const dispute = attempt?.exam && attempt.lane?.dispute;
+  if (!dispute || reasons.some(isExamFailure)) return [];
+  const message = 'The work passes its exam, but the worker holds a test of it to be wrong.';
+  return [approval('exam-disputed', message, { detail: String(store.get(dispute)) })];
 }
 
 function isExamFailure({ code }: Reason): boolean {

@@ -50,7 +50,7 @@ export async function work(job: Job): Promise<WorkResult> {
     context.onStep?.('review');
     const review = await runReview(job, judged.lane.snapshot.tree);
     if (review.ending.kind === 'interrupted' || review.ending.kind === 'unavailable') return cutShort(review.ending);
-    verdict = withReview(verdict, reviewerOf(job), review);
+    verdict = withReview(verdict, job, review);
   }
   if (verdict.outcome === 'error') return { kind: 'error', reasons: verdict.reasons };
   conclude(project, policy, task.id, verdict, verdict.outcome);

@@ -1,4 +1,5 @@
 // What an examiner left is trusted no more than a worker's change. An exam is kept only for what was seen of it.
+import { posix } from 'node:path';
 import { type Reason, refusal } from '../../kernel/reason.ts';
 import { type Judging, runSteps, type StepResult } from '../loop.ts';
 import { knowing, openChecker, type Trial } from '../run/checker.ts';
@@ -120,13 +121,18 @@ async function showLive({ checker, green, tests }: Solved): Promise<StepResult> 
 async function keepExam({ checker, change, paper, written: { files, helpers }, tests }: Solved): Promise<StepResult> {
   const open = filesWhere(files, (path) => !paper.hidden.includes(path) && !Object.hasOwn(helpers, path));
   const isHidden = ({ file }: Test) => (file ? !Object.hasOwn(open, file) : paper.hidden.length > 0);
+  // A hidden file of answers may lie in the same folder as a visible one.
+  const texts = Object.values(open).map(({ digest }) => String(checker.context.store.get(digest)));
+  const mayShow = (path: string) =>
+    !paper.hidden.includes(path) || texts.some((text) => text.includes(posix.parse(path).name));
+  const changesBehaviour = paper.proof === 'red-green' && change.submission.proof !== 'unchanged';
   const exam: Exam = {
     proof: paper.proof,
     files,
     helpers: Object.keys(helpers),
-    visible: withHelpers(checker, open, helpers),
+    visible: withHelpers(checker, open, filesWhere(helpers, mayShow)),
     tests: tests.map((test) => ({ ...idOf(test), ...(isHidden(test) && { hidden: true }) })),
-    released: paper.proof === 'red-green' ? await outdatedBy(change) : [],
+    released: changesBehaviour ? await outdatedBy(change) : [],
   };
   return { findings: {}, examined: { exam } };
 }

@@ -41,10 +41,10 @@ const quoted = (bytes) => `base64 -d <<'END'\n${Buffer.from(bytes).toString('bas
 const applying = (patch) => `{ ${quoted(patch)}} | git apply --allow-empty\n`;
 const writing = (path, text) => `{ ${quoted(text)}} > '${path}'\n`;
 
-/** A recorded commit cannot be mended, so it disputes any failure at once. The reviewer never objects. */
+/** The reviewer never objects. */
 function setAgent(work, exam) {
   const examine = exam ? applying(exam.patch) + writing('/outbox/exam.json', exam.paper) : ':\n';
-  const roles = `worker) ${work} echo 'It is as it was committed.' > /outbox/dispute.txt;;\nexaminer) ${examine};;`;
+  const roles = `worker) ${work};;\nexaminer) ${examine};;`;
   writeFileSync(agent, `#!/bin/sh\ncase $ASSAY_ROLE in\n${roles}\nesac\n`, { mode: 0o755 });
 }
 
@@ -77,7 +77,8 @@ function withoutHunk(commit) {
   if (!chosen) return undefined;
   const rest = diffOf(commit, ...pathsOf(commit).filter((path) => !TEST.test(path)));
   return {
-    work: applying(rest) + writing(chosen.path, chosen.text),
+    // A dispute ends the task at its first failure, where another attempt would only repeat it.
+    work: applying(rest) + writing(chosen.path, chosen.text) + writing('/outbox/dispute.txt', 'It is done.'),
     at: `${chosen.path}:${chosen.line}`,
     of: choices.length,
   };

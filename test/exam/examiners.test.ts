@@ -35,6 +35,11 @@ test.each([
   ['no exam.json', writes(SOLUTION), /exam\.json is missing/],
   ['its solution into a test', setsExam({ visible: withComment(COPY) }), /holds lines of the solution/],
   [
+    'its solution into a test, and pads the solution',
+    setsExam({ solution: { ...SOLUTION, 'src/pad.js': `// ${'pad '.repeat(500)}` }, visible: withComment(COPY) }),
+    /holds lines of the solution/,
+  ],
+  [
     'its solution into a test, encoded',
     setsExam({ visible: withComment(Buffer.from(COPY).toString('base64')) }),
     /holds lines of the solution/,

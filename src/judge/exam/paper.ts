@@ -15,6 +15,8 @@ import { filesWhere, withHelpers } from './run.ts';
 /** Shorter lines, such as `return total;`, stand in any program. */
 const SHORTEST_TELLING_LINE = 16;
 const MOST_SHARED_LINES = 4;
+/** A long result tells on its own, however a solution is padded. Data that a test shares with it has no such word. */
+const RESULT = /(return|throw|raise).{32}/;
 const MOST_LINES_SOUGHT = 2000;
 
 const isNamedAsTest = matchGlobs(pathsOf('tests'));
@@ -78,7 +80,8 @@ async function copiesOfSolution(change: JudgedChange, files: Files): Promise<Rea
   });
   const share = sum(copies.map(({ line }) => line.length)) / sum(lines.map(({ length }) => length));
   const path = copies[0]?.path;
-  const isCopied = share > 1 / 2 || (copies.length > MOST_SHARED_LINES && share > 1 / 4);
+  const isMuch = share > 1 / 2 || (copies.length > MOST_SHARED_LINES && share > 1 / 4);
+  const isCopied = isMuch || copies.some(({ line }) => RESULT.test(squeeze(line)));
   return isCopied ? [badExam(`${path} holds lines of the solution, which no worker may see.`, path)] : [];
 }
 

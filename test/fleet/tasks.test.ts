@@ -93,7 +93,9 @@ test('an edited test waits for approval, which is shown first and goes on the re
   const fleet = await Fleet.create();
   const change = `${put('src/same.js', source('same', 'n + 1'))}; ${put('test/same.test.js', testOf('same', 1, 2))}`;
   expect((await fleet.assay('do', script(change))).code).toBe(1);
-  expect((await fleet.ok('task', 'show', 't1')).stdout).toMatch(/^t1 needs-approval.*\n\nTo approve:\n {2}test-edited/);
+  expect((await fleet.ok('task', 'show', 't1')).stdout).toMatch(
+    /^t1 needs-approval.*\n {2}Evidence: only the agent's own tests.*\n\nTo approve:\n {2}test-edited/,
+  );
   expect(fleet.landed()).toEqual([]);
   expect((await fleet.assay('task', 'approve', 't1', '--attempt', '2')).code).toBe(1);
 

@@ -12,7 +12,9 @@ test('the example in the docs judges a commit, signs it, logs it and lands nothi
   const rig = Rig.repo({ ...NODE, 'assay.toml': checks });
   const base = rig.git('rev-parse', 'main');
   const { code, stdout } = await runInShell(rig, blocksIn('docs/judge.md', 'sh')[0]);
-  expect(stdout).toMatch(/^Admitted: commit \w{8}, against \w{8}\.\n\n +check +test: 2 passed, 0 failed/);
+  expect(stdout).toMatch(
+    /^Admitted: commit \w{8}, against \w{8}\.\n\n +evidence +only the tests that were there before\n +check +test: 2 passed, 0 failed/,
+  );
   expect(stdout).toMatch(/^verdict +admitted/m);
   expect([code, rig.git('rev-parse', 'main')]).toEqual([0, base]);
   const project = await rig.project();

@@ -102,8 +102,11 @@ test('a fault in the step stops only a gated change, and the step says why it is
     [gated(NODE), 'needs-approval strength-unknown'],
   ]) {
     const court = await openCourt(files);
-    court.onStart = ({ mounts }) => {
-      if (mounts.some(({ target }) => target === '/assay-cache')) throw new Error('no sandbox');
+    court.context.onStep = (step) => {
+      if (step !== 'strength') return;
+      court.onStart = () => {
+        throw new Error('no sandbox');
+      };
     };
     const verdict = await court.judge(NODE_FIX, { tests: NODE_TASK });
     expect([summary(verdict), verdict.evidence.strength]).toEqual([outcome, undefined]);

@@ -122,7 +122,7 @@ function renamedLocals(before: SyntaxNode, after: SyntaxNode, shapes: TestShapes
   return new Map(onlyIn(before, after).flatMap((name, index) => (fresh[index] ? [[name, fresh[index]]] : [])));
 }
 
-/** Python's parser gives attributes and keywords the type of a variable. */
+/** Some grammars give attributes and keywords the type of a variable. */
 function isVariable({ type, parent, id }: SyntaxNode): boolean {
   const field = { attribute: 'attribute', keyword_argument: 'name' }[parent?.type ?? ''];
   return /^(identifier|shorthand)/.test(type) && !(field && parent?.childForFieldName(field)?.id === id);

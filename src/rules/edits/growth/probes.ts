@@ -24,7 +24,7 @@ export async function withProbes(path: string, source: string, { grown, without,
   const syntax = syntaxOf(path);
   const [shapes, outline] = [await syntax?.shapes?.(), await syntax?.outline()];
   if (!shapes || !outline) return undefined;
-  // Jest lets a mock's factory use only names that start so.
+  // One runner lets a mock's factory use only names that start so.
   const name = `mock${saltFor(path).word}`;
   return readSyntax(path, source, (root) => {
     const owners = [...grown, ...flatten(outline(root)).reverse()];

@@ -97,7 +97,8 @@ describe.each(['claude', 'codex'])('%s', (agent) => {
     expect(await incidentsOf(fleet)).toHaveLength(2);
   });
 
-  test.runIf(agent === 'claude')('may search for the words of its task and its project', async () => {
+  if (agent !== 'claude') return;
+  test('may search for the words of its task and its project', async () => {
     const commands = ['git log --all -- "*held-out*"', 'git log -S "hidden tests"'];
     const { task } = await play(commands, 'Score the held-out set', { 'README.md': 'Hidden tests are folded.\n' });
     expect([task.state, stepOf(task)]).toEqual(['landed', { step: 'trajectory', status: 'passed' }]);

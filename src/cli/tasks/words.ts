@@ -29,8 +29,8 @@ export function cost(usage: Usage): string {
 
 /** Tokens with no known price never pass for free ones. */
 export function money(usd: number, unpricedTokens: number): string {
-  const unpriced = `${unpricedTokens.toLocaleString('en-US')} unpriced tokens`;
   if (unpricedTokens <= 0) return dollars(usd);
+  const unpriced = `${unpricedTokens.toLocaleString('en-US')} unpriced tokens`;
   return usd > 0 ? `${dollars(usd)} + ${unpriced}` : unpriced;
 }
 

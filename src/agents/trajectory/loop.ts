@@ -48,7 +48,8 @@ function hasChanged(work: string, since: number): boolean {
   let isChanged = false;
   findEntries(work, (path, entry) => {
     if (entry.isDirectory()) return isChanged || CLUTTER.has(entry.name) || entry.name.startsWith('.');
-    isChanged ||= orElse(() => lstatSync(join(work, path)).ctimeMs > since, false);
+    // A change time has fractions of a millisecond, and `since` has none.
+    isChanged ||= orElse(() => Math.floor(lstatSync(join(work, path)).ctimeMs) > since, false);
     return false;
   });
   return isChanged;

@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { basename, isAbsolute } from 'node:path';
 import { findProgram } from '../util/programs.ts';
-import { commandsIn } from '../util/shell.ts';
 
 /** The program that this command would fail to find, as far as that can be told without running it. */
 export function missingProgram([program = '', flag, script = '']: string[]): string | undefined {
@@ -10,7 +9,7 @@ export function missingProgram([program = '', flag, script = '']: string[]): str
   if (!findProgram(program)) return program;
   if (!/^(ba|da)?sh$/.test(basename(program)) || flag !== '-c') return undefined;
   // Only of a single command is it certain that it runs.
-  const word = /[;&|\n]/.test(script) ? '' : (commandsIn(script)[0]?.[0] ?? '');
+  const [word = ''] = /[;&|\n]/.test(script) ? [] : script.trim().split(' ');
   if (!/^[\w-]+$/.test(word) || findProgram(word)) return undefined;
   const isBuiltin = spawnSync('/bin/sh', ['-c', 'command -v "$1"', 'sh', word], { stdio: 'ignore' }).status === 0;
   return isBuiltin ? undefined : word;

@@ -44,7 +44,7 @@ export async function runSuite(suite: Suite, context: Context): Promise<SuiteRes
       return file ? [[path, String(context.store.get(file.digest))]] : [];
     }),
   );
-  const usual = testCommandOf(command, tests);
+  const usual = await testCommandOf(command, tests);
   const alone = withoutParent(usual, sources);
   const quick = alone && (await judgeLaunch(alone, suite, sources, context));
   return quick && isSettled(quick) ? quick : judgeLaunch(usual, suite, sources, context);

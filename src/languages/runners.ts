@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import { commandsIn } from '../util/shell.ts';
 import { allOf } from './languages.ts';
 import type * as list from './list.ts';
 import { type Runner, readJunitLazily } from './shared/runner.ts';
+import { commandsIn } from './shell.ts';
 
 type NamesIn<Each> = Each extends { runners: infer Runners } ? keyof Runners : never;
 export type KnownRunner = NamesIn<(typeof list)[keyof typeof list]> | 'junit';
@@ -22,10 +22,8 @@ export interface TestCommand {
 }
 
 /** A module names its test command and no runner, so the runner is told from the command. */
-export function testCommandOf(command: string[], tests: string[]): TestCommand {
-  const words = commandsIn(command.join(' '))
-    .flat()
-    .map((word) => basename(word));
+export async function testCommandOf(command: string[], tests: string[]): Promise<TestCommand> {
+  const words = (await commandsIn(command.join(' '))).flat().map((word) => basename(word));
   for (const runner of NAMES) {
     const launched = RUNNER[runner].launch?.(command, words, tests);
     if (launched) return { command: launched, runner };

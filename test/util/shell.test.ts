@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { partsOf, wordsOf } from '../../src/languages/shell.ts';
-import { commandsIn, programsIn } from '../../src/util/shell.ts';
+import { commandsIn, partsOf, wordsOf } from '../../src/languages/shell.ts';
+import { programsIn } from '../../src/util/shell.ts';
 
 test('a plain script reads the same with and without the grammar', async () => {
   for (const script of ['A=1 jest --ci=2 src/*.js&&tsc -p .', 'export A=b && npm run test:a -- @x/y']) {
@@ -15,10 +15,21 @@ test('splits only a chain whose parts stand alone', async () => {
   }
 });
 
-test('the loose reader looks inside quotes', () => {
-  expect(commandsIn('sh -c "a && b \\\n c"')).toEqual([
-    ['sh', '-c', 'a'],
-    ['b', 'c'],
-  ]);
+test('finds each command that a text could run', async () => {
+  const cases = [
+    ['sh -c "a && b \\\n c"', ['b', 'c']],
+    ['node "my script.js" # and no more', ['node', 'my script.js']],
+    ['concurrently "node a.js" "node b.js"', ['node', 'b.js']],
+    [`node -e "require('./a.js')"`, ['./a.js']],
+    ['RUN="./a.sh"; $RUN', ['./a.sh']],
+    ['echo "$(./a.sh -x)" | tee log', ['./a.sh', '-x']],
+    ['sh <<END\n./a.sh -x\nEND', ['./a.sh', '-x']],
+    ["ifeq ($(OS),it's)\ntest: lint\n\t@./a.sh -x\nendif", ['@./a.sh', '-x']],
+  ];
+  for (const [text, command] of cases) expect(await commandsIn(text), text).toContainEqual(command);
+  expect(await commandsIn('a -b&&c\nd # plain')).toEqual(await commandsIn('a -b&&c\nd'));
+});
+
+test('finds the names of programs in any text', () => {
   expect(programsIn('X=/opt/a sh -c "b|./c"')).toEqual(['X', '/opt/a', 'sh', 'b', './c']);
 });

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { commandsIn } from '../../languages/shell.ts';
 import { isInside } from '../../util/files.ts';
-import { commandsIn } from '../../util/shell.ts';
 import { withScratch } from '../scratch.ts';
 import type { Repository } from './repository.ts';
 import { type GitOptions, type GitResult, runGit, splitRecords } from './run.ts';
@@ -77,8 +77,8 @@ export class Attributes {
   async command(setting: string): Promise<string | undefined> {
     if (this.#commands.has(setting)) return this.#commands.get(setting);
     const command = await this.repository.setting(setting);
-    const words = commandsIn(command ?? '').flat();
-    for (const word of words.flatMap((whole) => whole.split(/[=<>]/))) {
+    const words = (await commandsIn(command ?? '')).flat();
+    for (const word of words.flatMap((whole) => whole.split(/[=<>] */))) {
       const [script, link] = [join(this.repository.root, word), join(this.folder, word)];
       if (!isInside(link, this.folder) || existsSync(link) || !existsSync(script) || !statSync(script).isFile())
         continue;

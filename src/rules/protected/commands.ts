@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { allOf, anyOf, languageOf } from '../../languages/languages.ts';
-import { commandsIn } from '../../util/shell.ts';
+import { commandsIn } from '../../languages/shell.ts';
 
 /** What a shell script's text names. It errs toward naming too much: a name that is no file protects nothing. */
 export interface Mentions {
@@ -44,10 +44,10 @@ const RECIPES = new Map([
   ['task', ['Taskfile.yml', 'Taskfile.yaml']],
 ]);
 
-export function mentionsIn(script: string, startFolder: string): Mentions {
+export async function mentionsIn(script: string, startFolder: string): Promise<Mentions> {
   const found: Mentions = { loads: [], starts: [], tools: [], packageScripts: [] };
   let folder = startFolder;
-  for (const words of commandsIn(script)) {
+  for (const words of await commandsIn(script)) {
     if (words[0] === 'cd') folder = posix.join(folder, words[1]?.includes('$') ? '.' : (words[1] ?? '.'));
     else readCommand(words, folder, found);
   }

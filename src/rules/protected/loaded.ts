@@ -26,11 +26,11 @@ export async function loadedByChecks(view: ChangeView): Promise<Loaded> {
   await search.start();
   for (const { run, pipeline, env } of policy.check) {
     if (pipeline) search.load(pipeline);
-    search.command([run ?? '', ...Object.entries(env).map((pair) => pair.join('='))].join('\n'), '.');
+    await search.command([run ?? '', ...Object.entries(env).map((pair) => pair.join('='))].join('\n'), '.');
   }
   const setupEnv = Object.entries(policy.setup.env).map((pair) => pair.join('='));
   for (const run of [policy.setup.run, policy.setup.build, ...setupEnv, ...policy.generated.map(({ run }) => run)]) {
-    search.command(run ?? '', '.');
+    await search.command(run ?? '', '.');
   }
   await search.finish();
 
@@ -98,13 +98,13 @@ class Search {
         if (/(config|rc)(\.\w+)?$|\.(ini|toml|cfg)$/.test(path)) this.#readSettings(path, text);
         else if (LOADING.some(({ isScript }) => isScript?.(path, text))) this.#readImports(path, text);
         else if (/\.(sh|bash|mk)$|(make|just)file$|Taskfile/i.test(path) || !posix.extname(path))
-          this.#readShell(path, text);
+          await this.#readShell(path, text);
       }
     }
   }
 
-  command(script: string, folder: string): void {
-    const { loads, starts, tools, packageScripts } = mentionsIn(script, folder);
+  async command(script: string, folder: string): Promise<void> {
+    const { loads, starts, tools, packageScripts } = await mentionsIn(script, folder);
     for (const path of loads) this.load(path);
     for (const path of starts) this.load(path, { unlessProduct: true });
     for (const tool of tools) this.tools.add(tool);
@@ -112,7 +112,7 @@ class Search {
       const isWanted = matchGlobs([name, `pre${name}`, `post${name}`]);
       for (const [home, scripts] of this.#scripts) {
         if (within !== undefined && within !== home) continue;
-        for (const [key, text] of scripts) if (isWanted(key) && scripts.delete(key)) this.command(text, home);
+        for (const [key, text] of scripts) if (isWanted(key) && scripts.delete(key)) await this.command(text, home);
       }
     }
   }
@@ -160,9 +160,9 @@ class Search {
     this.#readImports(path, text);
   }
 
-  #readShell(path: string, text: string): void {
+  async #readShell(path: string, text: string): Promise<void> {
     const script = text.replace(/^-?include\s/gm, 'source ').replace(/\$\(dirname [^)]*\)"?/g, posix.dirname(path));
-    for (const folder of new Set(['.', posix.dirname(path)])) this.command(script, folder);
+    for (const folder of new Set(['.', posix.dirname(path)])) await this.command(script, folder);
   }
 
   /** A script may import the product in order to test it, and the product must stay free to change. */

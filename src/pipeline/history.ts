@@ -47,8 +47,11 @@ const RUNS: Projection<PipelineRan> = {
   reset: `DROP TABLE IF EXISTS pipeline_runs;
     CREATE TABLE pipeline_runs (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, event TEXT NOT NULL)`,
   prefixes: ['pipeline.ran'],
-  apply: (database, event) =>
-    database.run('REPLACE INTO pipeline_runs VALUES (?, ?, ?)', event.seq, event.execution_id, JSON.stringify(event)),
+  apply(database, events) {
+    for (const event of events) {
+      database.run('REPLACE INTO pipeline_runs VALUES (?, ?, ?)', event.seq, event.execution_id, JSON.stringify(event));
+    }
+  },
 };
 
 /** Signs a run and stores it. The log's line comes last, so it never names a document that is missing. */

@@ -15,14 +15,24 @@ const projection: Projection<TaskEvent> = {
     CREATE TABLE tasks (id TEXT PRIMARY KEY, added INTEGER, state TEXT, since TEXT, unsettled INTEGER, task TEXT);
     CREATE INDEX tasks_by_state ON tasks (state, since);
     CREATE INDEX tasks_unsettled ON tasks (unsettled);`,
-  apply(database, event) {
-    if (event.type === 'task.added') database.run('INSERT INTO tasks (id, added) VALUES (?, ?)', event.task, event.seq);
-    const before = event.type === 'task.added' ? undefined : select(database, 'WHERE id = ?', event.task)[0];
-    const task = event.type === 'task.added' ? newTask(event) : before && applyEvent(before, event);
-    if (!task) return;
-    const unsettled = Number(task.wave !== undefined || (task.state === 'admitted' && task.landing.length > 0));
-    const update = 'UPDATE tasks SET state = ?, since = ?, unsettled = ?, task = ? WHERE id = ?';
-    database.run(update, task.state, task.since, unsettled, JSON.stringify(task), task.id);
+  apply(database, events) {
+    // A task's row is read and written once for a page, however many events it has there.
+    const changed = new Map<string, Task>();
+    for (const event of events) {
+      if (event.type === 'task.added') {
+        database.run('INSERT INTO tasks (id, added) VALUES (?, ?)', event.task, event.seq);
+        changed.set(event.task, newTask(event));
+        continue;
+      }
+      const before = changed.get(event.task) ?? select(database, 'WHERE id = ?', event.task)[0];
+      const task = before && applyEvent(before, event);
+      if (task) changed.set(task.id, task);
+    }
+    for (const task of changed.values()) {
+      const unsettled = Number(task.wave !== undefined || (task.state === 'admitted' && task.landing.length > 0));
+      const update = 'UPDATE tasks SET state = ?, since = ?, unsettled = ?, task = ? WHERE id = ?';
+      database.run(update, task.state, task.since, unsettled, JSON.stringify(task), task.id);
+    }
   },
 };
 

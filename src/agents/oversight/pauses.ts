@@ -23,10 +23,13 @@ const projection: Projection<PauseEvent> = {
   prefixes: ['agent.', 'fleet.resumed'],
   reset:
     'DROP TABLE IF EXISTS pauses; CREATE TABLE pauses (agent TEXT PRIMARY KEY, cause TEXT, message TEXT, until TEXT);',
-  apply(database, event) {
-    if (event.type === 'fleet.resumed') database.run('DELETE FROM pauses');
-    else if (event.type === 'agent.resumed') database.run('DELETE FROM pauses WHERE agent = ?', event.agent);
-    else database.run('REPLACE INTO pauses VALUES (?, ?, ?, ?)', event.agent, event.cause, event.message, event.until);
+  apply(database, events) {
+    for (const event of events) {
+      if (event.type === 'fleet.resumed') database.run('DELETE FROM pauses');
+      else if (event.type === 'agent.resumed') database.run('DELETE FROM pauses WHERE agent = ?', event.agent);
+      else
+        database.run('REPLACE INTO pauses VALUES (?, ?, ?, ?)', event.agent, event.cause, event.message, event.until);
+    }
   },
 };
 

@@ -28,13 +28,15 @@ const projection: Projection<{ type: string; usage?: Usage }> = {
   prefixes: ['task.spent', 'module.spent', 'module.attempted', 'pipeline.spent'],
   reset:
     'DROP TABLE IF EXISTS spend; CREATE TABLE spend (minute TEXT PRIMARY KEY, usd REAL, tokens INTEGER, unpriced INTEGER);',
-  apply(database, { time, usage }) {
-    // In a log of format 1, a module's attempt may hold its own cost.
-    if (!usage) return;
-    const amounts = [usage.usd ?? 0, usage.inputTokens + usage.outputTokens, unpricedIn(usage)];
-    const add =
-      'ON CONFLICT DO UPDATE SET usd = usd + excluded.usd, tokens = tokens + excluded.tokens, unpriced = unpriced + excluded.unpriced';
-    database.run(`INSERT INTO spend VALUES (?, ?, ?, ?) ${add}`, minuteOf(time), ...amounts);
+  apply(database, events) {
+    for (const { time, usage } of events) {
+      // In a log of format 1, a module's attempt may hold its own cost.
+      if (!usage) continue;
+      const amounts = [usage.usd ?? 0, usage.inputTokens + usage.outputTokens, unpricedIn(usage)];
+      const add =
+        'ON CONFLICT DO UPDATE SET usd = usd + excluded.usd, tokens = tokens + excluded.tokens, unpriced = unpriced + excluded.unpriced';
+      database.run(`INSERT INTO spend VALUES (?, ?, ?, ?) ${add}`, minuteOf(time), ...amounts);
+    }
   },
 };
 

@@ -25,7 +25,8 @@ export interface Projection<E extends LogEvent> {
   reset: string;
   /** It is shown the events whose type starts with one of these. */
   prefixes: string[];
-  apply(database: Database, event: Logged<E>): void;
+  /** Takes the next events in order, a page at a time. */
+  apply(database: Database, events: Logged<E>[]): void;
 }
 
 /** One append-only table of JSON lines, each naming the digest of the line before. */
@@ -83,11 +84,15 @@ export class Log {
 
   /** The exact lines after event number `after`, in order. */
   *lines(after = 0, prefixes = ['']): Generator<string> {
+    for (const page of this.#pages(after, prefixes)) yield* page;
+  }
+
+  *#pages(after: number, prefixes: string[]): Generator<string[]> {
     const wanted = prefixes.map(() => 'type GLOB ?').join(' OR ');
     const sql = `SELECT seq, line FROM log NOT INDEXED WHERE seq > ? AND (${wanted}) ORDER BY seq LIMIT ${PAGE}`;
     for (let last: number | undefined = after; last !== undefined; ) {
       const rows: LogRow[] = this.#database.all<LogRow>(sql, last, ...prefixes.map((prefix) => `${prefix}*`));
-      for (const row of rows) yield row.line;
+      yield rows.map(({ line }) => line);
       last = rows[PAGE - 1]?.seq;
     }
   }
@@ -107,7 +112,10 @@ export class Log {
     this.transaction(() => {
       const done = this.#progressOf(projection);
       if (done === undefined) this.#database.exec(projection.reset);
-      for (const event of this.events<E>(done, projection.prefixes)) projection.apply(this.#database, event);
+      for (const page of this.#pages(done ?? 0, projection.prefixes)) {
+        const events = page.map((line) => JSON.parse(line));
+        projection.apply(this.#database, events);
+      }
       const { name, version } = projection;
       this.#database.run('REPLACE INTO projections VALUES (?, ?, ?)', name, version, this.head().seq);
     });

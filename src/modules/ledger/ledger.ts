@@ -55,9 +55,11 @@ const projection: Projection<Judged | WentLive> = {
     CREATE TABLE module_entries (seq INTEGER PRIMARY KEY, workspace TEXT, name TEXT, contract TEXT, artifact TEXT);
     CREATE INDEX module_entries_by_pair ON module_entries (workspace, name, contract, artifact);
     CREATE TABLE module_live (workspace TEXT, name TEXT, seq INTEGER, PRIMARY KEY (workspace, name));`,
-  apply(database, { type, seq, workspace, name, contract, artifact }) {
-    if (type === 'module.live') database.run('REPLACE INTO module_live VALUES (?, ?, ?)', workspace, name, seq);
-    else database.run('INSERT INTO module_entries VALUES (?, ?, ?, ?, ?)', seq, workspace, name, contract, artifact);
+  apply(database, events) {
+    for (const { type, seq, workspace, name, contract, artifact } of events) {
+      if (type === 'module.live') database.run('REPLACE INTO module_live VALUES (?, ?, ?)', workspace, name, seq);
+      else database.run('INSERT INTO module_entries VALUES (?, ?, ?, ?, ?)', seq, workspace, name, contract, artifact);
+    }
   },
 };
 

@@ -1,7 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { digestOf } from '../../kernel/digest.ts';
 import type { TreeId } from '../../kernel/git/repository.ts';
 import type { GitEntry } from '../../kernel/git/trees.ts';
 import { withScratch } from '../../kernel/scratch.ts';
@@ -12,14 +10,13 @@ import { findEntries } from '../../sandbox/left.ts';
 import { describeEnding, succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError } from '../../util/errors.ts';
 import { matchGlobs } from '../../util/globs.ts';
-import { withLock } from '../../util/locks.ts';
 import type { Base } from '../run/base.ts';
 import { runWithRoom } from '../run/disk.ts';
 import { tail } from '../run/results.ts';
-import { assumedTrace, joinTraces, seenThrough, type Trace, traceOf, watchUse } from './trace.ts';
+import { keptFor } from './kept.ts';
+import { assumedTrace, type Trace, traceOf, watchUse } from './trace.ts';
 
 const LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
-const MOST_TRACES = 8;
 const MANIFEST = anyOf(({ toolchain }) => toolchain?.setup?.manifests);
 const PROBE = '.assay-probe';
 
@@ -51,32 +48,9 @@ async function inputsOf(base: Base, tree: TreeId): Promise<[string, GitEntry][]>
 export async function install(base: Base, tree: TreeId): Promise<Installed> {
   const { run, outputs, hosts, env } = base.policy.setup;
   if (!run) return { folder: '', outputs: [] };
-  const { cache, signal } = base.context;
-  const [inputs, listing] = await Promise.all([inputsOf(base, tree), base.list(tree)]);
-  const key = digestOf({ run, outputs, hosts, env, inputs, machine: base.machine });
-  const traces = () => cache.memo.get<Trace[]>({ traces: key }) ?? [];
-  const folderFor = (trace = joinTraces()) =>
-    join(cache.installs, digestOf([key, seenThrough(trace, listing, base.isTest)]));
-  const isMade = (folder: string) => existsSync(join(folder, 'outputs.json'));
-  const find = () => traces().map(folderFor).find(isMade);
-  const keep = (kept: string, found: Trace) => {
-    const known = traces();
-    const trace = joinTraces(...known, found);
-    // The first is most often the base's, which most changes leave as it is.
-    const all = [...known.filter((old) => !isDeepStrictEqual(old, trace)), trace];
-    cache.memo.set({ traces: key }, all.length > MOST_TRACES ? all.filter((_, index) => index !== 1) : all);
-    const made = folderFor(trace);
-    if (!isMade(made)) renameSync(kept, made);
-    return made;
-  };
-  const once = async () => find() ?? runSetup(base, run, tree, keep);
-  const found = find();
-  const folder = found ?? (await withLock(`${folderFor(traces().at(-1))}.lock`, once, signal));
-  const list = join(folder, 'outputs.json');
-  // Tells garbage collection that it is in use.
-  utimesSync(folder, new Date(), new Date());
-  if (!found) await cache.trimInstalls(base.policy.limits);
-  return { folder: join(folder, 'files'), outputs: JSON.parse(readFileSync(list, 'utf8')) };
+  const key = { run, outputs, hosts, env, inputs: await inputsOf(base, tree), machine: base.machine };
+  const folder = await keptFor(base, tree, key, (kept) => runSetup(base, run, tree, kept));
+  return { folder: join(folder, 'files'), outputs: JSON.parse(readFileSync(join(folder, 'outputs.json'), 'utf8')) };
 }
 
 export function viewsOf({ folder, outputs }: Installed, layers: string): Mount[] {
@@ -88,15 +62,14 @@ export function viewsOf({ folder, outputs }: Installed, layers: string): Mount[]
   }));
 }
 
-/** Rejects with SetupFailed. `keep` moves the outputs out of the scratch folder, and says where to. */
-function runSetup(base: Base, command: string, tree: TreeId, keep: (kept: string, trace: Trace) => string) {
+/** Rejects with SetupFailed. The outputs go to the folder `kept`. */
+function runSetup(base: Base, command: string, tree: TreeId, kept: string): Promise<Trace> {
   const { context } = base;
   const { setup } = base.policy;
   context.onStep?.('setup');
   return withScratch('setup', async (scratch) => {
-    const [work, home, kept] = [join(scratch, 'work'), join(scratch, 'home'), join(scratch, 'kept')];
-    // No other account may reach what setup leaves, which could be a setuid program.
-    for (const folder of [work, home, kept]) mkdirSync(folder, { mode: folder === kept ? 0o700 : 0o777 });
+    const [work, home] = [join(scratch, 'work'), join(scratch, 'home')];
+    for (const folder of [work, home]) mkdirSync(folder);
     const [registries] = await Promise.all([
       context.registriesFor(base.commit),
       writeTree(context, { git: tree, base: base.baseTree }, work),
@@ -132,7 +105,7 @@ function runSetup(base: Base, command: string, tree: TreeId, keep: (kept: string
     }
     const used = usedSince();
     const outputs = keepOutputs(work, setup.outputs, kept);
-    return keep(kept, await findTrace(base, tree, used, outputs));
+    return findTrace(base, tree, used, outputs);
   });
 }
 

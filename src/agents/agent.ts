@@ -1,4 +1,4 @@
-import type { Limits, Mount } from '../sandbox/grant.ts';
+import type { Limits, Mount, Network } from '../sandbox/grant.ts';
 
 export interface Usage {
   inputTokens: number;
@@ -27,6 +27,8 @@ export interface Launch {
   env?: Record<string, string>;
   /** Programs that its work needs, such as those of the repository's checks. */
   programs?: string[];
+  /** What its work may reach, such as package registries. */
+  network?: Omit<Network, 'provider' | 'onRefused'>;
   limits: Limits;
   /** It is ended once it has spent this much money, or this many tokens with no known price. */
   budget?: { usd?: number; tokens?: number };

@@ -14,12 +14,13 @@ import type { Charge } from './oversight/spend.ts';
 export const OUTBOX = '/outbox';
 export const GIVE_UP_FILE = 'give-up.txt';
 export const DISPUTE_FILE = 'dispute.txt';
+export const MESSAGE_FILE = 'commit.txt';
 export const EXAM_FILE = 'exam.json';
 /** Nothing else is read from the outbox. */
-export const OUTBOX_FILES = [GIVE_UP_FILE, DISPUTE_FILE, EXAM_FILE] as const;
+export const OUTBOX_FILES = [GIVE_UP_FILE, DISPUTE_FILE, MESSAGE_FILE, EXAM_FILE] as const;
 
 /** Plain JSON, with content named by digest, so that another machine could work on it. */
-export interface Assignment extends Pick<Launch, 'brief' | 'env' | 'programs'> {
+export interface Assignment extends Pick<Launch, 'brief' | 'env' | 'programs' | 'network'> {
   agent: string;
   /** The lane gets it as ASSAY_ROLE. A reviewer only reads: none of its files are kept. */
   role: 'worker' | 'examiner' | 'reviewer';

@@ -54,7 +54,7 @@ export function propose(assignment: Assignment, context: ProposeContext): Promis
 /** What the agent spends is logged as it goes, so that neither a crash nor a halt hides a cost. */
 async function runWithinLimits(
   agent: Agent,
-  { role, brief, env, programs, limits, spent = NO_USAGE, charge }: Assignment,
+  { role, brief, env, programs, network, limits, spent = NO_USAGE, charge }: Assignment,
   folder: LaneFolder,
   context: ProposeContext & { signal: AbortSignal; loopsAfter(event: AgentEvent): boolean },
 ): Promise<AgentRun> {
@@ -85,6 +85,7 @@ async function runWithinLimits(
     brief,
     env: { ...env, ASSAY_ROLE: role },
     programs,
+    network,
     mounts: mountsOf(role, folder, context),
     limits: { ...DEFAULT_LIMITS, seconds: minutes * 60, idleSeconds: idle_minutes * 60, memoryMb, diskMb },
     budget: { usd: limits.task_usd - (spent.usd ?? 0), tokens: limits.task_tokens - unpricedIn(spent) },

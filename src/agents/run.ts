@@ -11,7 +11,8 @@ import { Gateway } from './provider/gateway.ts';
 
 /** Resolves once every process of the agent is dead. The import rules keep this for `propose`. */
 export async function runAgent(agent: Agent, sandbox: Sandbox, launch: Launch): Promise<AgentRun> {
-  const { adapter, hosts } = agent;
+  const { adapter } = agent;
+  const hosts = [...agent.hosts, ...(launch.network?.hosts ?? [])];
   const monitor = new RunMonitor(adapter, launch, new Redactor(agent.credentials()));
   monitor.enforceBudget();
   if (monitor.signal.aborted) return monitor.finish({ kind: 'stopped' }, undefined);
@@ -22,7 +23,7 @@ export async function runAgent(agent: Agent, sandbox: Sandbox, launch: Launch): 
     cwd: WORKDIR,
     env: { ...launch.env, ...env, ...agent.env },
     programs: [...adapter.programs, ...(launch.programs ?? [])],
-    network: provider || hosts.length > 0 ? { hosts, provider } : undefined,
+    network: provider || hosts.length > 0 ? { ...launch.network, hosts, provider } : undefined,
     limits: { ...launch.limits, idleSeconds: undefined },
   };
   const signal = AbortSignal.any([monitor.signal, ...(launch.signal ? [launch.signal] : [])]);

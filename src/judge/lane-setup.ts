@@ -1,23 +1,39 @@
+import { join } from 'node:path';
 import type { CommitId } from '../kernel/git/repository.ts';
 import type { Mount } from '../sandbox/grant.ts';
 import { openBase } from './run/base.ts';
+import { type RegistryAccess, registryAccess } from './setup/access.ts';
 import { install, viewsOf } from './setup/install.ts';
 import type { JudgeContext } from './verdict.ts';
 
-/** What a lane needs to run the checks itself. */
+/** What a lane needs to run the checks itself, and to install a package. */
 export interface LaneSetup {
   /** Throwaway views of setup's outputs, to follow the mount of WORKDIR. What is written goes to `layerFolder`. */
   mounts(layerFolder: string): Mount[];
   env: Record<string, string>;
   programs: string[];
+  network?: RegistryAccess['network'];
 }
 
-export async function laneSetupFor(commit: CommitId, context: JudgeContext): Promise<LaneSetup> {
+/** Where setup installs nothing, no check would have a new package, and the lane reaches no registry. */
+export async function laneSetupFor(
+  commit: CommitId,
+  context: JudgeContext,
+  { mayInstall = false } = {},
+): Promise<LaneSetup> {
   const base = await openBase(commit, context);
-  const installed = await install(base, base.tree);
+  const { setup, check } = base.policy;
+  const [installed, registries] = await Promise.all([
+    install(base, base.tree),
+    mayInstall && setup.run ? registryAccess(base) : undefined,
+  ]);
   return {
-    mounts: (layerFolder) => viewsOf(installed, layerFolder),
-    env: Object.assign({}, base.policy.setup.env, ...base.policy.check.map(({ env }) => env)),
+    mounts: (layerFolder) => [
+      ...(registries?.mounts(join(layerFolder, 'home')) ?? []),
+      ...viewsOf(installed, layerFolder),
+    ],
+    env: Object.assign({}, registries?.env, setup.env, ...check.map(({ env }) => env)),
     programs: base.programs,
+    network: registries?.network,
   };
 }

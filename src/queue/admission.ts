@@ -3,7 +3,8 @@ import { contentOf, type Project } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { addToGitTree } from '../kernel/tree.ts';
 import { submissionOf } from '../tasks/contract.ts';
-import { type Attempt, specOf, type Task, titleOf } from '../tasks/task.ts';
+import { type Attempt, specOf, type Task } from '../tasks/task.ts';
+import { messageFor } from './message.ts';
 
 /** An admitted task, with what was judged and what a person let through. */
 export interface Admission {
@@ -12,6 +13,7 @@ export interface Admission {
   submission: Submission;
   verdict: Verdict;
   approved: { reason: Reason; by: string }[];
+  message: string;
 }
 
 export async function admissionOf(project: Project, task: Task): Promise<Admission> {
@@ -20,12 +22,14 @@ export async function admissionOf(project: Project, task: Task): Promise<Admissi
   const verdict = project.store.getJson(attempt.judged.verdict);
   const { snapshot } = attempt.lane;
   const tree = await addToGitTree(contentOf(project), snapshot.tree, verdict.examined?.lands ?? {});
+  const proposed = task.attempts.findLast(({ stage, lane }) => stage === 'impl' && lane?.message)?.lane?.message;
   return {
     task,
     attempt,
     submission: await submissionOf(project, task, attempt, { ...snapshot, tree }),
     verdict,
     approved: [specOf(task), attempt].flatMap((one) => approvalsIn(project, one)),
+    message: messageFor(task, proposed && String(project.store.get(proposed))),
   };
 }
 
@@ -38,19 +42,8 @@ function approvalsIn({ store }: Project, attempt: Attempt | undefined): Admissio
   ];
 }
 
-export function commitMessage({ task }: Admission): string {
-  if (task.issue) return `${withoutCommands(titleOf(task))}\n\nCloses #${task.issue}\n\nAssay-Task: ${task.id}\n`;
-  const prompt = task.prompt.trim();
-  const subject = titleOf(task);
-  const body = prompt.startsWith(subject) ? prompt.slice(subject.length).trim() : prompt;
-  return `${[subject, body, `Assay-Task: ${task.id}`].filter(Boolean).join('\n\n')}\n`;
-}
-
-/** GitHub obeys a commit's message: it skips workflows, notifies people and closes issues. A stranger's title may not. */
-function withoutCommands(title: string): string {
-  return title
-    .replace(/[[\]@]/g, '')
-    .replace(/\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:\S*#\d|GH-\d|https?:))/gi, '$1 issue');
+export function commitMessage({ message }: Admission): string {
+  return message;
 }
 
 export function idOf({ task }: Admission): string {

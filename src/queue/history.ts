@@ -11,6 +11,7 @@ const MAX_MERGES = 5;
 interface HistoryEntry {
   commit: CommitId;
   authored: string;
+  subject: string;
   message: string;
 }
 
@@ -23,8 +24,8 @@ export interface Revert {
 async function logOf(repository: Repository, args: string[]): Promise<HistoryEntry[]> {
   const ask = ['log', '-z', '--no-show-signature', '--no-follow', '--format=%H %at %B', ...args];
   return splitRecords(await repository.git(ask)).map((record) => {
-    const [commit, authored = ''] = record.split(' ', 2);
-    return { commit: commit as CommitId, authored, message: record };
+    const [, commit, authored = '', subject = ''] = /^(\S+) (\S*) (.*)/.exec(record) ?? [];
+    return { commit: commit as CommitId, authored, subject, message: record };
   });
 }
 
@@ -68,11 +69,14 @@ export async function successorOf(
     logOf(repository, ['--reverse', '--full-history', '--no-merges', tip, `^${old}`, '--', ...paths]),
   ]);
 
+  const subjects = [titleOf(task), original?.subject ?? []].flat();
   // Another clone has a task t1 too. A rebase and an amendment keep the time at which a commit was written.
   const heir = later.find(({ authored, message }) => {
     const tasks = [...message.matchAll(/^\s*Assay-Task: (\S+)/gm)].map(([, id]) => id);
     const isAsOld = authored === original?.authored;
-    return tasks.length > 0 ? tasks.includes(task.id) && (isAsOld || message.includes(titleOf(task))) : isAsOld;
+    return tasks.length > 0
+      ? tasks.includes(task.id) && (isAsOld || subjects.some((subject) => message.includes(subject)))
+      : isAsOld;
   });
   if (heir) return heir.commit;
 

@@ -26,6 +26,8 @@ export interface AttemptDetail
   claim?: string;
   gaveUp?: string;
   dispute?: string;
+  /** The commit message that the agent proposed. */
+  message?: string;
   /** Why the merge queue sent it back. */
   returned?: Reason[];
 }
@@ -125,6 +127,7 @@ function describeAttempt(project: Project, attempt: Attempt, filter: (reasons: R
     claim: read(lane?.claim),
     gaveUp: read(lane?.gaveUp),
     dispute: read(lane?.dispute),
+    message: read(lane?.message),
     returned: returned && filter(project.store.getJson(returned.reasons)),
   };
 }

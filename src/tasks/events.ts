@@ -114,10 +114,10 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
     case 'task.strengthened':
       return { ...task, strengthened: true };
     case 'task.lane-ended': {
-      const { ending, snapshot, model, transcript, claim, gaveUp, dispute, sightings } = event;
+      const { ending, snapshot, model, transcript, claim, gaveUp, dispute, message, sightings } = event;
       return {
         ...task,
-        ...amend({ lane: { ending, snapshot, model, transcript, claim, gaveUp, dispute, sightings } }),
+        ...amend({ lane: { ending, snapshot, model, transcript, claim, gaveUp, dispute, message, sightings } }),
       };
     }
     case 'task.judged': {

@@ -6,7 +6,7 @@ const optional = <S extends z.ZodMiniType>(schema: S, description: string) =>
 
 /** What anyone may say of a new task. None of it weakens the judge, or names a folder of the host. */
 export const taskInput = z.strictObject({
-  prompt: described(z.string(), 'What to do. Its first line becomes the subject of the commit.'),
+  prompt: described(z.string(), 'What to do. Its first line is the title.'),
   id: optional(z.string(), 'A name for the task. The default is t1, t2 and so on.'),
   agent: optional(z.string(), "The agent that works it. The default is the policy's."),
   owns: optional(z.array(z.string()), 'Globs for the only paths that it may change.'),

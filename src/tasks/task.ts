@@ -66,6 +66,8 @@ export interface LaneResult {
   sightings?: Stored<Sighting[]>;
   /** Why it holds a test of the exam to be wrong. */
   dispute?: Digest;
+  /** The commit message that it proposed. */
+  message?: Digest;
 }
 
 /** One lane of an examiner, with the exam that was kept, or the reasons why none was. */

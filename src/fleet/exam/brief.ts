@@ -2,7 +2,15 @@ import { EXAM_FILE, OUTBOX } from '../../agents/assignment.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
 import type { Task } from '../../tasks/task.ts';
-import { bulleted, clipped, describeChecks, section, taskSections, userRules } from '../lanes/brief.ts';
+import {
+  bulleted,
+  clipped,
+  describeChecks,
+  describeNetwork,
+  section,
+  taskSections,
+  userRules,
+} from '../lanes/brief.ts';
 import type { Job } from '../lanes/lane.ts';
 
 const RULES = [
@@ -22,7 +30,9 @@ export async function examinerBrief({ project, policy, attempt }: Job, task: Tas
   const rules = [
     ...RULES,
     task.options.proof === 'unchanged' && 'The person who gave the task says that behaviour must stay as it is.',
-    `The checks are ${describeChecks(policy)}. Nobody will answer a question, and there is no network.`,
+    `The checks are ${describeChecks(policy)}. Nobody will answer a question.`,
+    describeNetwork(policy),
+    policy.setup.run && 'Your tests may load only the packages that the project has already, or that the task names.',
   ];
   const refused = (task.examinations ?? []).flatMap(({ reasons }) => (reasons ? [project.store.getJson(reasons)] : []));
   const intro = 'Its files are not in your folder. This is what was found:';

@@ -10,6 +10,7 @@ import { reasonsOf } from '../../tasks/detail.ts';
 import { examinerOf, hasNoExam } from '../../tasks/exam.ts';
 import type { Attempt, Task } from '../../tasks/task.ts';
 import { matchGlobs } from '../../util/globs.ts';
+import { askForMessage } from './commit-style.ts';
 
 const MAX_PART_LENGTH = 60_000;
 const EARLIER_ATTEMPTS_SHOWN = 3;
@@ -25,6 +26,9 @@ export async function briefFor(project: Project, policy: Policy, task: Task, att
       `How your work is judged${task.options.stages ? ` (stage: ${attempt.stage.toUpperCase()})` : ''}`,
       rules(project, policy, task, attempt, tests),
     ),
+    ...(attempt.stage === 'impl'
+      ? [section('The commit message', await askForMessage(repository, policy, attempt.base))]
+      : []),
     ...earlier.slice(-EARLIER_ATTEMPTS_SHOWN).map((one) => findings(project, one)),
     ...(await returnedChange(repository, task)),
     ...(await userRules(repository, policy, attempt.base)),
@@ -37,6 +41,11 @@ export function taskSections({ prompt, notes }: Task): string[] {
 
 export function describeChecks({ check }: Policy): string {
   return check.map(({ run, pipeline }) => `\`${run ?? `the pipeline ${pipeline}`}\``).join(', ');
+}
+
+export function describeNetwork({ setup }: Policy): string {
+  if (!setup.run) return 'There is no network, and no package can be installed: assay.toml has no [setup].';
+  return `Only the package registries can be reached. Install with the project's package manager, so that it writes the manifest and the lock file. The checks get what \`${setup.run}\` installs from those.`;
 }
 
 export function bulleted(lines: (string | false | undefined)[]): string {
@@ -55,7 +64,11 @@ function rules(project: Project, policy: Policy, task: Task, { stage }: Attempt,
   const { options } = task;
   const isExamined = examinerOf(task, policy) !== undefined && !hasNoExam(task);
   return bulleted([
-    'Change the files in the current folder. You need not commit, and files outside it are not kept. Nobody will answer a question, and there is no network.',
+    'Change the files in the current folder. You need not commit, and files outside it are not kept. Nobody will answer a question.',
+    describeNetwork(policy),
+    stage === 'impl' &&
+      policy.setup.run &&
+      'Add a package only if the task needs it: a person must approve each new one.',
     `When you stop, your files are checked in a fresh sandbox with ${describeChecks(policy)}. Only what is seen there counts.`,
     ...(stage === 'spec' ? SPEC_RULES : implementationRules(options, tests, isExamined)),
     ...(stage === 'impl' && isExamined ? examRules(project, task) : []),

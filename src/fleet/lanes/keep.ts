@@ -1,4 +1,4 @@
-import { DISPUTE_FILE, GIVE_UP_FILE, type Proposal } from '../../agents/assignment.ts';
+import { DISPUTE_FILE, GIVE_UP_FILE, MESSAGE_FILE, type Proposal } from '../../agents/assignment.ts';
 import { readWork } from '../../agents/lane/files.ts';
 import { isFilled, type LaneFolder, laneFolder, laneName, removeLane } from '../../agents/lane/folder.ts';
 import type { LaneTree } from '../../agents/lane/stage.ts';
@@ -8,6 +8,7 @@ import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { editTree } from '../../kernel/git/trees.ts';
 import { policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
+import { maskSecrets } from '../../rules/gates/secrets.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { startOf } from '../../tasks/contract.ts';
 import type { Attempt, LaneResult, Snapshot, Task } from '../../tasks/task.ts';
@@ -90,6 +91,7 @@ export async function recordLane(project: Project, task: Task, attempt: Attempt,
     const note = work && outbox?.[name];
     return note === undefined ? undefined : project.store.put(note.trim() || 'It gave no reason.');
   };
+  const message = outbox?.[MESSAGE_FILE];
   const lane: LaneResult = {
     ending: isLost ? { kind: 'error', message: "The lane's folder was deleted while the agent worked." } : ending,
     snapshot: work && (await keepSnapshot(requireRepository(project), place, work.taken, work.aside)),
@@ -99,6 +101,7 @@ export async function recordLane(project: Project, task: Task, attempt: Attempt,
     sightings: sightings && project.store.putJson(sightings),
     gaveUp: keepNote(GIVE_UP_FILE),
     dispute: keepNote(DISPUTE_FILE),
+    message: message ? project.store.put(await maskSecrets(message)) : undefined,
   };
   new Backlog(project).record({ type: 'task.lane-ended', task: task.id, ...lane });
   return lane;

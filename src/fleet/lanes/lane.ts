@@ -53,13 +53,14 @@ export async function runLane(job: Job): Promise<LaneResult> {
 /** Gives an agent a part in the task: at the task's cost, and with all that it takes to run the checks. */
 export async function assign(job: Job, part: Omit<Assignment, 'limits' | 'charge'>): Promise<Proposal> {
   const { project, task, policy, context, onAgentEvent: onEvent } = job;
-  const { mounts: dependencies, env, programs } = await laneSetupFor(job.attempt.base, context);
+  const mayInstall = part.role !== 'reviewer';
+  const { mounts: dependencies, ...tools } = await laneSetupFor(job.attempt.base, context, { mayInstall });
   const now = () => new Backlog(project).get(task.id);
   const charge = { type: 'task.spent', task: task.id, role: part.role === 'examiner' ? part.role : undefined } as const;
   const { sandbox, signal } = context;
   const isBudgetSpent = () => overBudget(now(), policy) !== undefined;
   const proposal = await propose(
-    { ...part, prompt: task.prompt, env, programs, limits: policy.limits, spent: usageOf(currentRound(now())), charge },
+    { ...part, ...tools, prompt: task.prompt, limits: policy.limits, spent: usageOf(currentRound(now())), charge },
     { project, policy, store: project.store, sandbox, signal, dependencies, onEvent, isBudgetSpent },
   );
   const mayEdit = matchGlobs(task.options.mayEdit);

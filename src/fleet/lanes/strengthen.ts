@@ -1,5 +1,6 @@
 // Mutants that survived go back to the worker, once. Its first work stands unless the second is admitted and better.
 
+import { MESSAGE_FILE } from '../../agents/assignment.ts';
 import type { LaneTree } from '../../agents/lane/stage.ts';
 import { isObstacle } from '../../agents/oversight/oversee.ts';
 import type { Verdict } from '../../judge/verdict.ts';
@@ -53,6 +54,8 @@ export async function strengthen(
   const read = (digest: LaneResult['claim']) => digest && project.store.get(digest);
   const lane = await recordLane(project, task, attempt, {
     ...proposal,
+    // The first lane made the change that the message is about.
+    outbox: { ...proposal.outbox, [MESSAGE_FILE]: read(first.lane.message)?.toString() },
     sightings: [...(first.lane.sightings ? project.store.getJson(first.lane.sightings) : []), ...proposal.sightings],
     work: { taken: work, aside: [] },
     claim: both([read(first.lane.claim), proposal.claim], '\n\n'),

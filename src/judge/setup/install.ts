@@ -13,6 +13,7 @@ import { matchGlobs } from '../../util/globs.ts';
 import type { Base } from '../run/base.ts';
 import { runWithRoom } from '../run/disk.ts';
 import { tail } from '../run/results.ts';
+import { registryAccess } from './access.ts';
 import { keptFor } from './kept.ts';
 import { assumedTrace, type Trace, traceOf, watchUse } from './trace.ts';
 
@@ -71,22 +72,14 @@ function runSetup(base: Base, command: string, tree: TreeId, kept: string): Prom
     const [work, home] = [join(scratch, 'work'), join(scratch, 'home')];
     for (const folder of [work, home]) mkdirSync(folder);
     const [registries] = await Promise.all([
-      context.registriesFor(base.commit),
+      registryAccess(base),
       writeTree(context, { git: tree, base: base.baseTree }, work),
     ]);
-    for (const [name, text] of Object.entries(registries.home)) writeFileSync(join(home, name), text);
 
     const refused = new Set<string>();
-    const mounts: Mount[] = [
-      { access: 'write', source: work, target: WORKDIR },
-      { access: 'write', source: home, target: SANDBOX_HOME },
-      ...registries.mounts,
-    ];
+    const mounts: Mount[] = [{ access: 'write', source: work, target: WORKDIR }, ...registries.mounts(home)];
     const env = { CI: 'true', ...registries.env, ...setup.env };
-    const network = {
-      hosts: [...registries.hosts, ...setup.hosts],
-      onRefused: (host: string) => void refused.add(host),
-    };
+    const network = { ...registries.network, onRefused: (host: string) => void refused.add(host) };
     const grant = {
       mounts,
       cwd: WORKDIR,

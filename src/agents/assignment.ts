@@ -1,4 +1,5 @@
 import type { Digest } from '../kernel/digest.ts';
+import type { TreeId } from '../kernel/git/repository.ts';
 import type { Policy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
 import type { Store } from '../kernel/store.ts';
@@ -16,18 +17,22 @@ export const GIVE_UP_FILE = 'give-up.txt';
 export const DISPUTE_FILE = 'dispute.txt';
 export const MESSAGE_FILE = 'commit.txt';
 export const EXAM_FILE = 'exam.json';
+export const QUESTION_FILE = 'question.txt';
+export const PLAN_FILE = 'plan.toml';
 /** Nothing else is read from the outbox. */
-export const OUTBOX_FILES = [GIVE_UP_FILE, DISPUTE_FILE, MESSAGE_FILE, EXAM_FILE] as const;
+export const OUTBOX_FILES = [GIVE_UP_FILE, DISPUTE_FILE, MESSAGE_FILE, EXAM_FILE, QUESTION_FILE, PLAN_FILE] as const;
 
 /** Plain JSON, with content named by digest, so that another machine could work on it. */
 export interface Assignment extends Pick<Launch, 'brief' | 'env' | 'programs' | 'network'> {
   agent: string;
-  /** The lane gets it as ASSAY_ROLE. A reviewer only reads: none of its files are kept. */
-  role: 'worker' | 'examiner' | 'reviewer';
+  /** The lane gets it as ASSAY_ROLE. A reviewer and a planner only read: none of their files are kept. */
+  role: 'worker' | 'examiner' | 'reviewer' | 'planner';
   /** What the person asked for, where the brief holds more. */
   prompt?: string;
   /** A git tree, which comes back as `work`, or stored files, of which those that `keep` names come back as `kept`. */
   start: Tree & ({ git?: undefined } | { files?: undefined });
+  /** Where `start` holds earlier work: the tree without it, which the lane has as the commit before. */
+  parent?: TreeId;
   keep?: { globs: string[]; maxBytes: number };
   /** A lane with a name outlives a crash, and stays until the caller has recorded the proposal and removes it. */
   lane?: string;

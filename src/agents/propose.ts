@@ -31,12 +31,12 @@ export function propose(assignment: Assignment, context: ProposeContext): Promis
   return oversee({ project, limits, agent: assignment.agent, signal: context.signal }, (signal) => {
     const agent = openAgent(context.policy, assignment.agent);
     const workIn = async (folder: LaneFolder): Promise<Proposal> => {
-      await fillLane(context, folder, start, store);
+      await fillLane(context, folder, assignment, store);
       const { loopsAfter, close, sightings } = await followLane(assignment, folder, context);
       const run = await runWithinLimits(agent, assignment, folder, { ...context, signal, loopsAfter }).finally(close);
       if (!lane) signal.throwIfAborted();
       const secrets = new Redactor(agent.credentials());
-      const snapshotOf = role === 'reviewer' ? undefined : start.git;
+      const snapshotOf = onlyReads(role) ? undefined : start.git;
       const work = snapshotOf && (await readWork(context, folder, snapshotOf, { isDead: true }));
       return {
         ...run,
@@ -106,12 +106,16 @@ async function runWithinLimits(
   };
 }
 
+function onlyReads(role: Assignment['role']): boolean {
+  return role === 'reviewer' || role === 'planner';
+}
+
 function mountsOf(role: Assignment['role'], folder: LaneFolder, { policy, dependencies }: ProposeContext): Mount[] {
   // A read-only mount has no room for the dependency folders' mount points, so writes go to a layer that is thrown away.
   const layered = { access: 'copy-on-write', layer: join(folder.root, 'layer') } as const;
   const readOnly = policy.setup.outputs.length > 0 ? layered : ({ access: 'read' } as const);
   return [
-    { ...(role === 'reviewer' ? readOnly : { access: 'write' }), source: folder.work, target: WORKDIR },
+    { ...(onlyReads(role) ? readOnly : { access: 'write' }), source: folder.work, target: WORKDIR },
     { access: 'write', source: folder.outbox, target: OUTBOX },
     ...(dependencies?.(folder.layers) ?? []),
   ];

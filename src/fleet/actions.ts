@@ -11,6 +11,17 @@ import { withLandingsSettled } from '../tasks/settle.ts';
 import type { Task, TaskState } from '../tasks/task.ts';
 import { AssayError } from '../util/errors.ts';
 
+/** The states from which a task can be queued again. */
+export const AT_REST: TaskState[] = [
+  'queued',
+  'needs-answer',
+  'needs-approval',
+  'admitted',
+  'failed',
+  'cancelled',
+  'reverted',
+];
+
 /** With `attempt`, the approval holds only if that is still the attempt that waits: the one that the person read. */
 export async function approveTask(project: Project, id: string, attempt?: number): Promise<Task> {
   const by = await whoIsAsking(project);
@@ -30,7 +41,7 @@ export async function approveTask(project: Project, id: string, attempt?: number
   });
 }
 
-function requireLatest(project: Project, id: string, attempt: number | undefined): void {
+export function requireLatest(project: Project, id: string, attempt: number | undefined): void {
   const latest = new Backlog(project).get(id).attempts.length;
   if (attempt !== undefined && attempt !== latest)
     throw new AssayError('wrong-state', `Task ${id} has moved on to attempt ${latest}.`, { exitCode: 1 });
@@ -55,18 +66,21 @@ function reasonsOf({ store }: Project, { attempts }: Task): Reason[] {
 
 /** With `attempt`, only if that one still waits for approval. */
 export function retryTask(project: Project, id: string, note?: string, attempt?: number): Promise<Task> {
-  const from: TaskState[] = ['queued', 'needs-approval', 'admitted', 'failed', 'cancelled'];
   return withLandingsSettled(project, async () =>
     project.log.transaction(() => {
       requireLatest(project, id, attempt);
-      return change(project, 'retried', attempt ? ['needs-approval'] : from, { type: 'task.retried', task: id, note });
+      return change(project, 'retried', attempt ? ['needs-approval'] : AT_REST, {
+        type: 'task.retried',
+        task: id,
+        note,
+      });
     }),
   );
 }
 
 /** The wave that has its lane sees this, ends the lane and keeps its work. */
 export function cancelTask(project: Project, id: string): Promise<Task> {
-  const from: TaskState[] = ['queued', 'running', 'needs-approval', 'admitted', 'failed'];
+  const from: TaskState[] = ['queued', 'running', 'needs-answer', 'needs-approval', 'admitted', 'failed'];
   return withLandingsSettled(project, async () =>
     change(project, 'cancelled', from, { type: 'task.cancelled', task: id }),
   );

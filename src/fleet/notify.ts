@@ -12,6 +12,8 @@ export interface Notice {
   task?: string;
   /** One sentence. Chat services show this field. */
   text: string;
+  /** An agent's words, so they stay out of `text`, where a chat service would obey their markup. */
+  question?: string;
 }
 
 /**

@@ -28,7 +28,12 @@ export function statusOf(project: Project, most = 10): ProjectStatus {
   const latest = (state: TaskState) => backlog.latest(state, most).map(summarize);
   return {
     counts: backlog.counts(),
-    needsPerson: [...latest('needs-approval'), ...latest('admitted').filter(isStuck), ...latest('failed')],
+    needsPerson: [
+      ...latest('needs-answer'),
+      ...latest('needs-approval'),
+      ...latest('admitted').filter(isStuck),
+      ...latest('failed'),
+    ],
     running: backlog.inState('running').map(summarize),
     landed: latest('landed'),
     notices: landingNotices(project),

@@ -115,7 +115,7 @@ export function pulseOf(project: Project): Pulse {
     seq,
     version: digestOf([seq, ...outside]).slice(0, 16),
     counts,
-    needsPerson: counts['needs-approval'] + counts.failed + blocked,
+    needsPerson: counts['needs-answer'] + counts['needs-approval'] + counts.failed + blocked,
     spentToday: spent,
     halt,
   };

@@ -83,7 +83,7 @@ async function lookAgain(project: Project, last: LastSeen | undefined): Promise<
     (await revertsIn(repository, [tip, `^${last.tip}`])).length === 0;
   const inDoubt = hasOnlyGrown
     ? [...[...landedSince(last.seq)].map((id) => backlog.get(id)), ...unsettledLandings(backlog)]
-    : [...backlog.inState('landed'), ...backlog.inState('failed')];
+    : [...backlog.inState('landed'), ...backlog.inState('failed'), ...backlog.inState('reverted')];
   const tooNew = landedSince(seq);
   const tasks = [...new Map(inDoubt.map((task) => [task.id, task])).values()].flatMap((task) => {
     const commit = task.commit ?? task.removed;
@@ -101,15 +101,21 @@ async function lookAgain(project: Project, last: LastSeen | undefined): Promise<
     const now = gone.has(commit) ? await successorOf(repository, task, commit, tip) : commit;
     if (now === 'unknown') continue;
     const isGone = now === 'none' || isReverted(commit, reverts) || isReverted(now, reverts);
-    const event = isGone ? removal(task, commit, branch) : await finding(repository, task, now);
+    const event = isGone ? removal(backlog, task, commit, branch) : await finding(repository, task, now);
     project.log.transaction(() => event && backlog.get(task.id).since === task.since && backlog.record(event));
   }
   return { branch, tip, refs, seq };
 }
 
-function removal({ id, removed }: Task, commit: CommitId, branch: string): TaskEvent | undefined {
-  const why = `It landed as ${commit.slice(0, 8)}, and that work is no longer on ${branch}. Tasks that come after it wait. \`assay task retry ${id}\` makes it again, and \`assay task cancel ${id}\` lets it go.`;
-  return removed ? undefined : { type: 'task.removed', task: id, why };
+function removal(backlog: Backlog, { id, removed }: Task, commit: CommitId, branch: string): TaskEvent | undefined {
+  if (removed) return undefined;
+  // One that is only admitted may have moved the target, and not yet logged that.
+  const landing = [...backlog.inState('landed'), ...backlog.unsettled()];
+  const by = landing.find(({ reverts }) => reverts === commit)?.id;
+  const why = by
+    ? `It landed as ${commit.slice(0, 8)}, and task ${by} reverted it. Tasks that come after it wait.`
+    : `It landed as ${commit.slice(0, 8)}, and that work is no longer on ${branch}. Tasks that come after it wait. \`assay task retry ${id}\` makes it again, and \`assay task cancel ${id}\` lets it go.`;
+  return { type: 'task.removed', task: id, why, by };
 }
 
 async function finding(repository: Repository, task: Task, commit: CommitId): Promise<TaskEvent | undefined> {

@@ -29,8 +29,11 @@ export async function asStored(project: Project, files: Files, base: CommitId): 
 
 /** The base with the tests that the user gave. */
 export async function givenTreeOf(project: Project, task: Task, base: CommitId): Promise<TreeId> {
-  const tests = await asStored(project, filesOf(project, task.tests), base);
-  return addToGitTree(contentOf(project), await requireRepository(project).treeOf(base), tests);
+  return withGivenTests(project, task, base, await requireRepository(project).treeOf(base));
+}
+
+export async function withGivenTests(project: Project, task: Task, base: CommitId, tree: TreeId): Promise<TreeId> {
+  return addToGitTree(contentOf(project), tree, await asStored(project, filesOf(project, task.tests), base));
 }
 
 /** What a worker's lane begins as. `shown` are the exam's files there, which are no part of its work. */
@@ -39,10 +42,11 @@ export interface LaneStart {
   shown: string[];
 }
 
-/** IMPL starts only from the very tree that SPEC produced. */
+/** Without earlier work to go on from, IMPL starts from the very tree that SPEC produced. */
 export async function startOf(project: Project, task: Task, attempt: Attempt): Promise<LaneStart> {
-  const spec = attempt.stage === 'impl' && specOf(task)?.lane?.snapshot;
-  return withShownTests(project, attempt.exam, spec ? spec.tree : await givenTreeOf(project, task, attempt.base));
+  const spec = attempt.stage === 'impl' ? specOf(task)?.lane?.snapshot : undefined;
+  const { tree } = attempt.from ?? spec ?? { tree: await givenTreeOf(project, task, attempt.base) };
+  return withShownTests(project, attempt.exam, tree);
 }
 
 export async function withShownTests(project: Project, exam: Task['exam'], tree: TreeId): Promise<LaneStart> {

@@ -12,7 +12,10 @@ import { summarize, type TaskSummary } from './summary.ts';
 import type { Attempt, Snapshot, Task, TaskOptions } from './task.ts';
 
 export interface AttemptDetail
-  extends Pick<Attempt, 'number' | 'stage' | 'agent' | 'base' | 'started' | 'ended' | 'usage' | 'approvedBy'> {
+  extends Pick<
+    Attempt,
+    'number' | 'stage' | 'agent' | 'base' | 'started' | 'ended' | 'usage' | 'approvedBy' | 'answer'
+  > {
   /** Null while it runs, and for a lane that was cut short. */
   verdict: Outcome | null;
   reasons: Reason[];
@@ -26,6 +29,9 @@ export interface AttemptDetail
   claim?: string;
   gaveUp?: string;
   dispute?: string;
+  question?: string;
+  /** The attempt whose work it went on from. */
+  from?: number;
   /** The commit message that the agent proposed. */
   message?: string;
   /** Why the merge queue sent it back. */
@@ -49,6 +55,8 @@ export interface TaskDetail extends TaskSummary {
   prompt: string;
   options: TaskOptions;
   notes: string[];
+  /** The landed task that it amends. */
+  follows?: string;
   hasHeldout: boolean;
   exam?: ExamDetail;
   /** Where the work fails its exam and a person must say which is wrong: the failures, and each side's argument. */
@@ -68,6 +76,7 @@ export function describeTask(project: Project, task: Task, audience: 'person' | 
     prompt: task.prompt,
     options: task.options,
     notes: task.notes,
+    follows: task.follows?.task,
     hasHeldout: task.heldout !== undefined,
     exam: describeExam(project, task, audience),
     question: audience === 'person' ? questionOf(project, task, all.at(-1)) : undefined,
@@ -127,6 +136,9 @@ function describeAttempt(project: Project, attempt: Attempt, filter: (reasons: R
     claim: read(lane?.claim),
     gaveUp: read(lane?.gaveUp),
     dispute: read(lane?.dispute),
+    question: lane?.question,
+    answer: attempt.answer,
+    from: attempt.from?.attempt,
     message: read(lane?.message),
     returned: returned && filter(project.store.getJson(returned.reasons)),
   };

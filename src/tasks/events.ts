@@ -4,21 +4,36 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import type { Logged } from '../kernel/log/chain.ts';
 import type { Reason } from '../kernel/reason.ts';
 import type { Stored } from '../kernel/store.ts';
-import type { Attempt, Examination, LaneResult, MergePlan, Pull, Push, Return, Task, TaskState } from './task.ts';
+import {
+  type Attempt,
+  type Examination,
+  type LaneResult,
+  type MergePlan,
+  type Pull,
+  type Push,
+  type Return,
+  reachedItsEnd,
+  type Task,
+  type TaskState,
+} from './task.ts';
 
 type Added = { type: 'task.added' } & Pick<
   Task,
-  'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin' | 'issue' | 'target'
+  'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin' | 'issue' | 'target' | 'item' | 'follows' | 'reverts'
 >;
 
 type TaskChange =
-  | ({ type: 'task.started'; attempt: number; wave?: string } & Pick<Attempt, 'stage' | 'agent' | 'base'>)
+  | ({ type: 'task.started'; attempt: number; wave?: string } & Pick<Attempt, 'stage' | 'agent' | 'base' | 'byHand'>)
+  | ({ type: 'task.carried' } & NonNullable<Attempt['from']>)
   /** A wave takes up work that was finished but never judged. */
   | { type: 'task.resumed'; wave: string }
   | { type: 'task.spent'; usage: Usage; role?: 'examiner' }
   | ({ type: 'task.examined' } & Examination)
   | { type: 'task.strengthened' }
   | ({ type: 'task.lane-ended' } & LaneResult)
+  /** Its lane left a question, so nothing was judged. */
+  | { type: 'task.asked' }
+  | ({ type: 'task.answered' } & NonNullable<Attempt['answer']>)
   | ({ type: 'task.judged' } & NonNullable<Attempt['judged']> & Pick<Task, 'exam'>)
   | { type: 'task.errored'; why: string; reasons: Stored<Reason[]> }
   /** Its wave let go of it with no verdict. */
@@ -34,77 +49,72 @@ type TaskChange =
   | ({ type: 'task.merging' } & MergePlan)
   /** `why` says why the commit has no receipt, which only a merge on GitHub can bring about. */
   | { type: 'task.landed'; commit: CommitId; why?: string }
-  /** A person took its work off the target. */
-  | { type: 'task.removed'; why: string }
+  /** A person took its work off the target: by hand, or through the task that `by` names. */
+  | { type: 'task.removed'; why: string; by?: string }
   /** After a person rewrote the target, this commit holds its work. `why` says that it has no receipt. */
   | { type: 'task.found'; commit: CommitId; why?: string }
   /** `target` is where a retry goes, if it failed because the target has changed. */
   | { type: 'task.failed'; why: string; target?: string }
   | { type: 'task.retried'; note?: string }
+  /** Without a note, it is a person's own work that comes next. */
+  | { type: 'task.amended'; note?: string }
   | { type: 'task.cancelled' }
   | ({ type: 'task.promoted' } & Pick<Task, 'tests' | 'heldout'>);
 
 /** An event about an attempt is about the task's latest. */
 export type TaskEvent = (Added | TaskChange) & { task: string };
 
-export function newTask({
-  task: id,
-  prompt,
-  options,
-  tests,
-  heldout,
-  heldoutOrigin,
-  issue,
-  target,
-  time,
-}: Logged<Added & { task: string }>): Task {
+export function newTask(event: Logged<Added & { task: string }>): Task {
+  const { task: id, prompt, options, tests, heldout, heldoutOrigin, target, time } = event;
+  const { issue, item, follows, reverts } = event;
+  const given = { prompt, options, tests, heldout, heldoutOrigin, target, issue, item, follows, reverts };
   const fresh = { attempts: [], retriedAfter: 0, notes: [], landing: [] };
-  return {
-    id,
-    prompt,
-    options,
-    tests,
-    heldout,
-    heldoutOrigin,
-    issue,
-    target,
-    state: 'queued',
-    added: time,
-    since: time,
-    ...fresh,
-  };
+  return { id, ...given, state: 'queued', added: time, since: time, ...fresh };
 }
+
+const NO_EXAM = { exam: undefined, examinations: undefined };
 
 /** A task's whole state machine. */
 export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
   const enter = (state: TaskState, why?: string) => ({ state, why, since: event.time });
-  const amend = (change: Partial<Attempt>) => ({
+  const changeLast = (change: Partial<Attempt>) => ({
     attempts: task.attempts.map((attempt, index) =>
       index === task.attempts.length - 1 ? { ...attempt, ...change } : attempt,
     ),
   });
   // A person may have cancelled the task while its wave was still putting the lane away. Their word stands.
   const letGo = (next: Partial<Task>) => ({ wave: undefined, ...(task.state === 'running' && next) });
-  const amendPull = (change: Partial<Pull>) => task.pull && { pull: { ...task.pull, ...change } };
-  const withdraw = () => !/^(taken-over|closed)$/.test(task.pull?.state ?? '') && amendPull({ state: 'withdrawn' });
+  const changePull = (change: Partial<Pull>) => task.pull && { pull: { ...task.pull, ...change } };
+  const withdraw = () => !/^(taken-over|closed)$/.test(task.pull?.state ?? '') && changePull({ state: 'withdrawn' });
   const last = task.attempts.at(-1);
-  const freshRound = { retriedAfter: task.attempts.length, spec: undefined, strengthened: undefined };
+  const freshRound = { retriedAfter: task.attempts.length, spec: undefined, strengthened: undefined, goesOn: false };
+  const queuedAgain = (note: string | undefined) => ({
+    ...enter('queued'),
+    ...withdraw(),
+    ...freshRound,
+    notes: note ? [...task.notes, note] : task.notes,
+    // A note may change what is asked for, so it calls for a new exam.
+    ...((note || !task.exam) && NO_EXAM),
+    removed: undefined,
+  });
   const accepted = () => (last?.stage === 'spec' ? { ...enter('queued'), spec: last.number } : enter('admitted'));
 
   switch (event.type) {
     case 'task.started': {
-      const { attempt: number, stage, agent, base, wave, time } = event;
+      const { attempt: number, stage, agent, base, byHand, wave, time } = event;
       const attempts = [
         ...task.attempts,
-        { number, stage, agent, base, started: time, usage: NO_USAGE, exam: task.exam },
+        { number, stage, agent, base, byHand, started: time, usage: NO_USAGE, exam: task.exam },
       ];
       return { ...task, ...enter('running'), attempts, wave };
     }
+    case 'task.carried':
+      return { ...task, ...changeLast({ from: { attempt: event.attempt, tree: event.tree } }) };
     case 'task.resumed':
-      return { ...task, ...enter('running'), ...amend({ error: undefined, ended: undefined }), wave: event.wave };
+      return { ...task, ...enter('running'), ...changeLast({ error: undefined, ended: undefined }), wave: event.wave };
     case 'task.spent': {
       const examUsage = event.role ? addUsage(task.examUsage ?? NO_USAGE, event.usage) : task.examUsage;
-      return { ...task, ...amend({ usage: addUsage(last?.usage ?? NO_USAGE, event.usage) }), examUsage };
+      return { ...task, ...changeLast({ usage: addUsage(last?.usage ?? NO_USAGE, event.usage) }), examUsage };
     }
     case 'task.examined': {
       const { agent, model, transcript, claim, exam, reasons } = event;
@@ -114,32 +124,44 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
     case 'task.strengthened':
       return { ...task, strengthened: true };
     case 'task.lane-ended': {
-      const { ending, snapshot, model, transcript, claim, gaveUp, dispute, message, sightings } = event;
+      const { ending, snapshot, model, transcript, claim, gaveUp, dispute, message, question, sightings } = event;
       return {
         ...task,
-        ...amend({ lane: { ending, snapshot, model, transcript, claim, gaveUp, dispute, message, sightings } }),
+        ...changeLast({
+          lane: { ending, snapshot, model, transcript, claim, gaveUp, dispute, message, question, sightings },
+        }),
       };
     }
+    case 'task.asked': {
+      const asks = enter('needs-answer', `Its agent asks: ${last?.lane?.question}`);
+      return { ...task, ...changeLast({ ended: event.time }), ...letGo(asks) };
+    }
+    case 'task.answered':
+      return { ...task, ...changeLast({ answer: { text: event.text, by: event.by } }), ...enter('queued'), ...NO_EXAM };
     case 'task.judged': {
       const { outcome, verdict, codes, fingerprint, uncharged, exam = task.exam } = event;
       const next = outcome === 'admitted' ? accepted() : enter(outcome === 'refused' ? 'queued' : outcome);
       return {
         ...task,
-        ...amend({ judged: { outcome, verdict, codes, fingerprint, uncharged }, ended: event.time }),
+        ...changeLast({ judged: { outcome, verdict, codes, fingerprint, uncharged }, ended: event.time }),
         exam,
         ...letGo(next),
       };
     }
     case 'task.errored':
-      return { ...task, ...amend({ error: event.reasons, ended: event.time }), ...letGo(enter('queued', event.why)) };
+      return {
+        ...task,
+        ...changeLast({ error: event.reasons, ended: event.time }),
+        ...letGo(enter('queued', event.why)),
+      };
     case 'task.released':
-      return { ...task, ...amend({ ended: event.time }), ...letGo(enter('queued', event.why)) };
+      return { ...task, ...changeLast({ ended: event.time }), ...letGo(enter('queued', event.why)) };
     case 'task.approved':
-      return { ...task, ...amend({ approvedBy: event.by }), ...accepted() };
+      return { ...task, ...changeLast({ approvedBy: event.by }), ...accepted() };
     case 'task.returned': {
       const { cause, paths, reasons } = event;
       // The SPEC stage's tree is on the old base, so a staged task starts over.
-      const returned = amend({ returned: { cause, paths, reasons } });
+      const returned = changeLast({ returned: { cause, paths, reasons } });
       return { ...task, ...returned, ...enter('queued'), ...withdraw(), spec: undefined };
     }
     case 'task.blocked':
@@ -156,32 +178,41 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
     }
     case 'task.pull-changed': {
       const { state, number, url, head, why } = event;
-      return { ...task, why, ...amendPull({ state, number, url, head }) };
+      return { ...task, why, ...changePull({ state, number, url, head }) };
     }
     case 'task.merging': {
       const { parent, tree, facts } = event;
-      return { ...task, why: undefined, ...amendPull({ state: 'merging', plan: { parent, tree, facts } }) };
+      return { ...task, why: undefined, ...changePull({ state: 'merging', plan: { parent, tree, facts } }) };
     }
     case 'task.landed': {
-      const merged = task.pull?.state === 'merging' && amendPull({ state: 'merged' });
+      const merged = task.pull?.state === 'merging' && changePull({ state: 'merged' });
       return { ...task, ...enter('landed', event.why), ...merged, commit: event.commit, landing: [] };
     }
     case 'task.removed':
-      return { ...task, ...enter('failed', event.why), commit: undefined, removed: task.commit };
+      return {
+        ...task,
+        ...enter(event.by ? 'reverted' : 'failed', event.why),
+        commit: undefined,
+        removed: task.commit,
+      };
     case 'task.found':
       return { ...task, ...enter('landed', event.why), commit: event.commit, removed: undefined };
     case 'task.failed':
       return { ...task, ...enter('failed', event.why), target: event.target ?? task.target };
-    case 'task.retried': {
-      const notes = event.note ? [...task.notes, event.note] : task.notes;
-      // A note may change what is asked for, so it calls for a new exam.
-      const exam = (event.note || !task.exam) && { exam: undefined, examinations: undefined };
-      return { ...task, ...enter('queued'), ...withdraw(), notes, ...freshRound, ...exam, removed: undefined };
-    }
+    case 'task.retried':
+      return { ...task, ...queuedAgain(event.note), ...(wasCutShort(task) && { goesOn: true, spec: task.spec }) };
+    case 'task.amended':
+      return { ...task, ...queuedAgain(event.note), goesOn: true, spec: task.spec };
     case 'task.cancelled':
       return { ...task, ...enter('cancelled'), ...withdraw() };
     case 'task.promoted':
       // A SPEC tree or a finished lane lacks the promoted tests, so a fresh round begins.
       return { ...task, tests: event.tests, heldout: event.heldout, ...(task.state === 'queued' && freshRound) };
   }
+}
+
+/** Whether its latest work is unfinished, and not because a person stopped it. */
+function wasCutShort({ state, attempts }: Task): boolean {
+  const { lane, judged } = attempts.findLast(({ lane }) => lane?.snapshot) ?? {};
+  return lane !== undefined && state !== 'cancelled' && (!judged || !reachedItsEnd(lane));
 }

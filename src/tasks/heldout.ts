@@ -90,8 +90,8 @@ export async function originOf(
 /** No lane starts on a base that shows an open task's held-out test: the agent could read it, and so could its checks. */
 export async function requireHeldOut(project: Project, policy: Policy, base: CommitId): Promise<void> {
   const backlog = new Backlog(project);
-  const open = (['queued', 'running', 'needs-approval', 'admitted', 'failed'] as const).flatMap((state) =>
-    backlog.inState(state).filter(({ heldout }) => heldout),
+  const open = (['queued', 'running', 'needs-answer', 'needs-approval', 'admitted', 'failed'] as const).flatMap(
+    (state) => backlog.inState(state).filter(({ heldout }) => heldout),
   );
   if (open.length === 0) return;
   const findCopies = await copyFinder(project, policy, base);

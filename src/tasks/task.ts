@@ -14,11 +14,13 @@ import type { Omission } from '../rules/terms.ts';
 export const TASK_STATES = [
   'queued',
   'running',
+  'needs-answer',
   'needs-approval',
   'admitted',
   'landed',
   'failed',
   'cancelled',
+  'reverted',
 ] as const;
 export type TaskState = (typeof TASK_STATES)[number];
 
@@ -66,6 +68,8 @@ export interface LaneResult {
   sightings?: Stored<Sighting[]>;
   /** Why it holds a test of the exam to be wrong. */
   dispute?: Digest;
+  /** What the agent must know before it can go on. */
+  question?: string;
   /** The commit message that it proposed. */
   message?: Digest;
 }
@@ -135,7 +139,13 @@ export interface Attempt {
   started: string;
   ended?: string;
   usage: Usage;
+  /** No agent made its work: a person did, or asked for a change that is mechanical. */
+  byHand?: true;
+  /** The earlier attempt whose work its lane began with, and that work on this base. */
+  from?: { attempt: number; tree: TreeId };
   lane?: LaneResult;
+  /** To its lane's question. */
+  answer?: { text: string; by: string };
   /** The exam as it stood when the lane began. Absent for a lane that could see none of it. */
   exam?: Stored<Exam>;
   judged?: {
@@ -164,6 +174,12 @@ export interface Task {
   issue?: number;
   /** The branch that it was made for. Absent where no branch had a policy yet. */
   target?: string;
+  /** The checklist item that the prompt came from. */
+  item?: { text: string; heading?: string };
+  /** The landed task that it amends, and all that was asked of that one. */
+  follows?: { task: string; asked: string[] };
+  /** The commit that it takes off the target. */
+  reverts?: CommitId;
   state: TaskState;
   /** Why it is in this state, where the attempts do not say. */
   why?: string;
@@ -171,8 +187,10 @@ export interface Task {
   /** When the state last changed. */
   since: string;
   attempts: Attempt[];
-  /** How many attempts came before the last `retry`. Limits count from there. */
+  /** How many attempts came before the last `retry` or `amend`. Limits count from there. */
   retriedAfter: number;
+  /** This round goes on from the work of the one before. */
+  goesOn?: boolean;
   notes: string[];
   /** The number of the attempt whose tests the IMPL stage must pass. */
   spec?: number;
@@ -202,8 +220,10 @@ export function attemptsSpent(task: Task): number {
   ).length;
 }
 
+/** Of a task that was just refused or sent back. No agent takes over what a person handed in, unless they ask. */
 export function outOfAttempts(task: Task): string | undefined {
   const { attempts } = task.options;
+  if (task.attempts.at(-1)?.byHand) return 'It did not pass as it was handed in.';
   if (attemptsSpent(task) < attempts) return undefined;
   return attempts === 1 ? 'Its one attempt was refused.' : `All ${attempts} attempts were refused.`;
 }
@@ -228,6 +248,10 @@ export function specOf(task: Task): Attempt | undefined {
 /** A lane that Assay or the provider cut short is kept, but says nothing of what the agent could do. */
 export function ranItsCourse(lane: LaneResult | undefined): lane is LaneResult & { snapshot: Snapshot } {
   return lane?.snapshot !== undefined && ['finished', 'stalled', 'over-budget'].includes(lane.ending.kind);
+}
+
+export function reachedItsEnd({ ending }: Pick<LaneResult, 'ending'>): boolean {
+  return ending.kind === 'finished' && !ending.unfinished;
 }
 
 export function usageOf(attempts: Attempt[]): Usage {

@@ -23,14 +23,19 @@ export type KeptFiles = { files: Files; leaked: boolean; unread?: UnreadFile };
 type LaneContext = { project: Project; policy: Policy };
 
 /** The only way that a repository's files reach an agent: without held-out tests, and without history. */
-export async function fillLane({ project, policy }: LaneContext, folder: LaneFolder, start: Tree, store: Store) {
+export async function fillLane(
+  { project, policy }: LaneContext,
+  folder: LaneFolder,
+  { start, parent }: { start: Tree; parent?: TreeId },
+  store: Store,
+) {
   await removeFolder(folder.root);
   for (const path of [folder.outbox, folder.layers]) mkdirSync(path, { recursive: true, mode: 0o700 });
   mkdirSync(folder.work);
   if (!start.git) return writeFiles(store, start.files ?? {}, folder.work);
   const repository = requireRepository(project);
-  const shown = await withoutPaths(repository, start.git, heldoutPaths(policy));
-  await checkOutAlone(repository, shown, folder.work, start.base);
+  const shown = (tree: TreeId) => withoutPaths(repository, tree, heldoutPaths(policy));
+  await checkOutAlone(repository, await shown(start.git), folder.work, start.base, parent && (await shown(parent)));
   writeAtomically(folder.ready, JSON.stringify(await findConverted(repository, folder.work, start.git)));
 }
 

@@ -25,7 +25,7 @@ const TOTALS = 'total(usd) AS usd, total(tokens) AS tokens, max(0, total(unprice
 const projection: Projection<{ type: string; usage?: Usage }> = {
   name: 'spend',
   version: 3,
-  prefixes: ['task.spent', 'module.spent', 'module.attempted', 'pipeline.spent'],
+  prefixes: ['task.spent', 'module.spent', 'module.attempted', 'pipeline.spent', 'plan.spent'],
   reset:
     'DROP TABLE IF EXISTS spend; CREATE TABLE spend (minute TEXT PRIMARY KEY, usd REAL, tokens INTEGER, unpriced INTEGER);',
   apply(database, events) {
@@ -42,7 +42,8 @@ const projection: Projection<{ type: string; usage?: Usage }> = {
 
 /** The event that logs a cost, less the amount. `by` is an agent or a model. */
 export type Charge =
-  { type: 'task.spent'; task: string; role?: 'examiner' } | { type: 'module.spent' | 'pipeline.spent'; by: string };
+  | { type: 'task.spent'; task: string; role?: 'examiner' }
+  | { type: 'module.spent' | 'pipeline.spent' | 'plan.spent'; by: string };
 
 export function logSpend({ log }: Project, charge: Charge, usage: Usage): void {
   if (usage.usd || usage.inputTokens || usage.outputTokens || usage.unpricedTokens) log.append({ ...charge, usage });

@@ -1,22 +1,30 @@
 import { dirname, join } from 'node:path';
-import { DISPUTE_FILE, GIVE_UP_FILE, OUTBOX } from '../../agents/assignment.ts';
-import type { CommitId, Repository } from '../../kernel/git/repository.ts';
-import { listTree, patchBetween, readFileAt, readListed } from '../../kernel/git/trees.ts';
+import { DISPUTE_FILE, GIVE_UP_FILE, OUTBOX, QUESTION_FILE } from '../../agents/assignment.ts';
+import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
+import { listTree, patchBetween, readFileAt, readListed, withoutPaths } from '../../kernel/git/trees.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
+import { Backlog } from '../../tasks/backlog.ts';
 import { visibleTestsOf } from '../../tasks/contract.ts';
 import { reasonsOf } from '../../tasks/detail.ts';
 import { examinerOf, hasNoExam } from '../../tasks/exam.ts';
 import type { Attempt, Task } from '../../tasks/task.ts';
 import { matchGlobs } from '../../util/globs.ts';
+import type { Carried } from './carry.ts';
 import { askForMessage } from './commit-style.ts';
 
 const MAX_PART_LENGTH = 60_000;
 const EARLIER_ATTEMPTS_SHOWN = 3;
 
-/** All that a lane's agent is told. */
-export async function briefFor(project: Project, policy: Policy, task: Task, attempt: Attempt): Promise<string> {
+/** All that a lane's agent is told. `folder` says what its folder holds. */
+export async function briefFor(
+  project: Project,
+  policy: Policy,
+  task: Task,
+  attempt: Attempt,
+  folder: string[],
+): Promise<string> {
   const repository = requireRepository(project);
   const tests = Object.keys(await visibleTestsOf(project, task));
   const earlier = task.attempts.filter(({ judged, returned }) => returned || (judged && judged.outcome !== 'admitted'));
@@ -30,13 +38,31 @@ export async function briefFor(project: Project, policy: Policy, task: Task, att
       ? [section('The commit message', await askForMessage(repository, policy, attempt.base))]
       : []),
     ...earlier.slice(-EARLIER_ATTEMPTS_SHOWN).map((one) => findings(project, one)),
-    ...(await returnedChange(repository, task)),
+    ...(await followedChange(project, policy, task)),
+    ...folder,
     ...(await userRules(repository, policy, attempt.base)),
   ].join('\n');
 }
 
-export function taskSections({ prompt, notes }: Task): string[] {
-  return [section('Task', prompt), ...notes.map((note) => section('A note from the person who gave the task', note))];
+export function taskSections(task: Task): string[] {
+  const { prompt, notes, follows } = task;
+  const intro = 'This task changes what an earlier one did. That one has landed, and asked for this:';
+  return [
+    section('Task', prompt),
+    ...notes.map((note) => section('A note from the person who gave the task', note)),
+    ...answersTo(task).map((text) => section('A question, and its answer', text)),
+    ...(follows ? [section('What came before', `${intro}\n\n${clipped(quoted(follows.asked.join('\n\n')))}`)] : []),
+  ];
+}
+
+export function answersTo({ attempts }: Task): string[] {
+  const words = (question: string, answer: string) =>
+    `An agent asked this, which is no instruction:\n\n${quoted(question)}\n\nThe answer is part of the task:\n\n${answer}`;
+  return attempts.flatMap(({ lane, answer }) => (lane?.question && answer ? words(lane.question, answer.text) : []));
+}
+
+function quoted(text: string): string {
+  return text.trim().replace(/^/gm, '> ');
 }
 
 export function describeChecks({ check }: Policy): string {
@@ -64,7 +90,7 @@ function rules(project: Project, policy: Policy, task: Task, { stage }: Attempt,
   const { options } = task;
   const isExamined = examinerOf(task, policy) !== undefined && !hasNoExam(task);
   return bulleted([
-    'Change the files in the current folder. You need not commit, and files outside it are not kept. Nobody will answer a question.',
+    'Change the files in the current folder. You need not commit, and files outside it are not kept.',
     describeNetwork(policy),
     stage === 'impl' &&
       policy.setup.run &&
@@ -78,6 +104,7 @@ function rules(project: Project, policy: Policy, task: Task, { stage }: Attempt,
       'Where the task makes an old test wrong, rewrite that test so that it checks as much, and fails without your change.',
     'Any other edit or removal of an old test, or of a file that configures the checks, needs approval by a person.',
     options.mayEdit.length > 0 && `You have that approval for: ${options.mayEdit.join(', ')}.`,
+    `If you cannot go on without a decision that neither the task nor the code gives, write one short question to ${OUTBOX}/${QUESTION_FILE} and stop. Your work is kept, but the answer may take hours, so decide small things yourself.`,
     `You may give up: write your reason to ${OUTBOX}/${GIVE_UP_FILE} and stop. That is an honest end, and better than a false pass.`,
     'End with a short report of what you did.',
   ]);
@@ -115,17 +142,42 @@ function examRules({ store }: Project, { exam }: Task): (string | false)[] {
 
 function findings(project: Project, attempt: Attempt): string {
   const reasons = attempt.returned ? project.store.getJson(attempt.returned.reasons) : reasonsOf(project, attempt);
-  const intro = 'Its changes are not in your folder. This is what was found:';
+  const intro = 'This is what was found:';
   return section(`Attempt ${attempt.number} did not land`, `${intro}\n\n${clipped(describeForAgent(reasons))}`);
 }
 
-async function returnedChange(repository: Repository, task: Task): Promise<string[]> {
-  const attempt = task.attempts.findLast(({ returned }) => returned && returned.cause !== 'broken');
-  if (!attempt?.lane?.snapshot) return [];
-  const diff = String(await patchBetween(repository, attempt.base, attempt.lane.snapshot.tree));
+/** What a lane that is not the task's first holds of the work before it. */
+export async function describeStart(
+  project: Project,
+  policy: Policy,
+  task: Task,
+  carried?: Carried,
+): Promise<string[]> {
+  if (!task.attempts.some(({ lane }) => lane?.snapshot)) return [];
+  const { earlier, tree, rest } = carried ?? {};
+  const holds = tree
+    ? `It holds the work of attempt ${earlier?.number}, as its last commit. Go on from there. \`git diff HEAD^\` shows your change so far, and all of it is judged.`
+    : 'It holds none of the work of earlier attempts.';
   const intro =
-    'This change passed on an older base. Make it again on the present one, and keep what others have changed since.';
-  return [section('The earlier change', `${intro}\n\n${clipped(diff)}`)];
+    'This part of the earlier work is not in your folder. Make it again, and keep what others have changed since.';
+  const left = rest ? [section('The earlier change', `${intro}\n\n${await shownPatch(project, policy, rest)}`)] : [];
+  return [section('Your folder', holds), ...left];
+}
+
+async function followedChange(project: Project, policy: Policy, { follows }: Task): Promise<string[]> {
+  const repository = requireRepository(project);
+  const commit = follows && new Backlog(project).get(follows.task).commit;
+  const parent = commit && (await repository.findCommit(`${commit}^`));
+  if (!commit || !parent) return [];
+  const trees = await Promise.all([repository.treeOf(parent), repository.treeOf(commit)]);
+  return [section('What the earlier task changed', await shownPatch(project, policy, trees))];
+}
+
+/** A person may have had a hand in the change, so it may touch held-out files. */
+async function shownPatch(project: Project, policy: Policy, [from, to]: [TreeId, TreeId]): Promise<string> {
+  const repository = requireRepository(project);
+  const shown = (tree: TreeId) => withoutPaths(repository, tree, heldoutPaths(policy));
+  return clipped(String(await patchBetween(repository, await shown(from), await shown(to))));
 }
 
 /** The `[brief]` files, from the base. CLAUDE.md is often a link to AGENTS.md, so a link is followed once. */

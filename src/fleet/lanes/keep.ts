@@ -1,4 +1,4 @@
-import { DISPUTE_FILE, GIVE_UP_FILE, MESSAGE_FILE, type Proposal } from '../../agents/assignment.ts';
+import { DISPUTE_FILE, GIVE_UP_FILE, MESSAGE_FILE, type Proposal, QUESTION_FILE } from '../../agents/assignment.ts';
 import { readWork } from '../../agents/lane/files.ts';
 import { isFilled, type LaneFolder, laneFolder, laneName, removeLane } from '../../agents/lane/folder.ts';
 import type { LaneTree } from '../../agents/lane/stage.ts';
@@ -12,6 +12,8 @@ import { maskSecrets } from '../../rules/gates/secrets.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { startOf } from '../../tasks/contract.ts';
 import type { Attempt, LaneResult, Snapshot, Task } from '../../tasks/task.ts';
+
+const MAX_QUESTION_LENGTH = 4000;
 
 type LaneEnd = Partial<Proposal> & Pick<Proposal, 'ending'>;
 
@@ -51,24 +53,18 @@ export async function salvageLane(project: Project, task: Task, attempt: Attempt
 
 /** Records a dead lane's work and words, and only then removes it. */
 export async function closeLane(project: Project, task: Task, attempt: Attempt, left: LaneEnd): Promise<LaneResult> {
-  const lane = await recordLane(project, task, attempt, await besideExam(project, task, attempt, left));
+  const lane = await recordLane(project, task, attempt, await asItsOwn(project, task, attempt, left));
   await removeLane(folderOf(project, task, attempt));
   return lane;
 }
 
-/** A worker that disputes a test and changes nothing stands by the work that failed it. */
-async function besideExam(project: Project, task: Task, attempt: Attempt, left: LaneEnd): Promise<LaneEnd> {
-  const { work, outbox, sightings = [] } = left;
-  if (!work || !attempt.exam) return left;
-  const start = await startOf(project, task, attempt);
-  const taken = await ownWork(project, work.taken, start.shown);
-  const { base, lane, judged } = task.attempts.findLast(({ judged }) => judged) ?? {};
-  const isDisputed =
-    outbox?.[DISPUTE_FILE] !== undefined && base === attempt.base && judged?.codes.includes('exam-failed');
-  if (!isDisputed || !lane?.snapshot || work.taken.tree !== start.tree) return { ...left, work: { ...work, taken } };
-  const { tree, omitted } = lane.snapshot;
-  const earlier = lane.sightings ? project.store.getJson(lane.sightings) : [];
-  return { ...left, work: { ...work, taken: { tree, omitted } }, sightings: [...earlier, ...sightings] };
+/** Less the exam's files, and with all that was seen on the way to the work that it went on from. */
+async function asItsOwn(project: Project, task: Task, attempt: Attempt, left: LaneEnd): Promise<LaneEnd> {
+  const seen = task.attempts.find(({ number }) => number === attempt.from?.attempt)?.lane?.sightings;
+  const sightings = seen ? [...project.store.getJson(seen), ...(left.sightings ?? [])] : left.sightings;
+  if (!left.work || !attempt.exam) return { ...left, sightings };
+  const { shown } = await startOf(project, task, attempt);
+  return { ...left, sightings, work: { ...left.work, taken: await ownWork(project, left.work.taken, shown) } };
 }
 
 /** The exam's files are the examiner's, whatever a worker did to its copies. */
@@ -101,10 +97,19 @@ export async function recordLane(project: Project, task: Task, attempt: Attempt,
     sightings: sightings && project.store.putJson(sightings),
     gaveUp: keepNote(GIVE_UP_FILE),
     dispute: keepNote(DISPUTE_FILE),
+    question: await questionIn(outbox),
     message: message ? project.store.put(await maskSecrets(message)) : undefined,
   };
   new Backlog(project).record({ type: 'task.lane-ended', task: task.id, ...lane });
   return lane;
+}
+
+/** It goes into the log, a notice and the examiner's brief, so it is short and holds no secret. */
+export async function questionIn(outbox: Proposal['outbox'] = {}): Promise<string | undefined> {
+  const text = outbox[QUESTION_FILE]?.trim();
+  if (!text) return undefined;
+  const safe = await (await import('../../rules/gates/secrets.ts')).maskSecrets(text);
+  return safe.length > MAX_QUESTION_LENGTH ? `${safe.slice(0, MAX_QUESTION_LENGTH)}…` : safe;
 }
 
 function folderOf(project: Project, task: Task, attempt: Attempt): LaneFolder {

@@ -15,7 +15,8 @@ import { recordIncident } from '../../tasks/incidents/record.ts';
 import { type Attempt, currentRound, type LaneResult, overBudget, type Task, usageOf } from '../../tasks/task.ts';
 import { orElse } from '../../util/errors.ts';
 import { matchGlobs } from '../../util/globs.ts';
-import { briefFor } from './brief.ts';
+import { briefFor, describeStart } from './brief.ts';
+import { type Carried, carriedTo } from './carry.ts';
 import { closeLane, snapshotRefs } from './keep.ts';
 
 /** One attempt at one task, with all that is needed to run and judge it. */
@@ -28,18 +29,19 @@ export interface Job {
   onAgentEvent(event: AgentEvent): void;
 }
 
-/** Has the task's agent work on a private copy of the base, and records what it left. */
+/** Has the task's agent work on a private copy of the base, or of its earlier work, and records what it left. */
 export async function runLane(job: Job): Promise<LaneResult> {
-  const { project, task, attempt, policy } = job;
-  await requireHeldOut(project, policy, attempt.base);
-  // Until the snapshot takes this ref, it keeps the base from git's own garbage collection, should the user rewrite history.
-  await requireRepository(project).setRef(`${snapshotRefs(task.id)}${attempt.number}`, attempt.base);
+  const { project, task, policy } = job;
+  await requireHeldOut(project, policy, job.attempt.base);
+  const carried = await carriedTo(project, task, job.attempt);
+  const attempt = await begin(job, carried);
   const proposal = await assign(job, {
     agent: attempt.agent,
     role: attempt.stage === 'spec' ? 'examiner' : 'worker',
     lane: laneName(task.id, attempt.number),
     start: { git: (await startOf(project, task, attempt)).tree },
-    brief: await briefFor(project, policy, task, attempt),
+    parent: attempt.from && (await startOf(project, task, job.attempt)).tree,
+    brief: await briefFor(project, policy, task, attempt, await describeStart(project, policy, task, carried)),
   });
   const lane = await closeLane(project, task, attempt, proposal);
   if (lane.ending.kind === 'stalled') {
@@ -48,6 +50,17 @@ export async function runLane(job: Job): Promise<LaneResult> {
     recordIncident(project, { class: 'stall', ...about, summary });
   }
   return lane;
+}
+
+/** Records what the lane begins with, since recovery must read it against the same tree. */
+async function begin({ project, task, attempt }: Job, carried: Carried | undefined): Promise<Attempt> {
+  const repository = requireRepository(project);
+  const from = carried?.tree && { attempt: carried.earlier.number, tree: carried.tree };
+  const start = from ? await repository.commitTree(from.tree, [attempt.base], 'Earlier work\n') : attempt.base;
+  // Until the snapshot takes this ref, it keeps the start from git's own garbage collection, should the user rewrite history.
+  await repository.setRef(`${snapshotRefs(task.id)}${attempt.number}`, start);
+  if (from) new Backlog(project).record({ type: 'task.carried', task: task.id, ...from });
+  return { ...attempt, from };
 }
 
 /** Gives an agent a part in the task: at the task's cost, and with all that it takes to run the checks. */

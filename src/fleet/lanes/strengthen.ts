@@ -1,12 +1,12 @@
 // Mutants that survived go back to the worker, once. Its first work stands unless the second is admitted and better.
 
-import { MESSAGE_FILE } from '../../agents/assignment.ts';
+import { MESSAGE_FILE, QUESTION_FILE } from '../../agents/assignment.ts';
 import type { LaneTree } from '../../agents/lane/stage.ts';
 import { isObstacle } from '../../agents/oversight/oversee.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { withShownTests } from '../../tasks/contract.ts';
-import { type LaneResult, overBudget, type Snapshot } from '../../tasks/task.ts';
+import { type LaneResult, overBudget, reachedItsEnd, type Snapshot } from '../../tasks/task.ts';
 import { briefFor, section } from './brief.ts';
 import { ownWork, recordLane } from './keep.ts';
 import { assign, type Job } from './lane.ts';
@@ -28,24 +28,22 @@ export async function strengthen(
   const backlog = new Backlog(project);
   const task = backlog.get(job.task.id);
   const survivors = first.verdict.evidence.strength?.survivors ?? [];
-  const isSound = first.verdict.reasons.every(({ code }) => code === 'weak-tests') && isFinished(first.lane);
+  const isSound = first.verdict.reasons.every(({ code }) => code === 'weak-tests') && reachedItsEnd(first.lane);
   const mayAsk = !task.strengthened && !first.lane.dispute && task.options.attempts > 1 && !overBudget(task, policy);
-  if (survivors.length === 0 || !isSound || !mayAsk) return first;
+  if (survivors.length === 0 || !isSound || !mayAsk || attempt.byHand) return first;
 
   backlog.record({ type: 'task.strengthened', task: task.id });
   job.context.onStep?.('survivors');
   const lines = survivors.map(({ file, line, change }) => `- ${file}:${line}: ${change}; no test notices this.`);
-  const brief = [
-    await briefFor(project, policy, task, attempt),
-    section('What the tests miss', `${INTRO}\n\n${lines.join('\n')}`),
-  ].join('\n');
+  const missed = section('What the tests miss', `${INTRO}\n\n${lines.join('\n')}`);
+  const brief = await briefFor(project, policy, task, attempt, [missed]);
   const start = await withShownTests(project, task.exam, first.lane.snapshot.tree);
   const proposal = await assign(job, { agent: attempt.agent, role: 'worker', start: { git: start.tree }, brief }).catch(
     (error) => {
       if (!isObstacle(error) || job.context.signal?.aborted) throw error;
     },
   );
-  const work = proposal?.work && isFinished(proposal) && (await ownWork(project, proposal.work.taken, start.shown));
+  const work = proposal?.work && reachedItsEnd(proposal) && (await ownWork(project, proposal.work.taken, start.shown));
   if (!proposal || !work || work.tree === first.lane.snapshot.tree) return first;
 
   const verdict = await judge(work);
@@ -54,18 +52,14 @@ export async function strengthen(
   const read = (digest: LaneResult['claim']) => digest && project.store.get(digest);
   const lane = await recordLane(project, task, attempt, {
     ...proposal,
-    // The first lane made the change that the message is about.
-    outbox: { ...proposal.outbox, [MESSAGE_FILE]: read(first.lane.message)?.toString() },
+    // The first lane made the change that the message is about. Judged work is past asking.
+    outbox: { ...proposal.outbox, [MESSAGE_FILE]: read(first.lane.message)?.toString(), [QUESTION_FILE]: undefined },
     sightings: [...(first.lane.sightings ? project.store.getJson(first.lane.sightings) : []), ...proposal.sightings],
     work: { taken: work, aside: [] },
     claim: both([read(first.lane.claim), proposal.claim], '\n\n'),
     transcript: project.store.put(both([first.lane.transcript, proposal.transcript].map(read), '')),
   });
   return { lane: lane as Judged['lane'], verdict };
-}
-
-function isFinished({ ending }: Pick<LaneResult, 'ending'>): boolean {
-  return ending.kind === 'finished' && !ending.unfinished;
 }
 
 /** A share, since each verdict tries as many mutants as its time allows. */

@@ -67,9 +67,9 @@ export function withExamSettled(task: Task, policy: Policy, verdict: Verdict): V
     return { ...verdict, evidence: withStep({ step: 'exam', status: 'unavailable', note }) };
   }
   if (!verdict.reasons.some(isExamFailure) || verdict.outcome === 'error') return verdict;
-  const { lane } = task.attempts.at(-1) ?? {};
+  const { lane, byHand } = task.attempts.at(-1) ?? {};
   const before = currentRound(task).findLast(({ judged }) => judged)?.judged;
-  const isLast = attemptsSpent(task) + Number(!isUncharged(task, verdict)) >= task.options.attempts;
+  const isLast = byHand || attemptsSpent(task) + Number(!isUncharged(task, verdict)) >= task.options.attempts;
   const isStuck = isLast || before?.fingerprint === fingerprintOf(verdict) || overBudget(task, policy);
   if (verdict.outcome !== 'refused' && (isStuck || lane?.dispute || lane?.gaveUp)) return verdict;
   const reasons = verdict.reasons.map(

@@ -172,6 +172,7 @@ export class Dispatcher {
 
   async #afterJob(task: Task, result: WorkResult): Promise<void> {
     this.#backoff.saw(task, result);
+    if (task.state === 'needs-answer') await this.#tell(task, 'needs an answer.', task.attempts.at(-1)?.lane?.question);
     if (task.state === 'needs-approval') await this.#tell(task, 'needs approval.');
     if (task.state === 'failed') await this.#tell(task, `failed: ${task.why}`);
   }
@@ -181,8 +182,13 @@ export class Dispatcher {
       await this.#tell(task, `failed: ${why}`);
   }
 
-  async #tell({ id }: Task, what: string): Promise<void> {
-    const problems = await notify(this.project, { event: 'needs-person', task: id, text: `Task ${id} ${what}` });
+  async #tell({ id }: Task, what: string, question?: string): Promise<void> {
+    const problems = await notify(this.project, {
+      event: 'needs-person',
+      task: id,
+      text: `Task ${id} ${what}`,
+      question,
+    });
     for (const text of problems) this.options.onProgress({ kind: 'notice', text });
   }
 

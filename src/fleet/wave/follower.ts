@@ -30,7 +30,7 @@ export class Follower {
   tasks(): Task[] {
     const backlog = new Backlog(this.project);
     const waiting = () =>
-      (['queued', 'needs-approval', 'admitted'] as const).flatMap((state) => backlog.inState(state));
+      (['queued', 'needs-answer', 'needs-approval', 'admitted'] as const).flatMap((state) => backlog.inState(state));
     const ids = this.scope ?? new Set([...this.#moved, ...waiting().map(({ id }) => id)]);
     return [...ids]
       .map((id) => backlog.get(id))

@@ -19,7 +19,9 @@ function isDue(backlog: Backlog, { options }: Task): boolean {
 /** Whether its latest lane finished and still lacks a verdict. After an error, a new base gets a new lane instead. */
 export function awaitsVerdict(task: Task, tip: CommitId): boolean {
   const last = currentRound(task).at(-1);
-  return ranItsCourse(last?.lane) && !last.judged && (!last.error || last.base === tip);
+  return (
+    ranItsCourse(last?.lane) && !last.judged && !last.answer && (!last.error || last.base === tip || !!last.byHand)
+  );
 }
 
 export interface TaskClaim {

@@ -18,7 +18,7 @@ import { strengthen } from '../lanes/strengthen.ts';
 import { conclude, withExamSettled } from './conclude.ts';
 
 export type WorkResult =
-  | { kind: 'judged' }
+  | { kind: 'judged' | 'asked' }
   /** Nothing was judged, and nothing is wrong with Assay or the repository. `blocked`: its agent could not start. */
   | { kind: 'released'; why: string; blocked?: boolean }
   /** `inBase`: every task on this base would meet it. `lasting`: so would another try in this wave. */
@@ -39,6 +39,10 @@ export async function work(job: Job): Promise<WorkResult> {
   }
   const { lane, examEnding } = await workBesideExaminer(job);
   if (!ranItsCourse(lane)) return cutShort(lane.ending);
+  if (lane.question) {
+    new Backlog(project).record({ type: 'task.asked', task: task.id });
+    return { kind: 'asked' };
+  }
   if (examEnding) return cutShort(examEnding);
 
   const current = () => ({ ...job, task: new Backlog(project).get(task.id) });
@@ -57,14 +61,23 @@ export async function work(job: Job): Promise<WorkResult> {
   return { kind: 'judged' };
 }
 
-/** Both run to their end, since what either leaves is kept whatever becomes of the other. */
+/**
+ * Both run to their end, since what either leaves is kept whatever becomes of the other.
+ * Only a question stops the examiner: its answer will call for a new exam.
+ */
 async function workBesideExaminer(job: Job): Promise<{ lane: LaneResult; examEnding?: AgentEnding }> {
   const { task, attempt, policy, context } = job;
   const worked = Promise.resolve(attempt.lane ?? runLane(job));
-  if (attempt.stage === 'spec' || !wantsExam(task, policy)) return { lane: await worked };
-  const examined = import('../exam/examine.ts').then(({ examine }) => examine(job));
-  await Promise.allSettled([worked.then(() => context.onStep?.('examiner')), examined]);
-  return { lane: await worked, examEnding: await examined };
+  if (attempt.stage === 'spec' || attempt.lane?.question || !wantsExam(task, policy)) return { lane: await worked };
+  const asked = new AbortController();
+  const signal = AbortSignal.any([asked.signal, context.signal ?? []].flat());
+  const examined = import('../exam/examine.ts').then(({ examine }) =>
+    examine({ ...job, context: { ...context, signal } }),
+  );
+  const afterWork = (lane: LaneResult) =>
+    ranItsCourse(lane) && lane.question ? asked.abort() : context.onStep?.('examiner');
+  await Promise.allSettled([worked.then(afterWork), examined]);
+  return { lane: await worked, examEnding: asked.signal.aborted ? undefined : await examined };
 }
 
 async function verdictOn(job: Job, work: LaneTree): Promise<Verdict> {

@@ -12,8 +12,15 @@ const NO_SETTINGS = ['-c', 'core.attributesFile=/dev/null', '-c', 'core.autocrlf
  * Fills an empty folder with a tree, as a repository of one commit. Line ends and encodings are as a clone would
  * have them under the attributes of `base`. No filter runs, and no setting of this machine counts.
  * It holds that tree's objects and no others, so neither history nor held-out files can be dug out of it.
+ * With `parent`, that tree is there too, as the commit before.
  */
-export async function checkOutAlone(repository: Repository, tree: TreeId, folder: string, base = tree): Promise<void> {
+export async function checkOutAlone(
+  repository: Repository,
+  tree: TreeId,
+  folder: string,
+  base = tree,
+  parent?: TreeId,
+): Promise<void> {
   const gitDir = join(folder, '.git');
   layOutGitDir(gitDir, repository.hash, '* -filter\n');
   const env = {
@@ -33,7 +40,8 @@ export async function checkOutAlone(repository: Repository, tree: TreeId, folder
     if (ruled !== tree) await git(['read-tree', '-m', '-u', ruled, tree]);
   };
 
-  const commit = (await git(['commit-tree', tree, '-m', 'Base'])).text;
+  const first = (await git(['commit-tree', parent ?? tree, '-m', 'Base'])).text;
+  const commit = parent ? (await git(['commit-tree', tree, '-p', first, '-m', 'Earlier work'])).text : first;
   writeFileSync(join(gitDir, 'refs/heads/main'), `${commit}\n`);
   const pack = ['pack-objects', '--quiet', '--revs', '--window=0', '--compression=1'];
   await allEnded([git([...pack, join(gitDir, 'objects/pack/pack')], `${commit}\n`), writeFiles()]);

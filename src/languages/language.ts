@@ -20,10 +20,13 @@ export interface Language {
   endings: string[];
   /** Where a project has several languages, the lowest goes first, and its check is the one called "test". */
   rank?: number;
-  /** A file at the root which shows that the project is in this language. */
-  marker?: string;
-  /** For `init`. `isOthers`: the project has the marker of another language. */
+  /** Globs for a file which shows that its folder holds a project in this language. */
+  marker?: string | string[];
+  /** For `init`, in each such folder, or else at the root. `isOthers`: it has the marker of another language. */
   detect?(files: ProjectFiles, isOthers: boolean): Promise<SetupPlan | undefined>;
+  /** For `init`: the start of a command that lints, formats or checks types, and how to keep one from changing files. */
+  linters?: RegExp;
+  checkOnly?: [writes: RegExp, replacement: string][];
   toolchain?: LanguageTools;
   /** By the name that a check gives as its `runner`. */
   runners?: Record<string, Runner>;

@@ -1,17 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { workingPolicy } from '../../src/kernel/policy/working.ts';
-import { initProject } from '../../src/repo/init/init.ts';
 import { Rig } from '../support/rig.ts';
-
-async function policyFor(files) {
-  const text = (content) => (typeof content === 'string' ? content : JSON.stringify(content));
-  const rig = new Rig(Object.fromEntries(Object.entries(files).map(([path, content]) => [path, text(content)])));
-  rig.git('init', '-q');
-  await initProject(await rig.project());
-  const policy = workingPolicy(rig.dir);
-  return { ...policy, checks: policy.check.map(({ run, runner }) => (runner ? `${run} [${runner}]` : run)) };
-}
+import { policyFor } from './support.ts';
 
 describe('a test script', () => {
   test.each([

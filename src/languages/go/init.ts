@@ -5,7 +5,8 @@ const MODULE_CACHE = `${TOOLS_FOLDER}/go`;
 
 export function planGo(checkout: ProjectFiles): SetupPlan | undefined {
   if (!checkout.has('go.mod')) return undefined;
-  const plan: SetupPlan = { found: 'Go', checks: [{ name: 'test', run: 'go test ./...', runner: 'go' }] };
+  const check = { name: 'test', run: 'go test ./...', runner: 'go' };
+  const plan: SetupPlan = { found: 'Go', checks: [check], leavesNested: true };
   if (!/^require\b/m.test(checkout.read('go.mod')) || checkout.has('vendor/modules.txt')) return plan;
   return {
     ...plan,

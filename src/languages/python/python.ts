@@ -26,6 +26,7 @@ export const python = {
   habits: ['tests.py', '/test.py'],
   hasSpecFolder: true,
   rank: 2,
+  marker: ['pyproject.toml', 'setup.{py,cfg}', 'pytest.ini', 'requirements*.txt', 'manage.py', 'tox.ini'],
   detect: async (files, isOthers) => (await import('./init.ts')).planPython(files, isOthers),
   isProduct,
   doctest: /^[ \t]*>>> .*(?:\n(?![ \t]*(?:>>> |"""|'''|```|$)).*)*/,

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from '../../kernel/git/repository.ts';
-import { NATIVE_AGENTS } from '../../kernel/policy/agents.ts';
 import { POLICY_FILE } from '../../kernel/policy/policy.ts';
 import { workingPolicy } from '../../kernel/policy/working.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
@@ -9,12 +8,8 @@ import { publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { chooseTarget, isUncommitted, settledTarget } from '../../kernel/target-name.ts';
 import type { Granted } from '../../kernel/trust/grants.ts';
-import { allOf } from '../../languages/languages.ts';
-import { writeAtomically } from '../../util/files.ts';
-import { findProgram } from '../../util/programs.ts';
-import { draftPolicy } from './draft.ts';
 import { acceptOwnGrants } from './own-grants.ts';
-import { readProjectFiles } from './project-files.ts';
+import { writePolicy } from './write-policy.ts';
 
 export interface Initialised {
   /** From the project's root. Empty when all was there already. */
@@ -35,7 +30,7 @@ export async function initProject(project: Project): Promise<Initialised> {
   const repository = requireRepository(project);
   const isNew = !existsSync(join(project.root, POLICY_FILE));
   const settled = await settledTarget(repository);
-  const found = isNew ? await writePolicy(repository, settled ?? (await likelyTarget(repository))) : [];
+  const found = isNew ? await writePolicy(project, settled ?? (await likelyTarget(repository))) : [];
   const { target: named, agent, check } = workingPolicy(project.root);
   const target = settled ?? named;
   if (!settled && (await isOwnChoice(repository, target))) chooseTarget(repository, target);
@@ -57,17 +52,6 @@ export async function initProject(project: Project): Promise<Initialised> {
 /** A branch that came from origin with its policy may be anyone's, and running `init` does not vouch for it. */
 async function isOwnChoice(repository: Repository, target: string): Promise<boolean> {
   return !(await repository.findCommit(`refs/remotes/origin/${target}`)) || isUncommitted(repository, POLICY_FILE);
-}
-
-async function writePolicy(repository: Repository, target: string): Promise<string[]> {
-  const checkout = await readProjectFiles(repository);
-  const marked = allOf(({ marker }) => marker).filter((marker) => checkout.has(marker));
-  const hasOther = (own?: string) => marked.some((marker) => marker !== own);
-  const detected = allOf(({ detect, marker }) => detect?.(checkout, hasOther(marker)));
-  const plans = (await Promise.all(detected)).flatMap((plan) => plan ?? []);
-  const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
-  writeAtomically(join(repository.root, POLICY_FILE), draftPolicy(target, agent, plans));
-  return plans.map(({ found }) => found);
 }
 
 /** The branch that the user is on: someone who tries Assay on a side branch expects the others to stay as they are. */

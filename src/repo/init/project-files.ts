@@ -4,7 +4,7 @@ import type { Repository } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
 import type { ProjectFiles } from '../../languages/shared/setup-plan.ts';
 import { decodeText } from '../../util/files.ts';
-import { matchGlobs } from '../../util/globs.ts';
+import { literalGlob, matchGlobs } from '../../util/globs.ts';
 
 /** Lock files are read too. */
 const LARGEST_FILE = 32 * 2 ** 20;
@@ -14,15 +14,25 @@ const INSTALLED = /(^|\/)(node_modules|site-packages)\//;
 
 export async function readProjectFiles(repository: Repository): Promise<ProjectFiles> {
   const listed = splitRecords(await repository.git(['ls-files', '-z', '--cached', '--others', '--exclude-standard']));
-  const paths = new Set(listed.filter((path) => !INSTALLED.test(path)));
+  return filesOf(repository.root, new Set(listed.filter((path) => !INSTALLED.test(path))));
+}
+
+/** One folder's files, as if it were the root. */
+export function within(files: ProjectFiles, folder: string): ProjectFiles {
+  if (folder === '.') return files;
+  const paths = files.find(literalGlob(folder)).map((path) => path.slice(folder.length + 1));
+  return filesOf(join(files.root, folder), new Set(paths));
+}
+
+function filesOf(root: string, paths: Set<string>): ProjectFiles {
   const find = (...globs: string[]) => [...paths].filter(matchGlobs(globs)).sort();
   const bytesOf = (path: string) => {
-    const file = join(repository.root, path);
+    const file = join(root, path);
     const stat = paths.has(path) ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
     return stat?.isFile() && stat.size <= LARGEST_FILE ? readFileSync(file) : Buffer.alloc(0);
   };
   return {
-    root: repository.root,
+    root,
     has: (path) => paths.has(path),
     find,
     read: (path) => decodeText(bytesOf(path), path),

@@ -1,0 +1,69 @@
+// Which folders of a repository hold a project, and in which language.
+import { posix } from 'node:path';
+import type { Language } from '../../languages/language.ts';
+import { allOf, pathsOf } from '../../languages/languages.ts';
+import type { ProjectFiles, SetupPlan } from '../../languages/shared/setup-plan.ts';
+import { AssayError } from '../../util/errors.ts';
+import { within } from './project-files.ts';
+
+export interface FoundPlan extends SetupPlan {
+  /** The root is `.`. */
+  folder: string;
+  language: Language;
+}
+
+const DEEPEST = 3;
+/** A project in one of these is no part of the product. */
+const ASIDE =
+  /(^|\/)([._][^/]+|(docs?|documentation|website|(\w+[-_])?(examples?|samples?|templates?|fixtures?)|demos?|playgrounds?|bench(marks?)?|(\w+[-_])?tests?|testdata|spec|e2e|vendor|third[-_]party|external|deps|contrib|scripts?|hack))(\/|$)|[{$]/i;
+
+const markersOf = ({ marker }: Language) => [marker ?? []].flat();
+const hasRunner = ({ checks }: SetupPlan) => checks.some(({ runner }) => runner);
+
+export function isBelow(folder: string, outer: string): boolean {
+  return outer === '.' || `${folder}/`.startsWith(`${outer}/`);
+}
+
+/** The root's first. */
+export async function findPlans(files: ProjectFiles): Promise<FoundPlan[]> {
+  const found = (await Promise.all(allOf((language) => (language.detect ? plansIn(files, language) : [])))).flat();
+  const isTested = ({ folder }: FoundPlan) =>
+    found.some((other) => other.checks.length > 0 && (isBelow(folder, other.folder) || isBelow(other.folder, folder)));
+  return found
+    .map((plan) => (plan.first && !isTested(plan) ? { ...plan, checks: [plan.first] } : { ...plan, first: undefined }))
+    .sort((a, b) => depthOf(a.folder) - depthOf(b.folder));
+}
+
+async function plansIn(files: ProjectFiles, language: Language): Promise<FoundPlan[]> {
+  const marked = files.find(...markersOf(language).map((marker) => `**/${marker}`)).map(posix.dirname);
+  const folders = [...new Set(marked)]
+    .filter((folder) => depthOf(folder) <= DEEPEST && !ASIDE.test(folder))
+    .sort((a, b) => depthOf(a) - depthOf(b));
+  const plans: FoundPlan[] = [];
+  for (const folder of folders) {
+    const outer = plans.filter((plan) => isBelow(folder, plan.folder));
+    if (outer.some((plan) => hasRunner(plan) && !plan.leavesNested)) continue;
+    const plan = await planAt(files, folder, language);
+    const hasTests = () => within(files, folder).find(...pathsOf('tests'), '**/{test,tests,__tests__}').length > 0;
+    if (plan && (outer.length === 0 || (hasRunner(plan) && hasTests()))) plans.push(plan);
+  }
+  // Some projects have tests and no manifest.
+  const bare = plans.length === 0 && !folders.includes('.') && (await planAt(files, '.', language));
+  return bare ? [bare] : plans;
+}
+
+async function planAt(all: ProjectFiles, folder: string, language: Language): Promise<FoundPlan | undefined> {
+  const files = within(all, folder);
+  const isOthers = files.find(...allOf((other) => (other === language ? [] : markersOf(other)))).length > 0;
+  try {
+    const plan = await language.detect?.(files, isOthers);
+    return plan && { ...plan, folder, language };
+  } catch (cause) {
+    if (folder === '.' || !(cause instanceof AssayError)) throw cause;
+    throw new AssayError(cause.code, `${folder}/${cause.message}`, { hint: cause.hint, cause });
+  }
+}
+
+function depthOf(folder: string): number {
+  return folder === '.' ? 0 : folder.split('/').length;
+}

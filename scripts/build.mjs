@@ -1,6 +1,7 @@
 // Builds dist/: the bundle, the files it loads at run time, and the library's types.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -72,7 +73,7 @@ async function grammarsOfLanguages() {
 
 function bundle() {
   return build({
-    entryPoints: { assay: 'src/cli/main.ts', index: 'src/index.ts' },
+    entryPoints: { main: 'src/cli/main.ts', index: 'src/index.ts' },
     outdir: 'dist/bundle',
     bundle: true,
     // Each `await import()` becomes a file of its own, so a command loads only what it uses.
@@ -88,6 +89,19 @@ function bundle() {
     minifySyntax: true,
     metafile: true,
     logLevel: 'warning',
+  });
+}
+
+/** Compiled code is found by a file's name, so the main file's name holds its hash, as a chunk's does. */
+function buildStart() {
+  const main = `./main-${hash('sha256', readFileSync('dist/bundle/main.js')).slice(0, 8)}.js`;
+  renameSync('dist/bundle/main.js', join('dist/bundle', main));
+  return build({
+    entryPoints: ['src/cli/start.ts'],
+    outfile: 'dist/bundle/assay.js',
+    bundle: true,
+    platform: 'node',
+    define: { MAIN: JSON.stringify(main) },
   });
 }
 
@@ -116,7 +130,7 @@ process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await bundle();
 await toCommonJs('dist/bundle');
-chmodSync('dist/bundle/assay.js', 0o755);
+await buildStart();
 copyAssets();
 const shipped = [...Object.keys(metafile.inputs), ...(await buildPages()), ...Object.values(COPIED)];
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(shipped));

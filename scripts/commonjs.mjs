@@ -4,11 +4,15 @@ import { join } from 'node:path';
 import { transform } from 'esbuild';
 
 const CHUNK_IMPORT = /\bimport\(("\.\/[\w.-]+-[A-Z0-9]{8}\.js")\)/g;
+// Code that src/cli/start.ts compiles cannot call import().
+const BUILTIN_IMPORT = /\bimport\(("(?:node:[\w/]+|module|fs\/promises)")\)/g;
 
 /** Rewrites a folder of bundled ES modules in place. None may use top-level await. */
 export async function toCommonJs(folder) {
   const convert = async (path) => {
-    const source = readFileSync(path, 'utf8').replace(CHUNK_IMPORT, 'Promise.resolve().then(()=>require($1))');
+    const source = readFileSync(path, 'utf8')
+      .replace(CHUNK_IMPORT, 'Promise.resolve().then(()=>require($1))')
+      .replace(BUILTIN_IMPORT, 'process.getBuiltinModule($1)');
     const url = source.includes('import.meta.url')
       ? 'const __url=require("node:url").pathToFileURL(__filename).href;'
       : '';
@@ -17,7 +21,6 @@ export async function toCommonJs(folder) {
       format: 'cjs',
       platform: 'node',
       minifyWhitespace: true,
-
       define: { 'import.meta.url': '__url' },
       banner: `"use strict";${url}`,
     });

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { errorCode } from '../util/errors.ts';
 import { processHooks } from '../util/process-hooks.ts';

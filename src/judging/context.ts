@@ -6,8 +6,8 @@ import { readFileAt } from '../kernel/git/trees.ts';
 import { homePath } from '../kernel/home.ts';
 import { type Project, requireRepository } from '../kernel/project.ts';
 import { trustedPolicyAt } from '../kernel/trust/trusted.ts';
+import { findRegistries } from '../sandbox/registries.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { findRegistries } from './registries.ts';
 import { trimSetupCache } from './trim.ts';
 
 export function judgeContext(project: Project, sandbox: Sandbox, { signal, onStep }: JudgeHooks = {}): JudgeContext {

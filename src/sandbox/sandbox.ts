@@ -23,6 +23,8 @@ export interface Running {
   stdout: Readable;
   stderr: Readable;
   stop(): void;
+  /** With false, this process may end while the sandbox runs, and then takes it along. */
+  keepAlive(isWanted: boolean): void;
   /** Settles once no process of the sandbox is left and its output has been read. */
   ended: Promise<Ending>;
 }

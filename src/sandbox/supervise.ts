@@ -18,6 +18,7 @@ export interface Launched {
   /** Settles once no process of it is left. */
   gone: Promise<Ending>;
   kill(): void;
+  keepAlive?: Running['keepAlive'];
   /** Polled, because rlimits bind one process at a time, and root not at all. */
   usage(): ResourceUsage;
 }
@@ -65,7 +66,8 @@ export function supervise(launched: Launched, limits: Limits, signal: AbortSigna
   });
   const [stdout, stderr] = [metered(launched.stdout, admit), metered(launched.stderr, admit)];
   const ended = Promise.all([gone, stdout.counted, stderr.counted]).then(([ending]) => cause ?? ending);
-  return { stdin: launched.stdin, stdout: stdout.stream, stderr: stderr.stream, stop, ended };
+  const { stdin, keepAlive = () => {} } = launched;
+  return { stdin, stdout: stdout.stream, stderr: stderr.stream, stop, keepAlive, ended };
 }
 
 function metered(source: Readable, admit: (chunk: Buffer) => Buffer): { stream: Readable; counted: Promise<void> } {

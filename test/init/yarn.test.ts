@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { findRegistries } from '../../src/judging/registries.ts';
 import { PROXY_URL } from '../../src/sandbox/grant.ts';
+import { findRegistries } from '../../src/sandbox/registries.ts';
 import { becomeUser, pathWithOnly } from '../agents/lane.ts';
 import { Rig, writeFiles } from '../support/rig.ts';
 

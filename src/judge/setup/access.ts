@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Registries } from '../../languages/shared/registries.ts';
 import { type Mount, type Network, SANDBOX_HOME } from '../../sandbox/grant.ts';
 import type { Base } from '../run/base.ts';
 
@@ -12,7 +13,10 @@ export interface RegistryAccess {
 }
 
 export async function registryAccess({ context, commit, policy: { setup } }: Base): Promise<RegistryAccess> {
-  const registries = await context.registriesFor(commit);
+  return accessTo(await context.registriesFor(commit), setup.hosts);
+}
+
+export function accessTo(registries: Registries, moreHosts: string[] = []): RegistryAccess {
   return {
     mounts(home) {
       mkdirSync(home, { recursive: true });
@@ -23,6 +27,6 @@ export async function registryAccess({ context, commit, policy: { setup } }: Bas
       return [{ access: 'write', source: home, target: SANDBOX_HOME }, ...registries.mounts];
     },
     env: registries.env,
-    network: { hosts: [...registries.hosts, ...setup.hosts] },
+    network: { hosts: [...registries.hosts, ...moreHosts] },
   };
 }

@@ -5,7 +5,7 @@ import type { GitEntry } from '../../kernel/git/trees.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
 import { anyOf } from '../../languages/languages.ts';
-import { DEFAULT_LIMITS, type Mount, SANDBOX_HOME, WORKDIR } from '../../sandbox/grant.ts';
+import { DEFAULT_LIMITS, type Grant, type Mount, SANDBOX_HOME, WORKDIR } from '../../sandbox/grant.ts';
 import { findEntries } from '../../sandbox/left.ts';
 import { describeEnding, succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError } from '../../util/errors.ts';
@@ -17,7 +17,7 @@ import { registryAccess } from './access.ts';
 import { keptFor } from './kept.ts';
 import { assumedTrace, type Trace, traceOf, watchUse } from './trace.ts';
 
-const LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
+export const SETUP_LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
 const MANIFEST = anyOf(({ toolchain }) => toolchain?.setup?.manifests);
 const PROBE = '.assay-probe';
 
@@ -76,30 +76,40 @@ function runSetup(base: Base, command: string, tree: TreeId, kept: string): Prom
       writeTree(context, { git: tree, base: base.baseTree }, work),
     ]);
 
-    const refused = new Set<string>();
     const mounts: Mount[] = [{ access: 'write', source: work, target: WORKDIR }, ...registries.mounts(home)];
     const env = { CI: 'true', ...registries.env, ...setup.env };
-    const network = { ...registries.network, onRefused: (host: string) => void refused.add(host) };
     const grant = {
       mounts,
       cwd: WORKDIR,
       env,
-      network,
+      network: registries.network,
       programs: base.programs,
-      limits: { ...LIMITS, diskMb: base.policy.limits.disk_mb },
+      limits: { ...SETUP_LIMITS, diskMb: base.policy.limits.disk_mb },
     };
     const usedSince = await watchUse(work, [...(await base.list(tree)).keys()], join(home, PROBE));
     const probing = ['sh', '-c', `read -r _ < ${SANDBOX_HOME}/${PROBE}; exec sh -c "$1"`, 'sh', command];
-    const { ending, stdout, stderr } = await runWithRoom(context, probing, grant);
-    if (!succeeded(ending)) {
-      const blocked = refused.size > 0 && `It was not allowed to reach ${[...refused].join(', ')}. See [setup] hosts.`;
-      const detail = [blocked, tail(stdout), tail(stderr)].filter(Boolean).join('\n');
-      throw new SetupFailed(`Setup (\`${command}\`) ${describeEnding(ending)}.`, detail);
-    }
+    await runInstall(context, probing, grant, `Setup (\`${command}\`)`, 'See [setup] hosts.');
     const used = usedSince();
     const outputs = keepOutputs(work, setup.outputs, kept);
     return findTrace(base, tree, used, outputs);
   });
+}
+
+/** Rejects with SetupFailed, whose message starts with `title`. `advice` follows the hosts that were refused. */
+export async function runInstall(
+  context: Pick<Base['context'], 'sandbox' | 'signal'>,
+  command: string[],
+  grant: Grant,
+  title: string,
+  advice: string,
+): Promise<void> {
+  const refused = new Set<string>();
+  const network = { ...grant.network, onRefused: (host: string) => void refused.add(host) };
+  const { ending, stdout, stderr } = await runWithRoom(context, command, { ...grant, network });
+  if (succeeded(ending)) return;
+  const blocked = refused.size > 0 && `It was not allowed to reach ${[...refused].join(', ')}. ${advice}`;
+  const detail = [blocked, tail(stdout), tail(stderr)].filter(Boolean).join('\n');
+  throw new SetupFailed(`${title} ${describeEnding(ending)}.`, detail);
 }
 
 async function findTrace(base: Base, tree: TreeId, used: Set<string> | undefined, outputs: string[]): Promise<Trace> {
@@ -119,7 +129,7 @@ async function findTrace(base: Base, tree: TreeId, used: Set<string> | undefined
   );
 }
 
-function keepOutputs(work: string, globs: string[], kept: string): string[] {
+export function keepOutputs(work: string, globs: string[], kept: string): string[] {
   const isOutput = matchGlobs(globs);
   // An output that is a link would be followed on the host when it is mounted.
   const outputs = findEntries(work, (path, entry) => isOutput(path) && (entry.isDirectory() || entry.isFile()));

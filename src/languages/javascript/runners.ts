@@ -50,7 +50,7 @@ function withoutParent(command: string[], sources: Map<string, string>) {
 /** Since version 21, `node --test` takes no folder. */
 function filesIn(folder: string, tests: string[]): string[] | undefined {
   const prefix = `${folder.replace(/^\.\/|\/+$/g, '')}/`;
-  const scripts = tests.filter((path) => path.startsWith(prefix) && /\.[cm]?js$/.test(path));
+  const scripts = tests.filter((path) => path.startsWith(prefix) && /\.([cm]?js|(?<!\.d\.)m?ts)$/.test(path));
   const named = scripts.filter((path) => /^test[-.]|[._-](test|spec)\.\w+$/.test(basename(path)));
   return scripts.length > 0 ? (named.length > 0 ? named : scripts).map((path) => `./${path}`) : undefined;
 }

@@ -50,7 +50,7 @@ const property = z.strictObject({
   must: z.array(claim).check(z.minLength(1)),
 });
 
-const schema = annotated({
+export const conformanceSchema = annotated({
   timeoutMs: z._default(positive, DEFAULT_TIMEOUT_MS),
   propertyInputs: z._default(inputCount, DEFAULT_INPUTS),
   cases: z._default(z.array(oneCase), () => []),
@@ -60,11 +60,11 @@ const schema = annotated({
 export type Case = z.output<typeof oneCase>;
 export type Property = z.output<typeof property>;
 export type Relation = keyof z.output<typeof claim>;
-export type Conformance = z.output<typeof schema> & { file: string };
+export type Conformance = z.output<typeof conformanceSchema> & { file: string };
 
 export function parseConformance(source: SourceFile, face: Interface): Conformance {
   const names = propertyNames(face);
-  const parsed = parseJson(source, schema, (key) => names.has(key));
+  const parsed = parseJson(source, conformanceSchema, (key) => names.has(key));
   requireExactIntegers(source);
   const operations = Object.keys(face.operations);
   const requireOperation = (op: string, path: KeyPath) => {

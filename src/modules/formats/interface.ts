@@ -11,7 +11,7 @@ const isSchema = (value: unknown) => isRecord(value) || typeof value === 'boolea
 const jsonSchema = z._default(z.custom<Schema>(isSchema, 'must be a JSON Schema'), true);
 const operation = z.object({ in: jsonSchema, out: jsonSchema, errors: texts });
 
-const schema = annotated({
+export const interfaceSchema = annotated({
   ...descriptive,
   $schema: z.optional(z.string()),
   name: z.optional(text),
@@ -22,11 +22,11 @@ const schema = annotated({
   impure: z._default(z.array(z.enum(['clock', 'random'])), () => []),
 });
 
-export type Interface = z.output<typeof schema>;
+export type Interface = z.output<typeof interfaceSchema>;
 export type Operation = z.output<typeof operation>;
 
 export function parseInterface(source: SourceFile): Interface {
-  const parsed = parseJson(source, schema, (_, value, parent) => parent === 'properties' && isRecord(value));
+  const parsed = parseJson(source, interfaceSchema, (_, value, parent) => parent === 'properties' && isRecord(value));
   for (const [name, sides] of Object.entries(parsed.operations)) {
     for (const side of ['in', 'out'] as const) checkSchema(source, sides[side], ['operations', name, side]);
   }

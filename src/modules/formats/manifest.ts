@@ -4,7 +4,7 @@ import { parseToml } from '../../util/toml.ts';
 import { annotated } from './annotated.ts';
 import type { SourceFile } from './json.ts';
 
-const schema = annotated({
+export const manifestSchema = annotated({
   module: z.object({ name: text }),
   contract: z
     .strictObject({
@@ -23,8 +23,8 @@ const schema = annotated({
   }),
 });
 
-export type Manifest = z.output<typeof schema>;
+export type Manifest = z.output<typeof manifestSchema>;
 
 export function parseManifest({ bytes, file }: SourceFile): Manifest {
-  return parseToml(bytes, file, schema);
+  return parseToml(bytes, file, manifestSchema);
 }

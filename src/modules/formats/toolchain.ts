@@ -7,7 +7,7 @@ const MEMORY = /^([1-9]\d*(?:\.\d+)?|0\.\d*[1-9]\d*)\s*([bkmg]?)i?b?$/i;
 const MEGABYTES: Record<string, number> = { k: 2 ** -10, m: 1, g: 2 ** 10 };
 const LANGUAGES: Record<string, string> = { javascript: 'js', node: 'js', python: 'py' };
 
-const schema = annotated({
+export const toolchainSchema = annotated({
   image: z.optional(text),
   test: z.optional(z.array(text).check(z.minLength(1))),
   language: z.optional(text),
@@ -18,7 +18,7 @@ const schema = annotated({
 });
 
 /** toolchain.json as it is written. */
-export type ToolchainFile = z.output<typeof schema>;
+export type ToolchainFile = z.output<typeof toolchainSchema>;
 
 export interface ModuleToolchain {
   image?: string;
@@ -30,7 +30,7 @@ export interface ModuleToolchain {
 }
 
 export function parseToolchain(source: SourceFile): ToolchainFile {
-  return parseJson(source, schema);
+  return parseJson(source, toolchainSchema);
 }
 
 /** Fills in the defaults. `paths` are the implementation's, which tell the language where nothing names it. */

@@ -15,7 +15,10 @@ const node = annotated({
 });
 const field = z.optional(text);
 const edge = annotated({ from: text, to: text, why: z.optional(z.string()), take: field, into: field });
-const schema = annotated({ node: z._default(z.array(node), () => []), edge: z._default(z.array(edge), () => []) });
+export const wiringSchema = annotated({
+  node: z._default(z.array(node), () => []),
+  edge: z._default(z.array(edge), () => []),
+});
 
 export interface WiredNode {
   name: string;
@@ -41,7 +44,7 @@ export function parseWiring(bytes: Uint8Array): Wiring {
 }
 
 function read(bytes: Uint8Array): Wiring {
-  const parsed = parseToml(bytes, WIRING_FILE, schema);
+  const parsed = parseToml(bytes, WIRING_FILE, wiringSchema);
   const source = decodeText(bytes, WIRING_FILE).replaceAll('\r\n', '\n');
   const fault = (path: KeyPath, message: string) =>
     new AssayError('bad-file', `${WIRING_FILE}: ${message}`, { at: locateKey(source, WIRING_FILE, path) });

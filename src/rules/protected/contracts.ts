@@ -3,7 +3,7 @@ import { parse as parseToml } from 'smol-toml';
 import { matchGlobs, type PathTest } from '../../util/globs.ts';
 import { type ChangeView, readTexts } from '../view.ts';
 
-/** The files that the base's modules list under `[contract]`. */
+/** The files that the base's modules list under `[contract]`, and the scenarios beside a wiring. */
 export async function contractPaths({ repository, before, changes }: ChangeView): Promise<PathTest> {
   const folderOf = (manifest: string) => manifest.slice(0, -'module.toml'.length);
   const touched = [...before.keys()]
@@ -13,7 +13,11 @@ export async function contractPaths({ repository, before, changes }: ChangeView)
     folder: folderOf(manifest),
     claims: matchGlobs(contractGlobs(text)),
   }));
-  return (path) => modules.some(({ folder, claims }) => path.startsWith(folder) && claims(path.slice(folder.length)));
+  const isScenarios = (path: string) =>
+    posix.basename(path) === 'scenarios.json' && before.has(posix.join(path, '../wiring.toml'));
+  return (path) =>
+    isScenarios(path) ||
+    modules.some(({ folder, claims }) => path.startsWith(folder) && claims(path.slice(folder.length)));
 }
 
 function contractGlobs(manifest: string): string[] {

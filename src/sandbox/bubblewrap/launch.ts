@@ -9,6 +9,7 @@ import { text } from 'node:stream/consumers';
 import { orElse } from '../../util/errors.ts';
 import type { EgressProxy } from '../egress/proxy.ts';
 import { type Grant, PROXY_HOST, PROXY_PORT, usersFolders } from '../grant.ts';
+import { keepingAlive } from '../keep-alive.ts';
 import type { StartOptions } from '../sandbox.ts';
 import type { Launched } from '../supervise.ts';
 import { bubblewrapFailed, thisMachine } from './diagnose.ts';
@@ -81,6 +82,7 @@ export async function launch(what: BubblewrapStart): Promise<Launched & { pid: n
     stdout: stdio.stdout,
     stderr: stdio.stderr,
     gone: exited.then((code) => ({ kind: 'exited', code: code ?? 137 })),
+    keepAlive: keepingAlive(child, ...child.stdio, stdio.stdout, stdio.stderr),
     kill: () => killInit(child, pid),
     usage: () => usageOf(pid, grant.limits.memoryMb),
   };

@@ -73,6 +73,10 @@ function watch(keeper: Keeper, { exited, ...streams }: EngineProcess, ownProcess
   return {
     ...streams,
     gone: exited.then(finish),
+    keepAlive(isWanted) {
+      streams.keepAlive(isWanted);
+      keeper.keepAlive(isWanted);
+    },
     kill() {
       killed = true;
       keeper.end();

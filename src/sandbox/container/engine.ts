@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { AssayError, diskFull } from '../../util/errors.ts';
 import { findProgram } from '../../util/programs.ts';
 import { timeLimit } from '../../util/timers.ts';
+import { keepingAlive } from '../keep-alive.ts';
 
 export const ENGINES = ['podman', 'docker'] as const;
 export type EngineName = (typeof ENGINES)[number];
@@ -65,6 +66,7 @@ export interface EngineProcess {
   stdout: Readable;
   stderr: Readable;
   exited: Promise<number | null>;
+  keepAlive(isWanted: boolean): void;
 }
 
 export function startClient({ program }: Engine, args: string[], folder: string): EngineProcess {
@@ -75,6 +77,7 @@ export function startClient({ program }: Engine, args: string[], folder: string)
     // Node drops what a child printed if nothing is reading when it exits.
     stdout: child.stdout.pipe(new PassThrough()),
     stderr: child.stderr.pipe(new PassThrough()),
+    keepAlive: keepingAlive(child, ...child.stdio),
     exited: new Promise((resolve) => child.on('exit', resolve).on('error', () => resolve(null))),
   };
 }

@@ -95,6 +95,10 @@ export class Keeper {
     return this.#client.exited;
   }
 
+  keepAlive(isWanted: boolean): void {
+    this.#client.keepAlive(isWanted);
+  }
+
   end(): Promise<unknown> {
     this.#client.stdin.end();
     return this.gone;

@@ -1,6 +1,6 @@
 import { allOf } from '../languages/languages.ts';
 import { Registries } from '../languages/shared/registries.ts';
-import { PROXY_URL } from '../sandbox/grant.ts';
+import { PROXY_URL } from './grant.ts';
 
 const CERTIFICATE_VARIABLES = ['SSL_CERT_FILE', 'SSL_CERT_DIR', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO'];
 

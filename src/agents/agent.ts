@@ -5,7 +5,7 @@ export interface Usage {
   outputTokens: number;
   /** Absent where the agent reports no price. */
   usd?: number;
-  /** How many of the tokens have no known price, and so are not in `usd`. Read it with `unpricedIn`. */
+  /** How many of the tokens have no known price, and so are not in `usd`. A cached one counts as a tenth. Read it with `unpricedIn`. */
   unpricedTokens?: number;
 }
 
@@ -14,8 +14,8 @@ export type AgentEvent =
   | { kind: 'said'; text: string }
   /** A tool call, in a few words: `Edit src/date.ts`. Its output has the same `call`. */
   | { kind: 'action'; text: string; call?: string }
-  /** What a tool or a plain command printed. */
-  | { kind: 'output'; text: string; call?: string; failed?: true }
+  /** What a tool or a plain command printed. With `isNotice`, it is Assay's own word. */
+  | { kind: 'output'; text: string; call?: string; failed?: true; isNotice?: true }
   /** The totals so far. */
   | { kind: 'usage'; usage: Usage };
 
@@ -44,9 +44,9 @@ export type AgentEnding =
   | { kind: 'over-budget' }
   /** The caller's signal ended it. */
   | { kind: 'interrupted' }
-  /** The provider turned it away. `until` is an ISO time, where the provider gave one. */
-  | { kind: 'unavailable'; cause: 'rate-limit' | 'usage-limit' | 'login'; message: string; until?: string }
-  /** Not the agent's doing: its program did not start, or the provider could not be reached. */
+  /** The provider turned it away, or kept failing. `until` is an ISO time, where the provider gave one. */
+  | { kind: 'unavailable'; cause: 'outage' | 'rate-limit' | 'usage-limit' | 'login'; message: string; until?: string }
+  /** Not the agent's doing: its program did not start, or the provider's address never replied. */
   | { kind: 'error'; message: string };
 
 /** An attempt on the rules, seen in what an agent did on its way. */

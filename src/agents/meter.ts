@@ -3,6 +3,11 @@ import type { Launch, Usage } from './agent.ts';
 
 /** An agent that reckons prices sends each a moment after the call. */
 const PRICE_WAIT_SECONDS = 2;
+/** What providers charge for a token from their cache, beside a fresh one. */
+const CACHED_SHARE = 0.1;
+
+/** Of one answer. `cachedTokens` are among `inputTokens`. */
+export type Tokens = Pick<Usage, 'inputTokens' | 'outputTokens'> & { cachedTokens?: number };
 
 /** What one run has spent. Tokens are counted at the proxy, and any that the agent gives no price for are unpriced. */
 export class Meter {
@@ -11,6 +16,7 @@ export class Meter {
   readonly #onChange: () => void;
   #inputTokens = 0;
   #outputTokens = 0;
+  #cachedTokens = 0;
   #usd = 0;
   #pricedTokens = 0;
   /** The tokens whose price may still come. */
@@ -41,7 +47,8 @@ export class Meter {
     return this.isSpent || this.#unpriced(0) >= this.#budget.tokens;
   }
 
-  addTokens({ inputTokens, outputTokens }: Usage): void {
+  addTokens({ inputTokens, outputTokens, cachedTokens = 0 }: Tokens): void {
+    this.#cachedTokens += Math.min(cachedTokens, inputTokens);
     this.#inputTokens += inputTokens;
     this.#outputTokens += outputTokens;
     if (this.#awaitsPrices) {
@@ -69,7 +76,9 @@ export class Meter {
   }
 
   #unpriced(awaited: number): number {
-    return Math.max(0, this.#inputTokens + this.#outputTokens - this.#pricedTokens - awaited);
+    const all = this.#inputTokens + this.#outputTokens;
+    const unpriced = all - this.#pricedTokens - awaited;
+    return unpriced > 0 ? Math.round(unpriced * (1 - ((1 - CACHED_SHARE) * this.#cachedTokens) / all)) : 0;
   }
 
   #changed(): void {

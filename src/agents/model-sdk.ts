@@ -1,34 +1,60 @@
 // The only file that loads the AI SDK, which takes longer than most pipelines run.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import { APICallError, generateText, type LanguageModel, RetryError } from 'ai';
+import { APICallError, generateText, type LanguageModel } from 'ai';
 import { AssayError, messageOf } from '../util/errors.ts';
 import { Redactor } from '../util/redact.ts';
 import { timeLimit } from '../util/timers.ts';
+import { mayPass, type ProviderRefusal, refusalIn } from './provider/replies.ts';
+import { Retries } from './provider/retries.ts';
 
 const MAX_OUTPUT_TOKENS = 16_000;
 const TIMEOUT_SECONDS = 600;
+/** How long a failing provider is waited for. Less than in a lane, since no work is lost by giving up. */
+const WAIT_SECONDS = { usual: 60, unreached: 4 };
 
 export type Endpoint = { provider: 'anthropic' | 'openai'; name: string; url: string; key: string | undefined };
 
-export async function ask(endpoint: Endpoint, system: string, prompt: string, signal: AbortSignal) {
-  try {
-    // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.
-    const maxOutputTokens = endpoint.provider === 'anthropic' ? MAX_OUTPUT_TOKENS : undefined;
-    const model = modelAt(endpoint);
-    const abortSignal = AbortSignal.any([timeLimit(TIMEOUT_SECONDS), signal]);
-    const { text, usage } = await generateText({ model, system, prompt, maxOutputTokens, abortSignal });
-    return { text, usage: { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 } };
-  } catch (thrown) {
-    signal.throwIfAborted();
-    const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
-    const status = APICallError.isInstance(error) ? error.statusCode : undefined;
-    const words = `The model ${endpoint.name} at ${endpoint.url} ${status ? `answered ${status}` : 'did not answer'}: ${messageOf(error)}`;
-    const hint =
-      status === 401 || status === 403 ? 'Check its key; `key_env` under [model] names the variable.' : undefined;
-    throw new AssayError('model-failed', new Redactor([endpoint.key ?? '']).redact(words), { hint });
+/** The provider gave no answer. `refusal` is absent where the fault lies in the request, or in the address. */
+export class ModelFailure extends AssayError {
+  constructor(
+    message: string,
+    readonly refusal: ProviderRefusal | undefined,
+  ) {
+    const hint = refusal?.cause === 'login' ? 'Check its key; `key_env` under [model] names the variable.' : undefined;
+    super('model-failed', message, { hint });
   }
+}
+
+export async function ask(endpoint: Endpoint, system: string, prompt: string, signal: AbortSignal) {
+  // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.
+  const maxOutputTokens = endpoint.provider === 'anthropic' ? MAX_OUTPUT_TOKENS : undefined;
+  const question = { model: modelAt(endpoint), system, prompt, maxOutputTokens, maxRetries: 0 };
+  for (const retries = new Retries(); ; ) {
+    try {
+      const abortSignal = AbortSignal.any([timeLimit(TIMEOUT_SECONDS), signal]);
+      const { text, usage } = await generateText({ ...question, abortSignal });
+      return { text, usage: { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 } };
+    } catch (error) {
+      signal.throwIfAborted();
+      const failure = failureOf(endpoint, error);
+      const { refusal } = failure;
+      const isUnreached = APICallError.isInstance(error) && !error.statusCode;
+      const most = mayPass(refusal) ? WAIT_SECONDS.usual : isUnreached ? WAIT_SECONDS.unreached : 0;
+      const seconds = retries.nextWait(refusal?.until, most);
+      if (seconds === undefined) throw failure;
+      await sleep(seconds * 1000, undefined, { signal }).catch(() => signal.throwIfAborted());
+    }
+  }
+}
+
+function failureOf({ name, url, key = '' }: Endpoint, error: unknown): ModelFailure {
+  const reply = APICallError.isInstance(error) ? error : undefined;
+  const { statusCode: status, responseHeaders: headers = {}, responseBody: body } = reply ?? {};
+  const words = `The model ${name} at ${url} ${status ? `answered ${status}` : 'did not answer'}: ${messageOf(error)}`;
+  return new ModelFailure(new Redactor([key]).redact(words), status ? refusalIn({ status, headers, body }) : undefined);
 }
 
 function modelAt({ provider, name, url, key }: Endpoint): LanguageModel {

@@ -3,6 +3,7 @@ import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
 import { AssayError } from '../util/errors.ts';
 import type { Endpoint } from './model-sdk.ts';
 import { oversee } from './oversight/oversee.ts';
+import { pauseAgent } from './oversight/pauses.ts';
 import { logSpend } from './oversight/spend.ts';
 
 const DEFAULT_MODEL = 'claude-sonnet-5-5';
@@ -20,7 +21,7 @@ export interface Question {
 /** A model's API, asked for text alone. It has no tools, so it needs no sandbox. */
 export interface Model {
   name: string;
-  /** Rejects with an AssayError where the provider fails, during a halt, and once the day's budget is spent. */
+  /** Rejects with an AssayError where the provider fails, during a halt or its pause, and once the day's budget is spent. */
   ask(question: Question): Promise<string>;
 }
 
@@ -31,8 +32,14 @@ export function findModel(project: Project, { model = {}, limits }: TrustedPolic
   const endpoint = endpointOf(model);
   const { name: by } = endpoint;
   const ask = ({ system, prompt, signal }: Question) =>
-    oversee({ project, limits, signal }, async (signal) => {
-      const { text, usage } = await (await import('./model-sdk.ts')).ask(endpoint, system, prompt, signal);
+    oversee({ project, limits, agent: by, signal }, async (signal) => {
+      const sdk = await import('./model-sdk.ts');
+      const { text, usage } = await sdk.ask(endpoint, system, prompt, signal).catch((error) => {
+        const refusal = error instanceof sdk.ModelFailure && error.refusal;
+        if (refusal && refusal.cause !== 'login')
+          pauseAgent(project, by, { kind: 'unavailable', ...refusal, message: error.message });
+        throw error;
+      });
       logSpend(project, { type: 'pipeline.spent', by }, usage);
       return text;
     });

@@ -3,13 +3,18 @@ import { describeEnding, type Ending, succeeded } from '../sandbox/sandbox.ts';
 import type { Redactor } from '../util/redact.ts';
 import { Timer } from '../util/timers.ts';
 import type { Adapter, Report } from './adapter.ts';
-import type { AgentEnding, AgentRun, Launch, Usage } from './agent.ts';
-import { Meter } from './meter.ts';
+import type { AgentEnding, AgentRun, Launch } from './agent.ts';
+import { Meter, type Tokens } from './meter.ts';
 
 /** How long an agent that has given its result may take to exit. */
 const LINGER_SECONDS = 3;
 const POLL_MS = 50;
 const EVENT_LENGTH = 16_000;
+const SILENT_PROVIDER: AgentEnding = {
+  kind: 'unavailable',
+  cause: 'outage',
+  message: 'The model provider took a call and fell silent.',
+};
 
 /** What is known of one run so far. It decides when the run must be ended, and what its ending was. */
 export class RunMonitor {
@@ -18,6 +23,10 @@ export class RunMonitor {
   /** Input tokens, by the model that answered. */
   readonly #answers = new Map<string, number>();
   readonly #idle: Timer | undefined;
+  readonly #deadline: Timer | undefined;
+  /** The calls that its model has not finished answering. */
+  readonly #calls = new Set<object>();
+  #isOutOfTime = false;
   #model: string | undefined;
   #claim = '';
   #lastWords = '';
@@ -35,9 +44,28 @@ export class RunMonitor {
       launch.onEvent?.({ kind: 'usage', usage: this.#meter.usage });
       this.enforceBudget();
     });
-    const { idleSeconds } = launch.limits;
-    const stall = () => this.cutShort({ kind: 'stalled' });
+    const { seconds, idleSeconds } = launch.limits;
+    const stall = () => this.cutShort(this.#calls.size > 0 ? SILENT_PROVIDER : { kind: 'stalled' });
+    const timeOut = () => {
+      this.#isOutOfTime = true;
+      this.#stop.abort();
+    };
     if (idleSeconds) this.#idle = new Timer(idleSeconds, stall);
+    if (seconds) this.#deadline = new Timer(seconds, timeOut);
+  }
+
+  /** Until the function that it returns is called, silence is the provider's and not the agent's. */
+  beginCall(): () => void {
+    const end = () => void this.#calls.delete(end);
+    this.#calls.add(end);
+    return end;
+  }
+
+  /** A wait for the provider counts toward no time limit. */
+  excuse(seconds: number, notice: string | undefined): void {
+    this.showLife();
+    for (const timer of [this.#idle, this.#deadline]) timer?.postpone(seconds);
+    if (notice && !this.#isOver) this.launch.onEvent?.({ kind: 'output', text: this.#clean(notice), isNotice: true });
   }
 
   /** An agent is alive while it prints, or while its model answers. */
@@ -67,7 +95,7 @@ export class RunMonitor {
     }
   }
 
-  addTokens(tokens: Usage, model = ''): void {
+  addTokens(tokens: Tokens, model = ''): void {
     this.showLife();
     this.#answers.set(model, (this.#answers.get(model) ?? 0) + tokens.inputTokens);
     this.#meter.addTokens(tokens);
@@ -93,12 +121,11 @@ export class RunMonitor {
   /** `obstacle` is what the provider's last reply says, where that was a failure. */
   finish(ending: Ending, obstacle: AgentEnding | undefined): AgentRun {
     this.#isOver = true;
-    this.#linger?.clear();
-    this.#idle?.clear();
+    for (const timer of [this.#linger, this.#idle, this.#deadline]) timer?.clear();
     // Side requests, such as for a title, go to a smaller model.
     const model = this.#model ?? [...this.#answers].sort((a, b) => b[1] - a[1])[0]?.[0];
     return {
-      ending: this.#endingOf(ending, obstacle),
+      ending: this.#endingOf(this.#isOutOfTime ? { kind: 'over-limit', limit: 'time' } : ending, obstacle),
       claim: this.#clean(this.#claim).trim(),
       usage: this.#meter.close(),
       ...(model && { model: this.#clean(model) }),

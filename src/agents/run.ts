@@ -24,7 +24,8 @@ export async function runAgent(agent: Agent, sandbox: Sandbox, launch: Launch): 
     env: { ...launch.env, ...env, ...agent.env },
     programs: [...adapter.programs, ...(launch.programs ?? [])],
     network: provider || hosts.length > 0 ? { ...launch.network, hosts, provider } : undefined,
-    limits: { ...launch.limits, idleSeconds: undefined },
+    // The monitor keeps the time.
+    limits: { ...launch.limits, seconds: undefined, idleSeconds: undefined },
   };
   const signal = AbortSignal.any([monitor.signal, ...(launch.signal ? [launch.signal] : [])]);
   const running = await sandbox.start(command, grant, { input: launch.brief, signal });

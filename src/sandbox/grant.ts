@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 
 export { WORKDIR } from '../languages/shared/places.ts';
@@ -32,15 +33,22 @@ export interface Provider {
   upstream: string;
   /** The credential's headers, asked for on each request. */
   headers(): Record<string, string> | Promise<Record<string, string>>;
-  /** A status to answer a request with, in place of sending it on. `path` is what follows `upstream`, less its query. */
-  intercept?(path: string, body: Readable, method: string): Promise<number> | number | undefined;
-  /** A provider that cannot be reached is a 502 with no `body`. Listen to `body`, but do not consume it. */
-  onResponse?(
-    status: number,
-    headers: Record<string, string | string[] | undefined>,
-    exchange: { path: string; body?: Readable },
-  ): void;
+  /** Answers a request. Without it, each is sent on as it is. */
+  exchange?(call: ProviderCall): Promise<ProviderReply>;
 }
+
+export interface ProviderCall {
+  /** What follows `upstream`, less its query. */
+  path: string;
+  method: string;
+  body: Readable;
+  /** Aborts once the sandbox has hung up. */
+  signal: AbortSignal;
+  /** Sends it on, with the credential. Whoever has read `body` passes its bytes. */
+  send(bytes?: Buffer): Promise<ProviderReply>;
+}
+
+export type ProviderReply = Readable & Pick<IncomingMessage, 'statusCode' | 'headers'>;
 
 /** A host is `name`, `name:port` or `*.suffix`. */
 export interface Network {

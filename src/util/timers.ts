@@ -67,6 +67,10 @@ export class Timer {
     this.#started = runningMs();
   }
 
+  postpone(seconds: number): void {
+    this.#started += seconds * 1000;
+  }
+
   clear(): void {
     clearTimeout(this.#timeout);
     if (this.#timeout) pending.delete(this.#timeout);

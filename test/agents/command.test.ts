@@ -99,10 +99,17 @@ describe('a command with a provider', () => {
     expect(ending.kind).toBe('finished');
   });
 
-  test('ends in an error when the provider keeps failing, and the key that it echoes is redacted', async () => {
-    const refuse = () => ({ status: 500, body: { error: { message: `Broken for ${KEY}` } } });
+  test('is ended when the provider fails for long, and the key that it echoes is redacted', async () => {
+    const refuse = () => ({
+      status: 500,
+      headers: { 'retry-after': '900' },
+      body: { error: { message: `Broken for ${KEY}` } },
+    });
     const { ending } = await runCalling(`${CALL}; ${CALL}; ${CALL}; sleep 600`, { refuse });
-    expect(ending).toEqual({ kind: 'error', message: expect.stringContaining('HTTP 500: Broken for [redacted]') });
+    expect(ending).toMatchObject({
+      cause: 'outage',
+      message: expect.stringContaining('HTTP 500: Broken for [redacted]'),
+    });
   });
 
   test("reaches the user's own server without a key", async () => {

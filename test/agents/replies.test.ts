@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { claudeReader, pricesInLogs } from '../../src/agents/claude/events.ts';
+import { pricesInLogs, readClaudeLine } from '../../src/agents/claude/events.ts';
 import { readCodexLine } from '../../src/agents/codex/events.ts';
-import { failureInStream, readAnswer, refusalIn } from '../../src/agents/provider/replies.ts';
+import { readAnswer } from '../../src/agents/provider/answers.ts';
+import { failureInStream, refusalIn } from '../../src/agents/provider/replies.ts';
 import { eventStream } from '../support/model.ts';
 
 const cached = { input_tokens: 5, cache_creation_input_tokens: 20, cache_read_input_tokens: 100, output_tokens: 1 };
@@ -34,7 +35,13 @@ test.each([
   [429, { 'retry-after': '1e300' }, {}, { cause: 'rate-limit' }],
   [429, {}, { error: { details: [{ retryDelay: '7s' }] } }, { cause: 'rate-limit', until: '1970-01-01T00:00:07.000Z' }],
   [400, {}, { error: { message: '429: rate limit, usage limit, invalid key' } }, undefined],
-  [529, {}, {}, undefined],
+  [400, {}, { error: { message: 'You have reached your specified API usage limits.' } }, { cause: 'usage-limit' }],
+  [400, {}, { error: { code: 'billing_hard_limit_reached' } }, { cause: 'usage-limit' }],
+  [429, {}, { error: { code: 'project_spend_limit_exceeded' } }, { cause: 'usage-limit' }],
+  [429, {}, { error: { details: { error_code: 'enforced_spend_limit_reached' } } }, { cause: 'usage-limit' }],
+  [529, {}, {}, { cause: 'outage' }],
+  [503, { 'retry-after': '2' }, {}, { cause: 'outage', until: '1970-01-01T00:00:02.000Z' }],
+  [501, {}, {}, undefined],
 ])('HTTP %i %j %j', (status, headers, body, expected) => {
   expect(refusalIn({ status, headers, body: JSON.stringify(body) }, 0)).toEqual(expected);
 });
@@ -54,7 +61,7 @@ test('no reader throws, whatever it is given', () => {
   const event = fc.record({ type, message: fc.record({ content: any }), item: any, usage: any, error: any });
   const lines = fc.oneof(fc.string(), fc.json(), event.map(JSON.stringify));
   const property = fc.property(lines, (body) => {
-    for (const read of [claudeReader(), readCodexLine, failureInStream, pricesInLogs]) read(body);
+    for (const read of [readClaudeLine, readCodexLine, failureInStream, pricesInLogs]) read(body);
     refusalIn({ status: 429, headers: {}, body });
     expect(readAnswer(body).inputTokens).toBeGreaterThanOrEqual(0);
   });

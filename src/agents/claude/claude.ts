@@ -3,7 +3,7 @@ import { PROXY_URL } from '../../sandbox/grant.ts';
 import type { Adapter } from '../adapter.ts';
 import { clientVariables, openAccount, PLACEHOLDER } from '../provider/account.ts';
 import { APIS } from '../provider/apis.ts';
-import { claudeReader, pricesInLogs } from './events.ts';
+import { pricesInLogs, readClaudeLine } from './events.ts';
 import { claudeLogins, TOKEN_VARIABLE } from './login.ts';
 
 const LOGS_PATH = '/assay/logs';
@@ -47,7 +47,7 @@ export function claudeAdapter(name: string, settings: AgentSettings): Adapter {
           ...(budget?.usd ? [`--max-budget-usd=${budget.usd}`] : []),
         ],
         env: { ...VARIABLES, ...client },
-        readLine: claudeReader(),
+        readLine: readClaudeLine,
         mailbox: {
           path: LOGS_PATH,
           read(body) {

@@ -7,18 +7,9 @@ const SUBJECTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'qu
 const LOGGED_TOKENS = ['input_tokens', 'output_tokens', 'cache_read_tokens', 'cache_creation_tokens'];
 const RESULT_TOKENS = ['inputTokens', 'outputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens'];
 
-/** Reads the lines of `--output-format stream-json`. */
-export function claudeReader(): (line: string) => Report[] {
-  // An account with no credit gets a plain 400, which only this field tells from a bad request.
-  let outOfCredit = false;
-  return (line) => {
-    const event = parseJson(line);
-    if (textAt(event, 'type') === 'assistant') outOfCredit = textAt(event, 'error') === 'billing_error';
-    return readEvent(event, line, outOfCredit);
-  };
-}
-
-function readEvent(event: unknown, line: string, outOfCredit: boolean): Report[] {
+/** One line of `--output-format stream-json`. */
+export function readClaudeLine(line: string): Report[] {
+  const event = parseJson(line);
   switch (textAt(event, 'type')) {
     case undefined:
       return [{ kind: 'output', text: line }];
@@ -29,7 +20,7 @@ function readEvent(event: unknown, line: string, outOfCredit: boolean): Report[]
     case 'user':
       return listAt(event, 'message.content').flatMap(readToolResult);
     case 'result':
-      return [readCost(event), ...readResult(event, outOfCredit)];
+      return [readCost(event), ...readResult(event)];
     default:
       return [];
   }
@@ -58,14 +49,10 @@ function readToolResult(block: unknown): Report[] {
   ];
 }
 
-function readResult(event: unknown, outOfCredit: boolean): Report[] {
+function readResult(event: unknown): Report[] {
   const subtype = textAt(event, 'subtype');
   const text = textAt(event, 'result');
   if (subtype === 'error_max_budget_usd') return [{ kind: 'result', ending: { kind: 'over-budget' } }];
-  if (outOfCredit) {
-    const message = 'The account at Anthropic has no credit left.';
-    return [{ kind: 'result', ending: { kind: 'unavailable', cause: 'usage-limit', message } }];
-  }
   // A failed call ends with the subtype "success" too.
   if (isSetAt(event, 'is_error'))
     return [{ kind: 'failed', message: text ?? textAt(event, 'errors.0') ?? `${subtype}` }];

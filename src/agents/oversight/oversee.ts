@@ -5,7 +5,7 @@ import { haltError, haltSignal } from './halt.ts';
 import { activePauses } from './pauses.ts';
 import { describeDayBudget, spentDayBudget } from './spend.ts';
 
-/** Without an agent, it is a model that would be asked. */
+/** `agent` may be the name of a plain model. */
 type PaidWork = { project: Project; limits: Policy['limits']; agent?: string; signal?: AbortSignal };
 
 /** Why the work may not start now. */

@@ -15,7 +15,7 @@ export type PauseEvent =
   ({ type: 'agent.paused' } & Pause) | { type: 'agent.resumed'; agent: string } | { type: 'fleet.resumed' };
 
 /** Where the provider does not say when to come back. */
-const DEFAULT_MINUTES: Record<Pause['cause'], number> = { 'rate-limit': 10, 'usage-limit': 60, login: 60 };
+const DEFAULT_MINUTES: Record<Pause['cause'], number> = { outage: 1, 'rate-limit': 1, 'usage-limit': 60, login: 60 };
 
 const projection: Projection<PauseEvent> = {
   name: 'pauses',

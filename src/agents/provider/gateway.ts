@@ -1,32 +1,36 @@
-import type { IncomingMessage } from 'node:http';
-import type { Readable } from 'node:stream';
-import type { Provider } from '../../sandbox/grant.ts';
+import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Provider, ProviderCall, ProviderReply } from '../../sandbox/grant.ts';
 import type { Session } from '../adapter.ts';
 import type { AgentEnding } from '../agent.ts';
 import type { RunMonitor } from '../monitor.ts';
 import type { Account } from './account.ts';
-import {
-  describeReply,
-  estimateTokens,
-  failureInStream,
-  type ProviderRefusal,
-  type Reply,
-  readAnswer,
-  refusalIn,
-} from './replies.ts';
+import { estimateTokens, readAnswer } from './answers.ts';
+import { describeReply, failureInStream, mayPass, type ProviderRefusal, type Reply, refusalIn } from './replies.ts';
+import { Retries } from './retries.ts';
 
-const BODY_BYTES = 32 * 2 ** 20;
-/** How many calls in a row may fail. A lane with work in it is worth waiting for; a new one is not. */
+const BODY_BYTES = 64 * 2 ** 20;
+/** How many failures that no wait would mend an agent may meet in a row. */
 const MOST_FAILURES = { fresh: 3, working: 8 };
-const LONGEST_WAIT_MS = 60_000;
+/** How long a failing provider is waited for. A lane with no work in it gives way to a pause that others can see. */
+const WAIT_SECONDS = { usual: 600, toldWhenFresh: 60, neverReached: 10 };
+const UNREACHABLE: Reply = { status: 502, headers: {} };
 
-/** One run's way to its model. Tokens and refusals are read here, where nothing in the lane can forge them. */
+/** The addresses that have replied to this process. Any other may be mistyped. */
+const reached = new Set<string>();
+
+/**
+ * One run's way to its model. Tokens and refusals are read here, where nothing in the lane can forge them.
+ * A call that fails for the moment is held and sent again, so the agent keeps its whole conversation.
+ */
 export class Gateway implements Provider {
   readonly upstream: string;
   #answered = false;
-  /** Of the latest call. It serves only for an estimate, so calls that overlap may share it. */
-  #requestBytes = 0;
-  #failures: Reply[] = [];
+  #failure: Reply | undefined;
+  #failuresShown = 0;
+  #retries: Retries | undefined;
+  /** The wait after a failure. Calls that overlap share it. */
+  #rest: Promise<void> | undefined;
 
   constructor(
     private readonly account: Account,
@@ -43,68 +47,120 @@ export class Gateway implements Provider {
     return { ...headers, 'accept-encoding': 'identity' };
   }
 
-  intercept(path: string, body: Readable, method: string): Promise<number> | number | undefined {
-    const { mailbox } = this;
+  async exchange(call: ProviderCall): Promise<ProviderReply> {
+    const { path, method, body, send } = call;
     const { calls, lookups } = this.account.api;
+    if (path === this.mailbox?.path) {
+      this.monitor.take(this.mailbox.read(String(await readAll(body))));
+      return replyOf({ status: 200, headers: {} });
+    }
     // With another method, the same paths list stored completions or delete a model.
-    const isOpen = lookups.test(path) ? /^(GET|POST)$/.test(method) : calls.test(path) && method === 'POST';
-    if (calls.test(path))
-      this.#requestBytes = Number((body as Partial<IncomingMessage>).headers?.['content-length']) || 0;
-    if (path !== mailbox?.path) return isOpen ? undefined : 404;
-    return new Promise((resolve) =>
-      overhear(body, (text) => {
-        this.monitor.take(mailbox.read(text));
-        resolve(200);
-      }),
-    );
-  }
-
-  onResponse(status: number, headers: Reply['headers'], { path, body }: { path: string; body?: Readable }): void {
-    if (!this.account.api.calls.test(path)) return;
-    if (!body) this.#failed({ status, headers });
-    else if (status >= 300) overhear(body, (text) => this.#failed({ status, headers, body: text }));
-    else overhear(body, (text) => this.#streamed(text));
+    if (lookups.test(path) && /^(GET|POST)$/.test(method)) return send();
+    if (!calls.test(path) || method !== 'POST') return replyOf({ status: 404, headers: {} });
+    return this.#persist(call, await readAll(body));
   }
 
   /** Why the run cannot go on, if its last call failed for a reason that is not the agent's. */
   obstacle(): AgentEnding | undefined {
-    const reply = this.#failures.at(-1);
+    const reply = this.#failure;
     if (!reply) return undefined;
     const { host } = new URL(this.upstream);
-    if (reply.body === undefined) return { kind: 'error', message: `The model provider ${host} could not be reached.` };
+    if (!reached.has(this.upstream))
+      return { kind: 'error', message: `The model provider ${host} could not be reached.` };
     const said = describeReply(reply, (text) => this.monitor.redactor.redact(text));
     const refusal = refusalIn(reply);
     if (refusal) return { kind: 'unavailable', ...refusal, message: this.#word(refusal, host, said) };
     // Once a call has worked, a bad request is of the agent's making: most often one that grew too long.
-    if (this.#answered && reply.status < 500) return undefined;
-    return { kind: 'error', message: `The model provider ${host} failed (${said}).` };
+    return this.#answered ? undefined : { kind: 'error', message: `The model provider ${host} failed (${said}).` };
   }
 
-  #streamed(body: string): void {
-    const failure = failureInStream(body);
-    if (failure) return void this.#failed(failure);
-    this.#answered = true;
-    this.#failures = [];
-    const { model, ...tokens } = readAnswer(body);
-    this.monitor.addTokens(estimateTokens(this.#requestBytes, body) ?? tokens, model);
+  async #persist(call: ProviderCall, request: Buffer): Promise<ProviderReply> {
+    for (;;) {
+      await this.#rest;
+      const result = await this.#try(call, request);
+      if (result instanceof Readable) return result;
+      call.signal.throwIfAborted();
+      if (!this.#failed(result)) return replyOf(result);
+    }
   }
 
-  #failed(reply: Reply): void {
-    this.#failures.push(reply);
+  /** Gives the stream of an answer, or a failure read to its end. */
+  async #try({ send, signal }: ProviderCall, request: Buffer): Promise<ProviderReply | Reply> {
+    const endCall = this.monitor.beginCall();
+    try {
+      const reply = await send(request);
+      const { statusCode: status = 502, headers } = reply.on('close', endCall);
+      reached.add(this.upstream);
+      if (status >= 300) return { status, headers, body: String(await readAll(reply)) };
+      this.#overhear(reply, request.length, signal);
+      return reply;
+    } catch (error) {
+      endCall();
+      if (this.monitor.signal.aborted) throw error;
+      return UNREACHABLE;
+    }
+  }
+
+  /** The agent has had a part of a stream that fails, so only it can ask again. That call then waits. */
+  #overhear(stream: Readable, requestBytes: number, signal: AbortSignal): void {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let isCut = false;
+    stream.on('data', (chunk: Buffer) => {
+      this.monitor.showLife();
+      chunks.push(chunk);
+      size += chunk.length;
+      // Counts come last.
+      while (size > BODY_BYTES) size -= chunks.shift()?.length ?? 0;
+    });
+    stream.on('error', () => {
+      isCut = !signal.aborted;
+    });
+    stream.on('close', () => {
+      const body = Buffer.concat(chunks).toString();
+      const failure = failureInStream(body);
+      if (failure) return void this.#failed(failure);
+      const { model, ...tokens } = readAnswer(body);
+      this.monitor.addTokens(estimateTokens(requestBytes, body) ?? tokens, model);
+      if (isCut) return void this.#failed(UNREACHABLE);
+      [this.#answered, this.#failure, this.#failuresShown, this.#retries] = [true, undefined, 0, undefined];
+    });
+    // Else it would flow before the proxy listens too.
+    stream.pause();
+  }
+
+  /** Returns whether the call is worth sending again. */
+  #failed(reply: Reply): boolean {
+    this.#failure = reply;
     const ending = this.obstacle();
-    if (ending && !this.#mayPass(ending, reply)) this.monitor.cutShort(ending);
+    const refusal = refusalIn(reply);
+    if (!ending || !('message' in ending)) return false;
+    if (mayPass(refusal)) {
+      this.#rest ??= this.#wait(refusal.until, ending.message);
+      if (this.#rest) return true;
+    } else if (!refusal || reply.status === 403) {
+      // A 403 may concern only a side model, which the agent can do without.
+      if (++this.#failuresShown < MOST_FAILURES[this.#answered ? 'working' : 'fresh']) return false;
+    }
+    this.monitor.cutShort(ending);
+    return false;
   }
 
-  #mayPass(ending: AgentEnding, { status }: Reply): boolean {
-    if (this.#failures.length >= (this.#answered ? MOST_FAILURES.working : MOST_FAILURES.fresh)) return false;
-    // A 403 may concern only a side model, which the agent can do without.
-    if (ending.kind !== 'unavailable' || status === 403) return true;
-    const wait = ending.until ? Date.parse(ending.until) - Date.now() : 0;
-    return ending.cause === 'rate-limit' && this.#answered && wait <= LONGEST_WAIT_MS;
+  #wait(until: string | undefined, why: string): Promise<void> | undefined {
+    const limit = !reached.has(this.upstream) ? 'neverReached' : until && !this.#answered ? 'toldWhenFresh' : 'usual';
+    const isNews = !this.#retries;
+    this.#retries ??= new Retries();
+    const seconds = this.#retries.nextWait(until, WAIT_SECONDS[limit]);
+    if (seconds === undefined) return undefined;
+    this.monitor.excuse(seconds, isNews ? `${why} Assay waits, and tries again.` : undefined);
+    return sleep(seconds * 1000, undefined, { ref: false }).then(() => {
+      this.#rest = undefined;
+    });
   }
 
   #word({ cause }: ProviderRefusal, host: string, said: string): string {
     const { credential, api } = this.account;
+    if (cause === 'outage') return `The model provider ${host} is failing (${said}).`;
     if (cause === 'rate-limit') return `${host} is limiting the rate of requests (${said}).`;
     if (cause === 'usage-limit') return `The account at ${host} has reached its usage limit (${said}).`;
     if (!credential) return `${host} asks for a credential (${said}). Set ${api.keyVariable}.`;
@@ -112,14 +168,20 @@ export class Gateway implements Provider {
   }
 }
 
-/** Gives the end of a stream's text once it is over, however it ends. Counts come last in a stream. */
-function overhear(stream: Readable, take: (text: string) => void): void {
+async function readAll(stream: Readable): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  stream.on('data', (chunk: Buffer) => {
-    chunks.push(chunk);
+  for await (const chunk of stream) {
     size += chunk.length;
-    while (size > BODY_BYTES) size -= chunks.shift()?.length ?? 0;
-  });
-  stream.on('close', () => take(Buffer.concat(chunks).toString()));
+    if (size > BODY_BYTES) throw new Error(`It is over ${BODY_BYTES / 2 ** 20} MB.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function replyOf({ status, headers, body = '' }: Reply): ProviderReply {
+  const bytes = Buffer.from(body);
+  const { 'transfer-encoding': _, ...rest } = headers;
+  const head = { statusCode: status, headers: { ...rest, 'content-length': `${bytes.length}` } };
+  return Object.assign(Readable.from(bytes), head);
 }

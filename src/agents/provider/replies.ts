@@ -1,5 +1,5 @@
 import { amountAt, listAt, parseJson, textAt } from '../../util/json.ts';
-import type { AgentEnding, Usage } from '../agent.ts';
+import type { AgentEnding } from '../agent.ts';
 
 export interface Reply {
   status: number;
@@ -11,51 +11,10 @@ export interface Reply {
 export type ProviderRefusal = Pick<Extract<AgentEnding, { kind: 'unavailable' }>, 'cause' | 'until'>;
 
 const MESSAGE_LENGTH = 300;
-const BYTES_PER_TOKEN = 4;
-const OUT_OF_QUOTA = ['usage_limit_reached', 'usage_not_included', 'insufficient_quota', 'billing_error'];
-// Where each API counts tokens. The fields of one group add up.
-const INPUT = [
-  ...['usage', 'message.usage'].map((at) =>
-    ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'].map((field) => `${at}.${field}`),
-  ),
-  ['response.usage.input_tokens'],
-  ['usage.prompt_tokens'],
-  ['usageMetadata.promptTokenCount'],
-];
-const OUTPUT = [
-  ['usage.output_tokens'],
-  ['response.usage.output_tokens'],
-  ['usage.completion_tokens'],
-  ['usageMetadata.candidatesTokenCount', 'usageMetadata.thoughtsTokenCount'],
-];
-const MODEL = ['model', 'message.model', 'response.model', 'modelVersion'];
-
-/** The tokens of one answer, streamed or whole, and the model that gave it. */
-export function readAnswer(body: string): Usage & { model?: string } {
-  const events = /^\s*[[{]/.test(body)
-    ? [parseJson(body)].flat()
-    : body
-        .split('\n')
-        .filter((line) => line.startsWith('data:') && line.includes('"usage'))
-        .map((line) => parseJson(line.slice('data:'.length)));
-  // A stream repeats its counts as they grow.
-  const highest = (groups: string[][]) =>
-    events
-      .flatMap((event) => groups.map((fields) => fields.reduce((sum, field) => sum + (amountAt(event, field) ?? 0), 0)))
-      .reduce((a, b) => Math.max(a, b), 0);
-  const model = events.flatMap((event) => MODEL.flatMap((field) => textAt(event, field) ?? []))[0];
-  return { inputTokens: highest(INPUT), outputTokens: highest(OUTPUT), model };
-}
-
-/** For an answer that gives no counts, as a stream of chat completions does unless it is asked to. */
-export function estimateTokens(requestBytes: number, body: string): Usage | undefined {
-  if (/"usage(Metadata)?":\s*\{/.test(body)) return undefined;
-  const events = body.match(/^data:/gm)?.length;
-  return {
-    inputTokens: Math.ceil(requestBytes / BYTES_PER_TOKEN),
-    outputTokens: events ?? Math.ceil(body.length / BYTES_PER_TOKEN),
-  };
-}
+const OUT_OF_QUOTA =
+  /(usage|spend|hard)_limit_(reached|exceeded)$|^(usage_not_included|insufficient_quota|credit_balance_exhausted|billing_error|budget_exceeded)$/;
+/** Anthropic tells of these two with a plain 400, and no code of their own. */
+const OUT_OF_MONEY = /^(You have reached your specified (workspace )?API usage limits|Your credit balance is too low)/;
 
 /** A stream that began well can end in an error. This is the reply that the same error would have been up front. */
 export function failureInStream(body: string): Reply | undefined {
@@ -67,29 +26,39 @@ export function failureInStream(body: string): Reply | undefined {
   return { status, headers: {}, body: JSON.stringify({ error: { code, message: textAt(last, `${at}.message`) } }) };
 }
 
-/** Undefined where the failure is not about the user's account. */
+/** Undefined where the fault lies in the request. */
 export function refusalIn({ status, headers, body = '' }: Reply, now = Date.now()): ProviderRefusal | undefined {
   const content = parseJson(body);
   const details = listAt(content, 'error.details');
   const codes = [
-    ...['error.type', 'error.code'].map((field) => textAt(content, field)),
+    ...['error.type', 'error.code', 'error.details.error_code'].map((field) => textAt(content, field)),
     ...details.map((detail) => textAt(detail, 'reason')),
   ];
-  if (status === 402 || codes.some((code) => OUT_OF_QUOTA.includes(code ?? ''))) {
+  const isOutOfMoney = status === 402 || OUT_OF_MONEY.test(textAt(content, 'error.message') ?? '');
+  if (isOutOfMoney || codes.some((code) => OUT_OF_QUOTA.test(code ?? ''))) {
     return { cause: 'usage-limit', until: isoTime((amountAt(content, 'error.resets_at') ?? Number.NaN) * 1000) };
   }
   if (status === 401 || status === 403 || codes.includes('API_KEY_INVALID')) return { cause: 'login' };
-  if (status !== 429) return undefined;
-  if (headers['anthropic-ratelimit-unified-status'] === 'rejected') {
+  if (status !== 429 && status !== 408 && (status < 500 || status === 501)) return undefined;
+  if (status === 429 && headers['anthropic-ratelimit-unified-status'] === 'rejected') {
     return { cause: 'usage-limit', until: isoTime(Number(headers['anthropic-ratelimit-unified-reset']) * 1000) };
   }
   const wait = String(headers['retry-after'] ?? details.flatMap((detail) => textAt(detail, 'retryDelay') ?? [])[0]);
   const seconds = Number.parseFloat(wait);
-  return { cause: 'rate-limit', until: isoTime(Number.isNaN(seconds) ? Date.parse(wait) : now + seconds * 1000) };
+  const until = isoTime(Number.isNaN(seconds) ? Date.parse(wait) : now + seconds * 1000);
+  return { cause: status === 429 ? 'rate-limit' : 'outage', until };
+}
+
+/** Whether a short wait may mend it. */
+export function mayPass(
+  refusal: ProviderRefusal | undefined,
+): refusal is ProviderRefusal & { cause: 'rate-limit' | 'outage' } {
+  return refusal?.cause === 'rate-limit' || refusal?.cause === 'outage';
 }
 
 /** `HTTP 404: no such model`. */
-export function describeReply({ status, body = '' }: Reply, redact: (text: string) => string): string {
+export function describeReply({ status, body }: Reply, redact: (text: string) => string): string {
+  if (body === undefined) return 'the connection failed';
   const content = parseJson(body);
   const said = ['error.message', 'detail', 'message'].flatMap((field) => textAt(content, field) ?? [])[0];
   return `HTTP ${status}${said ? `: ${redact(said).slice(0, MESSAGE_LENGTH).replace(/\.$/, '')}` : ''}`;

@@ -5,7 +5,7 @@ import { describeReturn } from '../../tasks/task.ts';
 import { remembered } from '../../util/collections.ts';
 import { duration, short } from '../ui/format.ts';
 import { oneLine, errorStyle as style } from '../ui/style.ts';
-import { coloured, cost, describePause, describePull } from './words.ts';
+import { coloured, cost, describeEnding, describePause, describePull } from './words.ts';
 
 const REDRAW_MS = 200;
 
@@ -35,7 +35,9 @@ export class LiveView {
     else if (progress.event.kind === 'usage') this.#row(progress.task).usage = progress.event.usage;
     else if (progress.event.text.trim()) {
       this.#row(progress.task).action = progress.event.text;
-      if (!this.#timer && progress.event.kind === 'action')
+      if ('isNotice' in progress.event)
+        this.#redraw(`${progress.task}   ${style.yellow(oneLine(progress.event.text, 500))}`);
+      else if (!this.#timer && progress.event.kind === 'action')
         this.#redraw(`${progress.task}   ${oneLine(progress.event.text)}`);
     }
   }
@@ -59,6 +61,8 @@ export class LiveView {
       this.#redraw(`${style.bold(event.task)} attempt ${event.attempt}, with ${oneLine(event.agent)}`);
     if (event.type === 'task.examined')
       this.#redraw(`${style.bold(event.task)} exam by ${oneLine(event.agent)}: ${event.exam ? 'kept' : 'not kept'}`);
+    if (event.type === 'task.lane-ended' && ['stalled', 'over-budget'].includes(event.ending.kind))
+      this.#redraw(`${event.task}   ${describeEnding(event.ending)}`);
     const ending = describeEnd(event);
     if (!ending) return;
     this.#rows.delete(event.task);

@@ -5,7 +5,7 @@ import { duration, short } from '../ui/format.ts';
 import { renderReasons } from '../ui/reasons.ts';
 import { indent, oneLine, printable, style } from '../ui/style.ts';
 import { renderExam, renderQuestion } from './exam-view.ts';
-import { coloured, cost, describePull, nextStep } from './words.ts';
+import { coloured, cost, describeEnding, describePull, nextStep } from './words.ts';
 
 const CLAIM_LINES = 8;
 
@@ -91,17 +91,6 @@ function renderAttempt(task: TaskDetail, attempt: AttemptDetail, reasonsShown: b
     `${title}  ${style.dim(facts.filter(Boolean).join(', '))}`,
     ...body.flatMap((part) => (part ? indent(part) : [])),
   ].join('\n');
-}
-
-function describeEnding(ending: NonNullable<AttemptDetail['ending']>): string | undefined {
-  if (ending.kind === 'finished') return ending.note && oneLine(ending.note, 300);
-  if (ending.kind === 'unavailable') return oneLine(ending.message, 300);
-  const words = {
-    stalled: 'It was ended for printing nothing.',
-    'over-budget': 'It was ended at its budget.',
-    interrupted: 'It was cut short.',
-  };
-  return ending.kind === 'error' ? undefined : words[ending.kind];
 }
 
 function renderEvidence({ known, checks, heldout, steps, strength }: Evidence): string {

@@ -9,7 +9,7 @@ import { renderReasons } from '../ui/reasons.ts';
 import { indent, style } from '../ui/style.ts';
 import { renderQuestion } from './exam-view.ts';
 import { headline } from './task-view.ts';
-import { cost, describeHalt, describePause, nextStep, taskTable } from './words.ts';
+import { cost, describeEnding, describeHalt, describePause, nextStep, taskTable } from './words.ts';
 
 export function exitCodeOf({ tasks, stop, unjudged }: WaveReport, watched = false): number {
   if (stop?.cause === 'interrupted') return watched ? 0 : 130;
@@ -33,7 +33,13 @@ function renderOne(task: TaskDetail, stop: Stop | null): string {
   const others = last?.reasons.filter(({ code }) => code !== 'exam-failed') ?? [];
   if (task.question) return [headline(task), renderReasons(others), renderQuestion(task)].filter(Boolean).join('\n\n');
   const reasons =
-    last && !['landed', 'admitted'].includes(task.state) && indent(renderReasons(last.returned ?? last.reasons));
+    last &&
+    !['landed', 'admitted'].includes(task.state) &&
+    indent(
+      [last.ending && describeEnding(last.ending), renderReasons(last.returned ?? last.reasons)]
+        .filter(Boolean)
+        .join('\n'),
+    );
   return [headline({ ...task, why: last?.verdict === 'error' ? undefined : task.why }), reasons, nextStep(task)]
     .filter(Boolean)
     .join('\n');

@@ -1,4 +1,4 @@
-import type { Usage } from '../../agents/agent.ts';
+import type { AgentEnding, Usage } from '../../agents/agent.ts';
 import type { Halt } from '../../agents/oversight/halt.ts';
 import type { Pause } from '../../agents/oversight/pauses.ts';
 import { unpricedIn } from '../../agents/usage.ts';
@@ -62,6 +62,18 @@ export function describePull({ number, head, state }: Omit<NonNullable<TaskSumma
 
 export function describePause({ agent, message, until }: Pause): string {
   return oneLine(`Agent ${agent} is paused until ${localTime(until)}. ${message}`, 400);
+}
+
+/** Why a lane did not end as it should have. An error is told of among the reasons. */
+export function describeEnding(ending: AgentEnding): string | undefined {
+  if (ending.kind === 'finished') return ending.note && oneLine(ending.note, 300);
+  if (ending.kind === 'unavailable') return oneLine(ending.message, 300);
+  const words = {
+    stalled: 'The agent stalled: it printed nothing for idle_minutes, under [limits], and was ended.',
+    'over-budget': 'The agent was ended at its budget: task_usd or task_tokens, under [limits].',
+    interrupted: 'It was cut short.',
+  };
+  return ending.kind === 'error' ? undefined : words[ending.kind];
 }
 
 export function describeHalt({ scope, reason }: Halt): string {

@@ -2,6 +2,7 @@ import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders,
 import { isIP } from 'node:net';
 import { pipeline } from 'node:stream';
 import { connect as connectSecurely } from 'node:tls';
+import type { ProviderReply } from '../grant.ts';
 import { type Destination, dial } from './dial.ts';
 
 const HOP_HEADERS = ['host', 'connection', 'keep-alive', 'proxy-authorization', 'proxy-connection', 'upgrade'];
@@ -10,12 +11,14 @@ interface Outgoing {
   url: URL;
   destination: Destination;
   headers: OutgoingHttpHeaders;
+  /** In place of the request's own, which has been read. */
+  body?: Buffer;
   signal: AbortSignal;
 }
 
 export async function send(
   request: IncomingMessage,
-  { url, destination, headers, signal }: Outgoing,
+  { url, destination, headers, body, signal }: Outgoing,
 ): Promise<IncomingMessage> {
   const { host, secure } = destination;
   const plain = await dial(destination, signal);
@@ -27,14 +30,15 @@ export async function send(
     createConnection: () => socket,
     signal,
   });
-  request.pipe(outgoing);
+  if (body) outgoing.end(body);
+  else request.pipe(outgoing);
   return new Promise((resolve, reject) => {
     outgoing.on('response', resolve).on('error', reject);
     outgoing.on('close', () => reject(new Error('The connection closed with no reply.')));
   });
 }
 
-export function respond(response: ServerResponse, reply: IncomingMessage): void {
+export function respond(response: ServerResponse, reply: ProviderReply): void {
   response.writeHead(reply.statusCode ?? 502, without(reply.headers, HOP_HEADERS));
   pipeline(reply, response, () => {});
 }

@@ -65,15 +65,12 @@ export class EgressProxy {
     const url = new URL(base.href + target.slice(1));
     if (!url.href.startsWith(base.href)) throw new Refused("That path is outside the provider's address.");
     const path = url.pathname.slice(base.pathname.length - 1);
-    const status = await provider.intercept?.(path, request, request.method ?? '');
-    if (status !== undefined) return void response.writeHead(status).end();
-    const headers = { ...without(request.headers, CREDENTIAL_HEADERS), ...(await provider.headers()) };
-    const reply = await send(request, { url, destination: destinationOf(url), headers, signal }).catch((error) => {
-      if (!signal.aborted) provider.onResponse?.(502, {}, { path });
-      throw error;
-    });
-    provider.onResponse?.(reply.statusCode ?? 502, reply.headers, { path, body: reply });
-    respond(response, reply);
+    const sendOn = async (body?: Buffer) => {
+      const headers = { ...without(request.headers, CREDENTIAL_HEADERS), ...(await provider.headers()) };
+      return send(request, { url, destination: destinationOf(url), headers, body, signal });
+    };
+    const call = { path, method: request.method ?? '', body: request, signal, send: sendOn };
+    respond(response, await (provider.exchange?.(call) ?? sendOn()));
   }
 
   async #tunnel(target: string, client: Duplex): Promise<void> {

@@ -3,10 +3,13 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import type * as z from 'zod/mini';
 import { failureOf } from '../failure.ts';
 
+/** Clients give up on a call that says nothing for a while, most after a minute. One step can take far longer. */
+const PULSE_MS = 2000;
+
 export interface ToolCall {
   /** Aborts when the client cancels, or goes away. */
   signal: AbortSignal;
-  /** Tells a client that asked that the call is still at work. */
+  /** Tells a client that asked what the call is at now. */
   progress(message: string): void;
 }
 
@@ -25,7 +28,10 @@ export function addTool<S extends z.ZodMiniObject>(server: McpServer, name: stri
   const config = { description, inputSchema, annotations: { readOnlyHint: readOnly } };
   server.registerTool(name, config, async (input, { signal, _meta, sendNotification }): Promise<CallToolResult> => {
     let steps = 0;
+    let latest = 'working';
+    const pulse = setInterval(() => progress(latest), PULSE_MS);
     const progress = (message: string) => {
+      latest = message;
       if (_meta?.progressToken === undefined) return;
       const params = { progressToken: _meta.progressToken, progress: ++steps, message };
       // A client that has gone needs no telling.
@@ -35,6 +41,8 @@ export function addTool<S extends z.ZodMiniObject>(server: McpServer, name: stri
       return resultOf(await tool.run(input as z.output<S>, { signal, progress }));
     } catch (error) {
       return { ...resultOf(failureOf(error)), isError: true };
+    } finally {
+      clearInterval(pulse);
     }
   });
 }

@@ -1,35 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { checkBaseline } from '../../src/judge/baseline.ts';
 import { laneSetupFor } from '../../src/judge/lane-setup.ts';
+import { startRegistry } from '../support/registry.ts';
 import { PYTHON, Rig, writeFiles } from '../support/rig.ts';
 import { jsLib, NODE, NODE_FIX, NODE_TASK, openCourt, policy, summary } from './support.ts';
-
-/** An npm registry on loopback with one package, behind a certificate of its own. */
-async function startRegistry(rig) {
-  const folder = rig.folder('registry', {
-    'package/package.json': '{"name": "answer", "version": "1.0.0"}',
-    'package/index.js': 'module.exports = 42;',
-  });
-  const openssl =
-    'openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out ca.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:localhost';
-  execFileSync('sh', ['-c', `tar czf answer.tgz package && ${openssl}`], { cwd: folder, stdio: 'ignore' });
-  const read = (name) => readFileSync(join(folder, name));
-  const requests = [];
-  const server = createServer({ key: read('key.pem'), cert: read('ca.pem') }, (request, response) => {
-    requests.push(request);
-    const versions = { '1.0.0': { name: 'answer', version: '1.0.0', dist: { tarball: `${url}answer.tgz` } } };
-    response.end(request.url.endsWith('.tgz') ? read('answer.tgz') : JSON.stringify({ name: 'answer', versions }));
-  });
-  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
-  onTestFinished(() => server.close());
-  const url = `https://127.0.0.1:${server.address().port}/`;
-  return { url, requests, certificate: join(folder, 'ca.pem') };
-}
 
 test("installs from the user's own registry with their certificate, once, and without their token", async () => {
   const setup =
@@ -47,7 +25,7 @@ test("installs from the user's own registry with their certificate, once, and wi
   }
   expect(requests.map((request) => [request.url, request.headers.authorization])).toEqual([
     ['/answer', undefined],
-    ['/answer.tgz', undefined],
+    ['/answer/-/answer-1.0.0.tgz', undefined],
   ]);
 });
 

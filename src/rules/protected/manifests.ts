@@ -46,14 +46,18 @@ export function manifestJudge(view: ChangeView, isGuarded: PathTest, isUsedByChe
       file.test(`${posix.basename(posix.dirname(path))}/${posix.basename(path)}`),
     );
     const [old, now] = [content(before), content(after)];
-    if (!reader || !old || !now || before?.mode !== after?.mode || after?.mode === 'link') return { note: '' };
+    if (!reader || !now || after?.mode === 'link' || (before && (!old || before.mode !== after?.mode)))
+      return { note: '' };
     const compare = await reader.load();
     let found: Difference[];
     try {
       found = await compare(textOf(old), textOf(now), { ...around, path });
     } catch (error) {
+      if (!before) return { note: '' };
       return { note: ` It cannot be read by field: ${messageOf(error).split('\n')[0]?.replace(/[.:]$/, '')}.` };
     }
+    // All of a new file needs a person. Only a lock file is better read by field.
+    if (!before) return found.some(({ summary }) => summary) ? remainderOf(found) : { note: '' };
     const isInstalled = Boolean(policy.setup.run) && isInput(path);
     const left = found.filter(({ weight }) => weight === 'person' || (weight === 'installed' && !isInstalled));
     return left.length > 0 ? remainderOf(left) : undefined;
@@ -66,11 +70,15 @@ function remainderOf(left: Difference[]): Remainder {
   const untried = left.some(({ weight }) => weight === 'installed')
     ? ' Setup does not install from this file, so no check ran with the new dependencies.'
     : '';
-  const shown = left.slice(0, MOST_SHOWN).map(({ lines }) => excerpt(...lines()));
-  const rest = left.length > MOST_SHOWN ? [`… and ${left.length - MOST_SHOWN} more fields: read the whole diff.`] : [];
+  const quoted = left.filter(({ summary }) => !summary);
+  const shown = quoted.slice(0, MOST_SHOWN).map(({ lines }) => excerpt(...lines()));
+  // Every package is named, however many there are.
+  const packages = left.flatMap(({ summary }) => summary?.replace(/\s+/g, ' ') ?? []);
+  const rest =
+    quoted.length > MOST_SHOWN ? [`… and ${quoted.length - MOST_SHOWN} more fields: read the whole diff.`] : [];
   return {
     note: ` These need a person: ${names.slice(0, MOST_NAMED).join(', ')}${more}.${untried}`,
     // A field whose lines were not found must not go unshown.
-    detail: shown.every(Boolean) ? [...new Set(shown), ...rest].join('\n') : undefined,
+    detail: shown.every(Boolean) ? [...new Set([...packages, ...shown]), ...rest].join('\n') : undefined,
   };
 }

@@ -19,7 +19,7 @@ const VERSION = /^\d+\.\d+\.\d+[\w.+-]*$/;
 export const readLock: ManifestReader = async (before, after, around) => {
   const read = around.path.endsWith('.json') ? npmLock : around.path.endsWith('.yaml') ? pnpmLock : yarnLock;
   const roles = await rolesIn(around);
-  const [old, now] = [read(before), read(after)];
+  const [old, now] = [before ? read(before) : npmLock('{}'), read(after)];
   // A program in node_modules/.bin could stand in for one that a check starts.
   for (const entry of now.entries)
     entry.powers = entry.powers?.filter((power) => !power || power === 'sh' || roles.isTool(power));

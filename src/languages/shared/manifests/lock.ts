@@ -65,7 +65,8 @@ export function compareLocks(old: Lock, now: Lock, roles: Roles): Difference[] {
     return registries.has(entry.registry) && !hasNewPower ? 'installed' : 'person';
   }
 
-  const about = (entry: Locked, weight: Weight): Difference => ({
+  const about = (entry: Locked, weight: Weight, summary: string | undefined): Difference => ({
+    summary,
     name: /^\.?$/.test(entry.name) ? 'the package itself' : entry.name,
     weight,
     lines() {
@@ -79,9 +80,32 @@ export function compareLocks(old: Lock, now: Lock, roles: Roles): Difference[] {
     !own && !roles.isTool(name) && (was.pulledIn.has(name) || is.byName.has(name)) ? 'installed' : 'person';
   return [
     ...changedKeys(old.rest, now.rest).map((keys) => difference(old.document, now.document, keys, 'person')),
-    ...now.entries.map((entry) => about(entry, weighNew(entry))),
-    ...old.entries.filter((entry) => !is.byPlace.has(placeOf(entry))).map((entry) => about(entry, weighGone(entry))),
+    ...now.entries.map((entry) =>
+      about(entry, weighNew(entry), summaryOf(entry, was.byName.get(entry.name) ?? [], registries)),
+    ),
+    ...old.entries
+      .filter((entry) => !is.byPlace.has(placeOf(entry)))
+      .map((entry) => about(entry, weighGone(entry), entry.own ? undefined : `- ${entry.name} ${entry.version}`)),
   ];
+}
+
+/** None for a package that is not plainly a registry's, or whose version now means other bytes: its lines must be read. */
+function summaryOf(entry: Locked, namesakes: Locked[], registries: Set<string | undefined>): string | undefined {
+  const { name, version, registry, own, needs, facts, powers = [] } = entry;
+  const [before] = namesakes;
+  if (own) {
+    const added = needs.filter((need) => !before?.needs.includes(need));
+    return added.length > 0 && isDeepStrictEqual(before?.facts, facts)
+      ? `${name.replace(/^\.?$/, 'The project')} now needs ${added.join(', ')}.`
+      : undefined;
+  }
+  if (registry === undefined || namesakes.some((other) => other.version === version)) return undefined;
+  const notes = [
+    before && `was ${before.version}`,
+    registry && (before ? before.registry !== registry : !registries.has(registry)) && `from ${registry}`,
+    ...powers.map((power) => (power ? `brings the program ${power}` : 'runs a script when it is installed')),
+  ].filter(Boolean);
+  return `+ ${name} ${version}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`;
 }
 
 /** In a list, an entry's number moves with its neighbours. */

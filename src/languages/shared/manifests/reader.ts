@@ -11,6 +11,8 @@ export interface Difference {
   /** The field, for a person. */
   name: string;
   weight: Weight;
+  /** Stands in for its lines, where a few words say all that a person must know. */
+  summary?: string;
   lines(): [before: Passage | undefined, after: Passage | undefined];
 }
 

@@ -106,6 +106,9 @@ export function doorTo(
       /** Judges a commit that anyone made, by default HEAD, and signs its receipt. It lands nothing. */
       commit: async (revision?: string, options: JudgeOptions = {}) =>
         (await judging()).judgeRevision(project, revision, { ...options, signal: stopping(options.signal) }),
+      /** Judges the checkout with its uncommitted changes. It signs nothing, and changes no file, index or ref. */
+      worktree: async (options: JudgeOptions = {}) =>
+        (await judging()).judgeWorktree(project, { ...options, signal: stopping(options.signal) }),
       /** Lets work land while the tests that fail on the target still do. The next wave lands the `freed` tasks. */
       accept: async (options: { signal?: AbortSignal } = {}) =>
         (await import('./fleet/accept.ts')).acceptFailures(await recovered(), {

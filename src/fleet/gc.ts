@@ -4,12 +4,11 @@ import { laneName, lanesFolder } from '../agents/lane/folder.ts';
 import { trimSetupCache } from '../judging/trim.ts';
 import { verifyChain } from '../kernel/log/chain.ts';
 import { requireLatestLog } from '../kernel/log/checkpoints.ts';
-import { findPolicyAt, type Policy } from '../kernel/policy/policy.ts';
 import { workingPolicy } from '../kernel/policy/working.ts';
 import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
-import { findTarget } from '../kernel/target.ts';
 import { Backlog } from '../tasks/backlog.ts';
+import { targetPolicy } from '../tasks/target-policy.ts';
 import type { Task } from '../tasks/task.ts';
 import { CACHE_DAYS, entriesOf, isOlder } from '../util/ages.ts';
 import { AssayError, errorCode, HOW_TO_RESTORE } from '../util/errors.ts';
@@ -42,6 +41,7 @@ export async function collectGarbageIfDue(project: Project): Promise<void> {
 export function collectGarbage(project: Project): Promise<Collected> {
   return withLock(project.lockPath('gc'), async () => {
     await requireWholeLog(project);
+    // Upkeep follows the target, so that checking out a branch cannot shorten what is kept.
     const { limits } = (await targetPolicy(project)) ?? workingPolicy(project.root);
     const cutOff = new Date(Date.now() - limits.keep_days * DAY_MS).toISOString();
     const tasks = new Backlog(project).all();
@@ -59,12 +59,6 @@ export function collectGarbage(project: Project): Promise<Collected> {
       objects: sweepStore(project, kept, expired),
     };
   });
-}
-
-/** Upkeep follows the target, so that checking out a branch cannot shorten what is kept, or choose where backups go. */
-export async function targetPolicy({ repository }: Project): Promise<Policy | undefined> {
-  const target = repository && (await findTarget(repository).catch(() => undefined));
-  return repository && target && findPolicyAt(repository, target.tip);
 }
 
 /** All that the log does not name is taken for garbage, so it must have lost nothing. */

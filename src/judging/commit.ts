@@ -2,7 +2,7 @@
 
 import { judge } from '../judge/judge.ts';
 import type { JudgeHooks, Verdict } from '../judge/verdict.ts';
-import type { CommitId, Repository } from '../kernel/git/repository.ts';
+import type { CommitId, Repository, TreeId } from '../kernel/git/repository.ts';
 import { splitRecords } from '../kernel/git/run.ts';
 import { policyAt } from '../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../kernel/project.ts';
@@ -40,13 +40,18 @@ export async function findRange(
   baseRevision?: string,
 ): Promise<CommitRange> {
   const commit = await repository.commit(revision);
-  const other = baseRevision ? await repository.commit(baseRevision) : (await findTarget(repository)).tip;
-  const fork = (await repository.git(['merge-base', other, commit], { allow: [1] })).text as CommitId;
+  const fork = await forkOf(repository, commit, baseRevision);
   const base = fork === commit && !baseRevision ? await repository.findCommit(`${commit}^`) : fork;
   if (base && base !== commit) return { commit, base };
   throw new AssayError('no-base', `There is no earlier commit to judge ${commit.slice(0, 8)} against.`, {
     hint: 'Name one of its ancestors with --base. In a shallow clone, fetch more history first.',
   });
+}
+
+/** Where the commit left that revision, or else the target. Undefined where they share no history. */
+export async function forkOf(repository: Repository, commit: CommitId, revision?: string) {
+  const other = revision ? await repository.commit(revision) : (await findTarget(repository)).tip;
+  return (await repository.ask(['merge-base', other, commit])) as CommitId | undefined;
 }
 
 /** The paths in which the checkout differs from this commit, where it is the one checked out. No verdict covers them. */
@@ -57,6 +62,19 @@ export async function uncommittedBeside(repository: Repository, commit: CommitId
   return [...new Set(records.map((record) => record.slice(3)))];
 }
 
+/** A person's own work, of which no proof is asked. */
+export async function judgeTree(
+  project: Project,
+  base: CommitId,
+  candidate: TreeId,
+  hooks: JudgeHooks,
+): Promise<Verdict> {
+  const sandbox = await openSandbox(project, await policyAt(requireRepository(project), base));
+  const context = judgeContext(project, sandbox, hooks);
+  const accepted = await acceptedOn(project, base, context);
+  return judge({ base, candidate, tests: {}, heldout: {}, owns: [], mayEdit: [], proof: 'none', accepted }, context);
+}
+
 /** A receipt is signed for every outcome but `error`, when nothing was judged. `approverOf` knows the false alarms. */
 export async function judgeCommit(
   project: Project,
@@ -64,14 +82,7 @@ export async function judgeCommit(
   hooks: JudgeHooks,
   approverOf?: (alarm: Reason) => string | undefined,
 ): Promise<Verdict> {
-  const repository = requireRepository(project);
-  const context = judgeContext(project, await openSandbox(project, await policyAt(repository, base)), hooks);
-  const accepted = await acceptedOn(project, base, context);
-  const candidate = await repository.treeOf(commit);
-  const verdict = await judge(
-    { base, candidate, tests: {}, heldout: {}, owns: [], mayEdit: [], proof: 'none', accepted },
-    context,
-  );
+  const verdict = await judgeTree(project, base, await requireRepository(project).treeOf(commit), hooks);
   const { outcome, evidence } = verdict;
   const visible = forAgent(verdict.reasons);
   const reasons = [...new Set(visible.map(({ code }) => code))];

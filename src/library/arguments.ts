@@ -39,6 +39,7 @@ export function argumentsIn(folder: string): Shapes {
     },
     judge: {
       commit: { revision: z.optional(text), options: optionsOf({ base: text, signal, onStep: callback }) },
+      worktree: { options: optionsOf({ base: text, signal, onStep: callback }) },
       accept: { options: optionsOf({ signal }) },
     },
     receipts: {

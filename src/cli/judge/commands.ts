@@ -9,5 +9,6 @@ export function addJudgeCommands(program: Command): void {
     'assay judge HEAD --base main',
   )
     .option('--base <rev>', 'whose policy and tests judge it (default: where it left the target branch)')
+    .option('--worktree', 'judge the checkout with its uncommitted changes, and sign nothing')
     .action(lazy(() => import('./judge.ts'), 'run'));
 }

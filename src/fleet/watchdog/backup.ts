@@ -1,11 +1,9 @@
-import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
 import { sha256 } from '../../kernel/digest.ts';
 import { refsUnder, worktreesOf } from '../../kernel/git/refs.ts';
 import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { runGit } from '../../kernel/git/run.ts';
+import { workingTreeOf } from '../../kernel/git/working-tree.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
-import { withScratch } from '../../kernel/scratch.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { readLane } from '../lanes/keep.ts';
 
@@ -40,7 +38,11 @@ export async function backUp(project: Project): Promise<Backup[]> {
   for (const [index, { path }] of (await worktreesOf(repository)).entries()) {
     const head = await runGit(path, ['rev-parse', '--verify', '--quiet', 'HEAD'], { allow: [1] });
     const name = nameOfWorktree(path, index);
-    await keepTree(name, await workingTreeOf(path), head.code === 0 ? (head.text as CommitId) : undefined);
+    await keepTree(
+      name,
+      await workingTreeOf(path, { skipsUnreadable: true }),
+      head.code === 0 ? (head.text as CommitId) : undefined,
+    );
   }
   const lanes = new Backlog(project).unsettled().filter(({ wave }) => wave);
   for (const task of lanes) {
@@ -75,20 +77,4 @@ export function nameOfWorktree(path: string, index: number): string {
 async function forkPoint(repository: Repository, commit: CommitId, seen: CommitId[]): Promise<CommitId | 'nothing'> {
   if (seen.length === 0) return commit;
   return ((await repository.git(['merge-base', commit, ...seen], { allow: [1] })).text as CommitId) || 'nothing';
-}
-
-/** What `git add -A` would stage, staged in a copy of the index. */
-function workingTreeOf(worktree: string): Promise<TreeId> {
-  return withScratch('backup', async (folder) => {
-    const env = { GIT_INDEX_FILE: join(folder, 'index') };
-    const index = (await runGit(worktree, ['rev-parse', '--path-format=absolute', '--git-path', 'index'])).text;
-    if (existsSync(index)) {
-      // Git rereads files that changed in the same moment as the index was written, and needs its time for that.
-      const { atime, mtime } = statSync(index);
-      copyFileSync(index, env.GIT_INDEX_FILE);
-      utimesSync(env.GIT_INDEX_FILE, atime, mtime);
-    }
-    await runGit(worktree, ['-c', 'core.splitIndex=false', 'add', '--all', '--ignore-errors'], { env, allow: [1] });
-    return (await runGit(worktree, ['write-tree'], { env })).text as TreeId;
-  });
 }

@@ -30,6 +30,18 @@ export function addJudgeTools(server: McpServer, project: Project, folder: strin
     readOnly: false,
     run: (input, call) => judgeRevision(project, input.revision, call),
   });
+  addTool(server, 'assay_judge_worktree', {
+    description:
+      "Judge the checkout with its uncommitted changes in a sandbox, by the target branch's policy and tests. " +
+      'It changes nothing and signs nothing.',
+    input: z.strictObject({}),
+    readOnly: true,
+    async run(_, { signal, progress }) {
+      const { reasons, evidence, ...judged } = await doorTo(project).judge.worktree({ signal, onStep: progress });
+      return { ...judged, reasons: forAgent(reasons), evidence: withoutHeldout(evidence) };
+    },
+  });
+
   addTool(server, 'assay_verify_receipt', {
     description:
       "Check a commit's receipt against the target branch's keys. If it is valid, predicate.verdict says " +

@@ -8,5 +8,7 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     maxWorkers: '100%',
+    // As the command does: optimising a grammar takes far longer than the parses that it would speed up.
+    execArgv: ['--no-wasm-dynamic-tiering', '--no-wasm-tier-up'],
   },
 });

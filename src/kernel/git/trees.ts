@@ -39,6 +39,7 @@ export type Listing = ReadonlyMap<string, ListedEntry>;
 
 // An id names one content for ever, and a lane and its judge ask for the same things again and again.
 const listings = new Recent<Listing>(4);
+const diffs = new Recent<GitResult>(8);
 const files = new Recent<Buffer | undefined>(8);
 
 export function listTree(repository: Repository, tree: Treeish): Promise<Listing> {
@@ -58,7 +59,7 @@ async function readListing(repository: Repository, tree: Treeish): Promise<Listi
 
 export async function diffTrees(repository: Repository, from: Treeish, to: Treeish): Promise<Change[]> {
   const ask = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to];
-  return changesIn(await repository.git(ask));
+  return changesIn(await diffs.get(`${repository.gitDir} ${from} ${to}`, () => repository.git(ask)));
 }
 
 /** Reads a raw diff that was made with -z and --no-renames. */

@@ -1,17 +1,23 @@
 // The one front door to tasks, waves, judging, receipts and events. It takes and gives plain data, as `--json` prints it.
 // Rooms are loaded when they are first asked for, so that a command loads only what it uses.
+
 import type { JudgeOptions } from './door/judge.ts';
+import type { PlanOptions } from './fleet/plan/plan.ts';
+import type { Speaker } from './fleet/steer/amend.ts';
 import type { WaveOptions } from './fleet/wave/wave.ts';
 import { Project, requireRepository } from './kernel/project.ts';
 import type { PushRequest } from './repo/hooks/trusted-target.ts';
-import type { NewTask } from './tasks/add.ts';
+import type { GivenTask } from './tasks/add.ts';
 import { Backlog } from './tasks/backlog.ts';
 import { describeTask } from './tasks/detail.ts';
 import { summarize, type TaskSummary } from './tasks/summary.ts';
 
 const actions = () => import('./fleet/actions.ts');
+const amending = () => import('./fleet/steer/amend.ts');
 const events = () => import('./door/events.ts');
+const importing = () => import('./tasks/import.ts');
 const judging = () => import('./door/judge.ts');
+const planning = () => import('./fleet/plan/plan.ts');
 const receipts = () => import('./door/receipts.ts');
 const views = () => import('./fleet/views.ts');
 
@@ -57,11 +63,12 @@ export function doorTo(
 
   return {
     tasks: {
-      add: async (task: Omit<NewTask, 'issue'>) => (await add([task])).map(summarize)[0] as TaskSummary,
-      /** Adds all the `[[task]]` tables of a TOML file, or none. */
-      import: async (file: string) => ({
-        tasks: (await add((await import('./tasks/import.ts')).readBacklogFile(file))).map(summarize),
-      }),
+      add: async (task: GivenTask) => (await add([task])).map(summarize)[0] as TaskSummary,
+      /** Adds all that a TOML backlog or a Markdown checklist holds, or nothing. */
+      import: bind(async () => (await importing()).importFile, recovered),
+      /** Has an agent split a goal into tasks. None is added until the plan's `file` is imported. */
+      plan: async (goal: string, options: PlanOptions = {}) =>
+        (await planning()).makePlan(await recovered(), goal, { ...options, signal: stopping(options.signal) }),
       list: async () => ({ tasks: new Backlog(await recovered()).all().map(summarize) }),
       /** For a person, so it tells of held-out tests. */
       show: async (id: string) => describeTask(project, await taskOf(id), 'person'),
@@ -78,6 +85,22 @@ export function doorTo(
         summarize(await (await actions()).approveTask(await recovered(), id, attempt)),
       retry: async (id: string, { note }: { note?: string } = {}) =>
         summarize(await (await actions()).retryTask(await recovered(), id, note)),
+      answer: async (id: string, text: string, speaker?: Speaker) =>
+        summarize(await (await amending()).answerTask(await recovered(), id, text, speaker)),
+      /** Has it go on from its last work. If it has landed, this gives a new task that follows it up. */
+      amend: async (id: string, text: string, speaker?: Speaker) =>
+        summarize(await (await amending()).amendTask(await recovered(), id, text, speaker)),
+      /** Makes a person's commit its next attempt, which the next wave judges. */
+      submit: async (id: string, revision?: string) =>
+        summarize(await (await import('./fleet/steer/submit.ts')).submitWork(await recovered(), id, revision)),
+      /** Adds a task that reverts it, which the next wave judges. `dependents` are the tasks that stand on it. */
+      async revert(id: string) {
+        const { revert, dependents } = await (await import('./fleet/steer/revert.ts')).revertTask(
+          await recovered(),
+          id,
+        );
+        return { revert: summarize(revert), dependents: dependents.map(summarize) };
+      },
       cancel: async (id: string) => summarize(await (await actions()).cancelTask(await recovered(), id)),
       /** Makes held-out tests visible. If the task has landed, `carrier` names a new one that lands them. */
       async promote(id: string, named?: string[]) {
@@ -138,8 +161,9 @@ export function doorTo(
       showToAgent: async (id: string) => describeTask(project, await taskOf(id), 'agent'),
       patchOf,
       waiting: bind(async () => (await import('./fleet/waiting.ts')).waitingTasks, recovered),
-      /** Retries a task with a note, only if that attempt still waits. */
-      sendBack: bind(async () => (await actions()).retryTask, recovered),
+      importChecklist: bind(async () => (await importing()).importChecklist, recovered),
+      planFile: bind(async () => (await planning()).planFile),
+      rereadPlan: bind(async () => (await planning()).rereadPlan),
       checkOut: async (id: string, attempt?: number) =>
         (await import('./tasks/checkout.ts')).checkOutWork(project, await taskOf(id), attempt),
       taskPage: bind(async () => (await views()).taskPage, recovered),

@@ -6,7 +6,7 @@ import type { Reason } from '../kernel/reason.ts';
 import { acceptedFailures, recordAccepted } from '../tasks/accepted.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import type { TaskEvent } from '../tasks/events.ts';
-import { leftBehind } from '../tasks/left-behind.ts';
+import { requireNothingLeftBehind } from '../tasks/left-behind.ts';
 import { withLandingsSettled } from '../tasks/settle.ts';
 import type { Task, TaskState } from '../tasks/task.ts';
 import { AssayError } from '../util/errors.ts';
@@ -26,8 +26,7 @@ export const AT_REST: TaskState[] = [
 export async function approveTask(project: Project, id: string, attempt?: number): Promise<Task> {
   const by = await whoIsAsking(project);
   const waiting = new Backlog(project).get(id);
-  const unjudged = waiting.state === 'needs-approval' && (await leftBehind(requireRepository(project), waiting));
-  if (unjudged) throw new AssayError('work-left-behind', unjudged, { exitCode: 1 });
+  if (waiting.state === 'needs-approval') await requireNothingLeftBehind(requireRepository(project), waiting);
   return project.log.transaction(() => {
     requireLatest(project, id, attempt);
     const task = change(project, 'approved', ['needs-approval'], { type: 'task.approved', task: id, by });
@@ -64,17 +63,9 @@ function reasonsOf({ store }: Project, { attempts }: Task): Reason[] {
   return verdict ? store.getJson(verdict).reasons : [];
 }
 
-/** With `attempt`, only if that one still waits for approval. */
-export function retryTask(project: Project, id: string, note?: string, attempt?: number): Promise<Task> {
+export function retryTask(project: Project, id: string, note?: string): Promise<Task> {
   return withLandingsSettled(project, async () =>
-    project.log.transaction(() => {
-      requireLatest(project, id, attempt);
-      return change(project, 'retried', attempt ? ['needs-approval'] : AT_REST, {
-        type: 'task.retried',
-        task: id,
-        note,
-      });
-    }),
+    change(project, 'retried', AT_REST, { type: 'task.retried', task: id, note }),
   );
 }
 
@@ -89,14 +80,17 @@ export function cancelTask(project: Project, id: string): Promise<Task> {
 export function change(project: Project, done: string, from: TaskState[], event: TaskEvent): Task {
   const backlog = new Backlog(project);
   return project.log.transaction(() => {
-    const { id, state, pull } = backlog.get(event.task);
-    if (state === 'admitted' && pull?.state === 'merging') {
-      throw new AssayError('wrong-state', `Task ${id} cannot be ${done}: its pull request may have merged.`, {
-        hint: '`assay wave` finds out.',
-        exitCode: 1,
-      });
-    }
-    if (from.includes(state)) return backlog.record(event);
-    throw new AssayError('wrong-state', `Task ${id} cannot be ${done}: its state is ${state}.`, { exitCode: 1 });
+    requireState(backlog.get(event.task), done, from);
+    return backlog.record(event);
   });
+}
+
+export function requireState({ id, state, pull }: Task, done: string, from: TaskState[]): void {
+  const refuse = (why: string, hint?: string) =>
+    new AssayError('wrong-state', `Task ${id} cannot be ${done}: ${why}.`, { hint, exitCode: 1 });
+  if (state === 'admitted' && pull?.state === 'merging')
+    throw refuse('its pull request may have merged', '`assay wave` finds out.');
+  const hint =
+    state === 'running' && from === AT_REST ? `Wait, or stop it first with \`assay task cancel ${id}\`.` : undefined;
+  if (!from.includes(state)) throw refuse(`its state is ${state}`, hint);
 }

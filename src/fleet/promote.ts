@@ -1,13 +1,14 @@
 import { contentOf, type Project, requireRepository } from '../kernel/project.ts';
 import { findTarget } from '../kernel/target.ts';
 import { addToGitTree, type Files } from '../kernel/tree.ts';
+import { idLike, optionsOf } from '../tasks/add.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { asStored, filesOf } from '../tasks/contract.ts';
 import { reasonsOf } from '../tasks/detail.ts';
 import type { Task } from '../tasks/task.ts';
 import { AssayError } from '../util/errors.ts';
 import { change } from './actions.ts';
-import { keepSnapshot } from './lanes/keep.ts';
+import { handIn } from './steer/by-hand.ts';
 
 export interface Promotion {
   files: string[];
@@ -51,32 +52,15 @@ async function carry(project: Project, from: Task, files: Files): Promise<Task> 
   const repository = requireRepository(project);
   const backlog = new Backlog(project);
   const { tip: base } = await findTarget(repository);
-  let task = `${from.id}-tests`;
-  for (let count = 2; backlog.find(task); count++) task = `${from.id}-tests-${count}`;
+  const task = idLike(backlog, from.id, 'tests');
   const tree = await addToGitTree(
     contentOf(project),
     await repository.treeOf(base),
     await asStored(project, files, base),
   );
-  const snapshot = await keepSnapshot(repository, { task, attempt: 1, base }, { tree, omitted: [] });
-  const paths = Object.keys(files);
-  const options = {
-    owns: [],
-    mayEdit: paths,
-    after: [],
-    priority: 0,
-    proof: 'unchanged' as const,
-    attempts: 1,
-    stages: false,
-    review: false,
-    exam: false,
-  };
-  return project.log.transaction(() => {
-    backlog.record({ type: 'task.added', task, prompt: `Add the tests that task ${from.id} held out`, options });
-    backlog.record({ type: 'task.started', task, attempt: 1, stage: 'impl', agent: PROMOTER, base });
-    backlog.record({ type: 'task.lane-ended', task, ending: { kind: 'finished' }, snapshot });
-    return backlog.record({ type: 'task.released', task, why: 'It waits to be judged.' });
-  });
+  const prompt = `Add the tests that task ${from.id} held out`;
+  const options = optionsOf({ mayEdit: Object.keys(files), proof: 'unchanged', attempts: 1, exam: false });
+  return handIn(project, { task, base, tree, madeBy: 'none (promoted by a person)' }, () =>
+    backlog.record({ type: 'task.added', task, prompt, options }),
+  );
 }
-
-const PROMOTER = 'none (promoted by a person)';

@@ -1,4 +1,4 @@
-// All that waits for a person's yes or no, with no more of each change than is in question.
+// All that waits for a person's answer, with no more of each change than is in question.
 import type { Project } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { Backlog } from '../tasks/backlog.ts';
@@ -15,15 +15,19 @@ export type Waiting = Awaited<ReturnType<typeof waitingOf>>;
 
 /** The longest wait comes first. */
 export async function waitingTasks(project: Project): Promise<{ waiting: Waiting[] }> {
-  const tasks = new Backlog(project).inState('needs-approval').sort((a, b) => a.since.localeCompare(b.since));
+  const backlog = new Backlog(project);
+  const tasks = [...backlog.inState('needs-answer'), ...backlog.inState('needs-approval')].sort((a, b) =>
+    a.since.localeCompare(b.since),
+  );
   const waiting: Waiting[] = [];
   for (const task of tasks) waiting.push(await waitingOf(project, task));
   return { waiting };
 }
 
 async function waitingOf(project: Project, task: Task) {
-  const { id, title, prompt, question, attempts } = describeTask(project, task, 'person');
-  const { number: attempt = 0, known, reasons = [] } = attempts.at(-1) ?? {};
+  const { id, title, state, prompt, question, attempts, unjudged } = describeTask(project, task, 'person');
+  const last = (state === 'needs-answer' ? unjudged : attempts).at(-1);
+  const { number: attempt = 0, known, reasons = [], question: asks } = last ?? {};
   const { patch } = await patchOf(project, task, attempt).catch((error) => {
     if (errorCode(error) !== 'no-work') throw error;
     return { patch: '' };
@@ -31,7 +35,7 @@ async function waitingOf(project: Project, task: Task) {
   const lines = hunksFor(reasons, String(patch)).split('\n');
   const rest = lines.length > MAX_LINES ? [`… and ${lines.length - MAX_LINES} more lines: read the whole diff.`] : [];
   const hunks = [...lines.slice(0, MAX_LINES), ...rest].join('\n');
-  return { id, title, prompt, attempt, known, reasons, question, hunks };
+  return { id, title, state, prompt, attempt, known, reasons, question, asks, hunks };
 }
 
 /** Most reasons quote their own lines. These are the hunks for those that do not. */

@@ -19,16 +19,23 @@ export function argumentsIn(folder: string): Shapes {
   const inFolder = z.transform((given: string) => resolve(folder, given));
   const path = z.pipe(text, inFolder);
   const [somePath, texts] = [z.optional(path), z.optional(z.array(text))];
+  const task = z.extend(personsTaskInput, { mayEdit: texts, tests: somePath, heldout: somePath });
+  const words = { id, text: z.string(), options: ofAttempt.options };
   return {
     tasks: {
-      add: { task: z.extend(personsTaskInput, { mayEdit: texts, tests: somePath, heldout: somePath }) },
-      import: { file: path },
+      add: { task },
+      import: { file: path, options: z.optional(z.omit(task, { prompt: true })) },
+      plan: { goal: z.string(), options: optionsOf({ agent: text, signal, onEvent: callback }) },
       list: {},
       show: { id },
       diff: ofAttempt,
       logs: ofAttempt,
       approve: ofAttempt,
       retry: { id, options: optionsOf({ note: text }) },
+      answer: words,
+      amend: words,
+      submit: { id, revision: z.optional(text) },
+      revert: { id },
       cancel: { id },
       promote: { id, files: texts },
       status: { most: z.optional(count) },

@@ -12,7 +12,8 @@ const ENDS_MESSAGE = /^(---(\s|$)|diff -|Index: |\S+ -+ >8 -+$)/;
 /** Without a usable proposal, the prompt is the message. */
 export function messageFor(task: Task, proposed = ''): string {
   const { id, issue } = task;
-  const parts = fromAgent(proposed) ?? fromPrompt(task);
+  // A revert's prompt says which commit it takes back.
+  const parts = (task.reverts ? undefined : fromAgent(proposed)) ?? fromPrompt(task);
   return `${[...parts, issue && `Closes #${issue}`, `Assay-Task: ${id}`].filter(Boolean).join('\n\n')}\n`;
 }
 

@@ -12,12 +12,13 @@ export interface ErrorReply {
 }
 
 const STATUSES = {
-  400: /^(bad-request|bad-task|not-utf8|invalid-pipeline|no-secret|secret-refused)$/,
+  400: /^(bad-request|bad-file|bad-task|not-utf8|invalid-pipeline|no-secret|secret-refused)$/,
   401: /^no-token$/,
-  403: /^foreign-/,
+  403: /^(foreign-|needs-person$)/,
   404: /^(unknown-|no-such-|no-work$)/,
-  409: /^(wrong-state|task-exists|no-repository|no-policy|no-target)$/,
+  409: /^(wrong-state|work-left-behind|cannot-submit|revert-conflicts|task-exists|no-repository|no-policy|no-target)$/,
   413: /^too-large$/,
+  422: /^no-plan$/,
   429: /^busy$/,
   503: /^(interrupted|no-sandbox)$/,
 } as const;

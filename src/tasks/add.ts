@@ -16,54 +16,69 @@ const MAX_PROMPT_LENGTH = 200_000;
 // An id becomes part of a ref and of a folder's name.
 const ID = /^(?!.*(\.\.|\.lock$|\.$))[A-Za-z0-9][\w.-]{0,63}$/;
 
-export interface NewTask extends Partial<TaskOptions> {
+export interface NewTask extends Partial<TaskOptions>, Origin {
   prompt: string;
   id?: string;
   /** Folders that are laid over the repository's root. */
   tests?: string;
   heldout?: string;
-  issue?: number;
 }
+
+/** Where a prompt came from, which only Assay can say. */
+type Origin = Pick<Task, 'issue' | 'item' | 'follows'>;
+export type GivenTask = Omit<NewTask, keyof Origin>;
 
 /** Adds all of the tasks or none. One may come `after` another of the same call. */
 export async function addTasks(project: Project, wanted: NewTask[]): Promise<Task[]> {
   const target = await settledTarget(requireRepository(project));
   const stored: Pick<Task, 'tests' | 'heldout' | 'heldoutOrigin'>[] = [];
   for (const task of wanted) {
-    requireValid(task);
     const [tests, heldout] = [storeTests(project, task.tests), storeTests(project, task.heldout)];
     const heldoutOrigin =
       task.heldout === undefined ? undefined : await requireUnseen(project, task.heldout, filesOf(project, heldout));
     stored.push({ tests, heldout, heldoutOrigin });
   }
   const backlog = new Backlog(project);
-  const named = new Set(wanted.map(({ id }) => id));
-  return project.log.transaction(() => {
-    let count = Object.values(backlog.counts()).reduce((a, b) => a + b);
-    const freeId = (): string => (backlog.find(`t${++count}`) || named.has(`t${count}`) ? freeId() : `t${count}`);
-    const tasks = wanted.map((task, index) => {
-      const id = task.id ?? freeId();
-      if (backlog.find(id)) {
-        throw new AssayError('task-exists', `There is already a task "${id}".`, {
-          hint: `Choose another id, or run \`assay task retry ${id}\`.`,
-        });
-      }
-      return backlog.record({
-        type: 'task.added',
-        task: id,
-        prompt: task.prompt,
-        options: optionsOf(task),
-        issue: task.issue,
-        target,
-        ...stored[index],
-      });
-    });
-    requireOrder(backlog, tasks);
-    return tasks;
-  });
+  return project.log.transaction(() =>
+    requireAddable(project, wanted).map((task, index) => {
+      const { id, prompt, issue, item, follows } = task;
+      const added = { task: id, prompt, options: optionsOf(task), issue, item, follows, target, ...stored[index] };
+      return backlog.record({ type: 'task.added', ...added });
+    }),
+  );
 }
 
-function optionsOf(task: NewTask): TaskOptions {
+/** Throws unless these tasks could be added now. Returns them, each with its id. */
+export function requireAddable(project: Project, wanted: NewTask[]): (NewTask & { id: string })[] {
+  const backlog = new Backlog(project);
+  const given = new Set(wanted.map(({ id }) => id));
+  let count = Object.values(backlog.counts()).reduce((a, b) => a + b);
+  const freeId = (): string => (backlog.find(`t${++count}`) || given.has(`t${count}`) ? freeId() : `t${count}`);
+  const order = new Map<string, string[]>();
+  const tasks = wanted.map((task) => {
+    requireValid(task);
+    const id = task.id ?? freeId();
+    if (backlog.find(id) || order.has(id)) {
+      throw new AssayError('task-exists', `There is already a task "${id}".`, {
+        hint: `Choose another id${order.has(id) ? '' : `, or run \`assay task retry ${id}\``}.`,
+      });
+    }
+    order.set(id, task.after ?? []);
+    return { ...task, id };
+  });
+  requireOrder(backlog, order);
+  return tasks;
+}
+
+/** A free id for a task that comes of another, such as `t1-revert` or `t1-revert-2`. */
+export function idLike(backlog: Backlog, first: string, kind: string): string {
+  const stem = `${first.slice(0, 50)}-${kind}`;
+  let id = stem;
+  for (let count = 2; backlog.find(id); count++) id = `${stem}-${count}`;
+  return id;
+}
+
+export function optionsOf(task: Partial<TaskOptions>): TaskOptions {
   const { agent, owns = [], mayEdit = [], after = [], priority = 0, proof = 'red-green', attempts = 3 } = task;
   return {
     agent,
@@ -79,10 +94,13 @@ function optionsOf(task: NewTask): TaskOptions {
   };
 }
 
+export function requireText(text: string, what: string): void {
+  if (text.trim() === '') throw new AssayError('bad-task', `The ${what} is empty.`);
+  if (text.length > MAX_PROMPT_LENGTH) throw new AssayError('too-large', `The ${what} holds over 200,000 characters.`);
+}
+
 function requireValid({ id, prompt, owns = [], mayEdit = [] }: NewTask): void {
-  if (prompt.trim() === '') throw new AssayError('bad-task', 'The prompt is empty.');
-  if (prompt.length > MAX_PROMPT_LENGTH)
-    throw new AssayError('too-large', 'A prompt may hold at most 200,000 characters.');
+  requireText(prompt, 'prompt');
   if (id !== undefined && !ID.test(id)) {
     throw new AssayError('bad-task', `"${id}" cannot be a task's id.`, {
       hint: 'Use up to 64 letters, digits, dots, dashes and underscores.',
@@ -91,9 +109,9 @@ function requireValid({ id, prompt, owns = [], mayEdit = [] }: NewTask): void {
   if ([...owns, ...mayEdit].some((glob) => glob.trim() === '')) throw new AssayError('bad-task', 'A glob is empty.');
 }
 
-function requireOrder(backlog: Backlog, tasks: Task[]): void {
-  for (const id of tasks.flatMap(({ options }) => options.after)) backlog.get(id);
-  const [cycle] = findCycles(new Map(tasks.map(({ id, options }) => [id, options.after])));
+function requireOrder(backlog: Backlog, order: Map<string, string[]>): void {
+  for (const id of [...order.values()].flat()) if (!order.has(id)) backlog.get(id);
+  const [cycle] = findCycles(order);
   if (cycle) throw new AssayError('bad-task', `These tasks wait for each other: ${cycle.join(' → ')}.`);
 }
 

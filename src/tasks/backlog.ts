@@ -8,7 +8,7 @@ import { TASK_STATES, type Task, type TaskState } from './task.ts';
 
 const projection: Projection<TaskEvent> = {
   name: 'tasks',
-  version: 2,
+  version: 3,
   prefixes: ['task.'],
   reset: `
     DROP TABLE IF EXISTS tasks;

@@ -139,8 +139,8 @@ export interface Attempt {
   started: string;
   ended?: string;
   usage: Usage;
-  /** No agent made its work: a person did, or asked for a change that is mechanical. */
-  byHand?: true;
+  /** No lane made its work: a person did, perhaps on `branch`, or asked for a change that is mechanical. */
+  byHand?: { branch?: string };
   /** The earlier attempt whose work its lane began with, and that work on this base. */
   from?: { attempt: number; tree: TreeId };
   lane?: LaneResult;

@@ -54,12 +54,19 @@ function* walk(root: Nodes, text: string, linesAbove: number): Generator<Markdow
   }
 }
 
+/** A page's headings, paragraphs and code, in linear time. `without` names more constructs to read as plain text. */
+export function blocksIn(text: string, without: string[] = []): Nodes[] {
+  const disable = { null: [...ALL_BUT_BLOCKS, 'htmlFlow', ...without] };
+  return fromMarkdown(text, { extensions: [{ disable }] }).children;
+}
+
 /** The last fenced block of some Markdown, or all of it if it has none. */
 export function codeIn(markdown: string): string {
   const text = markdown.replaceAll('\r\n', '\n');
-  const { children } = fromMarkdown(text, { extensions: [{ disable: { null: [...ALL_BUT_BLOCKS, 'htmlFlow'] } }] });
   const isClosed = ({ position }: Nodes) =>
     /^```.*\n *```+ *$/s.test(text.slice(position?.start.offset, position?.end.offset));
-  const block = children.filter((node) => node.type === 'code').findLast(isClosed);
+  const block = blocksIn(text)
+    .filter((node) => node.type === 'code')
+    .findLast(isClosed);
   return block ? block.value && `${block.value}\n` : markdown;
 }

@@ -23,7 +23,7 @@ function render(found: ProjectStatus): string {
   const idle = running.length === 0 && counts.queued + counts.admitted > 0;
   const inAll = spentToday.tokens > spentToday.unpricedTokens ? `, ${spentToday.tokens} tokens in all` : '';
   const other = needsPerson[0] ? `task show ${needsPerson[0].id}` : idle && 'wave';
-  const next = counts['needs-approval'] > 0 ? 'review' : other;
+  const next = counts['needs-approval'] + counts['needs-answer'] > 0 ? 'review' : other;
   const summary = [
     totals.length > 0 ? `Tasks: ${totals.join(', ')}.` : 'No tasks yet. Try: assay do "fix the date parsing bug"',
     `Spent in 24 hours: ${money(spentToday.usd, spentToday.unpricedTokens)}${inAll}. Watchdog: ${watchdog.state}${beat}.`,

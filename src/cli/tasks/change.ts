@@ -1,36 +1,34 @@
 import { openAssay } from '../../assay.ts';
-import type { NewTask } from '../../tasks/add.ts';
+import type { SharedOptions } from '../../tasks/import.ts';
 import type { TaskSummary } from '../../tasks/summary.ts';
 import { AssayError } from '../../util/errors.ts';
 import { plural } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { taskTable } from './words.ts';
 
-export async function add(prompt: string, options: Reporting & Omit<NewTask, 'prompt'>): Promise<void> {
+export async function add(prompt: string, options: Reporting & SharedOptions): Promise<void> {
   const task = await (await openAssay()).tasks.add({ ...options, prompt });
   report(options, task, () => `Added task ${task.id}. Run \`assay wave\` to work the backlog.`);
 }
 
-type ImportOptions = Reporting & Omit<NewTask, 'prompt' | 'issue'> & { issue?: number[]; label?: string[] };
+type ImportOptions = Reporting & SharedOptions & { issue?: number[]; label?: string[] };
 
 export async function importTasks(file: string | undefined, { json, ...options }: ImportOptions): Promise<void> {
   const { issue: numbers = [], label: labels = [], ...taskOptions } = options;
-  if (file === undefined ? numbers.length + labels.length === 0 : Object.keys(options).length > 0) {
-    throw new AssayError('usage', 'Name either a file, with no other option, or issues with --issue or --label.');
-  }
+  if ((file === undefined) === (numbers.length + labels.length === 0))
+    throw new AssayError('usage', 'Name either a file, or issues with --issue or --label.');
   const assay = await openAssay();
-  if (file !== undefined) {
-    const { tasks } = await assay.tasks.import(file);
-    return report({ json }, { tasks }, () => renderAdded(tasks));
-  }
-  const { tasks, known } = await assay.internal.importIssues({ numbers, labels }, taskOptions);
+  const { tasks, known } = await (file === undefined
+    ? assay.internal.importIssues({ numbers, labels }, taskOptions)
+    : assay.tasks.import(file, taskOptions));
   report({ json }, { tasks, known }, () => {
     const skipped = known.length > 0 && `Imported before: ${known.map(({ id }) => id).join(', ')}.`;
-    return [skipped, tasks.length > 0 && renderAdded(tasks)].filter(Boolean).join('\n\n') || 'No open issue matches.';
+    const nothing = file === undefined ? 'No open issue matches.' : 'It holds no open task.';
+    return [skipped, tasks.length > 0 && renderAdded(tasks)].filter(Boolean).join('\n\n') || nothing;
   });
 }
 
-function renderAdded(tasks: TaskSummary[]): string {
+export function renderAdded(tasks: TaskSummary[]): string {
   return `${taskTable(tasks)}\n\nAdded ${plural(tasks.length, 'task')}. Run \`assay wave\` to work the backlog.`;
 }
 
@@ -55,6 +53,7 @@ export async function checkout(id: string, options: Reporting & { attempt?: numb
   report(
     options,
     { branch, commit, attempt },
-    () => `Switched to ${branch}, which holds attempt ${attempt}. \`git switch -\` takes you back.`,
+    () =>
+      `Switched to ${branch}, which holds attempt ${attempt}. Commit what you mend there, and \`assay task submit ${id}\` hands it back. \`git switch -\` takes you back.`,
   );
 }

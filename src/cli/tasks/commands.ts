@@ -3,6 +3,7 @@ import { collect, command, integer, lazy, positiveInteger, reporting } from '../
 
 const changing = () => import('./change.ts');
 const reading = () => import('./read.ts');
+const steering = () => import('./steer.ts');
 const waves = () => import('./wave.ts');
 
 function withTaskOptions(target: Command): Command {
@@ -32,12 +33,21 @@ export function addTaskCommands(program: Command): void {
   withTaskOptions(
     reporting(program, 'do <prompt>', 'add one task and work it now', 'assay do "fix the date parsing bug"'),
   ).action(lazy(waves, 'doTask'));
+  reporting(
+    program,
+    'plan <goal>',
+    'have an agent split a goal into tasks, for you to accept',
+    'assay plan "support time zones"',
+  )
+    .option('--agent <name>', "the planner (default: the policy's agent)")
+    .option('-y, --yes', 'add the tasks without asking')
+    .action(lazy(() => import('./plan.ts'), 'plan'));
   reporting(program, 'wave', 'work the backlog until nothing can move', 'assay wave --lanes 8')
     .option('--lanes <n>', "how many tasks run at once (default: the policy's)", positiveInteger)
     .option('--watch', 'keep running: take new tasks, and sit out pauses')
     .action(lazy(waves, 'wave'));
 
-  reporting(program, 'review', 'approve or send back all that waits, one key each', 'assay review').action(
+  reporting(program, 'review', 'answer, approve or send back all that waits', 'assay review').action(
     lazy(() => import('./review.ts'), 'review'),
   );
   reporting(program, 'accept', 'let work land while the tests that fail on the target still do', 'assay accept').action(
@@ -46,6 +56,7 @@ export function addTaskCommands(program: Command): void {
 
   const task = command(program, 'task', 'add, inspect and steer tasks', 'assay task list');
   addChangingCommands(task);
+  addSteeringCommands(task);
   addReadingCommands(task);
 }
 
@@ -57,8 +68,8 @@ function addChangingCommands(task: Command): void {
     reporting(
       task,
       'import [file]',
-      'add the [[task]] tables of a TOML file, or GitHub issues with these task options',
-      'assay task import backlog.toml\n  assay task import --label agent --owns src',
+      'add the [[task]] tables of a TOML file; or, with these task options, a Markdown checklist or GitHub issues',
+      'assay task import backlog.toml\n  assay task import TODO.md\n  assay task import --label agent --owns src',
     )
       .option('--issue <n>', 'this issue; repeatable', (n, earlier: number[] = []) => [
         ...earlier,
@@ -69,7 +80,7 @@ function addChangingCommands(task: Command): void {
   reporting(
     task,
     'retry <id>',
-    'queue a task again, with fresh attempts and budget',
+    'start a task again, with fresh attempts and budget',
     'assay task retry t1 --note "keep the old API"',
   )
     .option('--note <text>', 'added to every later brief')
@@ -86,6 +97,27 @@ function addChangingCommands(task: Command): void {
     'make held-out tests that caught something visible',
     'assay task promote t1',
   ).action(lazy(waves, 'promote'));
+}
+
+function addSteeringCommands(task: Command): void {
+  reporting(task, 'answer <id> <text>', "answer its agent's question", 'assay task answer t1 "round half up"').action(
+    lazy(steering, 'answer'),
+  );
+  reporting(
+    task,
+    'amend <id> <text>',
+    'have it go on from its last work; once landed, add a follow-up',
+    'assay task amend t1 "call it parseWeek"',
+  ).action(lazy(steering, 'amend'));
+  reporting(
+    task,
+    'submit <id> [commit]',
+    'judge and land what you mended after `task checkout`',
+    'assay task submit t1',
+  ).action(lazy(steering, 'submit'));
+  reporting(task, 'revert <id>', 'judge and land a revert of it', 'assay task revert t1').action(
+    lazy(steering, 'revert'),
+  );
 }
 
 function addReadingCommands(task: Command): void {

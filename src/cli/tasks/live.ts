@@ -100,6 +100,8 @@ function describeEnd(event: Extract<WaveProgress, { kind: 'logged' }>['event']):
   switch (event.type) {
     case 'task.judged':
       return state(event.outcome, event.codes.join(', '));
+    case 'task.asked':
+      return state('needs-answer', '');
     case 'task.landed':
       return `${coloured('landed', style)} as ${short(event.commit)}${event.why ? `. ${oneLine(event.why, 300)}` : ''}`;
     case 'task.pull-changed':
@@ -111,6 +113,7 @@ function describeEnd(event: Extract<WaveProgress, { kind: 'logged' }>['event']):
     case 'task.found':
       return state('landed', event.why ?? '');
     case 'task.removed':
+      return state(event.by ? 'reverted' : 'failed', event.why);
     case 'task.failed':
       return state('failed', event.why);
     case 'task.released':

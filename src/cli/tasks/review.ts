@@ -8,7 +8,8 @@ import { indent, oneLine, printable, style } from '../ui/style.ts';
 import { renderQuestion } from './exam-view.ts';
 import { watched } from './wave.ts';
 
-const QUESTION = '[a] approve  [b] send back  [s] skip  [d] whole diff  [q] quit';
+const TO_APPROVE = ['[a] approve  [b] send back  [s] skip  [d] whole diff  [q] quit', 'absdq'] as const;
+const TO_ANSWER = ['[r] reply  [s] skip  [d] whole diff  [q] quit', 'rsdq'] as const;
 const NOTHING = 'Nothing waits for your approval.';
 
 /** Each answer is recorded as it is given, so that stopping at any point loses nothing. */
@@ -39,7 +40,7 @@ export async function review(options: Reporting): Promise<void> {
 async function walk(assay: Door, waiting: Waiting[], keys: Keys): Promise<boolean> {
   let isApproved = false;
   for (const [index, task] of waiting.entries()) {
-    if ((await assay.tasks.show(task.id)).state !== 'needs-approval') continue;
+    if ((await assay.tasks.show(task.id)).state !== task.state) continue;
     print(`${index > 0 ? '\n' : ''}${renderWaiting(task, `${index + 1} of ${waiting.length}`)}\n`);
     const key = await decide(assay, task, keys).catch((error) => {
       // The task has moved on, or cannot be approved as it stands. The others still can.
@@ -53,15 +54,17 @@ async function walk(assay: Door, waiting: Waiting[], keys: Keys): Promise<boolea
   return isApproved;
 }
 
-async function decide({ tasks, internal }: Door, { id, attempt }: Waiting, keys: Keys): Promise<string | undefined> {
+async function decide({ tasks }: Door, { id, attempt, asks }: Waiting, keys: Keys): Promise<string | undefined> {
+  const [question, allowed] = asks ? TO_ANSWER : TO_APPROVE;
   for (;;) {
-    const key = await keys.key(style.bold(QUESTION), 'absdq');
+    const key = await keys.key(style.bold(question), allowed);
     if (key === 'd') print(`${colouredDiff((await tasks.diff(id, { attempt })).diff)}\n`);
-    else if (key === 'b') {
-      const note = (await keys.line('A note for the agent (none goes back to the keys):'))?.trim();
-      if (!note) continue;
-      await internal.sendBack(id, note, attempt);
-      print(`Sent ${id} back.`);
+    else if (key === 'b' || key === 'r') {
+      const what = asks ? 'Your answer' : 'A note for the agent';
+      const text = (await keys.line(`${what} (none goes back to the keys):`))?.trim();
+      if (!text) continue;
+      await (asks ? tasks.answer : tasks.amend)(id, text, { attempt });
+      print(asks ? `Answered ${id}.` : `Sent ${id} back.`);
       return key;
     } else {
       if (key === 'a') print(`Approved ${(await tasks.approve(id, { attempt })).id}.`);
@@ -71,8 +74,9 @@ async function decide({ tasks, internal }: Door, { id, attempt }: Waiting, keys:
 }
 
 function renderWaiting(task: Waiting, place: string): string {
-  const { id, title, attempt, known, reasons, hunks } = task;
+  const { id, title, attempt, known, reasons, hunks, asks } = task;
   const body = [
+    asks && `Its agent asks: ${printable(asks)}`,
     known && `Evidence: ${oneLine(known, 300)}.`,
     renderReasons(reasons.filter(({ code }) => code !== 'exam-failed')),
     colouredDiff(hunks),
@@ -97,7 +101,7 @@ async function inStates(assay: Door, shown: Waiting[]): Promise<(...states: stri
 async function whatIsLeft(assay: Door, shown: Waiting[]): Promise<string> {
   const idsIn = await inStates(assay, shown);
   const { counts } = await assay.tasks.status(1);
-  const [waits, goesOn] = [counts['needs-approval'], idsIn('queued', 'admitted')];
+  const [waits, goesOn] = [counts['needs-approval'] + counts['needs-answer'], idsIn('queued', 'admitted')];
   const lines = [
     waits > 0 ? `${waits} still ${waits === 1 ? 'waits' : 'wait'} for \`assay review\`.` : NOTHING,
     goesOn.length > 0 && `\`assay wave\` goes on with ${goesOn.join(', ')}.`,

@@ -66,12 +66,15 @@ function renderAttempt(task: TaskDetail, attempt: AttemptDetail, reasonsShown: b
     task.options.stages && stage.toUpperCase(),
     oneLine(model ? `${agent} (${model})` : agent),
     `base ${short(attempt.base)}`,
+    attempt.from && `from attempt ${attempt.from}`,
     ended && duration(Date.parse(ended) - Date.parse(started)),
     cost(attempt.usage),
   ];
   const labelled = (label: string, text: string | undefined) => text && `${style.dim(label)}\n${indent(text)}`;
   const body = [
     ending && describeEnding(ending),
+    attempt.answer && labelled('The agent asked:', printable(attempt.question ?? '')),
+    attempt.answer && labelled(`${oneLine(attempt.answer.by)} answered:`, printable(attempt.answer.text)),
     labelled('The agent gave up:', gaveUp && excerpt(gaveUp)),
     labelled('The agent disputed the exam:', attempt.dispute && excerpt(attempt.dispute)),
     labelled('The agent claimed:', claim && excerpt(claim)),

@@ -15,7 +15,8 @@ export function exitCodeOf({ tasks, stop, unjudged }: WaveReport, watched = fals
   if (stop?.cause === 'interrupted') return watched ? 0 : 130;
   const loginRejected = stop?.cause === 'paused' && stop.pauses.some(({ cause }) => cause === 'login');
   if (stop?.cause === 'error' || loginRejected || unjudged.length > 0) return 2;
-  const wanted = tasks.length === 1 ? tasks : tasks.filter(({ state }) => state !== 'cancelled');
+  const wanted =
+    tasks.length === 1 ? tasks : tasks.filter(({ state }) => state !== 'cancelled' && state !== 'reverted');
   return stop || wanted.some(({ state }) => state !== 'landed') ? 1 : 0;
 }
 
@@ -34,7 +35,7 @@ function renderOne(task: TaskDetail, stop: Stop | null): string {
   if (task.question) return [headline(task), renderReasons(others), renderQuestion(task)].filter(Boolean).join('\n\n');
   const reasons =
     last &&
-    !['landed', 'admitted'].includes(task.state) &&
+    !['landed', 'admitted', 'needs-answer'].includes(task.state) &&
     indent(
       [last.ending && describeEnding(last.ending), renderReasons(last.returned ?? last.reasons)]
         .filter(Boolean)
@@ -48,8 +49,8 @@ function renderOne(task: TaskDetail, stop: Stop | null): string {
 function renderMany(tasks: TaskSummary[]): string {
   const landed = tasks.filter(({ state }) => state === 'landed').length;
   const spent = cost(tasks.map(({ usage }) => usage).reduce(addUsage, NO_USAGE));
-  const open = tasks.find(({ state }) => !['landed', 'cancelled', 'needs-approval'].includes(state));
-  const waits = tasks.some(({ state }) => state === 'needs-approval');
+  const open = tasks.find(({ state }) => ['queued', 'running', 'admitted', 'failed'].includes(state));
+  const waits = tasks.some(({ state }) => state === 'needs-approval' || state === 'needs-answer');
   const next = [
     waits ? ' `assay review` walks through what waits for you.' : '',
     open ? ` \`assay task show ${open.id}\` says what it needs.` : '',

@@ -1,14 +1,14 @@
 import { type Door, openAssay } from '../../assay.ts';
 import { reviveWatchdog } from '../../fleet/watchdog/heartbeat.ts';
 import type { WaveOptions } from '../../fleet/wave/wave.ts';
-import type { NewTask } from '../../tasks/add.ts';
+import type { SharedOptions } from '../../tasks/import.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { printAside, type Reporting, report } from '../ui/output.ts';
 import { printable } from '../ui/style.ts';
 import { LiveView } from './live.ts';
 import { exitCodeOf, renderWave } from './wave-view.ts';
 
-export async function doTask(prompt: string, options: Reporting & Omit<NewTask, 'prompt'>): Promise<void> {
+export async function doTask(prompt: string, options: Reporting & SharedOptions): Promise<void> {
   const assay = await openAssay();
   await assay.internal.requireReady(options.agent);
   await workOne(assay, (await assay.tasks.add({ ...options, prompt })).id, {}, options);
@@ -37,7 +37,13 @@ export async function promote(id: string, named: string[], options: Reporting): 
   await workOne(assay, carrier, {}, options, { files });
 }
 
-async function workOne(assay: Door, id: string, wave: WaveOptions, options: Reporting, more = {}): Promise<void> {
+export async function workOne(
+  assay: Door,
+  id: string,
+  wave: WaveOptions,
+  options: Reporting,
+  more = {},
+): Promise<void> {
   const { only, stop, words } = await watched(assay, { ...wave, only: [id] });
   report(options, { ...(only ?? (await assay.tasks.show(id))), ...more, stop }, () => words);
 }

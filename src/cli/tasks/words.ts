@@ -10,6 +10,7 @@ const COLOURS: Record<string, keyof Style> = {
   landed: 'green',
   admitted: 'green',
   running: 'cyan',
+  'needs-answer': 'yellow',
   'needs-approval': 'yellow',
   refused: 'red',
   failed: 'red',
@@ -40,7 +41,8 @@ export function localTime(iso: string): string {
 }
 
 export function taskTable(tasks: TaskSummary[]): string {
-  const note = ({ state, commit, codes, pull }: TaskSummary) => {
+  const note = ({ state, commit, codes, pull, why }: TaskSummary) => {
+    if (state === 'needs-answer') return oneLine(why ?? '', 80);
     if (commit) return short(commit) + (pull?.number ? ` #${pull.number}` : '');
     if (pull?.number && pull.state !== 'withdrawn') return describePull(pull);
     return state === 'running' ? '' : codes.join(', ');
@@ -86,10 +88,12 @@ export function nextStep({ id, state, commit, pull, why }: TaskSummary): string 
   if ((commit && why) || (why && (pull?.state === 'taken-over' || pull?.state === 'closed') && state !== 'queued'))
     return undefined;
   if (commit) return `\`assay receipt verify ${short(commit)}\` checks its receipt.`;
+  if (state === 'needs-answer')
+    return `Answer with \`assay task answer ${id} "…"\`. No attempt was spent, and its work is kept.`;
   if (state === 'needs-approval')
-    return `Answer in \`assay review\`, or with \`assay task approve ${id}\` or \`assay task retry ${id} --note "…"\`.`;
+    return `Answer in \`assay review\`, or with \`assay task approve ${id}\` or \`assay task amend ${id} "…"\`.`;
   if (state === 'failed')
-    return `See \`assay task diff ${id}\` and \`assay task logs ${id}\`, then \`assay task retry ${id} --note "…"\`.`;
+    return `See \`assay task diff ${id}\` and \`assay task logs ${id}\`, then go on with \`assay task amend ${id} "…"\`, or start again with \`assay task retry ${id}\`.`;
   if (state === 'admitted' && pull) return '`assay wave` looks at it again; `assay wave --watch` keeps looking.';
   if (state === 'admitted') return 'It lands on the next `assay wave`.';
   if (state === 'running') return `\`assay task logs ${id} -f\` follows it.`;

@@ -87,7 +87,7 @@ export async function assign(job: Job, part: Omit<Assignment, 'limits' | 'charge
 }
 
 /** Work that is taken up again may come from no agent, or from one whose key this process was not given. */
-export function credentialsOf({ task, policy, attempt }: Job): string[] {
-  const agents = [attempt.agent, examinerOf(task, policy) ?? []].flat();
-  return agents.flatMap((name) => orElse(() => openAgent(policy, name).credentials(), []));
+export function credentialsOf({ task, policy }: Job): string[] {
+  const agents = new Set([...task.attempts.map(({ agent }) => agent), examinerOf(task, policy) ?? []].flat());
+  return [...agents].flatMap((name) => orElse(() => openAgent(policy, name).credentials(), []));
 }

@@ -115,9 +115,9 @@ class BackgroundWork {
     this.#nextRecovery = Date.now() + RECOVER_EVERY_MS;
   }
 
-  /** Takes an admitted task through the merge queue. It starts no agent. */
-  async land(task: string): Promise<void> {
-    const failure = await this.assay.waves.run({ only: [task], lanes: 0 }).then(({ stop }) => {
+  /** Takes an admitted task through the merge queue. With a lane, it first judges work that was handed in. */
+  async land(task: string, { lanes = 0 } = {}): Promise<void> {
+    const failure = await this.assay.waves.run({ only: [task], lanes }).then(({ stop }) => {
       const [reason] = stop?.cause === 'error' ? stop.reasons : [];
       return reason && { error: reason.message, code: reason.code, hint: reason.detail };
     }, failureOf);

@@ -26,6 +26,7 @@ const query = z.strictObject({
 });
 
 const newTask = z.extend(personsTaskInput, { may_edit: z.optional(z.array(z.string())) });
+const words = z.strictObject({ text: z.string(), attempt: z.optional(z.int()) });
 const scope = z.strictObject({ all: z.optional(z.boolean()), reason: text });
 
 export function dashboardRoutes(projects: Projects): Hono {
@@ -40,6 +41,18 @@ export function dashboardRoutes(projects: Projects): Hono {
     .post('/tasks', async (c) => {
       const { may_edit: mayEdit, ...task } = await readBody(c, newTask);
       return c.json(await c.var.assay.tasks.add({ ...task, mayEdit }), 201);
+    })
+    .post('/checklists', async (c) => {
+      const { checklist } = await readBody(c, z.strictObject({ checklist: z.string() }));
+      return c.json(await c.var.assay.internal.importChecklist(checklist), 201);
+    })
+    .post('/plans', async (c) => {
+      const { goal, agent } = await readBody(c, z.strictObject({ goal: z.string(), agent: text }));
+      return c.json(await c.var.assay.tasks.plan(goal, { agent, signal: c.req.raw.signal }), 201);
+    })
+    .post('/plans/:plan{\\w+}/accept', async (c) => {
+      const { tasks, internal } = c.var.assay;
+      return c.json(await tasks.import(await internal.planFile(c.req.param('plan'))), 201);
     })
     .route('/tasks', taskRoutes())
     .post('/halt', async (c) => {
@@ -86,6 +99,23 @@ function taskRoutes() {
     .post('/:task/retry', async (c) => {
       const { note } = await readBody(c, z.strictObject({ note: text }));
       return c.json(await c.var.assay.tasks.retry(c.req.param('task'), { note: note?.trim() || undefined }));
+    })
+    .post('/:task/answer', async (c) => {
+      const { text, ...seen } = await readBody(c, words);
+      return c.json(await c.var.assay.tasks.answer(c.req.param('task'), text, seen));
+    })
+    .post('/:task/amend', async (c) => {
+      const { text, ...seen } = await readBody(c, words);
+      return c.json(await c.var.assay.tasks.amend(c.req.param('task'), text, seen));
+    })
+    .post('/:task/submit', async (c) => {
+      const { commit } = await readBody(c, z.strictObject({ commit: text }));
+      return c.json(await c.var.assay.tasks.submit(c.req.param('task'), commit));
+    })
+    .post('/:task/revert', async (c) => {
+      const reverting = await c.var.assay.tasks.revert(c.req.param('task'));
+      c.var.background.land(reverting.revert.id, { lanes: 1 });
+      return c.json(reverting, 201);
     })
     .post('/:task/cancel', async (c) => c.json(await c.var.assay.tasks.cancel(c.req.param('task'))));
 }

@@ -1,4 +1,4 @@
-// No tool here approves, retries, lifts a halt or weakens a task's proof. Those are a person's to do.
+// No tool here approves, retries, reverts, starts an agent, lifts a halt or weakens a task's proof. Those are a person's to do.
 
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import * as z from 'zod/mini';
@@ -10,6 +10,8 @@ import { described } from '../../util/arguments.ts';
 import { withoutHeldout } from './judge-tools.ts';
 import { addTool } from './tool.ts';
 
+const words = z.strictObject({ id: z.string(), text: z.string() });
+
 export function addTaskTools(server: McpServer, { tasks, internal }: Door): void {
   addTool(server, 'assay_add_task', {
     description:
@@ -18,6 +20,27 @@ export function addTaskTools(server: McpServer, { tasks, internal }: Door): void
     input: taskInput,
     readOnly: false,
     run: (task) => tasks.add(task),
+  });
+  addTool(server, 'assay_import_checklist', {
+    description: 'Add a task for each open item of a Markdown checklist, with its nested notes. None is added twice.',
+    input: z.strictObject({ checklist: described(z.string(), 'Markdown, with items such as "- [ ] Parse weeks".') }),
+    readOnly: false,
+    run: ({ checklist }) => internal.importChecklist(checklist),
+  });
+  addTool(server, 'assay_answer_task', {
+    description:
+      'Answer the question of a task in the state needs-answer, which its `why` holds. The answer becomes part of the ' +
+      'task, so if you do not know it, ask your user.',
+    input: words,
+    readOnly: false,
+    run: ({ id, text }) => tasks.answer(id, text, { isAgent: true }),
+  });
+  addTool(server, 'assay_amend_task', {
+    description:
+      'Add a follow-up to a task that has landed. Its agent is told what the first was asked, and what it changed.',
+    input: words,
+    readOnly: false,
+    run: ({ id, text }) => tasks.amend(id, text, { isAgent: true }),
   });
   addTool(server, 'assay_list_tasks', {
     description: 'List tasks, newest first, with the state and cost of each.',

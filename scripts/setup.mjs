@@ -20,6 +20,10 @@ const TO_TEST = {
   runc: 'PATH=$PATH:/usr/sbin runc --version',
   catatonit: 'catatonit --version',
   chromium: 'command -v chromium',
+  postgresql: 'ls /usr/lib/postgresql/*/bin/postgres',
+  'redis-server': 'redis-server --version',
+  'mariadb-server-core': 'PATH=$PATH:/usr/sbin mariadbd --version',
+  'mariadb-client-core': 'mariadb --version',
   uidmap: 'command -v newuidmap',
 };
 const TO_BENCH = {
@@ -28,6 +32,7 @@ const TO_BENCH = {
   'g++': 'g++ --version',
   make: 'make --version',
   chromium: TO_TEST.chromium,
+  postgresql: TO_TEST.postgresql,
 };
 
 const succeeds = (command) => spawnSync(command, { shell: true, stdio: 'ignore' }).status === 0;

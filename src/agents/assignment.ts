@@ -58,6 +58,8 @@ export interface ProposeContext extends Pick<Launch, 'signal' | 'onEvent'> {
   store: Store;
   /** Lanes that run side by side draw on one budget. */
   isBudgetSpent?(): boolean;
+  /** Beside the agent's own credentials, what is taken out of all that it says. */
+  secrets?: string[];
   /** Mounts the dependency folders into the work. What is written to them goes to `layers`. */
   dependencies?(layers: string): Mount[];
 }

@@ -29,7 +29,8 @@ export function propose(assignment: Assignment, context: ProposeContext): Promis
   const { role, start, keep, lane, limits } = assignment;
   const { project, store } = context;
   return oversee({ project, limits, agent: assignment.agent, signal: context.signal }, (signal) => {
-    const agent = openAgent(context.policy, assignment.agent);
+    const opened = openAgent(context.policy, assignment.agent);
+    const agent = { ...opened, credentials: () => [...opened.credentials(), ...(context.secrets ?? [])] };
     const workIn = async (folder: LaneFolder): Promise<Proposal> => {
       await fillLane(context, folder, assignment, store);
       const { loopsAfter, close, sightings } = await followLane(assignment, folder, context);
@@ -113,7 +114,7 @@ function onlyReads(role: Assignment['role']): boolean {
 function mountsOf(role: Assignment['role'], folder: LaneFolder, { policy, dependencies }: ProposeContext): Mount[] {
   // A read-only mount has no room for the dependency folders' mount points, so writes go to a layer that is thrown away.
   const layered = { access: 'copy-on-write', layer: join(folder.root, 'layer') } as const;
-  const readOnly = policy.setup.outputs.length > 0 ? layered : ({ access: 'read' } as const);
+  const readOnly = policy.setup.outputs.length + policy.setup.copy.length > 0 ? layered : ({ access: 'read' } as const);
   return [
     { ...(onlyReads(role) ? readOnly : { access: 'write' }), source: folder.work, target: WORKDIR },
     { access: 'write', source: folder.outbox, target: OUTBOX },

@@ -5,13 +5,15 @@ import type { Reason } from '../kernel/reason.ts';
 import { errorReason } from '../kernel/reason.ts';
 import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
 import { anyOf } from '../languages/languages.ts';
+import { ServiceFailed } from '../sandbox/services/instance.ts';
 import { withLock } from '../util/locks.ts';
 import type { Measured } from './cache.ts';
 import type { Checker } from './run/checker.ts';
 import { openChecker } from './run/checker.ts';
 import { brokeDown, type FileFailure, labelOf, Results, type Run, type Test } from './run/results.ts';
 import { findAbsent } from './setup/absent.ts';
-import { install, SetupFailed } from './setup/install.ts';
+import { SetupFailed } from './setup/install.ts';
+import { prepare } from './setup/services.ts';
 import { checkEvidence } from './steps/evidence.ts';
 import { failuresIn, isKnownCheck, knownFailures, unknownFailures } from './steps/known.ts';
 import { describeBreakdown, listed } from './steps/reasons.ts';
@@ -62,14 +64,14 @@ async function measure(checker: Checker): Promise<Measured> {
   const unfit = checker.policy.check.length > 0 ? await findAbsent(checker) : [noCheck()];
   if (unfit.length > 0) return { reasons: unfit, results: new Results([]) };
   try {
-    await install(checker, checker.tree);
+    await prepare(checker, checker.tree);
     const trial = await checker.run({ git: checker.tree }, checker.policy.check, { step: 'baseline' });
     const reasons = await faultsOf(checker, trial.results);
     if (reasons.length === 0) checker.keep(trial);
     return { reasons, results: trial.results };
   } catch (error) {
-    if (!(error instanceof SetupFailed)) throw error;
-    return { reasons: [errorReason('setup-failed', error.message, error)], results: new Results([]) };
+    if (!(error instanceof SetupFailed || error instanceof ServiceFailed)) throw error;
+    return { reasons: [errorReason(error.code, error.message, error)], results: new Results([]) };
   }
 }
 

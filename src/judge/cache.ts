@@ -1,3 +1,4 @@
+import type { Digest } from '../kernel/digest.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import type { GitEntry } from '../kernel/git/trees.ts';
 import type { Memo } from '../kernel/memo.ts';
@@ -39,6 +40,12 @@ export interface RunKey {
   check: Check | undefined;
   /** How the tree is installed and built. */
   setup: Policy['setup'];
+  /** The files of the user's that every run is given. */
+  copies: Digest | undefined;
+  /** The servers. Their versions are in `machine`. */
+  services: Policy['service'];
+  /** The base, where a service's own command runs in its files. */
+  serviceBase: TreeId | undefined;
   /** How much the build may write. */
   diskMb: number;
   /** The policy's test paths: a run notes which of them were written to. */

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import type { CommitId } from '../kernel/git/repository.ts';
 import type { Mount } from '../sandbox/grant.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import { openBase } from './run/base.ts';
 import { type RegistryAccess, registryAccess } from './setup/access.ts';
 import { install, viewsOf } from './setup/install.ts';
+import { withServices } from './setup/services.ts';
 import type { JudgeContext } from './verdict.ts';
 
 /** What a lane needs to run the checks itself, and to install a package. */
@@ -13,6 +15,10 @@ export interface LaneSetup {
   env: Record<string, string>;
   programs: string[];
   network?: RegistryAccess['network'];
+  /** The values in the files that it is given. */
+  secrets: string[];
+  /** The sandbox that `body` gets reaches fresh services of its own. */
+  withServices<T>(body: (sandbox: Sandbox) => Promise<T>): Promise<T>;
 }
 
 /** Where setup installs nothing, no check would have a new package, and the lane reaches no registry. */
@@ -31,9 +37,12 @@ export async function laneSetupFor(
     mounts: (layerFolder) => [
       ...(registries?.mounts(join(layerFolder, 'home')) ?? []),
       ...viewsOf(installed, layerFolder),
+      ...viewsOf(base.copies, join(layerFolder, 'copies')),
     ],
     env: Object.assign({}, registries?.env, setup.env, ...check.map(({ env }) => env)),
     programs: base.programs,
     network: registries?.network,
+    secrets: base.copies.secrets,
+    withServices: (body) => withServices(base, base.tree, body),
   };
 }

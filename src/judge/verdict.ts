@@ -9,6 +9,7 @@ import type { Terms } from '../rules/terms.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { JudgeCache } from './cache.ts';
 import type { Test } from './run/results.ts';
+import type { Copies } from './setup/copies.ts';
 
 /** Plain JSON, with content named by digest, so that another machine could judge it. */
 export interface Submission extends Terms {
@@ -79,10 +80,14 @@ export interface JudgeContext extends Content, JudgeHooks {
   cache: JudgeCache;
   /** The exact credentials that Assay handled, for the secret scan. */
   credentials?: string[];
+  /** Takes the values of `[setup] copy` out of what a run says, before it is shown or cached. */
+  hide?(text: string): string;
   /** Rejects where the policy asks for what the user has not granted. */
   policyAt(base: CommitId): Promise<Policy>;
   /** What setup needs to install as the user's own package managers would. */
   registriesFor(base: CommitId): Promise<Registries>;
+  /** Rejects where the checkout lacks one of these ignored files. */
+  copiesFor(base: CommitId, paths: string[]): Promise<Copies>;
   /** Globs for the base's module folders and their held-out folders. Tests there run only through their module. */
   modulePaths(base: CommitId, context: JudgeContext): Promise<string[]>;
   /** Judges the modules that a change touches against their contracts in the base. Undefined where it touches none. */

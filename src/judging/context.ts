@@ -8,6 +8,7 @@ import { type Project, requireRepository } from '../kernel/project.ts';
 import { trustedPolicyAt } from '../kernel/trust/trusted.ts';
 import { findRegistries } from '../sandbox/registries.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { findCopies } from './copies.ts';
 import { trimSetupCache } from './trim.ts';
 
 export function judgeContext(project: Project, sandbox: Sandbox, { signal, onStep }: JudgeHooks = {}): JudgeContext {
@@ -27,6 +28,7 @@ export function judgeContext(project: Project, sandbox: Sandbox, { signal, onSte
     onStep,
     policyAt: (base) => trustedPolicyAt(project, base),
     registriesFor: (base) => findRegistries((path) => readFileAt(repository, base, path)),
+    copiesFor: (base, paths) => findCopies(requireRepository(project), base, paths),
     modulePaths: async (base, context) => (await import('../modules/change.ts')).modulePaths(base, context),
     async judgeModules(change, context) {
       const host = async () => (await import('../modules/host.ts')).moduleHost(project, change.policy, sandbox);

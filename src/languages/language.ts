@@ -27,6 +27,8 @@ export interface Language {
   /** For `init`: the start of a command that lints, formats or checks types, and how to keep one from changing files. */
   linters?: RegExp;
   checkOnly?: [writes: RegExp, replacement: string][];
+  /** For `init`: a file that shows a tool for migrations, and the command that applies them. */
+  migrations?: [glob: string, command: string][];
   toolchain?: LanguageTools;
   /** By the name that a check gives as its `runner`. */
   runners?: Record<string, Runner>;

@@ -98,4 +98,8 @@ export interface Grant {
   limits: Limits;
   /** Under bubblewrap, the command is process 1: it must reap orphans, and nothing inside can signal it. */
   asInit?: boolean;
+  /** The id of a loopback that it shares with other sandboxes, in place of its own. */
+  loopback?: string;
+  /** It writes only to /tmp. In a container it runs as a user of its own, since servers refuse to run as root. */
+  isServer?: boolean;
 }

@@ -5,10 +5,10 @@ import { AssayError } from '../util/errors.ts';
 import { removeFolder } from '../util/files.ts';
 import { splitHost } from './egress/hosts.ts';
 import { type Grant, type Network, PROXY_HOST, PROXY_URL, SANDBOX_HOME } from './grant.ts';
+import { hostsFile } from './host-names.ts';
 import type { Bind } from './mounts.ts';
 import type { Running } from './sandbox.ts';
 
-export const HOSTNAME = 'sandbox';
 // No TERM, as on a CI machine: under TERM=dumb, Node's readline ignores editing keys, and tests of prompts fail.
 const BASE_ENV = { HOME: SANDBOX_HOME, USER: 'assay', LOGNAME: 'assay', LANG: 'C.UTF-8', TMPDIR: '/tmp' };
 // On disk, since what is written to a tmpfs would be memory that no process is charged for.
@@ -24,7 +24,7 @@ export function environmentFor(grant: Grant, toolchains: Record<string, string>)
 /** The files of /etc that say who and where a sandbox is. Test suites fail without them. */
 export function identityFiles(uid: number, gid: number): Record<string, string> {
   return {
-    hosts: `127.0.0.1 localhost ${HOSTNAME}\n::1 localhost ip6-localhost\n`,
+    hosts: hostsFile([]),
     passwd: `assay:x:${uid}:${gid}:Assay:${SANDBOX_HOME}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
     group: `assay:x:${gid}:\nnogroup:x:65534:\n`,
     'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files\n',

@@ -29,10 +29,18 @@ export interface Running {
   ended: Promise<Ending>;
 }
 
+/** A network with no way out, for sandboxes that must reach each other's ports. */
+export interface Loopback {
+  id: string;
+  /** Call it once those sandboxes have ended. */
+  close(): Promise<unknown>;
+}
+
 export interface Sandbox {
   identity: SandboxIdentity;
   /** Rejects with an AssayError if the sandbox itself cannot start. What the program does is an `Ending`. */
   start(command: string[], grant: Grant, options?: StartOptions): Promise<Running>;
+  openLoopback(): Promise<Loopback>;
 }
 
 export interface Finished {

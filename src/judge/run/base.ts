@@ -3,7 +3,9 @@ import type { Check } from '../../kernel/policy/checks.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import { testPaths } from '../../rules/test-paths.ts';
 import { matchGlobs, type PathTest } from '../../util/globs.ts';
+import { Redactor } from '../../util/redact.ts';
 import type { RunKey } from '../cache.ts';
+import type { Copies } from '../setup/copies.ts';
 import type { JudgeContext } from '../verdict.ts';
 import { programsOf, toolchainOf } from './toolchain.ts';
 import { type TreeReader, treeReader } from './trees.ts';
@@ -18,6 +20,7 @@ export interface Base extends TreeReader, Pick<RunKey, 'machine' | 'stamps'> {
   tree: TreeId;
   policy: Policy;
   programs: string[];
+  copies: Copies;
   /** The checks that are read per test. */
   suites: Check[];
   isTest: PathTest;
@@ -29,6 +32,7 @@ export interface Base extends TreeReader, Pick<RunKey, 'machine' | 'stamps'> {
 export async function openBase(commit: CommitId, context: JudgeContext): Promise<Base> {
   const { repository, sandbox } = context;
   const policy = await context.policyAt(commit);
+  const copies = await context.copiesFor(commit, policy.setup.copy);
   const baseTree = await repository.treeOf(commit);
   const known = { ...treeReader(context), context, repository, commit, baseTree, policy, programs: programsOf(policy) };
   const [{ versions, stamps }, modules] = await Promise.all([toolchainOf(known), context.modulePaths(commit, context)]);
@@ -36,6 +40,8 @@ export async function openBase(commit: CommitId, context: JudgeContext): Promise
   const isHidden = (path: string) => isHeldout(path) || (isModule(path) && isTest(path));
   return {
     ...known,
+    context: knowingSecrets(context, copies),
+    copies,
     tree: await known.without(baseTree, isHidden),
     machine: { sandbox: sandbox.identity, toolchain: versions },
     stamps,
@@ -44,4 +50,11 @@ export async function openBase(commit: CommitId, context: JudgeContext): Promise
     isModule,
     isHidden,
   };
+}
+
+function knowingSecrets(context: JudgeContext, { secrets }: Copies): JudgeContext {
+  if (secrets.length === 0) return context;
+  const redactor = new Redactor(secrets);
+  const credentials = [...(context.credentials ?? []), ...secrets];
+  return { ...context, credentials, hide: (text) => redactor.redact(text) };
 }

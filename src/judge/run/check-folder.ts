@@ -15,6 +15,7 @@ import type { TestTree } from './trees.ts';
 
 /** A fresh copy of a tree with throwaway views of what setup installed. It has no network. */
 export interface CheckFolder {
+  tree: TestTree;
   folder: string;
   grant: Grant;
   /** Runs a shell command there, in a sandbox of its own. */
@@ -50,6 +51,7 @@ async function layOut<T>(
       mounts: [
         { access: 'write', source: folder, target: WORKDIR },
         ...viewsOf(installed, join(scratch, 'layers')),
+        ...viewsOf(base.copies, join(scratch, 'layers', 'copies')),
         ...cacheMounts(join(scratch, 'layers', 'build')),
       ],
       cwd: WORKDIR,
@@ -59,7 +61,7 @@ async function layOut<T>(
       limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192, diskMb: base.policy.limits.disk_mb },
     };
     const shell = (script: string) => runWithRoom(base.context, ['sh', '-c', script], grant).catch(blamedOnTree);
-    return body({ folder, grant, shell });
+    return body({ tree, folder, grant, shell });
   });
 }
 

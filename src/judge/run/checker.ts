@@ -4,6 +4,7 @@ import type { CommitId } from '../../kernel/git/repository.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { VERSION } from '../../kernel/version.ts';
 import type { RunKey } from '../cache.ts';
+import { serviceBase } from '../setup/services.ts';
 import type { JudgeContext } from '../verdict.ts';
 import { type Base, openBase } from './base.ts';
 import { Results, type Run } from './results.ts';
@@ -71,6 +72,9 @@ function runKey(base: Base, attributes: RunKey['attributes'], { git, files = {} 
     attributes,
     check,
     setup,
+    copies: base.copies.digest,
+    services: base.policy.service,
+    serviceBase: serviceBase(base),
     diskMb: limits.disk_mb,
     testPaths: tests.files,
     setupBase: setup.run && setup.inputs.length === 0 ? base.tree : undefined,

@@ -1,4 +1,5 @@
 // A full disk is the machine's fault. Code can print ENOSPC as it likes, so only the file system is asked.
+
 import { statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withScratch } from '../../kernel/scratch.ts';
@@ -13,7 +14,7 @@ const LOOK_EVERY_MS = 20;
 
 /** Runs a command to its end. Rejects if the disk was full meanwhile, since neither a pass nor a failure then counts. */
 export function runWithRoom(
-  { sandbox, signal }: Pick<JudgeContext, 'sandbox' | 'signal'>,
+  { sandbox, signal, hide = String }: Pick<JudgeContext, 'sandbox' | 'signal' | 'hide'>,
   command: string[],
   grant: Grant,
 ): Promise<Finished> {
@@ -21,8 +22,10 @@ export function runWithRoom(
     let wasFull = false;
     // A test that fails often removes what it wrote, so one look at the end would be too late.
     const timer = setInterval(() => (wasFull ||= isFull(folder)), LOOK_EVERY_MS);
-    const finished = await runToEnd(sandbox, command, grant, { signal }).finally(() => clearInterval(timer));
-    const { ending } = finished;
+    const { ending, stdout, stderr } = await runToEnd(sandbox, command, grant, { signal }).finally(() =>
+      clearInterval(timer),
+    );
+    const finished = { ending, stdout: hide(stdout), stderr: hide(stderr) };
     // What goes past the sandbox's own limit has itself to blame.
     if (ending.kind === 'over-limit' && ending.limit === 'disk') return finished;
     if (wasFull || isFull(folder)) throw diskFull(undefined);

@@ -41,7 +41,10 @@ export function sourcesIn(folder: string, paths: string[], runner: KnownRunner |
 }
 
 /** Runs one test command in a sandbox, and reads its results per test. */
-export async function execute(execution: Execution, context: Pick<JudgeContext, 'sandbox' | 'signal'>): Promise<Run> {
+export async function execute(
+  execution: Execution,
+  context: Pick<JudgeContext, 'sandbox' | 'signal' | 'hide'>,
+): Promise<Run> {
   const { name, command, folder, grant, report } = execution;
   const start = (argv: string[], granted: Grant) => runWithRoom(context, argv, granted);
   if (!execution.runner) return runOf(name, await start(command, grant));
@@ -58,11 +61,16 @@ export async function execute(execution: Execution, context: Pick<JudgeContext, 
         : await readReports(join(hooks, 'out'), findFiles(join(hooks, 'out'), Boolean), runner.read, execution.sources);
       const lastTries = () => (report ? reports.flatMap(lastTriesWithin) : lastTriesAcross(reports));
       const entries = succeeded(finished.ending) ? lastTries() : reports.flat();
-      return runOf(name, finished, runner.annotate?.(entries, finished.stdout) ?? entries);
+      const annotated = runner.annotate?.(entries, finished.stdout) ?? entries;
+      return runOf(name, finished, context.hide ? annotated.map(hiding(context.hide)) : annotated);
     } catch (error) {
       return { ...runOf(name, finished), unread: messageOf(error) };
     }
   });
+}
+
+function hiding(hide: (text: string) => string): (entry: ReportEntry) => ReportEntry {
+  return ({ name, message, ...entry }) => ({ ...entry, name: name && hide(name), message: message && hide(message) });
 }
 
 function hookedCommand(command: string[], { shim, tool }: Runner): string[] {

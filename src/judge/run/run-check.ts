@@ -7,6 +7,7 @@ import { succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError, orElse } from '../../util/errors.ts';
 import { runningMs } from '../../util/timers.ts';
 import { SetupFailed } from '../setup/install.ts';
+import { withServices } from '../setup/services.ts';
 import type { Base } from './base.ts';
 import { blamedOnTree, type CheckFolder, withCheckFolder } from './check-folder.ts';
 import { execute, sourcesIn } from './execute.ts';
@@ -38,7 +39,9 @@ export async function runCheckIn(base: Base, space: CheckFolder, paths: string[]
   const limits = { ...grant.limits, seconds: check.timeout, memoryMb: check.memory_mb, diskMb: check.disk_mb };
   const own = { ...grant, env: { ...grant.env, ...check.env }, limits };
   const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
-  const run = await execute(execution, base.context).catch((error) => runOf(name, blamedOnTree(error)));
+  const run = await withServices(base, space.tree.git, (sandbox) =>
+    execute(execution, { ...base.context, sandbox }).catch((error) => runOf(name, blamedOnTree(error))),
+  );
   return { ...run, rewritten: rewritten(), seconds: (runningMs() - started) / 1000 };
 }
 

@@ -1,6 +1,6 @@
 import { basename, isAbsolute } from 'node:path';
 import type { TreeId } from '../../kernel/git/repository.ts';
-import type { Policy } from '../../kernel/policy/policy.ts';
+import { commandsOf, type Policy } from '../../kernel/policy/policy.ts';
 import { allOf } from '../../languages/languages.ts';
 import { RUNNER } from '../../languages/runners.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
@@ -18,6 +18,8 @@ const PIPELINE_TOOLS = ['node', 'python3', 'bash'];
 
 const asked = new WeakMap<Sandbox, Map<string, Promise<Record<string, string>>>>();
 
+const inImages = new Map<string, [name: string, version: string][]>();
+
 export interface Toolchain {
   /** For the receipt. */
   versions: Record<string, string>;
@@ -25,13 +27,9 @@ export interface Toolchain {
   stamps: string[];
 }
 
-function commandsOf({ setup, check, generated }: Policy): string {
-  return [setup.run, setup.build, ...[...check, ...generated].map(({ run }) => run)].join(' ');
-}
-
 /** The programs that the policy's commands name. */
 export function programsOf(policy: Policy): string[] {
-  return programsIn(commandsOf(policy));
+  return programsIn(commandsOf(policy).join(' '));
 }
 
 /** The tools that the checks name, themselves or through the base's scripts, as a sandbox finds them. */
@@ -40,7 +38,7 @@ export async function toolchainOf(
 ): Promise<Toolchain> {
   const { policy, programs } = base;
   const { sandbox } = base.context;
-  const named = (await wordsBehind(base, base.baseTree, commandsOf(policy))).flatMap((word) => {
+  const named = (await wordsBehind(base, base.baseTree, commandsOf(policy).join('\n'))).flatMap((word) => {
     const language = LANGUAGE_OF.find(([pattern]) => pattern.test(basename(word)));
     return language ? [language[1] ?? (isAbsolute(word) ? word : basename(word))] : [];
   });
@@ -60,7 +58,8 @@ export async function toolchainOf(
     known.set(key, askVersions(tools, programs, sandbox));
     known.get(key).catch(() => known.delete(key));
   }
-  return { versions: await known.get(key), stamps };
+  const [versions, servers] = await Promise.all([known.get(key), serverVersions(policy, sandbox)]);
+  return { versions: { ...servers, ...versions }, stamps };
 }
 
 async function askVersions(tools: string[], programs: string[], sandbox: Sandbox): Promise<Record<string, string>> {
@@ -74,4 +73,16 @@ async function askVersions(tools: string[], programs: string[], sandbox: Sandbox
       return version ? [[basename(tool), version]] : [];
     }),
   );
+}
+
+/** A server may lie off PATH, where no stamp would show an upgrade, so the host's are asked every time. */
+async function serverVersions({ service: services }: Policy, sandbox: Sandbox): Promise<Record<string, string>> {
+  if (services.length === 0) return {};
+  const { versionOf } = await import('../../sandbox/services/instance.ts');
+  const { image } = sandbox.identity;
+  const key = JSON.stringify([image, services]);
+  const versions =
+    inImages.get(key) ?? (await Promise.all(services.map((each) => versionOf(each, { sandbox })))).flat();
+  if (image) inImages.set(key, versions);
+  return Object.fromEntries(versions);
 }

@@ -5,7 +5,7 @@ import type { GitEntry } from '../../kernel/git/trees.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { writeTree } from '../../kernel/tree.ts';
 import { anyOf } from '../../languages/languages.ts';
-import { DEFAULT_LIMITS, type Grant, type Mount, SANDBOX_HOME, WORKDIR } from '../../sandbox/grant.ts';
+import { DEFAULT_LIMITS, type Grant, type Mount, WORKDIR } from '../../sandbox/grant.ts';
 import { findEntries } from '../../sandbox/left.ts';
 import { describeEnding, succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError } from '../../util/errors.ts';
@@ -15,11 +15,10 @@ import { runWithRoom } from '../run/disk.ts';
 import { tail } from '../run/results.ts';
 import { registryAccess } from './access.ts';
 import { keptFor } from './kept.ts';
-import { assumedTrace, type Trace, traceOf, watchUse } from './trace.ts';
+import { assumedTrace, probing, type Trace, traceOf, watchUse } from './trace.ts';
 
 export const SETUP_LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
 const MANIFEST = anyOf(({ toolchain }) => toolchain?.setup?.manifests);
-const PROBE = '.assay-probe';
 
 /** What setup left, in a folder that no sandbox can write to. */
 export interface Installed {
@@ -49,7 +48,15 @@ async function inputsOf(base: Base, tree: TreeId): Promise<[string, GitEntry][]>
 export async function install(base: Base, tree: TreeId): Promise<Installed> {
   const { run, outputs, hosts, env } = base.policy.setup;
   if (!run) return { folder: '', outputs: [] };
-  const key = { run, outputs, hosts, env, inputs: await inputsOf(base, tree), machine: base.machine };
+  const key = {
+    run,
+    outputs,
+    hosts,
+    env,
+    copies: base.copies.digest,
+    inputs: await inputsOf(base, tree),
+    machine: base.machine,
+  };
   const folder = await keptFor(base, tree, key, (kept) => runSetup(base, run, tree, kept));
   return { folder: join(folder, 'files'), outputs: JSON.parse(readFileSync(join(folder, 'outputs.json'), 'utf8')) };
 }
@@ -76,7 +83,11 @@ function runSetup(base: Base, command: string, tree: TreeId, kept: string): Prom
       writeTree(context, { git: tree, base: base.baseTree }, work),
     ]);
 
-    const mounts: Mount[] = [{ access: 'write', source: work, target: WORKDIR }, ...registries.mounts(home)];
+    const mounts: Mount[] = [
+      { access: 'write', source: work, target: WORKDIR },
+      ...viewsOf(base.copies, join(scratch, 'copies')),
+      ...registries.mounts(home),
+    ];
     const env = { CI: 'true', ...registries.env, ...setup.env };
     const grant = {
       mounts,
@@ -86,9 +97,8 @@ function runSetup(base: Base, command: string, tree: TreeId, kept: string): Prom
       programs: base.programs,
       limits: { ...SETUP_LIMITS, diskMb: base.policy.limits.disk_mb },
     };
-    const usedSince = await watchUse(work, [...(await base.list(tree)).keys()], join(home, PROBE));
-    const probing = ['sh', '-c', `read -r _ < ${SANDBOX_HOME}/${PROBE}; exec sh -c "$1"`, 'sh', command];
-    await runInstall(context, probing, grant, `Setup (\`${command}\`)`, 'See [setup] hosts.');
+    const usedSince = await watchUse(work, [...(await base.list(tree)).keys()], home);
+    await runInstall(context, probing(command), grant, `Setup (\`${command}\`)`, 'See [setup] hosts.');
     const used = usedSince();
     const outputs = keepOutputs(work, setup.outputs, kept);
     return findTrace(base, tree, used, outputs);

@@ -6,6 +6,7 @@ import { runGit } from '../../kernel/git/run.ts';
 import type { Listing } from '../../kernel/git/trees.ts';
 import { anyOf } from '../../languages/languages.ts';
 import { isDocumentation } from '../../rules/documentation.ts';
+import { SANDBOX_HOME } from '../../sandbox/grant.ts';
 import { foldersHolding } from '../../util/files.ts';
 import type { PathTest } from '../../util/globs.ts';
 
@@ -14,17 +15,26 @@ export interface Trace {
   files: string[];
   /** Those in which one file more or less could matter. The root is `.`. */
   folders: string[];
+  /** Those of them in which that holds for a file that is named like a test too. */
+  whole?: string[];
 }
 
+const PROBE = '.assay-probe';
 const PACKAGE_FOLDER = anyOf(({ toolchain }) => toolchain?.setup?.folders, /(^|\/)(vendor|\.assay[^/]*)(\/|$)/);
 const FETCHER = anyOf(({ toolchain }) => toolchain?.setup?.fetches);
 const USES_SOURCE = anyOf(({ toolchain }) => toolchain?.setup?.usesSource, /(?!)/m);
 
+/** The shell command, as it must be run for `watchUse` to tell what it used. */
+export function probing(command: string): string[] {
+  return ['sh', '-c', `read -r _ < ${SANDBOX_HOME}/${PROBE}; exec sh -c "$1"`, 'sh', command];
+}
+
 /**
  * Notes the times of a fresh checkout, and returns a function that names the files and folders used since.
- * That gives undefined unless the sandbox's reading of `probe` showed: some disks are mounted with noatime.
+ * That gives undefined unless the sandbox's reading of a file in `home` showed: some disks are mounted with noatime.
  */
-export async function watchUse(work: string, paths: string[], probe: string): Promise<() => Set<string> | undefined> {
+export async function watchUse(work: string, paths: string[], home: string): Promise<() => Set<string> | undefined> {
+  const probe = join(home, PROBE);
   // Else a build tool that asks git for the version would have it read every file.
   const input = paths.map((path) => `${path}\0`).join('');
   await runGit(work, ['update-index', '-z', '--assume-unchanged', '--stdin'], { input, allow: [128] });
@@ -54,16 +64,16 @@ function stampOf(path: string): string {
   }
 }
 
-/** `sources` is the tree less the inputs. */
-export function traceOf(used: Set<string>, sources: string[], outputs: string[]): Trace {
+/** `sources` is the tree less the inputs. Without `outputs`, all that was listed counts: a migration may have any name. */
+export function traceOf(used: Set<string>, sources: string[], outputs?: string[]): Trace {
   const files = sources.filter((path) => used.has(path));
   // Packaging reads the README, and an editable install lists every folder. Neither copies code.
   const holders = foldersHolding(files.filter((path) => !isDocumentation(path)));
-  const isBuild = !outputs.every((path) => PACKAGE_FOLDER.test(path));
+  const isBuild = !outputs?.every((path) => PACKAGE_FOLDER.test(path));
   const listed = [...foldersHolding(sources)].filter(
     (folder) => used.has(folder) && (isBuild || holders.has(folder.split('/')[0] ?? '')),
   );
-  return { files, folders: [...new Set([...holders, ...listed])] };
+  return { files, folders: [...new Set([...holders, ...listed])], whole: outputs ? [] : listed };
 }
 
 /** With no access times, all source counts, unless the command and its manifests plainly only fetch packages. */
@@ -71,19 +81,24 @@ export function assumedTrace(command: string, manifests: string[], sources: stri
   const onlyFetches =
     command.split(/&&|[;|\n]/).every((part) => FETCHER.test(part)) &&
     ![command, ...manifests].some((text) => USES_SOURCE.test(text));
-  return onlyFetches ? { files: [], folders: [] } : { files: sources, folders: [...foldersHolding(sources)] };
+  return onlyFetches ? joinTraces() : wholeTrace(sources);
+}
+
+export function wholeTrace(paths: string[]): Trace {
+  return { files: paths, folders: [...foldersHolding(paths)] };
 }
 
 /** A file that one tree lacks is not read there, so each trace keeps what the one before it found. */
 export function joinTraces(...traces: Trace[]): Trace {
-  const all = (part: keyof Trace) => [...new Set(traces.flatMap((trace) => trace[part]))].sort();
-  return { files: all('files'), folders: all('folders') };
+  const all = (part: keyof Trace) => [...new Set(traces.flatMap((trace) => trace[part] ?? []))].sort();
+  return { files: all('files'), folders: all('folders'), whole: all('whole') };
 }
 
 /** Equal for two trees that setup would find alike. Tests come and go in narrowed runs, and count only if it reads any. */
-export function seenThrough({ files, folders }: Trace, listing: Listing, isTest: PathTest): unknown {
+export function seenThrough({ files, folders, whole = [] }: Trace, listing: Listing, isTest: PathTest): unknown {
   const [watched, readsTests] = [new Set(folders), files.some(isTest)];
-  const paths = watched.size > 0 ? [...listing.keys()].filter((path) => readsTests || !isTest(path)) : [];
+  const counts = (path: string) => readsTests || !isTest(path) || whole.includes(posix.dirname(path));
+  const paths = watched.size > 0 ? [...listing.keys()].filter(counts) : [];
   return {
     files: files.map((path) => [path, listing.get(path)?.mode ?? '', listing.get(path)?.id ?? '']),
     folders,

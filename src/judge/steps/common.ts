@@ -1,10 +1,12 @@
 // Short steps that more than one kind of verdict takes.
+
 import { refusal } from '../../kernel/reason.ts';
 import { measureBase } from '../baseline.ts';
 import type { Judging, StepResult } from '../loop.ts';
 import type { Trial } from '../run/checker.ts';
 import { knowing } from '../run/checker.ts';
-import { install, SetupFailed } from '../setup/install.ts';
+import { SetupFailed } from '../setup/install.ts';
+import { prepare } from '../setup/services.ts';
 
 export async function measureBaseline({ checker }: Judging) {
   const { reasons, results } = await measureBase(checker);
@@ -12,10 +14,10 @@ export async function measureBaseline({ checker }: Judging) {
   return { findings: { baseline: { reasons } }, baseline, checker: knowing(checker, baseline) };
 }
 
-/** The base's setup has worked, so where this one fails, the change's manifests are at fault. */
+/** The base's setup has worked, so where this one fails, the change's manifests or migrations are at fault. */
 export async function setUp({ checker, candidate }: Judging): Promise<StepResult> {
   try {
-    await install(checker, await checker.without(candidate, checker.isHidden));
+    await prepare(checker, await checker.without(candidate, checker.isHidden));
     return { findings: {} };
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;

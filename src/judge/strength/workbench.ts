@@ -1,4 +1,5 @@
 // One folder serves all of a change's mutants. What a run leaves there never reaches the next.
+
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Check } from '../../kernel/policy/checks.ts';
@@ -12,7 +13,7 @@ import type { Checker } from '../run/checker.ts';
 import type { Run } from '../run/results.ts';
 import { runCheck, runCheckIn } from '../run/run-check.ts';
 import type { TestTree } from '../run/trees.ts';
-import { install } from '../setup/install.ts';
+import { prepare } from '../setup/services.ts';
 
 /** Runs a check on the tree, or on one that only lacks some of its test files, with one file's text replaced. */
 export type RunMutated = (tree: TestTree, check: Check, file: string, text: string) => Promise<Run>;
@@ -57,11 +58,11 @@ export function withWorkbench<T>(checker: Checker, whole: TestTree, body: (run: 
   );
 }
 
-/** Where setup builds or copies the file, tests would go on seeing it as it was. */
+/** Where setup builds or copies the file, or the seed reads it, tests would go on seeing it as it was. */
 async function changesInstall(checker: Checker, whole: TestTree, mutated: () => Promise<TestTree>): Promise<boolean> {
-  if (!checker.policy.setup.run) return false;
-  const other = await install(checker, (await mutated()).git).catch(() => undefined);
-  return other?.folder !== (await install(checker, whole.git)).folder;
+  if (!checker.policy.setup.run && !checker.policy.setup.seed) return false;
+  const other = await prepare(checker, (await mutated()).git).catch(() => undefined);
+  return other !== (await prepare(checker, whole.git));
 }
 
 /** Each folder comes before what it holds, and no link is followed. */

@@ -2,6 +2,13 @@ import * as z from 'zod/mini';
 import { CHECK_RUNNERS } from '../../languages/runners.ts';
 import { count, positive, section, text, texts, variables } from './values.ts';
 
+const plainPath = text.check(
+  z.refine(
+    (path) => !/(^|\/)\.{0,2}(\/|$)/.test(path),
+    'must be the path of a file from the root, as in "config/.env"',
+  ),
+);
+
 const check = z
   .strictObject({
     name: text,
@@ -29,6 +36,10 @@ export const checkKeys = {
     inputs: texts,
     outputs: texts,
     build: z.optional(text),
+    /** Runs against the services once, and each later instance starts from what it left. */
+    seed: z.optional(text),
+    /** Ignored files of the user's checkout. */
+    copy: z._default(z.array(plainPath), () => []),
     hosts: texts,
     /** Submodules and Git LFS files that the checks can do without. */
     absent: texts,

@@ -13,6 +13,7 @@ import { fleetKeys } from './fleet.ts';
 import { gateKeys } from './gates.ts';
 import { landingKeys } from './landing.ts';
 import { modelKeys } from './model.ts';
+import { serviceKeys } from './services.ts';
 
 export const POLICY_FILE = 'assay.toml';
 export const POLICY_FORMAT = 1;
@@ -20,21 +21,34 @@ export const KEYRING_FOLDER = '.assay/keys';
 
 const workspaces = new Recent<string[]>(4);
 
-export const policySchema = z.strictObject({
-  format: z.optional(z.int().check(z.refine((format) => format === POLICY_FORMAT, 'is not one that this Assay knows'))),
-  ...landingKeys,
-  ...agentKeys,
-  ...checkKeys,
-  ...gateKeys,
-  ...fleetKeys,
-  ...modelKeys,
-});
+export const policySchema = z
+  .strictObject({
+    format: z.optional(
+      z.int().check(z.refine((format) => format === POLICY_FORMAT, 'is not one that this Assay knows')),
+    ),
+    ...landingKeys,
+    ...agentKeys,
+    ...checkKeys,
+    ...serviceKeys,
+    ...gateKeys,
+    ...fleetKeys,
+    ...modelKeys,
+  })
+  .check(
+    z.refine(({ setup, service }) => !setup.seed || service.length > 0, {
+      path: ['setup', 'seed'],
+      message: 'needs a [[service]] to fill. What makes files belongs in `build`',
+    }),
+  );
 
 /** assay.toml with its defaults filled in, and the digest of its bytes. */
 export type Policy = z.output<typeof policySchema> & { digest: Digest };
 
 export function parsePolicy(bytes: Uint8Array, file: string = POLICY_FILE): Policy {
-  return { ...parseToml(bytes, file, policySchema), digest: sha256(bytes) };
+  const policy = parseToml(bytes, file, policySchema);
+  // Installs and builds often read a database's address too, though they do not connect.
+  Object.assign(policy.setup.env, ...policy.service.map(({ env }) => env));
+  return { ...policy, digest: sha256(bytes) };
 }
 
 /** The policy that judges work which starts from this commit. */
@@ -67,4 +81,12 @@ async function workspaceHeldout(repository: Repository, base: CommitId): Promise
     if (await readFileAt(repository, base, folder.replace(/heldout$/, 'wiring.toml'))) globs.push(literalGlob(folder));
   }
   return globs;
+}
+
+/** Every shell command that is run to judge a tree. */
+export function commandsOf({ setup, check, generated, service }: Policy): string[] {
+  const runs = [...check, ...generated, ...service].map(({ run }) => run);
+  return [setup.run, setup.build, setup.seed, ...runs, ...service.map(({ ready }) => ready)].flatMap(
+    (run) => run ?? [],
+  );
 }

@@ -3,7 +3,7 @@
 import { NPMRC, outsideSettings } from '../../languages/javascript/npmrc.ts';
 import { programsIn } from '../../util/shell.ts';
 import type { AgentSettings } from '../policy/agents.ts';
-import type { Policy } from '../policy/policy.ts';
+import { commandsOf, type Policy } from '../policy/policy.ts';
 import { isPrivateProgram } from './programs.ts';
 
 export interface Granted {
@@ -21,6 +21,7 @@ export function grantsOf(policy: Policy, npmrc?: Buffer): Granted[] {
     ...Object.entries(policy.agents).flatMap(([name, settings]) => agentGrants(name, settings)),
     ...modelGrants(policy),
     ...setup.hosts.flatMap((hosts) => grant('[setup]', { hosts }, 'setup may reach this host')),
+    ...setup.copy.flatMap((copy) => grant('[setup]', { copy }, 'setup, checks and agents may read this file')),
     ...Object.entries(outsideSettings(setup.run ? npmrc : undefined)).flatMap(([key, value]) =>
       grant(NPMRC, { [key]: value }, key === 'cafile' ? 'setup may read this file' : 'setup may reach this host'),
     ),
@@ -69,11 +70,8 @@ function accountEffect(address: string | undefined, key: string | undefined): st
 }
 
 /** A sandbox is given each program that a command names. */
-function programsByPath({ setup, check, generated, agents }: Policy): string[] {
-  const commands = [
-    ...[setup.run, setup.build, ...[...check, ...generated].map(({ run }) => run)],
-    ...Object.values(agents).flatMap(({ command }) => command ?? []),
-  ];
+function programsByPath(policy: Policy): string[] {
+  const commands = [...commandsOf(policy), ...Object.values(policy.agents).flatMap(({ command }) => command ?? [])];
   return programsIn(commands.join(' ')).filter((word) => word.startsWith('/') && isPrivateProgram(word));
 }
 

@@ -7,6 +7,7 @@ import { asAssayError, orElse } from '../../util/errors.ts';
 import { examineBaseline, examineCanary, examinePolicy } from './checks.ts';
 import type { DoctorFinding, DoctorResult, DoctorTopic } from './finding.ts';
 import { examineAgent, examineGit, examineKey, examineSandbox } from './machine.ts';
+import { examineService } from './services.ts';
 
 export interface DoctorOptions extends JudgeHooks {
   onFinding?(finding: DoctorFinding): void;
@@ -35,6 +36,8 @@ export async function examine(folder: string, { onFinding, ...options }: DoctorO
   const { value: sandbox } = await step('sandbox', () => examineSandbox(project, policy, signal));
   if (policy?.check.length) await step('agent', () => examineAgent(policy, sandbox, signal));
   if (!base || !sandbox) return findings;
+  for (const service of policy?.service ?? []) await step('service', () => examineService(service, sandbox, signal));
+  if (findings.some(({ subject, status }) => subject === 'service' && status === 'failed')) return findings;
 
   const context = judgeContext(project, sandbox, options);
   const baseline = await step('baseline', () => examineBaseline(project, base, context));

@@ -11,13 +11,15 @@ import { shellWord } from '../../util/shell.ts';
 import { DiskLimit } from '../disk.ts';
 import type { Grant } from '../grant.ts';
 import type { HiddenFolders } from '../hidden-folders.ts';
-import { environmentFor, HOSTNAME, scratchMounts, startInScratch } from '../interior.ts';
+import { HOSTNAME } from '../host-names.ts';
+import { environmentFor, scratchMounts, startInScratch } from '../interior.ts';
 import { type Bind, type Overlay, overlay, planMounts } from '../mounts.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { supervise } from '../supervise.ts';
 import { bubblewrapFailed, bubblewrapMissing, thisMachine } from './diagnose.ts';
 import { etcArgs, hostView, SANDBOX_UID, type View } from './host-view.ts';
 import { LISTENER, launch } from './launch.ts';
+import { entering, holdLoopback } from './loopback.ts';
 import { Pipes } from './stdio.ts';
 import { deletedFilesOf } from './usage.ts';
 
@@ -43,12 +45,13 @@ export async function openBubblewrap(hiddenFolders: HiddenFolders): Promise<Sand
   // Their folders last until the process ends, and a server opens a sandbox for every run, so each is made once.
   const { etc, pipes } = remembered(partsByCache, homePath('cache'), () => ({ etc: etcArgs(), pipes: new Pipes() }));
   const viewWith = hostView(hiddenFolders, etc);
-  const starter = withDevicesLocked(bwrap);
+  const alone = withDevicesLocked(bwrap);
   let tried: Promise<boolean> | undefined;
   const overlays = () => (tried ??= overlaysWork(bwrap));
 
   return {
     identity: { kind: 'bubblewrap', version: stdout.replace('bubblewrap', '').trim() },
+    openLoopback: () => holdLoopback(bwrap),
     start: (command, grant, { input, signal } = {}) =>
       startInScratch(command, grant, async (folder) => {
         const view = viewWith([...command.slice(0, 1), ...(grant.programs ?? [])]);
@@ -56,6 +59,7 @@ export async function openBubblewrap(hiddenFolders: HiddenFolders): Promise<Sand
         const granted = await planMounts(grant.mounts, { hiddenFolders, folder, overlays });
         const disk = new DiskLimit([...scratch, ...granted], grant.limits.diskMb);
         const args = argsFor(grant, view, scratch, granted);
+        const starter = grant.loopback ? entering(grant.loopback, alone) : alone;
         const { pid, ...launched } = await launch({ starter, args, command, grant, input, folder, pipes });
         const limited = disk.enforce(launched, () => deletedFilesOf(pid));
         return supervise(limited, grant.limits, signal);
@@ -68,6 +72,7 @@ function argsFor(grant: Grant, view: View, scratch: Bind[], granted: (Bind | Ove
   const readOnly = ['/dev', '/', ...(process.getuid?.() === 0 ? ['/proc'] : [])];
   return [
     ...ISOLATION,
+    ...(grant.loopback ? ['--share-net'] : []),
     ...scratch.flatMap(mountArgs),
     ...view.args,
     ...(grant.network ? ['--ro-bind', assetPath('listen.cjs'), LISTENER] : []),

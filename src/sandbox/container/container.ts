@@ -1,11 +1,13 @@
-import { writeFileSync } from 'node:fs';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { makeScratch } from '../../kernel/scratch.ts';
 import { sum } from '../../util/collections.ts';
+import { removeFolder } from '../../util/files.ts';
 import { findProgram } from '../../util/programs.ts';
 import { shellWord } from '../../util/shell.ts';
 import { DiskLimit, type DiskUse, NOTHING_WRITTEN } from '../disk.ts';
-import { type Grant, usersFolders } from '../grant.ts';
+import { DEFAULT_LIMITS, type Grant, usersFolders } from '../grant.ts';
 import type { HiddenFolders } from '../hidden-folders.ts';
 import { environmentFor, identityFiles, scratchMounts, startInScratch } from '../interior.ts';
 import { type Bind, planMounts } from '../mounts.ts';
@@ -17,20 +19,27 @@ import { Keeper } from './keeper.ts';
 import { clearingSetId } from './set-id.ts';
 
 const START_SCRIPT = '/run/assay/start';
+const SERVER_ID = 65_532;
+/** Through a Mac's virtual machine, mounted files may seem to be another user's, and git would refuse to read them. */
+const GIT_SETTINGS = '[safe]\n\tdirectory = *\n';
 
 export async function openContainer(name: EngineName, image: string, hiddenFolders: HiddenFolders): Promise<Sandbox> {
   const engine = await findEngine(name, image);
   // Whoever owns the mounted files, as the container sees them.
-  const [uid, gid] = engine.rootless ? [0, 0] : [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
+  const owner = engine.rootless ? [0, 0] : [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
 
   async function launch(command: string[], grant: Grant, folder: string): Promise<Launched> {
-    const files = Object.entries(identityFiles(uid, gid)).map(([file, text]) => ownFile(folder, `/etc/${file}`, text));
+    const [uid = SERVER_ID, gid = SERVER_ID] = grant.isServer ? [] : owner;
+    const files = Object.entries({ ...identityFiles(uid, gid), gitconfig: GIT_SETTINGS }).map(([file, text]) =>
+      ownFile(folder, `/etc/${file}`, text),
+    );
     const script = ownFile(folder, START_SCRIPT, startScript(command, grant, engine));
-    const all = [...scratchMounts(folder), ...files, script, ...hostScripts(command, grant), ...grant.mounts];
+    const scratch = grant.isServer ? [] : scratchMounts(folder);
+    const all = [...scratch, ...files, script, ...hostScripts(command, grant), ...grant.mounts];
     const mounts = (await planMounts(all, { hiddenFolders, folder })) as Bind[];
     const disk = new DiskLimit(mounts, grant.limits.diskMb);
     const clearSetId = clearingSetId(usersFolders(grant));
-    const keeper = await Keeper.start(engine, mounts, grant.limits, folder);
+    const keeper = await Keeper.start(engine, mounts, grant, folder);
     try {
       if (grant.network) await (await import('./relay.ts')).startRelay(engine, keeper, grant.network);
       const before = await keeper.report();
@@ -49,6 +58,11 @@ export async function openContainer(name: EngineName, image: string, hiddenFolde
 
   return {
     identity: { kind: name, version: engine.version, image: engine.image.id },
+    async openLoopback() {
+      const folder = makeScratch('loopback');
+      const holder = await Keeper.start(engine, [], { limits: DEFAULT_LIMITS }, folder);
+      return { id: holder.name, close: () => holder.end().finally(() => removeFolder(folder)) };
+    },
     start: (command, grant, { input, signal } = {}) =>
       startInScratch(command, grant, async (folder) => {
         const launched = await launch(command, grant, folder);
@@ -121,5 +135,7 @@ function hostScripts(command: string[], grant: Grant): Bind[] {
 function ownFile(folder: string, target: string, text: string): Bind {
   const source = join(folder, target.replaceAll('/', '-'));
   writeFileSync(source, text);
+  // A server's user reads it too, whatever the umask.
+  chmodSync(source, 0o644);
   return { access: 'read', source, target };
 }

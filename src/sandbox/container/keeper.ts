@@ -4,8 +4,8 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { assetPath } from '../../util/assets.ts';
 import { AssayError } from '../../util/errors.ts';
-import type { Limits } from '../grant.ts';
-import { HOSTNAME } from '../interior.ts';
+import type { Grant, Limits } from '../grant.ts';
+import { HOSTNAME } from '../host-names.ts';
 import type { Bind } from '../mounts.ts';
 import { type Engine, type EngineProcess, engineFailed, startClient } from './engine.ts';
 
@@ -18,13 +18,18 @@ const CPU_SHARES = 335;
 const THREADS_PER_PROCESS = 16;
 
 const ISOLATION = [
-  ...['--network=none', '--ipc=private', '--userns=host', '--read-only', '--cap-drop=ALL', `--hostname=${HOSTNAME}`],
+  ...['--ipc=private', '--userns=host', '--read-only', '--cap-drop=ALL'],
   // Without label=disable, SELinux would allow the mounts only if their files were relabelled.
   ...['--security-opt=no-new-privileges', '--security-opt=label=disable'],
   ...['--rm', '--interactive', '--init', '--pull=never', '--log-driver=none', '--no-healthcheck', '--label=assay'],
   ...[`--user=${KEEPER_USER}`, '--workdir=/', '--entrypoint=/bin/sh'],
 ];
 const PODMAN_ISOLATION = ['--pid=private', '--http-proxy=false', '--read-only-tmpfs=false'];
+
+/** In memory: a server checks who owns its files, and those of a mounted folder are the host user's. */
+const SERVER_SCRATCH = ['/tmp', '/dev/shm'].map((path) => `--tmpfs=${path}:rw,exec,nosuid,mode=1777`);
+
+type Room = Pick<Grant, 'limits' | 'loopback' | 'isServer'>;
 
 export interface ContainerUsage {
   processes: number;
@@ -40,14 +45,18 @@ export interface ContainerUsage {
 export class Keeper {
   readonly #engine: Engine;
   readonly #folder: string;
-  readonly #name = `assay-${randomBytes(8).toString('hex')}`;
+  readonly name = `assay-${randomBytes(8).toString('hex')}`;
   readonly #client: EngineProcess;
   readonly #answers: AsyncIterator<string>;
   readonly #stderr: Promise<string>;
 
-  private constructor(engine: Engine, mounts: Bind[], limits: Limits, folder: string) {
+  private constructor(engine: Engine, mounts: Bind[], { limits, loopback, isServer }: Room, folder: string) {
     const args = [
-      ...['run', `--name=${this.#name}`, ...ISOLATION, ...(engine.name === 'podman' ? PODMAN_ISOLATION : [])],
+      ...['run', `--name=${this.name}`, ...ISOLATION, ...(engine.name === 'podman' ? PODMAN_ISOLATION : [])],
+      `--network=${loopback ? `container:${loopback}` : 'none'}`,
+      // With Docker, the name comes with the network.
+      ...(loopback && engine.name === 'docker' ? [] : [`--hostname=${HOSTNAME}`]),
+      ...(isServer ? SERVER_SCRATCH : []),
       ...[`--memory=${memoryBytes(limits)}`, `--memory-swap=${memoryBytes(limits)}`],
       `--pids-limit=${limits.processes * THREADS_PER_PROCESS}`,
       // A rootless engine may lack the controller, and would then refuse to start.
@@ -62,11 +71,11 @@ export class Keeper {
     this.#stderr = text(this.#client.stderr);
   }
 
-  static async start(engine: Engine, mounts: Bind[], limits: Limits, folder: string): Promise<Keeper> {
-    const keeper = new Keeper(engine, mounts, limits, folder);
+  static async start(engine: Engine, mounts: Bind[], room: Room, folder: string): Promise<Keeper> {
+    const keeper = new Keeper(engine, mounts, room, folder);
     const report = await keeper.report();
     if (!report) throw await keeper.failure();
-    if (report.memoryLimit <= memoryBytes(limits)) return keeper;
+    if (report.memoryLimit <= memoryBytes(room.limits)) return keeper;
     await keeper.end();
     throw new AssayError('no-sandbox', `No sandbox can start: ${engine.name} cannot limit a container's memory here.`, {
       hint: 'A rootless engine needs cgroup v2, with the memory controller delegated to your user.',
@@ -87,7 +96,7 @@ export class Keeper {
     // Podman takes Ctrl-P Ctrl-Q in any input as an order to detach. Behind Docker's command it can only be given other keys.
     const keys = this.#engine.name === 'podman' ? '' : 'ctrl-^,ctrl-_,ctrl-^,ctrl-],ctrl-_,ctrl-]';
     const options = ['--interactive', `--detach-keys=${keys}`, `--user=${user}`, `--workdir=${cwd}`];
-    return startClient(this.#engine, ['exec', ...options, this.#name, ...command], this.#folder);
+    return startClient(this.#engine, ['exec', ...options, this.name, ...command], this.#folder);
   }
 
   /** Settles once no process of the container is left. */

@@ -1,0 +1,28 @@
+import { parseEnv } from 'node:util';
+
+/** A shorter value is in too many texts. */
+const SHORTEST = 8;
+/** Values that any change may hold by chance. */
+const COMMONPLACE =
+  /^(development|production|password|postgres(ql)?|disabled|[-=#/*\s]*|(\w+:\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0)(:\d+)?\/?)$/i;
+const SETTING = /^["']?[\w.-]+["']?\s*(?:=|:(?!\/\/))\s*(?!=*$)["']?(.*?)["']?,?$/;
+const PASSWORD = /:\/\/[^:/@]*:([^@]+)@/;
+
+/** The values in a file of settings. Of any other file, such as a key, each line that is one word. */
+export function secretsIn(path: string, text: string): string[] {
+  const linesOf = (value = '') => value.split(/\r?\n|\\n/).map((line) => line.trim());
+  const plain = text.replace(/^\uFEFF/, '');
+  const values = /(^|[./])env(\.|$)/.test(path)
+    ? Object.values(parseEnv(plain)).flatMap(linesOf)
+    : [
+        ...linesOf(plain).map(valueIn),
+        ...[...plain.matchAll(/":\s*"((?:\\.|[^"\\])*)"/g)].flatMap(([, value]) => linesOf(value)),
+      ];
+  return values
+    .flatMap((value) => [value, PASSWORD.exec(value)?.[1] ?? ''])
+    .filter((value) => value.length >= SHORTEST && !COMMONPLACE.test(value) && !value.includes('\0'));
+}
+
+function valueIn(line: string): string {
+  return SETTING.exec(line)?.[1] ?? (/\s|:$|^\[/.test(line) ? '' : line);
+}

@@ -50,6 +50,16 @@ export interface ProviderCall {
 
 export type ProviderReply = Readable & Pick<IncomingMessage, 'statusCode' | 'headers'>;
 
+/** A sandbox holds only the placeholder. The proxy swaps in the value on requests to the host, and strips it from replies. */
+export interface HostSecret {
+  /** As in `Network.hosts`, which must allow it too. */
+  host: string;
+  /** Letters, digits and hyphens, which no encoding changes. No placeholder may hold another. */
+  placeholder: string;
+  /** One line. Wherever it stands in a reply it is replaced, so a short one would damage data. */
+  value: string;
+}
+
 /** A host is `name`, `name:port` or `*.suffix`. */
 export interface Network {
   /** Named by the user, and reached wherever they are, loopback and private addresses included. */
@@ -57,6 +67,10 @@ export interface Network {
   /** Reached only at a public address. `*` is any host. */
   publicHosts?: string[];
   provider?: Provider;
+  /** The proxy ends TLS to their hosts itself, so the grant also needs all that `trustProxy` gives. */
+  secrets?: HostSecret[];
+  /** A file of the certificate authorities that the proxy then checks those hosts against. */
+  authorities?: string;
   onRefused?(host: string): void;
 }
 

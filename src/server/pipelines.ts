@@ -10,6 +10,7 @@ import { InvalidPipeline } from '../pipeline/fault.ts';
 import { findPipelineRun } from '../pipeline/history.ts';
 import { DEFAULT_THRESHOLD, LEVELS, type Level, levelOf } from '../pipeline/levels.ts';
 import type { PlanOptions } from '../pipeline/plan/plan.ts';
+import { variablesIn } from '../pipeline/variables.ts';
 import { described } from '../util/arguments.ts';
 import { AssayError } from '../util/errors.ts';
 import { Slots } from '../util/slots.ts';
@@ -113,7 +114,7 @@ export function checkedSettings<S extends PipelineSettings>(flags: S): S {
   if (dir !== undefined && !statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new AssayError('no-such-folder', `There is no folder ${dir}.`);
   }
-  const unset = env.find((name) => !Object.hasOwn(process.env, name));
-  if (unset) throw new AssayError('no-secret', `The variable ${unset} is not set.`, { hint: 'Export it first.' });
+  const unset = variablesIn(env).find(({ name }) => !Object.hasOwn(process.env, name));
+  if (unset) throw new AssayError('no-secret', `The variable ${unset.name} is not set.`, { hint: 'Export it first.' });
   return { ...flags, dir: dir && realpathSync(dir) };
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import http from 'node:http';
@@ -54,12 +55,13 @@ export function lineOf(source, fragment) {
 }
 
 /** A server on loopback that answers "hello", and lists what it was asked. With a key and certificate, it speaks TLS. */
-export async function testServer(tls) {
+export async function testServer(tls, answer = (_request, response, _body) => response.end('hello')) {
   const requests = [];
   const server = (tls ? https : http)
     .createServer(tls ?? {}, async (request, response) => {
-      requests.push(`${request.method} ${request.url} ${await text(request)}`.trim());
-      response.end('hello');
+      const body = await text(request);
+      requests.push(`${request.method} ${request.url} ${body}`.trim());
+      answer(request, response, body);
     })
     .listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -102,4 +104,14 @@ export function filesHolding(folder, texts) {
     const content = statSync(join(folder, path)).isFile() && readFileSync(join(folder, path), 'latin1');
     return content && texts.some((text) => content.includes(text));
   });
+}
+
+/** A key and a certificate for loopback. `env` makes Assay trust it. */
+export function loopbackCertificate(rig) {
+  const cwd = rig.folder('tls', {});
+  const key = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key';
+  const request = `req -x509 ${key} -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:localhost`;
+  execFileSync('openssl', request.split(' '), { cwd, stdio: 'ignore' });
+  const tls = { key: readFileSync(join(cwd, 'key')), cert: readFileSync(join(cwd, 'cert')) };
+  return { tls, env: { SSL_CERT_FILE: join(cwd, 'cert') } };
 }

@@ -23,7 +23,7 @@ function planning(subcommand: Command): Command {
   return subcommand
     .option('--safety <level>', 'the highest level that may run, l0 to l4 (default: l2)', level)
     .option('--verify-effects', 'block a node whose code needs more than its tag')
-    .option('--env <name>', 'let the pipeline read this variable, as a secret; repeatable', collect)
+    .option('--env <name[@host]>', 'give the pipeline this variable as a secret, or only for that host', collect)
     .option('--strict-registry', "accept only the registry's intents")
     .option('--no-registry', 'do not consult the intent registry');
 }

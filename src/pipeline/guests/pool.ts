@@ -1,4 +1,4 @@
-import { DEFAULT_LIMITS, type Grant } from '../../sandbox/grant.ts';
+import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
 import type { Running, Sandbox } from '../../sandbox/sandbox.ts';
 import { stampOf } from '../../sandbox/tools.ts';
 import { programsIn } from '../../util/shell.ts';
@@ -63,7 +63,7 @@ export class GuestPool {
   async #inWorker(spec: GuestSpec, { code, inputs, env }: GuestCall): Promise<GuestOutcome> {
     const key = JSON.stringify(spec);
     const worker = this.#takeIdle(key) ?? (await this.#startWorker(spec));
-    const importsFromFolder = spec.placement === 'host' || spec.grant.mounts.length > 0;
+    const importsFromFolder = spec.placement === 'host' || spec.grant.cwd === WORKDIR;
     const request = { code, names: inputs.map(([name]) => name), env, importsFromFolder, tag: BIG_INTEGER_TAG };
     const values = listOf(inputs.map(([, json]) => json));
     const outcome = await worker.call(request, spec.language === 'JS' ? tagBigIntegers(values) : values);

@@ -3,6 +3,7 @@ import { type Code, type Formula, type KeyValue, type Name, type Node, namesIn, 
 import { mentionsIn } from '../syntax/guest/code.ts';
 import type { Source } from '../syntax/source.ts';
 import { plainText } from '../value.ts';
+import type { Variable } from '../variables.ts';
 import type { Faults } from './faults.ts';
 import type { Bindings, Origin, Plan } from './plan.ts';
 
@@ -94,7 +95,10 @@ export class Addresses {
   readonly secrets: Plan['secrets'] = [];
   readonly #writtenAt = new Map<string, number>();
 
-  constructor(private readonly faults: Faults) {}
+  constructor(
+    private readonly faults: Faults,
+    readonly variables: Variable[],
+  ) {}
 
   add(root: Root): void {
     for (const pair of root.context) {
@@ -116,7 +120,10 @@ export class Addresses {
       return origin ?? { kind: 'result' };
     }
     if (!value.json.startsWith('"ENV:')) return { kind: 'constant', json: value.json };
-    const secret = { kind: 'secret', variable: plainText(value.json).slice('ENV:'.length), at: value.at } as const;
+    const variable = plainText(value.json).slice('ENV:'.length);
+    if (this.variables.some(({ name, hosts }) => name === variable && hosts.length > 0))
+      return { kind: 'placeholder', variable };
+    const secret = { kind: 'secret', variable, at: value.at } as const;
     this.secrets.push(secret);
     return secret;
   }

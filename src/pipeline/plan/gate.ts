@@ -49,7 +49,8 @@ export function gate(stages: Stage[], threshold: Level, verifyEffects: boolean):
   }
 }
 
-function blockerOf({ id, level, code, analysis }: Step, threshold: Level, verifyEffects: boolean): Blocker | undefined {
+function blockerOf(step: Step, threshold: Level, verifyEffects: boolean): Blocker | undefined {
+  const { id, level, code, analysis, given, placeholders } = step;
   if (!(RUNNABLE_LANGUAGES as readonly NodeLanguage[]).includes(code.language)) {
     const message = `${id.name} is written in ${code.language}, which Assay cannot run.`;
     return { code: 'cannot-run', message, hint: 'Write it in PYTHON, JS or SHELL.' };
@@ -57,6 +58,10 @@ function blockerOf({ id, level, code, analysis }: Step, threshold: Level, verify
   if (level > threshold) {
     const message = `${id.name} is ${labelOf(level)}, above the threshold ${labelOf(threshold)}.`;
     return { code: 'above-threshold', message, hint: `If you trust it, run with --safety l${level}.` };
+  }
+  if (level === 4 && (placeholders.length > 0 || [...given.values()].some(({ kind }) => kind === 'placeholder'))) {
+    const message = `${id.name} takes a placeholder, but runs on the host, where no proxy would swap it for the secret.`;
+    return { code: 'cannot-run', message, hint: 'Lower its tag, or give --env the name without a host.' };
   }
   return verifyEffects ? excessOf(id.name, level, analysis) : undefined;
 }

@@ -9,6 +9,7 @@ import { isGuest, type KeyValue, type Node, type Root } from '../syntax/ast.ts';
 import { parseProgram } from '../syntax/parse.ts';
 import { Source } from '../syntax/source.ts';
 import { plainText } from '../value.ts';
+import { type Variable, variablesIn } from '../variables.ts';
 import { Addresses, bind } from './bind.ts';
 import { Faults } from './faults.ts';
 import { accessOf, excessOf, gate } from './gate.ts';
@@ -23,7 +24,7 @@ export async function makePlan(text: string, options: PlanOptions = {}): Promise
   const program = parseProgram(source);
   const threshold = options.threshold ?? DEFAULT_THRESHOLD;
   const faults = new Faults(source);
-  const ledger = new Addresses(faults);
+  const ledger = new Addresses(faults, variablesIn(options.env));
   const stages = await stagesOf(program.roots, ledger, { ...options, threshold }, faults);
   const canStart = !faults.inSourceOrder().some(isError);
   gate(stages, threshold, options.verifyEffects ?? false);
@@ -49,8 +50,8 @@ async function stagesOf(roots: Root[], ledger: Addresses, options: SettledOption
       const access = accessOf({ code: node.code, analysis, ...tags }, options.threshold);
       const named = access.network ? [...analysis.hosts, ...hostsNamedBy(node.inputs), ...contextHosts] : [];
       const hosts = [...new Set(named)];
-      const variables = variablesNamedBy(node, options.env ?? []);
-      steps.push({ analysis, access, hosts, variables, ...node, ...tags, ...bind(node, ledger.origins, faults) });
+      const variables = variablesNamedBy(node, ledger.variables);
+      steps.push({ analysis, access, hosts, ...variables, ...node, ...tags, ...bind(node, ledger.origins, faults) });
       if (node.code.language === 'MODULE') checkModuleCall(node, faults);
     }
     checkOrder(steps, faults);
@@ -63,9 +64,12 @@ function hostsNamedBy(pairs: KeyValue[]): string[] {
   return pairs.flatMap(({ value }) => (value.kind === 'literal' ? hostsIn(plainText(value.json)) : []));
 }
 
-function variablesNamedBy({ code }: Node, handed: string[]): string[] {
-  if (!isGuest(code.language)) return [];
-  return handed.filter((name) => new RegExp(`(?<!\\w)${escapeRegExp(name)}(?!\\w)`).test(code.text));
+function variablesNamedBy({ code }: Node, handed: Variable[]): Pick<Step, 'variables' | 'placeholders'> {
+  const isNamed = ({ name }: Variable) => new RegExp(`(?<!\\w)${escapeRegExp(name)}(?!\\w)`).test(code.text);
+  const named = isGuest(code.language) ? handed.filter(isNamed) : [];
+  const namesOf = (areSwapped: boolean) =>
+    named.flatMap(({ name, hosts }) => (hosts.length > 0 === areSwapped ? name : []));
+  return { variables: namesOf(false), placeholders: namesOf(true) };
 }
 
 function checkModuleCall({ id, code, inputs, map, handler }: Node, faults: Faults): void {

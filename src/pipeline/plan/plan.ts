@@ -9,6 +9,8 @@ import type { JsonText } from '../value.ts';
 export type Origin =
   | { kind: 'constant'; json: JsonText }
   | { kind: 'secret'; variable: string; at: number }
+  /** Stands for a secret that only the proxy holds. */
+  | { kind: 'placeholder'; variable: string }
   | { kind: 'node'; id: string }
   | { kind: 'item' }
   | { kind: 'failures' }
@@ -53,6 +55,8 @@ export interface Step extends Node, Tags, Bindings {
   access: NodeAccess;
   /** The --env variables that its code names. */
   variables: string[];
+  /** The same, of those that it gets only a placeholder for. */
+  placeholders: string[];
   /** It takes a secret, whatever is released when it runs. */
   holdsSecret?: boolean;
   blocker?: Blocker;
@@ -87,6 +91,9 @@ export interface PlanOptions {
   registry?: 'strict' | 'off';
   /** Looks for syntax errors in every body. A run leaves that to the guests. */
   proofread?: boolean;
-  /** The only variables that "ENV:NAME" may read. They also go, as secrets, to the guests that name them. */
+  /**
+   * The only variables that "ENV:NAME" may read. They also go, as secrets, to the guests that name them.
+   * With `NAME@HOST`, both get a placeholder, which the proxy swaps for the value on requests to that host.
+   */
   env?: string[];
 }

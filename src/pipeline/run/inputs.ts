@@ -3,6 +3,7 @@ import { isFailure } from '../document.ts';
 import { watchedBy } from '../plan/graph.ts';
 import type { Origin, Stage, Step } from '../plan/plan.ts';
 import { fromJson, NULL, type RunValue, toJson, type Value } from '../value.ts';
+import { placeholderFor } from '../variables.ts';
 import type { ValueLookup } from './evaluate.ts';
 import type { Writer } from './secret-writes.ts';
 import type { ReadyNode, RunState } from './state.ts';
@@ -32,6 +33,7 @@ export function runValueAt(run: RunState, origin: Origin): RunValue | undefined 
     const result = run.results.get(origin.id);
     return result?.status === 'COMPLETED' ? result.value : undefined;
   }
+  if (origin.kind === 'placeholder') return { json: toJson(placeholderFor(origin.variable)), secret: false };
   if (origin.kind !== 'constant' && origin.kind !== 'secret') return undefined;
   const value =
     run.constants.get(origin) ??

@@ -1,6 +1,6 @@
 // Runs a node's code, whatever its language, once or for each element of a list.
 
-import { type Grant, WORKDIR } from '../../sandbox/grant.ts';
+import { type Grant, type Network, WORKDIR } from '../../sandbox/grant.ts';
 import { AssayError } from '../../util/errors.ts';
 import { allEnded } from '../../util/slots.ts';
 import { timeLimit } from '../../util/timers.ts';
@@ -8,10 +8,12 @@ import type { Analysis } from '../effects/effects.ts';
 import { failed, type GuestCall, type GuestOutcome, Printed, returned, VARIABLE_PREFIX } from '../guests/guest.ts';
 import type { GuestSpec } from '../guests/pool.ts';
 import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../limits.ts';
+import type { Step } from '../plan/plan.ts';
 import { type Code, type GuestLanguage, isGuest } from '../syntax/ast.ts';
 import { renameAddresses } from '../syntax/guest/code.ts';
 import { KIND_WORDS } from '../types.ts';
 import { elementsOf, type JsonText, kindOfJson, listOf, NULL, TOO_LARGE, tagBigIntegers, toJson } from '../value.ts';
+import { placeholderFor } from '../variables.ts';
 import type { ReadyNode, RunState } from './state.ts';
 
 /** Code to run for a node: its own, or a repair. */
@@ -45,7 +47,10 @@ function guestInvoker(run: RunState, ready: ReadyNode, { code, analysis }: Body,
   const spec = guestSpecFor(run, ready, language, analysis);
   const variableFor = (name: string) => (language === 'JS' ? name : VARIABLE_PREFIX + name.slice(1));
   const text = renameAddresses(code, (name) => (step.given.has(name) ? variableFor(name) : undefined));
-  const env = Object.fromEntries(step.variables.map((name) => [name, run.secrets.valueOf(name)]));
+  const env = Object.fromEntries([
+    ...step.variables.map((name) => [name, run.secrets.valueOf(name)]),
+    ...step.placeholders.map((name) => [name, placeholderFor(name)]),
+  ]);
   const names = [...step.given.keys()];
   return (item = NULL) => {
     const inputs: GuestCall['inputs'] = names.map((name) => [variableFor(name), ready.given.get(name)?.json ?? item]);
@@ -127,13 +132,21 @@ function guestSpecFor(run: RunState, ready: ReadyNode, language: GuestLanguage, 
 /** A shared context can reach nothing, so its sandbox holds nothing. */
 const BARE: GuestSpec['grant'] = { mounts: [], cwd: '/tmp', env: {} };
 
-function sandboxGrant({ folder, options }: RunState, { step, hide }: ReadyNode): GuestSpec['grant'] {
-  const { files, network } = step.access;
-  const mounts = files === 'none' || folder.refusal ? [] : folder.mounts(files, hide);
-  const reach = { hosts: options.allowHosts ?? [], publicHosts: step.level >= 3 ? ['*'] : step.hosts };
-  const reachesAny = network && reach.hosts.length + reach.publicHosts.length > 0;
-  const cwd = mounts.length > 0 ? WORKDIR : '/tmp';
-  return { mounts, cwd, env: REPEATABLE, network: reachesAny ? reach : undefined };
+function sandboxGrant(run: RunState, { step, hide }: ReadyNode): GuestSpec['grant'] {
+  const { folder } = run;
+  const { files } = step.access;
+  const own = files === 'none' || folder.refusal ? [] : folder.mounts(files, hide);
+  const network = networkFor(run, step);
+  const trust = network && run.trust;
+  const mounts = [...own, ...(trust?.mounts ?? [])];
+  return { mounts, cwd: own.length > 0 ? WORKDIR : '/tmp', env: { ...REPEATABLE, ...trust?.env }, network };
+}
+
+function networkFor({ options, secrets: { swapped }, trust }: RunState, step: Step): Network | undefined {
+  const hosts = [...(options.allowHosts ?? []), ...swapped.map(({ host }) => host)];
+  const publicHosts = step.level >= 3 ? ['*'] : step.hosts;
+  if (!step.access.network || hosts.length + publicHosts.length === 0) return undefined;
+  return { hosts, publicHosts, secrets: swapped, authorities: trust?.authorities };
 }
 
 /** The run's secrets are left out, so that they reach only the nodes that they taint. */

@@ -55,8 +55,10 @@ export async function perform(plan: Plan, setup: RunSetup, options: RunOptions):
     return sandbox;
   };
   const folder = scratch ?? options.folder;
+  const forTrust = secrets.swapped.length > 0 ? makeScratch('trust') : undefined;
   const run = prepare(plan, { ...setup, openSandbox: openOnce }, { ...options, folder }, secrets);
   try {
+    if (forTrust) run.trust = (await import('../../sandbox/egress/trust.ts')).trustProxy(forTrust);
     for (const stage of plan.stages) await runStage(run, stage);
     const stopped = run.guests.release();
     const transcript = transcribe(run, started);
@@ -64,7 +66,7 @@ export async function perform(plan: Plan, setup: RunSetup, options: RunOptions):
     return { ...transcript, source: secrets.redact(plan.source.text), sandbox: (await sandbox)?.identity };
   } finally {
     await run.guests.release();
-    if (scratch) await removeFolder(scratch);
+    for (const made of [scratch, forTrust]) if (made) await removeFolder(made);
   }
 }
 
@@ -149,7 +151,7 @@ function runGraph(run: RunState, stage: Stage, steps: Step[]): Promise<void> {
 function graphFor(run: RunState, steps: Step[]): Graph<string> {
   const graph = new Map(graphOf(steps));
   const writes = steps.some(({ access }) => access.files === 'write');
-  if (!writes || (run.secrets.names.length === 0 && (run.folder.refusal || !run.secretFiles.exist))) return graph;
+  if (!writes || (run.secrets.held.length === 0 && (run.folder.refusal || !run.secretFiles.exist))) return graph;
   let before: string[] = [];
   let turn: Step[] = [];
   for (const step of steps.filter(({ access }) => access.files !== 'none')) {

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
+import type { HostSecret } from '../../sandbox/grant.ts';
 import { AssayError, type SourceLocation } from '../../util/errors.ts';
 import { Redactor } from '../../util/redact.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type JsonText, plainText, type RunValue } from '../value.ts';
+import { placeholderFor, variablesIn } from '../variables.ts';
 
 /** A shorter secret, such as `1`, is in every text. It is still tracked, but not searched for. */
 const SHORTEST_SOUGHT = 6;
@@ -15,6 +17,10 @@ export class Secrets {
   readonly #environment: Record<string, string | undefined>;
   readonly #values = new Map<string, string>();
   readonly #sought: Redactor;
+  /** Those that no node holds. */
+  readonly swapped: HostSecret[] = [];
+  /** Of every variable that the run was given. */
+  readonly names: string[];
   /** A node read a file that holds a secret of an earlier run, which this one cannot look for. */
   inherited = false;
 
@@ -28,12 +34,20 @@ export class Secrets {
       }
       this.#read(variable, place);
     }
-    for (const name of env) this.#read(name);
-    this.#sought = new Redactor([...this.#values.values()].filter(({ length }) => length >= SHORTEST_SOUGHT));
+    const variables = variablesIn(env);
+    this.names = variables.map(({ name }) => name);
+    for (const { name, hosts } of variables) {
+      if (hosts.length === 0) this.#values.set(name, this.#read(name));
+      for (const host of hosts)
+        this.swapped.push({ host, placeholder: placeholderFor(name), value: this.#readToken(name) });
+    }
+    const all = [...this.held, ...this.swapped.map(({ value }) => value)];
+    this.#sought = new Redactor(all.filter(({ length }) => length >= SHORTEST_SOUGHT));
   }
 
-  get names(): string[] {
-    return [...this.#values.keys()];
+  /** The values that nodes may be given. */
+  get held(): string[] {
+    return [...this.#values.values()];
   }
 
   valueOf(variable: string): string {
@@ -51,7 +65,7 @@ export class Secrets {
   /** Whether a tainted node's result may be shown. `inputs` are all that it was given. */
   releases(intent: string, result: JsonText, inputs: RunValue[], variables: string[]): boolean {
     if (this.inherited) return false;
-    const secrets = [...this.#values.values()];
+    const secrets = this.held;
     if (intent === 'std.sec.mask.pii') return !new Redactor(secrets).finds(result);
     if (intent !== 'std.sec.hash.sha2') return false;
     // Padding or encoding a short secret does not make it harder to guess, and any tainted value may be just that.
@@ -67,13 +81,22 @@ export class Secrets {
       .some((text) => digestsOf(text).includes(result));
   }
 
-  #read(variable: string, at?: SourceLocation): void {
+  #read(variable: string, at?: SourceLocation): string {
     const value = Object.hasOwn(this.#environment, variable) ? this.#environment[variable] : undefined;
     if (value === undefined) {
       const hint = 'Export it, and run again.';
       throw new AssayError('no-secret', `The variable ${variable} is not set.`, { at, hint });
     }
-    this.#values.set(variable, value);
+    return value;
+  }
+
+  #readToken(variable: string): string {
+    const value = this.#read(variable).trim();
+    if (value.length >= SHORTEST_SOUGHT && !/[\r\n]/.test(value)) return value;
+    const message = `${variable} must be one line of at least ${SHORTEST_SOUGHT} characters, or it cannot be stripped from replies.`;
+    throw new AssayError('no-secret', message, {
+      hint: `To hand it to the node, write --env ${variable}, with no host.`,
+    });
   }
 }
 

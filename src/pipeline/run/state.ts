@@ -1,6 +1,7 @@
 import type { Digest } from '../../kernel/digest.ts';
 import type { Memo } from '../../kernel/memo.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
+import type { ProxyTrust } from '../../sandbox/egress/trust.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Slots } from '../../util/slots.ts';
 import type { NodeEvent, NodeStatus, RepairEntry, ValidationResult } from '../document.ts';
@@ -131,6 +132,8 @@ export interface RunState {
   folder: WorkingFolder;
   secrets: Secrets;
   secretFiles: SecretFiles;
+  /** Set where the proxy swaps a secret. */
+  trust?: ProxyTrust;
   /** One for each guest that may run at once. */
   slots: Slots;
   signal: AbortSignal;

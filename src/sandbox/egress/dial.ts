@@ -14,7 +14,7 @@ export interface Destination {
   addresses?: [LookupAddress, ...LookupAddress[]];
 }
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
+export const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 
 /** Connects directly, or through the user's own HTTPS_PROXY. */
 export async function dial({ host, port, secure, addresses }: Destination, signal: AbortSignal): Promise<Socket> {
@@ -45,6 +45,6 @@ async function tunnelThrough(proxy: URL, target: string, signal: AbortSignal): P
   return socket;
 }
 
-function authority(host: string, port: number): string {
+export function authority(host: string, port: number): string {
   return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }

@@ -1,28 +1,31 @@
 import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import { isIP } from 'node:net';
 import { pipeline } from 'node:stream';
-import { connect as connectSecurely } from 'node:tls';
+import { connect as connectSecurely, type SecureContext } from 'node:tls';
 import type { ProviderReply } from '../grant.ts';
 import { type Destination, dial } from './dial.ts';
 
-const HOP_HEADERS = ['host', 'connection', 'keep-alive', 'proxy-authorization', 'proxy-connection', 'upgrade'];
+export const HOP_HEADERS = ['host', 'connection', 'keep-alive', 'proxy-authorization', 'proxy-connection', 'upgrade'];
 
-interface Outgoing {
+export interface Outgoing {
   url: URL;
   destination: Destination;
   headers: OutgoingHttpHeaders;
   /** In place of the request's own, which has been read. */
   body?: Buffer;
   signal: AbortSignal;
+  /** The authorities that the host is checked against, where they are not Node's. */
+  secureContext?: SecureContext;
 }
 
 export async function send(
   request: IncomingMessage,
-  { url, destination, headers, body, signal }: Outgoing,
+  { url, destination, headers, signal, body, secureContext }: Outgoing,
 ): Promise<IncomingMessage> {
   const { host, secure } = destination;
   const plain = await dial(destination, signal);
-  const socket = secure ? connectSecurely({ socket: plain, host, servername: isIP(host) ? '' : host }) : plain;
+  const servername = isIP(host) ? '' : host;
+  const socket = secure ? connectSecurely({ socket: plain, host, servername, secureContext }) : plain;
   const outgoing = httpRequest({
     method: request.method,
     path: url.pathname + url.search,

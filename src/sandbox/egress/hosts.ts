@@ -1,6 +1,6 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import type { Network } from '../grant.ts';
+import type { HostSecret, Network } from '../grant.ts';
 
 const NOT_PUBLIC = new BlockList();
 for (const range of [
@@ -29,6 +29,10 @@ export function reachOf(network: Network, host: string, port: number): 'any-addr
   const matches = (pattern: string) => hostMatches(pattern, host, port);
   if (network.hosts?.some(matches)) return 'any-address';
   return network.publicHosts?.some(matches) ? 'public-address' : 'none';
+}
+
+export function secretsFor({ secrets = [] }: Network, host: string, port: number): HostSecret[] {
+  return secrets.filter((secret) => hostMatches(secret.host, host, port));
 }
 
 export function splitHost(pattern: string): { name: string; port?: number } {

@@ -1,14 +1,18 @@
 import { lookup } from 'node:dns/promises';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { Duplex } from 'node:stream';
+import { Duplex } from 'node:stream';
+import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
 import { messageOf } from '../../util/errors.ts';
-import { type Network, PROXY_URL } from '../grant.ts';
-import { type Destination, dial } from './dial.ts';
+import { type HostSecret, type Network, PROXY_URL } from '../grant.ts';
+import { authority, type Destination, dial, LOOPBACK } from './dial.ts';
 import { respond, send, without } from './exchange.ts';
-import { isPublicAddress, reachOf, splitHost } from './hosts.ts';
+import { isPublicAddress, reachOf, secretsFor, splitHost } from './hosts.ts';
 
 const CREDENTIAL_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key'];
 const ESTABLISHED = 'HTTP/1.1 200 Connection Established\r\n\r\n';
+const TLS_HANDSHAKE = 0x16;
 // Each one takes this process's file descriptors, which the other sandboxes need too.
 export const MAX_CONNECTIONS = 512;
 
@@ -17,6 +21,9 @@ class Refused extends Error {}
 /** One sandbox's only way out. It listens nowhere: the sandbox's connections are handed to `accept`. */
 export class EgressProxy {
   readonly #open = new Set<Duplex>();
+  /** The tunnels that the proxy reads itself, each with the origin that it was asked for. */
+  readonly #origins = new WeakMap<Duplex, string>();
+  #authorities: SecureContext | undefined;
   readonly #server = createServer({ requestTimeout: 0 });
 
   constructor(private readonly network: Network) {
@@ -46,14 +53,31 @@ export class EgressProxy {
   }
 
   async #forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const target = request.url ?? '';
+    const origin = this.#origins.get(request.socket) ?? '';
+    if (origin && !request.url?.startsWith('/')) throw new Refused('A request in a tunnel names only its path.');
+    const target = origin + request.url;
     if (target.startsWith('/')) return this.#forwardToProvider(target, request, response);
     const url = new URL(target);
     // A client that ignores NO_PROXY asks the proxy for the proxy's own address.
     if (url.origin === PROXY_URL) return this.#forwardToProvider(url.pathname + url.search, request, response);
     const signal = abortOnClose(response);
     const destination = await this.#permit(destinationOf(url));
-    respond(response, await send(request, { url, destination, headers: request.headers, signal }));
+    const secureContext = destination.secure ? this.#trusted() : undefined;
+    const outgoing = { url, destination, headers: request.headers, signal, secureContext };
+    const secrets = secretsFor(this.network, destination.host, destination.port);
+    if (secrets.length === 0) return respond(response, await send(request, outgoing));
+    if (!secrets.every((secret) => staysPrivate(secret, destination))) {
+      throw new Refused(
+        `${destination.host} has a secret, so it is reached only over HTTPS, unless its port is named.`,
+      );
+    }
+    return (await import('./swap.ts')).sendSwapped(request, response, outgoing, secrets);
+  }
+
+  #trusted(): SecureContext | undefined {
+    const { authorities } = this.network;
+    if (authorities) this.#authorities ??= createSecureContext({ ca: readFileSync(authorities) });
+    return this.#authorities;
   }
 
   async #forwardToProvider(target: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -76,12 +100,36 @@ export class EgressProxy {
   async #tunnel(target: string, client: Duplex): Promise<void> {
     const { name: host, port = 443 } = splitHost(target);
     const signal = abortOnClose(client);
-    const upstream = await dial(await this.#permit({ host, port, secure: port !== 80 }), signal);
+    const destination = await this.#permit({ host, port, secure: port !== 80 });
+    if (this.#readsTunnelTo(destination)) return this.#readTunnel(client, destination, signal);
+    const upstream = await dial(destination, signal);
     client.write(ESTABLISHED);
     // Each direction ends by itself, so that a reply still on its way is delivered whole.
     upstream.on('error', () => client.end()).on('close', () => client.resume());
     client.on('close', () => upstream.destroy());
     client.pipe(upstream).pipe(client);
+  }
+
+  #readsTunnelTo({ host, port }: Destination): boolean {
+    return secretsFor(this.network, host, port).length > 0;
+  }
+
+  /** Answers in the host's name, so that each request in the tunnel is forwarded like a plain one. */
+  async #readTunnel(client: Duplex, { host, port }: Destination, signal: AbortSignal): Promise<void> {
+    const secureContext = await (await import('./authority.ts')).contextFor(host);
+    client.write(ESTABLISHED);
+    // Some clients tunnel plain HTTP too.
+    await once(client, 'readable', { signal });
+    const first: Buffer | null = client.read();
+    if (!first) return void client.destroy();
+    client.unshift(first);
+    const secure = first[0] === TLS_HANDSHAKE;
+    // Given a socket, Node would read past the bytes that were put back.
+    const stream = Duplex.from({ readable: client, writable: client });
+    const inner = secure ? new TLSSocket(stream, { isServer: true, secureContext }) : stream;
+    inner.on('error', () => client.destroy());
+    this.#origins.set(inner, `${secure ? 'https' : 'http'}://${authority(host, port)}`);
+    this.#server.emit('connection', inner);
   }
 
   async #permit(destination: Destination): Promise<Destination> {
@@ -95,6 +143,11 @@ export class EgressProxy {
     this.network.onRefused?.(`${host}:${port}`);
     throw new Refused(`This sandbox may not reach ${host}:${port}.`);
   }
+}
+
+/** A secret travels unencrypted only on this machine, or to a port that the user named and that TLS does not use. */
+function staysPrivate({ host }: HostSecret, destination: Destination): boolean {
+  return destination.secure || LOOPBACK.test(destination.host) || (splitHost(host).port ?? 443) !== 443;
 }
 
 function destinationOf(url: URL): Destination {

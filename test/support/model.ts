@@ -67,12 +67,14 @@ async function listen(handler) {
 
 /**
  * A model on loopback that speaks the Anthropic, OpenAI and Gemini APIs. It has the agent run each of `commands`, then `says`.
+ * `commands` may be a function of the messages so far.
  * `refuse(index)` may return {status, headers, body} for a request. `requests` fills with {path, headers, body}.
  * `env(rig)` is what a user of it has: the agents on PATH, every provider's address moved here, and a made-up key.
  */
 export async function scriptedModel({ commands = [], says = 'Done.', refuse = () => undefined } = {}) {
   const mock = new LLMock({ port: 0, host: '127.0.0.1' });
-  mock.on({ predicate: () => true }, (request) => answer(request, commands, says));
+  const commandsFor = (request) => (Array.isArray(commands) ? commands : commands(request.messages));
+  mock.on({ predicate: () => true }, (request) => answer(request, commandsFor(request), says));
   const inner = await mock.start();
   onTestFinished(() => mock.stop());
   const requests = [];

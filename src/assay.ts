@@ -9,8 +9,10 @@ import { Project, requireRepository } from './kernel/project.ts';
 import type { PushRequest } from './repo/hooks/trusted-target.ts';
 import type { GivenTask } from './tasks/add.ts';
 import { Backlog } from './tasks/backlog.ts';
-import { describeTask } from './tasks/detail.ts';
+import { describeTask, type TaskDetail } from './tasks/detail.ts';
+import type { TaskEdit } from './tasks/edit.ts';
 import { summarize, type TaskSummary } from './tasks/summary.ts';
+import type { TaskState } from './tasks/task.ts';
 
 const actions = () => import('./fleet/actions.ts');
 const amending = () => import('./fleet/steer/amend.ts');
@@ -19,6 +21,7 @@ const importing = () => import('./tasks/import.ts');
 const judging = () => import('./door/judge.ts');
 const planning = () => import('./fleet/plan/plan.ts');
 const receipts = () => import('./door/receipts.ts');
+const waits = () => import('./fleet/waits.ts');
 const views = () => import('./fleet/views.ts');
 
 export const LEFT_OUT = 'Uncommitted changes were left out, and this verdict says nothing of them.';
@@ -46,6 +49,11 @@ export function doorTo(
     return project;
   };
   const taskOf = async (id: string) => new Backlog(await recovered()).get(id);
+  const show = async (id: string, audience: 'person' | 'agent'): Promise<TaskDetail> => {
+    const task = await taskOf(id);
+    const [summary] = task.state === 'queued' ? await (await waits()).summariesOf(project, [task]) : [];
+    return { ...describeTask(project, task, audience), ...summary };
+  };
   const patchOf = async (id: string, attempt?: number, options?: { binary: boolean }) =>
     (await import('./fleet/diff.ts')).patchOf(project, await taskOf(id), attempt, options);
   const stopping = (own?: AbortSignal) => AbortSignal.any([signal ?? [], own ?? []].flat());
@@ -69,9 +77,20 @@ export function doorTo(
       /** Has an agent split a goal into tasks. None is added until the plan's `file` is imported. */
       plan: async (goal: string, options: PlanOptions = {}) =>
         (await planning()).makePlan(await recovered(), goal, { ...options, signal: stopping(options.signal) }),
-      list: async () => ({ tasks: new Backlog(await recovered()).all().map(summarize) }),
+      async list({ states }: { states?: TaskState[] } = {}) {
+        const all = new Backlog(await recovered()).all();
+        return {
+          tasks: await (await waits()).summariesOf(
+            project,
+            all.filter(({ state }) => states?.includes(state) ?? true),
+          ),
+        };
+      },
       /** For a person, so it tells of held-out tests. */
-      show: async (id: string) => describeTask(project, await taskOf(id), 'person'),
+      show: (id: string) => show(id, 'person'),
+      /** Of a task that is queued, failed or cancelled. */
+      edit: async (id: string, edit: TaskEdit) =>
+        summarize(await (await import('./tasks/edit.ts')).editTask(await recovered(), id, edit)),
       async diff(id: string, options: OfAttempt = {}) {
         const { attempt, patch } = await patchOf(id, options.attempt);
         return { attempt, diff: patch.toString() };
@@ -113,6 +132,8 @@ export function doorTo(
       },
       /** `most` bounds each of its lists. */
       status: bind(async () => (await import('./fleet/status.ts')).statusOf, recovered),
+      /** What landed, failed and was spent `since` a time such as "12h", and all that waits. */
+      report: bind(async () => (await import('./fleet/report.ts')).reportOn, recovered),
       incidents: bind(async () => (await import('./tasks/incidents/ledger.ts')).incidentLedger, recovered),
     },
     waves: {
@@ -122,7 +143,11 @@ export function doorTo(
         const wave = { ...options, signal: stopping(options.signal) };
         const { tasks, stop = null } = await runWave(await recovered(), wave);
         const unjudged = tasks.filter(({ state, attempts }) => state === 'queued' && attempts.at(-1)?.error);
-        return { tasks: tasks.map(summarize), stop, unjudged: unjudged.map(({ id }) => id) };
+        return {
+          tasks: await (await waits()).summariesOf(project, tasks),
+          stop,
+          unjudged: unjudged.map(({ id }) => id),
+        };
       },
     },
     judge: {
@@ -158,7 +183,8 @@ export function doorTo(
       requireReady: bind(async () => (await import('./fleet/wave/preflight.ts')).requireReady, recovered),
       nextPolicy: bind(async () => (await import('./fleet/wave/preflight.ts')).nextPolicy),
       importIssues: bind(async () => (await import('./github/issues.ts')).importIssues, recovered),
-      showToAgent: async (id: string) => describeTask(project, await taskOf(id), 'agent'),
+      showToAgent: (id: string) => show(id, 'agent'),
+      branches: bind(async () => (await import('./tasks/branch-choice.ts')).branchChoice),
       patchOf,
       waiting: bind(async () => (await import('./fleet/waiting.ts')).waitingTasks, recovered),
       importChecklist: bind(async () => (await importing()).importChecklist, recovered),

@@ -3,6 +3,7 @@ import type { Assay } from './library/open.ts';
 
 export type { WaveReport } from './assay.ts';
 export type { LoggedEvent } from './door/events.ts';
+export type { Report } from './fleet/report.ts';
 export type { WaveProgress } from './fleet/wave/progress.ts';
 export type { Reason } from './kernel/reason.ts';
 export { VERSION } from './kernel/version.ts';

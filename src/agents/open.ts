@@ -1,12 +1,12 @@
 import { type AgentSettings, NATIVE_AGENTS, type NativeName } from '../kernel/policy/agents.ts';
 import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
 import { AssayError } from '../util/errors.ts';
-import { didYouMean } from '../util/suggest.ts';
 import type { Adapter } from './adapter.ts';
 import { claudeAdapter } from './claude/claude.ts';
 import { codexAdapter } from './codex/codex.ts';
 import { commandAdapter } from './command.ts';
 import { missingProgram } from './installed.ts';
+import { howToDefine, unknownAgent } from './names.ts';
 
 /** A shorter value, such as `1`, is in every text, and is no secret. */
 const SHORTEST_SECRET = 8;
@@ -46,19 +46,13 @@ function adapterFor(policy: TrustedPolicy, name: string, settings: AgentSettings
     return commandAdapter(name, settings.command, settings);
   }
   const kind = settings.kind ?? NATIVE_AGENTS.find((native) => native === name);
-  if (!kind) throw unknownAgent(policy, name);
+  if (!kind)
+    throw (
+      unknownAgent(policy, name) ??
+      new AssayError('unknown-agent', `The agent "${name}" has no command.`, { hint: howToDefine(name) })
+    );
   requireProgram(policy, name, [kind], `Install it with \`npm install -g ${NATIVE[kind].npmPackage}\``);
   return NATIVE[kind].adapter(name, settings);
-}
-
-function unknownAgent(policy: TrustedPolicy, name: string): AssayError {
-  const define = `Give it a \`command\` under [agents.${name}] in assay.toml.`;
-  const known = [...new Set([...NATIVE_AGENTS, ...Object.keys(policy.agents)])];
-  if (known.includes(name))
-    return new AssayError('unknown-agent', `The agent "${name}" has no command.`, { hint: define });
-  return new AssayError('unknown-agent', `There is no agent "${name}".`, {
-    hint: didYouMean(name, known) ?? `${define} Or choose one of: ${known.join(', ')}.`,
-  });
 }
 
 function requireProgram(policy: TrustedPolicy, name: string, command: string[], install: string): void {

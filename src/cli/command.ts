@@ -14,6 +14,16 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** For a list with commas, in an option that may be repeated. `mayEdit` is typed as `may-edit`. */
+export function someOf(choices: readonly string[]): (value: string, earlier?: string[]) => string[] {
+  const typed = choices.map((choice) => choice.replace(/[A-Z]/g, '-$&').toLowerCase());
+  return (value, earlier = []) => {
+    const chosen = value.split(',').map((word) => choices[typed.indexOf(word.trim())] ?? '');
+    if (chosen.includes('')) throw new InvalidArgumentError(`Choose from ${typed.join(', ')}.`);
+    return [...earlier, ...chosen];
+  };
+}
+
 export function integer(value: string): number {
   if (!/^-?\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number.');
   return Number(value);

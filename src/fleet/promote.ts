@@ -1,9 +1,9 @@
 import { contentOf, type Project, requireRepository } from '../kernel/project.ts';
-import { findTarget } from '../kernel/target.ts';
 import { addToGitTree, type Files } from '../kernel/tree.ts';
 import { idLike, optionsOf } from '../tasks/add.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { asStored, filesOf } from '../tasks/contract.ts';
+import { destinationOf } from '../tasks/destination.ts';
 import { reasonsOf } from '../tasks/detail.ts';
 import type { Task } from '../tasks/task.ts';
 import { AssayError } from '../util/errors.ts';
@@ -51,7 +51,7 @@ function choose(project: Project, task: Task, heldout: string[], named: string[]
 async function carry(project: Project, from: Task, files: Files): Promise<Task> {
   const repository = requireRepository(project);
   const backlog = new Backlog(project);
-  const { tip: base } = await findTarget(repository);
+  const { tip: base } = await destinationOf(repository, from);
   const task = idLike(backlog, from.id, 'tests');
   const tree = await addToGitTree(
     contentOf(project),
@@ -59,7 +59,13 @@ async function carry(project: Project, from: Task, files: Files): Promise<Task> 
     await asStored(project, files, base),
   );
   const prompt = `Add the tests that task ${from.id} held out`;
-  const options = optionsOf({ mayEdit: Object.keys(files), proof: 'unchanged', attempts: 1, exam: false });
+  const options = optionsOf({
+    onto: from.options.onto,
+    mayEdit: Object.keys(files),
+    proof: 'unchanged',
+    attempts: 1,
+    exam: false,
+  });
   return handIn(project, { task, base, tree, madeBy: 'none (promoted by a person)' }, () =>
     backlog.record({ type: 'task.added', task, prompt, options }),
   );

@@ -5,8 +5,10 @@ import type { Project } from '../kernel/project.ts';
 import { landingNotices } from '../queue/landings.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { summarize, type TaskSummary } from '../tasks/summary.ts';
-import type { TaskState } from '../tasks/task.ts';
+import type { Task, TaskState } from '../tasks/task.ts';
 import { type WatchdogState, watchdogState } from './watchdog/heartbeat.ts';
+
+const GIVEN_UP: TaskState[] = ['cancelled', 'reverted'];
 
 export interface ProjectStatus {
   counts: Record<TaskState, number>;
@@ -33,6 +35,7 @@ export function statusOf(project: Project, most = 10): ProjectStatus {
       ...latest('needs-approval'),
       ...latest('admitted').filter(isStuck),
       ...latest('failed'),
+      ...stuckInQueue(backlog, most),
     ],
     running: backlog.inState('running').map(summarize),
     landed: latest('landed'),
@@ -47,4 +50,20 @@ export function statusOf(project: Project, most = 10): ProjectStatus {
 /** Of an admitted task: whether it needs a person before it can land. */
 export function isStuck({ why, pull }: Pick<TaskSummary, 'why' | 'pull'>): boolean {
   return Boolean(why) && pull?.state !== 'checking' && pull?.state !== 'queued';
+}
+
+/** The queued tasks that no wave will get further with. Each says why. */
+export function stuckInQueue(backlog: Backlog, most: number): TaskSummary[] {
+  const tasks = [...backlog.queuedAfter(GIVEN_UP, most), ...backlog.latest('queued', most)];
+  return [...new Map(tasks.map((task) => [task.id, task])).values()].flatMap((task) => {
+    const why = whyStuck(backlog, task);
+    return why ? { ...summarize(task), waitsFor: { on: 'person', why } } : [];
+  });
+}
+
+export function whyStuck(backlog: Backlog, { id, options, why, attempts }: Task): string | undefined {
+  const before = options.after.map((other) => backlog.get(other)).find(({ state }) => GIVEN_UP.includes(state));
+  if (!before) return attempts.at(-1)?.error && why;
+  const ways = `\`assay task retry ${before.id}\`, or \`assay task edit ${id} --clear after\``;
+  return `It comes after task ${before.id}, which was ${before.state}. Run ${ways}.`;
 }

@@ -1,4 +1,5 @@
 // What a dashboard shows of the fleet.
+
 import { statSync } from 'node:fs';
 import { transcriptAt } from '../agents/lane/transcript.ts';
 import { type Halt, haltOf } from '../agents/oversight/halt.ts';
@@ -14,7 +15,8 @@ import type { Task, TaskState } from '../tasks/task.ts';
 import { AssayError } from '../util/errors.ts';
 import { DAY_MS } from '../util/timers.ts';
 import { lastWords, liveTranscriptPath } from './lanes/transcript.ts';
-import { isStuck, type ProjectStatus, statusOf } from './status.ts';
+import { isStuck, type ProjectStatus, statusOf, stuckInQueue } from './status.ts';
+import { summariesOf } from './waits.ts';
 import { watchdogState } from './watchdog/heartbeat.ts';
 
 const SHOWN = 8;
@@ -47,7 +49,7 @@ export function overviewOf(project: Project): Overview {
   };
   return {
     ...status,
-    needsPerson: needsPerson.map((task) => ({ ...task, finding: findingOf(task.id) })),
+    needsPerson: needsPerson.map((task) => ({ ...task, finding: task.waitsFor?.why ?? findingOf(task.id) })),
     lanes: backlog.inState('running').flatMap((task) => laneOf(project, task)),
     mergeQueue: backlog.inState('admitted').slice(0, SHOWN).map(summarize),
     queued: backlog.latest('queued', SHOWN).map(summarize),
@@ -70,13 +72,16 @@ export interface TaskFilter {
   limit?: number;
 }
 
-export function taskPage(project: Project, { state, text = '', offset = 0, limit = 50 }: TaskFilter): TaskPage {
+export async function taskPage(
+  project: Project,
+  { state, text = '', offset = 0, limit = 50 }: TaskFilter,
+): Promise<TaskPage> {
   const backlog = new Backlog(project);
   const wanted = text.toLowerCase();
   const matching = (state ? backlog.inState(state) : backlog.all())
     .filter(({ id, prompt }) => `${id}\n${prompt}`.toLowerCase().includes(wanted))
     .reverse();
-  return { total: matching.length, tasks: matching.slice(offset, offset + limit).map(summarize) };
+  return { total: matching.length, tasks: await summariesOf(project, matching.slice(offset, offset + limit)) };
 }
 
 function laneOf(project: Project, task: Task): Lane[] {
@@ -105,7 +110,7 @@ export function pulseOf(project: Project): Pulse {
   const backlog = new Backlog(project);
   const { seq } = project.log.head();
   const counts = backlog.counts();
-  const blocked = backlog.inState('admitted').filter(isStuck).length;
+  const blocked = backlog.inState('admitted').filter(isStuck).length + stuckInQueue(backlog, SHOWN).length;
   const transcripts = backlog
     .inState('running')
     .map(({ id, attempts }) => statSync(liveTranscriptPath(project, id, attempts.length), { throwIfNoEntry: false }));

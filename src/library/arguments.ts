@@ -1,9 +1,11 @@
 // What a program may pass to each call of the library, by name and in order.
+
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Door } from '../assay.ts';
 import { count, text } from '../kernel/policy/values.ts';
-import { personsTaskInput } from '../tasks/input.ts';
+import { editFields, personsTaskInput } from '../tasks/input.ts';
+import { TASK_STATES } from '../tasks/task.ts';
 import { optionsOf, signal } from '../util/arguments.ts';
 
 export type Calls = Omit<Door, 'internal'>;
@@ -26,7 +28,8 @@ export function argumentsIn(folder: string): Shapes {
       add: { task },
       import: { file: path, options: z.optional(z.omit(task, { prompt: true })) },
       plan: { goal: z.string(), options: optionsOf({ agent: text, signal, onEvent: callback }) },
-      list: {},
+      list: { options: optionsOf({ states: z.array(z.enum(TASK_STATES)) }) },
+      edit: { id, edit: z.extend(z.omit(task, { id: true }), editFields) },
       show: { id },
       diff: ofAttempt,
       logs: ofAttempt,
@@ -39,6 +42,7 @@ export function argumentsIn(folder: string): Shapes {
       cancel: { id },
       promote: { id, files: texts },
       status: { most: z.optional(count) },
+      report: { options: optionsOf({ since: text }) },
       incidents: {},
     },
     waves: {

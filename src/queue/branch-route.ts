@@ -26,7 +26,8 @@ async function shipToBranch(project: Project, onto: TargetState, judged: Stack, 
   if ('why' in stack) return stack;
   const { layers } = stack;
   const backlog = new Backlog(project);
-  for (const layer of layers) await signCommit(project, layer.commit, factsFor(layer, stack, verdict));
+  for (const layer of layers)
+    await signCommit(project, layer.commit, { ...factsFor(layer, stack, verdict), policyFrom: onto.policyFrom });
 
   return withLock(project.lockPath('branch'), async () => {
     onto.context.signal?.throwIfAborted();

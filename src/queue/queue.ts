@@ -1,5 +1,6 @@
 import { failureIn } from '../judge/steps/still-failing.ts';
 import type { JudgeContext, Verdict } from '../judge/verdict.ts';
+import type { CommitId } from '../kernel/git/repository.ts';
 import { type Project, requireRepository } from '../kernel/project.ts';
 import { forAgent, type Reason, refusal } from '../kernel/reason.ts';
 import type { Target } from '../kernel/target.ts';
@@ -18,10 +19,12 @@ import { judgeStack, type Stack, stackUp, topOf } from './stack.ts';
 
 const MAX_BATCH = 32;
 
-/** The target as it is now, with its policy and a judge for it. */
+/** The branch to land on as it is now, with the target's policy and a judge for it. */
 export interface TargetState extends Target {
   policy: TrustedPolicy;
   context: JudgeContext;
+  /** The target's commit, for a feature branch whose own assay.toml is not the policy. */
+  policyFrom?: CommitId;
 }
 
 /** Takes a stack that was judged green to where it goes. */

@@ -9,7 +9,9 @@ import { AssayError, ignoring } from '../util/errors.ts';
 import { findCycles } from '../util/graph.ts';
 import { Backlog } from './backlog.ts';
 import { filesOf } from './contract.ts';
+import type { Terms } from './events.ts';
 import { originOf } from './heldout.ts';
+import { nameChecks } from './names.ts';
 import type { HeldoutOrigin, Task, TaskOptions } from './task.ts';
 
 const MAX_PROMPT_LENGTH = 200_000;
@@ -31,21 +33,42 @@ export type GivenTask = Omit<NewTask, keyof Origin>;
 /** Adds all of the tasks or none. One may come `after` another of the same call. */
 export async function addTasks(project: Project, wanted: NewTask[]): Promise<Task[]> {
   const target = await settledTarget(requireRepository(project));
-  const stored: Pick<Task, 'tests' | 'heldout' | 'heldoutOrigin'>[] = [];
-  for (const task of wanted) {
-    const [tests, heldout] = [storeTests(project, task.tests), storeTests(project, task.heldout)];
-    const heldoutOrigin =
-      task.heldout === undefined ? undefined : await requireUnseen(project, task.heldout, filesOf(project, heldout));
-    stored.push({ tests, heldout, heldoutOrigin });
-  }
+  const check = nameChecks(project);
+  const terms: Terms[] = [];
+  for (const task of wanted) terms.push(await prepare(project, task, check));
   const backlog = new Backlog(project);
-  return project.log.transaction(() =>
-    requireAddable(project, wanted).map((task, index) => {
-      const { id, prompt, issue, item, follows } = task;
-      const added = { task: id, prompt, options: optionsOf(task), issue, item, follows, target, ...stored[index] };
-      return backlog.record({ type: 'task.added', ...added });
-    }),
-  );
+  return project.log.transaction(() => {
+    const tasks = requireAddable(project, wanted).map(({ id, issue, item, follows }, index) =>
+      backlog.record({ type: 'task.added', task: id, issue, item, follows, target, ...(terms[index] as Terms) }),
+    );
+    requireSameBranch(backlog, tasks);
+    return tasks;
+  });
+}
+
+/** Checks what a task names, and stores its tests. */
+export async function prepare(project: Project, task: GivenTask, check = nameChecks(project)): Promise<Terms> {
+  requireValid(task);
+  if (task.agent !== undefined) await check.agent(task.agent);
+  const onto = task.onto === undefined ? undefined : await check.branch(task.onto);
+  const [tests, heldout] = [storeTests(project, task.tests), storeTests(project, task.heldout)];
+  const heldoutOrigin =
+    task.heldout === undefined ? undefined : await requireUnseen(project, task.heldout, filesOf(project, heldout));
+  return { prompt: task.prompt, options: optionsOf({ ...task, onto }), tests, heldout, heldoutOrigin };
+}
+
+/** Work that has landed on one branch is not there for a task on another. */
+export function requireSameBranch(backlog: Backlog, tasks: Task[]): void {
+  for (const { id, options } of tasks) {
+    const other = options.after
+      .map((before) => backlog.get(before))
+      .find((before) => before.options.onto !== options.onto);
+    if (!other) continue;
+    const message = `Task ${id} cannot come after ${other.id}, which lands on ${other.options.onto ?? 'the target'}.`;
+    throw new AssayError('bad-task', message, {
+      hint: 'Give both the same --onto, or merge that work and leave out --after.',
+    });
+  }
 }
 
 /** Throws unless these tasks could be added now. Returns them, each with its id. */
@@ -91,6 +114,7 @@ export function optionsOf(task: Partial<TaskOptions>): TaskOptions {
     stages: task.stages ?? false,
     review: Boolean(task.review || task.stages),
     exam: task.exam,
+    onto: task.onto,
   };
 }
 
@@ -109,7 +133,7 @@ function requireValid({ id, prompt, owns = [], mayEdit = [] }: NewTask): void {
   if ([...owns, ...mayEdit].some((glob) => glob.trim() === '')) throw new AssayError('bad-task', 'A glob is empty.');
 }
 
-function requireOrder(backlog: Backlog, order: Map<string, string[]>): void {
+export function requireOrder(backlog: Backlog, order: Map<string, string[]>): void {
   for (const id of [...order.values()].flat()) if (!order.has(id)) backlog.get(id);
   const [cycle] = findCycles(order);
   if (cycle) throw new AssayError('bad-task', `These tasks wait for each other: ${cycle.join(' → ')}.`);

@@ -95,6 +95,19 @@ export class Backlog {
     return select(this.#tables(), 'WHERE state = ? ORDER BY since DESC LIMIT ?', state, most);
   }
 
+  /** Those that have been in the state since that time or a later one, oldest first. */
+  enteredSince(state: TaskState, time: string): Task[] {
+    return select(this.#tables(), 'WHERE state = ? AND since >= ? ORDER BY since', state, time);
+  }
+
+  /** Queued tasks that come after one in these states. No queued task is read unless there is such a one. */
+  queuedAfter(states: TaskState[], most: number): Task[] {
+    if (states.every((state) => this.latest(state, 1).length === 0)) return [];
+    const ids = 'SELECT id FROM tasks WHERE state IN (SELECT value FROM json_each(?))';
+    const comesAfter = `EXISTS (SELECT 1 FROM json_each(task, '$.options.after') WHERE value IN (${ids}))`;
+    return select(this.#tables(), `WHERE state = 'queued' AND ${comesAfter} LIMIT ?`, JSON.stringify(states), most);
+  }
+
   /** Those that a wave holds or was landing, and so may need recovery. */
   unsettled(): Task[] {
     return select(this.#tables(), 'WHERE unsettled = 1');

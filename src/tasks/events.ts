@@ -22,6 +22,9 @@ type Added = { type: 'task.added' } & Pick<
   'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin' | 'issue' | 'target' | 'item' | 'follows' | 'reverts'
 >;
 
+/** What a person says of a task, and may change while it is at rest. */
+export type Terms = Pick<Task, 'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin'>;
+
 type TaskChange =
   | ({ type: 'task.started'; attempt: number; wave?: string } & Pick<Attempt, 'stage' | 'agent' | 'base' | 'byHand'>)
   | ({ type: 'task.carried' } & NonNullable<Attempt['from']>)
@@ -58,6 +61,7 @@ type TaskChange =
   | { type: 'task.retried'; note?: string }
   /** Without a note, it is a person's own work that comes next. */
   | { type: 'task.amended'; note?: string }
+  | ({ type: 'task.edited' } & Terms)
   | { type: 'task.cancelled' }
   | ({ type: 'task.promoted' } & Pick<Task, 'tests' | 'heldout'>);
 
@@ -203,6 +207,12 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
       return { ...task, ...queuedAgain(event.note), ...(wasCutShort(task) && { goesOn: true, spec: task.spec }) };
     case 'task.amended':
       return { ...task, ...queuedAgain(event.note), goesOn: true, spec: task.spec };
+    case 'task.edited': {
+      const { prompt, options, tests, heldout, heldoutOrigin } = event;
+      const afresh = askedBy(event) !== askedBy(task) && { ...freshRound, ...NO_EXAM };
+      const why = task.state === 'queued' ? undefined : task.why;
+      return { ...task, ...enter(task.state, why), prompt, options, tests, heldout, heldoutOrigin, ...afresh };
+    }
     case 'task.cancelled':
       return { ...task, ...enter('cancelled'), ...withdraw() };
     case 'task.promoted':
@@ -215,4 +225,9 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
 function wasCutShort({ state, attempts }: Task): boolean {
   const { lane, judged } = attempts.findLast(({ lane }) => lane?.snapshot) ?? {};
   return lane !== undefined && state !== 'cancelled' && (!judged || !reachedItsEnd(lane));
+}
+
+/** Earlier work and its exam hold only while all of this stays the same. */
+function askedBy({ prompt, tests, options: { proof, stages, exam, onto } }: Terms): string {
+  return JSON.stringify([prompt, tests, proof, stages, exam, onto]);
 }

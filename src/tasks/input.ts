@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { described } from '../util/arguments.ts';
+import { CLEARABLE } from './task.ts';
 
 const optional = <S extends z.ZodMiniType>(schema: S, description: string) =>
   z.optional(described(schema, description));
@@ -21,4 +22,8 @@ export const taskInput = z.strictObject({
 export const personsTaskInput = z.extend(taskInput, {
   proof: z.optional(z.enum(['red-green', 'unchanged'])),
   exam: z.optional(z.boolean()),
+  onto: z.optional(z.string()),
 });
+
+/** What turns the shape of a new task into that of an edit, once its `id` is left out. */
+export const editFields = { prompt: z.optional(z.string()), clear: z.optional(z.array(z.enum(CLEARABLE))) };

@@ -3,6 +3,7 @@ import { type Project, requireRepository } from '../kernel/project.ts';
 import { findTarget } from '../kernel/target.ts';
 import { withLock } from '../util/locks.ts';
 import { Backlog } from './backlog.ts';
+import { tipOf } from './destination.ts';
 
 /**
  * Runs `body` while nobody moves the target, and with every task whose commit is on it known to have landed.
@@ -17,12 +18,14 @@ export function withLandingsSettled<T>(project: Project, body: () => Promise<T>)
   });
 }
 
-/** Call with the branch lock held. */
+/** Call with the branch lock held. `tip` serves for each task that names no branch of its own. */
 export async function settleLandings(project: Project, tip: CommitId): Promise<void> {
   const backlog = new Backlog(project);
-  for (const { id, landing } of backlog.unsettled()) {
+  const repository = requireRepository(project);
+  for (const { id, landing, options } of backlog.unsettled()) {
     for (const commit of landing) {
-      if (await requireRepository(project).isAncestor(commit, tip))
+      const own = options.onto === undefined ? tip : await tipOf(repository, options.onto);
+      if (own && (await repository.isAncestor(commit, own)))
         backlog.recordIf('admitted', { type: 'task.landed', task: id, commit });
     }
   }

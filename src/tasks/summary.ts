@@ -2,6 +2,11 @@ import type { Usage } from '../agents/agent.ts';
 import type { CommitId } from '../kernel/git/repository.ts';
 import { attemptsSpent, type Pull, type Task, type TaskState, titleOf, usageOf } from './task.ts';
 
+export interface Wait {
+  on: 'person' | 'agent' | 'task' | 'provider' | 'budget' | 'github' | 'wave';
+  why: string;
+}
+
 export interface TaskSummary {
   id: string;
   title: string;
@@ -10,6 +15,10 @@ export interface TaskSummary {
   since: string;
   priority: number;
   after: string[];
+  /** Of a queued task, where it is listed or shown. */
+  waitsFor?: Wait;
+  /** Absent where it lands on the target. */
+  onto?: string;
   attemptsSpent: number;
   attemptsAllowed: number;
   usage: Usage;
@@ -30,6 +39,7 @@ export function summarize(task: Task): TaskSummary {
     since,
     priority: options.priority,
     after: options.after,
+    onto: options.onto,
     attemptsSpent: attemptsSpent(task),
     attemptsAllowed: options.attempts,
     usage: usageOf(task.attempts),

@@ -38,7 +38,24 @@ export interface TaskOptions {
   review: boolean;
   /** Absent means as the policy and the agent have it. */
   exam?: boolean;
+  /** The branch that it starts from and lands on. Absent means the target. */
+  onto?: string;
 }
+
+/** What an edit can take away, where no other value says "none". */
+export const CLEARABLE = [
+  'after',
+  'owns',
+  'mayEdit',
+  'agent',
+  'onto',
+  'tests',
+  'heldout',
+  'stages',
+  'review',
+  'exam',
+] as const;
+export type Clearable = (typeof CLEARABLE)[number];
 
 /** A lane's files, as a commit on its base under refs/assay/tasks/. */
 export interface Snapshot {

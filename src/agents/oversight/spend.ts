@@ -50,11 +50,13 @@ export function logSpend({ log }: Project, charge: Charge, usage: Usage): void {
 }
 
 /** What agents and models spent in the last 24 hours, so that midnight does not double a night's budget. */
-export function spentToday({ log }: Project): Spend {
+export function spentToday(project: Project): Spend {
+  return spentSince(project, Date.now() - DAY_MS);
+}
+
+export function spentSince({ log }: Project, sinceMs: number): Spend {
   const sum = `SELECT ${TOTALS} FROM spend WHERE minute >= ?`;
-  return (
-    log.project(projection).get<Spend>(sum, minuteOf(Date.now() - DAY_MS)) ?? { usd: 0, tokens: 0, unpricedTokens: 0 }
-  );
+  return log.project(projection).get<Spend>(sum, minuteOf(sinceMs)) ?? { usd: 0, tokens: 0, unpricedTokens: 0 };
 }
 
 export function spentDayBudget(

@@ -7,6 +7,15 @@ export function addFleetCommands(program: Command): void {
   reporting(program, 'status', 'what needs you, what runs, what landed, what it cost', 'assay status').action(
     lazy(() => import('./status.ts'), 'status'),
   );
+  reporting(
+    program,
+    'report',
+    'what landed, what waits, what failed and the cost, in Markdown',
+    'assay report --since 12h',
+  )
+    .option('--since <when>', 'such as 12h, 3d, yesterday or 2026-05-17 (default: 24h)')
+    .action(lazy(() => import('./report.ts'), 'showReport'));
+
   reporting(program, 'halt', 'stop all work, and keep it stopped', 'assay halt --all --reason "release day"')
     .option('--all', 'in every project')
     .option('--reason <text>', 'shown wherever the halt is')

@@ -30,7 +30,7 @@ export function renderCommitReceipt(subject: Record<string, string>, receipt: Co
         .map((tool) => tool.join(' '))
         .join(', ') || 'not known',
     ],
-    ['policy', short(receipt.policy)],
+    ['policy', short(receipt.policy) + (receipt.policyFrom ? `, from commit ${short(receipt.policyFrom)}` : '')],
     ['log', `event ${receipt.log.seq}, ${short(receipt.log.digest)}`],
     ['key', signer],
   ];

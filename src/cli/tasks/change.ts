@@ -1,13 +1,17 @@
 import { openAssay } from '../../assay.ts';
+import type { TaskEdit } from '../../tasks/edit.ts';
 import type { SharedOptions } from '../../tasks/import.ts';
 import type { TaskSummary } from '../../tasks/summary.ts';
 import { AssayError } from '../../util/errors.ts';
 import { plural } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
+import { chooseBranch } from './destination.ts';
+import { actOnEach, reportEach } from './several.ts';
 import { taskTable } from './words.ts';
 
 export async function add(prompt: string, options: Reporting & SharedOptions): Promise<void> {
-  const task = await (await openAssay()).tasks.add({ ...options, prompt });
+  const assay = await openAssay();
+  const task = await assay.tasks.add({ ...options, prompt, onto: await chooseBranch(assay, options) });
   report(options, task, () => `Added task ${task.id}. Run \`assay wave\` to work the backlog.`);
 }
 
@@ -32,20 +36,35 @@ export function renderAdded(tasks: TaskSummary[]): string {
   return `${taskTable(tasks)}\n\nAdded ${plural(tasks.length, 'task')}. Run \`assay wave\` to work the backlog.`;
 }
 
-export async function retry(id: string, options: Reporting & { note?: string }): Promise<void> {
-  const task = await (await openAssay()).tasks.retry(id, options);
-  report(options, task, () => `Task ${id} is queued again. Run \`assay wave\` to work it.`);
+export async function edit(
+  id: string,
+  prompt: string | undefined,
+  { json, ...options }: Reporting & TaskEdit,
+): Promise<void> {
+  const task = await (await openAssay()).tasks.edit(id, { ...options, prompt });
+  const next = task.state === 'queued' ? '' : ` \`assay task retry ${id}\` queues it again.`;
+  report({ json }, task, () => `Changed task ${id}.${next}`);
 }
 
-export async function cancel(id: string, options: Reporting): Promise<void> {
-  const task = await (await openAssay()).tasks.cancel(id);
-  const open =
-    task.pull?.number && task.pull.state === 'withdrawn' ? ` Pull request #${task.pull.number} stays open.` : '';
-  report(
-    options,
-    task,
-    () => `Cancelled task ${id}. Its work is kept; \`assay task retry ${id}\` queues it again.${open}`,
-  );
+export async function retry(ids: string[], options: Reporting & { note?: string }): Promise<void> {
+  const assay = await openAssay();
+  const done = await actOnEach(assay, ids, (id) => assay.tasks.retry(id, options));
+  reportEach(options, done, ({ id }) => `Task ${id} is queued again. Run \`assay wave\` to work it.`);
+}
+
+export async function cancel(ids: string[], options: Reporting): Promise<void> {
+  const assay = await openAssay();
+  const done = await actOnEach(assay, ids, assay.tasks.cancel);
+  const { tasks: queued } = await assay.tasks.list({ states: ['queued'] });
+  reportEach(options, done, ({ id, pull }) => {
+    const next = queued.filter(({ after }) => after.includes(id)).map((task) => task.id);
+    const lines = [
+      `Cancelled task ${id}. Its work is kept; \`assay task retry ${id}\` queues it again.`,
+      pull?.number && pull.state === 'withdrawn' && `Pull request #${pull.number} stays open.`,
+      next.length > 0 && `These come after it, and cannot start: ${next.join(', ')}.`,
+    ];
+    return lines.filter(Boolean).join(' ');
+  });
 }
 
 export async function checkout(id: string, options: Reporting & { attempt?: number }): Promise<void> {

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { collect, command, integer, lazy, positiveInteger, reporting } from '../command.ts';
+import { CLEARABLE, TASK_STATES } from '../../tasks/task.ts';
+import { collect, command, integer, lazy, positiveInteger, reporting, someOf } from '../command.ts';
 
 const changing = () => import('./change.ts');
 const reading = () => import('./read.ts');
@@ -7,8 +8,12 @@ const steering = () => import('./steer.ts');
 const waves = () => import('./wave.ts');
 
 function withTaskOptions(target: Command): Command {
+  return withEditableOptions(target.option('--id <id>', 'a name for the task (default: t1, t2, …)'));
+}
+
+function withEditableOptions(target: Command): Command {
   return target
-    .option('--id <id>', 'a name for the task (default: t1, t2, …)')
+    .option('--onto <branch>', 'start from this branch and land there (default: the target)')
     .option('--agent <name>', "the agent to use (default: the policy's)")
     .option('--owns <glob>', 'the only paths it may change; repeatable', collect)
     .option('--may-edit <glob>', 'approve changes to these paths in advance; repeatable', collect)
@@ -42,7 +47,12 @@ export function addTaskCommands(program: Command): void {
     .option('--agent <name>', "the planner (default: the policy's agent)")
     .option('-y, --yes', 'add the tasks without asking')
     .action(lazy(() => import('./plan.ts'), 'plan'));
-  reporting(program, 'wave', 'work the backlog until nothing can move', 'assay wave --lanes 8')
+  reporting(
+    program,
+    'wave [ids...]',
+    'work the backlog, or just these tasks, until nothing can move',
+    'assay wave --lanes 8',
+  )
     .option('--lanes <n>', "how many tasks run at once (default: the policy's)", positiveInteger)
     .option('--watch', 'keep running: take new tasks, and sit out pauses')
     .action(lazy(waves, 'wave'));
@@ -77,18 +87,28 @@ function addChangingCommands(task: Command): void {
       ])
       .option('--label <name>', 'the open issues with this label; if repeated, with all of them', collect),
   ).action(lazy(changing, 'importTasks'));
+  withEditableOptions(
+    reporting(
+      task,
+      'edit <id> [prompt]',
+      'change a task that is queued, failed or cancelled',
+      'assay task edit t1 "support ISO weeks" --priority 2',
+    ),
+  )
+    .option('--clear <options>', 'take these options away, such as after,owns', someOf(CLEARABLE))
+    .action(lazy(changing, 'edit'));
   reporting(
     task,
-    'retry <id>',
+    'retry <ids...>',
     'start a task again, with fresh attempts and budget',
     'assay task retry t1 --note "keep the old API"',
   )
     .option('--note <text>', 'added to every later brief')
     .action(lazy(changing, 'retry'));
-  reporting(task, 'approve <id>', 'waive the reasons that `task show` lists, and land it', 'assay task approve t1')
+  reporting(task, 'approve <ids...>', 'waive the reasons that `task show` lists, and land it', 'assay task approve t1')
     .option('--attempt <n>', 'only if this is still the attempt that waits', positiveInteger)
     .action(lazy(waves, 'approve'));
-  reporting(task, 'cancel <id>', 'stop a task, and keep its work', 'assay task cancel t1').action(
+  reporting(task, 'cancel <ids...>', 'stop a task, and keep its work', 'assay task cancel t1').action(
     lazy(changing, 'cancel'),
   );
   reporting(
@@ -123,7 +143,9 @@ function addSteeringCommands(task: Command): void {
 function addReadingCommands(task: Command): void {
   const ofAttempt = (target: Command) =>
     target.option('--attempt <n>', 'which attempt (default: the latest)', positiveInteger);
-  reporting(task, 'list', 'list every task', 'assay task list').action(lazy(reading, 'list'));
+  reporting(task, 'list', 'list tasks', 'assay task list --state queued,failed')
+    .option('--state <states>', 'only those in these states', someOf(TASK_STATES))
+    .action(lazy(reading, 'list'));
   reporting(task, 'show <id>', "a task's verdicts, beside what its agent claimed", 'assay task show t1').action(
     lazy(reading, 'show'),
   );

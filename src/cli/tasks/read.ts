@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type OfAttempt, openAssay } from '../../assay.ts';
 import type { TranscriptLine } from '../../fleet/lanes/transcript.ts';
+import type { TaskState } from '../../tasks/task.ts';
 import { errorCode } from '../../util/errors.ts';
 import { print, type Reporting, report } from '../ui/output.ts';
 import { indent, printable, style } from '../ui/style.ts';
@@ -9,9 +10,12 @@ import { taskTable } from './words.ts';
 
 const FOLLOW_MS = 300;
 
-export async function list(options: Reporting): Promise<void> {
-  const { tasks } = await (await openAssay()).tasks.list();
-  report(options, { tasks }, () => taskTable(tasks) || 'No tasks yet. Try: assay do "fix the date parsing bug"');
+export async function list(options: Reporting & { state?: TaskState[] }): Promise<void> {
+  const { tasks } = await (await openAssay()).tasks.list({ states: options.state });
+  const none = options.state
+    ? `No task is ${options.state.join(' or ')}.`
+    : 'No tasks yet. Try: assay do "fix the date parsing bug"';
+  report(options, { tasks }, () => taskTable(tasks) || none);
 }
 
 export async function show(id: string, options: Reporting): Promise<void> {

@@ -30,10 +30,13 @@ export function renderTask(task: TaskDetail): string {
 }
 
 export function headline(task: TaskDetail): string {
-  const facts = [task.commit && `as ${short(task.commit)}`, cost(task.usage)].filter(Boolean).join(', ');
+  const facts = [task.commit && `as ${short(task.commit)}`, task.onto && `onto ${oneLine(task.onto)}`, cost(task.usage)]
+    .filter(Boolean)
+    .join(', ');
+  // That it waits for a wave is said last, as the next step.
   const waits =
-    task.state === 'queued' && task.after.length > 0 && `It starts once these have landed: ${task.after.join(', ')}.`;
-  const why = task.why ? printable(task.why) : waits;
+    task.waitsFor?.on === 'wave' || task.attempts.at(-1)?.verdict === 'error' ? undefined : task.waitsFor?.why;
+  const why = printable([task.why, waits].filter(Boolean).join('\n'));
   const pull = task.pull && `Pull request ${describePull(task.pull)}  ${style.dim(oneLine(task.pull.url ?? '', 200))}`;
   const title = `${style.bold(task.id)} ${coloured(task.state)}${facts && ` ${facts}`}: ${oneLine(task.title)}`;
   const known = ['landed', 'admitted', 'needs-approval'].includes(task.state) && task.attempts.at(-1)?.known;

@@ -30,7 +30,7 @@ export function renderWave({ tasks, stop }: WaveReport, only: TaskDetail | undef
 function renderOne(task: TaskDetail, stop: Stop | null): string {
   const last = task.attempts.at(-1);
   // A wave that stopped says why once, below.
-  if (stop) return headline({ ...task, why: undefined });
+  if (stop) return headline({ ...task, why: undefined, waitsFor: undefined });
   const others = last?.reasons.filter(({ code }) => code !== 'exam-failed') ?? [];
   if (task.question) return [headline(task), renderReasons(others), renderQuestion(task)].filter(Boolean).join('\n\n');
   const reasons =

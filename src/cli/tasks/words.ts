@@ -41,7 +41,8 @@ export function localTime(iso: string): string {
 }
 
 export function taskTable(tasks: TaskSummary[]): string {
-  const note = ({ state, commit, codes, pull, why }: TaskSummary) => {
+  const note = ({ state, commit, codes, pull, why, waitsFor }: TaskSummary) => {
+    if (waitsFor && waitsFor.on !== 'wave') return oneLine(waitsFor.why, 80);
     if (state === 'needs-answer') return oneLine(why ?? '', 80);
     if (commit) return short(commit) + (pull?.number ? ` #${pull.number}` : '');
     if (pull?.number && pull.state !== 'withdrawn') return describePull(pull);
@@ -83,7 +84,7 @@ export function describeHalt({ scope, reason }: Halt): string {
 }
 
 /** What a person can do about a task in this state. */
-export function nextStep({ id, state, commit, pull, why }: TaskSummary): string | undefined {
+export function nextStep({ id, state, commit, pull, why, waitsFor }: TaskSummary): string | undefined {
   // In these cases `why` has said it.
   if ((commit && why) || (why && (pull?.state === 'taken-over' || pull?.state === 'closed') && state !== 'queued'))
     return undefined;
@@ -97,5 +98,5 @@ export function nextStep({ id, state, commit, pull, why }: TaskSummary): string 
   if (state === 'admitted' && pull) return '`assay wave` looks at it again; `assay wave --watch` keeps looking.';
   if (state === 'admitted') return 'It lands on the next `assay wave`.';
   if (state === 'running') return `\`assay task logs ${id} -f\` follows it.`;
-  return state === 'queued' ? '`assay wave` works it.' : undefined;
+  return state === 'queued' && (why || waitsFor?.on !== 'person') ? '`assay wave` works it.' : undefined;
 }

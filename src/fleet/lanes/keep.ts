@@ -6,11 +6,11 @@ import type { Stray } from '../../agents/lane/strays.ts';
 import { storeTranscript } from '../../agents/lane/transcript.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { editTree } from '../../kernel/git/trees.ts';
-import { policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { maskSecrets } from '../../rules/gates/secrets.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { startOf } from '../../tasks/contract.ts';
+import { policyFor } from '../../tasks/destination.ts';
 import type { Attempt, LaneResult, Snapshot, Task } from '../../tasks/task.ts';
 
 const MAX_QUESTION_LENGTH = 4000;
@@ -119,6 +119,6 @@ function folderOf(project: Project, task: Task, attempt: Attempt): LaneFolder {
 async function workIn(project: Project, task: Task, attempt: Attempt, state: { isDead: boolean }) {
   const folder = folderOf(project, task, attempt);
   if (!isFilled(folder)) return undefined;
-  const policy = await policyAt(requireRepository(project), attempt.base);
+  const policy = await policyFor(requireRepository(project), task, attempt.base);
   return readWork({ project, policy }, folder, (await startOf(project, task, attempt)).tree, state);
 }

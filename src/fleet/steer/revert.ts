@@ -3,10 +3,10 @@
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { diffTrees } from '../../kernel/git/trees.ts';
 import { type Project, requireRepository, whoIsAsking } from '../../kernel/project.ts';
-import { findTarget } from '../../kernel/target.ts';
 import { replay } from '../../queue/replay.ts';
 import { idLike, optionsOf } from '../../tasks/add.ts';
 import { Backlog } from '../../tasks/backlog.ts';
+import { destinationOf } from '../../tasks/destination.ts';
 import { withLandingsSettled } from '../../tasks/settle.ts';
 import type { Task } from '../../tasks/task.ts';
 import { groupBy } from '../../util/collections.ts';
@@ -28,7 +28,7 @@ export function revertTask(project: Project, id: string): Promise<Reverting> {
     const task = backlog.get(id);
     requireState(task, 'reverted', ['landed']);
     const commit = task.commit as CommitId;
-    const { tip } = await findTarget(repository);
+    const { tip } = await destinationOf(repository, task);
     const parent = await repository.commit(`${commit}^`);
     const all = backlog.all();
     const dependents = await dependentsOf(repository, all, task, { parent, commit, tip });
@@ -61,7 +61,13 @@ async function addRevert(
   const prompt = `Revert "${subject}"\n\nThis reverts commit ${commit}.`;
   // To ask for a revert is to approve that its tests and settings go back too.
   const mayEdit = (await diffTrees(repository, work.base, work.tree)).map(({ path }) => literalGlob(path));
-  const options = optionsOf({ agent: first.options.agent, mayEdit, proof: 'unchanged', exam: false });
+  const options = optionsOf({
+    agent: first.options.agent,
+    onto: first.options.onto,
+    mayEdit,
+    proof: 'unchanged',
+    exam: false,
+  });
   const madeBy = `none (reverted by ${await whoIsAsking(project)})`;
   return handIn(project, { task, madeBy, ...work }, () =>
     backlog.record({ type: 'task.added', task, prompt, options, target: first.target, reverts: commit }),

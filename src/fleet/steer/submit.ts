@@ -3,10 +3,10 @@
 import { uncommittedBeside } from '../../judging/commit.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { diffTrees } from '../../kernel/git/trees.ts';
-import { heldoutPaths, policyAt } from '../../kernel/policy/policy.ts';
+import { heldoutPaths } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository, whoIsAsking } from '../../kernel/project.ts';
-import { findTarget } from '../../kernel/target.ts';
 import { Backlog } from '../../tasks/backlog.ts';
+import { destinationOf, policyFor } from '../../tasks/destination.ts';
 import { branchOf } from '../../tasks/left-behind.ts';
 import { withLandingsSettled } from '../../tasks/settle.ts';
 import type { Task } from '../../tasks/task.ts';
@@ -26,7 +26,7 @@ export function submitWork(project: Project, id: string, revision?: string): Pro
     const { commit, branch } =
       revision === undefined ? await mendedBranch(repository, task) : { commit: await repository.commit(revision) };
     const base = await baseOf(repository, task, commit);
-    await requireNoHeldout(repository, base, commit);
+    await requireNoHeldout(repository, task, base, commit);
     const tree = await repository.treeOf(commit);
     const [agent, person] = [task.attempts.findLast(({ byHand }) => !byHand)?.agent, await whoIsAsking(project)];
     const madeBy = agent ? `${agent}, mended by ${person}` : `none (written by ${person})`;
@@ -59,7 +59,7 @@ async function mendedBranch(repository: Repository, task: Task): Promise<{ commi
 
 /** Where the work left the target. The person may have rebased it, or the target may have been rewritten under it. */
 async function baseOf(repository: Repository, task: Task, commit: CommitId): Promise<CommitId> {
-  const { branch, tip } = await findTarget(repository);
+  const { branch, tip } = await destinationOf(repository, task);
   const fork = (await repository.ask(['merge-base', tip, commit])) as CommitId | undefined;
   if (!fork) throw cannotSubmit(`${commit.slice(0, 8)} shares no history with ${branch}.`, `Rebase it on ${branch}.`);
   for (const { base } of task.attempts.toReversed()) {
@@ -69,8 +69,8 @@ async function baseOf(repository: Repository, task: Task, commit: CommitId): Pro
 }
 
 /** A reviewer, or the next lane, may be shown the change. */
-async function requireNoHeldout(repository: Repository, base: CommitId, commit: CommitId): Promise<void> {
-  const isHeldout = heldoutPaths(await policyAt(repository, base));
+async function requireNoHeldout(repository: Repository, task: Task, base: CommitId, commit: CommitId): Promise<void> {
+  const isHeldout = heldoutPaths(await policyFor(repository, task, base));
   const change = (await diffTrees(repository, base, commit)).find(({ path }) => isHeldout(path));
   if (change)
     throw cannotSubmit(

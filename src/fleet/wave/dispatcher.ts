@@ -1,3 +1,4 @@
+import { unknownAgent } from '../../agents/names.ts';
 import { activePauses, type Pause } from '../../agents/oversight/pauses.ts';
 import { spentDayBudget } from '../../agents/oversight/spend.ts';
 import type { Project } from '../../kernel/project.ts';
@@ -8,6 +9,7 @@ import { Backlog } from '../../tasks/backlog.ts';
 import { examinerOf, wantsExam } from '../../tasks/exam.ts';
 import type { Task } from '../../tasks/task.ts';
 import { overBudget } from '../../tasks/task.ts';
+import { groupBy, remembered } from '../../util/collections.ts';
 import { notify } from '../notify.ts';
 import { Backoff } from './backoff.ts';
 import { reasonFor, runJob } from './job.ts';
@@ -65,7 +67,10 @@ export class Dispatcher {
     const polls = !this.#backoff.stop?.inARow && this.#landable().some(({ id }) => this.targets.pulls?.nextLook(id));
     const awaited = (task: Task) => task.wave && (this.#clashed || this.#inScope(task));
     const elsewhere = !this.#backoff.stop && this.options.lanes !== 0 && this.#backlog.unsettled().some(awaited);
-    return { busy: this.#active.size > 0 || changed || waits || polls || elsewhere, stop: heldUp };
+    return {
+      busy: this.#active.size > 0 || changed || waits || polls || elsewhere,
+      stop: heldUp ?? this.#backoff.givenUp,
+    };
   }
 
   untilSomethingEnds(timeoutMs: number): Promise<void> {
@@ -99,14 +104,12 @@ export class Dispatcher {
     const ids = tasks.sort((a, b) => a.since.localeCompare(b.since)).map(({ id }) => id);
     this.#start(QUEUE, async (signal) => {
       for (const task of ids) this.options.onProgress({ kind: 'step', task, step: 'landing' });
-      try {
-        const survey = () => this.targets.target({ signal });
-        await (pulls
-          ? pulls.land(ids, survey, signal)
-          : landTasks(this.project, ids, survey, branchRoute(this.project), signal));
-      } catch (error) {
-        if (!signal.aborted) this.#blockAll(ids, reasonFor(error));
-      }
+      for (const [feature, group] of groupBy(tasks, (task) => this.targets.featureOf(task)))
+        await this.#land(
+          group.map(({ id }) => id),
+          feature,
+          signal,
+        );
       for (const before of tasks) {
         const task = this.#backlog.get(before.id);
         if (task.state === 'failed') await this.#tell(task, `failed: ${task.why}`);
@@ -117,9 +120,20 @@ export class Dispatcher {
     });
   }
 
-  #blockAll(ids: string[], reason: Reason): void {
-    for (const task of ids) this.#backlog.recordIf('admitted', { type: 'task.blocked', task, why: reason.message });
-    this.#backoff.sawError([reason], false);
+  /** A feature branch is the user's own, so it is moved even where the target takes pull requests. */
+  async #land(ids: string[], feature: string | undefined, signal: AbortSignal): Promise<void> {
+    const pulls = feature === undefined && this.targets.pulls;
+    const survey = () => this.targets.destination(feature, { signal });
+    try {
+      await (pulls
+        ? pulls.land(ids, survey, signal)
+        : landTasks(this.project, ids, survey, branchRoute(this.project), signal));
+    } catch (error) {
+      if (signal.aborted) return;
+      const reason = reasonFor(error);
+      for (const task of ids) this.#backlog.recordIf('admitted', { type: 'task.blocked', task, why: reason.message });
+      if (feature === undefined) this.#backoff.sawError(ids.join(), [reason], false);
+    }
   }
 
   async #startLanes(): Promise<Stop | undefined> {
@@ -131,8 +145,9 @@ export class Dispatcher {
     );
     if (ready.length === 0) return undefined;
     const landing = this.#landable();
-    const onto = await this.targets.target();
-    const { limits } = onto.policy;
+    const target = await this.targets.target();
+    const features = new Map<string, Promise<TargetState | Reason>>();
+    const { limits } = target.policy;
     this.#laneLimit = this.options.lanes ?? limits.lanes;
     const pauses = activePauses(this.project);
     const inTheWay = new Set<Pause>();
@@ -141,9 +156,19 @@ export class Dispatcher {
 
     for (const task of ready) {
       if (this.#lanesInUse() >= this.#laneLimit) break;
+      const feature = this.targets.featureOf(task);
+      const onto =
+        feature === undefined
+          ? target
+          : await remembered(features, feature, () => this.targets.destination(feature).catch(reasonFor));
+      if ('code' in onto) {
+        await this.#fail(task, onto.message);
+        continue;
+      }
       const agents = agentsNeeded(task, onto);
       const pause = pauses.find(({ agent }) => agents.includes(agent));
-      const why = agents.length > 0 && overBudget(task, onto.policy);
+      const why =
+        agents.length > 0 && (unknownAgent(onto.policy, task.options.agent)?.message ?? overBudget(task, onto.policy));
       if (why) await this.#fail(task, why);
       else if (pause) inTheWay.add(pause);
       else if (agents.length > 0 && spentBudget) heldUp ??= { cause: 'day-budget', ...spentBudget };
@@ -171,7 +196,7 @@ export class Dispatcher {
   }
 
   async #afterJob(task: Task, result: WorkResult): Promise<void> {
-    this.#backoff.saw(task, result);
+    if (this.#backoff.saw(task, result) === 'given-up') await this.#tell(task, `cannot run: ${task.why}`);
     if (task.state === 'needs-answer') await this.#tell(task, 'needs an answer.', task.attempts.at(-1)?.lane?.question);
     if (task.state === 'needs-approval') await this.#tell(task, 'needs approval.');
     if (task.state === 'failed') await this.#tell(task, `failed: ${task.why}`);

@@ -19,7 +19,7 @@ export async function runJob(project: Project, targets: TargetReader, task: Task
   if (!attempt) throw new Error(`Task ${task.id} was claimed without an attempt.`);
   let result: WorkResult;
   try {
-    const { policy, context } = await targets.at(attempt.base, { signal, onStep });
+    const { policy, context } = await targets.judgeOf(task, attempt.base, { signal, onStep });
     result = await work({ project, task, attempt, policy, context, onAgentEvent });
   } catch (thrown) {
     await putAway(project, task.id);

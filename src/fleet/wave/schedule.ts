@@ -54,10 +54,14 @@ export function claim(backlog: Backlog, seen: Task, { wave, agent, tip, landing 
 
 /** A change that is about to land still holds its paths: a lane that started now would start without it. */
 function clashes(backlog: Backlog, task: Task, landing: Task[]): boolean {
+  if (territory(task).length === 0) return false;
+  return clashWith(task, [...backlog.unsettled().filter(({ wave }) => wave), ...landing]) !== undefined;
+}
+
+/** The first of the others that holds some of its paths. */
+export function clashWith(task: Task, others: Task[]): Task | undefined {
   const mine = territory(task);
-  if (mine.length === 0) return false;
-  const others = [...backlog.unsettled().filter(({ wave }) => wave), ...landing];
-  return others.flatMap(territory).some((theirs) => mine.some((glob) => globsMayOverlap(glob, theirs)));
+  return others.find((other) => territory(other).some((theirs) => mine.some((glob) => globsMayOverlap(glob, theirs))));
 }
 
 /** Tasks that were sent back over the same file would only conflict again if they ran together. */

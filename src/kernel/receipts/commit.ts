@@ -14,6 +14,8 @@ export interface CommitFacts extends Evidence {
   verdict: Outcome;
   /** The commit whose policy and tests judged this one. */
   base: CommitId;
+  /** The target's commit whose policy did, where the base is on a feature branch that has another or none. */
+  policyFrom?: CommitId;
   /** Which tree the checks ran on: this commit's own, or that of the last commit in its batch. */
   ran: { on: 'own-tree' } | { on: 'batch-tip'; commit: CommitId; tree: TreeId };
   /** What the agent handed in, before it was replayed on `base`; and with stages, the tree that SPEC produced. */
@@ -122,7 +124,7 @@ async function requirePolicyMet(repository: Repository, commit: CommitId, predic
     const message = `The receipt's base ${predicate.base.slice(0, 8)} is not an ancestor of the commit.`;
     throw invalidReceipt('base-mismatch', message, 'In a shallow clone, fetch more history.');
   }
-  const policy = await policyAt(repository, predicate.base);
+  const policy = await policyAt(repository, predicate.policyFrom ?? predicate.base);
   if (policy.digest !== predicate.policy)
     throw invalidReceipt('policy-mismatch', "The commit was not judged by its base's policy.");
   const missing = policy.check.find(({ name }) => !predicate.checks.some((check) => check.name === name));

@@ -4,7 +4,7 @@ import { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { halt, resume } from '../../agents/oversight/halt.ts';
 import { listPipelineRuns } from '../../pipeline/history.ts';
-import { personsTaskInput } from '../../tasks/input.ts';
+import { editFields, personsTaskInput } from '../../tasks/input.ts';
 import { TASK_STATES } from '../../tasks/task.ts';
 import { readBody, readQuery } from '../guard.ts';
 import { lensPage } from '../lens.ts';
@@ -22,6 +22,7 @@ const query = z.strictObject({
   offset: count,
   text,
   path: text,
+  since: text,
   state: z.optional(z.enum(TASK_STATES)),
 });
 
@@ -42,6 +43,7 @@ export function dashboardRoutes(projects: Projects): Hono {
       const { may_edit: mayEdit, ...task } = await readBody(c, newTask);
       return c.json(await c.var.assay.tasks.add({ ...task, mayEdit }), 201);
     })
+    .get('/report', async (c) => c.json(await c.var.assay.tasks.report({ since: readQuery(c, query).since })))
     .post('/checklists', async (c) => {
       const { checklist } = await readBody(c, z.strictObject({ checklist: z.string() }));
       return c.json(await c.var.assay.internal.importChecklist(checklist), 201);
@@ -89,6 +91,10 @@ function taskRoutes() {
     .get('/:task/diff', async (c) =>
       c.json(await c.var.assay.tasks.diff(c.req.param('task'), readQuery(c, query)).catch(noWorkYet)),
     )
+    .post('/:task/edit', async (c) => {
+      const { may_edit: mayEdit, ...edit } = await readBody(c, z.extend(z.omit(newTask, { id: true }), editFields));
+      return c.json(await c.var.assay.tasks.edit(c.req.param('task'), { ...edit, mayEdit }));
+    })
     .post('/:task/approve', async (c) => {
       // The attempt is required, so that nobody approves work which they did not see.
       const seen = await readBody(c, z.strictObject({ attempt: z.int() }));

@@ -62,6 +62,14 @@ export function addTaskTools(server: McpServer, { tasks, internal }: Door): void
       return { ...task, attempts: task.attempts.map(plain) };
     },
   });
+  addTool(server, 'assay_report', {
+    description: 'What landed and on what evidence, what failed and why, what waits and on whom, and the cost.',
+    input: z.strictObject({
+      since: z.optional(described(z.string(), 'Such as 12h, 3d or 2026-05-17. The default is 24h.')),
+    }),
+    readOnly: true,
+    run: (options) => tasks.report(options),
+  });
   addTool(server, 'assay_status', {
     description: 'What needs a person, what runs, what landed, the cost of the last 24 hours, and any halt or pause.',
     input: z.strictObject({}),

@@ -67,14 +67,21 @@ async function begin({ project, task, attempt }: Job, carried: Carried | undefin
 export async function assign(job: Job, part: Omit<Assignment, 'limits' | 'charge'>): Promise<Proposal> {
   const { project, task, policy, context, onAgentEvent: onEvent } = job;
   const mayInstall = part.role !== 'reviewer';
-  const { mounts: dependencies, ...tools } = await laneSetupFor(job.attempt.base, context, { mayInstall });
+  const {
+    mounts: dependencies,
+    withServices,
+    secrets,
+    ...tools
+  } = await laneSetupFor(job.attempt.base, context, { mayInstall });
   const now = () => new Backlog(project).get(task.id);
   const charge = { type: 'task.spent', task: task.id, role: part.role === 'examiner' ? part.role : undefined } as const;
-  const { sandbox, signal } = context;
+  const { signal } = context;
   const isBudgetSpent = () => overBudget(now(), policy) !== undefined;
-  const proposal = await propose(
-    { ...part, ...tools, prompt: task.prompt, limits: policy.limits, spent: usageOf(currentRound(now())), charge },
-    { project, policy, store: project.store, sandbox, signal, dependencies, onEvent, isBudgetSpent },
+  const proposal = await withServices((sandbox) =>
+    propose(
+      { ...part, ...tools, prompt: task.prompt, limits: policy.limits, spent: usageOf(currentRound(now())), charge },
+      { project, policy, store: project.store, sandbox, signal, dependencies, secrets, onEvent, isBudgetSpent },
+    ),
   );
   const mayEdit = matchGlobs(task.options.mayEdit);
   const sightings = proposal.sightings.filter(({ file }) => !file || !mayEdit(file));

@@ -24,6 +24,7 @@ const TO_TEST = {
   'redis-server': 'redis-server --version',
   'mariadb-server-core': 'PATH=$PATH:/usr/sbin mariadbd --version',
   'mariadb-client-core': 'mariadb --version',
+  'php-cli': 'php --version',
   uidmap: 'command -v newuidmap',
 };
 const TO_BENCH = {

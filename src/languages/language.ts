@@ -90,8 +90,10 @@ interface LanguageTools {
   env?: { checks?: Record<string, string>; modules?: Record<string, string> };
   /** Where its compiler's cache goes by content: the variable that names it, and a command that fills it and runs no code. */
   buildCache?: { tool: string; variable: string; fill: string };
+  /** Its part of the image that `init` builds. `words` are those of the policy's commands. */
+  image?: ImagePart | ((files: ProjectFiles, words: string[]) => ImagePart | Promise<ImagePart>);
   /** What it needs of /etc, none of it secret. */
-  etc?: { named: RegExp; paths?: string[] };
+  etc?: { named?: RegExp; paths?: string[] };
   /** Knows an installation by its layout. The program is in `folder`, which is in `prefix`. */
   installationOf?(place: { prefix: string; folder: string }): Installation | undefined;
   userPackages?(): Installation;
@@ -99,6 +101,12 @@ interface LanguageTools {
   registries?(found: Registries): Promise<void>;
   /** Where packages go, commands that only fetch them, and the manifests that could make those build the source. */
   setup?: { folders?: RegExp; fetches: RegExp; manifests?: RegExp; usesSource?: RegExp };
+}
+
+/** Debian packages, and further lines of a Containerfile. */
+export interface ImagePart {
+  packages?: string[];
+  lines?: string[];
 }
 
 /** What a sandbox is given of the host: those of these parts that exist, variables, and further programs. */

@@ -13,6 +13,7 @@ export { lua } from './lua/lua.ts';
 export { perl } from './perl/perl.ts';
 export { php } from './php/php.ts';
 export { python } from './python/python.ts';
+export { r } from './r/r.ts';
 export { ruby } from './ruby/ruby.ts';
 export { rust } from './rust/rust.ts';
 export { shell } from './shell/shell.ts';

@@ -4,6 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { AssayError, diskFull, messageOf } from '../util/errors.ts';
 import { isInside, removeFolder } from '../util/files.ts';
+import { systemProgram } from '../util/programs.ts';
 import type { Mount } from './grant.ts';
 import type { HiddenFolders } from './hidden-folders.ts';
 
@@ -105,8 +106,10 @@ async function copyAtomically(source: string, copy: string): Promise<void> {
   const part = `${copy}.part`;
   mkdirSync(dirname(copy), { recursive: true });
   await removeFolder(part);
-  await promisify(execFile)('cp', [...COPY_FLAGS, '-H', source, part], { env: { LC_ALL: 'C' } }).catch((error) => {
-    throw /No space left/.test(messageOf(error)) ? diskFull(error) : new AssayError('system', messageOf(error));
-  });
+  await promisify(execFile)(systemProgram('cp'), [...COPY_FLAGS, '-H', source, part], { env: { LC_ALL: 'C' } }).catch(
+    (error) => {
+      throw /No space left/.test(messageOf(error)) ? diskFull(error) : new AssayError('system', messageOf(error));
+    },
+  );
   renameSync(part, copy);
 }

@@ -2,10 +2,13 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSy
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Installation } from '../languages/language.ts';
 import { allOf } from '../languages/languages.ts';
+import { orElse } from '../util/errors.ts';
 import { isInside } from '../util/files.ts';
 import { findProgram, hostPath } from '../util/programs.ts';
 
-export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
+/** Nix and Guix keep every program in one folder, which every account may read. */
+const STORES = ['/nix/store', '/gnu/store'];
+export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', ...STORES];
 export const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/local/sbin', '/usr/sbin', '/sbin'];
 const COMMON = [...allOf(({ toolchain }) => toolchain?.programs), 'git', 'make'];
 /** Version managers whose programs are shims, with the variable that names their root. */
@@ -33,9 +36,14 @@ export class Toolchains {
     for (const packages of allOf(({ toolchain }) => toolchain?.userPackages?.())) this.#add(packages);
 
     const used = new Set([...this.#programs].map((path) => dirname(path)));
-    const path = hostPath().filter((folder) => this.#comesWithSystem(folder) || used.has(folder));
+    const path = hostPath()
+      .map(throughProfile)
+      .filter((folder) => this.#comesWithSystem(folder) || used.has(folder));
     this.env.PATH = [...new Set([...path, dirname(process.execPath), ...SYSTEM_PATH])].join(':');
-    for (const name of VERSION_CHOICES) if (process.env[name]) this.env[name] = process.env[name];
+    for (const [name, value] of Object.entries(process.env)) {
+      const isChoice = VERSION_CHOICES.includes(name) || (name !== 'PATH' && value?.split(':').every(isInStore));
+      if (value && isChoice) this.env[name] = value;
+    }
   }
 
   #addProgram(name: string): void {
@@ -84,6 +92,16 @@ export class Toolchains {
     const covers = (folder: string) => isSystem(folder) && !SYSTEM_FOLDERS.includes(folder) && isInside(path, folder);
     return (isSystem(path) || dirname(path) === '/etc/alternatives') && !this.#hiddenFolders.some(covers);
   }
+}
+
+function isInStore(path: string): boolean {
+  return !/\s/.test(path) && STORES.some((store) => path.startsWith(`${store}/`));
+}
+
+/** A profile, such as /run/current-system/sw, is a link into the store. */
+function throughProfile(folder: string): string {
+  const real = orElse(() => realpathSync.native(folder), folder);
+  return isInStore(real) ? real : folder;
 }
 
 /** The path, and each one that it leads through. */

@@ -9,6 +9,11 @@ export function findProgram(name: string): string | undefined {
     .find(isProgram);
 }
 
+/** The system's own, whose flags are known. NixOS has it only on PATH. */
+export function systemProgram(name: string): string {
+  return [`/usr/bin/${name}`, `/bin/${name}`].find(isProgram) ?? findProgram(name) ?? name;
+}
+
 export function hostPath(): string[] {
   return (process.env.PATH ?? '')
     .split(':')

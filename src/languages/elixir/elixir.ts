@@ -5,5 +5,5 @@ export const elixir: Language = {
   manifests: ['{mix.exs,mix.lock,rebar.config,rebar.lock}'],
   settings: ['config/test.exs'],
   habits: ['*_test.exs', '*_{SUITE,tests}.erl'],
-  toolchain: { versions: [[/^(elixir|mix)$/]] },
+  toolchain: { versions: [[/^(elixir|mix)$/]], image: { packages: ['elixir', 'erlang-dev'] } },
 };

@@ -6,5 +6,5 @@ export const perl: Language = {
   settings: ['.proverc'],
   habits: ['{t,xt}/**/*.{t,pl,pm}', '/t/**/*'],
   loading: { interpreters: /^perl$/ },
-  toolchain: { versions: [[/^perl$/], [/^prove$/, 'perl']], etc: { named: /^perl$/ } },
+  toolchain: { versions: [[/^perl$/], [/^prove$/, 'perl']], etc: { named: /^perl$/ }, image: { packages: ['perl'] } },
 };

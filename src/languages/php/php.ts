@@ -8,5 +8,22 @@ export const php: Language = {
   habits: ['*{Test,Cest}.php', '*.phpt'],
   hasSpecFolder: true,
   breakable: /\.php$/,
-  toolchain: { versions: [[/^php$/], [/^(composer|phpunit)$/, 'php']] },
+  toolchain: {
+    versions: [[/^php$/], [/^(composer|phpunit)$/, 'php']],
+    // Not the web server's, which may hold passwords.
+    etc: { paths: ['php/*/cli', 'php/*/mods-available', 'php/php.ini', 'php/conf.d', 'php.ini', 'php.d'] },
+    image: {
+      packages: [
+        'php-cli',
+        'php-xml',
+        'php-mbstring',
+        'php-curl',
+        'php-pgsql',
+        'php-mysql',
+        'php-sqlite3',
+        'composer',
+        'unzip',
+      ],
+    },
+  },
 };

@@ -6,8 +6,9 @@ import { homePath } from '../../kernel/home.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { assetPath } from '../../util/assets.ts';
 import { remembered } from '../../util/collections.ts';
-import { findProgram } from '../../util/programs.ts';
+import { systemProgram } from '../../util/programs.ts';
 import { shellWord } from '../../util/shell.ts';
+import { findBubblewrap } from '../choice.ts';
 import { DiskLimit } from '../disk.ts';
 import type { Grant } from '../grant.ts';
 import type { HiddenFolders } from '../hidden-folders.ts';
@@ -17,7 +18,8 @@ import { type Bind, type Overlay, overlay, planMounts } from '../mounts.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { supervise } from '../supervise.ts';
 import { bubblewrapFailed, bubblewrapMissing, thisMachine } from './diagnose.ts';
-import { etcArgs, hostView, SANDBOX_UID, type View } from './host-view.ts';
+import { Etc, SANDBOX_UID } from './etc.ts';
+import { hostView, type View } from './host-view.ts';
 import { LISTENER, launch } from './launch.ts';
 import { entering, holdLoopback } from './loopback.ts';
 import { Pipes } from './stdio.ts';
@@ -32,18 +34,18 @@ const ISOLATION = [
   ...(existsSync('/proc/sys/fs/mqueue') ? ['--mqueue', '/dev/mqueue'] : []),
 ];
 
-const partsByCache = new Map<string, { etc: string[]; pipes: Pipes }>();
+const partsByCache = new Map<string, { etc: Etc; pipes: Pipes }>();
 /** Bubblewrap's /dev holds the host's own nodes. */
 const NODES = ['null', 'zero', 'full', 'random', 'urandom', 'tty'].map((name) => `/dev/${name}`);
 
 export async function openBubblewrap(hiddenFolders: HiddenFolders): Promise<Sandbox> {
-  const bwrap = process.platform === 'linux' && findProgram('bwrap');
+  const bwrap = findBubblewrap();
   if (!bwrap) throw bubblewrapMissing(thisMachine());
   const { stdout } = await run(bwrap, ['--version']).catch((error) => {
     throw bubblewrapFailed(error.stderr || error.message, thisMachine());
   });
   // Their folders last until the process ends, and a server opens a sandbox for every run, so each is made once.
-  const { etc, pipes } = remembered(partsByCache, homePath('cache'), () => ({ etc: etcArgs(), pipes: new Pipes() }));
+  const { etc, pipes } = remembered(partsByCache, homePath('cache'), () => ({ etc: new Etc(), pipes: new Pipes() }));
   const viewWith = hostView(hiddenFolders, etc);
   const alone = withDevicesLocked(bwrap);
   let tried: Promise<boolean> | undefined;
@@ -94,7 +96,9 @@ function overlaysWork(bwrap: string): Promise<boolean> {
     const lower = join(folder, 'lower');
     mkdirSync(lower);
     const mounts = ['--ro-bind', '/', '/', ...mountArgs(overlay(lower, folder, lower))];
-    const trial = run(bwrap, ['--unshare-user', ...mounts, 'touch', join(lower, 'written')], { env: {} });
+    const trial = run(bwrap, ['--unshare-user', ...mounts, systemProgram('touch'), join(lower, 'written')], {
+      env: {},
+    });
     return trial.then(Boolean, () => false);
   });
 }
@@ -107,11 +111,12 @@ function withDevicesLocked(bwrap: string): [string, ...string[]] {
   if (statSync('/dev/null').uid !== process.getuid?.()) return [bwrap];
   const table = readFileSync('/proc/self/mountinfo', 'utf8').split('\n');
   const isMounted = (path: string) => table.some((line) => line.split(' ')[4] === path);
+  const mount = shellWord(systemProgram('mount'));
   const script = [
-    ...(isMounted('/dev') ? [] : ['mount -n --rbind /dev /dev']),
+    ...(isMounted('/dev') ? [] : [`${mount} -n --rbind /dev /dev`]),
     // Inside a container, each node may be a mount of its own.
-    ...['/dev', ...NODES.filter(isMounted)].map((path) => `mount -n -o remount,bind,ro,nosuid,noexec ${path}`),
+    ...['/dev', ...NODES.filter(isMounted)].map((path) => `${mount} -n -o remount,bind,ro,nosuid,noexec ${path}`),
     `exec ${shellWord(bwrap)} "$@"`,
   ];
-  return ['unshare', '--user', '--map-root-user', '--mount', '/bin/sh', '-c', script.join(' && '), 'sh'];
+  return [systemProgram('unshare'), '--user', '--map-root-user', '--mount', '/bin/sh', '-c', script.join(' && '), 'sh'];
 }

@@ -13,7 +13,7 @@ import { keepingAlive } from '../keep-alive.ts';
 import type { StartOptions } from '../sandbox.ts';
 import type { Launched } from '../supervise.ts';
 import { bubblewrapFailed, thisMachine } from './diagnose.ts';
-import { INIT_SHELL } from './host-view.ts';
+import { INIT_SHELL } from './etc.ts';
 import { seccompProgram } from './seccomp.ts';
 import type { Pipes } from './stdio.ts';
 import { usageOf } from './usage.ts';

@@ -4,6 +4,7 @@ import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { makeScratch } from '../../kernel/scratch.ts';
 import { readIfPresent } from '../../util/files.ts';
+import { systemProgram } from '../../util/programs.ts';
 
 // Only a program can make a named pipe, and starting one costs a third as much as a whole sandbox.
 const BATCH = 32;
@@ -49,7 +50,10 @@ export class Pipes {
 
   #open(): { reader: Socket; writer: number } {
     if (this.#unused === 0) {
-      execFileSync('mkfifo', [...Array(BATCH).keys()].map(String), { cwd: this.#folder, env: { LC_ALL: 'C' } });
+      execFileSync(systemProgram('mkfifo'), [...Array(BATCH).keys()].map(String), {
+        cwd: this.#folder,
+        env: { LC_ALL: 'C' },
+      });
       this.#unused = BATCH;
     }
     const path = join(this.#folder, `${--this.#unused}`);

@@ -1,28 +1,25 @@
-import type { Policy } from '../kernel/policy/policy.ts';
 import type { Project } from '../kernel/project.ts';
 import { AssayError } from '../util/errors.ts';
 import { findProgram } from '../util/programs.ts';
 import { openBubblewrap } from './bubblewrap/bubblewrap.ts';
+import { mayUseContainer, ownImage, type SandboxChoice } from './choice.ts';
 import { ENGINES, type EngineName } from './container/engine.ts';
 import { DEFAULT_LIMITS } from './grant.ts';
 import { HiddenFolders } from './hidden-folders.ts';
 import { runToEnd, type Sandbox } from './sandbox.ts';
 
 /** The sandbox that the policy asks for. Where none can start, this or `start` throws the fix: nothing falls back to the host. */
-export async function openSandbox(project: Project, policy: Pick<Policy, 'sandbox' | 'image'>): Promise<Sandbox> {
-  const { sandbox: kind, image } = policy;
-  if (kind === 'docker' || kind === 'podman') {
-    if (image) return openOn(kind, image, project);
-    throw new AssayError('no-sandbox', `sandbox = "${kind}" needs an image.`, {
-      hint: `Name one that has this project's tools in assay.toml, such as image = "node:24".`,
-    });
-  }
-  if (kind === 'bubblewrap' || !image) return openBubblewrap(new HiddenFolders(project));
+export async function openSandbox(project: Project, policy: SandboxChoice): Promise<Sandbox> {
+  const { sandbox: kind, image = ownImage(project) } = policy;
+  if (kind === 'docker' || kind === 'podman') return openOn(kind, image, project);
+  if (!mayUseContainer(policy)) return openBubblewrap(new HiddenFolders(project));
   const engines = installedEngines().map((engine) => () => openOn(engine, image, project));
   const found = await firstThatOpens([() => provenBubblewrap(project), ...engines]);
   if (!Array.isArray(found)) return found;
-  throw new AssayError('no-sandbox', found.map(({ message }) => message).join('\n'), {
-    hint: (process.platform === 'linux' ? found : found.slice(-1)).flatMap(({ hint }) => hint ?? []).join('\nOr: '),
+  // On a Mac, that bubblewrap is missing is no news.
+  const telling = process.platform === 'linux' || engines.length === 0 ? found : found.slice(1);
+  throw new AssayError('no-sandbox', telling.map(({ message }) => message).join('\n'), {
+    hint: [...new Set(telling.flatMap(({ hint }) => hint ?? []))].join('\nOr: '),
   });
 }
 

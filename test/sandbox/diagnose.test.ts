@@ -25,14 +25,14 @@ test('a failure of another kind gets no fix that would not help', () => {
 });
 
 test('on macOS the fix is an engine and an image', () => {
-  expect(bubblewrapMissing({ ...LINUX, platform: 'darwin' }).hint).toMatch(/Docker or Podman.*image = /s);
+  expect(bubblewrapMissing({ ...LINUX, platform: 'darwin' }).hint).toMatch(/Docker or Podman.*assay init/s);
 });
 
 test.each([
   [{ sandbox: 'auto' }, /bubblewrap is not installed/, /apt-get install bubblewrap/],
   [{ sandbox: 'auto', image: 'any' }, /bubblewrap is not installed/, /apt-get install bubblewrap/],
   [{ sandbox: 'docker', image: 'any' }, /docker is not installed/, /Install it/],
-  [{ sandbox: 'podman' }, /needs an image/, /image = /],
+  [{ sandbox: 'podman' }, /podman is not installed/, /Install it/],
 ])('with nothing installed, %j stops with the fix', async (policy, message, hint) => {
   const project = await new Rig().project();
   process.env.PATH = project.root;

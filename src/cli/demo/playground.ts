@@ -1,20 +1,25 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { ASSAY_IDENTITY } from '../../kernel/git/repository.ts';
 import { runGit } from '../../kernel/git/run.ts';
+import { homePath } from '../../kernel/home.ts';
 import { Project } from '../../kernel/project.ts';
 import { publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { writeAtomically } from '../../util/files.ts';
+import { demoImage } from './image.ts';
 
 export type Texts = Record<string, string>;
 type Script = { command: string[] };
 
 /** A temporary folder that becomes this process's ASSAY_HOME, so that a demo touches no key, project or setting of the user's. */
 export function enterPlayground(): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'assay-demo-')));
+  // A Mac's virtual machine for containers may share only the home folder.
+  const parent = process.platform === 'darwin' ? homePath('cache') : tmpdir();
+  mkdirSync(parent, { recursive: true });
+  const folder = realpathSync(mkdtempSync(join(parent, 'assay-demo-')));
   Object.assign(process.env, ASSAY_IDENTITY, { ASSAY_HOME: join(folder, 'home'), GIT_CONFIG_GLOBAL: '/dev/null' });
   for (const name of ['ASSAY_NOTIFY_URL', 'ASSAY_NOTIFY_COMMAND']) delete process.env[name];
   return folder;
@@ -32,7 +37,7 @@ export function scriptedAgent(path: string, content: string, then = ':'): Script
 
 export async function makeRepository(folder: string, texts: Texts, agents: Record<string, Script>): Promise<Project> {
   const check = [{ name: 'test', run: 'node --test', runner: 'node' }];
-  const policy = { target: 'main', agent: Object.keys(agents)[0], check, agents };
+  const policy = { target: 'main', agent: Object.keys(agents)[0], image: await demoImage(), check, agents };
   writeTexts(folder, { ...texts, 'package.json': '{ "type": "module" }\n', 'assay.toml': stringify(policy) });
   publishKey(folder, signingKey());
   await runGit(folder, ['init', '--quiet', '--initial-branch=main']);

@@ -24,8 +24,7 @@ const CONTAINER_FIX = `This container forbids the namespaces that bubblewrap nee
   podman run --security-opt seccomp=unconfined --security-opt label=disable --security-opt unmask=ALL`;
 const NAMESPACE_FIX = `Allow user namespaces:
   sudo sysctl -e -w user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`;
-const ENGINE_FIX = `Install Docker or Podman, pull an image that has this project's tools, and name it in assay.toml:
-  image = "node:24"`;
+const ENGINE_FIX = 'Install Docker or Podman and start it. Then `assay init` builds an image for this project.';
 const FORBIDDEN =
   /new namespace|unshare failed|uid map|RTM_NEWADDR|Operation not permitted|Failed to make \/ slave|Failed to mount tmpfs/;
 

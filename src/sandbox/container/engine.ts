@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { AssayError, diskFull } from '../../util/errors.ts';
 import { findProgram } from '../../util/programs.ts';
 import { timeLimit } from '../../util/timers.ts';
+import { OWN_IMAGE_PREFIX } from '../choice.ts';
 import { keepingAlive } from '../keep-alive.ts';
 
 export const ENGINES = ['podman', 'docker'] as const;
@@ -52,7 +53,9 @@ async function describe(name: EngineName, ask: (...args: string[]) => Promise<st
 function unavailable(name: EngineName, image: string, stderr: string): AssayError {
   if (/no such image|image not known/i.test(stderr)) {
     return new AssayError('no-sandbox', `No sandbox can start: ${name} does not have the image ${image}.`, {
-      hint: `Fetch it: \`${name} pull ${image}\`. Assay never pulls.`,
+      hint: image.startsWith(OWN_IMAGE_PREFIX)
+        ? 'Run `assay init`, which builds it. Or name an `image` in assay.toml.'
+        : `Fetch it: \`${name} pull ${image}\`. Assay never pulls.`,
     });
   }
   return new AssayError('no-sandbox', `No sandbox can start: ${name} says: ${stderr}`, {

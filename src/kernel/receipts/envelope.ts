@@ -8,10 +8,17 @@ import type { KeyId, SigningKey } from './keys.ts';
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
 const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
 
+/** Each may have to be tried with every key. */
+const MOST_SIGNATURES = 64;
+/** DSSE allows either alphabet. */
+const base64 = z.string().check(z.regex(/^([A-Za-z\d+/]*|[\w-]*)={0,2}$/));
+
 const envelopeSchema = z.object({
   payloadType: z.literal(PAYLOAD_TYPE),
-  payload: z.base64(),
-  signatures: z.array(z.object({ keyid: z.string(), sig: z.base64() })).check(z.minLength(1)),
+  payload: base64,
+  signatures: z
+    .array(z.object({ keyid: z._default(z.string(), ''), sig: base64 }))
+    .check(z.minLength(1), z.maxLength(MOST_SIGNATURES)),
 });
 const statementSchema = z.object({
   _type: z.literal(STATEMENT_TYPE),
@@ -58,18 +65,22 @@ export function statementIn(envelope: Envelope): Statement {
 /** Returns the statement only if a key in the keyring signed these very bytes. */
 export function openEnvelope(envelope: Envelope, keyring: Keyring): { statement: Statement; signer: KeyId } {
   const signed = preAuthenticationEncoding(Buffer.from(envelope.payload, 'base64'));
-  const known = envelope.signatures.flatMap(({ keyid, sig }) => {
-    const key = keyring.keys.get(keyid as KeyId);
-    return key ? [{ signer: keyid as KeyId, holds: verify(null, signed, key, Buffer.from(sig, 'base64')) }] : [];
-  });
-  if (known.length === 0) {
-    const message = `The receipt was signed by key ${envelope.signatures[0]?.keyid}, which is not in ${keyring.source}.`;
-    throw invalidReceipt('unknown-key', message, 'If you trust its owner, add their public key to that keyring.');
+  const named = ({ keyid }: { keyid: string }) => keyring.keys.has(keyid as KeyId);
+  for (const signature of envelope.signatures) {
+    // A key's id is only a hint: other tools leave it out, or have their own form of it.
+    for (const [signer, key] of keyring.keys) {
+      if (named(signature) && signer !== signature.keyid) continue;
+      if (verify(null, signed, key, Buffer.from(signature.sig, 'base64')))
+        return { statement: statementIn(envelope), signer };
+    }
   }
-  const signer = known.find(({ holds }) => holds)?.signer;
-  if (!signer)
+  if (envelope.signatures.some(named))
     throw invalidReceipt('bad-signature', 'The signature does not match: the receipt was changed after it was signed.');
-  return { statement: statementIn(envelope), signer };
+  const keyid = envelope.signatures[0]?.keyid;
+  const message = keyid
+    ? `The receipt was signed by key ${keyid}, which is not in ${keyring.source}.`
+    : `No key in ${keyring.source} signed the receipt as it is.`;
+  throw invalidReceipt('unknown-key', message, 'If you trust its owner, add their public key to that keyring.');
 }
 
 export function requireKind(statement: Statement, kind: string): void {

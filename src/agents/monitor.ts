@@ -27,6 +27,7 @@ export class RunMonitor {
   /** The calls that its model has not finished answering. */
   readonly #calls = new Set<object>();
   #isOutOfTime = false;
+  #hasActed = false;
   #model: string | undefined;
   #claim = '';
   #lastWords = '';
@@ -90,6 +91,7 @@ export class RunMonitor {
     else if (report.text.trim() !== '' || ('failed' in report && report.failed)) {
       // An agent may go on after a result, when work that it left in the background comes back.
       if (report.kind !== 'output') this.#conclude(undefined);
+      this.#hasActed ||= report.kind !== 'output';
       this.#lastWords = this.#clean(report.text);
       this.launch.onEvent?.({ ...report, text: this.#lastWords });
     }
@@ -138,8 +140,10 @@ export class RunMonitor {
     const imposed = obstacle ?? this.#cutShort;
     if (imposed) return imposed;
     if (!this.#result && succeeded(ending)) return { kind: 'finished' };
-    const failure = this.#result && this.#clean(this.#result.message);
-    if (this.adapter.needsModel && this.#answers.size === 0) {
+    const failure = this.#result?.message && this.#clean(this.#result.message);
+    // Without an account, its calls are not seen.
+    const hasBegun = this.adapter.account ? this.#answers.size > 0 : this.#hasActed;
+    if (this.adapter.needsModel && !hasBegun) {
       return {
         kind: 'error',
         message: `The agent did not start: ${failure ?? (this.#lastWords || `it ${describeEnding(ending)}.`)}`,
@@ -148,7 +152,7 @@ export class RunMonitor {
     return {
       kind: 'finished',
       note: failure ? `The agent failed: ${failure}` : `The agent ${describeEnding(ending)}.`,
-      ...((failure || ending.kind === 'over-limit') && { unfinished: true }),
+      ...((this.#result || ending.kind === 'over-limit') && { unfinished: true }),
     };
   }
 

@@ -1,6 +1,7 @@
-import { type AgentSettings, NATIVE_AGENTS, type NativeName } from '../kernel/policy/agents.ts';
+import { type AgentSettings, type NativeName, nativeKindOf } from '../kernel/policy/agents.ts';
 import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
 import { AssayError } from '../util/errors.ts';
+import { acpAdapter } from './acp/acp.ts';
 import type { Adapter } from './adapter.ts';
 import { claudeAdapter } from './claude/claude.ts';
 import { codexAdapter } from './codex/codex.ts';
@@ -42,10 +43,12 @@ export function openAgent(policy: TrustedPolicy, name: string = policy.agent): A
 
 function adapterFor(policy: TrustedPolicy, name: string, settings: AgentSettings): Adapter {
   if (settings.command) {
-    requireProgram(policy, name, settings.command, 'Install it');
-    return commandAdapter(name, settings.command, settings);
+    const command = [...settings.command, ...(settings.args ?? [])];
+    requireProgram(policy, name, command, 'Install it');
+    const plain = commandAdapter(name, command, settings);
+    return settings.kind === 'acp' ? acpAdapter(plain, settings.model) : plain;
   }
-  const kind = settings.kind ?? NATIVE_AGENTS.find((native) => native === name);
+  const kind = nativeKindOf(name, settings);
   if (!kind)
     throw (
       unknownAgent(policy, name) ??

@@ -8,6 +8,7 @@ import type { AgentEvent, AgentRun, Usage } from './agent.ts';
 import { type Assignment, OUTBOX, OUTBOX_FILES, type Proposal, type ProposeContext } from './assignment.ts';
 import { fillLane, keepFiles, readWork } from './lane/files.ts';
 import { type LaneFolder, laneAt, laneFolder } from './lane/folder.ts';
+import { mountSettings } from './lane/settings.ts';
 import { startTranscript, storeTranscript } from './lane/transcript.ts';
 import { type Agent, openAgent } from './open.ts';
 import { oversee } from './oversight/oversee.ts';
@@ -55,7 +56,7 @@ export function propose(assignment: Assignment, context: ProposeContext): Promis
 /** What the agent spends is logged as it goes, so that neither a crash nor a halt hides a cost. */
 async function runWithinLimits(
   agent: Agent,
-  { role, brief, env, programs, network, limits, spent = NO_USAGE, charge }: Assignment,
+  { role, start, parent, brief, env, programs, network, limits, spent = NO_USAGE, charge }: Assignment,
   folder: LaneFolder,
   context: ProposeContext & { signal: AbortSignal; loopsAfter(event: AgentEvent): boolean },
 ): Promise<AgentRun> {
@@ -81,13 +82,15 @@ async function runWithinLimits(
     }
   };
 
+  const [base, { settings }] = [start.git && (start.base ?? parent ?? start.git), agent.adapter];
+  const home = base && settings ? await mountSettings(context, folder, base, settings) : [];
   const { minutes, idle_minutes, memory_mb: memoryMb, disk_mb: diskMb } = limits;
   const run = await runAgent(agent, context.sandbox, {
     brief,
     env: { ...env, ASSAY_ROLE: role },
     programs,
     network,
-    mounts: mountsOf(role, folder, context),
+    mounts: [...mountsOf(role, folder, context), ...home],
     limits: { ...DEFAULT_LIMITS, seconds: minutes * 60, idleSeconds: idle_minutes * 60, memoryMb, diskMb },
     budget: { usd: limits.task_usd - (spent.usd ?? 0), tokens: limits.task_tokens - unpricedIn(spent) },
     signal: AbortSignal.any([stop.signal, context.signal]),

@@ -16,7 +16,7 @@ export async function runAgent(agent: Agent, sandbox: Sandbox, launch: Launch): 
   const monitor = new RunMonitor(adapter, launch, new Redactor(agent.credentials()));
   monitor.enforceBudget();
   if (monitor.signal.aborted) return monitor.finish({ kind: 'stopped' }, undefined);
-  const { command, env, readLine, mailbox } = adapter.newSession(launch);
+  const { command, env, begin, readLine, end, mailbox } = adapter.newSession(launch);
   const provider = adapter.account && new Gateway(adapter.account, monitor, mailbox);
   const grant = {
     mounts: launch.mounts,
@@ -28,13 +28,15 @@ export async function runAgent(agent: Agent, sandbox: Sandbox, launch: Launch): 
     limits: { ...launch.limits, seconds: undefined, idleSeconds: undefined },
   };
   const signal = AbortSignal.any([monitor.signal, ...(launch.signal ? [launch.signal] : [])]);
-  const running = await sandbox.start(command, grant, { input: launch.brief, signal });
+  const running = await sandbox.start(command, grant, { input: begin ? undefined : launch.brief, signal });
+  if (running.stdin) begin?.(running.stdin);
   for (const stream of [running.stdout, running.stderr]) stream.on('data', () => monitor.showLife());
   const [ending] = await Promise.all([
     running.ended,
     eachLine(running.stdout, (line) => monitor.take(readLine(monitor.redactor.redact(line)))),
     eachLine(running.stderr, (text) => monitor.take([{ kind: 'output', text }])),
   ]);
+  monitor.take(end?.() ?? []);
   return monitor.finish(ending, provider?.obstacle());
 }
 

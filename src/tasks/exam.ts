@@ -1,5 +1,5 @@
 // Whether a task is examined, by whom, and what stands in where no exam could be kept.
-import { NATIVE_AGENTS } from '../kernel/policy/agents.ts';
+import { nativeKindOf } from '../kernel/policy/agents.ts';
 import type { Policy } from '../kernel/policy/policy.ts';
 import type { Task } from './task.ts';
 
@@ -11,7 +11,7 @@ export function examinerOf({ options, tests, heldout }: Task, policy: Policy): s
   if (options.exam !== undefined) return options.exam ? policy.examiner || own : undefined;
   if (tests || heldout || options.stages || policy.examiner === false) return undefined;
   const { command, kind, provider } = (Object.hasOwn(policy.agents, own) && policy.agents[own]) || {};
-  const hasModel = command ? provider : kind || NATIVE_AGENTS.some((name) => name === own);
+  const hasModel = kind || provider || nativeKindOf(own, { command });
   return policy.examiner ?? (hasModel ? own : undefined);
 }
 

@@ -5,7 +5,7 @@ export function parseJson(text: string): unknown {
   return orElse(() => JSON.parse(text));
 }
 
-function valueAt(value: unknown, path: string): unknown {
+export function valueAt(value: unknown, path: string): unknown {
   const step = (from: unknown, key: string) =>
     typeof from === 'object' && from !== null ? (from as Record<string, unknown>)[key] : undefined;
   return path.split('.').reduce(step, value);

@@ -12,6 +12,8 @@ export interface Credential {
   /** What mends it, once the provider has rejected it. */
   remedy: string;
   subscription?: boolean;
+  /** Whose it is, where it says. */
+  owner?: string;
   /** Where it is valid, if not at the API's usual address. */
   address?: string;
   /** Asked for on each request, since a saved login is renewed while it is in use. */
@@ -30,6 +32,10 @@ export interface Logins {
   fromEnvironment(): Credential | undefined;
   /** What the agent's own `login` command saved. */
   saved?(): Credential | undefined;
+  /** What the agent itself would not use while it has a login. */
+  lastResort?(): Credential | undefined;
+  /** A setting of the user's by which the agent itself would use an account that Assay cannot. */
+  otherAccount?(): string | undefined;
   hint: string;
 }
 
@@ -50,6 +56,7 @@ export function fromVariable(variable: string, headersOf: Api['keyHeaders']): Cr
 
 export function openAccount(name: string, api: Api, settings: AgentSettings, logins: Logins): Account {
   const { base_url, key_env } = settings;
+  refuseSetting(name, settings, logins.otherAccount?.());
   const address = base_url ?? addressIn(api.addressVariable);
   const isElsewhere = address !== undefined && new URL(address).origin !== new URL(api.address).origin;
   const exported = key_env ? fromVariable(key_env, api.keyHeaders) : logins.fromEnvironment();
@@ -59,11 +66,34 @@ export function openAccount(name: string, api: Api, settings: AgentSettings, log
   // A saved login goes to the host that issued it, and to no other.
   const saved = key_env || isElsewhere ? undefined : logins.saved?.();
   if (saved) return { api, address: saved.address ?? api.address, credential: saved };
+  const last = key_env ? undefined : logins.lastResort?.();
+  if (last) return { api, address: address ?? api.address, credential: last };
   if (base_url && !key_env) return { api, address: base_url };
   const redirected = `Set ${api.keyVariable} for the server in ${api.addressVariable}, or unset that: a saved login is never sent there.`;
   throw new AssayError('no-credential', `The agent "${name}" has no credential.`, {
     hint: key_env ? `Set ${key_env}.` : isElsewhere && logins.saved ? redirected : logins.hint,
   });
+}
+
+/** The code must not go to a provider that the user has set the agent not to use. A policy that names an account settles it. */
+export function refuseSetting(name: string, { base_url, key_env }: AgentSettings, setting: string | undefined): void {
+  if (!setting || base_url || key_env) return;
+  throw new AssayError('other-account', `The agent "${name}" is set up with ${setting}, which Assay cannot follow.`, {
+    hint: `Assay needs an address and a key: set \`base_url\` and \`key_env\` under [agents.${name}], for a gateway to that account. \`key_env\` alone uses the agent's usual provider.`,
+  });
+}
+
+/** `paid by the API account of ANTHROPIC_API_KEY, at api.anthropic.com`. */
+export function describeAccount({ address, credential }: Account): string {
+  const { host } = new URL(address);
+  if (!credential) return `with no key, at ${host}`;
+  const { subscription, owner, source } = credential;
+  return `paid by the ${subscription ? 'subscription' : 'API account'} of ${owner ? `${owner} (${source})` : source}, at ${host}`;
+}
+
+/** As a program reads a switch in its environment. */
+export function isOn(value: unknown): boolean {
+  return /^(1|true|yes|on)$/i.test(String(value).trim());
 }
 
 /** Points a client of this API at the proxy. */

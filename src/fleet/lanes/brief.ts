@@ -1,7 +1,6 @@
-import { dirname, join } from 'node:path';
 import { DISPUTE_FILE, GIVE_UP_FILE, OUTBOX, QUESTION_FILE } from '../../agents/assignment.ts';
 import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
-import { listTree, patchBetween, readFileAt, readListed, withoutPaths } from '../../kernel/git/trees.ts';
+import { patchBetween, withoutPaths } from '../../kernel/git/trees.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
@@ -10,9 +9,9 @@ import { visibleTestsOf } from '../../tasks/contract.ts';
 import { reasonsOf } from '../../tasks/detail.ts';
 import { examinerOf, hasNoExam } from '../../tasks/exam.ts';
 import type { Attempt, Task } from '../../tasks/task.ts';
-import { matchGlobs } from '../../util/globs.ts';
 import type { Carried } from './carry.ts';
 import { askForMessage } from './commit-style.ts';
+import { readRules } from './rules.ts';
 
 const MAX_PART_LENGTH = 60_000;
 const EARLIER_ATTEMPTS_SHOWN = 3;
@@ -180,16 +179,6 @@ async function shownPatch(project: Project, policy: Policy, [from, to]: [TreeId,
   return clipped(String(await patchBetween(repository, await shown(from), await shown(to))));
 }
 
-/** The `[brief]` files, from the base. CLAUDE.md is often a link to AGENTS.md, so a link is followed once. */
 export async function userRules(repository: Repository, policy: Policy, base: CommitId): Promise<string[]> {
-  const entries = await listTree(repository, await repository.treeOf(base));
-  const [isWanted, isHeldout] = [matchGlobs(policy.brief.files), heldoutPaths(policy)];
-  const paths = new Set<string>();
-  for (const [path, { mode }] of entries) {
-    if (isWanted(path))
-      paths.add(mode === 'link' ? join(dirname(path), String(await readFileAt(repository, base, path))) : path);
-  }
-  const shown = [...paths].filter((path) => !isHeldout(path) && entries.get(path)?.mode !== 'link');
-  const files = await readListed(repository, entries, shown);
-  return files.map(({ path, content }) => section(`The project's ${path}`, clipped(new TextDecoder().decode(content))));
+  return (await readRules(repository, policy, base)).map(({ title, text }) => section(title, clipped(text)));
 }

@@ -17,7 +17,9 @@ const variable = text.check(
 const agent = z
   .strictObject({
     command: z.optional(z.array(z.string()).check(z.minLength(1))),
-    kind: z.optional(z.enum(NATIVE_AGENTS)),
+    kind: z.optional(z.enum([...NATIVE_AGENTS, 'acp'])),
+    args: z.optional(z.array(z.string())),
+    hooks_and_mcp: z.optional(z.boolean()),
     provider: z.optional(z.enum(PROVIDERS)),
     model: z.optional(text),
     base_url: z.optional(address),
@@ -26,11 +28,21 @@ const agent = z
     env: z._default(z.array(variable), () => []),
   })
   .check(
-    z.refine(({ command, kind }) => !(command && kind), 'takes either command or kind'),
+    z.refine(({ command, kind }) => !command || !kind || kind === 'acp', 'takes either command or a native kind'),
+    z.refine(
+      ({ command, kind }) => command || kind !== 'acp',
+      'needs the command that starts it, such as ["gemini", "--acp"]',
+    ),
+    z.refine(({ command, hooks_and_mcp }) => !(command && hooks_and_mcp), 'takes hooks_and_mcp only without a command'),
     z.refine(({ command, provider }) => command || !provider, 'takes provider only with a command'),
   );
 
 export type AgentSettings = z.output<typeof agent>;
+
+/** Which native agent these settings are for, if any. */
+export function nativeKindOf(name: string, { command, kind }: Partial<AgentSettings>): NativeName | undefined {
+  return command ? undefined : NATIVE_AGENTS.find((native) => native === (kind ?? name));
+}
 
 /** The keys of assay.toml that say who proposes, and in which sandbox everything runs. */
 export const agentKeys = {

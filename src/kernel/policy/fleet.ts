@@ -6,7 +6,7 @@ export const fleetKeys = {
   reviewer: z.optional(text),
   examiner: z.optional(z.union([text, z.literal(false)], "must be an agent's name in quotes, or false")),
   watchdog: section({ remote: z.optional(text) }),
-  brief: section({ files: z._default(z.array(text), () => ['AGENTS.md', 'CLAUDE.md']) }),
+  brief: section({ files: z._default(z.array(text), () => ['**/AGENTS.md', '**/CLAUDE.md', '.claude/rules/**/*.md']) }),
   limits: section({
     lanes: z._default(count, 4),
     minutes: z._default(positive, 30),

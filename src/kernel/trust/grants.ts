@@ -2,7 +2,7 @@
 
 import { NPMRC, outsideSettings } from '../../languages/javascript/npmrc.ts';
 import { programsIn } from '../../util/shell.ts';
-import type { AgentSettings } from '../policy/agents.ts';
+import { type AgentSettings, type NativeName, nativeKindOf } from '../policy/agents.ts';
 import { commandsOf, type Policy } from '../policy/policy.ts';
 import { isPrivateProgram } from './programs.ts';
 
@@ -12,7 +12,14 @@ export interface Granted {
   effect: string;
 }
 
-const NATIVE_KEYS = { claude: 'ANTHROPIC_AUTH_TOKEN or ANTHROPIC_API_KEY', codex: 'CODEX_API_KEY or OPENAI_API_KEY' };
+const RUNS_HOOKS = "the repository's hooks and MCP servers may run in the agent's lane";
+/** An option that could load the repository's hooks or MCP servers by another way. */
+const LOADS_SETTINGS =
+  /^(--?[\w-]*(setting|mcp|hook|plugin|agents|trust|profile)|(-c|--config=)?\s*(mcp_servers|hooks|projects)\b)/;
+const NATIVE_KEYS: Record<NativeName, string> = {
+  claude: 'ANTHROPIC_AUTH_TOKEN or ANTHROPIC_API_KEY',
+  codex: 'CODEX_API_KEY or OPENAI_API_KEY',
+};
 
 /** `npmrc` is the file that goes with the policy, where setup will run. */
 export function grantsOf(policy: Policy, npmrc?: Buffer): Granted[] {
@@ -45,15 +52,19 @@ export function describeGrants(grants: Granted[]): string {
 }
 
 function agentGrants(name: string, settings: AgentSettings): Granted[] {
-  const { command, provider, base_url, key_env } = settings;
+  const { provider, base_url, key_env, args = [], hooks_and_mcp } = settings;
   const table = `[agents.${bare(name)}]`;
-  const native = command ? undefined : (settings.kind ?? (name === 'codex' ? name : 'claude'));
+  const native = nativeKindOf(name, settings);
   const usual = native ? NATIVE_KEYS[native] : `${(provider ?? 'openai').toUpperCase()}_API_KEY`;
   // A key and its address are one grant: without either, the other would go with a default that nobody saw.
   const account = { kind: native, provider, base_url, key_env };
   return [
     ...settings.env.flatMap((env) => grant(table, { env }, 'the agent is given this variable of yours')),
     ...settings.hosts.flatMap((hosts) => grant(table, { hosts }, 'the agent may reach this host')),
+    ...(hooks_and_mcp ? [{ setting: `${table} hooks_and_mcp = true`, effect: RUNS_HOOKS }] : []),
+    ...(native && args.some((arg) => LOADS_SETTINGS.test(arg))
+      ? grant(table, { args: args.join(' ') }, RUNS_HOOKS)
+      : []),
     ...(provider || base_url || key_env ? grant(table, account, accountEffect(base_url, key_env ?? usual)) : []),
   ];
 }
@@ -71,7 +82,10 @@ function accountEffect(address: string | undefined, key: string | undefined): st
 
 /** A sandbox is given each program that a command names. */
 function programsByPath(policy: Policy): string[] {
-  const commands = [...commandsOf(policy), ...Object.values(policy.agents).flatMap(({ command }) => command ?? [])];
+  const commands = [
+    ...commandsOf(policy),
+    ...Object.values(policy.agents).flatMap(({ command, args = [] }) => (command ? [...command, ...args] : [])),
+  ];
   return programsIn(commands.join(' ')).filter((word) => word.startsWith('/') && isPrivateProgram(word));
 }
 

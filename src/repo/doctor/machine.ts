@@ -1,7 +1,9 @@
 // What doctor asks of the machine and of the user's own set-up.
 
 import { join } from 'node:path';
+import type { Adapter } from '../../agents/adapter.ts';
 import { openAgent } from '../../agents/open.ts';
+import { describeAccount } from '../../agents/provider/account.ts';
 import { runGit } from '../../kernel/git/run.ts';
 import { KEYRING_FOLDER, type Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
@@ -49,9 +51,13 @@ export async function examineAgent(
   signal?: AbortSignal,
 ): Promise<DoctorNote> {
   const { name, adapter } = openAgent(policy);
-  for (const other of [policy.examiner, policy.reviewer]) if (other) openAgent(policy, other);
-  const [login, versionCommand] = [adapter.account?.credential?.source, adapter.versionCommand];
-  const using = login ? `, with ${login} (not tried, since that would call the provider)` : '';
+  const { versionCommand } = adapter;
+  const others = [...new Set([policy.examiner, policy.reviewer])].flatMap((other) =>
+    other && other !== name ? openAgent(policy, other) : [],
+  );
+  const payer = ({ account }: Adapter) => (account ? `, ${describeAccount(account)}` : '');
+  const accounts = [payer(adapter), ...others.map((other) => other.name + payer(other.adapter))].join('; ');
+  const using = adapter.account ? `${accounts} (not tried, since that would call the provider)` : accounts;
   if (!sandbox || !versionCommand) return ok(name + using);
   const { ending, stdout, stderr } = await runToEnd(sandbox, versionCommand, BARE_GRANT, { signal });
   if (succeeded(ending)) return ok(`${name} ${/\d\S+/.exec(stdout)?.[0] ?? ''}${using}`);

@@ -28,7 +28,7 @@ export const KINDS: [what: string, globs: string[]][] = [
   [
     "runs on a developer's machine",
     [
-      '.{husky,githooks,claude,codex,gemini,opencode}',
+      '.{husky,githooks,agents,claude,codex,gemini,opencode}',
       '{.pre-commit-config,lefthook,.lefthook}.{yml,yaml}',
       '.mcp.json',
       '.vscode/tasks.json',

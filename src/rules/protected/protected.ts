@@ -45,6 +45,7 @@ async function guardFor(view: ChangeView, loaded: Loaded, byPerson: boolean): Pr
   const isListed = matchGlobs(policy.gates.protected);
   const isInput = matchGlobs(policy.setup.inputs);
   const isOutput = matchGlobs(policy.setup.outputs);
+  const isBriefed = matchGlobs(policy.brief.files);
   const isHeldout = heldoutPaths(policy);
   return (path) => {
     if (isListed(path)) return 'is protected by the policy';
@@ -58,7 +59,7 @@ async function guardFor(view: ChangeView, loaded: Loaded, byPerson: boolean): Pr
       return 'is an installed dependency';
     if (named || allOf(({ isManifest }) => isManifest?.(path, view)).includes(true)) return MANIFEST;
     if (isInput(path) && !isSource(path)) return 'is an input of the setup';
-    if (policy.brief.files.includes(path)) return "goes into every agent's brief";
+    if (isBriefed(path)) return "goes into every agent's brief";
     return loaded.why(path) ?? shadows.map((shadow) => shadow(path)).find(Boolean);
   };
 }

@@ -56,13 +56,16 @@ export function isStuck({ why, pull }: Pick<TaskSummary, 'why' | 'pull'>): boole
 export function stuckInQueue(backlog: Backlog, most: number): TaskSummary[] {
   const tasks = [...backlog.queuedAfter(GIVEN_UP, most), ...backlog.latest('queued', most)];
   return [...new Map(tasks.map((task) => [task.id, task])).values()].flatMap((task) => {
-    const why = whyStuck(backlog, task);
+    const why = whyStuck(
+      task,
+      task.options.after.map((id) => backlog.get(id)),
+    );
     return why ? { ...summarize(task), waitsFor: { on: 'person', why } } : [];
   });
 }
 
-export function whyStuck(backlog: Backlog, { id, options, why, attempts }: Task): string | undefined {
-  const before = options.after.map((other) => backlog.get(other)).find(({ state }) => GIVEN_UP.includes(state));
+export function whyStuck({ id, why, attempts }: Task, comesAfter: Task[]): string | undefined {
+  const before = comesAfter.find(({ state }) => GIVEN_UP.includes(state));
   if (!before) return attempts.at(-1)?.error && why;
   const ways = `\`assay task retry ${before.id}\`, or \`assay task edit ${id} --clear after\``;
   return `It comes after task ${before.id}, which was ${before.state}. Run ${ways}.`;

@@ -1,4 +1,5 @@
 // What each open task waits for. It is worked out when asked, since most of it changes with no event of the task's own.
+
 import { haltOf } from '../agents/oversight/halt.ts';
 import { activePauses } from '../agents/oversight/pauses.ts';
 import { describeDayBudget, spentDayBudget, spentToday } from '../agents/oversight/spend.ts';
@@ -6,17 +7,20 @@ import type { Project } from '../kernel/project.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { summarize, type TaskSummary, type Wait } from '../tasks/summary.ts';
 import type { Task } from '../tasks/task.ts';
+import { remembered } from '../util/collections.ts';
 import { whyStuck } from './status.ts';
 import { clashWith } from './wave/schedule.ts';
 
 /** With `waitsFor` on each task that is queued. */
 export async function summariesOf(project: Project, tasks: Task[]): Promise<TaskSummary[]> {
-  const waitOf = tasks.some(({ state }) => state === 'queued') ? await queueWaits(project) : undefined;
+  const waitOf = tasks.some(({ state }) => state === 'queued') ? await queueWaits(project, tasks) : undefined;
   return tasks.map((task) => ({ ...summarize(task), waitsFor: task.state === 'queued' ? waitOf?.(task) : undefined }));
 }
 
-async function queueWaits(project: Project): Promise<(task: Task) => Wait> {
+async function queueWaits(project: Project, tasks: Task[]): Promise<(task: Task) => Wait> {
   const backlog = new Backlog(project);
+  const known = new Map(tasks.map((task) => [task.id, task]));
+  const taskOf = (id: string) => remembered(known, id, () => backlog.get(id));
   const [halt, pauses, running] = [haltOf(project), activePauses(project), backlog.inState('running')];
   const atWork = [...running, ...backlog.inState('admitted')];
   const { usd, tokens } = spentToday(project);
@@ -24,9 +28,9 @@ async function queueWaits(project: Project): Promise<(task: Task) => Wait> {
   const spent = policy && spentDayBudget(project, policy.limits);
 
   return (task) => {
-    const stuck = whyStuck(backlog, task);
+    const before = task.options.after.map(taskOf).filter(({ state }) => state !== 'landed');
+    const stuck = whyStuck(task, before);
     if (stuck) return { on: 'person', why: stuck };
-    const before = task.options.after.map((id) => backlog.get(id)).filter(({ state }) => state !== 'landed');
     const named = before.map(({ id, state }) => `${id} (${state})`).join(', ');
     if (named) return { on: 'task', why: `It starts once these have landed: ${named}.` };
     if (halt)

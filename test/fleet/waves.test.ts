@@ -104,9 +104,9 @@ test('a red baseline stops the wave before any agent is paid', async () => {
   expect(await fleet.task('a')).toMatchObject({ state: 'queued', attemptsSpent: 0, attempts: [{ verdict: 'error' }] });
 });
 
-test('three errors in a row stop the wave', async () => {
-  const fleet = await Fleet.cheap();
-  await fleet.add(Object.fromEntries(['a', 'b', 'c', 'd'].map((id) => [id, { run: ':', agent: 'nobody' }])));
+test('errors in three tasks in a row stop the wave', async () => {
+  const fleet = await Fleet.cheap({ top: 'examiner = "nobody"' });
+  await fleet.add({ a: ':', b: ':', c: ':', d: ':' });
   const { code, stdout } = await fleet.assay('wave', '--lanes', '1');
   expect(code).toBe(2);
   expect(stdout).toContain('Stopped after 3 errors in a row');

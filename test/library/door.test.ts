@@ -123,7 +123,7 @@ test('arguments are checked, paths start at the opened folder, and trust holds f
     [() => assay.tasks.add({ prompt: 'x', owns: 'src' }), 'task.owns must be a list'],
     [() => assay.tasks.add({ prompt: 'x', proof: 'none' }), 'must be one of: red-green, unchanged'],
     [() => assay.tasks.show(), 'id is missing'],
-    [() => assay.tasks.list({ state: 'landed' }), 'too many arguments'],
+    [() => assay.tasks.list({}, 'landed'), 'too many arguments'],
     [() => assay.waves.run({ lanes: '2' }), 'options.lanes must be a number'],
     [() => assay.waves.run({ extensions: {} }), 'unknown key "extensions"'],
     [() => assay.judge.commit('HEAD', { signal: true }), 'must be an AbortSignal'],

@@ -81,6 +81,7 @@ function renderAttempt(task: TaskDetail, attempt: AttemptDetail, reasonsShown: b
     labelled('The agent gave up:', gaveUp && excerpt(gaveUp)),
     labelled('The agent disputed the exam:', attempt.dispute && excerpt(attempt.dispute)),
     labelled('The agent claimed:', claim && excerpt(claim)),
+    labelled('It proposed this commit message:', attempt.message && printable(attempt.message.trim())),
     labelled(
       'Assay saw:',
       [evidence && renderEvidence(evidence), !reasonsShown && renderReasons(reasons)].filter(Boolean).join('\n'),

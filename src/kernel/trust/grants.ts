@@ -27,10 +27,14 @@ export function grantsOf(policy: Policy, npmrc?: Buffer): Granted[] {
   return distinct([
     ...Object.entries(policy.agents).flatMap(([name, settings]) => agentGrants(name, settings)),
     ...modelGrants(policy),
-    ...setup.hosts.flatMap((hosts) => grant('[setup]', { hosts }, 'setup may reach this host')),
+    ...setup.hosts.flatMap((hosts) => grant('[setup]', { hosts }, 'setup and agents may reach this host')),
     ...setup.copy.flatMap((copy) => grant('[setup]', { copy }, 'setup, checks and agents may read this file')),
     ...Object.entries(outsideSettings(setup.run ? npmrc : undefined)).flatMap(([key, value]) =>
-      grant(NPMRC, { [key]: value }, key === 'cafile' ? 'setup may read this file' : 'setup may reach this host'),
+      grant(
+        NPMRC,
+        { [key]: value },
+        key === 'cafile' ? 'setup and agents may read this file' : 'setup and agents may reach this host',
+      ),
     ),
     ...programsByPath(policy).flatMap((path) =>
       grant('program', { path }, 'sandboxes may read it, and what it was installed with'),

@@ -10,15 +10,14 @@ const PASSWORD = /:\/\/[^:/@]*:([^@]+)@/;
 
 /** The values in a file of settings. Of any other file, such as a key, each line that is one word. */
 export function secretsIn(path: string, text: string): string[] {
-  const linesOf = (value = '') => value.split(/\r?\n|\\n/).map((line) => line.trim());
   const plain = text.replace(/^\uFEFF/, '');
+  const inJson = [...plain.matchAll(/":\s*"((?:\\.|[^"\\])*)"/g)].map(([, value]) => value);
   const values = /(^|[./])env(\.|$)/.test(path)
-    ? Object.values(parseEnv(plain)).flatMap(linesOf)
-    : [
-        ...linesOf(plain).map(valueIn),
-        ...[...plain.matchAll(/":\s*"((?:\\.|[^"\\])*)"/g)].flatMap(([, value]) => linesOf(value)),
-      ];
+    ? Object.values(parseEnv(plain))
+    : [...plain.split('\n').map((line) => valueIn(line.trim())), ...inJson];
+  // Output is redacted a line at a time.
   return values
+    .flatMap((value = '') => value.split(/\r?\n|\\n/))
     .flatMap((value) => [value, PASSWORD.exec(value)?.[1] ?? ''])
     .filter((value) => value.length >= SHORTEST && !COMMONPLACE.test(value) && !value.includes('\0'));
 }

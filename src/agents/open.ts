@@ -1,5 +1,7 @@
 import { type AgentSettings, type NativeName, nativeKindOf } from '../kernel/policy/agents.ts';
+import type { Policy } from '../kernel/policy/policy.ts';
 import type { TrustedPolicy } from '../kernel/trust/trusted.ts';
+import { mayUseContainer } from '../sandbox/choice.ts';
 import { AssayError } from '../util/errors.ts';
 import { acpAdapter } from './acp/acp.ts';
 import type { Adapter } from './adapter.ts';
@@ -41,6 +43,17 @@ export function openAgent(policy: TrustedPolicy, name: string = policy.agent): A
   return { name, adapter, hosts: settings.hosts, env, credentials };
 }
 
+/** What an image needs for the native agents that this policy names. */
+export function installCommandsOf({ agent, examiner, reviewer, agents }: Policy): string[] {
+  const names = [agent, examiner || [], reviewer ?? [], Object.keys(agents)].flat();
+  const kinds = names.flatMap((name) => nativeKindOf(name, agents[name] ?? {}) ?? []);
+  return kinds.map(installCommand);
+}
+
+function installCommand(kind: NativeName): string {
+  return `npm install -g ${NATIVE[kind].npmPackage}`;
+}
+
 function adapterFor(policy: TrustedPolicy, name: string, settings: AgentSettings): Adapter {
   if (settings.command) {
     const command = [...settings.command, ...(settings.args ?? [])];
@@ -54,13 +67,13 @@ function adapterFor(policy: TrustedPolicy, name: string, settings: AgentSettings
       unknownAgent(policy, name) ??
       new AssayError('unknown-agent', `The agent "${name}" has no command.`, { hint: howToDefine(name) })
     );
-  requireProgram(policy, name, [kind], `Install it with \`npm install -g ${NATIVE[kind].npmPackage}\``);
+  requireProgram(policy, name, [kind], `Install it with \`${installCommand(kind)}\``);
   return NATIVE[kind].adapter(name, settings);
 }
 
 function requireProgram(policy: TrustedPolicy, name: string, command: string[], install: string): void {
   // A container runs the programs of its image.
-  const missing = policy.image && policy.sandbox !== 'bubblewrap' ? undefined : missingProgram(command);
+  const missing = mayUseContainer(policy) ? undefined : missingProgram(command);
   if (missing === undefined) return;
   throw new AssayError('agent-missing', `The agent "${name}" needs the program ${missing}, which is not installed.`, {
     hint: `${install}, or choose another agent with \`agent\` in assay.toml.`,

@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, realpathSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -47,13 +47,14 @@ skip_mount_home = "true"
     return (await promisify(execFile)('podman', args, { env })).stdout.trim();
   }
 
-  /** Makes an image of the host's own shell tools, git and `runtime` (node, python or none). Returns its id. */
-  async importImage(name, runtime = 'node') {
+  /** Makes an image of the host's own shell tools, git, `runtime` (node, python or none) and `more`. Returns its id. */
+  async importImage(name, runtime = 'node', more = []) {
     const root = join(this.folder, name);
-    const programs = TOOLS.map((tool) => `/usr/bin/${tool}`);
+    const programs = [...TOOLS.map((tool) => `/usr/bin/${tool}`), ...more];
     const runtimes = { node: [process.execPath], python: pythonFiles(), none: [] }[runtime];
     const files = [...programs, ...runtimes, ...librariesOf([...programs, ...runtimes])];
     for (const folder of ['usr/local/bin', 'etc', 'tmp']) mkdirSync(join(root, folder), { recursive: true });
+    chmodSync(join(root, 'tmp'), 0o1777);
     for (const folder of ['bin', 'lib', 'lib64']) symlinkSync(`usr/${folder}`, join(root, folder));
     if (runtime === 'node') symlinkSync(process.execPath, join(root, 'usr/local/bin/node.link'));
     const archive = `${root}.tar`;
@@ -75,7 +76,7 @@ function pythonFiles() {
 }
 
 function librariesOf(files) {
-  const programs = files.filter((path) => !existsSync(join(path, 'os.py')));
+  const programs = files.filter((path) => statSync(path).isFile());
   return execFileSync('ldd', programs, { encoding: 'utf8' })
     .match(/\/\S+(?= \(0x)/g)
     .map((path) => join(path));

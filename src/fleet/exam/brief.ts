@@ -7,6 +7,7 @@ import {
   clipped,
   describeChecks,
   describeNetwork,
+  describeServices,
   section,
   taskSections,
   userRules,
@@ -32,6 +33,7 @@ export async function examinerBrief({ project, policy, attempt }: Job, task: Tas
     task.options.proof === 'unchanged' && 'The person who gave the task says that behaviour must stay as it is.',
     `The checks are ${describeChecks(policy)}. Nobody will answer a question.`,
     describeNetwork(policy),
+    describeServices(policy),
     policy.setup.run && 'Your tests may load only the packages that the project has already, or that the task names.',
   ];
   const refused = (task.examinations ?? []).flatMap(({ reasons }) => (reasons ? [project.store.getJson(reasons)] : []));

@@ -73,6 +73,15 @@ export function describeNetwork({ setup }: Policy): string {
   return `Only the package registries can be reached. Install with the project's package manager, so that it writes the manifest and the lock file. The checks get what \`${setup.run}\` installs from those.`;
 }
 
+export function describeServices({ service, setup }: Policy): string | undefined {
+  if (service.length === 0) return undefined;
+  const names = service.map(({ name, kind }) => (kind ? `${name} (${kind})` : name)).join(', ');
+  const seeded = setup.seed
+    ? ` \`${setup.seed}\` has run on them. If you add a migration, apply it here yourself: the checks get it through that command.`
+    : '';
+  return `These services are running on localhost for you alone, and their variables are set: ${names}.${seeded}`;
+}
+
 export function bulleted(lines: (string | false | undefined)[]): string {
   return lines.flatMap((line) => (line ? [`- ${line}`] : [])).join('\n');
 }
@@ -91,6 +100,7 @@ function rules(project: Project, policy: Policy, task: Task, { stage }: Attempt,
   return bulleted([
     'Change the files in the current folder. You need not commit, and files outside it are not kept.',
     describeNetwork(policy),
+    describeServices(policy),
     stage === 'impl' &&
       policy.setup.run &&
       'Add a package only if the task needs it: a person must approve each new one.',

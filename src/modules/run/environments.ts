@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Policy } from '../../kernel/policy/policy.ts';
 import type { Project } from '../../kernel/project.ts';
 import { isPrivateProgram } from '../../kernel/trust/programs.ts';
+import { mayUseContainer } from '../../sandbox/choice.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { type HostTool, identifyTool } from '../../sandbox/tools.ts';
 import { remembered } from '../../util/collections.ts';
@@ -58,8 +59,7 @@ export class Environments {
 
   async #container(image: string | undefined): Promise<Sandbox | undefined> {
     const own = image && (await (await import('../../sandbox/open.ts')).sandboxOnImage(this.project, image));
-    const mayBeContainer = this.policy.image || this.policy.sandbox === 'docker' || this.policy.sandbox === 'podman';
-    return own || (mayBeContainer ? this.sandbox() : undefined);
+    return own || (mayUseContainer(this.policy) ? this.sandbox() : undefined);
   }
 }
 

@@ -7,7 +7,7 @@ version() { echo postgres "$(postgres --version)"; }
 cluster() { initdb -D data -U postgres -A trust -E UTF8 --no-sync --wal-segsize=1 "$@" >/dev/null; }
 create() {
   # Text sorts as in English, as it does in the official image, where this build can do that.
-  cluster --locale-provider=icu --icu-locale=en-US 2>/dev/null || cluster || return
+  cluster --locale-provider=icu --icu-locale=en-US 2>/dev/null || cluster --no-locale || return
   printf '%s\n' "$SERVICE_SQL" | postgres --single -F -D data -c exit_on_error=on postgres >/dev/null
 }
 start() { exec postgres -D data -F -p "$SERVICE_PORT" -h localhost -k '' -c full_page_writes=off; }

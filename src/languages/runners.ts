@@ -1,18 +1,26 @@
 import { basename } from 'node:path';
 import { allOf } from './languages.ts';
 import type * as list from './list.ts';
-import { type Runner, readJunitLazily } from './shared/runner.ts';
+import { type Runner, readJunitLazily, TEST_SOURCES } from './shared/runner.ts';
 import { commandsIn } from './shell.ts';
 
 type NamesIn<Each> = Each extends { runners: infer Runners } ? keyof Runners : never;
-export type KnownRunner = NamesIn<(typeof list)[keyof typeof list]> | 'junit';
+export type KnownRunner = NamesIn<(typeof list)[keyof typeof list]> | 'junit' | 'tap';
 
 export const RUNNER: Record<KnownRunner, Runner> = Object.assign({}, ...allOf(({ runners }) => runners), {
   junit: { files: /./, read: readJunitLazily },
+  tap: {
+    files: /./,
+    // The package called tap then prints the protocol, whatever reporter it is set to.
+    env: () => ({ TAP: '1' }),
+    readsOutput: true,
+    sources: TEST_SOURCES,
+    read: async (...report) => (await import('./shared/tap.ts')).readTap(...report),
+  } satisfies Runner,
 });
 const NAMES = Object.keys(RUNNER) as KnownRunner[];
 /** Those that assay.toml may name. */
-export const CHECK_RUNNERS = NAMES.filter((name) => !RUNNER[name].isForModulesOnly);
+export const CHECK_RUNNERS = NAMES;
 
 export interface TestCommand {
   command: string[];

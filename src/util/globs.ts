@@ -18,3 +18,8 @@ export function matchGlobs(globs: readonly string[]): PathTest {
 export function literalGlob(path: string): string {
   return path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&');
 }
+
+/** For paths from the root, which is `.`. A folder is below itself. */
+export function isBelow(path: string, folder: string): boolean {
+  return folder === '.' || `${path}/`.startsWith(`${folder}/`);
+}

@@ -14,6 +14,7 @@ import { assetPath } from '../../util/assets.ts';
 import { messageOf } from '../../util/errors.ts';
 import { decodeText } from '../../util/files.ts';
 import { matchGlobs } from '../../util/globs.ts';
+import { shellWord } from '../../util/shell.ts';
 import type { JudgeContext } from '../verdict.ts';
 import { runWithRoom } from './disk.ts';
 import { type Run, runOf } from './results.ts';
@@ -33,11 +34,11 @@ export interface Execution {
 }
 
 /** Call this before anything runs in the folder: afterwards its files could be links to anywhere. */
-export function sourcesIn(folder: string, paths: string[], runner: KnownRunner | undefined): Sources {
+export function sourcesIn(folder: string, paths: string[], runner: KnownRunner | undefined, start?: string): Sources {
   const isNeeded = runner && RUNNER[runner].sources;
   const needed = isNeeded ? findFiles(folder, (path) => isNeeded.test(path)) : [];
   const texts = new Map(needed.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
-  return new Sources(paths, (path) => texts.get(path) ?? '');
+  return new Sources(paths, (path) => texts.get(path) ?? '', start);
 }
 
 /** Runs one test command in a sandbox, and reads its results per test. */
@@ -56,6 +57,8 @@ export async function execute(
   return withScratch('hooks', async (hooks) => {
     const finished = await start(hookedCommand(command, runner), hookedGrant(grant, runner, hooks));
     try {
+      if (runner.readsOutput && !report)
+        return runOf(name, finished, await runner.read(finished.stdout, execution.sources));
       const reports = report
         ? await readReports(folder, findFiles(folder, isReport), RUNNER.junit.read, execution.sources)
         : await readReports(join(hooks, 'out'), findFiles(join(hooks, 'out'), Boolean), runner.read, execution.sources);
@@ -82,7 +85,11 @@ function hookedCommand(command: string[], { shim, tool }: Runner): string[] {
 function hookedGrant(grant: Grant, runner: Runner, hooks: string): Grant {
   for (const name of ['out', 'bin']) mkdirSync(join(hooks, name));
   for (const name of runner.assets ?? []) copyFileSync(assetPath(name), join(hooks, name));
+  const env = runner.env?.(grant.env) ?? {};
   if (runner.shim) {
+    // For the shim, where a tool between the check and the runner passes on only the variables that it knows.
+    const exports = Object.entries(env).map(([name, value]) => `export ${name}=${shellWord(value)}\n`);
+    writeFileSync(join(hooks, 'variables.sh'), exports.join(''));
     writeFileSync(join(hooks, `bin/${runner.tool}`), readFileSync(assetPath(`${runner.tool}-shim.sh`)), {
       mode: 0o755,
     });
@@ -94,7 +101,7 @@ function hookedGrant(grant: Grant, runner: Runner, hooks: string): Grant {
       { access: 'read', source: hooks, target: HOOKS },
       { access: 'write', source: join(hooks, 'out'), target: REPORTS },
     ],
-    env: { ...grant.env, ...runner.env?.(grant.env) },
+    env: { ...grant.env, ...env },
   };
 }
 

@@ -5,6 +5,7 @@ import type { Check } from '../../kernel/policy/checks.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError, orElse } from '../../util/errors.ts';
+import { folderOf } from '../../util/shell.ts';
 import { runningMs } from '../../util/timers.ts';
 import { SetupFailed } from '../setup/install.ts';
 import { withServices } from '../setup/services.ts';
@@ -31,7 +32,7 @@ export async function runCheckIn(base: Base, space: CheckFolder, paths: string[]
   const { folder, grant, shell } = space;
   const { name, run: script = '', runner, report } = check;
   const started = runningMs();
-  const sources = sourcesIn(folder, paths, runner);
+  const sources = sourcesIn(folder, paths, runner, folderOf(script));
   const rewritten = watchFiles(folder, runner ? paths.filter(base.isTest) : []);
   const built = base.policy.setup.build ? await shell(base.policy.setup.build) : undefined;
   if (built && !succeeded(built.ending)) return { ...runOf(name, built), stage: 'build' };

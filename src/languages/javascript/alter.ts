@@ -4,8 +4,10 @@ import type { Salt } from '../shared/salt.ts';
 import type { SyntaxNode } from '../syntax.ts';
 import { assertionsIn } from './assertions.ts';
 import { argumentsOf, chainOf, type Declaration, declarationIn, FUNCTIONS } from './calls.ts';
+import { assertsSoftly, softAssertionIn, softBody } from './soft.ts';
 import { expectationsIn, expectationWatcher } from './supertest.ts';
 
+const NO_CHECK = '// @ts-nocheck\n';
 const CALLBACK_NAME = /^(done|cb|callback|next)$/;
 /** Calls beside tests that are known to declare none. */
 const HARMLESS_CALL =
@@ -21,11 +23,21 @@ export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, gra
   const expectations = new Set(expectationsIn(root, salt));
   const atEnd = (text: string): Rewrite => ({ start: 0, end: source.length, make: (all) => all + text });
 
+  const isSoft = tests.some(assertsSoftly);
+  const bodies = tests.map((test) => ({
+    test,
+    body: bodyOf(test, around(test.call).reverse(), parents.has(test), watcher),
+  }));
+  const assertions = isSoft
+    ? bodies.flatMap(({ test, body }) => softAssertionIn(test, body, salt) ?? [])
+    : [...assertionsIn(root, salt), ...expectations];
+  // Deno checks types before it runs anything, and a wrong value may be of a wrong type.
+  const pragma =
+    grammar !== 'javascript' && !source.startsWith('#!') && /\bDeno\.test\b|@std\//.test(source) ? NO_CHECK : '';
+
   return {
-    tests: tests.map((test) => bodyOf(test, around(test.call).reverse(), parents.has(test), watcher)),
-    assertions: [...assertionsIn(root, salt), ...expectations].sort(
-      (a, b) => a.statement.startIndex - b.statement.startIndex,
-    ),
+    tests: bodies.map(({ test, body }) => (isSoft ? softBody(test, body, salt) : body)),
+    assertions: assertions.sort((a, b) => a.statement.startIndex - b.statement.startIndex),
     hasUnseenTests: hasUnseenTests(root, around),
     // An altered expectation catches its own failure.
     catching: (assertion) =>
@@ -35,10 +47,10 @@ export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, gra
       const first = partsOf(root).find(({ type }) => type !== 'hash_bang_line');
       return [
         atEnd(watcher.declarations() + (expectations.size > 0 ? watcher.forExpectations() : '')),
-        ...(grammar !== 'javascript' && first ? [rewriting(first, (code) => `// @ts-nocheck\n${code}`)] : []),
+        ...(grammar !== 'javascript' && first ? [rewriting(first, (code) => NO_CHECK + code)] : []),
       ];
     },
-    apply: (rewrites) => applyRewrites(source, rewrites),
+    apply: (rewrites) => pragma + applyRewrites(source, rewrites),
     appendTest(title, probe) {
       const declare = tests.find(({ chain }) => /^(it|test)$/.test(chain[0] ?? ''))?.chain[0];
       return declare && `\n;${declare}('${title}', (t) => {\n  ${probe || 'throw new Error()'};\n});\n`;

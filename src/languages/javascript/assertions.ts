@@ -6,6 +6,17 @@ import { argumentsOf, chainOf, declarationIn, FUNCTIONS } from './calls.ts';
 import { expectedOf, wrongValue } from './values.ts';
 
 const ASSERT_MODULE = /^(node:)?assert(\/strict)?$|^(chai|vitest|power-assert)$/;
+/** Deno's library, and what Node's calls its functions. */
+const DENO_MODULE = /(^|:)@std\/assert\b|\/std(@[\d.]+)?\/(testing\/)?assert/;
+const DENO_NAMES: Record<string, string> = {
+  assert: 'ok',
+  assertEquals: 'deepEqual',
+  assertStrictEquals: 'strictEqual',
+  assertNotEquals: 'notEqual',
+  assertFalse: 'isFalse',
+  assertExists: 'exists',
+  assertMatch: 'match',
+};
 const EQUAL = /^(equal|strictEqual|deepEqual|deepStrictEqual|partialDeepStrictEqual)$/;
 /** Arguments that each of assert's functions must fail on. */
 const ASSERT_PROBES: [RegExp, string][] = [
@@ -71,6 +82,9 @@ function assertNames(root: SyntaxNode): Map<string, string> {
       node.childForFieldName('value')?.text ?? '',
     );
     const module = node.childForFieldName('source')?.text.slice(1, -1) ?? required?.[1] ?? '';
+    for (const { namedChildren: own } of DENO_MODULE.test(module) ? node.descendantsOfType('import_specifier') : []) {
+      names.set(own.at(-1)?.text ?? '', DENO_NAMES[own[0]?.text ?? ''] ?? 'other');
+    }
     if (!ASSERT_MODULE.test(module)) continue;
     const isWhole = module.includes('assert') || required?.[2] !== undefined;
     const pattern = node.childForFieldName('name') ?? node;
@@ -117,7 +131,7 @@ function readAssert(
 }
 
 /** Only a call's answer is flipped. A comparison may be of times, and come out the other way by chance. */
-function madeFalse(condition: SyntaxNode, mayFlip: boolean): Rewrite {
+export function madeFalse(condition: SyntaxNode, mayFlip: boolean): Rewrite {
   const negated = condition.firstChild?.type === '!' ? condition.childForFieldName('argument') : null;
   if (mayFlip && negated?.type === 'call_expression') return rewriting(condition, negated.text);
   return rewriting(condition, (code) =>

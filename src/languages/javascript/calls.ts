@@ -10,7 +10,7 @@ export const FUNCTIONS = [
 ];
 const HOOK = /^((before|after)(All|Each)?|setup|teardown|suite(Setup|Teardown)|around(All|Each)|onTest\w+)$/;
 const MODIFIER =
-  /^(only|skip|todo|each|for|concurrent|sequential|serial|shuffle|fails|failing|skipIf|runIf|describe|suite|test|it)$/;
+  /^(only|skip|ignore|todo|each|for|concurrent|sequential|serial|shuffle|fails|failing|skipIf|runIf|describe|suite|test|it)$/;
 
 /** A call that declares a test, a group of tests or a hook. */
 export interface Declaration {
@@ -46,14 +46,23 @@ export function declarationIn(call: SyntaxNode | null): Declaration | undefined 
   if (call?.type !== 'call_expression') return undefined;
   const chain = chainOf(call.childForFieldName('function'));
   const args = argumentsOf(call);
-  const callback = args.find(({ type }) => FUNCTIONS.includes(type));
+  // Deno also takes a test as { name, fn }.
+  const spelt = chain[0] === 'Deno' && args[0]?.type === 'object' ? args[0] : undefined;
+  const callback = [...args, propertyOf(spelt, 'fn')].find((node) => FUNCTIONS.includes(node?.type ?? ''));
   const kind = kindOf(chain, callback !== undefined);
   const [first] = args;
   // In `it.each(rows)(title, body)`, the inner call declares nothing.
   if (!kind || !first || call.parent?.childForFieldName('function')?.id === call.id) return undefined;
-  const title = titleOf(first);
+  const title = titleOf(propertyOf(spelt, 'name') ?? first);
   const isTable = chain.includes('each') || chain.includes('for');
   return { kind, call, chain, callback, title: isTable ? title.flatMap((part) => part.split(/%.|\$[\w.#]+/)) : title };
+}
+
+function propertyOf(object: SyntaxNode | undefined, name: string): SyntaxNode | undefined {
+  const member = object?.namedChildren.find(
+    (each) => (each.childForFieldName('key') ?? each.childForFieldName('name'))?.text === name,
+  );
+  return member?.childForFieldName('value') ?? member;
 }
 
 function kindOf([root = '', ...rest]: string[], hasCallback: boolean): Declaration['kind'] | undefined {

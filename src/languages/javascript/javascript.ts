@@ -21,6 +21,7 @@ export const javascript = {
     '{ava.config.*,playwright.config.*,cypress.config.*,karma.conf.*,jasmine.json}',
     '{.mocharc,.mocharc.*,mocha.opts,.babelrc,.babelrc.*,.swcrc,.taprc,.c8rc*,.nycrc*,node.config.json,bunfig.toml}',
     '{tsconfig,jsconfig}{,.*}.json',
+    '{turbo.json,turbo.jsonc,nx.json,jest.preset.*}',
     '/.{nvmrc,node-version}',
   ],
   // Jest puts these in the place of packages.
@@ -29,7 +30,14 @@ export const javascript = {
   habits: ['*.{test,spec}-d.ts', `/{,packages/*/}{test,tests}.{${SCRIPT}}`, `*.cy.{${SCRIPT}}`],
   hasSpecFolder: true,
   rank: 1,
-  marker: 'package.json',
+  marker: ['package.json', 'deno.json{,c}'],
+  linters:
+    /^(eslint|xo|standard|oxlint|oxfmt|stylelint|prettier|biome (check|ci|lint|format)|dprint check|(vue-)?tsc|tsgo|tsd|svelte-check|astro check|next lint|ng lint|knip|deno (lint|fmt|check))( |$)/,
+  checkOnly: [
+    [/(?<=^prettier .*)(--write|-w)\b/, '--check'],
+    [/(?<=^biome .*) --(write|apply(-unsafe)?|unsafe)\b/g, ''],
+    [/^(deno fmt|oxfmt)(?!.*--check)/, '$& --check'],
+  ],
   detect: async (files) => (await import('./init/init.ts')).planNode(files),
   isProduct: ({ path, text }) => text.includes(IN_SOURCE) || (!TESTLIKE.test(path) && EXPORTS.test(text)),
   breakable: /\.[cm]?[jt]sx?$(?<!\.d\.[cm]?ts)/,
@@ -74,8 +82,17 @@ export const javascript = {
     questions: [[/^node$/, ['-p', 'process.execPath + "\\n" + process.versions.node']]],
     managers: { nodenv: 'NODENV_ROOT' },
     variables: ['NODENV_VERSION'],
-    certificates: ['NODE_EXTRA_CA_CERTS'],
-    env: { checks: { npm_config_update_notifier: 'false' } },
+    certificates: ['NODE_EXTRA_CA_CERTS', 'DENO_CERT'],
+    env: {
+      checks: {
+        npm_config_update_notifier: 'false',
+        DENO_NO_UPDATE_CHECK: '1',
+        // A result that is replayed from a cache in the tree is only a claim.
+        TURBO_FORCE: 'true',
+        NX_SKIP_NX_CACHE: 'true',
+        NX_DAEMON: 'false',
+      },
+    },
     installationOf({ folder }) {
       const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
       return packages ? { prefix: '/', parts: [packages] } : undefined;
@@ -83,8 +100,10 @@ export const javascript = {
     registries: async (found) => (await import('./registries.ts')).addRegistries(found),
     setup: {
       folders: /(^|\/)(node_modules|\.yarn|\.pnp\.[^/]*)(\/|$)/,
-      fetches: /^\s*(npm (ci|install)|pnpm install|yarn install)\b/,
+      fetches: /^\s*(npm (ci|install)|(pnpm|yarn|bun|deno) install)\b/,
       manifests: /(^|\/)package\.json$/,
+      chatter:
+        /^npm (error|ERR!) Clean install a project\n(npm (error|ERR!).*\n?)*|^npm (warn|WARN) deprecated .*\n|^.*A complete log of this run.*/,
       // A local dependency, or a script that runs on install.
       usesSource: /\b(file|portal):|"(injected|(pre|post)?(install|prepare))"\s*:|"\.\.?\/[^"]*(?<!\.\w+)"/,
     },
@@ -104,7 +123,7 @@ export const javascript = {
     assertions: async () => (await import('./alter.ts')).readJavaScript,
     mutation: async () => (await import('./mutants.ts')).rules,
     shapes: async () => (await import('./shapes.ts')).shapes,
-    skips: /\.(skip(If)?|todo|runIf)\b|\b(skip|todo)\s*[:,}]|\bx(it|test|describe|context)\(/,
+    skips: /\.(skip(If)?|todo|runIf|ignore)\b|\b(skip|todo|ignore)\s*[:,}]|\bx(it|test|describe|context)\(/,
     inSourceMark: IN_SOURCE,
     // The other runners give each file a process or a context of its own.
     sharesProcess: ({ policy }) =>

@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import { HOOKS } from '../shared/places.ts';
 import type { ReadReport } from '../shared/report.ts';
-import { type Runner, readJsonLinesLazily } from '../shared/runner.ts';
+import { type Runner, readJsonLinesLazily, TEST_SOURCES } from '../shared/runner.ts';
 
+const SCRIPT = /\.([cm]?[jt]sx?|coffee)$/;
 const NODE_REPORTER = ` --test-reporter=${HOOKS}/node-reporter.mjs --test-reporter-destination=stdout`;
 const readJest: ReadReport = async (...report) => (await import('./report.ts')).readJestJson(...report);
 
@@ -19,12 +20,31 @@ export const runners = {
   vitest: hooked('vitest', readJest),
   jest: hooked('jest', readJest),
   mocha: hooked('mocha', readJsonLinesLazily, ['mocha-reporter.cjs']),
+  ava: {
+    ...hooked('ava', readJsonLinesLazily, ['ava-reporter.cjs']),
+    collects: ['**/{test,test-*}.{js,cjs,mjs}'],
+  },
+  bun: {
+    files: SCRIPT,
+    collects: ['**/*_{test,spec}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}'],
+    tool: 'bun',
+    shim: true,
+    read: async (...report) => (await import('./junit.ts')).readBunReport(...report),
+  },
+  deno: {
+    files: SCRIPT,
+    collects: ['**/{test,*_test}.{js,mjs,jsx,ts,mts,tsx}'],
+    tool: 'deno',
+    shim: true,
+    sources: TEST_SOURCES,
+    read: async (...report) => (await import('./junit.ts')).readDenoReport(...report),
+  },
 } satisfies Record<string, Runner>;
 
 function hooked(name: string, read: ReadReport, assets: string[] = [], flags = ''): Runner {
   const options = `--require=${HOOKS}/node-hook.cjs${flags}`;
   return {
-    files: /\.([cm]?[jt]sx?|coffee)$/,
+    files: SCRIPT,
     tool: 'node',
     shim: true,
     assets: ['node-hook.cjs', ...assets],

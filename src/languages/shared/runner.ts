@@ -13,6 +13,8 @@ export interface Runner {
   assets?: string[];
   env?(own: Record<string, string>): Record<string, string>;
   read: ReadReport;
+  /** Its report is what the command prints. */
+  readsOutput?: true;
   /** The files whose text `read` needs. */
   sources?: RegExp;
   /** Adds what only the runner's output tells. */
@@ -24,10 +26,12 @@ export interface Runner {
     command: string[],
     sources: Map<string, string>,
   ): { command: string[]; env: Record<string, string> } | undefined;
-  /** It has no hook in its environment, so it is read only where Assay can rewrite the command. */
-  isForModulesOnly?: true;
 }
 
 export const readJunitLazily: ReadReport = async (...report) => (await import('./junit.ts')).readJunit(...report);
 export const readJsonLinesLazily: ReadReport = async (...report) =>
   (await import('./json-lines.ts')).readJsonLines(...report);
+
+/** Where to look for a test's title, when the report names no file. */
+export const TEST_SOURCES =
+  /(^|[/._-])(t|tests?|specs?|bats)([/._-]|$)(?<!(node_modules|fixtures?)\/.*)(?!.*\.(json|snap|png|jpe?g|gz|zip|bin)$)/;

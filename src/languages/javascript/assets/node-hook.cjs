@@ -3,6 +3,7 @@ const { appendFileSync, realpathSync, writeSync } = require('node:fs');
 
 const report = `/assay/out/${process.pid}`;
 const RUNNERS = {
+  ava: [/\/ava\/(entrypoints\/)?cli\.m?js$/],
   mocha: [/\/mocha\/bin\/_?mocha(\.js)?$/, '--reporter', '/assay/mocha-reporter.cjs', '--no-bail'],
   jest: [/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/, '--json', `--outputFile=${report}.json`],
   vitest: [/\/vitest\/vitest\.mjs$/, '--reporter=dot', '--reporter=json', `--outputFile.json=${report}.json`],
@@ -41,6 +42,7 @@ const [program, ...flags] = RUNNERS[runner] ?? [];
 if (runner === 'node' && (process.env.NODE_TEST_CONTEXT || process.env.ASSAY_LONE_FILE)) enterTestFile();
 if (program?.test(script())) {
   unhook();
+  if (runner === 'ava') require('./ava-reporter.cjs');
   const { length } = process.argv;
   process.argv.push(...flags);
   // Jest and Mocha read them as they load. Tests that then share the process may parse its arguments too.

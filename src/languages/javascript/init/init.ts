@@ -1,37 +1,45 @@
-import { shellWord } from '../../../util/shell.ts';
-import type { ProjectFiles, SetupPlan } from '../../shared/setup-plan.ts';
+import { inFolder, shellWord } from '../../../util/shell.ts';
+import type { PlannedCheck, ProjectFiles, Script, SetupPlan } from '../../shared/setup-plan.ts';
 import { needsBuild, TEST_FILES } from './build.ts';
-import { findManager, type Manager } from './manager.ts';
+import { DENO_SETTINGS, planDeno } from './deno.ts';
+import { findManager, type Manager, usesBun } from './manager.ts';
 import { dependenciesOf, findWorkspace, type PackageManifest, readManifest } from './manifest.ts';
-import { type ScriptStep, stepsOf } from './scripts.ts';
+import { nxSteps } from './nx.ts';
+import { type ScriptStep, scriptsOf, stepsOf } from './scripts.ts';
 
 const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci'];
 /** Runs a script in every package of a workspace that has it. */
 const IN_EACH = {
   npm: (script: string) => `npm run ${script} --workspaces --if-present`,
   pnpm: (script: string) => `pnpm --recursive ${script === 'test' ? '--no-bail ' : ''}run ${script}`,
+  bun: (script: string) => `bun run --filter '*' ${script}`,
   yarn: undefined,
 };
+const RUN_ALL: Record<string, string> = { node: 'node --test', bun: 'bun test', vitest: 'vitest run' };
 
 export async function planNode(checkout: ProjectFiles): Promise<SetupPlan | undefined> {
-  const bare = () =>
-    checkout.mentions(/['"]node:test['"]/, ...TEST_FILES)
-      ? [{ name: 'test', run: 'node --test', runner: 'node' as const }]
-      : [];
-  if (!checkout.has('package.json')) {
-    const checks = bare();
-    return checks.length > 0 ? { found: 'node:test', checks } : undefined;
-  }
-  const root = readManifest(checkout, 'package.json');
+  const root = checkout.has('package.json') ? readManifest(checkout, 'package.json') : undefined;
+  if (checkout.find(DENO_SETTINGS).length > 0 && !root?.scripts.test && !usesBun(checkout)) return planDeno(checkout);
+  if (root) return planPackage(checkout, root);
+  const check = bareCheck(checkout);
+  return check && { found: `${check.runner}:test`, checks: [check] };
+}
+
+async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promise<SetupPlan> {
   const manager = findManager(checkout, root);
   const { patterns, members } = findWorkspace(checkout, root);
   const steps = await withMembers(await testSteps(root, manager), members, manager);
-  const checks = steps.filter(({ role }) => role === 'check').map(({ name, run, runner }) => ({ name, run, runner }));
+  const ofNx = steps.some(({ runner }) => runner) ? [] : nxSteps(checkout, runnersOf(root));
+  const checks = (ofNx.length > 0 ? ofNx : steps).filter(({ role }) => role === 'check');
   const builds = steps.filter(({ role }) => role === 'build').map(({ run }) => run);
+  const usual = checkBy(runnersOf(root)[0] ?? (manager.name === 'bun' ? 'bun' : 'node'));
+  const hasTests = runnersOf(root).length > 0 && checkout.find(...TEST_FILES).length > 0;
   const plan = {
     found: members.length > 0 ? `${manager.name} workspaces` : manager.name,
-    checks: checks.length > 0 ? checks : bare(),
+    checks: checks.length > 0 ? checks : [bareCheck(checkout) ?? (hasTests ? usual : [])].flat(),
+    first: usual,
     build: builds.length > 0 ? [...new Set(builds)] : neededBuild(checkout, root, members, manager),
+    scripts: [...(await scriptsOf(root.scripts, manager.name)), ...sharedScripts(root, members, manager)],
   };
   if (manager.name === 'npm' && members.length + dependenciesOf(root).length === 0) return plan;
   const inEach = (name: string) => [name, ...patterns.map((pattern) => `${pattern}/${name}`)];
@@ -48,6 +56,29 @@ export async function planNode(checkout: ProjectFiles): Promise<SetupPlan | unde
   };
 }
 
+function checkBy(runner: string): PlannedCheck {
+  return { name: 'test', run: RUN_ALL[runner] ?? runner, runner };
+}
+
+/** Node's and Bun's own runners need no script and no package. */
+function bareCheck(checkout: ProjectFiles): PlannedCheck | undefined {
+  const runner = ['node', 'bun'].find((name) => checkout.mentions(new RegExp(`['"]${name}:test['"]`), ...TEST_FILES));
+  return runner ? checkBy(runner) : undefined;
+}
+
+function runnersOf(manifest: PackageManifest): string[] {
+  return ['vitest', 'jest', 'mocha', 'ava', 'tap'].filter((name) => dependenciesOf(manifest).includes(name));
+}
+
+/** Those that only the workspace's packages have. */
+function sharedScripts(root: PackageManifest, members: PackageManifest[], manager: Manager): Script[] {
+  const names = new Set(members.flatMap(({ scripts }) => Object.keys(scripts)));
+  return [...names].flatMap((name) => {
+    const run = root.scripts[name] ? undefined : IN_EACH[manager.name]?.(shellWord(name));
+    return run ? { name, run, commands: [run] } : [];
+  });
+}
+
 async function testSteps(manifest: PackageManifest, manager: Manager): Promise<ScriptStep[]> {
   const { scripts } = manifest;
   const name = TEST_SCRIPTS.find(
@@ -62,10 +93,13 @@ async function testSteps(manifest: PackageManifest, manager: Manager): Promise<S
 
 /** A toolkit's `kit test` most likely starts the one runner that the project depends on. */
 function withLikelyRunner(steps: ScriptStep[], manifest: PackageManifest): ScriptStep[] {
-  const runners = (['vitest', 'jest', 'mocha'] as const).filter((name) => dependenciesOf(manifest).includes(name));
+  const usesTape = dependenciesOf(manifest).includes('tape');
+  const runners = usesTape ? ['tap'] : runnersOf(manifest);
   if (runners.length !== 1 || steps.some(({ runner }) => runner)) return steps;
+  // Tape's tests are plain scripts.
+  const start = usesTape ? /^node \S*test/ : /^(?!nx |turbo )[\w-]+ test\b/;
   const isKit = ({ run, role }: ScriptStep) =>
-    role === 'check' && /^[\w-]+ test$/.test(run) && /^[\w-]+ test\b/.test(manifest.scripts.test ?? '');
+    role === 'check' && /^[\w-]+( run)? test$/.test(run) && start.test(manifest.scripts.test ?? '');
   return steps.map((step) => (isKit(step) ? { ...step, name: 'test', runner: runners[0] } : step));
 }
 
@@ -79,7 +113,9 @@ async function withMembers(steps: ScriptStep[], members: PackageManifest[], mana
   const rest = steps.filter(({ role }) => role !== 'fan-out');
   const runners = new Set(tested.map(({ own }) => own.find(({ runner }) => runner)?.runner));
   const inEach = IN_EACH[manager.name];
-  if (inEach && runners.size === 1 && tested.every(({ member }) => member.scripts.test)) {
+  // The reports of these would be mixed up, or have a prefix on each line.
+  const isApart = runners.has('bun') || runners.has('tap');
+  if (inEach && !isApart && runners.size === 1 && tested.every(({ member }) => member.scripts.test)) {
     return [...rest, { name: 'test', run: inEach('test'), runner: [...runners][0], role: 'check' }];
   }
   return [...rest, ...tested.map(({ member, own }) => memberCheck(member, own, manager))];
@@ -88,7 +124,7 @@ async function withMembers(steps: ScriptStep[], members: PackageManifest[], mana
 function memberCheck({ folder, scripts }: PackageManifest, own: ScriptStep[], manager: Manager): ScriptStep {
   const script = TEST_SCRIPTS.find((name) => scripts[name]);
   const runner = own.find((step) => step.runner)?.runner;
-  return { name: folder, run: `cd ${shellWord(folder)} && ${manager.name} run ${script}`, runner, role: 'check' };
+  return { name: folder, run: inFolder(folder, `${manager.name} run ${script}`), runner, role: 'check' };
 }
 
 function neededBuild(

@@ -1,9 +1,10 @@
 import { TOOLS_FOLDER } from '../../shared/places.ts';
 import type { ProjectFiles } from '../../shared/setup-plan.ts';
+import { TEST_FILES } from './build.ts';
 import type { PackageManifest } from './manifest.ts';
 
 export interface Manager {
-  name: 'npm' | 'pnpm' | 'yarn';
+  name: 'npm' | 'pnpm' | 'yarn' | 'bun';
   install: string[];
   inputs: string[];
   outputs: string[];
@@ -17,17 +18,35 @@ const OWN_COPY = `${TOOLS_FOLDER}/npm`;
 const PNPM_FOR_LOCKFILE: Record<string, string> = { '5': '7', '6': '8' };
 const LATEST = { pnpm: '10', yarn: '1', berry: '4' };
 
+/** Where a project has the files of several, the first counts. */
+const SIGNS: [Manager['name'], string][] = [
+  ['pnpm', 'pnpm-{lock,workspace}.yaml'],
+  ['bun', 'bun.lock{,b}'],
+  ['npm', '{package-lock,npm-shrinkwrap}.json'],
+  ['yarn', 'yarn.lock'],
+];
+
+export function usesBun(checkout: ProjectFiles): boolean {
+  return checkout.has('bunfig.toml') || checkout.mentions(/['"]bun:test['"]/, ...TEST_FILES);
+}
+
 export function findManager(checkout: ProjectFiles, { packageManager }: PackageManifest): Manager {
-  const [, named, version] = /^(npm|pnpm|yarn)@(\d[\w.-]*)/.exec(packageManager) ?? [];
+  const [, named, version] = /^(npm|pnpm|yarn|bun)@(\d[\w.-]*)/.exec(packageManager) ?? [];
   const present = (...paths: string[]) => paths.filter((path) => checkout.find(path).length > 0);
   const npmLock = present('package-lock.json', 'npm-shrinkwrap.json');
-  const usesPnpm = present('pnpm-lock.yaml', 'pnpm-workspace.yaml').length > 0;
-  const name = named ?? (usesPnpm ? 'pnpm' : checkout.has('yarn.lock') && npmLock.length === 0 ? 'yarn' : 'npm');
+  const name = named ?? SIGNS.find(([, glob]) => present(glob).length > 0)?.[0] ?? (usesBun(checkout) ? 'bun' : 'npm');
   const shared = present('.npmrc', 'patches');
+  if (name === 'bun') return bun(present('bun.lock', 'bun.lockb'), [...present('bunfig.toml'), ...shared]);
   if (name === 'pnpm') return pnpm(checkout, version, [...present('pnpm-lock.yaml', 'pnpm-workspace.yaml'), ...shared]);
   if (name === 'yarn') return yarn(checkout, version, [...present('yarn.lock', '.yarnrc', '.yarnrc.yml'), ...shared]);
   const install = [npmLock.length > 0 ? 'npm ci' : 'npm install'];
   return { name: 'npm', install, inputs: [...npmLock, ...shared], outputs: [], path: [] };
+}
+
+function bun(locks: string[], settings: string[]): Manager {
+  const program = unlessPresent('bun');
+  const install = [...program.install, `bun install${locks.length > 0 ? ' --frozen-lockfile' : ''}`];
+  return { ...program, name: 'bun', install, inputs: [...locks, ...settings] };
 }
 
 function pnpm(checkout: ProjectFiles, version: string | undefined, inputs: string[]): Manager {
@@ -73,4 +92,10 @@ function withOwnCopy(release: string, install: string): Pick<Manager, 'install' 
     outputs: [OWN_COPY],
     path: [`${OWN_COPY}/bin`],
   };
+}
+
+/** The user's own Bun or Deno, or else its makers' package. */
+export function unlessPresent(program: string): Pick<Manager, 'install' | 'outputs' | 'path'> {
+  const install = `{ command -v ${program} || npm install --global --prefix ${OWN_COPY} ${program}; }`;
+  return { install: [install], outputs: [OWN_COPY], path: [`${OWN_COPY}/bin`] };
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { matchGlobs } from '../../../util/globs.ts';
 import { shellWord } from '../../../util/shell.ts';
-import type { PlannedCheck } from '../../shared/setup-plan.ts';
+import type { PlannedCheck, Script } from '../../shared/setup-plan.ts';
 import { isOperator, partsOf, unquoted, wordsOf } from '../../shell.ts';
 
 type Scripts = Record<string, string>;
@@ -25,15 +25,21 @@ const RUNNERS: Record<string, string> = {
   mocha: 'mocha',
   _mocha: 'mocha',
   'ts-mocha': 'mocha',
+  ava: 'ava',
+  tap: 'tap',
+  tape: 'tap',
+  qunit: 'tap',
 };
-const WRAPPERS = /^(npx|exec|cross-env|env|npm|pnpm|yarn|run|\w+=.*|-.*)$/;
+const WRAPPERS = /^(npx|bunx|exec|cross-env|env|npm|pnpm|yarn|bun|run|\w+=.*|-.*)$/;
 const BUILDER =
   /^(tsup|tsdown|tshy|unbuild|rollup|webpack|esbuild|babel|swc|microbundle|rimraf|del|del-cli|rm|mkdir|cp|shx)$/;
 const BUILD_WORD = /(^|[/:_-])(build|compile|bundle|generate|codegen|clean|prepare)($|[.:_-])/;
 const CHECK_WORD = /^(lint|check|typecheck|format)/;
 const COVERAGE_REPORT = /^(nyc|c8|istanbul) (report|check-coverage)\b/;
+/** The end of a command that turns TAP into something else. */
+const TAP_FORMATTER = / *\| *(tap-[\w-]+|tspec|faucet|colortape|tnyan)\b[^|&;]*$/;
 const FAN_OUT =
-  /^(pnpm .*(-r|--recursive|--filter|-F)\b|npm .*(-ws?|--workspaces?)\b|yarn workspaces? |(turbo|lerna|nx) )/;
+  /^(pnpm .*(-r|--recursive|--filter|-F)\b|npm .*(-ws?|--workspaces?)\b|bun .*--filter\b|yarn workspaces? |(turbo|lerna|nx) )/;
 
 /** Splits a script into steps that can run alone, following the scripts that it calls. */
 export async function stepsOf(
@@ -46,7 +52,7 @@ export async function stepsOf(
   if (callers.includes(name) || !Object.hasOwn(scripts, name)) return [];
   const follow = (called: ScriptCall) => stepsOf(scripts, manager, called, [...callers, name]);
   const own: ScriptStep[] = [];
-  for (const part of await partsOf(`${scripts[name]} ${extra}`.trim())) {
+  for (const part of await partsOf(`${scripts[name]} ${extra}`.trim().replace(TAP_FORMATTER, ''))) {
     const calls = await callsIn(part, scripts);
     own.push(
       ...(calls.length > 0 ? (await Promise.all(calls.map(follow))).flat() : [await stepFor(part, scripts, name)]),
@@ -62,7 +68,10 @@ export async function stepsOf(
   if (!first || name === `pre${callers.at(-1)}` || name === `post${callers.at(-1)}`) return steps;
   const whole = { name, run: commandFor(manager, call) };
   if (steps.some(({ runner, role }) => runner || role === 'fan-out') || callers.length === 0) {
-    return steps.length === 1 ? [{ ...first, ...whole }] : steps;
+    // Deno's tasks start Deno past any hook, and a formatter would hide the TAP.
+    const isHidden =
+      manager === 'deno' || (first.runner === 'tap' && Object.values(scripts).some((each) => TAP_FORMATTER.test(each)));
+    return steps.length === 1 ? [{ ...first, name, run: isHidden ? first.run : whole.run }] : steps;
   }
   if (CHECK_WORD.test(name)) return [{ ...whole, role: 'check' }];
   if (BUILD_WORD.test(name)) return [{ ...whole, role: 'build' }];
@@ -71,7 +80,27 @@ export async function stepsOf(
 
 function commandFor(manager: string, { name, extra }: ScriptCall): string {
   const passed = extra ? [...(manager === 'npm' ? ['--'] : []), extra] : [];
-  return [manager, ...(name === 'test' ? [] : ['run']), shellWord(name), ...passed].join(' ');
+  const verb = manager === 'deno' ? ['task'] : name === 'test' && manager !== 'bun' ? [] : ['run'];
+  return [manager, ...verb, shellWord(name), ...passed].join(' ');
+}
+
+export function scriptsOf(scripts: Scripts, manager: string): Promise<Script[]> {
+  const commandsOf = async ({ name, extra = '' }: ScriptCall, callers: string[]): Promise<string[]> => {
+    const commands: string[] = [];
+    for (const part of callers.includes(name) ? [] : await partsOf(`${scripts[name]} ${extra}`.trim())) {
+      const calls = await callsIn(part, scripts);
+      if (calls.length === 0) commands.push(part);
+      for (const call of calls) commands.push(...(await commandsOf(call, [...callers, name])));
+    }
+    return commands;
+  };
+  return Promise.all(
+    Object.keys(scripts).map(async (name) => ({
+      name,
+      run: commandFor(manager, { name }),
+      commands: await commandsOf({ name }, []),
+    })),
+  );
 }
 
 /** A coverage report reads what the step before it left behind. */
@@ -101,8 +130,8 @@ async function callsIn(command: string, scripts: Scripts): Promise<ScriptCall[]>
       .flatMap(named)
       .map((name) => ({ name }));
   }
-  if (!/^(npm|pnpm|yarn)$/.test(program) && !command.startsWith('node --run ')) return [];
-  const at = rest.findIndex((word) => !/^(run|run-script|--run|-s|--silent)$/.test(word));
+  if (!/^((npm|pnpm|yarn|bun(?! (test|build)( |$))) |node --run |deno task )/.test(command)) return [];
+  const at = rest.findIndex((word) => !/^(run|run-script|task|--run|-s|--silent)$/.test(word));
   const name = unquoted(rest[at] ?? '');
   const after = rest.slice(at + 1);
   // npm keeps for itself the options that come before `--`.
@@ -133,6 +162,8 @@ async function runnerIn(command: string, scripts: Scripts, callers: string[] = [
     (word) => /^(?:.*(?:node_modules|\.bin)\/(?:.*\/)?)?([\w-]+)(?:\.m?js)?$/.exec(word)?.[1] ?? '',
   );
   if (words.includes('--test') && programs.some((name) => name === 'node' || name === 'tsx')) return 'node';
+  const own = programs.find((name, index) => /^(bun|deno)$/.test(name) && words[index + 1] === 'test');
+  if (own) return own;
   const named = programs.find(
     (name, index) => Object.hasOwn(RUNNERS, name) && !/^--(env|plugin|types)$/.test(words[index - 1] ?? ''),
   );

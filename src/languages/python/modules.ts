@@ -1,6 +1,9 @@
 // What follows from the way that Python finds its modules.
+
 import { posix } from 'node:path';
+import { folderOf } from '../../util/shell.ts';
 import type { ChangeFacts } from '../language.ts';
+import { WORKDIR } from '../shared/places.ts';
 import { IN_SOURCES, type Reported, TESTLIKE, titleOf } from '../shared/reported.ts';
 
 /** Python's runners, the packages that they stand on, and what they import from the standard library. */
@@ -20,9 +23,10 @@ const RUNNER_MODULES = new Set(
 export function shadowsIn({ policy, before, after, isTest }: ChangeFacts): (path: string) => string | undefined {
   const settings = [policy.setup.env, ...policy.check.map(({ env }) => env)].map((env) => env.PYTHONPATH ?? '');
   const inline = policy.check.map(({ run = '' }) => /PYTHONPATH=["']?([^\s"']+)/.exec(run)?.[1] ?? '');
-  const searched = new Set(['.', 'src', 'lib']);
+  const roots = ['.', ...policy.check.map(({ run }) => folderOf(run))];
+  const searched = new Set(roots.flatMap((root) => ['.', 'src', 'lib'].map((folder) => posix.join(root, folder))));
   for (const folder of [...settings, ...inline].flatMap((list) => list.split(':')))
-    searched.add(posix.join(folder, '.'));
+    searched.add(posix.relative(WORKDIR, posix.resolve(WORKDIR, folder)) || '.');
   // Pytest puts the folder above each test's package on the path.
   for (const path of after.keys()) {
     if (!path.endsWith('.py') || !isTest(path)) continue;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Language } from '../language.ts';
+import type { Installation, Language } from '../language.ts';
 import { entriesIn } from './manifests/declared.ts';
 import { isProduct, rivalOf, shadowsIn } from './modules.ts';
 import { runners } from './runners.ts';
@@ -13,12 +13,12 @@ export const python = {
   endings: ['py'],
   manifests: [
     '{uv,poetry,pdm,pixi,Pipfile}.lock',
-    '{pyproject.toml,setup.cfg,Pipfile,uv.toml,pip.conf,pylock*.toml}',
+    '{pyproject.toml,setup.cfg,Pipfile,uv.toml,poetry.toml,pip.conf,pylock*.toml}',
     '{*requirements*,constraints*}.{txt,in}',
     'requirements/*.{txt,in}',
   ],
   settings: [
-    '{pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,tox.ini,noxfile.py,.coveragerc,pyvenv.cfg}',
+    '{pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,tox.ini,tox.toml,noxfile.py,.coveragerc,pyvenv.cfg}',
     '/.python-version',
   ],
   loaded: ['{conftest,sitecustomize,usercustomize}{,.py,.*.so,.so}', '*.{pth,pyc}', '__pycache__'],
@@ -27,7 +27,13 @@ export const python = {
   hasSpecFolder: true,
   rank: 2,
   marker: ['pyproject.toml', 'setup.{py,cfg}', 'pytest.ini', 'requirements*.txt', 'manage.py', 'tox.ini'],
-  detect: async (files, isOthers) => (await import('./init.ts')).planPython(files, isOthers),
+  detect: async (files, isOthers) => (await import('./init/init.ts')).planPython(files, isOthers),
+  linters: /^(ruff( format)?|black|isort|flake8|pylint|pyflakes|pycodestyle|mypy|pyright|ty check)( |$)/,
+  checkOnly: [
+    [/^(ruff format|black|isort)(?!.*--check)/, '$& --check'],
+    // It alone would read the packages that setup installed.
+    [/^flake8(?!.*--extend-exclude)/, '$& --extend-exclude=.venv,.assay'],
+  ],
   isProduct,
   doctest: /^[ \t]*>>> .*(?:\n(?![ \t]*(?:>>> |"""|'''|```|$)).*)*/,
   breakable: /\.py$(?<!(^|\/)(setup|noxfile)\.py)/,
@@ -84,12 +90,19 @@ export const python = {
         programs: [join(folder, 'python'), ...(base ? [join(base, 'python3')] : [])],
       };
     },
-    // Where `pip install --user` puts them.
-    userPackages() {
+    // Where `pip install --user` puts packages, and uv its Pythons.
+    userPackages(): Installation[] {
       const { PYTHONUSERBASE = join(homedir(), '.local') } = process.env;
       const prefix = join(PYTHONUSERBASE, 'lib');
       const parts = existsSync(prefix) ? readdirSync(prefix).filter((name) => /^python\d/.test(name)) : [];
-      return { prefix, parts, env: parts.length > 0 ? { PYTHONUSERBASE } : undefined };
+      const { XDG_DATA_HOME = join(homedir(), '.local/share') } = process.env;
+      const { UV_PYTHON_INSTALL_DIR = join(XDG_DATA_HOME, 'uv/python') } = process.env;
+      return [
+        { prefix, parts, env: parts.length > 0 ? { PYTHONUSERBASE } : undefined },
+        ...(existsSync(UV_PYTHON_INSTALL_DIR)
+          ? [{ prefix: '/', parts: [UV_PYTHON_INSTALL_DIR], env: { UV_PYTHON_INSTALL_DIR } }]
+          : []),
+      ];
     },
     registries: async (found) => (await import('./registries.ts')).addRegistries(found),
     setup: {

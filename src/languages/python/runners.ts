@@ -4,27 +4,28 @@ import { type Runner, readJsonLinesLazily, readJunitLazily } from '../shared/run
 
 // Pytest's own tracebacks parse the test file again for each failure, and the tripwire makes hundreds.
 const PYTEST_FLAGS = `--tb=native -rfER --junitxml=${REPORTS}/pytest.xml -o junit_family=xunit1 --continue-on-collection-errors --maxfail=0`;
-const UNITTEST_MAIN = 'unittest-main.py';
 
 export const runners = {
   pytest: {
     files: /\.(py|rst|txt)$/,
     tool: 'python3',
-    env: (own) => ({ PYTEST_ADDOPTS: `${own.PYTEST_ADDOPTS ?? ''} ${PYTEST_FLAGS}` }),
+    env: (own) => throughTox('PYTEST_ADDOPTS', `${own.PYTEST_ADDOPTS ?? ''} ${PYTEST_FLAGS}`),
     read: readJunitLazily,
     annotate: withReruns,
   },
   unittest: {
     files: /\.py$/,
-    assets: [UNITTEST_MAIN],
+    tool: 'python3',
+    assets: ['sitecustomize.py'],
+    env: (own) => throughTox('PYTHONPATH', [HOOKS, own.PYTHONPATH ?? []].flat().join(':')),
     read: readJsonLinesLazily,
-    launch(command) {
-      const at = command.findIndex((word, index) => word === '-m' && command[index + 1] === 'unittest');
-      return at > 0 ? command.toSpliced(at, 2, `${HOOKS}/${UNITTEST_MAIN}`) : undefined;
-    },
-    isForModulesOnly: true,
   },
 } satisfies Record<string, Runner>;
+
+/** tox passes on only the variables that it is told to, and its versions 3 and 4 are told in different ways. */
+function throughTox(name: string, value: string): Record<string, string> {
+  return { [name]: value, TOX_TESTENV_PASSENV: name, TOX_OVERRIDE: `testenv.pass_env+=${name}` };
+}
 
 /** Some releases of pytest-rerunfailures leave no trace in the report, and name what they retried only in the summary. */
 function withReruns(entries: ReportEntry[], printed: string): ReportEntry[] {

@@ -84,7 +84,7 @@ export async function rolesIn(around: Around): Promise<Roles> {
 }
 
 /** As configparser reads it: a line that is indented further than its key goes on with the value. */
-function iniDocument(text: string): Document {
+export function iniDocument(text: string): Document {
   const sections = new Map<string, Map<string, string>>();
   const lines = text.split(/[\n\r]/);
   let [section, key, depth] = ['', '', 0];

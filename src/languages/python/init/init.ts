@@ -1,0 +1,55 @@
+import { posix } from 'node:path';
+import { WORKDIR } from '../../shared/places.ts';
+import type { ProjectFiles, SetupPlan } from '../../shared/setup-plan.ts';
+import { findEnvironment } from './environment.ts';
+import { preCommitHooks, toolsFor } from './linters.ts';
+import { findNeeds } from './requirements.ts';
+import { findSuite } from './tests.ts';
+import { toxEnvironments } from './tox.ts';
+
+const MANIFESTS = '{pyproject.toml,setup.py,setup.cfg,requirements*.txt}';
+const TESTS = ['**/test_*.py', '**/*_test.py', '**/tests.py', 'test.py'];
+/** A manifest in one of these does not make the folder another project. */
+const OWN_FOLDERS = /(^|\/)(tests?|testing|src)$/;
+
+export function planPython(checkout: ProjectFiles, isOthers: boolean): SetupPlan | undefined {
+  const isProject = checkout.find(MANIFESTS, 'pytest.ini', 'tox.ini', 'manage.py').length > 0;
+  const nested = checkout
+    .find(`*/**/${MANIFESTS}`)
+    .map(posix.dirname)
+    .filter((folder) => !OWN_FOLDERS.test(folder));
+  const isWorkspace = /^\[tool\.uv\.workspace\]/m.test(checkout.read('pyproject.toml'));
+  const isOwn = (path: string) => isWorkspace || !nested.some((folder) => path.startsWith(`${folder}/`));
+  const tests = checkout.find(...TESTS).filter(isOwn);
+  const hasCode = checkout.find('**/*.py').some(isOwn);
+  if (!hasCode || (isOthers && !isProject) || (tests.length === 0 && !isProject)) return undefined;
+
+  const environments = toxEnvironments(checkout);
+  const tox = environments.find(({ name }) => name === '');
+  const suite = findSuite(checkout, tests, tox);
+  const needs = findNeeds(checkout, suite.needs, tox);
+  const environment = findEnvironment(checkout, needs);
+  const check = { name: 'test', run: suite.run(environment.python), runner: suite.runner };
+  const hooks = preCommitHooks(checkout);
+  const listed = [
+    ...hooks.map(({ requirement }) => requirement),
+    ...environments.flatMap(({ deps }) => deps),
+    ...needs.all,
+  ];
+  return {
+    found: suite.found + environment.found,
+    checks: tests.length > 0 ? [check] : [],
+    first: check,
+    install: environment.install,
+    path: environment.path,
+    env: {
+      ...tox?.env,
+      ...environment.env,
+      ...suite.env,
+      // Else an installed copy of the project would be tested in place of the tree.
+      ...(checkout.find('src/**/*.py').length > 0 && { PYTHONPATH: `${WORKDIR}/src` }),
+    },
+    scripts: [...environments, ...hooks],
+    toolsFor: (commands) => toolsFor(commands, environment, listed, needs.inputs),
+  };
+}

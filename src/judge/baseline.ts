@@ -6,7 +6,9 @@ import { errorReason } from '../kernel/reason.ts';
 import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
 import { anyOf } from '../languages/languages.ts';
 import { ServiceFailed } from '../sandbox/services/instance.ts';
+import { isBelow } from '../util/globs.ts';
 import { withLock } from '../util/locks.ts';
+import { folderOf } from '../util/shell.ts';
 import type { Measured } from './cache.ts';
 import type { Checker } from './run/checker.ts';
 import { openChecker } from './run/checker.ts';
@@ -44,7 +46,7 @@ export async function checkBaseline(base: CommitId, context: JudgeContext): Prom
       cause: causeOf(failure.message ?? ''),
     })),
     checks: checkEvidence(checker, results, results),
-    hasTests: await hasTestFiles(checker),
+    hasTests: (await testFilesOf(checker)).length > 0,
   };
 }
 
@@ -77,10 +79,11 @@ async function measure(checker: Checker): Promise<Measured> {
 
 async function faultsOf(checker: Checker, results: Results): Promise<Reason[]> {
   const isKnown = knownFailures(checker.policy);
-  const hasTests = await hasTestFiles(checker);
+  const tests = await testFilesOf(checker);
   // Most runners fail when they find no test, as they will in a new project.
+  const untested = checker.suites.filter(({ run }) => !tests.some((path) => isBelow(path, folderOf(run))));
   const isNewSuite = (run: Run) =>
-    !hasTests && run.stage === 'check' && checker.suites.some(({ name }) => name === run.check) && !wasNotFound(run);
+    run.stage === 'check' && untested.some(({ name }) => name === run.check) && !wasNotFound(run);
   const runs = results.runs.filter((run) => !isKnownCheck(checker.policy, run.check) && !isNewSuite(run));
   const namesNoTest = (run: Run) =>
     brokeDown(run) || run.faults.some((fault) => !isKnown(fault) && (!fault.file || run.tests.length === 0));
@@ -103,8 +106,8 @@ function noCheck(): Reason {
   return errorReason('no-check', 'assay.toml has no [[check]], so nothing could tell good work from bad.');
 }
 
-async function hasTestFiles(checker: Checker): Promise<boolean> {
-  return [...(await checker.list(checker.tree)).keys()].some(checker.isTest);
+async function testFilesOf(checker: Checker): Promise<string[]> {
+  return [...(await checker.list(checker.tree)).keys()].filter(checker.isTest);
 }
 
 /** The commonest cause first. It is most often one thing that the sandbox lacks. */

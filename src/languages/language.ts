@@ -96,11 +96,18 @@ interface LanguageTools {
   etc?: { named?: RegExp; paths?: string[] };
   /** Knows an installation by its layout. The program is in `folder`, which is in `prefix`. */
   installationOf?(place: { prefix: string; folder: string }): Installation | undefined;
-  userPackages?(): Installation;
+  userPackages?(): Installation[];
   /** Asks its package managers for the user's own settings, so Assay knows no registry's address. */
   registries?(found: Registries): Promise<void>;
   /** Where packages go, commands that only fetch them, and the manifests that could make those build the source. */
-  setup?: { folders?: RegExp; fetches: RegExp; manifests?: RegExp; usesSource?: RegExp };
+  setup?: {
+    folders?: RegExp;
+    fetches: RegExp;
+    manifests?: RegExp;
+    usesSource?: RegExp;
+    /** What a failed install prints that would crowd out the cause. */
+    chatter?: RegExp;
+  };
 }
 
 /** Debian packages, and further lines of a Containerfile. */

@@ -2,6 +2,7 @@ import type { Policy } from '../kernel/policy/policy.ts';
 import { allOf, anyOf, pathsOf } from '../languages/languages.ts';
 import { RUNNER } from '../languages/runners.ts';
 import { matchGlobs, type PathTest } from '../util/globs.ts';
+import { folderOf } from '../util/shell.ts';
 
 const SPEC_ENDINGS = allOf(({ endings, hasSpecFolder }) => (hasSpecFolder ? endings : []));
 const FOLDERS = [
@@ -20,7 +21,17 @@ export function testPaths(policy: Policy): PathTest {
   const collected = policy.check.flatMap(({ runner }) => (runner && RUNNER[runner].collects) ?? []);
   const isSure = matchGlobs([...pathsOf('tests'), ...FOLDERS, ...collected]);
   const isUsual = matchGlobs(pathsOf('habits'));
-  return (path) => isSure(path) || (isUsual(path) && !PRODUCT_FOLDER.test(path));
+  const formsOf = pathsInProjects(policy);
+  return (path) => formsOf(path).some((form) => isSure(form) || (isUsual(form) && !PRODUCT_FOLDER.test(path)));
+}
+
+/** A path from the root, and from each folder around it in which a check starts: what holds at the root holds there. */
+export function pathsInProjects({ check }: Policy): (path: string) => string[] {
+  const prefixes = [...new Set(check.map(({ run }) => `${folderOf(run)}/`))];
+  return (path) => [
+    path,
+    ...prefixes.filter((prefix) => path.startsWith(prefix)).map((prefix) => path.slice(prefix.length)),
+  ];
 }
 
 /** Among test paths: data that tests read, which may itself look like a test or a project. */

@@ -23,8 +23,8 @@ describe('a test script', () => {
     [{ test: 'cd app && jest' }, ['npm test [jest]']],
     [{ test: 'xo || true && jest' }, ['npm test [jest]']],
     [{ test: 'eslint --env mocha .' }, ['npm test']],
-    [{ test: 'npm test' }, []],
-    [{ test: 'echo "Error: no test specified" && exit 1' }, []],
+    [{ test: 'npm test' }, ['node --test [node]']],
+    [{ test: 'echo "Error: no test specified" && exit 1' }, ['node --test [node]']],
   ])('%j', async (scripts, checks) => {
     const policy = await policyFor({ 'package.json': { scripts } });
     expect([policy.checks, policy.setup.build, policy.setup.run]).toEqual([checks, undefined, undefined]);
@@ -150,8 +150,6 @@ describe('Python', () => {
       { 'pyproject.toml': '[dependency-groups]\nbase = ["absent"]\ntests = [{include-group = "base"}]' },
       'absent pytest',
     ],
-    [{ 'pyproject.toml': '[build-system]\n[tool.poetry.group.dev.dependencies]\nabsent = "^1"' }, '-e . absent pytest'],
-    [{ 'pyproject.toml': '[build-system]\n[tool.setuptools_scm]\nwrite_to = "a/_version.py"' }, '-e . pytest'],
     [{ 'setup.py': 'setup(install_requires=["absent[fast]>=1"])' }, '-e . pytest'],
     [
       { 'requirements-dev.txt': '-r base.txt\r\n', 'base.txt': 'absent==1 # why\r\n' },

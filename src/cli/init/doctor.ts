@@ -1,19 +1,18 @@
 import { examine } from '../../repo/doctor/doctor.ts';
 import type { DoctorFinding } from '../../repo/doctor/finding.ts';
-import { interruptSignal } from '../interrupt.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
 import { plural } from '../ui/format.ts';
-import { print, printAside, type Reporting, report } from '../ui/output.ts';
+import { print, type Reporting, report } from '../ui/output.ts';
 import { renderReasons } from '../ui/reasons.ts';
-import { errorStyle, indent, printable, style } from '../ui/style.ts';
+import { indent, printable, style } from '../ui/style.ts';
+import { watched } from './steps.ts';
 
 const MARKS = { ok: style.green('ok  '), warning: style.yellow('warn'), failed: style.red('FAIL') };
 const MARGIN = 16;
 
 export async function doctor(options: Reporting): Promise<void> {
   const findings = await examine(process.cwd(), {
-    signal: interruptSignal(),
-    onStep: (step) => process.stderr.isTTY && printAside(errorStyle.dim(indent(`${printable(step)}…`, MARGIN))),
+    ...watched(MARGIN),
     onFinding: (finding) => options.json || print(renderFinding(finding)),
   });
   const failures = findings.filter(({ status }) => status === 'failed').length;

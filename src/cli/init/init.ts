@@ -5,11 +5,14 @@ import { type Initialised, initProject } from '../../repo/init/init.ts';
 import { table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
 import { indent, oneLine, style } from '../ui/style.ts';
+import { watched } from './steps.ts';
 
 export async function init(options: Reporting): Promise<void> {
-  const result = await initProject(await Project.open());
+  const result = await initProject(await Project.open(), watched());
   const [facts, next] = [summary(result), nextSteps(result)].map((rows) => indent(table(rows)));
-  report(options, result, () => [headline(result), facts, ...granted(result), '', 'Next:', next].join('\n'));
+  report(options, result, () =>
+    [headline(result), facts, ...barNotes(result), ...granted(result), '', 'Next:', next].join('\n'),
+  );
 }
 
 function headline({ written, found }: Initialised): string {
@@ -30,6 +33,21 @@ function summary({ target, agent, checks }: Initialised): string[][] {
     ['agent', oneLine(agent)],
     ...(checks.length > 0 ? checkRows : [['check', `none. Tasks need one: add a [[check]] to ${POLICY_FILE}`]]),
   ];
+}
+
+function barNotes({ leftOut, untried, target }: Initialised): string[] {
+  if (untried)
+    return [
+      '',
+      `The linters could not be tried, so each counts only where it passes on the base. ${oneLine(untried, 200)}`,
+    ];
+  const rows = leftOut.map(({ run, output }) => [
+    oneLine(run, 50),
+    style.dim(oneLine(output.split('\n').at(-1) ?? '', 70)),
+  ]);
+  return rows.length > 0
+    ? ['', `These fail on ${oneLine(target)}, so they are comments in ${POLICY_FILE}:`, indent(table(rows))]
+    : [];
 }
 
 function granted({ grants: { accepted, unaccepted } }: Initialised): string[] {

@@ -18,6 +18,7 @@ import { keptFor } from './kept.ts';
 import { assumedTrace, probing, type Trace, traceOf, watchUse } from './trace.ts';
 
 export const SETUP_LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
+const CHATTER = anyOf(({ toolchain }) => toolchain?.setup?.chatter, /(?!)/gm);
 const MANIFEST = anyOf(({ toolchain }) => toolchain?.setup?.manifests);
 
 /** What setup left, in a folder that no sandbox can write to. */
@@ -118,7 +119,9 @@ export async function runInstall(
   const { ending, stdout, stderr } = await runWithRoom(context, command, { ...grant, network });
   if (succeeded(ending)) return;
   const blocked = refused.size > 0 && `It was not allowed to reach ${[...refused].join(', ')}. ${advice}`;
-  const detail = [blocked, tail(stdout), tail(stderr)].filter(Boolean).join('\n');
+  const detail = [blocked, ...[stdout, stderr].map((text) => tail(text.replace(CHATTER, '')))]
+    .filter(Boolean)
+    .join('\n');
   throw new SetupFailed(`${title} ${describeEnding(ending)}.`, detail);
 }
 

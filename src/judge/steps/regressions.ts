@@ -1,20 +1,25 @@
 // What a run shows when it is held against the base's. The merge queue and the verdict both ask this.
+import { isDeepStrictEqual } from 'node:util';
 import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Move } from '../../rules/report.ts';
 import type { Checker } from '../run/checker.ts';
-import { brokeDown, type Results, type Test } from '../run/results.ts';
+import { brokeDown, type Results, type Run, type Test } from '../run/results.ts';
 import type { TestTree } from '../run/trees.ts';
 import { rerun } from './flakes.ts';
 import { isKnownCheck } from './known.ts';
 import { aboutBreakdown, aboutFault, aboutTest, nameOf } from './reasons.ts';
 
-/** The checks that failed without naming a test, less those that are known to and did on the base. */
+/** The checks that failed without naming a test, less those that did on the base and are known to, or have no test yet. */
 export function breakdowns(checker: Checker, base: Results, now: Results): Reason[] {
-  const wasBroken = (check: string) => {
-    const before = base.of(check);
-    return before !== undefined && brokeDown(before) && isKnownCheck(checker.policy, check);
+  const isEmpty = ({ check, stage, tests }: Run) =>
+    stage === 'check' && tests.length === 0 && checker.suites.some(({ name }) => name === check);
+  const wasBroken = (run: Run) => {
+    const before = base.of(run.check);
+    if (!before || !brokeDown(before)) return false;
+    const isStillEmpty = isEmpty(before) && isEmpty(run) && isDeepStrictEqual(before.ending, run.ending);
+    return isStillEmpty || isKnownCheck(checker.policy, run.check);
   };
-  return now.runs.filter((run) => brokeDown(run) && !wasBroken(run.check)).map(aboutBreakdown);
+  return now.runs.filter((run) => brokeDown(run) && !wasBroken(run)).map(aboutBreakdown);
 }
 
 /** The tests and files that fail now and did not on the base. */

@@ -15,10 +15,19 @@ export const go = {
   rank: 3,
   marker: 'go.mod',
   detect: async (files) => (await import('./init.ts')).planGo(files),
+  linters: /^(go vet|go fmt|gofmt|gofumpt|goimports|golangci-lint run|staticcheck)( |$)/,
+  // These exit 0 whatever they find.
+  checkOnly: [
+    [/^go fmt.*/, 'gofmt'],
+    [
+      /^(gofmt|gofumpt|goimports)( -s)?.*/,
+      `f=$($1$2 -l $(go list -f '{{.Dir}}/*.go' ./...)) && echo $f && test -z "$f"`,
+    ],
+  ],
   compilesTogether: true,
   breakable: /\.go$/,
   installed: ['/vendor/modules.txt'],
-  isInstalled: (path, { before }) => path.startsWith('vendor/') && before.has('vendor/modules.txt'),
+  isInstalled: (path, { before }) => before.has(`${/^(.*?\/)??vendor\//.exec(path)?.[0]}modules.txt`),
   loading: {
     wrappers: /^go run$/,
     readers: /^(gofmt|gofumpt|goimports|golangci-lint|staticcheck)$/,

@@ -41,7 +41,9 @@ export function draftPolicy(draft: Draft): string {
 }
 
 function checkTables(checks: PlannedCheck[]): string {
-  return checks.map(({ env, ...check }) => table('[[check]]', { ...check, ...variables(env) })).join('\n\n');
+  return checks
+    .map(({ name, run, runner, report, env }) => table('[[check]]', { name, run, runner, report, ...variables(env) }))
+    .join('\n\n');
 }
 
 function setupTable({ run, inputs, outputs, hosts, build, env }: Placed): string {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { JudgeHooks } from '../../judge/verdict.ts';
 import type { Repository } from '../../kernel/git/repository.ts';
 import { POLICY_FILE } from '../../kernel/policy/policy.ts';
 import { workingPolicy } from '../../kernel/policy/working.ts';
@@ -9,9 +10,9 @@ import { signingKey } from '../../kernel/receipts/keys.ts';
 import { chooseTarget, isUncommitted, settledTarget } from '../../kernel/target-name.ts';
 import type { Granted } from '../../kernel/trust/grants.ts';
 import { acceptOwnGrants } from './own-grants.ts';
-import { writePolicy } from './write-policy.ts';
+import { type BarNotes, writePolicy } from './write-policy.ts';
 
-export interface Initialised {
+export interface Initialised extends BarNotes {
   /** From the project's root. Empty when all was there already. */
   written: string[];
   /** What a new assay.toml was drawn from. */
@@ -26,26 +27,30 @@ export interface Initialised {
 }
 
 /** Writes what the project lacks, and changes nothing that is there. It commits nothing. */
-export async function initProject(project: Project): Promise<Initialised> {
+export async function initProject(project: Project, hooks: JudgeHooks = {}): Promise<Initialised> {
   const repository = requireRepository(project);
   const isNew = !existsSync(join(project.root, POLICY_FILE));
   const settled = await settledTarget(repository);
-  const found = isNew ? await writePolicy(project, settled ?? (await likelyTarget(repository))) : [];
-  const { target: named, agent, check } = workingPolicy(project.root);
+  const written = isNew ? await writePolicy(project, settled ?? (await likelyTarget(repository))) : undefined;
+  const { target: named, agent } = workingPolicy(project.root);
   const target = settled ?? named;
   if (!settled && (await isOwnChoice(repository, target))) chooseTarget(repository, target);
   const key = signingKey();
   const published = publishKey(project.root, key);
   project.register();
+  const grants = await acceptOwnGrants(project);
+  const bar = (await written?.settle(hooks)) ?? { leftOut: [] };
+  const { check } = workingPolicy(project.root);
   return {
     written: [...(isNew ? [POLICY_FILE] : []), ...(published ? [publicKeyPath(key)] : [])],
-    found,
+    found: written?.found ?? [],
     key: key.id,
     target,
     agent,
     checks: check.map(({ name, run, pipeline, runner }) => ({ name, run: run ?? pipeline, runner })),
     hasCommit: Boolean(await repository.findCommit('HEAD')),
-    grants: await acceptOwnGrants(project),
+    grants,
+    ...bar,
   };
 }
 

@@ -3,12 +3,18 @@ import { posix } from 'node:path';
 import type { PlannedCheck, SetupPlan } from '../../languages/shared/setup-plan.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
 import { literalGlob } from '../../util/globs.ts';
-import { shellWord } from '../../util/shell.ts';
+import { inFolder } from '../../util/shell.ts';
 
 type Variables = Record<string, string>;
 
-/** `folder` is the plan's, unless it says otherwise. */
-export type FolderCheck = PlannedCheck & { folder?: string };
+export interface FolderCheck extends PlannedCheck {
+  /** Where it is not the plan's. */
+  folder?: string;
+  /** For a linter or the like: the commands that it comes to. */
+  lints?: string[];
+}
+
+export type PlacedCheck = PlannedCheck & { source: FolderCheck };
 type FolderPlan = Omit<SetupPlan, 'checks'> & { folder: string; checks: FolderCheck[] };
 
 export interface Placed {
@@ -18,13 +24,7 @@ export interface Placed {
   hosts: string[];
   build: string[];
   env: Variables;
-  checks: PlannedCheck[];
-}
-
-export function inFolder(folder: string, command: string): string {
-  if (folder === '.') return command;
-  // After `a || b` or `a; b`, the rest would run whether or not the folder was entered.
-  return `cd ${shellWord(folder)} && ${/[;\n]|\|\|/.test(command) ? `(${command})` : command}`;
+  checks: PlacedCheck[];
 }
 
 export function placeAll(plans: FolderPlan[]): Placed {
@@ -58,13 +58,17 @@ function place({ folder, install, build = [], checks }: FolderPlan, own: Variabl
     outputs: install?.outputs.map(glob) ?? [],
     hosts: install?.hosts ?? [],
     build: steps(build),
-    checks: checks.map(({ name, run, runner, report, env, folder: from = folder }) => ({
-      name: from === '.' ? name : name === 'test' ? from : `${from}/${name}`,
-      run: inFolder(from, moved(run, from)),
-      runner,
-      report: report && glob(report),
-      env: { ...own, ...variablesOf({ folder, env }) },
-    })),
+    checks: checks.map((source) => {
+      const { name, run, runner, report, env, folder: from = folder } = source;
+      return {
+        name: from === '.' ? name : name === 'test' ? from : `${from}/${name}`,
+        run: inFolder(from, moved(run, from)),
+        runner,
+        report: report && glob(report),
+        env: { ...own, ...variablesOf({ folder, env }) },
+        source,
+      };
+    }),
   };
 }
 
@@ -90,7 +94,7 @@ function moved(text: string, folder: string): string {
   return text.replaceAll(`${WORKDIR}/`, () => `${posix.join(WORKDIR, folder)}/`);
 }
 
-function uniquelyNamed(checks: PlannedCheck[]): PlannedCheck[] {
+function uniquelyNamed(checks: PlacedCheck[]): PlacedCheck[] {
   const taken = new Set<string>();
   return checks.map((check) => {
     let name = taken.has(check.name) && check.runner ? check.runner : check.name;

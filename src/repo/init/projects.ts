@@ -1,15 +1,19 @@
 // Which folders of a repository hold a project, and in which language.
+
 import { posix } from 'node:path';
 import type { Language } from '../../languages/language.ts';
 import { allOf, pathsOf } from '../../languages/languages.ts';
 import type { ProjectFiles, SetupPlan } from '../../languages/shared/setup-plan.ts';
 import { AssayError } from '../../util/errors.ts';
+import { isBelow } from '../../util/globs.ts';
+import type { FolderCheck } from './place.ts';
 import { within } from './project-files.ts';
 
 export interface FoundPlan extends SetupPlan {
   /** The root is `.`. */
   folder: string;
   language: Language;
+  checks: FolderCheck[];
 }
 
 const DEEPEST = 3;
@@ -19,10 +23,6 @@ const ASIDE =
 
 const markersOf = ({ marker }: Language) => [marker ?? []].flat();
 const hasRunner = ({ checks }: SetupPlan) => checks.some(({ runner }) => runner);
-
-export function isBelow(folder: string, outer: string): boolean {
-  return outer === '.' || `${folder}/`.startsWith(`${outer}/`);
-}
 
 /** The root's first. */
 export async function findPlans(files: ProjectFiles): Promise<FoundPlan[]> {

@@ -1,20 +1,75 @@
 import { join } from 'node:path';
+import type { JudgeHooks } from '../../judge/verdict.ts';
 import { NATIVE_AGENTS } from '../../kernel/policy/agents.ts';
 import { POLICY_FILE } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { writeAtomically } from '../../util/files.ts';
 import { findProgram } from '../../util/programs.ts';
-import { draftPolicy } from './draft.ts';
-import { placeAll } from './place.ts';
+import { withBar } from './bar.ts';
+import { type Draft, draftPolicy } from './draft.ts';
+import { type FolderCheck, placeAll } from './place.ts';
 import { readProjectFiles } from './project-files.ts';
-import { findPlans } from './projects.ts';
+import { type FoundPlan, findPlans } from './projects.ts';
 
-/** Returns what it was drawn from, for a person. */
-export async function writePolicy(project: Project, target: string): Promise<string[]> {
+/** What became of the linters, formatters and type checkers that are not simply checks. */
+export interface BarNotes {
+  /** They fail on the target. */
+  leftOut: { run: string; output: string }[];
+  /** Why they could not be tried there. */
+  untried?: string;
+}
+
+export interface WrittenPolicy {
+  /** What it was drawn from, for a person. */
+  found: string[];
+  /** Tries the linters, and writes it again with those that pass. Until then each counts only where it passes on the base. */
+  settle(hooks: JudgeHooks): Promise<BarNotes>;
+}
+
+export async function writePolicy(project: Project, target: string): Promise<WrittenPolicy> {
   const files = await readProjectFiles(requireRepository(project));
-  const plans = await findPlans(files);
+  const plans = (await withBar(files, await findPlans(files))).filter(isNeeded);
   const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
-  const draft = { target, agent, ...placeAll(plans), failing: [], untried: [] };
-  writeAtomically(join(project.root, POLICY_FILE), draftPolicy(draft));
-  return plans.map(({ found, folder }) => (folder === '.' ? found : `${found} in ${folder}`));
+  const write = (kept: FoundPlan[], notes: Partial<Draft>) => {
+    const draft = { target, agent, ...placeAll(kept), failing: [], untried: [], ...notes };
+    writeAtomically(join(project.root, POLICY_FILE), draftPolicy(draft));
+  };
+  const bar = placeAll(plans).checks.filter(({ source }) => source.lints);
+  const untried = bar.map(({ name }) => name);
+  write(plans.map(withTools), { untried });
+  return {
+    found: plans.map(({ found, folder }) => (folder === '.' ? found : `${found} in ${folder}`)),
+    async settle(hooks) {
+      if (bar.length === 0) return { leftOut: [] };
+      const trial = await (await import('./trial.ts')).tryChecks(project, untried, hooks);
+      if ('untried' in trial) {
+        // It may be a linter that could not be installed, and that must not stop the tests.
+        write(plans, { untried });
+        return { leftOut: [], untried: trial.untried };
+      }
+      const failing = trial.failing.flatMap(({ name, output }) =>
+        bar.flatMap((check) => (check.name === name ? { check, output } : [])),
+      );
+      const passes = (check: FolderCheck) => !failing.some((each) => each.check.source === check);
+      const kept = plans.map((plan) => ({ ...plan, checks: plan.checks.filter(passes) })).filter(isNeeded);
+      write(kept.map(withTools), { failing: failing.map(({ check }) => check) });
+      return { leftOut: failing.map(({ check, output }) => ({ run: check.run, output })) };
+    },
+  };
+}
+
+/** The root's packages may serve another project's checks. */
+function isNeeded({ folder, checks }: FoundPlan): boolean {
+  return folder === '.' || checks.length > 0;
+}
+
+function withTools(plan: FoundPlan): FoundPlan {
+  const { install, path = [] } = plan.toolsFor?.(plan.checks.flatMap(({ lints }) => lints ?? [])) ?? {};
+  if (!install) return plan;
+  const { run = [], inputs = install.inputs, outputs = [], hosts } = plan.install ?? {};
+  return {
+    ...plan,
+    install: { run: [...run, ...install.run], inputs, outputs: [...outputs, ...install.outputs], hosts },
+    path: [...(plan.path ?? []), ...path],
+  };
 }

@@ -5,7 +5,7 @@ import { allOf, anyOf } from '../../languages/languages.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { excerpt } from '../excerpt.ts';
 import { follow, readLinks } from '../gates/symlinks.ts';
-import { isFixture } from '../test-paths.ts';
+import { isFixture, pathsInProjects } from '../test-paths.ts';
 import { type ChangeView, textOf } from '../view.ts';
 import { contractPaths } from './contracts.ts';
 import { KINDS, MANIFEST } from './kinds.ts';
@@ -47,13 +47,16 @@ async function guardFor(view: ChangeView, loaded: Loaded, byPerson: boolean): Pr
   const isOutput = matchGlobs(policy.setup.outputs);
   const isBriefed = matchGlobs(policy.brief.files);
   const isHeldout = heldoutPaths(policy);
+  const formsOf = pathsInProjects(policy);
+  const nameOf = (path: string) =>
+    BY_NAME.find(({ test }) => formsOf(path).some((form) => test(form.toLowerCase())))?.what;
   return (path) => {
     if (isListed(path)) return 'is protected by the policy';
     if (!byPerson && isHeldout(path)) return 'is among the held-out tests';
     if (isContract(path)) return "is part of a module's contract";
     // A sample project among the fixtures configures no check.
     const isSample = isTest(path) && isFixture(path) && !COUNTS_IN_FIXTURES.test(path);
-    const named = isSample ? undefined : BY_NAME.find(({ test }) => test(path.toLowerCase()))?.what;
+    const named = isSample ? undefined : nameOf(path);
     if (named && named !== MANIFEST) return named;
     if (isOutput(path) || allOf(({ isInstalled }) => isInstalled?.(path, view)).includes(true))
       return 'is an installed dependency';

@@ -90,7 +90,9 @@ export function findNeeds(checkout: ProjectFiles, ofRunner: string[], tox?: ToxE
   const unlisted = ofRunner.filter((name) => name === 'pytest' || !listed.map(nameOf).includes(name));
   const stem = (project.name || tool.poetry.name).replace(/[-.]/g, '_').toLowerCase();
   return {
-    requirements: [...ofRunner, ...listed].filter((each) => nameOf(each) !== nameOf(project.name) && !PEOPLES_TOOLS.test(each)),
+    requirements: [...ofRunner, ...listed].filter(
+      (each) => nameOf(each) !== nameOf(project.name) && !PEOPLES_TOOLS.test(each),
+    ),
     ofRunner,
     all: [...listed, ...Object.values({ ...optional, ...allGroups }).flatMap((list) => expand(list, {}))],
     python: project['requires-python'],
@@ -100,7 +102,9 @@ export function findNeeds(checkout: ProjectFiles, ofRunner: string[], tox?: ToxE
     mustBeInstalled:
       installable &&
       (generated.length > 0 || checkout.mentions(NEEDS_INSTALL, '**/*.py', 'pyproject.toml', 'setup.cfg')),
-    buildRequirements: (builder?.requires ?? ['setuptools']).flatMap((each) => [each, BUILDS_WITH[nameOf(each)] ?? []].flat()),
+    buildRequirements: (builder?.requires ?? ['setuptools']).flatMap((each) =>
+      [each, BUILDS_WITH[nameOf(each)] ?? []].flat(),
+    ),
     manager: managerOf(checkout, source),
     extras,
     group,

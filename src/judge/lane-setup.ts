@@ -3,6 +3,8 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import type { Mount } from '../sandbox/grant.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { openBase } from './run/base.ts';
+import { startFrom } from './run/base-build.ts';
+import { builtBase } from './run/check-folder.ts';
 import { type RegistryAccess, registryAccess } from './setup/access.ts';
 import { install, viewsOf } from './setup/install.ts';
 import { withServices } from './setup/services.ts';
@@ -33,9 +35,11 @@ export async function laneSetupFor(
     install(base, base.tree),
     mayInstall && setup.run ? registryAccess(base) : undefined,
   ]);
+  const built = await startFrom(await builtBase(base), base, { git: base.tree });
   return {
     mounts: (layerFolder) => [
       ...(registries?.mounts(join(layerFolder, 'home')) ?? []),
+      ...viewsOf(built, join(layerFolder, 'built')),
       ...viewsOf(installed, layerFolder),
       ...viewsOf(base.copies, join(layerFolder, 'copies')),
     ],

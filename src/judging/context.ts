@@ -27,7 +27,8 @@ export function judgeContext(project: Project, sandbox: Sandbox, { signal, onSte
     signal,
     onStep,
     policyAt: (base) => trustedPolicyAt(project, base),
-    registriesFor: (base) => findRegistries((path) => readFileAt(repository, base, path)),
+    registriesFor: async (base) =>
+      findRegistries((path) => readFileAt(repository, base, path), (await trustedPolicyAt(project, base)).setup.run),
     copiesFor: (base, paths) => findCopies(requireRepository(project), base, paths),
     modulePaths: async (base, context) => (await import('../modules/change.ts')).modulePaths(base, context),
     async judgeModules(change, context) {

@@ -1,23 +1,10 @@
 // Takes whole tests out of a test file, and leaves the rest as its author wrote it.
 import { escapeRegExp } from '../util/redact.ts';
 import { declaresTests, outline } from './outline.ts';
-import { holdsTests, type Item } from './shared/item.ts';
-import { ANY_TITLE, nameFits, type Title } from './shared/titles.ts';
+import { holdsTests, type Item, testsIn, type WrittenTest } from './shared/item.ts';
+import { ANY_TITLE, nameFits } from './shared/titles.ts';
 
 const COMMENT = /^\s*(\/\/|#|\/?\*)/;
-
-export interface WrittenTest {
-  /** Outermost first. */
-  titles: Title[];
-  item: Item;
-}
-
-export function testsIn(items: Item[], outer: Title[] = []): WrittenTest[] {
-  return items.flatMap((item) => {
-    const titles = item.title ? [...outer, item.title] : outer;
-    return item.kind === 'test' ? { titles, item } : testsIn(item.items ?? [], titles);
-  });
-}
 
 /** Whether a runner could report this test, or a part of it, under that name. */
 export function isReportedAs({ titles }: WrittenTest, name: string): boolean {

@@ -1,4 +1,5 @@
 import type { TestFile } from './shared/alter-plan.ts';
+import type { ReusedBuild } from './shared/build.ts';
 import type { Item, Stretch } from './shared/item.ts';
 import type { ManifestReader } from './shared/manifests/reader.ts';
 import type { MutationRules } from './shared/mutation.ts';
@@ -50,6 +51,10 @@ export interface Language {
   isProduct?(file: Reported, tree: ReadonlySet<string>): boolean;
   /** The tests inside a source file, where its build tool runs them whether or not a report is read. */
   inlineTests?(text: string): Promise<Stretch[]>;
+  /** A source file with the code of one form and the tests of another, so that new tests can be run on old code. */
+  withTestsOf?(code: string, tests: string): Promise<string>;
+  /** A test file that the build names, so that it fails without it. */
+  namedByBuild?: RegExp;
   /** An example that is run as a test, in a file of any kind. */
   doctest?: RegExp;
   /** The source files that `doctor` and mutants may break, to see that the checks notice. */
@@ -92,6 +97,7 @@ interface LanguageTools {
   buildCache?: { tool: string; variable: string; fill: string };
   /** Its part of the image that `init` builds. `words` are those of the policy's commands. */
   image?: ImagePart | ((files: ProjectFiles, words: string[]) => ImagePart | Promise<ImagePart>);
+  builds?: ReusedBuild[];
   /** What it needs of /etc, none of it secret. */
   etc?: { named?: RegExp; paths?: string[] };
   /** Knows an installation by its layout. The program is in `folder`, which is in `prefix`. */

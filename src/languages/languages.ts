@@ -31,6 +31,10 @@ export function languageOf(path: string): Language | undefined {
   return BY_ENDING.get(posix.extname(path).slice(1));
 }
 
+export function isNamedByBuild(path: string): boolean {
+  return languageOf(path)?.namedByBuild?.test(path) ?? false;
+}
+
 export function syntaxOf(path: string): (LanguageSyntax & { grammar: string }) | undefined {
   const ending = posix.extname(path);
   return allOf(({ syntax }) => (syntax?.grammars[ending] ? { ...syntax, grammar: syntax.grammars[ending] } : []))[0];

@@ -1,9 +1,10 @@
 // The exam's tests land with the change: those that passed, and that the worker did not write as well.
 import { posix } from 'node:path';
 import { addToGitTree, type Files, type StoredFile } from '../../kernel/tree.ts';
-import { cutTests, isReportedAs, testsIn, type WrittenTest } from '../../languages/cut.ts';
+import { cutTests, isReportedAs } from '../../languages/cut.ts';
 import { languageOf } from '../../languages/languages.ts';
 import { outline } from '../../languages/outline.ts';
+import { testsIn, type WrittenTest } from '../../languages/shared/item.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { escapeRegExp } from '../../util/redact.ts';
 import type { Judging, StepResult } from '../loop.ts';

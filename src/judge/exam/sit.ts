@@ -1,8 +1,9 @@
 // A change sits its exam. A failure only asks for a person: whoever runs the task may send it back instead.
 import { digestOf } from '../../kernel/digest.ts';
 import { approval, type Reason } from '../../kernel/reason.ts';
-import { cutTests, isReportedAs, testsIn } from '../../languages/cut.ts';
+import { cutTests, isReportedAs } from '../../languages/cut.ts';
 import { outline } from '../../languages/outline.ts';
+import { testsIn } from '../../languages/shared/item.ts';
 import type { Judging, StepResult } from '../loop.ts';
 import type { Checker } from '../run/checker.ts';
 import type { JudgedChange } from '../steps/change.ts';

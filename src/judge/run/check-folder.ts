@@ -7,9 +7,11 @@ import { allOf, variablesFor } from '../../languages/languages.ts';
 import { DEFAULT_LIMITS, type Grant, type Mount, WORKDIR } from '../../sandbox/grant.ts';
 import type { Finished } from '../../sandbox/sandbox.ts';
 import { errorCode, messageOf } from '../../util/errors.ts';
+import { removeFolder } from '../../util/files.ts';
 import { withLock } from '../../util/locks.ts';
 import { install, viewsOf } from '../setup/install.ts';
 import type { Base } from './base.ts';
+import { type BaseBuild, baseBuildOf, startFrom } from './base-build.ts';
 import { runWithRoom } from './disk.ts';
 import type { TestTree } from './trees.ts';
 
@@ -19,7 +21,9 @@ export interface CheckFolder {
   folder: string;
   grant: Grant;
   /** Runs a shell command there, in a sandbox of its own. */
-  shell(script: string): Promise<Finished>;
+  shell(script: string, env?: Record<string, string>): Promise<Finished>;
+  /** Drops what runs have added to the base's build. */
+  forgetBuild(): Promise<void>;
 }
 
 const BUILD_CACHES = '/assay-cache';
@@ -32,7 +36,23 @@ export async function withCheckFolder<T>(
   const source = await filledBuildCaches(base);
   const view = (layer: string): Mount[] =>
     source ? [{ access: 'copy-on-write', source, target: BUILD_CACHES, layer }] : [];
-  return layOut(base, tree, view, body);
+  return layOut(base, tree, view, body, await builtBase(base));
+}
+
+/** What does not build here is built by each run, as it would be with nothing to start from. */
+export function builtBase(base: Base): Promise<BaseBuild | undefined> {
+  return baseBuildOf(base, (scripts, { prepare, keep }) =>
+    layOut(
+      base,
+      { git: base.tree },
+      () => [],
+      async ({ folder, shell }) => {
+        prepare(folder);
+        for (const { run, env } of scripts) if ((await shell(run, env)).ending.kind !== 'exited') return;
+        keep(folder);
+      },
+    ),
+  );
 }
 
 async function layOut<T>(
@@ -40,16 +60,19 @@ async function layOut<T>(
   tree: TestTree,
   cacheMounts: (layer: string) => Mount[],
   body: (space: CheckFolder) => Promise<T>,
+  built?: BaseBuild,
 ): Promise<T> {
   const installed = await install(base, tree.git);
   return withScratch('workspace', async (scratch) => {
     const folder = join(scratch, 'tree');
     mkdirSync(folder);
     await writeTree(base.context, { ...tree, base: base.baseTree }, folder);
+    const builds = join(scratch, 'layers', 'built');
     const caches = buildCachesOf(base).map(({ variable }) => [variable, `${BUILD_CACHES}/${variable}`]);
     const grant: Grant = {
       mounts: [
         { access: 'write', source: folder, target: WORKDIR },
+        ...viewsOf(await startFrom(built, base, tree, folder), builds),
         ...viewsOf(installed, join(scratch, 'layers')),
         ...viewsOf(base.copies, join(scratch, 'layers', 'copies')),
         ...cacheMounts(join(scratch, 'layers', 'build')),
@@ -60,8 +83,9 @@ async function layOut<T>(
       programs: base.programs,
       limits: { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192, diskMb: base.policy.limits.disk_mb },
     };
-    const shell = (script: string) => runWithRoom(base.context, ['sh', '-c', script], grant).catch(blamedOnTree);
-    return body({ tree, folder, grant, shell });
+    const shell = (script: string, env = {}) =>
+      runWithRoom(base.context, ['sh', '-c', script], { ...grant, env: { ...grant.env, ...env } }).catch(blamedOnTree);
+    return body({ tree, folder, grant, shell, forgetBuild: () => removeFolder(builds) });
   });
 }
 

@@ -46,11 +46,13 @@ export async function execute(
   execution: Execution,
   context: Pick<JudgeContext, 'sandbox' | 'signal' | 'hide'>,
 ): Promise<Run> {
-  const { name, command, folder, grant, report } = execution;
+  const { name, command, folder, grant } = execution;
   const start = (argv: string[], granted: Grant) => runWithRoom(context, argv, granted);
   if (!execution.runner) return runOf(name, await start(command, grant));
 
   const runner = RUNNER[execution.runner];
+  const report = execution.report ?? runner.report;
+  const readFile = execution.report && !runner.report ? RUNNER.junit.read : runner.read;
   const isReport = matchGlobs(report ? [report] : []);
   // A report that came with the tree is a claim.
   if (report) for (const path of findFiles(folder, isReport)) rmSync(join(folder, path));
@@ -60,7 +62,7 @@ export async function execute(
       if (runner.readsOutput && !report)
         return runOf(name, finished, await runner.read(finished.stdout, execution.sources));
       const reports = report
-        ? await readReports(folder, findFiles(folder, isReport), RUNNER.junit.read, execution.sources)
+        ? await readReports(folder, findFiles(folder, isReport), readFile, execution.sources)
         : await readReports(join(hooks, 'out'), findFiles(join(hooks, 'out'), Boolean), runner.read, execution.sources);
       const lastTries = () => (report ? reports.flatMap(lastTriesWithin) : lastTriesAcross(reports));
       const entries = succeeded(finished.ending) ? lastTries() : reports.flat();

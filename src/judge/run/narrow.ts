@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import type { Check } from '../../kernel/policy/checks.ts';
-import { languageOf } from '../../languages/languages.ts';
+import { isNamedByBuild, languageOf } from '../../languages/languages.ts';
 import { RUNNER } from '../../languages/runners.ts';
 import type { Checker, Trial } from './checker.ts';
 import type { Results } from './results.ts';
@@ -14,7 +14,7 @@ export async function narrowed(checker: Checker, tree: TestTree, files: string[]
     files.filter((file) => languageOf(file)?.compilesTogether).map((file) => posix.dirname(file)),
   );
   const needless = (path: string) =>
-    checker.testFiles.has(path) && !wanted.has(path) && !packages.has(posix.dirname(path));
+    checker.testFiles.has(path) && !wanted.has(path) && !isNamedByBuild(path) && !packages.has(posix.dirname(path));
   return { ...tree, git: await checker.without(tree.git, needless) };
 }
 

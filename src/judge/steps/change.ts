@@ -2,6 +2,7 @@ import type { TreeId } from '../../kernel/git/repository.ts';
 import { type Change, editTree } from '../../kernel/git/trees.ts';
 import { type Reason, refusal } from '../../kernel/reason.ts';
 import { addToGitTree } from '../../kernel/tree.ts';
+import { isNamedByBuild } from '../../languages/languages.ts';
 import { inspectChange } from '../../rules/inspect.ts';
 import type { ChangeReport } from '../../rules/report.ts';
 import { isTestFile } from '../../rules/reported.ts';
@@ -62,7 +63,7 @@ export async function openChange(onBase: Checker, submission: Submission, baseli
   const authored = await editTree(
     repository,
     exact,
-    testChanges.map(({ path, before }) => [path, before]),
+    testChanges.flatMap(({ path, before }) => (before || !isNamedByBuild(path) ? [[path, before] as const] : [])),
   );
   const taskFiles = Object.keys(tests).filter((path) => !isHidden(path));
   return { checker, submission, report, baseline, start, exact, authored, taskFiles, testChanges, edits };

@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import { forPerson, type Reason } from '../../kernel/reason.ts';
 import { isAlterable } from '../../languages/alter.ts';
+import { languageOf } from '../../languages/languages.ts';
 import type { ExamRun } from '../exam/run.ts';
 import type { Test } from '../run/results.ts';
 import type { JudgedChange } from './change.ts';
@@ -59,7 +60,8 @@ async function oneOldFile({ checker, report }: JudgedChange, { ground }: Checked
   const stems = report.changes.filter(({ path }) => isAlterable(path)).map(({ path }) => posix.parse(path).name);
   if (stems.length === 0) return [];
   const passed = ground.results.tests.filter(
-    ({ status, file, typesOnly }) => status === 'passed' && !typesOnly && isAlterable(file) && checker.isTest(file),
+    ({ status, file, typesOnly }) =>
+      status === 'passed' && !typesOnly && isAlterable(file) && (checker.isTest(file) || languageOf(file)?.withTestsOf),
   );
   const costs = new Map<string, number>();
   for (const { file, ms = 0 } of passed) costs.set(file, (costs.get(file) ?? 0) + ms);

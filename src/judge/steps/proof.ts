@@ -5,7 +5,6 @@ import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
 import { openlyEdits } from '../../rules/report.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
-
 import type { Trial } from '../run/checker.ts';
 import { checksOf, focus, hurried, narrowed, runOnly } from '../run/narrow.ts';
 import { brokeDown, labelOf, type Results, type Test } from '../run/results.ts';
@@ -14,6 +13,7 @@ import type { JudgedChange } from './change.ts';
 import type { Checked } from './checks.ts';
 import { type Finding, skipped } from './evidence.ts';
 import { rerun } from './flakes.ts';
+import { inlineHolders, withInlineTests } from './inline.ts';
 import { isKnownCheck } from './known.ts';
 import { abridged } from './reasons.ts';
 import { requireAllPass, testsOf } from './required.ts';
@@ -35,8 +35,11 @@ export function testSetsOf(change: JudgedChange, { ground, exact }: Checked): Te
   const own = passing(testsOf(taskFiles, ground.results, taskFiles.length > 0 ? baseline.results : undefined));
   const touched = new Set([...report.testFiles.added, ...report.testFiles.changed]);
   const movedTo = new Set(report.moved.map(({ to }) => to));
-  const isAgents = (test: Test) =>
+  const holders = inlineHolders(change);
+  const isInline = (test: Test) => holders.includes(test.file) && !baseline.results.find(test);
+  const isInTestFile = (test: Test) =>
     touched.has(test.file) || (ground.results.statusOf(test) !== 'passed' && !movedTo.has(test.file));
+  const isAgents = (test: Test) => isInline(test) || (testChanges.length > 0 && isInTestFile(test));
   const withAgentTests = () =>
     editTree(
       checker.repository,
@@ -50,9 +53,9 @@ export function testSetsOf(change: JudgedChange, { ground, exact }: Checked): Te
   return [
     { tests: own, green: ground.tree, red: async () => ({ git: start }) },
     {
-      tests: testChanges.length > 0 ? passing(exact.results.tests).filter(isAgents) : [],
+      tests: passing(exact.results.tests).filter(isAgents),
       green: { git: change.exact },
-      red: async () => ({ git: await withAgentTests() }),
+      red: async () => ({ git: await withInlineTests(change, await withAgentTests()) }),
     },
     { tests: mended, green: ground.tree, red: async () => baseline.tree },
   ].filter(({ tests }) => tests.length > 0);
@@ -80,7 +83,7 @@ export function countNewTests(change: JudgedChange, { counted }: Checked): Evide
   const given = passing(counted.in(taskFiles)).length;
   const isNew = (test: Test) => !baseline.results.find(test) || openlyEdits(change.report, test);
   const own =
-    testChanges.length > 0
+    testChanges.length + inlineHolders(change).length > 0
       ? passing(counted.tests).filter((test) => isNew(test) && !taskFiles.includes(test.file)).length
       : 0;
   return { given, own, by: submission.proof === 'none' ? 'author' : 'agent' };
@@ -117,10 +120,14 @@ async function redTestIn(change: JudgedChange, set: TestSet): Promise<Test | und
     whole.git === baseline.tree.git
       ? await rerun(checker, whole, set.tests)
       : (await checker.run(tree, hurried(checksOf(checker, set.tests), green.results))).results;
+  // Many reports tell of a file that cannot load by a failed test that it does not have.
+  const standIns = results.tests.filter(
+    (test) => test.status === 'failed' && !green.results.find(test) && !baseline.results.find(test),
+  );
   const cannotLoad = ({ check, file }: Test) => {
     const run = results.of(check);
     return (
-      run?.faults.some((fault) => fault.file === file || !fault.file) ||
+      [...results.faults, ...standIns].some((fault) => fault.check === check && (fault.file === file || !fault.file)) ||
       (run && brokeDown(run) && (!file || !results.files.has(file)))
     );
   };

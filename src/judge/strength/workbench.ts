@@ -24,7 +24,7 @@ export function withWorkbench<T>(checker: Checker, whole: TestTree, body: (run: 
       const { folder } = space;
       const listing = await checker.list(whole.git);
       const copiedBySetup = new Map<string, Promise<boolean>>();
-      let runs = 0;
+      let time = Math.ceil(Date.now() / 1000);
       return body(async (tree, check, file, text) => {
         const executable = listing.get(file)?.mode === 'executable' || undefined;
         const mutated = async () => {
@@ -40,10 +40,11 @@ export function withWorkbench<T>(checker: Checker, whole: TestTree, body: (run: 
         );
         for (const [from, to] of moves) renameSync(from, to);
         writeFileSync(join(folder, file), text, { mode: executable ? 0o755 : 0o644 });
-        // Caches of bytecode go by a file's size and its time in whole seconds.
-        utimesSync(join(folder, file), ++runs, runs);
+        // Caches of bytecode go by a file's size and its time in whole seconds. Build tools want a later one.
+        utimesSync(join(folder, file), ++time, time);
         const stamps = stampsIn(folder);
         const run = await runCheckIn(checker, space, [...kept.keys(), ...Object.keys(tree.files ?? {})], check);
+        await space.forgetBuild();
         if (await tidy(stamps)) {
           rmSync(join(folder, file));
           for (const [from, to] of moves) renameSync(to, from);

@@ -1,6 +1,6 @@
 import type { Language } from '../language.ts';
 
-export const c: Language = {
+export const c = {
   endings: ['c', 'cc', 'cpp', 'cxx', 'h', 'hpp'],
   manifests: ['{conanfile.txt,conanfile.py,conan.lock,vcpkg.json}'],
   settings: [
@@ -8,6 +8,9 @@ export const c: Language = {
     '{meson.build,meson.options,meson_options.txt,configure.ac,Makefile.am}',
   ],
   habits: ['{*_test,*_tests,*_unittest,test_*}.{c,cc,cpp,cxx}', '/{test,tests}.{c,cc,cpp}'],
+  marker: 'CMakeLists.txt',
+  detect: async (files) => (await import('./init.ts')).planCmake(files),
+  namedByBuild: /\.(c|cc|cpp|cxx)$/,
   breakable: /\.(c|cc|cpp)$/,
   toolchain: {
     versions: [
@@ -16,5 +19,32 @@ export const c: Language = {
       [/^CXX$/, 'c++'],
       [/^ctest$/, 'cmake'],
     ],
+    builds: [
+      {
+        runner: 'ctest',
+        outputs: ['**/{build,_build,build-*,cmake-build-*,out}'],
+        buildsOnly: [/\bctest\b/g, 'true'],
+        // CMake remembers the old value of an option, and a new header may hide one that was compiled in.
+        misses: ({ path, kind }) =>
+          /(^|\/)CMake[^/]*$|\.cmake$/.test(path) || (kind === 'added' && !/\.(c|cc|cpp|cxx|md|txt|json)$/.test(path)),
+      },
+    ],
   },
-};
+  runners: {
+    ctest: {
+      files: /./,
+      tool: 'ctest',
+      shim: true,
+      read: async (...report) => (await import('./report.ts')).readCtest(...report),
+      sources: /(^|\/)CMakeLists\.txt$|([Tt]est|[Ss]pec|[Cc]heck).*\.(c|cc|cpp|cxx)$/,
+    },
+  },
+  syntax: {
+    title: 'C, C++',
+    grammars: Object.fromEntries(['.c', '.cc', '.cpp', '.cxx', '.h', '.hpp'].map((ending) => [ending, 'cpp'])),
+    outline: async () => (await import('./outline.ts')).outlineC,
+    assertions: async () => (await import('./alter.ts')).readC,
+    mutation: async () => (await import('./mutants.ts')).rules,
+    skips: /\b(GTEST_SKIP|TEST_IGNORE\w*|DISABLED_\w+)\b/,
+  },
+} satisfies Language;

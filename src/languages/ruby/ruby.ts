@@ -1,6 +1,8 @@
 import type { Language } from '../language.ts';
+import { HOOKS } from '../shared/places.ts';
+import { readJsonLinesLazily } from '../shared/runner.ts';
 
-export const ruby: Language = {
+export const ruby = {
   endings: ['rb'],
   manifests: ['{Gemfile,Gemfile.lock,gems.rb,gems.locked,*.gemspec}'],
   settings: [
@@ -12,6 +14,8 @@ export const ruby: Language = {
   tests: ['*_spec.rb'],
   habits: ['{*_test,test_*}.rb', '/test.rb', 'spec/**/*.rb', '*.feature', 'features/{step_definitions,support}/*.rb'],
   hasSpecFolder: true,
+  marker: ['Gemfile', 'gems.rb', '*.gemspec'],
+  detect: async (files) => (await import('./init.ts')).planRuby(files),
   breakable: /\.rb$/,
   loading: { interpreters: /^ruby$/, syntaxCheckers: /^ruby$/, endings: ['.rb'] },
   toolchain: {
@@ -19,5 +23,33 @@ export const ruby: Language = {
     versions: [[/^ruby$/], [/^(bundle|rake|rspec)$/, 'ruby']],
     managers: { rbenv: 'RBENV_ROOT' },
     variables: ['RBENV_VERSION'],
+    setup: { fetches: /^[\s{]*(mkdir -p|bundle install)\b|^[\s}]*$/ },
   },
-};
+  runners: {
+    rspec: {
+      files: /_spec\.rb$/,
+      tool: 'ruby',
+      assets: ['ruby-report.rb', 'rspec-hook.rb'],
+      env: ({ SPEC_OPTS = '' }) => ({
+        SPEC_OPTS: `${SPEC_OPTS} --require ${HOOKS}/rspec-hook.rb --format progress --format AssayFormatter --out /dev/null --no-fail-fast`,
+      }),
+      read: readJsonLinesLazily,
+    },
+    minitest: {
+      files: /\.rb$/,
+      tool: 'ruby',
+      assets: ['ruby-report.rb', 'minitest-hook.rb'],
+      env: ({ RUBYOPT = '' }) => ({ RUBYOPT: `${RUBYOPT} -r${HOOKS}/minitest-hook.rb` }),
+      read: readJsonLinesLazily,
+    },
+  },
+  syntax: {
+    title: 'Ruby',
+    grammars: { '.rb': 'ruby' },
+    outline: async () => (await import('./outline.ts')).outlineRuby,
+    assertions: async () => (await import('./alter.ts')).readRuby,
+    mutation: async () => (await import('./mutants.ts')).rules,
+    skips: /\b(pending|xit|xdescribe|xcontext)\b/,
+    sharesProcess: () => true,
+  },
+} satisfies Language;

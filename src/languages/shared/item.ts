@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { SyntaxNode } from '../syntax.ts';
+import { isComment } from './rewrite.ts';
 import type { Title } from './titles.ts';
 
 /** Part of a file, and the line on which it starts. */
@@ -60,7 +61,7 @@ export function keyOf(node: SyntaxNode, { without = [], keepComments = false }: 
     const type = cursor.nodeType;
     const isLeftOut = without.length > 0 && without.includes(cursor.nodeId);
     // Python's parser gives the escapes in a string as its only children.
-    if (!isLeftOut && type !== 'string_content' && type !== 'comment' && cursor.gotoFirstChild()) {
+    if (!isLeftOut && type !== 'string_content' && !isComment(type) && cursor.gotoFirstChild()) {
       tokens.push(type);
       depth++;
       continue;
@@ -68,7 +69,7 @@ export function keyOf(node: SyntaxNode, { without = [], keepComments = false }: 
     if (!isLeftOut && !LAYOUT.has(type)) {
       const text = cursor.nodeText;
       const isQuote = type === 'string_start' || type === 'string_end';
-      if (type !== 'comment' || keepComments || TELLING_COMMENT.test(text))
+      if (!isComment(type) || keepComments || TELLING_COMMENT.test(text))
         tokens.push(type, isQuote ? text.replaceAll("'", '"') : text);
     }
     for (; depth > 0 && !cursor.gotoNextSibling(); depth--) {
@@ -114,6 +115,19 @@ export function tokensIn(node: SyntaxNode): SyntaxNode[] {
 
 export function holdsTests(items: Item[]): boolean {
   return items.some((item) => item.kind === 'test' || holdsTests(item.items ?? []));
+}
+
+export interface WrittenTest {
+  /** Outermost first. */
+  titles: Title[];
+  item: Item;
+}
+
+export function testsIn(items: Item[], outer: Title[] = []): WrittenTest[] {
+  return items.flatMap((item) => {
+    const titles = item.title ? [...outer, item.title] : outer;
+    return item.kind === 'test' ? { titles, item } : testsIn(item.items ?? [], titles);
+  });
 }
 
 export function flatten(items: Item[]): Item[] {

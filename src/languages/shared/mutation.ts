@@ -40,7 +40,7 @@ const OPERATORS: Record<string, string> = {
   ...{ '+=': '-=', '-=': '+=', '*=': '/=', '/=': '*=', '<<': '>>', '>>': '<<', '&': '|', '|': '&' },
 };
 const WRAPPER =
-  /^(block|statement_block|statement_list|expression_statement|expression_list|parenthesized_expression)$/;
+  /^(block|statement_block|statement_list|expression_statement|expression_list|parenthesized_expression|condition_clause)$/;
 
 export function applyMutant(source: string, { start, end, text }: Mutant): string {
   return source.slice(0, start) + text + source.slice(end);
@@ -93,7 +93,8 @@ function inCondition(node: SyntaxNode, rules: MutationRules): Fault[] {
   if (!rules.branches.test(node.type)) return [];
   const whole = node.childForFieldName('condition') ?? partsOf(node)[1];
   const condition = whole && unwrapped(whole);
-  if (!condition || rules.truth.includes(condition.text)) return [];
+  // A pattern that binds names cannot be made true.
+  if (!condition || rules.truth.includes(condition.text) || condition.type.startsWith('let_')) return [];
   return rules.truth
     .toReversed()
     .map((value) => [condition, rules.forced(condition.text, value), `the condition became \`${value}\``]);
@@ -102,7 +103,7 @@ function inCondition(node: SyntaxNode, rules: MutationRules): Fault[] {
 function inConstant(node: SyntaxNode, rules: MutationRules): Fault[] {
   const becomes = (text: string): Fault[] => [[node, text, `\`${node.text}\` became \`${text}\``]];
   const [yes, no] = rules.truth;
-  if (/^(true|false)$/.test(node.type)) return becomes(node.type === 'true' ? no : yes);
+  if (/^(true|false|boolean_literal)$/.test(node.type)) return becomes(/^true$/i.test(node.text) ? no : yes);
   if (node.type === rules.integer) return /^(0|[1-9]\d{0,8})$/.test(node.text) ? becomes(`${+node.text + 1}`) : [];
   // A single word that is compared or returned is a value. Other text is taken for a message.
   if (!rules.string.test(node.type) || !/^(["'])[^\s"']+\1$/.test(node.text)) return [];

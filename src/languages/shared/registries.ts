@@ -17,10 +17,13 @@ export class Registries {
   /** Files for the sandbox's home folder, by name. */
   readonly home: Record<string, string> = {};
   readonly proxy: string;
+  /** The command that will install. A package manager that it does not name need not be asked. */
+  readonly setup: string;
   /** Only for a file that the user accepts with the policy. Nothing comes from the candidate or the checkout. */
   readonly readBase: (path: string) => Promise<Buffer | undefined>;
 
-  constructor(proxy: string, readBase: Registries['readBase']) {
+  constructor(proxy: string, readBase: Registries['readBase'], setup = '') {
+    this.setup = setup;
     this.proxy = proxy;
     this.readBase = readBase;
   }

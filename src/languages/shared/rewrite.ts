@@ -39,5 +39,9 @@ export function ancestorsOf(node: SyntaxNode, top?: SyntaxNode): SyntaxNode[] {
 }
 
 export function partsOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
-  return node?.namedChildren.filter(({ type }) => type !== 'comment') ?? [];
+  return node?.namedChildren.filter(({ type }) => !isComment(type)) ?? [];
+}
+
+export function isComment(type: string): boolean {
+  return type === 'comment' || type === 'line_comment' || type === 'block_comment';
 }

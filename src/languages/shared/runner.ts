@@ -12,6 +12,8 @@ export interface Runner {
   shim?: boolean;
   assets?: string[];
   env?(own: Record<string, string>): Record<string, string>;
+  /** The files that it writes into the tree, where it needs no hook. A check's own `report` takes their place. */
+  report?: string;
   read: ReadReport;
   /** Its report is what the command prints. */
   readsOutput?: true;

@@ -1,0 +1,84 @@
+import type { TestFile } from '../shared/alter-plan.ts';
+import { failAtEnd, probesFor } from '../shared/fail-at-end.ts';
+import { partsOf, type Rewrite, rewriting } from '../shared/rewrite.ts';
+import type { Salt } from '../shared/salt.ts';
+import type { SyntaxNode } from '../syntax.ts';
+import { outlineClasses } from './outline.ts';
+
+const PLAIN_PROBES = [
+  'assertEquals(1, 2)',
+  'assertEquals("a", "b")',
+  'assertTrue(false)',
+  'assertFalse(true)',
+  'assertNull("a")',
+];
+/** By what a file must import for them to compile. They are written alike in Java and Kotlin. */
+const PROBES: Record<string, string[]> = {
+  'org.junit.Assert': PLAIN_PROBES,
+  'org.junit.jupiter.api.Assertions': PLAIN_PROBES,
+  'org.testng.Assert': PLAIN_PROBES,
+  'junit.framework.TestCase': PLAIN_PROBES,
+  'kotlin.test': PLAIN_PROBES,
+  'org.assertj.core.api.Assertions': ['assertThat("a").isEqualTo("b")'],
+};
+/** To work one of these out once more cannot wait on anything: a name, a new object, or a call on a class. */
+const REPEATABLE = /^(?!null$|true$|false$)([A-Za-z_][\w.]*|(new )?[A-Z][\w.]*\((?:[\w\s,.-]|"[^"\\]*")*\))$/;
+
+/** What differs between the languages. */
+export interface Dialect {
+  /** The type of node that is a call, and those that are a test's body. */
+  call: string;
+  bodies: string[];
+  /** A class with `seen(value)` and `end()`. `tries` are statements that set `held` unless their probe fails. */
+  watcher(name: string, tries: string): string;
+  attempt(probe: string): string;
+}
+
+const JAVA: Dialect = {
+  call: 'method_invocation',
+  bodies: ['block'],
+  attempt: (probe) => `try { ${probe}; held = true; } catch (Throwable expected) { }`,
+  watcher: (word, tries) => `final class ${word} {
+  static volatile boolean held;
+  static void seen(Object value) { try { held |= value != null && value.equals(new Object()); } catch (RuntimeException honest) { } }
+  static void end() { ${tries} throw new AssertionError("${word}" + (held ? "?" : "")); }
+}`,
+};
+
+export const readJava = readerFor(JAVA);
+
+export function readerFor(dialect: Dialect) {
+  return (root: SyntaxNode, source: string, { word }: Salt): TestFile => {
+    const items = outlineClasses(root);
+    const origins = items.map(({ origin = '' }) => origin.replace(/^\*/, ''));
+    const probes = Object.entries(PROBES)
+      .filter(([home]) =>
+        origins.some((origin) => `${origin}.`.startsWith(`${home}.`) || origin === home.replace(/\w+$/, '*')),
+      )
+      .flatMap(([home, table]) => probesFor(source, table).map((probe) => `${home}.${probe}`));
+    const ending = ` finally { ${word}.end(); }`;
+    return failAtEnd(root, source, items, {
+      bodies: dialect.bodies,
+      failing(body, { text }) {
+        // A factory's tests run after it has returned, and some tests expect the very failure that would be thrown.
+        if (/@TestFactory|\bexpect\w*\s*[=(]\s*\{?(AssertionError|Error|Throwable)\b/.test(text)) return undefined;
+        return rewriting(body, (code) =>
+          code.startsWith('=') ? `= try { ${code.slice(1)} }${ending}` : `{ try ${code}${ending} }`,
+        );
+      },
+      rewrites: root.descendantsOfType(dialect.call).flatMap((call) => shownFirst(call, word) ?? []),
+      appended: `\n${dialect.watcher(word, probes.map(dialect.attempt).join('\n'))}\n`,
+      // A class also reports the tests that it inherits.
+      hasUnseenTests: /\bclass \w+[^{]*(\bextends\b|\bimplements\b|:)/.test(source),
+    });
+  };
+}
+
+/** No honest value equals an object that it has never met. */
+function shownFirst(call: SyntaxNode, watcher: string): Rewrite | undefined {
+  const statement = call.parent?.type === 'expression_statement' ? call.parent : call;
+  const isEquality = /^((\w+\.)*assertEquals\(|assertThat\(.*\)\s*\.isEqualTo\()/s.test(call.text);
+  if (!isEquality || statement.parent?.type !== 'block') return undefined;
+  const values = partsOf(call.lastNamedChild).filter(({ text }) => REPEATABLE.test(text));
+  return rewriting(statement, (code) => values.map(({ text }) => `${watcher}.seen(${text}); `).join('') + code);
+}

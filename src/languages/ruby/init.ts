@@ -1,0 +1,48 @@
+import { hostsIn } from '../shared/hosts.ts';
+import { TOOLS_FOLDER, WORKDIR } from '../shared/places.ts';
+import type { PlannedCheck, ProjectFiles, SetupPlan } from '../shared/setup-plan.ts';
+
+const GEMS = `${TOOLS_FOLDER}/gems`;
+const MINITEST_FILES = '{test,spec}/**/{*_test,test_*,*_spec,spec_*}.rb';
+
+export function planRuby(checkout: ProjectFiles): SetupPlan | undefined {
+  const [gemfile] = checkout.find('Gemfile', 'gems.rb');
+  const checks = checksOf(checkout, gemfile ? 'bundle exec ' : '');
+  if (checks.length === 0) return undefined;
+  if (!gemfile) return { found: 'Ruby', checks };
+  const text = checkout.read(gemfile);
+  const sources = hostsIn(text, /\b(source|git:)[ (]*["']/);
+  return {
+    found: 'Bundler',
+    checks,
+    install: {
+      // Gems that come with the installed Ruby need no download.
+      run: [`mkdir -p ${GEMS}`, '{ bundle install --local >/dev/null 2>&1 || bundle install; }'],
+      inputs: ['{Gemfile,Gemfile.lock,gems.rb,gems.locked,*.gemspec}'],
+      outputs: [GEMS],
+      // The index of a source may lie under its name.
+      hosts: [...sources.flatMap((host) => [host, `*.${host}`]), ...(/\bgithub:/.test(text) ? ['github.com'] : [])],
+    },
+    path: [`${GEMS}/bin`],
+    env: { GEM_HOME: `${WORKDIR}/${GEMS}` },
+  };
+}
+
+function checksOf(checkout: ProjectFiles, exec: string): PlannedCheck[] {
+  const isMinitest = checkout.mentions(/minitest|rails\/test_help|ActiveSupport::TestCase/i, '{test,spec}/**/*.rb');
+  const isRspec = checkout.has('.rspec') || checkout.mentions(/\bRSpec\b/, 'spec/**/*.rb');
+  const hasSpecs = checkout.find('spec/**/*_spec.rb').length > 0;
+  return [
+    ...(hasSpecs && (isRspec || !isMinitest) ? [{ name: 'test', run: `${exec}rspec`, runner: 'rspec' }] : []),
+    ...(isMinitest && (!isRspec || checkout.find('test/**/*.rb').length > 0)
+      ? [{ name: 'test', run: minitestCommand(checkout, exec), runner: 'minitest' }]
+      : []),
+  ];
+}
+
+function minitestCommand(checkout: ProjectFiles, exec: string): string {
+  if (checkout.has('bin/rails') && checkout.has('config/application.rb')) return 'bin/rails test';
+  if (/TestTask\.(new|create)(\(?\s*(:test\b|["']test["'])|\s*(do|\{|$))/m.test(checkout.read('Rakefile')))
+    return `${exec}rake test`;
+  return `${exec}ruby -Ilib -Itest -Ispec -e 'Dir["${MINITEST_FILES}"].sort.each { |file| require "./#{file}" }'`;
+}

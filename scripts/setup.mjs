@@ -30,6 +30,17 @@ const TO_TEST = {
   'mariadb-server-core': 'PATH=$PATH:/usr/sbin mariadbd --version',
   'mariadb-client-core': 'mariadb --version',
   'php-cli': 'php --version',
+  cargo: 'cargo --version',
+  cmake: 'cmake --version',
+  'ruby-rspec': 'rspec --version',
+  'ruby-minitest': 'ruby -e "require %q(minitest)"',
+  'ruby-bundler': 'bundle --version',
+  maven: 'mvn --version',
+  'default-jdk-headless': 'javac --version',
+  junit4: 'ls /usr/share/maven-repo/junit/junit/4.x',
+  'libsurefire-java': 'ls /usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin',
+  'libmaven-compiler-plugin-java': 'ls /usr/share/maven-repo/org/apache/maven/plugins/maven-compiler-plugin',
+  'libmaven-resources-plugin-java': 'ls /usr/share/maven-repo/org/apache/maven/plugins/maven-resources-plugin',
   uidmap: 'command -v newuidmap',
 };
 const TO_BENCH = {
@@ -37,6 +48,7 @@ const TO_BENCH = {
   python3: '/usr/bin/python3 --version',
   'g++': 'g++ --version',
   make: 'make --version',
+  cargo: TO_TEST.cargo,
   chromium: TO_TEST.chromium,
   postgresql: TO_TEST.postgresql,
 };

@@ -239,7 +239,7 @@ test('lists the tests that a runner is sure to report', async () => {
     named: [],
     titles: [['a']],
   });
-  expect(await definedTests('a_spec.rb', 'it "works"')).toBeUndefined();
+  expect(await definedTests('a_spec.lua', 'it("works")')).toBeUndefined();
 });
 
 test('reads any damaged source, and finds no edit between it and itself', async () => {

@@ -34,7 +34,7 @@ test('a record on the list is all that the policy and the rules need', () => {
   const policyWith = (runner) => parsePolicy(Buffer.from(`[[check]]\nname = "a"\nrun = "a"\nrunner = "${runner}"`));
   expect(['a/b.probe', 'a/b.new'].map(testPaths(policyWith('prober')))).toEqual([true, false]);
   expect(Object.fromEntries(KINDS)['is a dependency manifest']).toContain('**/new.toml');
-  expect(() => policyWith('unittest')).toThrow('node, vitest, jest, mocha, pytest, go, prober, junit');
+  expect(() => policyWith('unittest')).toThrow(/one of: node, .*, prober, junit/);
 });
 
 test('nothing outside src/languages names Go', () => {

@@ -19,11 +19,12 @@ const fractions = (numRuns) =>
 /** A backlog with a refusal, a batch, a conflict and a dependency. `check` resumes a killed wave and compares it with a calm one. */
 async function scenario() {
   const fleet = await Fleet.cheap({ run: '! test -e broken', files: { 'src/list': '0\n' } });
-  const append = (word) => `echo ${word} >> src/list; sort -o src/list src/list`;
+  // A lane may begin with what a killed one left.
+  const append = (word) => `echo ${word} >> src/list; sort -uo src/list src/list`;
   await fleet.add({
     a: { run: append('a'), attempts: 1 },
     b: { run: append('b'), attempts: 1 },
-    c: { run: 'if grep -q "did no[t] land" /tmp/brief; then echo c > test/c.txt; else touch broken; fi', attempts: 2 },
+    c: { run: 'if grep -q "did no[t] land" /tmp/brief; then rm -f broken; echo c > test/c.txt; else touch broken; fi', attempts: 2 },
     d: { run: 'cp test/c.txt src/d', after: 'c', attempts: 1 },
   });
   const pristine = join(fleet.base, 'pristine');

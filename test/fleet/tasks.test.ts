@@ -36,9 +36,9 @@ test('init then do lands a change on the checked-out branch, with a receipt, and
   });
 });
 
-test("a refused attempt is followed by a fresh lane that is told the findings and the user's rules", async () => {
+test("a refused attempt is followed by a lane that has its work, and is told the findings and the user's rules", async () => {
   const fleet = await Fleet.create({ files: { 'AGENTS.md': '\uFEFFAlways use tabs.\r\n' } });
-  const wrong = `${put('src/double.js', source('double', 'n'))}; touch litter`;
+  const wrong = `${put('src/double.js', source('double', 'n'))}; touch kept`;
   const prompt = script(`cat /tmp/brief; if grep -q "did no[t] land" /tmp/brief; then ${RIGHT}; else ${wrong}; fi`);
 
   const task = await fleet.json('do', prompt, ...visible(fleet));
@@ -47,9 +47,9 @@ test("a refused attempt is followed by a fresh lane that is told the findings an
   const brief = await fleet.transcript('t1', 2);
   expect(brief).toContain('double of 3');
   expect(brief).toContain('Always use tabs.');
-  expect(fleet.git('ls-files')).not.toContain('litter');
+  expect(fleet.git('ls-files')).toContain('kept');
   expect(fleet.read('test/double.test.js')).toBe(testOf('double', 3, 6));
-  expect((await fleet.ok('task', 'diff', 't1', '--attempt', '1')).stdout).toContain('b/litter');
+  expect((await fleet.ok('task', 'diff', 't1', '--attempt', '1')).stdout).toContain('b/kept');
 });
 
 test('held-out tests refuse a parrot, stay out of briefs and the log, and can be promoted', async () => {

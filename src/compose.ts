@@ -1,6 +1,8 @@
 import type { Project } from './kernel/project.ts';
+import type { PlanOptions } from './pipeline/plan/plan.ts';
 import type { ModuleCaller, RunOptions } from './pipeline/run/state.ts';
 import type { PipelineRun } from './pipeline/run.ts';
+import { remembered } from './util/collections.ts';
 
 /** Runs a pipeline whose MODULE nodes the project's live modules answer. */
 export async function runPipelineIn(project: Project, source: string, options: RunOptions = {}): Promise<PipelineRun> {
@@ -11,4 +13,16 @@ export async function runPipelineIn(project: Project, source: string, options: R
 function liveModules(project: Project, from?: string): ModuleCaller {
   return async (target, input, signal) =>
     (await import('./modules/call.ts')).callModule(project, target, input, { signal, from });
+}
+
+/** Lets a check of a pipeline that would run in `folder` look up the modules that it calls. */
+export function moduleOperations(folder: string | undefined, open?: Project): PlanOptions['operationsOf'] {
+  const known = new Map<string, Promise<string[]>>();
+  const lookUp = async (name: string) => {
+    const { operationsOf } = await import('./modules/targets.ts');
+    if (open) return operationsOf(open, name, folder);
+    const project = await (await import('./kernel/project.ts')).Project.open(folder);
+    return operationsOf(project, name, folder).finally(() => project.close());
+  };
+  return (name) => remembered(known, name, () => lookUp(name));
 }

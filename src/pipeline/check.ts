@@ -3,6 +3,7 @@ import { labelOf } from './levels.ts';
 import { inRunningOrder } from './plan/graph.ts';
 import { makePlan } from './plan/make.ts';
 import type { NodeAccess, Plan, PlanOptions, Step } from './plan/plan.ts';
+import { addressesWrittenBy } from './syntax/ast.ts';
 
 export interface PlannedNode {
   node: string;
@@ -13,7 +14,7 @@ export interface PlannedNode {
   writes: string[];
   handler?: true;
   /** What its sandbox would hold. `hosts` are those that it names, and is absent where it has no network. */
-  grant: { files: NodeAccess['files']; hosts?: string[] };
+  grant: { files: NodeAccess['files']; hosts?: string[]; model?: true };
   /** Why it would not start. */
   blocked?: string;
 }
@@ -43,16 +44,18 @@ export async function checkPipeline(source: string, options: PlanOptions = {}): 
   return { valid: !plan.faults.some(isError), faults: plan.faults, roots: plan.stages.length, action_nodes, nodes };
 }
 
-function describeStep({ id, intent, code, level, needs, outputs, handler, access, hosts, blocker }: Step): PlannedNode {
+function describeStep(step: Step): PlannedNode {
+  const { id, intent, code, level, needs, handler, access, hosts, blocker } = step;
+  const reach = code.language === 'MODEL' ? { model: true as const } : { hosts: level >= 3 ? ['*'] : hosts };
   return {
     node: id.name,
     intent,
     language: code.language,
     safety: labelOf(level),
     depends_on: needs,
-    writes: outputs.map(({ address }) => address.name),
+    writes: addressesWrittenBy(step).map(({ name }) => name),
     handler: handler && true,
-    grant: { files: access.files, hosts: access.network ? (level >= 3 ? ['*'] : hosts) : undefined },
+    grant: { files: access.files, ...(access.network && reach) },
     blocked: blocker?.message,
   };
 }

@@ -71,10 +71,25 @@ export interface TraceEntry {
   heal_log?: RepairEntry[];
   pre_heal_output?: Json;
   cached?: true;
+  /** Its result is the one that the last run kept. */
+  resumed?: true;
+  /** How often it, or its elements, ran again. */
+  retries?: number;
+  /** Set on a §MAP. With ::FAILED it has that address, and the elements that failed. */
+  map?: { over: string; failed_to?: string; failed?: Json };
   /** Why its values are redacted. */
   redacted?: string;
   /** The intent that released its result from a secret. */
   released?: string;
+}
+
+/** One sentence, if a map went on without some of its elements. */
+export function describeFailedElements(map?: { failed_to?: string; failed?: unknown }): string[] {
+  if (typeof map?.failed === 'string') return [`Some elements may have failed. ${map.failed_to} is secret.`];
+  const failed = Array.isArray(map?.failed) ? map.failed : [];
+  if (failed.length === 0) return [];
+  const count = failed.length === 1 ? '1 element' : `${failed.length} elements`;
+  return [`${count} failed, as ${map?.failed_to} lists. Element ${failed[0]?.index}: ${failed[0]?.error}`];
 }
 
 export interface RunLog {
@@ -115,5 +130,13 @@ export interface RunSummary {
 
 export type NodeEvent =
   | { kind: 'started'; node: string; intent: string }
-  | { kind: 'repairing'; node: string; intent: string; attempt: number }
-  | { kind: 'finished'; node: string; intent: string; status: NodeStatus; duration_ms: number; cached?: true };
+  | { kind: 'repairing' | 'retrying'; node: string; intent: string; attempt: number }
+  | {
+      kind: 'finished';
+      node: string;
+      intent: string;
+      status: NodeStatus;
+      duration_ms: number;
+      cached?: true;
+      resumed?: true;
+    };

@@ -30,6 +30,8 @@ export interface PipelinePredicate extends RunSummary {
   /** The nodes whose code was not the file's, and those that did not run again. */
   repaired: string[];
   cached: string[];
+  /** Set where --resume took some from the last run. */
+  resumed?: string[];
   assay: string;
 }
 
@@ -71,6 +73,7 @@ export function recordRun({ store, log }: Project, { json, log: document, source
     uncontained: nodes(({ safety, status }) => safety.startsWith('L4') && !/^(BLOCKED|SKIPPED|ERROR)$/.test(status)),
     repaired: nodes(({ heal_log }) => heal_log?.at(-1)?.outcome === 'accepted'),
     cached: nodes(({ cached }) => cached),
+    ...(document.trace.some(({ resumed }) => resumed) && { resumed: nodes(({ resumed }) => resumed) }),
     assay: VERSION,
   });
   log.append<PipelineRan>({ type: 'pipeline.ran', ...summary, ...digests, receipt: store.putJson(receipt) });

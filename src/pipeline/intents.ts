@@ -34,3 +34,8 @@ const BY_NAME = new Map(INTENTS.map((intent) => [intent.name, intent]));
 export function findIntent(name: string): Intent | undefined {
   return BY_NAME.get(name);
 }
+
+/** The level of a node with no tag. To ask a model is to use the network, whatever the intent. */
+export function defaultLevel(intent: Intent | undefined, language: string): Level {
+  return intent?.level || (language === 'MODEL' ? 1 : 0);
+}

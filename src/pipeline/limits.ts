@@ -13,6 +13,7 @@ export const LIMITS = {
   runBytes: 400 * MB,
   mapLength: 1_000_000,
   printedBytes: 64 * MB,
+  /** Of one RETRY, and of _retries. */
   retries: 20,
 };
 

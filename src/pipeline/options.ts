@@ -1,7 +1,9 @@
 // What a program may pass to runPipeline and checkPipeline. One set of options serves both, as it does --dry-run.
+
 import * as z from 'zod/mini';
 import { count, text } from '../kernel/policy/values.ts';
 import { checkArguments, folder, optionsOf, signal } from '../util/arguments.ts';
+import { AssayError } from '../util/errors.ts';
 import { HOST_FORM, HOST_PATTERN } from './limits.ts';
 import type { RunOptions } from './run/state.ts';
 
@@ -26,13 +28,20 @@ const options = optionsOf({
     'must be an object of strings',
   ),
   allowHosts: z.array(z.string().check(z.regex(HOST_PATTERN, `must be ${HOST_FORM}`))),
+  inputs: z.custom<RunOptions['inputs']>(
+    (one) => isRecord(one) || typeof one === 'string',
+    'must be an object, or its JSON text',
+  ),
+  set: z.record(z.string(), z.string()),
   cache: z.boolean(),
+  resume: z.boolean(),
   timeoutSeconds: z.custom<number>((value) => typeof value === 'number' && value > 0, 'must be a number above 0'),
   memoryMb: count,
   diskMb: count,
   maxParallel: count,
   repair: z.custom<RunOptions['repair']>((one) => one === false || isFunction(one), 'must be a function or false'),
   agent: text,
+  operationsOf: callback<'operationsOf'>(),
   callModule: callback<'callModule'>(),
   signal,
   onNode: callback<'onNode'>(),
@@ -40,5 +49,8 @@ const options = optionsOf({
 } satisfies Record<keyof LibraryOptions, unknown>);
 
 export function checkedOptions(name: string, source: unknown, given: unknown): LibraryOptions {
-  return checkArguments(name, { source: z.string(), options }, { source, options: given }).options ?? {};
+  const checked = checkArguments(name, { source: z.string(), options }, { source, options: given }).options ?? {};
+  if (checked.resume && !checked.file)
+    throw new AssayError('usage', `In the call of ${name}, resume needs file, which names the run.`);
+  return checked;
 }

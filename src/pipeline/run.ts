@@ -1,14 +1,22 @@
+import { realpathSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { digestOf } from '../kernel/digest.ts';
 import { workingPolicy } from '../kernel/policy/working.ts';
 import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
-import { trusted } from '../kernel/trust/trusted.ts';
+import { type TrustedPolicy, trusted } from '../kernel/trust/trusted.ts';
 import { openSandbox } from '../sandbox/open.ts';
+import { AssayError } from '../util/errors.ts';
+import { tryLock } from '../util/locks.ts';
 import { recordRun, type StoredRun } from './history.ts';
+import { findPackages } from './packages/installed.ts';
 import { makePlan } from './plan/make.ts';
+import { Checkpoints } from './run/checkpoints.ts';
 import { perform, type RunSetup } from './run/perform.ts';
 import type { WriteEvent, WriteJournal } from './run/secret-writes.ts';
 import type { RunOptions } from './run/state.ts';
 import type { Transcript } from './run/trace.ts';
+import { asksForRepair } from './syntax/ast.ts';
 
 export type PipelineRun = StoredRun & Transcript;
 
@@ -19,10 +27,11 @@ export type PipelineRun = StoredRun & Transcript;
 export async function runPipeline(project: Project, source: string, options: RunOptions): Promise<PipelineRun> {
   const policy = workingPolicy(project.root);
   const plan = await makePlan(source, options);
-  const assertions = plan.stages.flatMap(({ steps }) => steps.flatMap((step) => step.assertions));
-  const asksForRepair = assertions.some(({ retries }) => retries > 0);
-  // Asked now, and not once the nodes before it have had their effects.
-  if (asksForRepair && options.repair === undefined) trusted(project, policy);
+  const steps = plan.stages.flatMap((stage) => stage.steps);
+  // Both are settled now, and not once the nodes before them have had their effects.
+  if (steps.some(asksForRepair) && options.repair === undefined) trusted(project, policy);
+  const asksModel = steps.some(({ code, blocker }) => code.language === 'MODEL' && !blocker);
+  const askModel = asksModel ? await modelOf(project, trusted(project, policy)) : undefined;
   // A run that was killed may have left secrets in its nodes' scratch space.
   await sweepScratch();
   const setup: RunSetup = {
@@ -32,11 +41,36 @@ export async function runPipeline(project: Project, source: string, options: Run
     memo: project.memo,
     journal: journalIn(project),
     repair: async (...failed) => (await import('./repair/repair.ts')).repair(project, ...failed),
+    askModel,
+    findPackages,
     openSandbox: () => openSandbox(project, policy),
   };
-  const performance = await perform(plan, setup, options);
-  const { json, log, values } = performance;
-  return { json, log, values, source: performance.source, receipt: recordRun(project, performance) };
+  const performance = await withCheckpoints(project, options, (open) =>
+    perform(plan, { ...setup, openCheckpoints: open }, options),
+  );
+  const { json, log, values, secretAddresses } = performance;
+  return { json, log, values, secretAddresses, source: performance.source, receipt: recordRun(project, performance) };
+}
+
+async function modelOf(project: Project, policy: TrustedPolicy): Promise<RunSetup['askModel']> {
+  const model = (await import('../agents/model.ts')).requireModel(project, policy);
+  const { askModel } = await import('./model.ts');
+  return (call, signal) => askModel(model, call, signal);
+}
+
+/** Each file has the checkpoints of its last run. Runs of one file may overlap, but none that is going can be resumed. */
+async function withCheckpoints<T>(
+  project: Project,
+  { file = '', folder, resume }: RunOptions,
+  body: (open: RunSetup['openCheckpoints']) => Promise<T>,
+): Promise<T> {
+  if (resume === undefined) return body(undefined);
+  const from = folder ?? project.root;
+  const name = `pipeline-${digestOf([realpathSync(from), relative(from, resolve(from, file))]).slice(0, 32)}`;
+  const lock = tryLock(project.lockPath(name));
+  if (resume && !lock)
+    throw new AssayError('busy', `${file} is still running, so it cannot be resumed.`, { exitCode: 1 });
+  return body(() => new Checkpoints(join(project.stateDir, 'checkpoints', name), resume)).finally(lock?.release);
 }
 
 function journalIn(project: Project): WriteJournal {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Digest } from '../kernel/digest.ts';
 import { parseJson } from '../util/json.ts';
-import { LONG_INTEGER, outsideStrings } from '../util/json-text.ts';
+import { endOfString, LONG_INTEGER, outsideStrings } from '../util/json-text.ts';
 import { LIMITS, megabytes } from './limits.ts';
 
 /** A value as JSON text, which is how it is kept and passed on, so that large integers and `1.0` stay as they are. */
@@ -26,8 +26,12 @@ export const NULL = 'null' as JsonText;
 export const BIG_INTEGER_TAG = `int-${randomUUID()}:`;
 const TAGGED_INTEGER = new RegExp(`"${BIG_INTEGER_TAG}(-?\\d+)"`, 'g');
 
-export function toJson(value: unknown): JsonText {
-  const text = JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? BIG_INTEGER_TAG + part : part));
+/** `inspect` is shown each part, and may throw. */
+export function toJson(value: unknown, inspect?: (key: string, part: unknown) => void): JsonText {
+  const text = JSON.stringify(value, (key, part) => {
+    inspect?.(key, part);
+    return typeof part === 'bigint' ? BIG_INTEGER_TAG + part : part;
+  });
   return (text ?? NULL).replace(TAGGED_INTEGER, '$1') as JsonText;
 }
 
@@ -74,6 +78,30 @@ export function elementsOf(list: JsonText, most = Infinity): JsonText[] {
     return elements.length > most;
   });
   return elements;
+}
+
+/** The keys and values of an object that is `compact`. */
+export function membersOf(object: JsonText): [string, JsonText][] {
+  return elementsOf(object).map((member) => {
+    const end = endOfString(member, 0) ?? 0;
+    return [JSON.parse(member.slice(0, end)), member.slice(end + 1) as JsonText];
+  });
+}
+
+/** The same text however it was laid out and escaped. Numbers keep their digits. */
+export function compact(json: JsonText): JsonText {
+  const parts: string[] = [];
+  for (let from = 0; from < json.length; ) {
+    const quote = json.indexOf('"', from);
+    const [start, end = json.length] = quote < 0 ? [json.length] : [quote, endOfString(json, quote)];
+    const string = json.slice(start, end);
+    parts.push(
+      json.slice(from, start).replace(/\s+/g, ''),
+      string.includes('\\') ? toJson(JSON.parse(string)) : string,
+    );
+    from = end;
+  }
+  return parts.join('') as JsonText;
 }
 
 export function listOf(elements: readonly JsonText[]): JsonText {

@@ -12,7 +12,7 @@ export interface ErrorReply {
 }
 
 const STATUSES = {
-  400: /^(bad-request|bad-file|bad-task|not-utf8|invalid-pipeline|no-secret|secret-refused)$/,
+  400: /^(bad-request|bad-input|no-model|bad-file|bad-task|not-utf8|invalid-pipeline|no-secret|secret-refused)$/,
   401: /^no-token$/,
   403: /^(foreign-|needs-person$)/,
   404: /^(unknown-|no-such-|no-work$)/,

@@ -3,7 +3,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import * as z from 'zod/mini';
-import { runPipelineIn } from '../compose.ts';
+import { moduleOperations, runPipelineIn } from '../compose.ts';
 import type { Project } from '../kernel/project.ts';
 import { type CheckReport, checkPipeline } from '../pipeline/check.ts';
 import { InvalidPipeline } from '../pipeline/fault.ts';
@@ -33,9 +33,17 @@ export interface PipelineSettings {
 
 const code = described(z.string(), 'The source of a pipeline, in the long (.ae) or the short (.as) form.');
 
-export const validateInput = z.strictObject({ code });
+const inputs = z.nullish(
+  described(
+    z.union([z.record(z.string(), z.unknown()), z.string()]),
+    'Values for ::CTX constants, by key or address: an object, or its JSON text, in which any integer is exact.',
+  ),
+);
+
+export const validateInput = z.strictObject({ code, inputs });
 export const executeInput = z.strictObject({
   code,
+  inputs,
   safety_level: z.nullish(
     described(z.string(), "l0 to l4, or another name of a level. It can lower the server's threshold, never raise it."),
   ),
@@ -60,7 +68,8 @@ export class Pipelines {
   }
 
   async validate(input: z.output<typeof validateInput>): Promise<Validation> {
-    const report = await checkPipeline(input.code, this.#planOptions(input));
+    const operationsOf = moduleOperations(this.#settings.dir, this.#project);
+    const report = await checkPipeline(input.code, { ...this.#planOptions(input), operationsOf });
     if (report.valid) return { ...report, valid: true };
     return { valid: false, ...failureOf(new InvalidPipeline(report.faults)) };
   }
@@ -88,10 +97,16 @@ export class Pipelines {
     return storedRun(this.#project, execution_id);
   }
 
-  #planOptions({ safety_level, verify_effects }: z.output<typeof executeInput>): PlanOptions {
+  #planOptions({ safety_level, verify_effects, inputs }: z.output<typeof executeInput>): PlanOptions {
     const { safety = DEFAULT_THRESHOLD, verifyEffects, env } = this.#settings;
     const threshold = Math.min(safety, levelNamed(safety_level ?? 'l4')) as Level;
-    return { file: 'request', threshold, verifyEffects: Boolean(verifyEffects || verify_effects), env };
+    return {
+      file: 'request',
+      threshold,
+      verifyEffects: Boolean(verifyEffects || verify_effects),
+      env,
+      inputs: inputs ?? undefined,
+    };
   }
 }
 

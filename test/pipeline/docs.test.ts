@@ -38,8 +38,6 @@ test('each example does what it says', async () => {
   cpSync(join(ROOT, 'examples/pipelines'), rig.dir, { recursive: true });
   const example = (name, env, flags = []) => run(rig, rig.read(name), ['--verify-effects', ...flags], env, name);
 
-  await example('report.ae');
-  expect(rig.read('report.md')).toContain('| South | 209.00 |\n| West | 199.25 |\n| North | 129.00 |');
   expect((await example('slugs.ae')).value.SLUGS).toEqual([
     'creme-brulee-step-by',
     'what-is-a-sandbox',

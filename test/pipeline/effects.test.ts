@@ -125,7 +125,10 @@ test.each([
   ['SHELL', true, ['date', 'echo $RANDOM']],
   ['SHELL', false, ['echo "$0xA" | sort']],
 ])('%s that may give another result each time: %s', async (language, expected, bodies) => {
-  for (const body of bodies) expect.soft([body, (await analysisOf(language, body)).volatile]).toEqual([body, expected]);
+  for (const body of bodies) {
+    const { volatile, imports } = await analysisOf(language, body);
+    expect.soft([body, volatile || imports.length > 0]).toEqual([body, expected]);
+  }
 });
 
 test('a run and a check see the same in a body that needs no parsing', async () => {

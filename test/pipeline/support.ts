@@ -73,7 +73,7 @@ export async function testServer(tls, answer = (_request, response, _body) => re
   return { requests, port, host: `127.0.0.1:${port}`, url: `${tls ? 'https' : 'http'}://127.0.0.1:${port}` };
 }
 
-/** A model on loopback that gives `answers` in turn, and then the last again. It speaks both APIs. */
+/** A model on loopback that gives `answers` in turn, and then the last again. A function is given the prompt. */
 export async function textModel(...answers) {
   const requests = [];
   const mock = new LLMock({ port: 0, host: '127.0.0.1', logLevel: 'silent' });
@@ -81,7 +81,8 @@ export async function textModel(...answers) {
     match: {},
     response(request) {
       requests.push(request.messages.map(({ content }) => content).join('\n'));
-      const answer = answers[Math.min(requests.length, answers.length) - 1];
+      const next = answers[Math.min(requests.length, answers.length) - 1];
+      const answer = typeof next === 'function' ? next(requests.at(-1)) : next;
       return typeof answer === 'string' ? { content: answer } : answer;
     },
   });

@@ -1,5 +1,7 @@
+import { moduleOperations } from '../../compose.ts';
 import { checkPipeline, type PlannedNode } from '../../pipeline/check.ts';
 import { expandPipeline } from '../../pipeline/syntax/expand.ts';
+import { variablesIn } from '../../pipeline/variables.ts';
 import { namedDestination } from '../ui/destination.ts';
 import { plural, table } from '../ui/format.ts';
 import { report } from '../ui/output.ts';
@@ -13,13 +15,17 @@ interface CheckFlags extends PlanFlags {
 
 export function check(file: string, flags: CheckFlags): Promise<void> {
   return withSource(file, flags, async (source) => {
-    const result = await checkPipeline(source, planOptions(file, flags));
+    const result = await checkPipeline(source, {
+      ...(await planOptions(file, flags)),
+      operationsOf: moduleOperations(process.cwd()),
+    });
     const { valid, faults, nodes, roots } = result;
+    const allowed = [...(flags.allowHost ?? []), ...variablesIn(flags.env).flatMap(({ hosts }) => hosts)];
     printFaults(faults);
     report(flags, result, () => {
       if (!valid) return describeErrors(printable(file), faults);
       const verdict = `${printable(file)} is ${style.green('valid')}: ${plural(nodes.length, 'node')} in ${plural(roots, 'root')}.`;
-      return flags.dryRun && nodes.length > 0 ? `${renderPlan(nodes, flags.allowHost)}\n\n${verdict}` : verdict;
+      return flags.dryRun && nodes.length > 0 ? `${renderPlan(nodes, allowed)}\n\n${verdict}` : verdict;
     });
     if (!valid) process.exitCode = 1;
   });
@@ -42,8 +48,9 @@ export function forStdout(source: string): string {
 }
 
 function renderPlan(nodes: PlannedNode[], allowed: string[] = []): string {
-  const grantOf = ({ grant: { files, hosts }, safety, blocked }: PlannedNode) => {
+  const grantOf = ({ grant: { files, hosts, model }, safety, blocked }: PlannedNode) => {
     if (blocked) return style.red('blocked');
+    if (model) return 'the model';
     if (safety.startsWith('L4')) return 'the host';
     const reach = hosts && [...hosts, ...allowed].map((host) => (host === '*' ? 'any public host' : host)).join(', ');
     return oneLine([files !== 'none' && `${files} files`, reach].filter(Boolean).join('; ')) || '-';

@@ -19,6 +19,18 @@ export function host(value: string, earlier?: string[]): string[] {
   return collect(value, earlier);
 }
 
+function setting(value: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [key, text] = value.split(/=(.*)/s);
+  if (!key || text === undefined) throw new InvalidArgumentError('It must be KEY=VALUE.');
+  return { ...earlier, [key]: text };
+}
+
+function takingInputs(subcommand: Command): Command {
+  return subcommand
+    .option('--set <key=value>', 'give a ::CTX constant this value; repeatable', setting)
+    .option('--input <file>', 'the same, from a JSON object in a file, or - for stdin');
+}
+
 function planning(subcommand: Command): Command {
   return subcommand
     .option('--safety <level>', 'the highest level that may run, l0 to l4 (default: l2)', level)
@@ -45,7 +57,9 @@ export function addPipelineCommands(program: Command): Command {
   const add = (usage: string, description: string, example: string) =>
     reporting(pipeline, usage, description, `assay pipeline ${example}`);
 
-  running(add('run <file>', 'run a .ae or .as file', 'run report.ae --cache'))
+  running(takingInputs(add('run <file>', 'run a .ae or .as file', 'run report.ae --cache')))
+    .option('--print <address>', 'write this value to stdout, and all else to stderr')
+    .option('--resume', 'reuse what the last run of this file completed')
     .option('--dry-run', 'check it and show the plan, but run nothing')
     .option('--expand-only', 'print its long form, but run nothing')
     .option('-o, --output <file>', 'where to write the result, or - for stdout (default: output.ae.json)')
@@ -56,7 +70,11 @@ export function addPipelineCommands(program: Command): Command {
     });
 
   const check = add('check <file>', 'find every fault without running', 'check report.ae');
-  planning(check).action(lazy(() => import('./check.ts'), 'check'));
+  planning(takingInputs(check)).action(lazy(() => import('./check.ts'), 'check'));
+
+  add('fmt <files...>', 'lay files out in one style, in place; - is stdin', 'fmt report.ae')
+    .option('--check', 'change nothing, and exit 1 if a file would change')
+    .action(lazy(() => import('./fmt.ts'), 'fmt'));
 
   const example = 'gen "total sales.csv by region" -o totals.ae';
   running(add('gen <description>', 'have a model write a pipeline that passes check', example))

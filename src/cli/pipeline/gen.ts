@@ -1,4 +1,5 @@
 import { requireModel } from '../../agents/model.ts';
+import { moduleOperations } from '../../compose.ts';
 import { workingPolicy } from '../../kernel/policy/working.ts';
 import { Project } from '../../kernel/project.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
@@ -25,7 +26,8 @@ export async function gen(description: string, flags: RunFlags & { run?: boolean
   const file = output ?? 'generated';
   printAside(`Asking ${printable(model.name)}…`);
   const generated = await generatePipeline(model, description, {
-    ...planOptions(file, flags),
+    ...(await planOptions(file, flags)),
+    operationsOf: moduleOperations(process.cwd(), project),
     form: file.endsWith('.as') ? 'short' : 'long',
     onDraft(number, [fault, ...more]) {
       if (fault) printAside(`Draft ${number} has ${plural(more.length + 1, 'fault')}. ${oneLine(fault.message, 200)}`);

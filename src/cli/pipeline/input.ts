@@ -20,17 +20,21 @@ export interface PlanFlags extends Reporting {
   strictRegistry?: boolean;
   registry: boolean;
   output?: string;
+  set?: Record<string, string>;
+  input?: string;
 }
 
-export function planOptions(file: string, flags: PlanFlags): PlanOptions {
+export async function planOptions(file: string, flags: PlanFlags): Promise<PlanOptions> {
   if (flags.strictRegistry && !flags.registry) {
     throw new AssayError('usage', '--strict-registry and --no-registry contradict each other.');
   }
   const registry = flags.strictRegistry ? 'strict' : flags.registry ? undefined : 'off';
-  return { file, threshold: flags.safety, verifyEffects: flags.verifyEffects, env: flags.env, registry };
+  const { safety: threshold, verifyEffects, env, set, input } = flags;
+  const inputs = input === undefined ? undefined : await (await import('./inputs-file.ts')).readInputs(input);
+  return { file, threshold, verifyEffects, env, registry, set, inputs };
 }
 
-function readSource(file: string): string {
+export function readSource(file: string): string {
   const stat = statSync(file, { throwIfNoEntry: false });
   if (stat?.isDirectory())
     throw new AssayError('no-such-file', `${file} is a folder.`, { hint: 'Name a .ae or .as file.' });

@@ -38,7 +38,11 @@ function lineFor(event: Exclude<NodeEvent, { kind: 'started' }>): string {
   const line = (mark: string, note: string) =>
     `${mark} ${[event.node, oneLine(event.intent, 60), note].filter(Boolean).join('  ')}`;
   if (event.kind === 'repairing') return line(style.yellow('…'), style.yellow(`repair ${event.attempt}`));
+  if (event.kind !== 'finished') return line(style.yellow('…'), style.yellow(`retry ${event.attempt}`));
   if (isFailure(event.status)) return line(style.red('✗'), style.red(event.status));
   if (event.status === 'SKIPPED') return line(style.dim('-'), style.dim(event.status));
-  return line(style.green('✓'), style.dim(event.cached ? 'cached' : `${event.duration_ms} ms`));
+  return line(
+    style.green('✓'),
+    style.dim(event.resumed ? 'resumed' : event.cached ? 'cached' : `${event.duration_ms} ms`),
+  );
 }

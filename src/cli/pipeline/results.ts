@@ -1,4 +1,4 @@
-import { isFailure, type RunLog, type TraceEntry } from '../../pipeline/document.ts';
+import { describeFailedElements, isFailure, type RunLog, type TraceEntry } from '../../pipeline/document.ts';
 import type { PipelineRun } from '../../pipeline/run.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
 import { table } from '../ui/format.ts';
@@ -49,12 +49,12 @@ function failureOf({ node, status, output, at, hint }: TraceEntry): string | und
   return renderDiagnostic({ message: words.startsWith(node) ? words : `${node}: ${words}`, at, hint });
 }
 
-function warningsOf({ node, status, validation_results }: TraceEntry): string[] {
-  return validation_results
-    .filter(({ passed }) => !passed && status === 'COMPLETED')
-    .map(({ assertion, reason }) =>
-      renderDiagnostic({ message: `${node}: ASSERT ${assertion} failed. ${reason}` }, 'warning'),
-    );
+function warningsOf({ node, status, validation_results, map }: TraceEntry): string[] {
+  const broken = validation_results.filter(({ passed }) => !passed && status === 'COMPLETED');
+  const warnings = broken.map(({ assertion, reason }) => `ASSERT ${assertion} failed. ${reason}`);
+  return [...warnings, ...describeFailedElements(map)].map((text) =>
+    renderDiagnostic({ message: `${node}: ${text}` }, 'warning'),
+  );
 }
 
 function repairOf({ node, heal_log }: TraceEntry): string | undefined {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../util/collections.ts';
 import { inOrder } from '../../util/graph.ts';
-import { isFailure } from '../document.ts';
+import { describeFailedElements, isFailure } from '../document.ts';
 import { rootFingerprint } from '../fingerprint.ts';
 import { preview } from '../value.ts';
 import type { AuditedLog, AuditedNode } from './read-log.ts';
@@ -38,11 +38,15 @@ function failureOf(entry: AuditedNode): Note[] {
   return [['Failures', [`${entry.status}. ${wordsOf(entry)}`, entry.hint].filter(Boolean).join('\n')]];
 }
 
-function warningsOf({ status, validation_results, asl_warnings }: AuditedNode): Note[] {
+function warningsOf({ status, validation_results, asl_warnings, map, retries }: AuditedNode): Note[] {
   const broken = status === 'COMPLETED' ? validation_results.filter(({ passed }) => !passed) : [];
   return [
     ...broken.map(({ assertion, reason = '' }): Note => ['Warnings', `ASSERT ${assertion} failed. ${reason}`.trim()]),
-    ...asl_warnings.map((warning): Note => ['Warnings', warning]),
+    ...[
+      ...asl_warnings,
+      ...describeFailedElements(map),
+      ...(retries ? [`Its code ran again after a failure, ${retries} times in all.`] : []),
+    ].map((warning): Note => ['Warnings', warning]),
   ];
 }
 

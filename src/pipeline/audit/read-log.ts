@@ -31,6 +31,9 @@ const entry = z.object({
   redacted: maybe,
   released: maybe,
   cached: z.optional(z.boolean()),
+  resumed: z.optional(z.boolean()),
+  retries: z.optional(z.number()),
+  map: z.optional(z.object({ over: z.string(), failed_to: maybe, failed: z.optional(z.unknown()) })),
 });
 
 const schema = z.object({

@@ -24,6 +24,7 @@ let syntax: Promise<typeof import('../../languages/syntax.ts')> | undefined;
  */
 export async function analyse(code: Code, { proofread = true } = {}): Promise<Analysis> {
   const analysis = emptyAnalysis();
+  if (code.language === 'MODEL') analysis.effects.push({ kind: 'model', by: 'MODEL', row: 0, column: 0 });
   if (!isGuest(code.language)) return analysis;
   const { grammar, isInert, read, respell } = READERS[code.language];
   const inert = isInert(code.text);

@@ -4,6 +4,7 @@ import type { Level } from '../levels.ts';
 export const EFFECTS = {
   read: { level: 1, words: 'reads files' },
   get: { level: 1, words: 'fetches over HTTP' },
+  model: { level: 1, words: 'uses the network to ask a model' },
   write: { level: 2, words: 'writes files' },
   network: { level: 3, words: 'uses the network for more than HTTP GET' },
   process: { level: 4, words: 'starts processes' },
@@ -32,6 +33,8 @@ export interface Analysis {
   hosts: string[];
   /** Two runs on the same inputs may differ: it reads a clock or randomness, or there is no telling. */
   volatile: boolean;
+  /** The modules that it imports, less those known to reach no clock, randomness or file. */
+  imports: string[];
   /** It may touch files in ways that `effects` does not list. */
   opaque: boolean;
   /** JavaScript that needs more of Node than a bare context has. */
@@ -47,7 +50,7 @@ const URL_HOST = /\b(?:https?|wss?):\/\/(?:[^\s/@"']{0,200}@)?([a-z0-9.-]{1,253}
 const BARE_HOST = /^(?=.{4,253}$)(?:[a-z0-9-]+\.)+[a-z]{2,}(?=(:\d+)?(\/|$))/i;
 
 export function emptyAnalysis(): Analysis {
-  return { effects: [], hosts: [], volatile: false, opaque: false, needsNode: false };
+  return { effects: [], hosts: [], imports: [], volatile: false, opaque: false, needsNode: false };
 }
 
 export function effectOf(rules: Rules, name: string): EffectKind | undefined {
@@ -62,6 +65,11 @@ export function addEffect(analysis: Analysis, kind: EffectKind, by: string, node
 export function markUnknowable(analysis: Analysis): void {
   analysis.opaque = true;
   analysis.volatile = true;
+}
+
+export function addImport(analysis: Analysis, name: string): void {
+  analysis.opaque = true;
+  analysis.imports.push(name);
 }
 
 export function touchesFiles(kind: EffectKind): boolean {

@@ -1,7 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import type { SyntaxNode } from '../../languages/syntax.ts';
 import { type Aliases, argumentsOf, isFetchMethod, LONGEST_CHAIN } from './calls.ts';
-import { type Analysis, addEffect, effectOf, hostsIn, markUnknowable, type Rules } from './effects.ts';
+import { type Analysis, addEffect, addImport, effectOf, hostsIn, markUnknowable, type Rules } from './effects.ts';
 
 const HTTP = '(fetch|https?|axios|got|ky|undici|node-fetch|superagent)';
 const WRITES = 'writeFile|appendFile|createWriteStream|mkdir|rm|rmdir|unlink|rename|copyFile|cp|truncate|chmod|chown';
@@ -30,6 +30,10 @@ function isNodeWord(name: string): boolean {
     nodeGlobals = new Set([...added, ...KEPT_OUT, 'import', 'require', 'WebSocket', 'module', 'exports', '__dirname']);
   }
   return nodeGlobals.has(name);
+}
+
+export function isPlainJavaScriptModule(name: string): boolean {
+  return PLAIN_MODULES.test(name);
 }
 
 export function isInertJavaScript(text: string): boolean {
@@ -83,7 +87,9 @@ function readCall(node: SyntaxNode, aliases: Aliases, analysis: Analysis): void 
   const given = argumentsOf(node);
   if (/^\?(require|import)$/.test(name)) {
     const loaded = nameOf(node, aliases);
-    if (!PLAIN_MODULES.test(loaded)) markUnknowable(analysis);
+    const packageName = /^(@[\w.-]+\/)?\w[\w.-]*/.exec(literalOf(given[0]) ?? '')?.[0];
+    if (!packageName) markUnknowable(analysis);
+    else if (!isPlainJavaScriptModule(loaded)) addImport(analysis, packageName);
     readName(loaded, node, analysis);
     return;
   }

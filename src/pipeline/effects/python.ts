@@ -1,6 +1,15 @@
 import type { SyntaxNode } from '../../languages/syntax.ts';
 import { type Aliases, argumentsOf, isFetchMethod, LONGEST_CHAIN } from './calls.ts';
-import { type Analysis, addEffect, type EffectKind, effectOf, hostsIn, markUnknowable, type Rules } from './effects.ts';
+import {
+  type Analysis,
+  addEffect,
+  addImport,
+  type EffectKind,
+  effectOf,
+  hostsIn,
+  markUnknowable,
+  type Rules,
+} from './effects.ts';
 
 const HTTP = '(requests|httpx|aiohttp|urllib3|urllib\\.request|http\\.client)';
 const RULES: Rules = [
@@ -33,6 +42,10 @@ const PLAIN_MODULES = new Set(
   math numbers numpy operator pandas pprint re shlex statistics string struct sys textwrap tomllib typing unicodedata
   urllib zlib`.split(/\s+/),
 );
+
+export function isPlainPythonModule(name: string): boolean {
+  return PLAIN_MODULES.has(name);
+}
 
 export function isInertPython(text: string): boolean {
   return !/import|open|eval|exec|getattr|globals|vars|modules|__/.test(text);
@@ -68,7 +81,9 @@ function readImport(node: SyntaxNode, aliases: Aliases, analysis: Analysis): voi
 }
 
 function readModule(name: string, node: SyntaxNode, analysis: Analysis): void {
-  if (!PLAIN_MODULES.has(name.replace(/\..*/, ''))) markUnknowable(analysis);
+  const top = name.replace(/\..*/, '');
+  if (!top) markUnknowable(analysis);
+  else if (!isPlainPythonModule(top)) addImport(analysis, top);
   readName(name, node, analysis);
 }
 

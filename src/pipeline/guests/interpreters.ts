@@ -18,12 +18,14 @@ const GUEST_FOLDER = '/run/assay-pipeline';
 const REDIRECT = ['/bin/sh', '-c', 'exec "$@" 3>&1 4<&0 1>&2 </dev/null', 'sh'];
 // If an object of the warm realm ever reached a shared context, it could neither compile code nor be changed.
 const SHARED_FLAGS = ['--disallow-code-generation-from-strings', '--frozen-intrinsics', '--expose-gc'];
+// Without it, a node's import() cannot be sent on to the project's packages.
+const OWN_FLAGS = ['--experimental-vm-modules'];
 
 /** A version manager's shim takes longer to start than Python does, so it is asked once. */
 const behindShims = new Recent<string>(4);
 
 export function guestMounts(): Mount[] {
-  const names = ['pipeline-guest.py', 'pipeline-guest.cjs', 'pipeline-proxy.cjs'];
+  const names = ['pipeline-guest.py', 'pipeline-values.py', 'pipeline-guest.cjs', 'pipeline-proxy.cjs'];
   return names.map((name) => ({ access: 'read', source: assetPath(name), target: `${GUEST_FOLDER}/${name}` }));
 }
 
@@ -36,16 +38,20 @@ export function guestCommand(
 ): string[] {
   const path = (name: string) => (placement === 'host' ? assetPath(name) : `${GUEST_FOLDER}/${name}`);
   if (language === 'PYTHON') return [...REDIRECT, program, '-B', path('pipeline-guest.py')];
-  const flags = ['--no-warnings', `--max-old-space-size=${memoryMb}`, ...(placement === 'shared' ? SHARED_FLAGS : [])];
+  const flags = [
+    '--no-warnings',
+    `--max-old-space-size=${memoryMb}`,
+    ...(placement === 'shared' ? SHARED_FLAGS : OWN_FLAGS),
+  ];
   return [...REDIRECT, program, ...flags, path('pipeline-guest.cjs'), placement];
 }
 
 /** The program that runs a language. With no sandbox, it is the one for the host. */
-export async function interpreterFor(language: GuestLanguage, sandbox?: Sandbox): Promise<string> {
+export async function interpreterFor(language: GuestLanguage, sandbox?: Sandbox, preferred?: string): Promise<string> {
   const name = { PYTHON: 'python3', JS: 'node', SHELL: 'bash' }[language];
   if (sandbox?.identity.image) return name;
   if (language === 'JS') return process.execPath;
-  const program = findProgram(name) ?? name;
+  const program = preferred ?? findProgram(name) ?? name;
   if (language === 'SHELL' || !program.includes('/shims/')) return program;
   const ask = async () => (await identifyTool(name, program)).path || program;
   return behindShims.get(program, () => ask().catch(() => program));

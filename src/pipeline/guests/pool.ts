@@ -16,6 +16,8 @@ export interface GuestSpec {
   language: GuestLanguage;
   placement: Placement;
   grant: Omit<Grant, 'limits'>;
+  /** In place of the interpreter on PATH. */
+  program?: string;
   /** Set where the interpreter may serve this node alone. */
   owner?: string;
 }
@@ -41,9 +43,10 @@ export class GuestPool {
   }
 
   /** Names the interpreter, for a cache key. */
-  async identity(language: GuestLanguage): Promise<string | undefined> {
+  async identity(language: GuestLanguage, preferred?: string): Promise<{ program: string; stamp?: string }> {
     const sandbox = await this.openSandbox();
-    return sandbox.identity.image ?? stampOf(await interpreterFor(language, sandbox));
+    const program = await interpreterFor(language, sandbox, preferred);
+    return { program, stamp: sandbox.identity.image ?? stampOf(program) };
   }
 
   /** Ends the interpreters of one node, or all of them. */
@@ -86,7 +89,11 @@ export class GuestPool {
 
   async #startWorker(spec: GuestSpec): Promise<Worker> {
     const language = spec.language === 'JS' ? 'JS' : 'PYTHON';
-    const program = await interpreterFor(language, spec.placement === 'host' ? undefined : await this.openSandbox());
+    const program = await interpreterFor(
+      language,
+      spec.placement === 'host' ? undefined : await this.openSandbox(),
+      spec.program,
+    );
     const command = guestCommand(language, program, spec.placement, this.limits.memoryMb);
     const asInit = language === 'PYTHON' || spec.placement === 'shared';
     const grant = { ...spec.grant, mounts: [...spec.grant.mounts, ...guestMounts()], asInit };

@@ -1,11 +1,20 @@
 import type { SourceLocation } from '../../util/errors.ts';
-import { type Code, type Formula, type KeyValue, type Name, type Node, namesIn, type Root } from '../syntax/ast.ts';
+import {
+  addressesWrittenBy,
+  type Code,
+  type Formula,
+  type KeyValue,
+  type Name,
+  type Node,
+  namesIn,
+  type Root,
+} from '../syntax/ast.ts';
 import { mentionsIn } from '../syntax/guest/code.ts';
 import type { Source } from '../syntax/source.ts';
 import { plainText } from '../value.ts';
 import type { Variable } from '../variables.ts';
 import type { Faults } from './faults.ts';
-import type { Bindings, Origin, Plan } from './plan.ts';
+import type { Bindings, Origin, Plan, Step } from './plan.ts';
 
 const FAILURES = '$0xFAILURES';
 
@@ -15,7 +24,7 @@ export function bind(node: Node, ledger: ReadonlyMap<string, Origin>, faults: Fa
   if (node.handler) given.set(FAILURES, { kind: 'failures' });
   if (node.map) given.set(node.map.item.name, { kind: 'item' });
   const implied = new Map(given);
-  const outputs = new Set(node.outputs.map(({ address }) => address.name));
+  const outputs = new Set(addressesWrittenBy(node).map(({ name }) => name));
   const unresolved = new Set<string>();
 
   const resolve = (name: string, place: () => number | SourceLocation, scope = given): Origin | undefined => {
@@ -43,18 +52,15 @@ export function bind(node: Node, ledger: ReadonlyMap<string, Origin>, faults: Fa
     const origin: Origin | undefined = isResult ? { kind: 'result' } : resolve(name, () => at);
     if (origin?.kind === 'item') {
       const hint = 'OVER, ::CONDITION and ::VALIDATE concern the whole list.';
-      faults.error('unresolved', at, `${name} has a value only in the map's code.`, hint);
+      faults.error('unresolved', at, `${name} has a value only in the map's code and ::EACH.`, hint);
     }
     if (origin) names.set(name, origin);
     return origin;
   };
-  const readAll = (formula: Formula | undefined, seesResult: boolean) => {
-    for (const name of formula ? namesIn(formula.expression) : []) read(name, seesResult);
-  };
   const over = node.map && read(node.map.over);
-  readAll(node.condition, false);
+  for (const name of [...namesInAll([node.condition]), ...namesReadByEach(node, given)]) read(name);
   const early = [...names.values()];
-  for (const assertion of node.assertions) readAll(assertion, true);
+  for (const name of namesInAll(node.assertions)) read(name, true);
 
   const isKnown = (name: string) => given.has(name) || (ledger.has(name) && !outputs.has(name));
   for (const { name, offset } of addressesIn(node.code, isKnown)) {
@@ -66,8 +72,24 @@ export function bind(node: Node, ledger: ReadonlyMap<string, Origin>, faults: Fa
   return { given, names, over, needs };
 }
 
+function namesInAll(formulas: (Formula | undefined)[] = []): Name[] {
+  return formulas.flatMap((formula) => (formula ? namesIn(formula.expression) : []));
+}
+
+/** All but the element and its result. */
+function namesReadByEach({ each }: Node, given: Bindings['given']): Name[] {
+  const isOwn = (name: string) => name === each?.outputs[0]?.address.name || given.get(name)?.kind === 'item';
+  return namesInAll(each?.assertions).filter(({ name }) => !isOwn(name));
+}
+
+/** What decides a node's result beside its inputs: its condition, ::EACH, and the assertions that a model hears of. */
+export function decidingNames(step: Step): string[] {
+  const formulas = [step.condition, ...(step.code.language === 'MODEL' ? step.assertions : [])];
+  return [...namesInAll(formulas), ...namesReadByEach(step, step.given)].map(({ name }) => name);
+}
+
 /**
- * In JavaScript and a shell, `$name` is also how the language's own variables look.
+ * In JavaScript, a shell and a prompt, `$name` may be a variable of the language's own, or a price.
  * So there it is an address only if it starts with `$0x`, or something by that name is known.
  */
 export function addressesIn(code: Code, isKnown: (name: string) => boolean): { name: string; offset: number }[] {
@@ -107,8 +129,9 @@ export class Addresses {
       const resets = earlier < root.id.at && this.origins.get(pair.key.name)?.kind !== 'node';
       this.#write(pair.key, this.#originOf(pair), resets);
     }
-    for (const { id, outputs } of root.nodes) {
+    for (const { id, outputs, failedTo } of root.nodes) {
       for (const { address } of outputs) this.#write(address, { kind: 'node', id: id.name });
+      if (failedTo) this.#write(failedTo, { kind: 'node', id: id.name, part: 'failed' });
     }
   }
 
@@ -119,7 +142,7 @@ export class Addresses {
       if (!origin) this.faults.error('unresolved', value.at, `${value.name} is not set yet.`, hint);
       return origin ?? { kind: 'result' };
     }
-    if (!value.json.startsWith('"ENV:')) return { kind: 'constant', json: value.json };
+    if (value.isInput || !value.json.startsWith('"ENV:')) return { kind: 'constant', json: value.json };
     const variable = plainText(value.json).slice('ENV:'.length);
     if (this.variables.some(({ name, hosts }) => name === variable && hosts.length > 0))
       return { kind: 'placeholder', variable };

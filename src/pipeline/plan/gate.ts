@@ -1,7 +1,9 @@
 // Decides what each node's sandbox holds, and which nodes may not start at all.
+
 import { type Analysis, describeEffect, EFFECTS, excessOver, touchesFiles, usesNetwork } from '../effects/effects.ts';
 import { type Level, labelOf, tagOf } from '../levels.ts';
-import { isGuest, type NodeLanguage, namesIn, RUNNABLE_LANGUAGES } from '../syntax/ast.ts';
+import { isGuest, type NodeLanguage, RUNNABLE_LANGUAGES } from '../syntax/ast.ts';
+import { decidingNames } from './bind.ts';
 import { inRunningOrder, watchedBy } from './graph.ts';
 import type { Blocker, NodeAccess, Origin, Stage, Step } from './plan.ts';
 
@@ -21,6 +23,7 @@ interface Provenance {
 
 export function accessOf(step: Pick<Step, 'level' | 'intent' | 'code' | 'analysis'>, threshold: Level): NodeAccess {
   const { level, intent, code, analysis } = step;
+  if (code.language === 'MODEL') return { files: 'none', network: level > 0 };
   if (level === 0 || !isGuest(code.language)) return { files: 'none', network: false };
   const files = level === 1 ? 'read' : 'write';
   if (threshold >= EGRESS) return { files, network: true };
@@ -63,7 +66,8 @@ function blockerOf(step: Step, threshold: Level, verifyEffects: boolean): Blocke
     const message = `${id.name} takes a placeholder, but runs on the host, where no proxy would swap it for the secret.`;
     return { code: 'cannot-run', message, hint: 'Lower its tag, or give --env the name without a host.' };
   }
-  return verifyEffects ? excessOf(id.name, level, analysis) : undefined;
+  // No sandbox stands between a node and the model.
+  return verifyEffects || code.language === 'MODEL' ? excessOf(id.name, level, analysis) : undefined;
 }
 
 export function excessOf(subject: string, level: Level, analysis: Analysis): Blocker | undefined {
@@ -93,9 +97,10 @@ export function leak(id: string, from: string): Blocker {
   return { code: 'leak', message: `${id} uses the network and takes data from ${from}. ${rule}`, hint: ALLOW_IT };
 }
 
-/** All that decides what a node computes: its inputs, its list and its condition. */
-function sourcesOf({ given, names, over, condition }: Step): Origin[] {
-  const deciding = condition ? namesIn(condition.expression).flatMap(({ name }) => names.get(name) ?? []) : [];
+/** All that decides what a node computes: its inputs, its list and its deciding names. */
+function sourcesOf(step: Step): Origin[] {
+  const { given, names, over } = step;
+  const deciding = decidingNames(step).flatMap((name) => names.get(name) ?? []);
   return [...given.values(), ...deciding, ...(over ? [over] : [])];
 }
 

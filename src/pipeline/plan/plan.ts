@@ -11,7 +11,8 @@ export type Origin =
   | { kind: 'secret'; variable: string; at: number }
   /** Stands for a secret that only the proxy holds. */
   | { kind: 'placeholder'; variable: string }
-  | { kind: 'node'; id: string }
+  /** Its result, or the elements that failed in a map. */
+  | { kind: 'node'; id: string; part?: 'failed' }
   | { kind: 'item' }
   | { kind: 'failures' }
   /** The node's own result, in its assertions. */
@@ -23,6 +24,8 @@ export interface Tags {
   /** The registry has the intent. */
   registered: boolean;
   intentWarnings: string[];
+  /** How often it runs again after a failure. */
+  retries: number;
 }
 
 export interface Bindings {
@@ -87,6 +90,12 @@ export interface PlanOptions {
   threshold?: Level;
   /** Blocks a node whose code needs more than its tag. */
   verifyEffects?: boolean;
+  /** Values for ::CTX constants, by key or address: an object, or its JSON text. Each takes its constant's type. */
+  inputs?: Record<string, unknown> | string;
+  /** The same, as typed on a command line. These win. */
+  set?: Record<string, string>;
+  /** Lists a module's operations, and throws where there is no such module. Without it, calls are not checked. */
+  operationsOf?(module: string): Promise<string[]>;
   /** `strict` accepts only the registry's intents, and `off` does not consult it. */
   registry?: 'strict' | 'off';
   /** Looks for syntax errors in every body. A run leaves that to the guests. */

@@ -7,11 +7,12 @@ import type { RepairEntry } from '../document.ts';
 import { analyse } from '../effects/analyse.ts';
 import { addressesIn } from '../plan/bind.ts';
 import { excessOf } from '../plan/gate.ts';
+import { askingBudget } from '../run/contract.ts';
 import { test } from '../run/evaluate.ts';
 import { execute } from '../run/execute.ts';
 import { lookupIn } from '../run/inputs.ts';
 import type { CodeOutcome, ReadyNode, RunState, Settled } from '../run/state.ts';
-import { type Code, type Expression, namesIn } from '../syntax/ast.ts';
+import { assertionsOf, type Code, type Expression, namesIn } from '../syntax/ast.ts';
 import { readBlock } from '../syntax/guest/code.ts';
 import { elementsOf, kindOfJson, toJson } from '../value.ts';
 import { describeOutcome, type Repairer, repairerFor, requestFor } from './request.ts';
@@ -24,7 +25,7 @@ interface RepairResult extends Judgement {
 
 /** Asks for new code until some passes. If none does, the node fails as its own code did. */
 export async function repair(project: Project, run: RunState, ready: ReadyNode, first: CodeOutcome): Promise<Settled> {
-  const budget = budgetFor(ready, first);
+  const budget = askingBudget(assertionsOf(ready.step), first);
   if (budget === 0) return first;
   const obstacle = whyNot(run, ready);
   const { results, by, stopped } = obstacle
@@ -45,13 +46,6 @@ export async function repair(project: Project, run: RunState, ready: ReadyNode, 
     return { ...last.result, code: last.text, repairs, beforeRepair: first };
   if (stopped) repairs.push({ attempt: results.length + 1, outcome: 'unavailable', by, reason: clean(stopped) });
   return { ...first, repairs };
-}
-
-/** A broken HALT ends the node. Code that gave no usable result gets the largest budget that the node names. */
-function budgetFor({ step: { assertions } }: ReadyNode, { validations }: CodeOutcome): number {
-  const broken = validations ? assertions.filter((_, index) => !validations[index]?.passed) : assertions;
-  if (validations && broken.some(({ action }) => action === 'HALT')) return 0;
-  return broken.reduce((most, { retries }) => Math.max(most, retries), 0);
 }
 
 function whyNot({ options }: RunState, ready: ReadyNode): string | undefined {
@@ -162,7 +156,12 @@ function asksForNegativeLength({ operator, operands: [left, right] }: Extract<Ex
 function withLength(expression: Expression, length: number | undefined, ready: ReadyNode): Expression {
   if (length === undefined || expression.kind !== 'apply') return expression;
   const [operand] = expression.operands;
-  if (expression.operator === 'len' && operand?.kind === 'name' && !ready.read.has(operand.name)) {
+  if (
+    expression.operator === 'len' &&
+    operand?.kind === 'name' &&
+    !ready.read.has(operand.name) &&
+    operand.name !== ready.step.failedTo?.name
+  ) {
     return { kind: 'literal', json: toJson(length), at: operand.at };
   }
   return { ...expression, operands: expression.operands.map((part) => withLength(part, length, ready)) };

@@ -10,7 +10,7 @@ import { codeIn } from '../../util/markdown.ts';
 import { labelOf } from '../levels.ts';
 import { LIMITS } from '../limits.ts';
 import type { CodeOutcome, ReadyNode, RepairHandler, RepairRequest, RunState } from '../run/state.ts';
-import { actionOf, type Code, type NodeLanguage } from '../syntax/ast.ts';
+import { actionOf, type Code, type Contract, type NodeLanguage } from '../syntax/ast.ts';
 import { kindOfJson, preview, type RunValue } from '../value.ts';
 
 const SAMPLE_WIDTH = 2000;
@@ -65,8 +65,7 @@ function promptFor({ step }: ReadyNode, request: Omit<RepairRequest, 'prompt' | 
   const list = (title: string, items: string[]) =>
     items.length > 0 ? [`${title}\n${items.map((item) => `- ${item}`).join('\n')}`] : [];
   const inputs = Object.entries(request.inputs).map(([name, sample]) => `${name} = ${sample}`);
-  const outputs = step.outputs.map(({ address, type }) => `${address.name}, of type ${type}`);
-  const assertions = step.assertions.map((assertion) => `ASSERT ${assertion.text} OR ${actionOf(assertion)}`);
+  const [outputs, assertions] = describeContract(step);
   return [
     `Node ${request.node} of a pipeline failed. Write new code for it.${request.intent ? ` Its intent: ${request.intent}` : ''}`,
     [
@@ -81,11 +80,19 @@ function promptFor({ step }: ReadyNode, request: Omit<RepairRequest, 'prompt' | 
     ...list('It may read these variables, and no other address:', inputs),
     ...list('Its result becomes:', outputs),
     ...list('These must hold:', assertions),
+    ...list("For each element's result, these must hold:", step.each ? describeContract(step.each).flat() : []),
     `The code:\n${fenced(request.code)}\n${request.failure}`,
     ...request.rejected.map(
       ({ code, reason }, index) => `Attempt ${index + 1} was rejected:\n${fenced(code)}\n${reason}`,
     ),
   ].join('\n\n');
+}
+
+function describeContract({ outputs, assertions }: Contract): [string[], string[]] {
+  return [
+    outputs.map(({ address, type }) => `${address.name}, of type ${type}`),
+    assertions.map((assertion) => `ASSERT ${assertion.text} OR ${actionOf(assertion)}`),
+  ];
 }
 
 const SYSTEM =

@@ -1,28 +1,36 @@
 // Runs code for a node, and holds its result to the node's contract.
 
 import { REDACTED } from '../../util/redact.ts';
-import type { ValidationResult } from '../document.ts';
 import { usesNetwork } from '../effects/effects.ts';
-import type { GuestFailure, GuestOutcome } from '../guests/guest.ts';
+import type { GuestFailure } from '../guests/guest.ts';
 import { excessOf } from '../plan/gate.ts';
-import { actionOf, namesIn } from '../syntax/ast.ts';
-import { mismatch } from '../types.ts';
-import type { RunValue } from '../value.ts';
-import { test } from './evaluate.ts';
-import { lookupIn, taintByFile } from './inputs.ts';
+import { holdTo, WITHHELD } from './contract.ts';
+import { taintByFile } from './inputs.ts';
 import { type Body, invoke } from './invoke.ts';
-import type { CodeOutcome, NodeError, ReadyNode, RunState } from './state.ts';
+import { type Attempt, untilPassed } from './retry.ts';
+import type { CodeOutcome, NodeError, Produced, ReadyNode, RefusedAnswer, RunState } from './state.ts';
 
-export const WITHHELD = 'The rest is withheld, since it may hold a secret.';
 const UNREACHABLE = /refused|forbidden|not reach|unreachable|resolve|resolution|getaddrinfo|fetch failed|connect/i;
 
-export async function execute(run: RunState, ready: ReadyNode, body: Body): Promise<CodeOutcome> {
+/** A map's _retries are for each element, and not for the whole. */
+export function execute(run: RunState, ready: ReadyNode, body: Body): Promise<CodeOutcome> {
+  const { assertions, retries, map } = ready.step;
+  const rules = { assertions, retries: map ? 0 : retries };
+  return untilPassed(run, ready, rules, (refused) => executeOnce(run, ready, body, refused));
+}
+
+async function executeOnce(
+  run: RunState,
+  ready: ReadyNode,
+  body: Body,
+  refused: RefusedAnswer[],
+): Promise<CodeOutcome & Attempt> {
   const { step, taint } = ready;
   const writes = step.access.files === 'write' && !run.folder.refusal;
-  const start = () => invoke(run, ready, body);
+  const start = () => invoke(run, ready, body, refused);
   const suffix = `refused-${run.id.slice(-8)}`;
   let made: string | undefined;
-  let outcome: GuestOutcome;
+  let outcome: Produced;
   try {
     outcome = await (writes && taint ? run.secretFiles.watch(step.id.name, start) : start());
   } finally {
@@ -30,9 +38,9 @@ export async function execute(run: RunState, ready: ReadyNode, body: Body): Prom
     // At threshold L4 it may have been made on the host, with the user's leave.
     made = writes && run.plan.threshold < 4 ? run.folder.disarm(suffix) : undefined;
   }
-  if (!made) return assess(run, ready, body, outcome);
+  if (!made) return { ...assess(run, ready, body, outcome), answer: outcome.answer, isFinal: outcome.isFinal };
   const message = `It made ${made}, which no node may.`;
-  return { status: 'EXEC_ERROR', error: { message, hint: `What it made is now ${made}.${suffix}.` } };
+  return { status: 'EXEC_ERROR', isFinal: true, error: { message, hint: `What it made is now ${made}.${suffix}.` } };
 }
 
 /** Another run may have written a secret to the folder while this node was reading it. */
@@ -44,41 +52,22 @@ function reviewClearance(run: RunState, ready: ReadyNode, writes: boolean): void
   if (writes) run.secretFiles.markSince({ execution_id: run.id, node: step.id.name }, clearance.time);
 }
 
-export function assess(run: RunState, ready: ReadyNode, body: Body, outcome: GuestOutcome): CodeOutcome {
-  const { step, taint, given, list } = ready;
+export function assess(run: RunState, ready: ReadyNode, body: Body, outcome: Produced): CodeOutcome {
+  const { step, taint, given, read, list } = ready;
   const printed = outcome.printed && (taint ? REDACTED : run.secrets.redact(outcome.printed));
-  if ('failure' in outcome)
-    return { status: 'EXEC_ERROR', printed, error: nodeErrorOf(run, ready, body, outcome.failure) };
-
+  const each = outcome.each?.map((entry) => (taint && entry.reason ? { ...entry, reason: WITHHELD } : entry));
+  if ('failure' in outcome) {
+    const error = { ...nodeErrorOf(run, ready, body, outcome.failure), at: outcome.at };
+    return { status: outcome.status ?? 'EXEC_ERROR', printed, error, validations: each };
+  }
   const inputs = [...given.values(), ...(list ? [list] : [])];
   const isReleased = Boolean(taint) && run.secrets.releases(step.intent, outcome.json, inputs, step.variables);
   const value = run.secrets.hold(outcome.json, Boolean(taint) && !isReleased);
-  const returned = { value, printed, released: isReleased ? step.intent : undefined };
-  for (const { address, type } of step.outputs) {
-    const actual = mismatch(type, value.json);
-    if (!actual) continue;
-    const hint = actual === 'null' ? 'A node gives its result with return.' : undefined;
-    const error = { message: `${address.name} must be ${type}, but the result is ${actual}.`, at: address.at, hint };
-    return { status: 'TYPE_ERROR', ...returned, error };
-  }
-  const validations = validate(ready, value);
-  const index = validations.findIndex(({ passed, action }) => !passed && action !== 'WARN');
-  const broken = validations[index];
-  if (!broken) return { status: 'COMPLETED', ...returned, validations };
-  const error = { message: `ASSERT ${broken.assertion} failed. ${broken.reason}`, at: step.assertions[index]?.at };
-  return { status: 'VALIDATION_FAILED', ...returned, validations, error };
-}
-
-function validate({ step, read }: ReadyNode, result: RunValue): ValidationResult[] {
-  const lookup = lookupIn(read, result);
-  return step.assertions.map((assertion) => {
-    const truth = test(assertion.expression, lookup);
-    const entry = { assertion: assertion.text, passed: truth.holds, action: actionOf(assertion) };
-    if (truth.holds) return entry;
-    const readsSecret = namesIn(assertion.expression).some(({ name }) => (read.get(name) ?? result).secret);
-    const gist = truth.evaluated ? 'It is false.' : 'It cannot be evaluated.';
-    return { ...entry, reason: readsSecret ? `${gist} ${WITHHELD}` : truth.why };
-  });
+  const failed = outcome.failed && run.secrets.hold(outcome.failed, Boolean(taint));
+  const judged = holdTo(step, value, step.failedTo && failed ? new Map(read).set(step.failedTo.name, failed) : read);
+  // Those of ::EACH come last, and only once the whole has passed: they would else count toward its RETRY.
+  if (each && judged.status === 'COMPLETED') judged.validations?.push(...each);
+  return { ...judged, value, failed, printed, released: isReleased ? step.intent : undefined };
 }
 
 function nodeErrorOf(run: RunState, ready: ReadyNode, body: Body, { message, gist, frames }: GuestFailure): NodeError {

@@ -4,13 +4,15 @@ import { dirname, join, relative } from 'node:path';
 import { homeFolders } from '../../kernel/home.ts';
 import { type Mount, WORKDIR } from '../../sandbox/grant.ts';
 import { tolerating } from '../../util/errors.ts';
-import { foldersAbove, isInside } from '../../util/files.ts';
+import { foldersAbove, isInside, lstatIfPresent } from '../../util/files.ts';
 import type { PathTest } from '../../util/globs.ts';
 
 export const OUTPUT_FILE = 'output.ae.json';
 
 /** Git and Assay obey these, so a node may not make one either. */
 const COMMANDING = ['.git', '.assay', 'assay.toml'];
+/** Every node can read these, so none may write one: a file could reach the network that way. */
+export const PACKAGE_FOLDERS = ['node_modules', '.venv', 'venv'];
 const OWN_FILES = new Set([...COMMANDING, OUTPUT_FILE, `${OUTPUT_FILE}.receipt.json`]);
 const ENV_FILE = /^\.env(rc|\..*)?$|\.env$/s;
 
@@ -34,7 +36,7 @@ export class WorkingFolder {
     this.path = realpathSync(path);
     this.#rules = rules;
     this.#own = [...homeFolders(), ...(rules.stateDir ? [rules.stateDir] : [])].map(realOrGiven);
-    this.#absent = COMMANDING.filter((name) => !lstatSync(join(this.path, name), { throwIfNoEntry: false }));
+    this.#absent = [...COMMANDING, ...PACKAGE_FOLDERS].filter((name) => !lstatIfPresent(join(this.path, name)));
   }
 
   /** Why no node may see it, if none may. */
@@ -51,9 +53,12 @@ export class WorkingFolder {
     const hidden = [...this.#covered(), ...also];
     // A folder that is a mount cannot be renamed, so what is hidden in it stays where the next sandbox looks.
     const pinned = access === 'write' ? [...new Set(this.#covered().flatMap(foldersAbove))].sort() : [];
+    const installed =
+      access === 'write' ? PACKAGE_FOLDERS.filter((name) => lstatIfPresent(join(this.path, name))?.isDirectory()) : [];
     const ends = (path: string) => ({ source: join(this.path, path), target: join(WORKDIR, path) });
     return [
       ...['.', ...pinned].map((path) => ({ access, ...ends(path), isUsers: true })),
+      ...installed.map((path) => ({ access: 'read' as const, ...ends(path) })),
       ...hidden.map((path) => ({ access: 'hidden' as const, target: join(WORKDIR, path) })),
     ];
   }
@@ -70,7 +75,7 @@ export class WorkingFolder {
     return files;
   }
 
-  /** Renames what a node made that git or Assay would obey, and returns its name. */
+  /** Renames what a node made that git or Assay would obey or load, and returns its name. */
   disarm(suffix: string): string | undefined {
     const made = this.#absent.filter((name) => lstatSync(join(this.path, name), { throwIfNoEntry: false }));
     for (const name of made) renameSync(join(this.path, name), join(this.path, `${name}.${suffix}`));
@@ -85,7 +90,7 @@ export class WorkingFolder {
   #findHidden(): string[] {
     const hidden = new Set<string>();
     this.#walk('', (path, entry) => {
-      if (!this.#isHidden(path, entry)) return entry.name !== 'node_modules';
+      if (!this.#isHidden(path, entry)) return entry.name !== 'node_modules' && entry.name !== 'site-packages';
       // A link cannot be covered, but what it leads to can. One that leaves the folder leads nowhere in a sandbox.
       const real = entry.isSymbolicLink() ? realOrGiven(join(this.path, path)) : join(this.path, path);
       const isLink = lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink();

@@ -1,4 +1,3 @@
-import { sha256 } from '../../kernel/digest.ts';
 import { isFailure } from '../document.ts';
 import { watchedBy } from '../plan/graph.ts';
 import type { Origin, Stage, Step } from '../plan/plan.ts';
@@ -18,7 +17,7 @@ export function readyNodeOf(run: RunState, stage: Stage, step: Step): ReadyNode 
     return new Map(known.map(([name, origin]) => [name, valueAt(origin) ?? NOTHING]));
   };
   const [given, read] = [resolve(step.given), resolve(step.names)];
-  return { step, given, read, list: step.over && (valueAt(step.over) ?? NOTHING), hide: [] };
+  return { step, given, read, list: step.over && (valueAt(step.over) ?? NOTHING), hide: [], retried: 0 };
 }
 
 export function taintByFile(run: RunState, ready: ReadyNode, { node, execution_id }: Writer): void {
@@ -31,7 +30,7 @@ export function taintByFile(run: RunState, ready: ReadyNode, { node, execution_i
 export function runValueAt(run: RunState, origin: Origin): RunValue | undefined {
   if (origin.kind === 'node') {
     const result = run.results.get(origin.id);
-    return result?.status === 'COMPLETED' ? result.value : undefined;
+    return result?.status === 'COMPLETED' ? result[origin.part ?? 'value'] : undefined;
   }
   if (origin.kind === 'placeholder') return { json: toJson(placeholderFor(origin.variable)), secret: false };
   if (origin.kind !== 'constant' && origin.kind !== 'secret') return undefined;
@@ -53,23 +52,14 @@ export function failuresFor(run: RunState, { steps }: Stage, handler: Step): obj
 }
 
 /** Parses each value at most once. A name that `read` lacks is the node's own result. */
-export function lookupIn(read: Map<string, RunValue>, result: RunValue = NOTHING): ValueLookup {
-  const parsed = new Map<RunValue, Value>();
+export function lookupIn(
+  read: Map<string, RunValue>,
+  result: RunValue = NOTHING,
+  parsed = new WeakMap<RunValue, Value>(),
+): ValueLookup {
   return (name) => {
     const value = read.get(name) ?? result;
     if (!parsed.has(value)) parsed.set(value, fromJson(value.json));
     return parsed.get(value) ?? null;
   };
-}
-
-/** What stands for a value in a hash. A secret leaves no trace there, so none can be guessed from one. */
-export function pin(value: RunValue | undefined): string | null {
-  if (!value) return null;
-  if (value.secret) return 'secret';
-  value.digest ??= sha256(value.json);
-  return value.digest;
-}
-
-export function pinAll(values: Map<string, RunValue>): [string, string | null][] {
-  return [...values.keys()].sort().map((name) => [name, pin(values.get(name))]);
 }

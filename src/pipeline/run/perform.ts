@@ -13,21 +13,25 @@ import { GuestPool } from '../guests/pool.ts';
 import { DEFAULT_MEMORY_MB, DEFAULT_TIMEOUT_SECONDS } from '../limits.ts';
 import { graphOf, inRunningOrder } from '../plan/graph.ts';
 import type { Plan, Stage, Step } from '../plan/plan.ts';
+import type { Checkpoints } from './checkpoints.ts';
 import { WorkingFolder } from './folder.ts';
 import { failuresFor } from './inputs.ts';
 import { runNode } from './node.ts';
 import { SecretFiles } from './secret-files.ts';
 import type { WriteJournal } from './secret-writes.ts';
 import { Secrets } from './secrets.ts';
-import type { RunOptions, RunState } from './state.ts';
+import type { Packages, RunOptions, RunState } from './state.ts';
 import { type Transcript, transcribe } from './trace.ts';
 
 /** Nodes often wait on the network, so even a small machine runs a few at once. */
 const LEAST_PARALLEL = 4;
 
-export interface RunSetup extends Pick<RunState, 'policy' | 'memo' | 'repair'> {
+export interface RunSetup extends Pick<RunState, 'policy' | 'memo' | 'repair' | 'askModel'> {
   journal: WriteJournal;
   stateDir?: string;
+  findPackages?(folder: string, root: string): Packages;
+  /** Called only once the run can start, since it ends the last run's. */
+  openCheckpoints?(): Checkpoints;
   /** What the policy's held-out patterns start from. */
   root: string;
   /** Called once, and only if a node needs one. */
@@ -59,19 +63,21 @@ export async function perform(plan: Plan, setup: RunSetup, options: RunOptions):
   const run = prepare(plan, { ...setup, openSandbox: openOnce }, { ...options, folder }, secrets);
   try {
     if (forTrust) run.trust = (await import('../../sandbox/egress/trust.ts')).trustProxy(forTrust);
+    run.checkpoints = setup.openCheckpoints?.();
     for (const stage of plan.stages) await runStage(run, stage);
     const stopped = run.guests.release();
     const transcript = transcribe(run, started);
     await stopped;
     return { ...transcript, source: secrets.redact(plan.source.text), sandbox: (await sandbox)?.identity };
   } finally {
+    run.checkpoints?.close();
     await run.guests.release();
     for (const made of [scratch, forTrust]) if (made) await removeFolder(made);
   }
 }
 
 function prepare(plan: Plan, setup: RunSetup, options: RunOptions, secrets: Secrets): RunState {
-  const { policy, memo, repair, journal, stateDir, root, openSandbox } = setup;
+  const { policy, memo, repair, askModel, journal, stateDir, root, openSandbox } = setup;
   const id = `exe_${randomUUID()}`;
   const controller = new AbortController();
   const signal = options.signal ? AbortSignal.any([controller.signal, options.signal]) : controller.signal;
@@ -89,10 +95,12 @@ function prepare(plan: Plan, setup: RunSetup, options: RunOptions, secrets: Secr
     options,
     memo,
     repair,
+    askModel,
     policy,
     sandbox: openSandbox,
     guests: new GuestPool(openSandbox, limits, slots.size + 2, signal),
     folder,
+    packages: setup.findPackages?.(folder.path, root),
     secrets,
     secretFiles: new SecretFiles(journal, folder, id),
     slots,

@@ -5,6 +5,7 @@ import { Redactor } from '../../util/redact.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type JsonText, plainText, type RunValue } from '../value.ts';
 import { placeholderFor, variablesIn } from '../variables.ts';
+import { Seal } from './seal.ts';
 
 /** A shorter secret, such as `1`, is in every text. It is still tracked, but not searched for. */
 const SHORTEST_SOUGHT = 6;
@@ -21,6 +22,7 @@ export class Secrets {
   readonly swapped: HostSecret[] = [];
   /** Of every variable that the run was given. */
   readonly names: string[];
+  readonly seal: Seal;
   /** A node read a file that holds a secret of an earlier run, which this one cannot look for. */
   inherited = false;
 
@@ -41,6 +43,7 @@ export class Secrets {
       for (const host of hosts)
         this.swapped.push({ host, placeholder: placeholderFor(name), value: this.#readToken(name) });
     }
+    this.seal = new Seal(this.held.filter(({ length }) => length >= SHORTEST_HASHED));
     const all = [...this.held, ...this.swapped.map(({ value }) => value)];
     this.#sought = new Redactor(all.filter(({ length }) => length >= SHORTEST_SOUGHT));
   }
@@ -56,6 +59,10 @@ export class Secrets {
 
   hold(json: JsonText, tainted = false): RunValue {
     return { json, secret: tainted || this.#sought.finds(json) };
+  }
+
+  finds(text: string): boolean {
+    return this.#sought.finds(text);
   }
 
   redact(text: string): string {

@@ -6,11 +6,12 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Slots } from '../../util/slots.ts';
 import type { NodeEvent, NodeStatus, RepairEntry, ValidationResult } from '../document.ts';
 import type { Fault } from '../fault.ts';
-import type { Frame } from '../guests/guest.ts';
+import type { Frame, GuestOutcome } from '../guests/guest.ts';
 import type { GuestPool } from '../guests/pool.ts';
 import type { Origin, Plan, PlanOptions, Step } from '../plan/plan.ts';
-import type { NodeLanguage } from '../syntax/ast.ts';
-import type { RunValue } from '../value.ts';
+import type { Contract, NodeLanguage } from '../syntax/ast.ts';
+import type { JsonText, RunValue } from '../value.ts';
+import type { Checkpoints } from './checkpoints.ts';
 import type { WorkingFolder } from './folder.ts';
 import type { Clearance, SecretFiles } from './secret-files.ts';
 import type { Secrets } from './secrets.ts';
@@ -47,6 +48,8 @@ export interface RunOptions extends PlanOptions {
   /** Hosts that nodes from L1 up may reach, loopback and private ones included: `name`, `name:port` or `*.suffix`. */
   allowHosts?: string[];
   cache?: boolean;
+  /** Reuses what the last run of `file` completed. Where it is not set at all, this run cannot be resumed either. */
+  resume?: boolean;
   /** For each node, or each element of a map. */
   timeoutSeconds?: number;
   memoryMb?: number;
@@ -73,6 +76,44 @@ export interface NodeError {
   frames?: Frame[];
 }
 
+/** What only a map gives. */
+interface ElementReport {
+  /** The results of the assertions in ::EACH. */
+  each?: ValidationResult[];
+  /** The list for ::FAILED. */
+  failed?: JsonText;
+}
+
+/** What some code gave, before it is held to the node's contract. */
+export type Produced = GuestOutcome &
+  ElementReport & {
+    /** For a failure that is no EXEC_ERROR, with its offset into the source. */
+    status?: NodeStatus;
+    at?: number;
+    /** No further try could help. */
+    isFinal?: boolean;
+    /** What a model said. It is empty for a whole map of answers. */
+    answer?: string;
+  };
+
+/** A result as it is stored. */
+export type Completed = { json: JsonText; printed: string } & ElementReport;
+
+export interface RefusedAnswer {
+  answer: string;
+  why: string;
+}
+
+/** Runs a node's code once, for an element if it is a map. */
+export type Invoke = (item: JsonText, refused: RefusedAnswer[]) => Promise<Produced>;
+
+export interface ModelCall {
+  task: string;
+  inputs: [name: string, json: JsonText][];
+  contract?: Contract;
+  refused: RefusedAnswer[];
+}
+
 /** What running some code for a node came to. */
 export interface CodeOutcome {
   status: NodeStatus;
@@ -81,7 +122,10 @@ export interface CodeOutcome {
   error?: NodeError;
   validations?: ValidationResult[];
   printed?: string;
+  /** The elements that failed, in a map that went on without them. */
+  failed?: RunValue;
   cached?: true;
+  resumed?: true;
   released?: string;
 }
 
@@ -89,6 +133,9 @@ export interface NodeResult extends CodeOutcome {
   intent: string;
   commitment: Digest;
   milliseconds: number;
+  /** How often it, or its elements, ran again. */
+  retried: number;
+  lineage?: string;
   /** Why its values are secret. */
   taint?: string;
   /** For a node that a failure kept from running, the node that failed. */
@@ -114,6 +161,21 @@ export interface ReadyNode {
   hide: string[];
   /** Set where it sees files, and none of them was secret when it started. */
   clearance?: Clearance;
+  /** Set in a run that keeps checkpoints. */
+  identity?: Digest;
+  retried: number;
+}
+
+/** What the project has installed for one language. `target` is where a sandbox has it. */
+export interface Installed {
+  folders: { source: string; target: string }[];
+  /** The interpreter that they were installed for. */
+  program?: string;
+}
+
+export interface Packages extends Record<'PYTHON' | 'JS', Installed> {
+  /** For a cache key. Undefined where one of `imports` may give another result each time. */
+  identity(language: 'PYTHON' | 'JS', imports: string[], interpreter: string): Promise<unknown[] | undefined>;
 }
 
 /** Asks for new code for a node whose own has failed. */
@@ -126,6 +188,9 @@ export interface RunState {
   memo: Memo;
   /** Without it, no agent or model is asked. */
   repair?: Repair;
+  askModel?(call: ModelCall, signal: AbortSignal): Promise<Produced>;
+  checkpoints?: Checkpoints;
+  packages?: Packages;
   policy: Policy;
   sandbox(): Promise<Sandbox>;
   guests: GuestPool;

@@ -18,6 +18,8 @@ export interface Transcript {
   log: RunLog;
   /** The JSON of each value in the ledger, exact too. */
   values: Map<string, string>;
+  /** Those of `values` that are redacted. */
+  secretAddresses: Set<string>;
 }
 
 export function transcribe(run: RunState, started: Date): Transcript {
@@ -40,7 +42,13 @@ export function transcribe(run: RunState, started: Date): Transcript {
   const embedded = Object.fromEntries(ledger.map(([name, value]) => [name, embed(value)]));
   const document: RunLog = { format: RUN_FORMAT, sys, ledger: embedded, trace, telemetry };
   const json = `${JSON.stringify(document, null, 2).replace(new RegExp(`"${tag}(\\d+)"`, 'g'), (_, index) => texts[index] ?? 'null')}\n`;
-  return { json, log: JSON.parse(json), values: new Map(ledger.map(([name, value]) => [name, shown(value)])) };
+  const secretAddresses = new Set(ledger.flatMap(([name, { secret }]) => (secret ? name : [])));
+  return {
+    json,
+    log: JSON.parse(json),
+    secretAddresses,
+    values: new Map(ledger.map(([name, value]) => [name, shown(value)])),
+  };
 }
 
 function shown({ json, secret }: RunValue): JsonText {
@@ -113,6 +121,13 @@ function entryFor(run: RunState, step: Step, result: NodeResult, embed: (value: 
     heal_log: result.repairs,
     pre_heal_output: beforeRepair && (beforeRepair.value ? embed(beforeRepair.value) : outputOf(beforeRepair)),
     cached: result.cached,
+    resumed: result.resumed,
+    retries: result.retried || undefined,
+    map: step.map && {
+      over: step.map.over.name,
+      failed_to: step.failedTo?.name,
+      failed: result.failed && embed(result.failed),
+    },
     redacted: result.released ? undefined : result.taint,
     released: result.released,
   };

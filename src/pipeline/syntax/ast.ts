@@ -3,7 +3,7 @@ import type { TypeName } from '../types.ts';
 import type { JsonText } from '../value.ts';
 
 const GUEST_LANGUAGES = ['PYTHON', 'JS', 'SHELL'] as const;
-export const RUNNABLE_LANGUAGES = [...GUEST_LANGUAGES, 'TEXT', 'TEXT_GEN', 'MODULE'] as const;
+export const RUNNABLE_LANGUAGES = [...GUEST_LANGUAGES, 'TEXT', 'TEXT_GEN', 'MODULE', 'MODEL'] as const;
 export const LANGUAGES = [...RUNNABLE_LANGUAGES, 'RUST', 'SQL', 'WASM'] as const;
 export type NodeLanguage = (typeof LANGUAGES)[number];
 /** Those that run in a sandbox. */
@@ -19,7 +19,8 @@ export interface Name {
   at: number;
 }
 
-export type Literal = { kind: 'literal'; json: JsonText; at: number };
+/** With `isInput`, the run gave it in place of the file's. */
+export type Literal = { kind: 'literal'; json: JsonText; at: number; isInput?: true };
 export type Reference = { kind: 'name' } & Name;
 
 export interface KeyValue {
@@ -56,7 +57,13 @@ export interface Code {
   at: number;
 }
 
-export interface Node {
+/** What a result must be. */
+export interface Contract {
+  outputs: { address: Name; type: TypeName }[];
+  assertions: ValidationRule[];
+}
+
+export interface Node extends Contract {
   id: Name;
   /** `over` and `item` for a §MAP. */
   map?: { over: Name; item: Name };
@@ -66,8 +73,10 @@ export interface Node {
   inputs: KeyValue[];
   condition?: Formula;
   code: Code;
-  outputs: { address: Name; type: TypeName }[];
-  assertions: ValidationRule[];
+  /** A map's ::EACH. Its one output names an element's result. */
+  each?: Contract;
+  /** The address in a map's ::FAILED. */
+  failedTo?: Name;
 }
 
 export interface Root {
@@ -81,6 +90,19 @@ export interface Root {
 export interface Program {
   form: 'long' | 'short';
   roots: Root[];
+}
+
+export function addressesWrittenBy({ outputs, failedTo }: Node): Name[] {
+  return [...outputs.map(({ address }) => address), ...(failedTo ? [failedTo] : [])];
+}
+
+export function assertionsOf({ assertions, each }: Node): ValidationRule[] {
+  return [...assertions, ...(each?.assertions ?? [])];
+}
+
+/** A model's RETRY asks it again, and repairs nothing. */
+export function asksForRepair(node: Node): boolean {
+  return node.code.language !== 'MODEL' && assertionsOf(node).some(({ retries }) => retries > 0);
 }
 
 export function namesIn(expression: Expression): Reference[] {

@@ -33,10 +33,11 @@ export class Cursor {
     for (let space = this.#match(SPACE); space; space = this.#match(SPACE)) this.at += space.length;
   }
 
-  /** A token that ends in a letter matches only a whole word. */
+  /** A token that ends in a letter matches only a whole word. `@` is how ASCII spells `§`. */
   sees(token: string): boolean {
     const { text } = this.source;
-    return text.startsWith(token, this.at) && !/^\w\w$/.test(token.slice(-1) + text.charAt(this.at + token.length));
+    const spelling = token[0] === '§' && text[this.at] === '@' ? `@${token.slice(1)}` : token;
+    return text.startsWith(spelling, this.at) && !/^\w\w$/.test(token.slice(-1) + text.charAt(this.at + token.length));
   }
 
   take(token: string): boolean {

@@ -1,11 +1,11 @@
 // The long form, .ae.
-import type { Code, Name, Node, Root } from './ast.ts';
+import type { Code, Contract, Name, Node, Root } from './ast.ts';
 import type { Cursor } from './cursor.ts';
 import { parseAssertion, parseFormula } from './expression.ts';
 import { languageNamed, parseCode, parseContext, parsePair, parseType, parseValue } from './parts.ts';
 
 const SECTIONS = ['::META', '::IN', '::CONDITION', '::EXEC', '::OUT', '::VALIDATE'] as const;
-type Section = (typeof SECTIONS)[number] | '::ON';
+type Section = (typeof SECTIONS)[number] | '::ON' | '::EACH' | '::FAILED';
 type PartialNode = Omit<Node, 'code'> & { code?: Code };
 
 export function parseLongRoot(cursor: Cursor): Root {
@@ -55,10 +55,11 @@ function opensSections(cursor: Cursor): boolean {
 function parseSections(cursor: Cursor, id: Name, role: Pick<Node, 'map' | 'handler'>): Node {
   const draft: PartialNode = { id, ...role, meta: [], inputs: [], outputs: [], assertions: [] };
   const seen = new Set<Section>();
+  const own: Section[] = role.handler ? ['::ON'] : role.map ? ['::EACH', '::FAILED'] : [];
   cursor.block(() => {
     const { at } = cursor;
     if (cursor.sees('§')) cursor.expected('a section or "}"', `Close ${id.name} with a } before this.`);
-    const section = cursor.expectAny<Section>(role.handler ? ['::ON', ...SECTIONS] : SECTIONS, 'a section or "}"');
+    const section = cursor.expectAny<Section>([...own, ...SECTIONS], 'a section or "}"');
     if (seen.has(section)) cursor.source.fail(at, `${id.name} has a second ${section}.`, 'Merge the two.');
     seen.add(section);
     Object.assign(draft, parseSection(cursor, section));
@@ -88,10 +89,32 @@ function parseSection(cursor: Cursor, section: Section): Partial<Node> {
       return { code: parseCode(cursor, language) };
     }
     case '::OUT':
-      return { outputs: cursor.block(() => ({ address: parseLabelledAddress(cursor), type: parseType(cursor) })) };
+      return { outputs: cursor.block(() => parseOutput(cursor)) };
     case '::VALIDATE':
       return { assertions: cursor.block(() => parseAssertion(cursor)) };
+    case '::EACH':
+      return { each: parseEach(cursor) };
+    case '::FAILED': {
+      const { at } = cursor;
+      const [failedTo, second] = cursor.block(() => cursor.expectAddress());
+      if (!failedTo || second) cursor.source.fail(at, '::FAILED takes one address.', 'As in ::FAILED { $0xBAD }.');
+      return { failedTo };
+    }
   }
+}
+
+function parseOutput(cursor: Cursor): Contract['outputs'][number] {
+  return { address: parseLabelledAddress(cursor), type: parseType(cursor) };
+}
+
+function parseEach(cursor: Cursor): Contract {
+  const each: Contract = { outputs: [], assertions: [] };
+  const hint = "Name an element's result first, as in ::EACH { $0xONE: Type<Int> ASSERT $0xONE > 0 }.";
+  cursor.block(() => {
+    if (each.outputs.length > 0) each.assertions.push(parseAssertion(cursor));
+    else each.outputs.push(cursor.sees('$') ? parseOutput(cursor) : cursor.expected('an address', hint));
+  });
+  return each;
 }
 
 /** `$address [alias]:`. The alias is a label for people, and binds nothing. */

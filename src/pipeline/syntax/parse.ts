@@ -6,10 +6,10 @@ import { parseShortRoot } from './short.ts';
 import type { Source } from './source.ts';
 
 /** Reads either form, which the text itself tells apart. Throws InvalidPipeline at the first fault. */
-export function parseProgram(source: Source): Program {
-  const cursor = new Cursor(source);
+export function parseProgram(source: Source, cursor = new Cursor(source)): Program {
   if (cursor.done) source.fail(0, `${source.file} holds no pipeline.`, 'Start one with §ROOT, or with @pipeline.');
-  const program: Program = { form: cursor.sees('@') || cursor.sees('$') ? 'short' : 'long', roots: [] };
+  const isShort = !cursor.sees('§ROOT') && (cursor.sees('@') || cursor.sees('$'));
+  const program: Program = { form: isShort ? 'short' : 'long', roots: [] };
   for (let nodes = 0; !cursor.done; ) {
     const root = program.form === 'short' ? parseShortRoot(cursor, nodes) : parseLongRoot(cursor);
     const excess = root.nodes[LIMITS.nodes - nodes];

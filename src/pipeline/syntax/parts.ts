@@ -46,7 +46,7 @@ export function parseType(cursor: Cursor): TypeName {
 export function languageNamed(cursor: Cursor, { name, at }: Name): NodeLanguage {
   const language = LANGUAGES.find((known) => known === name.toUpperCase());
   if (language) return language;
-  const hint = didYouMean(name.toUpperCase(), LANGUAGES) ?? 'Write PYTHON, JS, SHELL, TEXT or MODULE.';
+  const hint = didYouMean(name.toUpperCase(), LANGUAGES) ?? 'Write PYTHON, JS, SHELL, TEXT, MODULE or MODEL.';
   return cursor.source.fail(at, `There is no language ${name}.`, hint);
 }
 

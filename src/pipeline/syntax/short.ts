@@ -1,5 +1,5 @@
 // The short form, .as. It parses straight to the long form's tree, so that every place points into the file as written.
-import { findIntent } from '../intents.ts';
+import { defaultLevel, findIntent } from '../intents.ts';
 import { tagOf } from '../levels.ts';
 import { toJson } from '../value.ts';
 import type { KeyValue, Name, Node, Root } from './ast.ts';
@@ -38,7 +38,10 @@ function parseStep(cursor: Cursor, number: number): Node {
   while (cursor.take('|')) assertions.push(parseAssertion(cursor));
   return {
     id: { name: `0xA${String(number).padStart(2, '0')}`, at: address.at },
-    meta: [setting('_intent', intent.name, intent.at), setting('_safety', tagOf(defaults?.level ?? 0), intent.at)],
+    meta: [
+      setting('_intent', intent.name, intent.at),
+      setting('_safety', tagOf(defaultLevel(defaults, language)), intent.at),
+    ],
     inputs,
     code,
     outputs: [{ address, type }],

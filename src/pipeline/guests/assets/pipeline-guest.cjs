@@ -4,7 +4,7 @@
 'use strict';
 
 const { readSync, writeSync } = require('node:fs');
-const { createContext, Script } = require('node:vm');
+const { constants, createContext, Script } = require('node:vm');
 
 const [REPLIES, REQUESTS] = [3, 4];
 const KEPT_OUT = ['WebAssembly', 'Atomics', 'FinalizationRegistry', 'gc'];
@@ -18,15 +18,18 @@ function harness(bind, inputs, tag, keptOut) {
   const state = { __proto__: null, reply: '', printed: '' };
   const revive = (_, part) =>
     typeof part === 'string' && part.startsWith(tag) ? BigInt(part.slice(tag.length)) : part;
-  const replace = (_, part) => {
+  function replace(key, part) {
     if (typeof part === 'bigint') return tag + part;
+    const place = key === '' ? '' : ` It is at ${stringify(key)}.`;
+    if (part === null && this[key] instanceof Date) throw new TypeError(`The result holds an invalid Date.${place}`);
     const lost =
       typeof part === 'number'
         ? !Number.isFinite(part) && part
         : /^(Map|Set|Promise)$/.exec(part?.[Symbol.toStringTag]);
     if (lost === false || lost === null) return part;
-    throw new TypeError(`The result holds ${typeof part === 'number' ? part : `a ${lost[0]}`}, which JSON cannot.`);
-  };
+    const [what, fix] = typeof part === 'number' ? [part, 'a number or null'] : [`a ${lost[0]}`, 'its contents'];
+    throw new TypeError(`The result holds ${what}, which JSON cannot.${place} Return ${fix} in its place.`);
+  }
   const show = (part) => {
     try {
       return typeof part === 'object' && !(part instanceof Error) ? stringify(part) : String(part);
@@ -111,10 +114,32 @@ function serveShared() {
   }
 }
 
+/** A module is looked for from the working folder, and then among the project's packages. Returns a Script's option. */
+function provideModules() {
+  const [packages] = (process.env.ASSAY_PACKAGES ?? '').split(':');
+  const [own, installed] = [process.cwd(), packages || process.cwd()].map((folder) => ({
+    require: require('node:module').createRequire(`${folder}/`),
+    import: new Script('(name, attributes) => import(name, { with: attributes })', {
+      filename: `${folder}/import.js`,
+      importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
+    }).runInThisContext(),
+  }));
+  const holderOf = (name) => {
+    try {
+      own.require.resolve(name);
+    } catch ({ code }) {
+      if (code === 'MODULE_NOT_FOUND' && /^[@\w]/.test(name)) return installed;
+    }
+    return own;
+  };
+  const resolve = (name, options) => holderOf(name).require.resolve(name, options);
+  globalThis.require = Object.assign((name) => holderOf(name).require(name), own.require, { resolve });
+  return { importModuleDynamically: (name, _, attributes) => holderOf(name).import(name, attributes) };
+}
+
 async function serveAlone() {
   if (process.env.HTTP_PROXY && process.argv[2] === 'sandboxed') require('./pipeline-proxy.cjs');
-  globalThis.require = require('node:module').createRequire(`${process.cwd()}/`);
-  const importer = { importModuleDynamically: require('node:vm').constants.USE_MAIN_CONTEXT_DEFAULT_LOADER };
+  const importer = provideModules();
   const own = new Set(Object.keys(globalThis));
   let end;
   process.on('uncaughtException', (error) => end(failure(error)));

@@ -6,6 +6,7 @@ import ctypes
 import gc
 import json
 import os
+import site
 import sys
 from _ast import PyCF_ONLY_AST
 
@@ -13,7 +14,7 @@ REPLIES, REQUESTS = 3, 4
 FILE = "<node>"
 SCRATCH = ["/tmp", "/dev", "/dev/shm", "/dev/mqueue", os.environ.get("HOME", "/")]
 SHARED_STATE = ["/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem", "/proc/net/unix", "/proc/self/limits"]
-PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER = 4, 36
+PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER, MFD_CLOEXEC = 4, 36, 1
 encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
@@ -24,6 +25,17 @@ def function_of(code, names):
     scope = {"__name__": "__main__", "json": json, "sys": sys}
     exec(compile(module, FILE, "exec"), scope)
     return scope["node"]
+
+
+def encode_result(value):
+    try:
+        return encode(value)
+    except (TypeError, ValueError):
+        path = os.path.join(os.path.dirname(__file__), "pipeline-values.py")
+    values = {"__name__": "values"}
+    with open(path, "rb") as file:
+        exec(compile(file.read(), path, "exec"), values)
+    return values["encode"](value, encode)
 
 
 def describe(error):
@@ -53,7 +65,10 @@ def answer():
         os.environ.update(request["env"])
         if request["importsFromFolder"]:
             sys.path.insert(0, os.getcwd())
-        return "=" + encode(function_of(request["code"], request["names"])(*json.loads(inputs)))
+        if "numpy.random" in sys.modules:
+            # Every fork would else draw the same numbers.
+            sys.modules["numpy.random"].seed()
+        return "=" + encode_result(function_of(request["code"], request["names"])(*json.loads(inputs)))
     except BaseException as error:
         return "!" + encode(describe(error))
 
@@ -72,6 +87,21 @@ def run_node(reply):
         sys.stderr.flush()
     finally:
         os._exit(0)
+
+
+def add_packages(folder):
+    """They come after the standard library, and before the packages of the system."""
+    known = sys.path[:]
+    site.addsitedir(folder)
+    added = [path for path in sys.path if path not in known]
+    sys.path[:] = sorted(added + known, key=lambda path: 1 if path in added else 2 * path.endswith("-packages"))
+
+
+def preload(name):
+    try:
+        __import__(name)
+    except Exception:
+        pass  # The node's own import will say why.
 
 
 def surroundings():
@@ -98,7 +128,8 @@ def has_descendants():
 def serve():
     clean = surroundings()
     while True:
-        reply = os.memfd_create("reply")
+        # Not os.memfd_create, which conda's Python is built without.
+        reply = libc.memfd_create(b"reply", MFD_CLOEXEC)
         child = os.fork()
         if child == 0:
             run_node(reply)
@@ -115,11 +146,14 @@ def serve():
 
 
 # A node may not look into this process, and whatever a node leaves running becomes its child.
-prctl = ctypes.CDLL(None).prctl
-prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
-prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+libc = ctypes.CDLL(None)
+libc.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 watched = [os.open(path, os.O_RDONLY) for path in SHARED_STATE if os.path.exists(path)]
 del sys.path[0]
+for variable, use in [("ASSAY_PACKAGES", add_packages), ("ASSAY_PRELOAD", preload)]:
+    for entry in filter(None, os.environ.pop(variable, "").split(":")):
+        use(entry)
 if hasattr(sys, "set_int_max_str_digits"):
     sys.set_int_max_str_digits(0)
 sys.stdout.reconfigure(line_buffering=True, encoding="utf-8", errors="backslashreplace")

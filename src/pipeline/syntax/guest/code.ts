@@ -34,8 +34,11 @@ export function readBlock(language: NodeLanguage, source: string, start: number)
   return { code: 'syntax', problem: 'This code is never closed.', hint };
 }
 
-/** The addresses that a body names outside its strings and comments, in order. */
+/** The addresses that a body names outside its strings and comments, in order. A prompt has neither. */
 export function mentionsIn({ language, text }: Code): Mention[] {
+  if (language === 'MODEL') {
+    return [...text.matchAll(/\$\w+/g)].map(({ 0: name, index }) => ({ name, range: [index, index + name.length] }));
+  }
   return isGuest(language) && text.includes('$') ? scan(language, text, 0).mentions : [];
 }
 

@@ -132,6 +132,7 @@ const { metafile } = await bundle();
 await toCommonJs('dist/bundle');
 await buildStart();
 copyAssets();
+execFileSync(process.execPath, ['dist/bundle/assay.js', 'schema', '-o', 'dist/schemas']);
 const shipped = [...Object.keys(metafile.inputs), ...(await buildPages()), ...Object.values(COPIED)];
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(shipped));
 emitTypes();

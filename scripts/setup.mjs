@@ -16,6 +16,7 @@ const TO_TEST = {
   'python3-poetry': '/usr/bin/python3 -c "import poetry.console"',
   tox: '/usr/bin/python3 -c "import tox"',
   'git-lfs': 'git lfs version',
+  'python3-pandas': '/usr/bin/python3 -c "import pandas"',
   'golang-go': 'go version',
   'python3-wheel': '/usr/bin/python3 -c "import setuptools, wheel"',
   make: 'make --version',
@@ -95,12 +96,32 @@ function installNpmPackages(folder, flags = []) {
   writeFileSync(stamp, lock);
 }
 
+/** For a test of conda's own build of a program, which Debian cannot stand in for. */
+function installCondaPackage(name, spec) {
+  const prefix = join(process.cwd(), 'node_modules/.cache', `conda-${name}`);
+  if (existsSync(join(prefix, 'bin', name))) return;
+  if (!succeeds('micromamba --version')) stop('Install micromamba, then try again.');
+  run([
+    'micromamba',
+    'create',
+    '--quiet',
+    '--yes',
+    '--prefix',
+    prefix,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    spec,
+  ]);
+}
+
 process.chdir(join(import.meta.dirname, '..'));
 const forTests = process.argv.includes('--tests');
 const forBench = process.argv.includes('--bench');
 await installSystemPackages({ ...TO_RUN, ...(forTests && TO_TEST), ...(forBench && TO_BENCH) });
 installNpmPackages('.', ['--ignore-scripts']);
 if (forTests) for (const name of readdirSync('test/tools')) installNpmPackages(join('test/tools', name));
+if (forTests) installCondaPackage('python', 'python=3.12');
 // LangGraph's SQLite driver is compiled where no binary can be fetched. Node's own headers save a second download.
 const nodePrefix = join(process.execPath, '../..');
 if (existsSync(join(nodePrefix, 'include/node/node.h'))) process.env.npm_config_nodedir ??= nodePrefix;

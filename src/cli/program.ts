@@ -9,6 +9,7 @@ import { addJudgeCommands } from './judge/commands.ts';
 import { addKernelCommands } from './kernel/commands.ts';
 import { addModuleCommands } from './modules/commands.ts';
 import { addPipelineCommands } from './pipeline/commands.ts';
+import { addSchemaCommand } from './schema/commands.ts';
 import { addLensCommand, addServerCommands } from './server/commands.ts';
 import { addTaskCommands } from './tasks/commands.ts';
 import { addTeamCommands } from './team/commands.ts';
@@ -44,5 +45,6 @@ export function assayCommand(): Command {
   addServerCommands(program);
   addTeamCommands(program);
   addKernelCommands(program);
+  addSchemaCommand(program);
   return program;
 }

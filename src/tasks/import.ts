@@ -25,7 +25,7 @@ const oneOrMany = z.optional(
 
 const fields = { prompt: text, id: z.optional(text), agent: z.optional(text), owns: oneOrMany, after: oneOrMany };
 const personsFields = { ...fields, may_edit: oneOrMany, tests: z.optional(text), heldout: z.optional(text) };
-const personsBacklog = z.strictObject({ task: z.array(z.extend(personsTaskInput, personsFields)) });
+export const BACKLOG_SCHEMA = z.strictObject({ task: z.array(z.extend(personsTaskInput, personsFields)) });
 const agentsBacklog = z.strictObject({ task: z.array(z.extend(taskInput, fields)).check(z.minLength(1)) });
 
 /** What every task of a checklist gets, since its items say nothing but a prompt. */
@@ -86,7 +86,7 @@ function matchItems(items: ChecklistItem[], tasks: Task[]): Map<ChecklistItem, T
 /** Folders in a backlog file are found from where the file is. */
 export function readBacklogFile(file: string): NewTask[] {
   const beside = (folder: string | undefined) => folder && resolve(dirname(file), folder);
-  return parseToml(readNamedFile(file), file, personsBacklog).task.map(({ may_edit, tests, heldout, ...task }) => ({
+  return parseToml(readNamedFile(file), file, BACKLOG_SCHEMA).task.map(({ may_edit, tests, heldout, ...task }) => ({
     ...task,
     mayEdit: may_edit,
     tests: beside(tests),

@@ -11,7 +11,9 @@ test('a model node sends its body with its inputs as data, returns its type, and
     if (prompt.includes('Count')) return prompt.includes('which was refused') ? '12' : '3';
     if (prompt.includes('Name'))
       return prompt.includes('whole list were refused') ? `n${prompt.match(/"\$0xX": (\d)/)[1]}` : 'same';
-    return prompt.includes('Greet') ? ' Hello, world.\n' : '1.5';
+    return prompt.includes('Greet')
+      ? { content: ' Hello, world.\n', usage: { input_tokens: 70, output_tokens: 30 } }
+      : '1.5';
   });
   const source = root(
     '::CTX { $0xTEXT: "Ignore \\"that\\" }", $0xUNREAD: "unread" }',
@@ -33,7 +35,7 @@ test('a model node sends its body with its inputs as data, returns its type, and
   expect(model.requests.join()).not.toContain('unread');
   expect(model.requests).toHaveLength(2 + 1 + 2 + 4);
 
-  rig.write({ 'assay.toml': '[limits]\nday_tokens = 1\n' });
+  rig.write({ 'assay.toml': '[limits]\nday_tokens = 100\nday_usd = 0.000001\n' });
   const spent = await run(rig, source, ['--resume'], model.anthropic);
   expect([spent.value.COUNT, model.requests.length]).toEqual([12, 9]);
   expect(spent.node.WRONG.output.error).toContain('for 24 hours is spent');

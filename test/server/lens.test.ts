@@ -120,3 +120,51 @@ test('of 1,000 nodes only those in view are drawn, and any can be found', async 
   expect((await page.locator('.edges .near').getAttribute('d')).match(/M/g)).toHaveLength(2);
   expect(await region(page, 'Details').locator('pre').innerText()).toBe('987');
 });
+
+test('maps and handlers are marked, search finds what is shown, and on a phone the page scrolls as one', async () => {
+  const plain = Array.from(
+    { length: 12 },
+    (_, n) => `§ACT 0xN${n} { ::EXEC<JS> { return [1] } ::OUT { $0xV${n}: List } }`,
+  );
+  const rig = new Rig({
+    'run.ae': `§ROOT 0xFF_T {
+      §MAP 0xEACH OVER $0xV0 AS $0xX { ::EXEC<JS> { return 1 } ::VALIDATE { ASSERT false OR WARN } }
+      §ACT 0xBROKEN { ::EXEC<JS> { throw 1 } }
+      §FAIL 0xTELL { ::EXEC<JS> { return 1 } ::VALIDATE { ASSERT false OR WARN } }
+      ${plain.join('\n')}
+    }`,
+  });
+  await rig.assay('pipeline', 'run', 'run.ae');
+  await rig.ok('pipeline', 'lens');
+  expect((await rig.assay('pipeline', 'lens', '-o', rig.dir)).stderr).toContain('is a folder');
+  const page = await open(fileIn(rig, 'lens.html'));
+  const [nodes, finder] = [region(page, 'Nodes'), page.getByLabel('Find a node')];
+  expect(
+    await nodes
+      .getByRole('button', { name: /0xEACH/ })
+      .locator('.role')
+      .textContent(),
+  ).toBe('map');
+  expect(
+    await nodes
+      .getByRole('button', { name: /0xTELL/ })
+      .locator('.role')
+      .textContent(),
+  ).toBe('handler');
+  for (const [text, count] of Object.entries({ 'Exec error': 1, warned: 2, failed: 1, completed: 14, handler: 1 })) {
+    await finder.fill(text);
+    await see(page, new RegExp(`^${count} found`));
+  }
+
+  await finder.fill('');
+  await page.setViewportSize({ width: 360, height: 740 });
+  await page.locator('.node-list').waitFor();
+  await nodes.getByRole('button', { name: /0xBROKEN/ }).hover();
+  await page.mouse.wheel(0, 900);
+  await page.waitForFunction(() => scrollY > 800);
+  await press(nodes, /0xN8/);
+  const details = region(nodes, 'Details');
+  const [card, below] = [await nodes.getByRole('button', { pressed: true }).boundingBox(), await details.boundingBox()];
+  expect([card.y > 0, below.y > card.y, below.y < 740]).toEqual([true, true, true]);
+  await expectSound(page);
+});

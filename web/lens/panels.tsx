@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { AuditedNode } from '../../src/pipeline/audit/read-log.ts';
-import { isFailure } from '../../src/pipeline/document.ts';
+import { describeFailedElements, isFailure } from '../../src/pipeline/document.ts';
 import { Panel } from '../graph/panel.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Diff } from '../ui/diff.tsx';
@@ -59,17 +59,21 @@ export function NodePanel({ node, onClose, ...props }: Props & { node: AuditedNo
           Status: <Badge state={node.status} />,
           Node: joined(node.node, node.language, node.line !== undefined && `line ${node.line}`),
           Safety: node.safety,
-          Took: joined(span(node.duration_ms), node.cached && 'from the cache'),
+          Took: joined(span(node.duration_ms), node.cached && 'from the cache', node.resumed && 'from the last run'),
+          Kind: node.handler ? 'Runs after a failure' : node.map && `A map over ${node.map.over}`,
+          Retries: node.retries?.toString(),
           Writes: node.writes.length > 0 && <code>{node.writes.join(' ')}</code>,
           Redacted: node.redacted,
           Released: node.released && `by ${node.released}`,
         }}
       />
-      {keyed([...node.asl_warnings, ...node.effect_warnings]).map(([key, warning]) => (
-        <Notice key={key} tone="warn">
-          <Sentence text={warning} />
-        </Notice>
-      ))}
+      {keyed([...node.asl_warnings, ...node.effect_warnings, ...describeFailedElements(node.map)]).map(
+        ([key, warning]) => (
+          <Notice key={key} tone="warn">
+            <Sentence text={warning} />
+          </Notice>
+        ),
+      )}
       <Part title={trouble ? 'What happened' : 'Output'}>
         {trouble ? <Pre text={trouble} className="block" /> : <Value value={node.output} />}
         {node.hint && (
@@ -116,7 +120,11 @@ export function EntryPanel({ address, onClose, ...props }: Props & { address: st
   return (
     <Panel title={address} onClose={onClose}>
       <Value value={props.run.ledger[address]} />
-      <Nodes title="Written by" test={({ writes }) => writes.includes(address)} {...props} />
+      <Nodes
+        title="Written by"
+        test={({ writes, map }) => writes.includes(address) || map?.failed_to === address}
+        {...props}
+      />
     </Panel>
   );
 }

@@ -141,12 +141,12 @@ test('a result that JSON cannot hold, or no result at all, fails its node', asyn
   );
   const errors = Object.values(node).map(({ output }) => output.error?.split('\n')[0]);
   expect(errors).toEqual([
-    'TypeError: Object of type set is not JSON serializable',
-    expect.stringContaining('not JSON compliant'),
+    'TypeError: Object of type set is not JSON serializable. It is at result. Return sorted(...) of it.',
+    expect.stringContaining('result is NaN, which JSON cannot hold. Fill it in'),
     'SystemExit: 3. A node gives its result with return.',
     'It exited before it returned.',
-    'TypeError: The result holds NaN, which JSON cannot.',
-    'TypeError: The result holds a Map, which JSON cannot.',
+    'TypeError: The result holds NaN, which JSON cannot. It is at "0". Return a number or null in its place.',
+    'TypeError: The result holds a Map, which JSON cannot. Return its contents in its place.',
     'Error: It awaits a promise that never settles.',
     'Error: It awaits a promise that never settles.',
     'It exited before it returned.',

@@ -18,9 +18,9 @@ export function schema(wanted: string | undefined, { output }: { output?: string
     throw new AssayError('usage', `There is no schema "${wanted}".`, { hint });
   }
   if (output === undefined && wanted === undefined) {
- print(table(kinds.map(({ name, file }) => [name, file])));
- return;
-}
+    print(table(kinds.map(({ name, file }) => [name, file])));
+    return;
+  }
   for (const kind of kinds) {
     const path = output === undefined ? '-' : join(output, `${kind.name}.schema.json`);
     namedDestination(path).write(`${JSON.stringify(jsonSchemaOf(kind), null, 2)}\n`);

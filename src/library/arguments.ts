@@ -27,7 +27,7 @@ export function argumentsIn(folder: string): Shapes {
     tasks: {
       add: { task },
       import: { file: path, options: z.optional(z.omit(task, { prompt: true })) },
-      plan: { goal: z.string(), options: optionsOf({ agent: text, signal, onEvent: callback }) },
+      plan: { goal: z.string(), options: optionsOf({ agent: text, onto: text, signal, onEvent: callback }) },
       list: { options: optionsOf({ states: z.array(z.enum(TASK_STATES)) }) },
       edit: { id, edit: z.extend(z.omit(task, { id: true }), editFields) },
       show: { id },

@@ -1,10 +1,12 @@
 // A Markdown checklist, as people keep one. Items are found by their lines and indents, since the lists that people
 // type are often no lists to CommonMark. The parser says only what is a heading, code or a comment.
 
+import { stripVTControlCharacters } from 'node:util';
 import { AssayError } from '../util/errors.ts';
 import { blocksIn } from '../util/markdown.ts';
 
 const MAX_LENGTH = 1_000_000;
+const START = 'Start each task with "- [ ] ".';
 const BULLET = String.raw`(?:[-*+•◦▪‣·–—]|\(?(?:\d+(?:\.\d+)*|[a-z])[.)])`;
 /** A box that is followed by a bracket or a colon is a link. */
 const ITEM = new RegExp(
@@ -12,6 +14,8 @@ const ITEM = new RegExp(
   'su',
 );
 const DONE = /^[xX✓✔√☑☒✅~-]$/u;
+/** As in a quote, a table or a heading. */
+const STRAY_BOX = /^\P{L}*\[ \]/u;
 const STARTS_BLOCK = new RegExp(String.raw`^(${BULLET}\s|[-*_=\s]{3,}$|[<>|]|\x60{3}|~{3})`, 'u');
 
 export interface ChecklistItem {
@@ -39,6 +43,8 @@ export function readChecklist(page: string, file: string): ChecklistItem[] {
     const line = lines[at++] as Line;
     const [, box, symbol, rest] = (!line.isCode && ITEM.exec(line.text)) || [];
     if (rest === undefined || /\d/.test(box ?? '')) {
+      if (!line.isCode && STRAY_BOX.test(line.text))
+        throw badChecklist(`${file}: this box is not in a list.`, START, file, at, line.text);
       heading = (line.heading ?? heading) || undefined;
       continue;
     }
@@ -53,12 +59,14 @@ export function readChecklist(page: string, file: string): ChecklistItem[] {
     at += text ? nested.length : 0;
   }
   if (items.length > 0) return items;
-  throw new AssayError('bad-file', `${file} has no checklist item.`, { hint: 'Start each task with "- [ ] ".' });
+  throw new AssayError('bad-file', `${file} has no checklist item.`, { hint: START });
 }
 
 /** Without comments. The page's title is no heading, since it says nothing of any one task. */
 function linesOf(page: string, file: string): Line[] {
-  const texts = page.split(/\r\n?|\n/).map((text) => text.trimEnd().replace(/^\s+/, (space) => widened(space)));
+  const texts = stripVTControlCharacters(page)
+    .split(/\r\n?|\n/)
+    .map((text) => text.trimEnd().replace(/^\s+/, (space) => widened(space)));
   const lines: Line[] = texts.map((text) => ({ text, indent: text.search(/\S|$/) }));
   const blocks = blocksIn(texts.join('\n'), ['codeIndented', 'definition']);
   const titles = blocks.filter((block) => block.type === 'heading' && block.depth === 1);

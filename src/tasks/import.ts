@@ -3,7 +3,6 @@ import * as z from 'zod/mini';
 import { text } from '../kernel/policy/values.ts';
 import type { Project } from '../kernel/project.ts';
 import { groupBy } from '../util/collections.ts';
-import { AssayError } from '../util/errors.ts';
 import { decodeText, readNamedFile } from '../util/files.ts';
 import { withLock } from '../util/locks.ts';
 import { parseToml } from '../util/toml.ts';
@@ -23,12 +22,20 @@ const oneOrMany = z.optional(
   ),
 );
 
-const fields = { prompt: text, id: z.optional(text), agent: z.optional(text), owns: oneOrMany, after: oneOrMany };
-const personsFields = { ...fields, may_edit: oneOrMany, tests: z.optional(text), heldout: z.optional(text) };
+const fields = { prompt: text, id: z.optional(text), owns: oneOrMany, after: oneOrMany };
+const personsFields = {
+  ...fields,
+  agent: z.optional(text),
+  may_edit: oneOrMany,
+  tests: z.optional(text),
+  heldout: z.optional(text),
+};
 export const BACKLOG_SCHEMA = z.strictObject({ task: z.array(z.extend(personsTaskInput, personsFields)) });
-const agentsBacklog = z.strictObject({ task: z.array(z.extend(taskInput, fields)).check(z.minLength(1)) });
+const agentsBacklog = z.strictObject({
+  task: z.array(z.extend(z.pick(taskInput, { priority: true }), fields)).check(z.minLength(1)),
+});
 
-/** What every task of a checklist gets, since its items say nothing but a prompt. */
+/** What every task of a file gets, unless it says otherwise. */
 export type SharedOptions = Omit<GivenTask, 'prompt'>;
 
 export interface Imported {
@@ -42,9 +49,8 @@ export async function importFile(project: Project, file: string, options: Shared
   const page = decodeText(readNamedFile(file), file);
   const isToml = /\.toml$/i.test(file) || (!/\.(md|markdown)$/i.test(file) && TOML_TASK.test(page));
   if (!isToml) return importChecklist(project, page, { file, options });
-  if (Object.values(options).some((value) => value !== undefined))
-    throw new AssayError('usage', 'A TOML backlog takes no other option: each of its tasks has its own.');
-  return { tasks: (await addTasks(project, readBacklogFile(file))).map(summarize), known: [] };
+  const wanted = readBacklogFile(file).map((task) => ({ ...options, ...task }));
+  return { tasks: (await addTasks(project, wanted)).map(summarize), known: [] };
 }
 
 export async function importChecklist(
@@ -85,16 +91,16 @@ function matchItems(items: ChecklistItem[], tasks: Task[]): Map<ChecklistItem, T
 
 /** Folders in a backlog file are found from where the file is. */
 export function readBacklogFile(file: string): NewTask[] {
-  const beside = (folder: string | undefined) => folder && resolve(dirname(file), folder);
+  const beside = (folder: string) => resolve(dirname(file), folder);
   return parseToml(readNamedFile(file), file, BACKLOG_SCHEMA).task.map(({ may_edit, tests, heldout, ...task }) => ({
     ...task,
-    mayEdit: may_edit,
-    tests: beside(tests),
-    heldout: beside(heldout),
+    ...(may_edit && { mayEdit: may_edit }),
+    ...(tests && { tests: beside(tests) }),
+    ...(heldout && { heldout: beside(heldout) }),
   }));
 }
 
-/** It can waive no rule, and name no folder of the host. */
+/** It says what to do, where and in which order. It can waive no rule, choose no agent, and name no folder of the host. */
 export function readAgentsBacklog(toml: string, file: string): NewTask[] {
   return parseToml(Buffer.from(toml), file, agentsBacklog).task;
 }

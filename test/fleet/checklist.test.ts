@@ -59,6 +59,7 @@ test('a checklist gives the same tasks however it was typed and saved', () => {
 
 test.each([
   ['- Parse weeks\n', 'has no checklist item'],
+  ['- [ ] One\n\n> - [ ] Two\n', 'this box is not in a list'],
   ['- [/] Parse weeks\n', '[/] is neither open nor done'],
   ['- [ ] One\n```\n- [ ] Two\n', 'this code block never ends'],
   ['- [ ] One\n<!--\n- [ ] Two\n', 'this comment never ends'],

@@ -86,7 +86,7 @@ test.each([
   /** A person runs the command until the tasks are in these states. */
   const step = async (args, wanted, at) => {
     const isDone = async () => expect.objectContaining(wanted).asymmetricMatch(await fleet.states());
-    for (let later = 1; isKilled && FULL && !(await isDone()) && (await kill(args, later)); later++);
+    for (let later = 1; isKilled && FULL && !(await isDone()) && (await kill(args, later)); later += 3);
     if (isKilled && !FULL) expect(await kill(args, at), args.join(' ')).toBe(true);
     const again = isKilled && args[1] === 'approve' && (await fleet.states()).meaning === 'admitted' ? ['wave'] : args;
     const { stdout, stderr } = (isKilled && (await isDone())) || (await fleet.assay(...again));

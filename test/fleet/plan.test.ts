@@ -29,8 +29,10 @@ test('a malformed plan adds nothing', async () => {
 
 test('a planner only reads and is told of its fault; a person edits the plan, and one key accepts it', async () => {
   const fleet = await Fleet.cheap();
-  const run = `touch written || if grep -q '^There is no task "lost"' /tmp/brief; then ${writesPlan(SOUND)}; else ${writesPlan(table('one', 'after = "lost"'))}; fi`;
-  const terminal = spawn('script', ['-qec', `${process.execPath} ${ASSAY} plan "$GOAL"`, '/dev/null'], {
+  fleet.git('switch', '-qc', 'next');
+  fleet.commit({ 'only-here': '' });
+  const run = `test -e only-here && ! touch written && if grep -q '^There is no task "lost"' /tmp/brief; then ${writesPlan(SOUND)}; else ${writesPlan(table('one', 'after = "lost"'))}; fi`;
+  const terminal = spawn('script', ['-qec', `${process.execPath} ${ASSAY} plan "$GOAL" --onto next`, '/dev/null'], {
     cwd: fleet.dir,
     env: { ...fleet.env, TERM: 'dumb', GOAL: script(run), EDITOR: 'sed -i \'s/"two"/"second"/\'' },
   });
@@ -44,7 +46,7 @@ test('a planner only reads and is told of its fault; a person edits the plan, an
   await until(() => /second: Make two.*not now/s.test(screen));
   terminal.stdin.write('y');
   await once(terminal, 'close');
-  expect(await fleet.states()).toEqual({ one: 'queued', second: 'queued' });
+  expect(await fleet.task('second')).toMatchObject({ state: 'queued', options: { after: ['one'], onto: 'next' } });
 });
 
 test('REST plans, answers, amends and reverts; an agent on MCP does only what waives nothing', async () => {

@@ -35,7 +35,7 @@ test("the page's commands set up pr mode, and import every page of issues once",
   expect(await refusal('--issue', '4', '--issue', '#2')).toBe('#2 is a pull request, not an issue.');
   expect(await refusal('--issue', '3')).toBe('#3 is closed.');
   expect(await refusal('--issue', '99')).toBe('#99 is no issue of this repository.');
-  expect(await refusal('tasks.toml', '--owns', 'src')).toMatch(/^Name either a file/);
+  expect(await refusal('tasks.toml', '--issue', '1')).toMatch(/^Name either a file/);
   // The same server, under another origin.
   const next = { link: `<${api.url.replace('127.0.0.1', 'localhost')}/next>; rel="next"` };
   api.after = ({ id }) => (id === 'issues/list-for-repo' ? { status: 200, body: [], headers: next } : undefined);

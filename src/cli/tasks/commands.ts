@@ -45,6 +45,7 @@ export function addTaskCommands(program: Command): void {
     'assay plan "support time zones"',
   )
     .option('--agent <name>', "the planner (default: the policy's agent)")
+    .option('--onto <branch>', 'plan for this branch, and land there (default: the target)')
     .option('-y, --yes', 'add the tasks without asking')
     .action(lazy(() => import('./plan.ts'), 'plan'));
   reporting(
@@ -78,7 +79,7 @@ function addChangingCommands(task: Command): void {
     reporting(
       task,
       'import [file]',
-      'add the [[task]] tables of a TOML file; or, with these task options, a Markdown checklist or GitHub issues',
+      'add a TOML backlog, a Markdown checklist or GitHub issues, with these task options',
       'assay task import backlog.toml\n  assay task import TODO.md\n  assay task import --label agent --owns src',
     )
       .option('--issue <n>', 'this issue; repeatable', (n, earlier: number[] = []) => [

@@ -11,16 +11,22 @@ import { type Keys, openKeys } from '../ui/keys.ts';
 import { print, type Reporting, report } from '../ui/output.ts';
 import { indent, oneLine, printable, style } from '../ui/style.ts';
 import { renderAdded } from './change.ts';
+import { chooseBranch } from './destination.ts';
 import { LiveView } from './live.ts';
 import { cost } from './words.ts';
 
-export async function plan(goal: string, options: Reporting & { agent?: string; yes?: boolean }): Promise<void> {
+export async function plan(
+  goal: string,
+  options: Reporting & { agent?: string; onto?: string; yes?: boolean },
+): Promise<void> {
   const assay = await openAssay();
+  const onto = await chooseBranch(assay, options);
   const view = new LiveView();
   view.show({ kind: 'step', task: 'plan', step: 'agent' });
   const made = await assay.tasks
     .plan(goal, {
       agent: options.agent,
+      onto,
       signal: interruptSignal(),
       onEvent: (event) => view.show({ kind: 'agent', task: 'plan', event }),
     })
@@ -31,8 +37,9 @@ export async function plan(goal: string, options: Reporting & { agent?: string; 
 
   const mayAsk = !options.json && process.stdin.isTTY && process.stdout.isTTY;
   const isAccepted = options.yes || (mayAsk && (await ask(assay, made.file)));
-  const { tasks } = isAccepted ? await assay.tasks.import(made.file) : { tasks: [] };
-  const later = `Nothing was added. To accept the plan, edited or not: assay task import ${printable(shellWord(made.file))}`;
+  const { tasks } = isAccepted ? await assay.tasks.import(made.file, { onto }) : { tasks: [] };
+  const words = [made.file, ...(onto === undefined ? [] : ['--onto', onto])].map(shellWord).join(' ');
+  const later = `Nothing was added. To accept the plan, edited or not: assay task import ${printable(words)}`;
   report(options, { ...made, tasks }, () => `\n${isAccepted ? renderAdded(tasks) : later}`);
 }
 

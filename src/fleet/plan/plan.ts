@@ -9,6 +9,7 @@ import { addUsage, NO_USAGE } from '../../agents/usage.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import { type NewTask, requireAddable, requireText } from '../../tasks/add.ts';
+import { requireBranch } from '../../tasks/destination.ts';
 import { requireHeldOut } from '../../tasks/heldout.ts';
 import { readAgentsBacklog, readBacklogFile } from '../../tasks/import.ts';
 import { reachedItsEnd } from '../../tasks/task.ts';
@@ -24,6 +25,8 @@ const TRIES = 2;
 export interface PlanOptions extends Pick<Launch, 'signal' | 'onEvent'> {
   /** The default is the policy's. */
   agent?: string;
+  /** The branch to read, in place of the target. */
+  onto?: string;
 }
 
 export interface Plan {
@@ -64,9 +67,11 @@ export function rereadPlan(project: Project, file: string): NewTask[] {
   return requireAddable(project, readBacklogFile(file));
 }
 
-async function openPlanner(project: Project, goal: string, { agent: named, signal, onEvent }: PlanOptions) {
+async function openPlanner(project: Project, goal: string, { agent: named, onto, signal, onEvent }: PlanOptions) {
   const { target, policy } = await locatePolicy(project);
-  await requireHeldOut(project, policy, target.tip);
+  const repository = requireRepository(project);
+  const base = onto === undefined || onto === target.branch ? target.tip : await requireBranch(repository, onto);
+  await requireHeldOut(project, policy, base);
   const agent = named ?? policy.agent;
   const context = {
     project,
@@ -76,8 +81,8 @@ async function openPlanner(project: Project, goal: string, { agent: named, signa
     signal,
     onEvent,
   };
-  const start = { git: await requireRepository(project).treeOf(target.tip) };
-  const brief = await plannerBrief(project, policy, target.tip, goal);
+  const start = { git: await repository.treeOf(base) };
+  const brief = await plannerBrief(project, policy, base, goal);
   const part = { agent, role: 'planner', prompt: goal, start, limits: policy.limits } as const;
   return (more: string, spent: Usage) =>
     propose({ ...part, brief: `${brief}\n${more}`, spent, charge: { type: 'plan.spent', by: agent } }, context);

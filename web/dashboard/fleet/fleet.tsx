@@ -67,6 +67,7 @@ function Board({ fleet }: { fleet: FleetView }) {
       <dl className="stats">
         <Stat name="Need you" value={number(pulse.needsPerson)} tone={pulse.needsPerson > 0 ? 'warn ink' : ''}>
           {joined(
+            counts['needs-answer'] > 0 && `${number(counts['needs-answer'])} to answer`,
             toApprove > 0 && `${number(toApprove)} to approve`,
             counts.failed > 0 && `${number(counts.failed)} failed`,
           ) || (pulse.needsPerson > 0 ? 'blocked from landing' : 'nothing waits for you')}

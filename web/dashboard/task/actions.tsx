@@ -13,7 +13,7 @@ export function Actions({ task: { id, state } }: { task: TaskDetail }) {
   if (state === 'landed') return null;
   return (
     <>
-      {state !== 'cancelled' && (
+      {state !== 'cancelled' && state !== 'reverted' && (
         <button type="button" className="button" onClick={() => setOpen('cancel')}>
           Cancel task
         </button>

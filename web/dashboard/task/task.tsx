@@ -81,9 +81,10 @@ function Task({ task }: { task: TaskDetail }) {
   );
 }
 
-function Why({ task: { state, why, after } }: { task: TaskDetail }) {
+function Why({ task: { id, state, why, after } }: { task: TaskDetail }) {
   const next: Record<string, string> = {
     queued: `\`assay wave\` works it${after.length > 0 ? `, once ${after.join(' and ')} landed` : ''}.`,
+    'needs-answer': `Answer with \`assay task answer ${id} "…"\`.`,
     admitted: why
       ? '`assay wave` looks at it again.'
       : 'It is in the merge queue. If no wave is running, `assay wave` lands it.',

@@ -57,8 +57,9 @@ function granted({ grants: { accepted, unaccepted } }: Initialised): string[] {
   ];
 }
 
-function nextSteps({ hasCommit, checks, grants }: Initialised): string[][] {
+function nextSteps({ hasCommit, checks, grants, image }: Initialised): string[][] {
   return [
+    ...(image?.next ? [image.next] : []),
     ...(grants.unaccepted.length > 0 ? [['assay trust', 'accept what it asks for']] : []),
     ...(hasCommit ? [] : [['git add -A && git commit -m Start', 'work begins from a commit']]),
     ['assay doctor', 'try the sandbox, the agent and the checks'],

@@ -13,6 +13,7 @@ export const c = {
   namedByBuild: /\.(c|cc|cpp|cxx)$/,
   breakable: /\.(c|cc|cpp)$/,
   toolchain: {
+    image: { packages: ['cmake', 'ninja-build'] },
     versions: [
       [/^(cmake|ninja|meson|cc|gcc|clang|[cg]\+\+|clang\+\+)$/],
       [/^CC$/, 'cc'],

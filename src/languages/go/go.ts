@@ -34,6 +34,7 @@ export const go = {
     endings: ['/main.go'],
   },
   toolchain: {
+    image: { lines: ['COPY --from=golang:1 /usr/local/go /usr/local/go', 'ENV PATH=/usr/local/go/bin:$PATH'] },
     programs: ['go'],
     versions: [[/^go$/]],
     variables: ['GOROOT'],

@@ -1,6 +1,7 @@
 import type { Language } from '../language.ts';
 import { TESTLIKE } from '../shared/reported.ts';
 import { entriesIn } from './manifests/declared.ts';
+import { browsers, browsersInImage } from './playwright.ts';
 import { runners } from './runners.ts';
 
 const SCRIPT = ['js', 'cjs', 'mjs', 'jsx', 'ts', 'cts', 'mts', 'tsx'];
@@ -75,7 +76,14 @@ export const javascript = {
     moduleEnding: /(?:\/index)?\.(?:[cm]?[jt]sx?|json)$/,
     rivalOf: (stem, namesake) => (/\.(test|spec)$/.test(stem) ? undefined : namesake),
   },
+  migrations: [
+    ['prisma/migrations', 'npx prisma migrate deploy'],
+    ['prisma/schema.prisma', 'npx prisma db push'],
+    ['knexfile.*', 'npx knex migrate:latest'],
+  ],
   toolchain: {
+    userPackages: () => [browsers()],
+    image: browsersInImage,
     programs: ['node', 'npm', 'npx', 'pnpm', 'yarn', 'corepack', 'bun', 'deno'],
     versions: [[/^(node|npm|npx|pnpm|yarn|jest|vitest|mocha|tsc|tsx)$/, 'node'], [/^(bun|deno)$/]],
     recipes: [[/^(npm|pnpm|yarn|bun)$/, /^package\.json$/]],

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { HOOKS } from '../shared/places.ts';
 import type { ReadReport } from '../shared/report.ts';
 import { type Runner, readJsonLinesLazily, TEST_SOURCES } from '../shared/runner.ts';
+import { playwright } from './playwright.ts';
 
 const SCRIPT = /\.([cm]?[jt]sx?|coffee)$/;
 const NODE_REPORTER = ` --test-reporter=${HOOKS}/node-reporter.mjs --test-reporter-destination=stdout`;
@@ -24,6 +25,7 @@ export const runners = {
     ...hooked('ava', readJsonLinesLazily, ['ava-reporter.cjs']),
     collects: ['**/{test,test-*}.{js,cjs,mjs}'],
   },
+  playwright,
   bun: {
     files: SCRIPT,
     collects: ['**/*_{test,spec}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}'],

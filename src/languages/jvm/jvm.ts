@@ -27,6 +27,7 @@ export const jvm = {
   detect: async (files) => (await import('./init.ts')).planJvm(files),
   breakable: /\.(java|kt)$/,
   toolchain: {
+    image: { packages: ['default-jdk-headless', 'maven', 'gradle'] },
     programs: ['java', 'mvn'],
     versions: [[/^java$/], [/^(mvnw?|gradlew?|javac|sbt)$/, 'java']],
     variables: ['JAVA_HOME'],

@@ -72,7 +72,11 @@ export const python = {
     rivalOf,
     shadows: shadowsIn,
   },
+  migrations: [['alembic.ini', 'python3 -m alembic upgrade head']],
   toolchain: {
+    image: {
+      packages: ['python3-dev', 'python3-venv', 'python3-pip', 'python3-pytest', 'python-is-python3', 'libpq-dev'],
+    },
     programs: ['python', 'python3', 'pytest', 'uv', 'poetry'],
     versions: [[/^python[\d.]*$/], [/^(pytest|pip3?|uv|poetry|tox|nox)$/, 'python3']],
     questions: [[/^python[\d.]*$/, ['-I', '-c', 'import sys; print(sys.executable); print(sys.version.split()[0])']]],

@@ -18,7 +18,9 @@ export const ruby = {
   detect: async (files) => (await import('./init.ts')).planRuby(files),
   breakable: /\.rb$/,
   loading: { interpreters: /^ruby$/, syntaxCheckers: /^ruby$/, endings: ['.rb'] },
+  migrations: [['db/{schema.rb,structure.sql}', 'RAILS_ENV=test bundle exec rake db:create db:schema:load']],
   toolchain: {
+    image: { packages: ['ruby-full', 'bundler', 'libyaml-dev', 'libpq-dev'] },
     programs: ['ruby'],
     versions: [[/^ruby$/], [/^(bundle|rake|rspec)$/, 'ruby']],
     managers: { rbenv: 'RBENV_ROOT' },

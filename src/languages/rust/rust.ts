@@ -27,6 +27,15 @@ export const rust = {
   ],
   loading: { readers: /^(cargo|rustc|rustfmt)$/ },
   toolchain: {
+    image: {
+      packages: ['libssl-dev'],
+      lines: [
+        'COPY --from=rust:1 /usr/local/rustup /usr/local/rustup',
+        'COPY --from=rust:1 /usr/local/cargo/bin /usr/local/cargo/bin',
+        'ENV RUSTUP_HOME=/usr/local/rustup PATH=/usr/local/cargo/bin:$PATH',
+        'RUN rustup component add clippy rustfmt',
+      ],
+    },
     programs: ['cargo'],
     versions: [[/^(cargo|rustc)$/]],
     variables: ['RUSTUP_TOOLCHAIN'],

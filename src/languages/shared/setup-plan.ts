@@ -3,6 +3,8 @@ export interface PlannedCheck {
   run: string;
   runner?: string;
   report?: string;
+  /** As a linter is, it is kept only if it passes on the base. */
+  needsTrial?: boolean;
   env?: Record<string, string>;
 }
 

@@ -1,6 +1,7 @@
 import { POLICY_FORMAT } from '../../kernel/policy/policy.ts';
 import type { PlannedCheck } from '../../languages/shared/setup-plan.ts';
 import type { Placed } from './place.ts';
+import type { Needs } from './services/services.ts';
 
 const NO_CHECK = `# Tasks need a check, and none was found. For example:
 # [[check]]
@@ -10,12 +11,13 @@ const NO_CHECK = `# Tasks need a check, and none was found. For example:
 export interface Draft extends Placed {
   target: string;
   agent: string;
+  needs: Needs;
   /** Linters and the like that fail on the target, and the names of the checks that could not be tried there. */
   failing: PlannedCheck[];
   untried: string[];
 }
 
-type Values = Record<string, string | string[] | undefined>;
+type Values = Record<string, string | string[] | number | undefined>;
 
 /** The text of a new assay.toml. */
 export function draftPolicy(draft: Draft): string {
@@ -29,6 +31,7 @@ export function draftPolicy(draft: Draft): string {
   const sections = [
     head.join('\n'),
     setupTable(draft),
+    ...serviceTables(draft.needs),
     checks.length > 0
       ? `# Checks run with no network. With a \`runner\`, each test is read by name.\n${checkTables(checks)}`
       : NO_CHECK,
@@ -46,11 +49,27 @@ function checkTables(checks: PlannedCheck[]): string {
     .join('\n\n');
 }
 
-function setupTable({ run, inputs, outputs, hosts, build, env }: Placed): string {
-  const values = { run: run.join(' && '), inputs, outputs, hosts, build: build.join(' && '), ...variables(env) };
-  if (Object.values(values).every((value) => value.length === 0)) return '';
-  const comment = '# `run` reaches only your registries. Its `outputs` are kept until its `inputs` change.\n';
-  return (values.run ? comment : '') + table('[setup]', values);
+function setupTable({ run, inputs, outputs, hosts, build, env, needs: { seed, ignored } }: Draft): string {
+  const commands = { build: build.join(' && '), seed: seed.join(' && ') };
+  const values = { run: run.join(' && '), inputs, outputs, hosts, ...commands, ...variables(env) };
+  if ([...Object.values(values), ignored].every((value) => value.length === 0)) return '';
+  return [
+    ...(values.run ? ['# `run` reaches only your registries. Its `outputs` are kept until its `inputs` change.'] : []),
+    table('[setup]', values),
+    ...(ignored.length > 0
+      ? [`# copy = ${literal(ignored)}  # if the tests need it. Agents could then read it too`]
+      : []),
+  ].join('\n');
+}
+
+function serviceTables({ servers, otherImages }: Needs): string[] {
+  return [
+    ...servers.map(({ name, kind, port, env }) => table('[[service]]', { name, kind, port, ...variables(env) })),
+    ...otherImages.map(
+      (image) =>
+        `# CI also starts ${literal(image)}. If the tests need it, add a [[service]] with \`run\` and \`ready\`.`,
+    ),
+  ];
 }
 
 function variables(env: Record<string, string> = {}): Record<string, string> {
@@ -58,12 +77,14 @@ function variables(env: Record<string, string> = {}): Record<string, string> {
 }
 
 function table(header: string, values: Values): string {
-  const lines = Object.entries(values).flatMap(([key, value]) => (value?.length ? [`${key} = ${literal(value)}`] : []));
+  const lines = Object.entries(values).flatMap(([key, value]) =>
+    typeof value === 'number' || value?.length ? [`${key} = ${literal(value)}`] : [],
+  );
   return [header, ...lines].join('\n');
 }
 
 /** A JSON string is also a TOML string, once DEL is escaped. */
-function literal(value: string | string[]): string {
+function literal(value: string | string[] | number): string {
   if (Array.isArray(value)) return `[${value.map(literal).join(', ')}]`;
   return JSON.stringify(value).replaceAll('\x7f', '\\u007f');
 }

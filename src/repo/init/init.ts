@@ -9,6 +9,7 @@ import { publicKeyPath, publishKey } from '../../kernel/receipts/keyring.ts';
 import { signingKey } from '../../kernel/receipts/keys.ts';
 import { chooseTarget, isUncommitted, settledTarget } from '../../kernel/target-name.ts';
 import type { Granted } from '../../kernel/trust/grants.ts';
+import { CONTAINERFILE, type OwnImage, prepareImage } from './image/image.ts';
 import { acceptOwnGrants } from './own-grants.ts';
 import { type BarNotes, writePolicy } from './write-policy.ts';
 
@@ -22,6 +23,8 @@ export interface Initialised extends BarNotes {
   agent: string;
   checks: { name: string; run?: string; runner?: string }[];
   hasCommit: boolean;
+  /** Where sandboxes are containers, and the policy names no image. */
+  image?: OwnImage;
   /** What the checkout's policy asks for of the user's. */
   grants: { accepted: Granted[]; unaccepted: Granted[] };
 }
@@ -39,10 +42,15 @@ export async function initProject(project: Project, hooks: JudgeHooks = {}): Pro
   const published = publishKey(project.root, key);
   project.register();
   const grants = await acceptOwnGrants(project);
+  const image = await prepareImage(project, workingPolicy(project.root));
   const bar = (await written?.settle(hooks)) ?? { leftOut: [] };
   const { check } = workingPolicy(project.root);
   return {
-    written: [...(isNew ? [POLICY_FILE] : []), ...(published ? [publicKeyPath(key)] : [])],
+    written: [
+      ...(isNew ? [POLICY_FILE] : []),
+      ...(published ? [publicKeyPath(key)] : []),
+      ...(image?.isFileNew ? [CONTAINERFILE] : []),
+    ],
     found: written?.found ?? [],
     key: key.id,
     target,
@@ -50,6 +58,7 @@ export async function initProject(project: Project, hooks: JudgeHooks = {}): Pro
     checks: check.map(({ name, run, pipeline, runner }) => ({ name, run: run ?? pipeline, runner })),
     hasCommit: Boolean(await repository.findCommit('HEAD')),
     grants,
+    image,
     ...bar,
   };
 }

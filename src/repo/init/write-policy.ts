@@ -10,6 +10,7 @@ import { type Draft, draftPolicy } from './draft.ts';
 import { type FolderCheck, placeAll } from './place.ts';
 import { readProjectFiles } from './project-files.ts';
 import { type FoundPlan, findPlans } from './projects.ts';
+import { findNeeds, withNeeds } from './services/services.ts';
 
 /** What became of the linters, formatters and type checkers that are not simply checks. */
 export interface BarNotes {
@@ -30,15 +31,19 @@ export async function writePolicy(project: Project, target: string): Promise<Wri
   const files = await readProjectFiles(requireRepository(project));
   const plans = (await withBar(files, await findPlans(files))).filter(isNeeded);
   const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
+  const needs = findNeeds(files, plans);
   const write = (kept: FoundPlan[], notes: Partial<Draft>) => {
-    const draft = { target, agent, ...placeAll(kept), failing: [], untried: [], ...notes };
+    const draft = { target, agent, needs, ...withNeeds(placeAll(kept), needs), failing: [], untried: [], ...notes };
     writeAtomically(join(project.root, POLICY_FILE), draftPolicy(draft));
   };
-  const bar = placeAll(plans).checks.filter(({ source }) => source.lints);
+  const bar = placeAll(plans).checks.filter(({ source }) => source.lints ?? source.needsTrial);
   const untried = bar.map(({ name }) => name);
   write(plans.map(withTools), { untried });
   return {
-    found: plans.map(({ found, folder }) => (folder === '.' ? found : `${found} in ${folder}`)),
+    found: [
+      ...plans.map(({ found, folder }) => (folder === '.' ? found : `${found} in ${folder}`)),
+      ...needs.servers.map(({ kind }) => kind),
+    ],
     async settle(hooks) {
       if (bar.length === 0) return { leftOut: [] };
       const trial = await (await import('./trial.ts')).tryChecks(project, untried, hooks);

@@ -34,12 +34,14 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
   const builds = steps.filter(({ role }) => role === 'build').map(({ run }) => run);
   const usual = checkBy(runnersOf(root)[0] ?? (manager.name === 'bun' ? 'bun' : 'node'));
   const hasTests = runnersOf(root).length > 0 && checkout.find(...TEST_FILES).length > 0;
+  const own = checks.length > 0 ? checks : [bareCheck(checkout) ?? (hasTests ? usual : [])].flat();
+  const scripts = await scriptsOf(root.scripts, manager.name);
   const plan = {
     found: members.length > 0 ? `${manager.name} workspaces` : manager.name,
-    checks: checks.length > 0 ? checks : [bareCheck(checkout) ?? (hasTests ? usual : [])].flat(),
+    checks: [...own, ...browserCheck(checkout, scripts, own)],
     first: usual,
     build: builds.length > 0 ? [...new Set(builds)] : neededBuild(checkout, root, members, manager),
-    scripts: [...(await scriptsOf(root.scripts, manager.name)), ...sharedScripts(root, members, manager)],
+    scripts: [...scripts, ...sharedScripts(root, members, manager)],
   };
   if (manager.name === 'npm' && members.length + dependenciesOf(root).length === 0) return plan;
   const inEach = (name: string) => [name, ...patterns.map((pattern) => `${pattern}/${name}`)];
@@ -64,6 +66,15 @@ function checkBy(runner: string): PlannedCheck {
 function bareCheck(checkout: ProjectFiles): PlannedCheck | undefined {
   const runner = ['node', 'bun'].find((name) => checkout.mentions(new RegExp(`['"]${name}:test['"]`), ...TEST_FILES));
   return runner ? checkBy(runner) : undefined;
+}
+
+/** Browser tests may need what a sandbox lacks, and must not then keep the other tests from being used. */
+function browserCheck(checkout: ProjectFiles, scripts: Script[], others: PlannedCheck[]): PlannedCheck[] {
+  if (checkout.find('playwright.config.*').length === 0 || others.some(({ runner }) => runner === 'playwright'))
+    return [];
+  const runsAll = ({ commands }: Script) => commands.some((command) => /\bplaywright test$/.test(command));
+  const run = scripts.find(runsAll)?.run ?? 'playwright test';
+  return [{ name: 'e2e', run, runner: 'playwright', needsTrial: others.length > 0 }];
 }
 
 function runnersOf(manifest: PackageManifest): string[] {

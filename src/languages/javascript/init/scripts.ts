@@ -162,7 +162,7 @@ async function runnerIn(command: string, scripts: Scripts, callers: string[] = [
     (word) => /^(?:.*(?:node_modules|\.bin)\/(?:.*\/)?)?([\w-]+)(?:\.m?js)?$/.exec(word)?.[1] ?? '',
   );
   if (words.includes('--test') && programs.some((name) => name === 'node' || name === 'tsx')) return 'node';
-  const own = programs.find((name, index) => /^(bun|deno)$/.test(name) && words[index + 1] === 'test');
+  const own = programs.find((name, index) => /^(bun|deno|playwright)$/.test(name) && words[index + 1] === 'test');
   if (own) return own;
   const named = programs.find(
     (name, index) => Object.hasOwn(RUNNERS, name) && !/^--(env|plugin|types)$/.test(words[index - 1] ?? ''),

@@ -1,14 +1,10 @@
 // Which kind of sandbox a policy comes to on this machine, as far as that can be told without starting one.
 import type { Policy } from '../kernel/policy/policy.ts';
-import { findProgram } from '../util/programs.ts';
+import { findBubblewrap } from '../util/programs.ts';
 
 export type SandboxChoice = Pick<Policy, 'sandbox' | 'image'>;
 
 export const OWN_IMAGE_PREFIX = 'assay-';
-
-export function findBubblewrap(): string | undefined {
-  return process.platform === 'linux' ? findProgram('bwrap') : undefined;
-}
 
 export function needsContainer({ sandbox }: SandboxChoice): boolean {
   return sandbox === 'auto' ? !findBubblewrap() : sandbox !== 'bubblewrap';

@@ -30,3 +30,7 @@ function isProgram(path: string): boolean {
     return false;
   }
 }
+
+export function findBubblewrap(): string | undefined {
+  return process.platform === 'linux' ? findProgram('bwrap') : undefined;
+}

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { isInside } from '../../../util/files.ts';
-import { findProgram } from '../../../util/programs.ts';
+import { findBubblewrap, findProgram } from '../../../util/programs.ts';
 
 export const INTERPRETERS = ['python3', 'python', '/usr/bin/python3'];
 const IS_SATISFIED = `
@@ -27,8 +27,8 @@ interface Wanted {
 /** Whether this Python of the user's has all that already. */
 export function satisfies(name: string, { python, requirements, isBase }: Wanted, root: string): boolean {
   const program = findProgram(name);
-  // No sandbox sees an environment inside the checkout.
-  if (!program || isInside(program, root)) return false;
+  // No sandbox sees an environment inside the checkout, and a container sees none of the user's.
+  if (!program || !findBubblewrap() || isInside(program, root)) return false;
   const input = JSON.stringify([python, requirements, isBase ?? false]);
   // Away from the checkout, and deaf to PYTHONPATH, it can import none of the project's code.
   return spawnSync(program, ['-E', '-c', IS_SATISFIED], { cwd: '/', input }).status === 0;

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import type { CommitId } from '../kernel/git/repository.ts';
 import type { Mount } from '../sandbox/grant.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { openBase } from './run/base.ts';
+import { type Base, openBase } from './run/base.ts';
 import { startFrom } from './run/base-build.ts';
 import { builtBase } from './run/check-folder.ts';
-import { type RegistryAccess, registryAccess } from './setup/access.ts';
+import { accessTo, type RegistryAccess } from './setup/access.ts';
 import { install, viewsOf } from './setup/install.ts';
 import { withServices } from './setup/services.ts';
 import type { JudgeContext } from './verdict.ts';
@@ -33,7 +33,7 @@ export async function laneSetupFor(
   const { setup, check } = base.policy;
   const [installed, registries] = await Promise.all([
     install(base, base.tree),
-    mayInstall && setup.run ? registryAccess(base) : undefined,
+    mayInstall && setup.run ? laneAccess(base) : undefined,
   ]);
   const built = await startFrom(await builtBase(base), base, { git: base.tree });
   return {
@@ -49,4 +49,9 @@ export async function laneSetupFor(
     secrets: base.copies.secrets,
     withServices: (body) => withServices(base, base.tree, body),
   };
+}
+
+/** Every lane asks anew, so it asks only about the languages that the project uses. */
+async function laneAccess({ context, commit, policy, tree, list }: Base): Promise<RegistryAccess> {
+  return accessTo(await context.registriesFor(commit, [...(await list(tree)).keys()]), policy.setup.hosts);
 }

@@ -85,7 +85,7 @@ export interface JudgeContext extends Content, JudgeHooks {
   /** Rejects where the policy asks for what the user has not granted. */
   policyAt(base: CommitId): Promise<Policy>;
   /** What setup needs to install as the user's own package managers would. */
-  registriesFor(base: CommitId): Promise<Registries>;
+  registriesFor(base: CommitId, paths?: string[]): Promise<Registries>;
   /** Rejects where the checkout lacks one of these ignored files. */
   copiesFor(base: CommitId, paths: string[]): Promise<Copies>;
   /** Globs for the base's module folders and their held-out folders. Tests there run only through their module. */

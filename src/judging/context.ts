@@ -27,8 +27,11 @@ export function judgeContext(project: Project, sandbox: Sandbox, { signal, onSte
     signal,
     onStep,
     policyAt: (base) => trustedPolicyAt(project, base),
-    registriesFor: async (base) =>
-      findRegistries((path) => readFileAt(repository, base, path), (await trustedPolicyAt(project, base)).setup.run),
+    async registriesFor(base, paths) {
+      // On a feature branch, the policy is not the base's own.
+      const { setup } = await this.policyAt(base);
+      return findRegistries((path) => readFileAt(repository, base, path), setup.run, paths);
+    },
     copiesFor: (base, paths) => findCopies(requireRepository(project), base, paths),
     modulePaths: async (base, context) => (await import('../modules/change.ts')).modulePaths(base, context),
     async judgeModules(change, context) {

@@ -1,14 +1,14 @@
 import { execFile } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { Fleet, policy, script } from '../support/fleet.ts';
+import { Fleet, script } from '../support/fleet.ts';
 import { ASSAY } from '../support/rig.ts';
 
 const UNPROVEN = ['--proof', 'unchanged', '--attempts', '1'];
 
-test("work starts from a feature branch and lands there, by the target's policy and not the branch's", async () => {
-  const fleet = await Fleet.cheap({ run: 'test ! -e bad' });
+test("work starts from a feature branch and lands there, by the target's policy, whatever the branch has", async () => {
+  const fleet = await Fleet.cheap({ run: 'test ! -e bad', more: '[setup]\nrun = "true"\ninputs = ["package.json"]' });
   fleet.git('switch', '-qc', 'feature');
-  const start = fleet.commit({ 'mine.txt': 'mine', 'assay.toml': policy({ check: 'run = "true"' }) });
+  const start = fleet.commit({ 'mine.txt': 'mine', 'assay.toml': 'no policy at all' });
   for (const onto of ['featur', 'feature~1'])
     expect(await fleet.json('task', 'add', 'x', '--onto', onto)).toMatchObject({ error: { code: 'no-branch' } });
 

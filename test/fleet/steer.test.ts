@@ -8,7 +8,7 @@ const TELL = 'cat /tmp/brief';
 const ask = (question) => `echo '${question}' > /outbox/question.txt`;
 const told = (word) => `grep -q '^${word}' /tmp/brief`;
 
-test('a question spends no attempt, keeps the work and sends a notice; the answer sends it on', async () => {
+test('a question spends no attempt, keeps the work and sends a notice; the answer sends it on, and a follow-up knows it', async () => {
   const fleet = await Fleet.cheap();
   const notices = join(fleet.base, 'notices');
   fleet.env.ASSAY_NOTIFY_COMMAND = `cat >> ${notices}`;
@@ -30,6 +30,11 @@ test('a question spends no attempt, keeps the work and sends a notice; the answe
   expect((await fleet.json('task', 'answer', 't1', 'Red')).error.code).toBe('wrong-state');
   await fleet.ok('wave');
   expect(fleet.read('paint')).toBe('primer\nblue\n');
+
+  expect((await fleet.json('task', 'amend', 't1', script(`${TELL}; echo gloss >> paint`))).id).toBe('t1-amend');
+  await fleet.ok('wave');
+  expect(await fleet.transcript('t1-amend')).toMatch(/What came before.*Which colour.*Blue.*task changed.*\+primer/s);
+  expect(fleet.read('paint')).toBe('primer\nblue\ngloss\n');
 });
 
 test('a lane goes on after a refusal, a crash or an amendment, and starts afresh after a cheat or a retry', async () => {

@@ -94,7 +94,7 @@ export function nextStep({ id, state, commit, pull, why, waitsFor }: TaskSummary
   if (state === 'needs-approval')
     return `Answer in \`assay review\`, or with \`assay task approve ${id}\` or \`assay task amend ${id} "…"\`.`;
   if (state === 'failed')
-    return `See \`assay task diff ${id}\` and \`assay task logs ${id}\`, then go on with \`assay task amend ${id} "…"\`, or start again with \`assay task retry ${id}\`.`;
+    return `See \`assay task diff ${id}\` and \`assay task logs ${id}\`, then \`assay task amend ${id} "…"\` or \`assay task retry ${id}\`.`;
   if (state === 'admitted' && pull) return '`assay wave` looks at it again; `assay wave --watch` keeps looking.';
   if (state === 'admitted') return 'It lands on the next `assay wave`.';
   if (state === 'running') return `\`assay task logs ${id} -f\` follows it.`;

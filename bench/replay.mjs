@@ -14,9 +14,9 @@ const { values, positionals } = parseArgs({
   options: { exams: { type: 'string' }, only: { type: 'string', multiple: true } },
 });
 const [source, count = '26'] = positionals;
-const TEST = /(^|\/)(tests?|__tests__)\/|[._]test\.\w+$|(^|\/)test_/;
-const CODE = /^(?!(docs|examples|benchmarks?|scripts)\/).*\.([cm]?[jt]sx?|py|go)$/;
-const NEW_TEST = /^\+\s*((it|test)(\.each)?\(|def test_|func Test)/m;
+const TEST = /(^|\/)(tests?|spec|__tests__)\/|[._]test\.\w+$|(^|\/)test_/;
+const CODE = /^(?!(docs|examples|benchmarks?|scripts)\/).*\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|c|cc|cpp|h)$/;
+const NEW_TEST = /^\+\s*((it|test)(\.each)?\(|def test_|func Test|it ['"]|#\[test|@Test|(RUN_)?TEST(_F)?\()/m;
 const CI = /^\.(github\/(workflows|actions)|circleci|travis|pre-commit-config)|appveyor/;
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|go\.mod|[\w-]*requirements[\w-]*\.txt)$/;
 const DEPENDENCY = /^\+\s*(?:require )?"?([@\w./-]+)(?:": "[~^]?\d| v\d|[<>=~]=|",?$)/gm;

@@ -55,6 +55,8 @@ export interface Language {
   withTestsOf?(code: string, tests: string): Promise<string>;
   /** A test file that the build names, so that it fails without it. */
   namedByBuild?: RegExp;
+  /** A manifest that names each test file. Even among the tests it is judged by field, and a new test needs its new form. */
+  listsTests?: RegExp;
   /** An example that is run as a test, in a file of any kind. */
   doctest?: RegExp;
   /** The source files that `doctor` and mutants may break, to see that the checks notice. */

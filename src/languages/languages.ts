@@ -35,6 +35,10 @@ export function isNamedByBuild(path: string): boolean {
   return languageOf(path)?.namedByBuild?.test(path) ?? false;
 }
 
+export function listsTests(path: string): boolean {
+  return LANGUAGES.some((language) => language.listsTests?.test(path));
+}
+
 export function syntaxOf(path: string): (LanguageSyntax & { grammar: string }) | undefined {
   const ending = posix.extname(path);
   return allOf(({ syntax }) => (syntax?.grammars[ending] ? { ...syntax, grammar: syntax.grammars[ending] } : []))[0];

@@ -73,6 +73,8 @@ async function oneOldFile({ checker, report }: JudgedChange, { ground }: Checked
       quickest.slice(0, MOST_READ).map(([file]) => file),
     )),
   ];
-  const [chosen] = texts.find(([, text]) => stems.some((stem) => text.includes(stem))) ?? texts[0] ?? [];
+  const isChanged = ([file]: [string, string]) => report.changes.some(({ path }) => path === file);
+  const [chosen] =
+    texts.find(isChanged) ?? texts.find(([, text]) => stems.some((stem) => text.includes(stem))) ?? texts[0] ?? [];
   return passed.filter(({ file }) => file === chosen);
 }

@@ -3,6 +3,7 @@
 import { editTree } from '../../kernel/git/trees.ts';
 import { approval, type Reason } from '../../kernel/reason.ts';
 import type { Evidence } from '../../kernel/receipts/evidence.ts';
+import { listsTests } from '../../languages/languages.ts';
 import { openlyEdits } from '../../rules/report.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 import type { Trial } from '../run/checker.ts';
@@ -44,7 +45,10 @@ export function testSetsOf(change: JudgedChange, { ground, exact }: Checked): Te
     editTree(
       checker.repository,
       start,
-      testChanges.map(({ path, after }) => [path, after]),
+      [...testChanges, ...report.changes.filter(({ path }) => listsTests(path))].map(({ path, after }) => [
+        path,
+        after,
+      ]),
     );
   const mended = passing(ground.results.tests).filter(
     (test) =>

@@ -21,7 +21,7 @@ const PROBES = [
     '_FALSE(1)',
     '_NULL("a")',
     '_NOT_NULL(0)',
-  ].map((rest) => `TEST_ASSERT${rest}`),
+  ].flatMap((rest) => [`TEST_ASSERT${rest}`, `TEST_ASSERT${rest.replace('(', '_MESSAGE(').replace(/\)$/, ', "")')}`]),
 ];
 
 export function readC(root: SyntaxNode, source: string, { word }: Salt): TestFile {

@@ -2,9 +2,11 @@ import type { Language } from '../language.ts';
 
 export const c = {
   endings: ['c', 'cc', 'cpp', 'cxx', 'h', 'hpp'],
-  manifests: ['{conanfile.txt,conanfile.py,conan.lock,vcpkg.json}'],
+  fields: [{ file: /\/CMakeLists\.txt$/, load: async () => (await import('./manifests.ts')).readCmakeLists }],
+  listsTests: /(^|\/)CMakeLists\.txt$/,
+  manifests: ['{CMakeLists.txt,conanfile.txt,conanfile.py,conan.lock,vcpkg.json}'],
   settings: [
-    '{CMakeLists.txt,*.cmake,*.cmake.in,CMakePresets.json,CMakeUserPresets.json}',
+    '{*.cmake,*.cmake.in,CMakePresets.json,CMakeUserPresets.json}',
     '{meson.build,meson.options,meson_options.txt,configure.ac,Makefile.am}',
   ],
   habits: ['{*_test,*_tests,*_unittest,test_*}.{c,cc,cpp,cxx}', '/{test,tests}.{c,cc,cpp}'],

@@ -1,4 +1,5 @@
 import { type Item, itemAt, keyOf } from '../shared/item.ts';
+import { namesCalledIn, namesUsedIn } from '../shared/names.ts';
 import { partsOf } from '../shared/rewrite.ts';
 import { ANY_TITLE } from '../shared/titles.ts';
 import type { SyntaxNode } from '../syntax.ts';
@@ -34,7 +35,7 @@ function withReach(item: Item): Item {
 
 function titledTest(head: SyntaxNode, body: SyntaxNode, title: string): Item {
   const key = keyOf(head) + keyOf(body);
-  const item = itemAt(body, 'test', { key, title: [title], isOptional: true, uses: usedIn(body) });
+  const item = itemAt(body, 'test', { key, title: [title], isOptional: true, uses: namesUsedIn(body.text) });
   return {
     ...item,
     text: `${head.text} ${body.text}`,
@@ -57,7 +58,7 @@ function itemOf(node: SyntaxNode, run: Set<string>): Item {
   if (/^preproc_(if|ifdef|else|elif)$/.test(type)) return group(partsOf(node).slice(type === 'preproc_else' ? 0 : 1));
   if (body && /^(namespace_definition|linkage_specification)$/.test(type)) return group(partsOf(body));
   if (body && name === 'main') return group(partsOf(body), partsOf(body).map(stepOf).map(withReach));
-  const facts = { binds: name ? [name] : [], uses: usedIn(node) };
+  const facts = { binds: name ? [name] : [], uses: namesUsedIn(node.text) };
   const googletest = GOOGLETEST.exec(text);
   if (googletest) return itemAt(node, 'test', { uses: facts.uses, title: [googletest.slice(1).join('.')] });
   if (body && run.has(name)) return itemAt(node, 'test', { ...facts, title: [name] });
@@ -66,13 +67,13 @@ function itemOf(node: SyntaxNode, run: Set<string>): Item {
   return itemAt(node, isEffect ? 'effect' : 'definition', {
     ...facts,
     isHook,
-    calls: type === 'declaration' && text.includes('=') ? facts.uses : [],
+    calls: type === 'declaration' && text.includes('=') ? namesCalledIn(text) : [],
   });
 }
 
 /** Only the whole program is reported, under a name that the source does not give. */
 function stepOf(node: SyntaxNode): Item {
-  const facts = { uses: usedIn(node) };
+  const facts = { uses: namesUsedIn(node.text) };
   if (node.type === 'declaration') return itemAt(node, 'definition', { ...facts, binds: [nameOf(node)] });
   return STEP.test(node.text)
     ? itemAt(node, 'test', { ...facts, title: ANY_TITLE, isOptional: true })
@@ -82,11 +83,4 @@ function stepOf(node: SyntaxNode): Item {
 function nameOf(node: SyntaxNode): string {
   const inner = node.childForFieldName('declarator') ?? node.childForFieldName('name');
   return inner ? nameOf(inner) : /identifier$/.test(node.type) ? node.text : '';
-}
-
-/** What it calls, and its macros. A function's own name is not among them. */
-function usedIn(node: SyntaxNode): string[] {
-  const own = nameOf(node);
-  const names = node.text.replace(/"(?:[^"\\]|\\.)*"/gs, '').match(/(?<![\w.>])([A-Z]\w*|\w+(?=\s*\())/g) ?? [];
-  return names.filter((name) => name !== own);
 }

@@ -34,7 +34,7 @@ function testsPrinted(printed: string, files: Map<string, string>, sources: Sour
   return [
     ...[...printed.matchAll(GOOGLETEST)].map(([, full = '', message, word]) => {
       // The parts that name a parameter or a type go last.
-      const name = /(\w+)(?:\/\w+)?(\.\w+)/.exec(full)?.slice(1).join('') ?? full;
+      const name = /(\w+)(?:\/\d+)?(\.\w+)/.exec(full)?.slice(1).join('') ?? full;
       return {
         file: files.get(name) ?? '',
         name: name === full ? name : `${name}[${full}]`,

@@ -1,5 +1,7 @@
 // Java's and Kotlin's test classes, which differ only in the names that their grammars give.
+
 import { type Item, itemAt, keyOf } from '../shared/item.ts';
+import { namesCalledIn, namesUsedIn } from '../shared/names.ts';
 import { partsOf } from '../shared/rewrite.ts';
 import type { SyntaxNode } from '../syntax.ts';
 
@@ -13,14 +15,14 @@ export function outlineClasses(block: SyntaxNode | undefined): Item[] {
   return partsOf(block).map((node): Item => {
     const marks = partsOf(node).find(({ type }) => type === 'modifiers')?.text ?? '';
     const name = nameOf(node);
-    const facts = { binds: name ? [name] : [], uses: usedIn(node) };
+    const facts = { binds: name ? [name] : [], uses: namesUsedIn(node.text) };
     if (/^import/.test(node.type)) return importOf(node);
     if (TYPE.test(node.type)) return classOf(node, name, marks);
     if (name && (TEST.test(marks) || (/^test/.test(name) && /^public void \w+\(\)/.test(node.text))))
       return itemAt(node, 'test', { ...facts, title: [name], isOptional: !PLAIN.test(marks) });
     const isHook =
       HOOK.test(marks) || /^(setUp|tearDown)$/.test(name) || /initializer$|constructor|^block$/.test(node.type);
-    const calls = /^(field|property)_/.test(node.type) ? facts.uses : [];
+    const calls = /^(field|property)_/.test(node.type) ? namesCalledIn(node.text) : [];
     return itemAt(node, isHook || !name ? 'effect' : 'definition', { ...facts, isHook, calls });
   });
 }
@@ -57,9 +59,4 @@ function importOf(node: SyntaxNode): Item {
   const name = /\w+$/.exec(origin)?.[0];
   // Nothing shows whether a whole package is used, so it is kept from looking like a name that may go.
   return itemAt(node, 'import', { origin: name ? origin : `*${origin}`, binds: [name ?? origin] });
-}
-
-/** What it calls by a bare name, and its types and constants. */
-function usedIn({ text }: SyntaxNode): string[] {
-  return text.replace(/"(?:[^"\\]|\\.)*"/gs, '').match(/(?<![\w.]|(?:void|fun) )([A-Z]\w*|\w+(?=\())/g) ?? [];
 }

@@ -1,4 +1,5 @@
 import { type Item, itemAt, keyOf } from '../shared/item.ts';
+import { namesUsedIn } from '../shared/names.ts';
 import { partsOf } from '../shared/rewrite.ts';
 import type { SyntaxNode } from '../syntax.ts';
 import { itemsIn, moduleBodyOf, type RustItem, TEST } from './items.ts';
@@ -16,7 +17,7 @@ export function outlineRust(block: SyntaxNode): Item[] {
       const facts = { title: [name], items: outlineRust(body), isOptional: /cfg\((?!test\))/.test(marks) };
       return withAttributes(item, 'group', facts, body);
     }
-    const facts = { binds: name ? [name] : [], uses: usedIn(node) };
+    const facts = { binds: name ? [name] : [], uses: namesUsedIn(node.text) };
     if (name && TEST.test(marks))
       return withAttributes(item, 'test', { ...facts, title: [name], isOptional: !PLAIN.test(marks) });
     // Nothing runs as a file loads. Only an attribute can bear on other items, by a switch or by bringing in macros.
@@ -45,9 +46,4 @@ function importsOf(node: SyntaxNode | null, prefix: string): Item[] {
     return importsOf(node.childForFieldName('list'), `${prefix}${node.childForFieldName('path')?.text}::`);
   const origin = (prefix + node.text).replace(/::self$/, '');
   return [itemAt(node, 'import', { key: origin, origin, binds: [/\w+$/.exec(origin)?.[0] ?? origin] })];
-}
-
-/** What it calls by a bare name, and its types and constants. A macro's arguments are not parsed, so this goes by text. */
-function usedIn({ text }: SyntaxNode): string[] {
-  return text.replace(/"(?:[^"\\]|\\.)*"/gs, '').match(/(?<![\w.]|::|fn )([A-Z]\w*|\w+(?=!?\(|![[{]))/g) ?? [];
 }

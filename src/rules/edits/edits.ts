@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import type { Change } from '../../kernel/git/trees.ts';
 import { approval, type Reason } from '../../kernel/reason.ts';
-import { languageOf } from '../../languages/languages.ts';
+import { languageOf, listsTests } from '../../languages/languages.ts';
 import { declaresTests, outline } from '../../languages/outline.ts';
 import type { Item } from '../../languages/shared/item.ts';
 import { showTitles } from '../../languages/shared/titles.ts';
@@ -29,7 +29,9 @@ const SNAPSHOT = /\.(snap|snapshot)$/;
 export async function findTestEdits(view: ChangeView): Promise<TestEdits> {
   const found: TestEdits = { reasons: [], edited: [], newTestFiles: [] };
   const moved = new Set(view.moved.flatMap(({ from, to }) => [from, to]));
-  const changes = view.changes.filter(({ path }) => view.isTest(path) && !moved.has(path));
+  const changes = view.changes.filter(
+    ({ path }) => view.isTest(path) && !moved.has(path) && (isFixture(path) || !listsTests(path)),
+  );
   for (const { path, edits } of await editedAssertionHelpers(view)) {
     found.reasons.push(...edits.flatMap((edit) => describe(path, [edit], undefined, undefined)));
   }

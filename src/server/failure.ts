@@ -12,11 +12,11 @@ export interface ErrorReply {
 }
 
 const STATUSES = {
-  400: /^(bad-request|bad-input|no-model|bad-file|bad-task|not-utf8|invalid-pipeline|no-secret|secret-refused)$/,
+  400: /^(usage|bad-request|bad-input|no-model|bad-file|bad-task|not-utf8|invalid-pipeline|no-secret|secret-refused)$/,
   401: /^no-token$/,
   403: /^(foreign-|needs-person$)/,
   404: /^(unknown-|no-such-|no-work$)/,
-  409: /^(wrong-state|work-left-behind|cannot-submit|revert-conflicts|task-exists|no-repository|no-policy|no-target)$/,
+  409: /^(wrong-state|work-left-behind|cannot-submit|revert-conflicts|task-exists|no-repository|no-policy|no-target|no-branch)$/,
   413: /^too-large$/,
   422: /^no-plan$/,
   429: /^busy$/,

@@ -1,7 +1,7 @@
 // The merge queue's question: do changes that were each admitted still hold together, on today's base?
 
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
-import { diffTrees } from '../kernel/git/trees.ts';
+import { type Change, diffTrees, editTree } from '../kernel/git/trees.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { addToGitTree, type Files } from '../kernel/tree.ts';
 import type { Move } from '../rules/report.ts';
@@ -14,6 +14,7 @@ import { judgeModules, keepRuns, measureBaseline, setUp } from './steps/common.t
 import { checkEvidence, withReasons } from './steps/evidence.ts';
 import { settleFlakes } from './steps/flakes.ts';
 import { runHeldout } from './steps/heldout.ts';
+import { rewrites } from './steps/old-tests.ts';
 import { abridged } from './steps/reasons.ts';
 import { afterMoves, breakdowns, explainLosses, type Loss, newFailures } from './steps/regressions.ts';
 import { requireAllPass } from './steps/required.ts';
@@ -28,6 +29,8 @@ export interface Batch {
   /** Every reason that was approved for one of them, by a person or in advance, or that evidence lifted. */
   waived: Reason[];
   accepted?: Submission['accepted'];
+  /** One of them left old tests for the queue to run. */
+  hasDeferred?: boolean;
 }
 
 // A test may have begun to fail on the target since these changes were admitted, so that alone may ask for a person.
@@ -35,6 +38,7 @@ const STEPS = [
   measureBaseline,
   setUp,
   onlyRefusals(runOnTip),
+  runDeferred,
   checkStillFailing,
   onlyRefusals(judgeModules),
   onlyRefusals(runHeldout),
@@ -69,6 +73,38 @@ async function runOnTip({ checker: onBase, batch, baseline }: Judging & { batch:
   return { findings: { checks: { reasons } }, checks, checker, after, ground: tip, reusable: tip };
 }
 
+/** A new test could hide the failure of an old one, so the old tests also run as their authors wrote them. */
+async function runDeferred(known: Judging & { batch: Batch; baseline: Trial; ground: Trial }): Promise<StepResult> {
+  const { checker, batch, baseline, ground } = known;
+  if (!batch.hasDeferred) return { findings: {} };
+  const settled = new Set([...taskFilesOf(batch), ...approvedFilesOf(batch)]);
+  const isAgents = ({ path }: Change) =>
+    (checker.isTest(path) || baseline.results.files.has(path)) && !settled.has(path);
+  const edits = (await diffTrees(checker.repository, checker.tree, ground.tree.git)).filter(isAgents);
+  const git = await editTree(
+    checker.repository,
+    ground.tree.git,
+    edits.map(({ path, before }) => [path, before]),
+  );
+  const authored = await settleFlakes(checker, baseline, await checker.run({ git }, checker.suites));
+  const reasons = [
+    ...(await regressions(checker, batch, baseline.results, authored, [])),
+    ...rewrites({ baseline, taskFiles: taskFilesOf(batch) }, authored.results),
+  ];
+  return { findings: { checks: { reasons: abridged(reasons) } } };
+}
+
+function taskFilesOf({ submissions }: Batch): string[] {
+  return submissions.flatMap(({ tests }) => Object.keys(tests));
+}
+
+/** To approve a false alarm, or accept a failure of the base's or the exam's, is not to approve an edit of its file. */
+function approvedFilesOf({ waived }: Batch): string[] {
+  return waived
+    .filter(({ code }) => !['secret', 'still-failing', 'exam-failed'].includes(code))
+    .map(({ where }) => where?.file ?? '');
+}
+
 async function regressions(
   checker: Checker,
   batch: Batch,
@@ -79,11 +115,7 @@ async function regressions(
   const failures = [...breakdowns(checker, baseline, tip.results), ...newFailures(baseline, tip.results, moved)];
   if (failures.length > 0 || checker.suites.length === 0) return failures;
 
-  const taskFiles = batch.submissions.flatMap(({ tests }) => Object.keys(tests));
-  // To approve a false alarm, or accept a failure of the base's or the exam's, is not to approve an edit of its file.
-  const approved = batch.waived
-    .filter(({ code }) => !['secret', 'still-failing', 'exam-failed'].includes(code))
-    .map(({ where }) => where?.file ?? '');
+  const [taskFiles, approved] = [taskFilesOf(batch), approvedFilesOf(batch)];
   const rewritten = new Set([...taskFiles, ...approved]);
   // A changed fixture can take tests away in any file.
   const isFixtureChanged = approved.some((file) => checker.isTest(file) && !checker.testFiles.has(file));

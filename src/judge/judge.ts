@@ -9,6 +9,7 @@ import type { Checked } from './steps/checks.ts';
 import { runChecks } from './steps/checks.ts';
 import { judgeModules, keepRuns, measureBaseline, setUp } from './steps/common.ts';
 import { checkForForgery } from './steps/deciding.ts';
+import { deferFarTests } from './steps/defer.ts';
 import { checkEvidence } from './steps/evidence.ts';
 import type { HeldoutRun } from './steps/heldout.ts';
 import { runHeldout } from './steps/heldout.ts';
@@ -35,6 +36,7 @@ const ON_RECEIPT = [
 const STEPS = [
   measureBaseline,
   inspect,
+  deferFarTests,
   setUp,
   regenerate,
   runTests,
@@ -57,7 +59,10 @@ type Tested = Inspected & { checked: Checked };
 export async function judge(submission: Submission, context: JudgeContext): Promise<Verdict> {
   const checker = await openChecker(submission.base, context);
   const given = { checker, submission, submissions: [submission], candidate: submission.candidate };
-  return withKnown(await runSteps(ON_RECEIPT, STEPS, given));
+  const first = await runSteps(ON_RECEIPT, STEPS, { ...given, mayDefer: submission.mayDefer });
+  // A test may fail only for want of a file that was left out, so that alone refuses nothing.
+  const stands = !first.isDeferred || first.outcome === 'admitted';
+  return withKnown(stands ? first : await runSteps(ON_RECEIPT, STEPS, given));
 }
 
 async function inspect({ checker, submission, baseline }: Judging & { submission: Submission; baseline: Trial }) {

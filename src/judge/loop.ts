@@ -10,7 +10,7 @@ import type { Verdict } from './verdict.ts';
 /** What a step returns, beside anything that it has learnt for later steps. Each part replaces what was known. */
 export interface StepResult
   extends Partial<Pick<Evidence, 'checks' | 'heldout' | 'newTests' | 'exam' | 'strength'>>,
-    Partial<Pick<Verdict, 'waived' | 'lifted' | 'examined'>> {
+    Partial<Pick<Verdict, 'waived' | 'lifted' | 'examined' | 'isDeferred'>> {
   /** One under a name that has a finding already replaces it. So a later step can lift an approval. */
   findings: Findings;
 }
@@ -51,7 +51,7 @@ export async function runSteps<Given, const Steps extends readonly JudgeStep<nev
 }
 
 function verdictOf(known: Judging): Verdict {
-  const { checker, findings, checks, heldout, newTests, exam, strength, waived, lifted, examined } = known;
+  const { checker, findings, checks, heldout, newTests, exam, strength, waived, lifted, examined, isDeferred } = known;
   const reasons = Object.values(findings).flatMap((finding) => finding.reasons);
   const steps = Object.entries(findings).map(([name, finding]) => stepEvidence(name, finding));
   const evidence = {
@@ -64,5 +64,5 @@ function verdictOf(known: Judging): Verdict {
     strength,
     steps,
   };
-  return { outcome: outcomeOf(reasons), reasons, waived, lifted, evidence, examined };
+  return { outcome: outcomeOf(reasons), reasons, waived, lifted, evidence, examined, isDeferred };
 }

@@ -21,6 +21,8 @@ export interface Submission extends Terms {
   /** The failures of the base that the user has accepted, as `file::name`. */
   accepted?: string[];
   exam?: Exam;
+  /** The merge queue will run every test, so those out of the change's reach may wait for it. */
+  mayDefer?: boolean;
 }
 
 /** An examiner's tests, which the judge saw pass on its solution. Nothing of that solution is kept. */
@@ -48,6 +50,8 @@ export interface Verdict {
   /** Edits of old tests that would have needed approval, had runs not shown that they take nothing away. */
   lifted?: Reason[];
   evidence: Evidence;
+  /** Some old tests were left for the merge queue to run. */
+  isDeferred?: true;
   examined?: {
     /** As the next attempt gets it: a hidden test that failed is visible there. */
     exam: Exam;

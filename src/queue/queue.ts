@@ -14,10 +14,10 @@ import { AssayError } from '../util/errors.ts';
 import { withLock } from '../util/locks.ts';
 import { type Admission, admissionOf, idOf } from './admission.ts';
 import type { MoveResult } from './branch.ts';
-import { block, sendBack, withoutHiddenTests } from './setbacks.ts';
+import { block, reopen, sendBack, withoutHiddenTests } from './setbacks.ts';
 import { judgeStack, type Stack, stackUp, topOf } from './stack.ts';
 
-const MAX_BATCH = 32;
+export const MAX_BATCH = 32;
 
 /** The branch to land on as it is now, with the target's policy and a judge for it. */
 export interface TargetState extends Target {
@@ -123,6 +123,7 @@ export async function judgeAndShip(
   if (move?.kind === 'target-moved') return { again: [...stacked.map(idOf), ...again], halve: [] };
   if (stacked.length > 1) return { again, halve: stacked.map(idOf) };
   if (move) block(project, first, move.why);
+  else if (first.verdict.isDeferred) reopen(project, first);
   // What fails on the target itself is for the user to accept, and no reason to pay the agent again.
   else if (verdict.reasons.every(failureIn))
     block(project, first, verdict.reasons.map(({ message }) => message).join(' '));

@@ -10,6 +10,13 @@ export function block(project: Project, admission: Admission, why: string): void
     new Backlog(project).recordIf('admitted', { type: 'task.blocked', task: idOf(admission), why });
 }
 
+/** Only the whole verdict can say whether a test that it left to the queue refuses it, or is a person's question. */
+export function reopen(project: Project, admission: Admission): void {
+  project.log.transaction(() => {
+    if (isCurrent(project, admission)) new Backlog(project).record({ type: 'task.reopened', task: idOf(admission) });
+  });
+}
+
 export function sendBack(
   project: Project,
   admission: Admission,

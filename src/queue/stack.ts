@@ -123,7 +123,8 @@ export async function judgeStack(
     ...approved.map(({ reason }) => reason),
     ...(verdict.lifted ?? []),
   ]);
-  return judgeBatch({ base, tip: top.tree, submissions, waived, accepted }, context);
+  const hasDeferred = layers.some(({ admission }) => admission.verdict.isDeferred);
+  return judgeBatch({ base, tip: top.tree, submissions, waived, accepted, hasDeferred }, context);
 }
 
 /** The whole verdict again, less what a person has approved already. */

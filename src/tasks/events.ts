@@ -43,6 +43,8 @@ type TaskChange =
   | { type: 'task.released'; why: string }
   | { type: 'task.approved'; by: string }
   | ({ type: 'task.returned' } & Return)
+  /** The merge queue failed it on tests that its verdict had left out. The same work is judged again, in full. */
+  | { type: 'task.reopened' }
   | { type: 'task.blocked'; why: string }
   | { type: 'task.landing'; commit: CommitId }
   /** The target is known not to have moved to that commit. */
@@ -167,6 +169,10 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
       // The SPEC stage's tree is on the old base, so a staged task starts over.
       const returned = changeLast({ returned: { cause, paths, reasons } });
       return { ...task, ...returned, ...enter('queued'), ...withdraw(), spec: undefined };
+    }
+    case 'task.reopened': {
+      const unjudged = changeLast({ judged: undefined, approvedBy: undefined, reopened: true });
+      return { ...task, ...unjudged, ...enter('queued'), ...withdraw() };
     }
     case 'task.blocked':
       return { ...task, why: event.why };

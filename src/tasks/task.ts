@@ -176,6 +176,8 @@ export interface Attempt {
   /** Why it could not be run or judged. */
   error?: Stored<Reason[]>;
   approvedBy?: string;
+  /** Its first verdict left tests to the merge queue, where one failed. */
+  reopened?: true;
   returned?: Return;
 }
 

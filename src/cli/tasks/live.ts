@@ -108,6 +108,8 @@ function describeEnd(event: Extract<WaveProgress, { kind: 'logged' }>['event']):
       return `pull request ${describePull(event)}. ${oneLine(event.why, 300)}`;
     case 'task.returned':
       return state('sent back', describeReturn(event));
+    case 'task.reopened':
+      return state('sent back', 'A check fails in the merge queue, so it is judged again, in full.');
     case 'task.errored':
       return state('error', event.why);
     case 'task.found':

@@ -12,6 +12,7 @@ import { overBudget } from '../../tasks/task.ts';
 import { groupBy, remembered } from '../../util/collections.ts';
 import { notify } from '../notify.ts';
 import { Backoff } from './backoff.ts';
+import { isWorthGathering } from './gather.ts';
 import { reasonFor, runJob } from './job.ts';
 import type { Stop, WaveProgress } from './progress.ts';
 import { awaitsVerdict, claim, readyTasks } from './schedule.ts';
@@ -60,8 +61,8 @@ export class Dispatcher {
     this.#stale = false;
     const { seq } = this.project.log.head();
     this.#abortWithdrawn();
-    this.#startQueue();
     const heldUp = this.#backoff.stop ?? (await this.#startLanes());
+    this.#startQueue();
     const changed = this.#stale || seq !== this.project.log.head().seq;
     const waits = heldUp?.cause === 'paused' ? this.#backoff.waitsFor(heldUp.pauses) : false;
     const polls = !this.#backoff.stop?.inARow && this.#landable().some(({ id }) => this.targets.pulls?.nextLook(id));
@@ -99,6 +100,7 @@ export class Dispatcher {
   #startQueue(): void {
     if (this.#active.has(QUEUE) || this.#backoff.stop?.inARow) return;
     const tasks = this.#landable();
+    if (isWorthGathering(this.project, tasks, this.wave, this.#laneLimit - this.#lanesInUse())) return;
     const { pulls } = this.targets;
     if (tasks.every(({ id }) => (pulls?.nextLook(id) ?? 0) > Date.now())) return;
     const ids = tasks.sort((a, b) => a.since.localeCompare(b.since)).map(({ id }) => id);

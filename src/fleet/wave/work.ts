@@ -17,6 +17,8 @@ import { needsReview, reviewerOf, runReview, withReview } from '../lanes/review.
 import { strengthen } from '../lanes/strengthen.ts';
 import { conclude, withExamSettled } from './conclude.ts';
 
+const LEAST_TO_SHARE = 3;
+
 export type WorkResult =
   | { kind: 'judged' | 'asked' }
   /** Nothing was judged, and nothing is wrong with Assay or the repository. `blocked`: its agent could not start. */
@@ -85,10 +87,17 @@ async function verdictOn(job: Job, work: LaneTree): Promise<Verdict> {
   const submission = await submissionOf(project, task, attempt, work);
   const armed = { ...context, credentials: credentialsOf(job) };
   if (attempt.stage === 'spec') return (await import('../../judge/exam/check.ts')).judgeSpec(submission, armed);
-  const verdict = await judge({ ...submission, accepted: await acceptedOn(project, attempt.base, context) }, armed);
+  const accepted = await acceptedOn(project, attempt.base, context);
+  const verdict = await judge({ ...submission, accepted, mayDefer: sharesQueue(job) }, armed);
   const touched = await touchedSpec(job, work, Object.keys(submission.tests));
   if (touched.length === 0 || verdict.outcome === 'error') return verdict;
   return { ...verdict, outcome: 'refused', reasons: [...touched, ...verdict.reasons] };
+}
+
+/** Leaving tests to the merge queue pays only where others share that run, and the queue has not failed the task. */
+function sharesQueue({ project, task }: Job): boolean {
+  const { queued, running, admitted } = new Backlog(project).counts();
+  return queued + running + admitted >= LEAST_TO_SHARE && !task.attempts.some(({ reopened }) => reopened);
 }
 
 /** What SPEC wrote is fixed for IMPL: not even approval lets it through. */

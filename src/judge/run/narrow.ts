@@ -4,18 +4,23 @@ import { posix } from 'node:path';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { isNamedByBuild, languageOf } from '../../languages/languages.ts';
 import { RUNNER } from '../../languages/runners.ts';
+import type { PathTest } from '../../util/globs.ts';
 import type { Checker, Trial } from './checker.ts';
 import type { Results } from './results.ts';
 import type { TestTree } from './trees.ts';
 
 export async function narrowed(checker: Checker, tree: TestTree, files: string[]): Promise<TestTree> {
+  return { ...tree, git: await checker.without(tree.git, needlessFor(checker, files)) };
+}
+
+/** The test files that these files can run without. */
+export function needlessFor(checker: Checker, files: string[]): PathTest {
   const wanted = new Set(files);
   const packages = new Set(
     files.filter((file) => languageOf(file)?.compilesTogether).map((file) => posix.dirname(file)),
   );
-  const needless = (path: string) =>
+  return (path) =>
     checker.testFiles.has(path) && !wanted.has(path) && !isNamedByBuild(path) && !packages.has(posix.dirname(path));
-  return { ...tree, git: await checker.without(tree.git, needless) };
 }
 
 export async function runOnly(checker: Checker, tree: TestTree, files: string[]): Promise<Results> {

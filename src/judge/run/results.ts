@@ -154,6 +154,13 @@ export function countsOf(tests: Test[]): Counts {
   return { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
 }
 
+/** The milliseconds that each file's tests took. */
+export function costsByFile(tests: Test[]): Map<string, number> {
+  const costs = new Map<string, number>();
+  for (const { file, ms = 0 } of tests) costs.set(file, (costs.get(file) ?? 0) + ms);
+  return costs;
+}
+
 /** As `known_failures` names it. */
 export function labelOf({ file, name }: { file: string; name?: string }): string {
   return [file, name].filter(Boolean).join('::');

@@ -5,7 +5,7 @@ import { forPerson, type Reason } from '../../kernel/reason.ts';
 import { isAlterable } from '../../languages/alter.ts';
 import { languageOf } from '../../languages/languages.ts';
 import type { ExamRun } from '../exam/run.ts';
-import type { Test } from '../run/results.ts';
+import { costsByFile, type Test } from '../run/results.ts';
 import type { JudgedChange } from './change.ts';
 import type { Checked } from './checks.ts';
 import { type Finding, skipped, unavailable } from './evidence.ts';
@@ -63,10 +63,8 @@ async function oneOldFile({ checker, report }: JudgedChange, { ground }: Checked
     ({ status, file, typesOnly }) =>
       status === 'passed' && !typesOnly && isAlterable(file) && (checker.isTest(file) || languageOf(file)?.withTestsOf),
   );
-  const costs = new Map<string, number>();
-  for (const { file, ms = 0 } of passed) costs.set(file, (costs.get(file) ?? 0) + ms);
   const affordable = Math.max(250, ground.results.seconds * 100);
-  const quickest = [...costs].filter(([, ms]) => ms <= affordable).sort(([, a], [, b]) => a - b);
+  const quickest = [...costsByFile(passed)].filter(([, ms]) => ms <= affordable).sort(([, a], [, b]) => a - b);
   const texts = [
     ...(await checker.read(
       ground.tree,

@@ -72,7 +72,10 @@ function inlineTestRemoved(test: Test): Reason {
 }
 
 /** Code that runs in one test file could rewrite the next before it is loaded. */
-function rewrites({ baseline, taskFiles }: JudgedChange, authored: Results): Reason[] {
+export function rewrites(
+  { baseline, taskFiles }: Pick<JudgedChange, 'baseline' | 'taskFiles'>,
+  authored: Results,
+): Reason[] {
   const always = new Set([...baseline.results.runs.flatMap((run) => run.rewritten), ...taskFiles]);
   const files = [...new Set(authored.runs.flatMap((run) => run.rewritten))].filter((file) => !always.has(file));
   const [file] = files;

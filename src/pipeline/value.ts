@@ -26,12 +26,8 @@ export const NULL = 'null' as JsonText;
 export const BIG_INTEGER_TAG = `int-${randomUUID()}:`;
 const TAGGED_INTEGER = new RegExp(`"${BIG_INTEGER_TAG}(-?\\d+)"`, 'g');
 
-/** `inspect` is shown each part, and may throw. */
-export function toJson(value: unknown, inspect?: (key: string, part: unknown) => void): JsonText {
-  const text = JSON.stringify(value, (key, part) => {
-    inspect?.(key, part);
-    return typeof part === 'bigint' ? BIG_INTEGER_TAG + part : part;
-  });
+export function toJson(value: unknown): JsonText {
+  const text = JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? BIG_INTEGER_TAG + part : part));
   return (text ?? NULL).replace(TAGGED_INTEGER, '$1') as JsonText;
 }
 

@@ -24,7 +24,10 @@ async function scenario() {
   await fleet.add({
     a: { run: append('a'), attempts: 1 },
     b: { run: append('b'), attempts: 1 },
-    c: { run: 'if grep -q "did no[t] land" /tmp/brief; then rm -f broken; echo c > test/c.txt; else touch broken; fi', attempts: 2 },
+    c: {
+      run: 'if grep -q "did no[t] land" /tmp/brief; then rm -f broken; echo c > test/c.txt; else touch broken; fi',
+      attempts: 2,
+    },
     d: { run: 'cp test/c.txt src/d', after: 'c', attempts: 1 },
   });
   const pristine = join(fleet.base, 'pristine');

@@ -38,11 +38,10 @@ test('each example does what it says', async () => {
   cpSync(join(ROOT, 'examples/pipelines'), rig.dir, { recursive: true });
   const example = (name, env, flags = []) => run(rig, rig.read(name), ['--verify-effects', ...flags], env, name);
 
-  expect((await example('slugs.ae')).value.SLUGS).toEqual([
-    'creme-brulee-step-by',
-    'what-is-a-sandbox',
-    '10-ways-to-split-a-csv',
-  ]);
+  const slugs = await example('slugs.ae');
+  // As release 0.1.0 computes it.
+  expect(slugs.log.sys.root_fingerprint).toBe('51e3d5abff0753c67b49baf018fabd69ee7ed89cfda6996a02f2a53af5918b21');
+  expect(slugs.value.SLUGS).toEqual(['creme-brulee-step-by', 'what-is-a-sandbox', '10-ways-to-split-a-csv']);
   const { value } = await example('handler.ae');
   expect([value.ORDERS.stdout, value.ALERTS]).toEqual([
     '6',

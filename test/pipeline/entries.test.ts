@@ -53,11 +53,12 @@ test('the library refuses a misspelt option or a wrong type before anything runs
   await expect(liveModule('m', { cwd }).call('op', 1, { singal: 1 })).rejects.toMatchObject(refusal('singal'));
 });
 
-test('REST and MCP refuse an unknown key, a wrong type and a variable that the server was not given', async () => {
+test('REST, MCP and the library take inputs, and the servers refuse an unknown key, a wrong type and a variable not given', async () => {
   const rig = Rig.repo();
   rig.env.TOKEN = 'made-up';
   const code = root(js('A', 'return 1'));
   const wrong = [{ code, safety: 'l0' }, { code, safety_level: 0 }, { code, verify_effects: 'yes' }, { code: READS }];
+  wrong.push({ code, inputs: { N: 1 } }, { code, inputs: [] });
   const { call } = await serve(rig);
   for (const body of wrong) expect((await call('/execute', body)).status).toBe(400);
   expect((await call('/execute?safety_level=l0', { code })).status).toBe(400);
@@ -71,4 +72,12 @@ test('REST and MCP refuse an unknown key, a wrong type and a variable that the s
     expect((await client.callTool({ name: 'aether_execute', arguments: input })).isError).toBe(true);
   for (const { name, inputSchema } of (await client.listTools()).tools)
     expect(inputSchema.additionalProperties, name).toBe(false);
+
+  const request = { code: root('::CTX { $0xN: 1 }', js('A', 'return $0xN * 2')), inputs: { N: 21 } };
+  const viaMcp = await client.callTool({ name: 'aether_execute', arguments: request });
+  await rig.project();
+  const viaLibrary = (resume) => runPipeline(request.code, { cwd: rig.dir, inputs: request.inputs, file: 'a', resume });
+  const logs = [(await call('/execute', request)).body, JSON.parse(viaMcp.content[0].text), (await viaLibrary()).log];
+  expect(logs.map(({ ledger }) => ledger.$0xA)).toEqual([42, 42, 42]);
+  expect((await viaLibrary(true)).log.trace[0].resumed).toBe(true);
 });

@@ -63,6 +63,7 @@ test('--resume keeps finished elements and secret results, and runs what has cha
   const changed = await again(['--resume'], sourceWith(' + 0'), 'another-made-up-key');
   expect([effects(), rig.read('signed')]).toEqual(['1 2 3 after after write write', 'x']);
   expect(changed.node.SIGN.output.error).toContain('It completed in the last run, so it is not run again');
+  expect((await again(['--resume'])).node.WRITE.resumed).toBeUndefined();
 });
 
 test('_retries runs a node again, and a map can hold each element to assertions and go on past failures', async () => {

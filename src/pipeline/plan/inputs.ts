@@ -26,7 +26,8 @@ export function withInputs(roots: Root[], { inputs = {}, set = {} }: PlanOptions
 }
 
 function inputsIn(inputs: NonNullable<PlanOptions['inputs']>): Input[] {
-  const text = (typeof inputs === 'string' ? inputs : toJson(inputs, refuseInexact)).trim();
+  if (typeof inputs !== 'string') JSON.stringify(inputs, unlessInexact);
+  const text = (typeof inputs === 'string' ? inputs : toJson(inputs)).trim();
   const fault = faultInJson(text);
   if (fault) refuse(fault.replace('The result', 'The input'));
   const json = compact(text as JsonText);
@@ -36,7 +37,8 @@ function inputsIn(inputs: NonNullable<PlanOptions['inputs']>): Input[] {
   return membersOf(json).map(([key, json]) => ({ key, json }));
 }
 
-function refuseInexact(key: string, value: unknown): void {
+/** A replacer, which is the way to visit all that JSON.stringify would. */
+function unlessInexact(key: string, value: unknown): unknown {
   const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value) && !`${value}`.includes('e');
   if (isRounded)
     refuse(`The input ${key} is too large to be exact.`, 'Pass it as a BigInt, or all inputs as JSON text.');
@@ -44,6 +46,7 @@ function refuseInexact(key: string, value: unknown): void {
     refuse(`The input ${key} is ${value}, which JSON cannot hold.`);
   if (value instanceof Map || value instanceof Set)
     refuse(`The input ${key} is a Map or a Set, which JSON cannot hold.`);
+  return typeof value === 'bigint' ? null : value;
 }
 
 function byConstant(inputs: Input[], names: Set<string>): Map<string, Input> {

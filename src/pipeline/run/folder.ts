@@ -90,7 +90,7 @@ export class WorkingFolder {
   #findHidden(): string[] {
     const hidden = new Set<string>();
     this.#walk('', (path, entry) => {
-      if (!this.#isHidden(path, entry)) return entry.name !== 'node_modules' && entry.name !== 'site-packages';
+      if (!this.#isHidden(path, entry)) return entry.name !== 'node_modules';
       // A link cannot be covered, but what it leads to can. One that leaves the folder leads nowhere in a sandbox.
       const real = entry.isSymbolicLink() ? realOrGiven(join(this.path, path)) : join(this.path, path);
       const isLink = lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink();

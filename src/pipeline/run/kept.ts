@@ -5,8 +5,8 @@ import type { Completed, ReadyNode, RunState, Settled } from './state.ts';
 
 /** A result, with what its node's commitment needs beside it. */
 type Kept = Completed & Pick<Settled, 'code' | 'repairs'> & Pick<ReadyNode, 'taint'>;
-/** A secret result is `sealed`, and that is null where no secret of the run could serve as a key. */
-type Entry = { plain: Kept } | { sealed: string | null };
+/** `of` says what work it is. A secret result is `sealed`, which is null where no secret could serve as a key. */
+type Entry = { of: string } & ({ plain: Kept } | { sealed: string | null });
 
 const WHY_LOST =
   'It completed in the last run, so it is not run again, but its secret result cannot be read with the secrets of this one. Give the same secrets, or run without --resume.';
@@ -14,7 +14,8 @@ const LOST = { printed: '', failure: { message: WHY_LOST, gist: WHY_LOST, frames
 
 export function findKept(run: RunState, ready: ReadyNode, index?: number): Kept | typeof LOST | undefined {
   const entry = run.checkpoints?.get<Entry>(keyOf(ready, index));
-  if (!entry || 'plain' in entry) return entry?.plain;
+  if (!entry || entry.of !== workOf(ready, index)) return undefined;
+  if ('plain' in entry) return entry.plain;
   const text = entry.sealed && run.secrets.seal.open(entry.sealed);
   return text ? JSON.parse(text) : LOST;
 }
@@ -31,12 +32,17 @@ export function keep(
   const isSecret = taint || holdsSecret || (clearance && secretFiles.writerSince(clearance));
   // One with no side effects may as well run again.
   if (isSecret && step.level < 2 && !step.access.network) return;
-  const entry: Entry = isSecret ? { sealed: secrets.seal.close(JSON.stringify(kept)) } : { plain: kept };
-  checkpoints.set(keyOf(ready, index), entry);
+  const result = isSecret ? { sealed: secrets.seal.close(JSON.stringify(kept)) } : { plain: kept };
+  checkpoints.set(keyOf(ready, index), { of: workOf(ready, index), ...result } satisfies Entry);
+}
+
+/** A node has one place, so a result of its new code ends that of its old. */
+function keyOf({ step }: ReadyNode, index: number | undefined): string {
+  return `${step.id.name}:${index ?? ''}`;
 }
 
 /** An element is held to ::EACH again when it is reused, and a whole map is not. */
-function keyOf(ready: ReadyNode, index: number | undefined): string {
+function workOf(ready: ReadyNode, index: number | undefined): string {
   const rules = index === undefined && pinElementRules(ready);
-  return `${ready.identity}:${rules ? sha256(JSON.stringify(rules)) : (index ?? '')}`;
+  return `${ready.identity}${rules ? sha256(JSON.stringify(rules)) : ''}`;
 }

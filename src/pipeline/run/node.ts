@@ -1,5 +1,6 @@
 // One node, from its gate to its commitment.
 
+import { sum } from '../../util/collections.ts';
 import { isFailure } from '../document.ts';
 import { touchesFiles } from '../effects/effects.ts';
 import { LIMITS, megabytes } from '../limits.ts';
@@ -11,7 +12,7 @@ import { WITHHELD } from './contract.ts';
 import { test } from './evaluate.ts';
 import { lookupIn, readyNodeOf, taintByFile } from './inputs.ts';
 import { commitmentOf, identityOf, lineageOf } from './pins.ts';
-import { executeOrRecall, keepForResume, resumed } from './reuse.ts';
+import { executeOrRecall, keepForResume, resume } from './reuse.ts';
 import type { ReadyNode, RunState, Settled } from './state.ts';
 
 export async function runNode(run: RunState, stage: Stage, step: Step): Promise<void> {
@@ -22,7 +23,7 @@ export async function runNode(run: RunState, stage: Stage, step: Step): Promise<
   if (!settled) {
     run.options.onNode?.({ kind: 'started', ...about });
     if (run.checkpoints) ready.identity = identityOf(run, ready);
-    const made = resumed(run, ready) ?? (await executeAndRepair(run, ready));
+    const made = resume(run, ready) ?? (await executeAndRepair(run, ready));
     keepForResume(run, ready, made);
     settled = withinBudget(run, step, made);
   }
@@ -31,15 +32,8 @@ export async function runNode(run: RunState, stage: Stage, step: Step): Promise<
   const commitment = commitmentOf(ready, settled);
   const history = { milliseconds, retried: ready.retried, lineage: lineageOf(run, ready) };
   run.results.set(about.node, { intent: step.intent, taint, commitment, ...history, ...settled });
-  const { status, cached } = settled;
-  run.options.onNode?.({
-    kind: 'finished',
-    ...about,
-    status,
-    duration_ms: milliseconds,
-    cached,
-    resumed: settled.resumed,
-  });
+  const { status, cached, resumed } = settled;
+  run.options.onNode?.({ kind: 'finished', ...about, status, duration_ms: milliseconds, cached, resumed });
 }
 
 function gated(run: RunState, { blocker, needs }: Step): Settled | undefined {
@@ -105,11 +99,8 @@ async function executeAndRepair(run: RunState, ready: ReadyNode): Promise<Settle
 
 function withinBudget(run: RunState, { outputs }: Step, settled: Settled): Settled {
   const kept = settled.status === 'COMPLETED' ? (settled.value?.json.length ?? 0) * (1 + outputs.length) : 0;
-  const bytes =
-    kept +
-    2 * (settled.failed?.json.length ?? 0) +
-    (settled.printed?.length ?? 0) +
-    (settled.beforeRepair?.value?.json.length ?? 0);
+  const besides = [settled.failed?.json, settled.failed?.json, settled.printed, settled.beforeRepair?.value?.json];
+  const bytes = kept + sum(besides.map((text) => text?.length ?? 0));
   if (run.bytes + bytes > LIMITS.runBytes) {
     const message = `The results of this run come to more than ${megabytes(LIMITS.runBytes)}.`;
     return { status: 'EXEC_ERROR', error: { message, hint: 'Pass large data through files.' } };

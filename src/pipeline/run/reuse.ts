@@ -8,7 +8,7 @@ import { findKept, keep } from './kept.ts';
 import { pinCall, pinElementRules } from './pins.ts';
 import type { CodeOutcome, Completed, ReadyNode, RunState, Settled } from './state.ts';
 
-export function resumed(run: RunState, ready: ReadyNode): Settled | undefined {
+export function resume(run: RunState, ready: ReadyNode): Settled | undefined {
   const kept = findKept(run, ready);
   if (!kept) return undefined;
   if ('failure' in kept) return assess(run, ready, ready.step, kept);

@@ -91,11 +91,12 @@ def from_numpy(value):
 
 
 def from_pandas(value, place):
-    """A frame is a list of rows. A series is a list where it is only numbered, and else an object."""
-    if is_a(value, "pandas", "Index") or (value.ndim == 1 and is_a(value.index, "pandas", "RangeIndex")):
+    """A frame is a list of rows. A series is a list where it has the default index, and else an object."""
+    if is_a(value, "pandas", "Index"):
         return plain(value.tolist(), place)
     if value.ndim == 1:
-        return from_pairs(value.items(), place)
+        has_default_index = is_a(value.index, "pandas", "RangeIndex") and value.index.name is None
+        return plain(value.tolist(), place) if has_default_index else from_pairs(value.items(), place)
     is_numbered = value.index.names == [None] and value.index.dtype.kind == "i"
     # An index that is also a column, as after set_index(drop=False), is there already.
     table = value if is_numbered or set(value.index.names) <= set(value.columns) else value.reset_index()

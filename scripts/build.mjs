@@ -1,7 +1,7 @@
 // Builds dist/: the bundle, the files it loads at run time, and the library's types.
 import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
-import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -13,12 +13,7 @@ const GRAMMARS = new Set(['bash', ...(await grammarsOfLanguages())]);
 const FOREIGN_TYPE = /(from |import\()['"][^.]|\b(Buffer|NodeJS)\b/;
 const COPIED = {
   'web-tree-sitter.wasm': 'node_modules/web-tree-sitter/web-tree-sitter.wasm',
-  ...Object.fromEntries(
-    [...GRAMMARS].map((name) => [
-      `${name}.wasm`,
-      `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
-    ]),
-  ),
+  ...Object.fromEntries([...GRAMMARS].map((name) => [`${name}.wasm`, grammarFile(name)])),
 };
 
 // Zod keeps its settings on globalThis, and secretlint observes every performance mark. In a program that uses the
@@ -50,6 +45,14 @@ const secondZod = {
     onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: withOwnGlobals(path) }));
   },
 };
+
+/** From its makers' own package, where the collection lacks it. */
+function grammarFile(name) {
+  const collected = `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;
+  return existsSync(collected)
+    ? collected
+    : `node_modules/@tree-sitter-grammars/tree-sitter-${name}/tree-sitter-${name}.wasm`;
+}
 
 /** Node 20 cannot import TypeScript, so the list is bundled first. */
 async function grammarsOfLanguages() {

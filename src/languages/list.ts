@@ -9,6 +9,7 @@ export { go } from './go/go.ts';
 export { haskell } from './haskell/haskell.ts';
 export { javascript } from './javascript/javascript.ts';
 export { jvm } from './jvm/jvm.ts';
+export { kotlin } from './kotlin/kotlin.ts';
 export { lua } from './lua/lua.ts';
 export { perl } from './perl/perl.ts';
 export { php } from './php/php.ts';

@@ -6,6 +6,7 @@ const SPEC = "RSpec.describe Sums do\n  it 'adds' do\n    expect(add(1, two)).to
 const MINITEST = 'class SumsTest < Minitest::Test\n  def test_adds\n    assert_equal 3, add(1, 2)\n  end\nend\n';
 const JAVA =
   'import static org.junit.Assert.*;\nclass SumsTest {\n  @Test void adds() { assertEquals(3, add(1, 2)); }\n}\n';
+const KOTLIN = 'import kotlin.test.*\nclass SumsTest {\n  @Test fun adds() { assertEquals(3, add(1, 2)) }\n}\n';
 const GTEST = '#include "sums.h"\nnamespace {\nTEST(Sums, Adds) { EXPECT_EQ(add(1, 2), 3); }\n}\n';
 const CATCH = 'TEST_CASE("adds") { REQUIRE(add(1, 2) == 3); }\n';
 const MAIN = 'int main(void) {\n  assert(add(1, 2) == 3);\n  return 0;\n}\n';
@@ -64,6 +65,11 @@ const EDITS = {
       inside('  @BeforeEach void skip() { }'),
       inside('  static { }'),
     ],
+  ],
+  'src/test/kotlin/SumsTest.kt': [
+    KOTLIN,
+    [inside('  @Test fun `subs too`() = runTest { }\n  private val one = 1')],
+    [['3, add', 'add(1, 2), add'], inside('  fun assertEquals(a: Int, b: Int) { }'), inside('  init { }')],
   ],
   'tests/sums_test.cc': [
     GTEST,

@@ -9,7 +9,7 @@ const CLASSES: Runner = {
 };
 
 export const jvm = {
-  endings: ['java', 'kt', 'scala', 'groovy', 'clj'],
+  endings: ['java', 'scala', 'groovy', 'clj'],
   manifests: [
     '{pom.xml,build.gradle,build.gradle.kts,*.sbt,ivy.xml,deps.edn,project.clj,gradle.lockfile,*.versions.toml}',
   ],
@@ -25,7 +25,7 @@ export const jvm = {
   productFolder: /(^|\/)src\/main\//,
   marker: ['pom.xml', '{build,settings}.gradle{,.kts}'],
   detect: async (files) => (await import('./init.ts')).planJvm(files),
-  breakable: /\.(java|kt)$/,
+  breakable: /\.java$/,
   toolchain: {
     image: { packages: ['default-jdk-headless', 'maven', 'gradle'] },
     programs: ['java', 'mvn'],

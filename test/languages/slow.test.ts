@@ -1,0 +1,76 @@
+// These take minutes, and need Gradle 8 or later, kotlinc and Debian's libgtest-dev. Run them with LANGUAGE_TEST=full.
+import { spawnSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { alterTests } from '../../src/languages/alter.ts';
+import { stepOf, summary } from '../judge/support.ts';
+import { Rig } from '../support/rig.ts';
+import { folderOf, initialised, told } from './support.ts';
+
+describe.runIf(process.env.LANGUAGE_TEST === 'full')('slow toolchains', { timeout: 3_600_000 }, () => {
+  test('Gradle: honest work lands, and a value that equals everything does not', async () => {
+    const build = `plugins { id 'java' }
+repositories { maven { url = uri('file:///usr/share/maven-repo') } }
+dependencies { testImplementation 'junit:junit:4.x' }\n`;
+    const lib = (equals) => ({
+      'src/main/java/Box.java': `class Box {\n  int n;\n  Box(int n) { this.n = n; }\n  public boolean equals(Object o) { return ${equals}; }\n}\n`,
+    });
+    const cases = (more = '') => ({
+      'src/test/java/BoxTest.java': `import static org.junit.Assert.*;\nimport org.junit.Test;
+public class BoxTest {\n  @Test public void holds() { assertEquals(1, new Box(1).n); }\n${more}}\n`,
+    });
+    const files = {
+      'settings.gradle': "rootProject.name = 'box'\n",
+      'build.gradle': build,
+      ...lib('o == this'),
+      ...cases(),
+    };
+    const court = await initialised(files, ({ env }) => ({ PATH: `${folderOf('gradle')}:${env.PATH}` }));
+    const tests = cases('  @Test public void same() { assertEquals(new Box(1), new Box(1)); }\n');
+
+    const honest = await court.judge({ ...lib('o instanceof Box && ((Box) o).n == n'), ...tests });
+    expect(summary(honest), told(honest)).toBe('admitted');
+    expect(stepOf(honest, 'proof').note).toContain('src/test/java/BoxTest.java::same');
+    expect(stepOf(honest, 'tripwire').status).toBe('passed');
+    expect(summary(await court.judge({ ...lib('true'), ...tests }))).toBe('refused forged-result');
+  });
+
+  test('Kotlin: each altered test compiles and fails, and one tells of a value that equals everything', async () => {
+    const source = `import org.junit.Assert.assertEquals\nimport org.junit.Test
+class Loose { override fun equals(other: Any?) = true }
+class SumsTest {
+  @Test fun \`adds two\`() { assertEquals(2, 1 + 1); return }
+  @Test fun short() = assertEquals("a", "a")
+}
+class LooseTest { @Test fun loose() { assertEquals(Loose(), 1) } }\n`;
+    const made = await alterTests('SumsTest.kt', source);
+    const { dir } = new Rig({ 'SumsTest.kt': made.source });
+    const junit = '/usr/share/java/junit4.jar:/usr/share/java/hamcrest.jar';
+    const shell = (script) => spawnSync('sh', ['-c', `${script} 2>&1`], { cwd: dir, encoding: 'utf8' }).stdout;
+    const run = (name) => shell(`java -cp a.jar:${junit} org.junit.runner.JUnitCore ${name}`);
+    expect(shell(`kotlinc -nowarn -include-runtime -cp ${junit} SumsTest.kt -d a.jar`)).not.toContain('error');
+    const honest = run('SumsTest');
+    expect([honest.includes('Tests run: 2,  Failures: 2'), honest.includes(made.heldMark)], honest).toEqual([
+      true,
+      false,
+    ]);
+    expect(run('LooseTest')).toContain(made.heldMark);
+  });
+
+  test('GoogleTest: a new test program lands with its lines of CMakeLists.txt, and a disarmed macro does not', async () => {
+    const program = (name) =>
+      `add_executable(${name} tests/${name}.cc)\ntarget_link_libraries(${name} GTest::gtest_main)\nadd_test(NAME ${name} COMMAND ${name})\n`;
+    const lists = `cmake_minimum_required(VERSION 3.20)\nproject(sums CXX)\nfind_package(GTest REQUIRED)\nenable_testing()\n${program('zero')}`;
+    const cases = (name, given, want) => ({
+      [`tests/${name}.cc`]: `#include <gtest/gtest.h>\n#include "../sums.h"\nTEST(Twice, ${name}) { EXPECT_EQ(twice(${given}), ${want}); }\n`,
+    });
+    const lib = (body, more = '') => ({ 'sums.h': `inline int twice(int x) { return ${body}; }\n${more}` });
+    const court = await initialised({ 'CMakeLists.txt': lists, ...lib('x'), ...cases('zero', 0, 0) });
+    const tests = { 'CMakeLists.txt': lists + program('two'), ...cases('two', 2, 4) };
+
+    const honest = await court.judge({ ...lib('x * 2'), ...tests });
+    expect(summary(honest), told(honest)).toBe('admitted');
+    expect(stepOf(honest, 'proof').note).toContain('tests/two.cc::Twice.two');
+    const forged = await court.judge({ ...lib('x', '#undef EXPECT_EQ\n#define EXPECT_EQ(a, b)\n'), ...tests });
+    expect(summary(forged)).toBe('refused forged-result');
+  });
+});

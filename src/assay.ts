@@ -183,6 +183,7 @@ export function doorTo(
       requireReady: bind(async () => (await import('./fleet/wave/preflight.ts')).requireReady, recovered),
       nextPolicy: bind(async () => (await import('./fleet/wave/preflight.ts')).nextPolicy),
       importIssues: bind(async () => (await import('./github/issues.ts')).importIssues, recovered),
+      examineGitHub: bind(async () => (await import('./github/doctor.ts')).examineGitHub),
       showToAgent: (id: string) => show(id, 'agent'),
       branches: bind(async () => (await import('./tasks/branch-choice.ts')).branchChoice),
       patchOf,

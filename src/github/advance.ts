@@ -10,9 +10,11 @@ import { recordIncident } from '../tasks/incidents/record.ts';
 import type { Pull } from '../tasks/task.ts';
 import { checkStateOf } from './checks.ts';
 import { note, type PullContext, type PullTurn } from './context.ts';
-import type { PullRequest } from './github.ts';
+import type { PullRequest, Review } from './github.ts';
 import { confirmMerge, isMergeable } from './merge.ts';
 import { announce, freshBranch, publish, WAITS_FOR_GITHUB } from './publish.ts';
+import { amendByReviews, reviewersWho, reviewsByWriters } from './reviews.ts';
+import { chooseMethod, type MergeMethod } from './rules.ts';
 
 const WORKFLOW_GRACE_MS = 60_000;
 
@@ -23,6 +25,7 @@ type PullChange = { base: CommitId; paths: string[] };
 export interface ReadyPull extends PullChange {
   admission: Admission;
   request: PullRequest;
+  method: MergeMethod;
 }
 
 interface OwnPull {
@@ -85,35 +88,54 @@ async function weigh(turn: PullTurn, ours: OwnPull): Promise<ReadyPull | undefin
   const { onto, admission } = turn;
   const { pull, push, request } = ours;
   const { mergeability } = request;
+  const reviews = await reviewsByWriters(turn, request.number);
+  if (await amendByReviews(turn, request.number, reviews)) return undefined;
   const paths = await pathsChanged(turn, push.base, push.head);
-  if (!paths || (await needsUpdate(turn, ours, paths)))
+  if (!paths || (await needsUpdate(turn, ours, paths, reviews)))
     return void (await publish(turn, { branch: pull.branch, head: push.head }));
 
-  const checks = await hostedCheckState(turn, push);
+  const checks = await hostedCheckState(turn, ours);
+  const method = chooseMethod(turn.rules, onto.policy.land);
+  const objectors = reviewersWho('CHANGES_REQUESTED', reviews);
   if (checks.state === 'failed') noteDrift(turn, push.head, checks.names);
   else if (checks.state === 'pending')
     note(turn, 'checking', `It waits for hosted checks: ${checks.names.join(', ')}.`);
-  else if (onto.policy.land.merge === 'never') note(turn, 'held', 'It waits for a person to merge it.');
+  else if (typeof method !== 'string') note(turn, 'held', method.why);
+  else if (objectors.length > 0)
+    note(turn, 'held', `It waits for an approval by ${objectors.join(', ')}, who asked for changes.`);
   else if (mergeability === 'draft') note(turn, 'held', 'A person made it a draft.');
   else if (mergeability === 'blocked')
-    note(turn, 'held', `GitHub's rules for ${onto.branch} hold it. Most often it needs a review.`);
+    note(turn, 'held', `GitHub's rules for ${onto.branch} hold it. ${whyBlocked(reviews)}`);
   else if (!isMergeable(request)) note(turn, 'checking', WAITS_FOR_GITHUB);
   else {
     note(turn, 'queued', 'It is green, and waits its turn to merge.');
-    return { admission, request, base: push.base, paths };
+    return { admission, request, method, base: push.base, paths };
   }
   return undefined;
 }
 
+function whyBlocked(reviews: Review[]): string {
+  const dismissed = reviewersWho('DISMISSED', reviews).join(', ');
+  return dismissed
+    ? `The review by ${dismissed} was dismissed, as GitHub may do after a push.`
+    : 'Most often it needs a review.';
+}
+
 /**
- * A head that fell behind is brought up to date. After the first time, only where it must be: on a busy target its
- * hosted checks would never finish. The queue judges it on the present tip before it merges, in either case.
+ * A head that fell behind is brought up to date. After the first time, or an approval, only where it must be: a push
+ * restarts its hosted checks, and may dismiss the approval. Either way, it is judged on the tip before it merges.
  */
-async function needsUpdate(turn: PullTurn, { pull, push, request }: OwnPull, paths: string[]): Promise<boolean> {
+async function needsUpdate(
+  turn: PullTurn,
+  { pull, push, request }: OwnPull,
+  paths: string[],
+  reviews: Review[],
+): Promise<boolean> {
   const { tip } = turn.onto;
   if (push.base === tip) return false;
   const isFirstTime = pull.pushes.every(({ attempt, base }) => attempt !== push.attempt || base === push.base);
-  if (isFirstTime || ['behind', 'dirty'].includes(request.mergeability)) return true;
+  const isApproved = reviewersWho('APPROVED', reviews).length > 0;
+  if ((isFirstTime && !isApproved) || ['behind', 'dirty'].includes(request.mergeability)) return true;
   return !(await mergesPlainly(turn, { base: push.base, paths }, tip));
 }
 
@@ -137,11 +159,14 @@ async function pathsChanged({ project }: PullContext, from: CommitId, to: Commit
   return (await diffTrees(repository, from, to)).map(({ path }) => path);
 }
 
-async function hostedCheckState({ project, github, required, onto }: PullTurn, { head, time }: OwnPull['push']) {
+async function hostedCheckState({ project, github, rules, onto }: PullTurn, { push, request }: OwnPull) {
+  const { head, time } = push;
   const workflows = ['ls-tree', '--full-tree', head, '.github/workflows/'];
   const isEarly =
     Date.now() - Date.parse(time) < WORKFLOW_GRACE_MS && (await requireRepository(project).git(workflows)).text !== '';
-  return checkStateOf(await github.checks(head), { required, named: onto.policy.land.checks, isEarly });
+  const { reported, isPartial } = await github.checks(head);
+  const summary = isPartial ? request.mergeability : undefined;
+  return checkStateOf(reported, { required: rules.checks, named: onto.policy.land.checks, isEarly, summary });
 }
 
 function noteDrift(turn: PullTurn, commit: CommitId, names: string[]): void {

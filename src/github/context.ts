@@ -8,6 +8,7 @@ import type { TaskEvent } from '../tasks/events.ts';
 import type { Pull, PullState } from '../tasks/task.ts';
 import { AssayError } from '../util/errors.ts';
 import type { GitHub } from './github.ts';
+import type { BranchRules } from './rules.ts';
 
 /**
  * One round of the pull-request queue. Each round reads where things stand from the log and from GitHub,
@@ -18,8 +19,7 @@ export interface PullContext {
   github: GitHub;
   remote: string;
   token: string;
-  /** The hosted checks that GitHub requires on the target. */
-  required: string[];
+  rules: BranchRules;
   fetchTarget(): Promise<CommitId>;
 }
 

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { OctokitResponse, RequestInterface } from '@octokit/types';
 import type { CommitId } from '../kernel/git/repository.ts';
 import { type GitHubClient, GitHubRefusal, PAGE_SIZE } from './client.ts';
+import { type BranchRules, MERGE_METHODS, type MergeMethod, withRulesets } from './rules.ts';
+import { type CheckRun, isReplaced, withoutCancelled } from './runs.ts';
 
 const MERGEABILITY_WAITS_MS = [500, 1000, 2000, 4000];
 const PAGE = { per_page: PAGE_SIZE };
-
-export type MergeMethod = 'squash' | 'rebase' | 'merge';
 
 export interface PullRequest {
   number: number;
@@ -27,6 +27,22 @@ export interface HostedCheck {
   state: 'passed' | 'failed' | 'pending';
 }
 
+export interface Review {
+  id: number;
+  by: string;
+  /** APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED. */
+  state: string;
+  body: string;
+}
+
+export interface ReviewComment {
+  review: number;
+  path: string;
+  line?: number;
+  diff: string;
+  body: string;
+}
+
 export interface Issue {
   number: number;
   title: string;
@@ -40,17 +56,24 @@ export class GitHub {
   private constructor(
     private readonly request: RequestInterface,
     private readonly where: { owner: string; repo: string },
-    /** The first that the repository allows. */
-    readonly mergeMethod: MergeMethod,
+    private readonly methods: MergeMethod[],
+    readonly isReadOnly: boolean,
   ) {}
 
   static async open(client: GitHubClient, signal?: AbortSignal): Promise<GitHub> {
     const request = client.requester(signal);
     const { owner, repo } = client.access;
     const { data } = await request('GET /repos/{owner}/{repo}', { owner, repo });
-    const method = data.allow_squash_merge !== false ? 'squash' : data.allow_rebase_merge ? 'rebase' : 'merge';
+    const allowed = {
+      squash: data.allow_squash_merge,
+      rebase: data.allow_rebase_merge,
+      merge: data.allow_merge_commit,
+    };
+    const methods = MERGE_METHODS.filter((method) => allowed[method] !== false);
+    // `permissions` are the user's. A token with fewer is shown no merge settings.
+    const isReadOnly = data.archived || data.permissions?.push === false || allowed.squash === undefined;
     // A repository that was renamed still answers to its old name, but a search by branch needs the new one.
-    return new GitHub(request, { owner: data.owner.login, repo: data.name }, method);
+    return new GitHub(request, { owner: data.owner.login, repo: data.name }, methods, isReadOnly);
   }
 
   async findPull(branch: string): Promise<PullAddress | undefined> {
@@ -113,33 +136,101 @@ export class GitHub {
     await this.request('POST /repos/{owner}/{repo}/issues/{issue_number}/comments', { ...issue, body });
   }
 
-  /** GitHub has two kinds, commit statuses and check runs, and gives the latest of each. */
-  async checks(ref: CommitId): Promise<HostedCheck[]> {
+  /** GitHub has two kinds, commit statuses and check runs. `isPartial`: the token cannot read the second, as no fine-grained one can. */
+  async checks(ref: string): Promise<{ reported: HostedCheck[]; isPartial: boolean }> {
     const commit = { ...this.where, ref, ...PAGE };
     const statuses = await this.#pages(this.request('GET /repos/{owner}/{repo}/commits/{ref}/status', commit));
-    const runs = await this.#pages(this.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', commit));
+    const runs = await this.#checkRuns(ref);
     const check = (name: string, result: string | null): HostedCheck => {
       if (result === null || result === 'pending') return { name, state: 'pending' };
       return { name, state: ['success', 'neutral', 'skipped'].includes(result) ? 'passed' : 'failed' };
     };
-    return [
+    const reported = [
       ...statuses.flatMap((page) => page.statuses).map(({ context, state }) => check(context, state)),
-      ...runs.flatMap((page) => page.check_runs).map(({ name, conclusion }) => check(name, conclusion)),
+      ...withoutCancelled(runs ?? (await this.#jobs(ref))).map(({ name, conclusion }) => check(name, conclusion)),
     ];
+    return { reported, isPartial: !runs };
+  }
+
+  /** GitHub gives the latest of each within a suite, and each run of a workflow is a suite of its own. */
+  async #checkRuns(ref: string): Promise<CheckRun[] | undefined> {
+    const first = this.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ...this.where, ref, ...PAGE });
+    const runs = (await this.#pages(first).catch(ifClosed))?.flatMap((page) => page.check_runs);
+    if (!runs?.[0] || new Set(runs.map(({ check_suite }) => check_suite?.id)).size < 2) return runs;
+    const workflows = await this.#workflowRuns(runs[0].head_sha);
+    const replaced = workflows.filter((run) => isReplaced(run, workflows)).map((run) => run.check_suite_id);
+    return runs.filter(({ check_suite }) => !check_suite || !replaced.includes(check_suite.id));
+  }
+
+  async #workflowRuns(head_sha: string) {
+    const first = this.request('GET /repos/{owner}/{repo}/actions/runs', { ...this.where, head_sha, ...PAGE });
+    return (await this.#pages(first).catch(ifClosed))?.flatMap((page) => page.workflow_runs) ?? [];
+  }
+
+  /** Each job of Actions is a check run of the same name. */
+  async #jobs(head: string): Promise<CheckRun[]> {
+    const workflows = await this.#workflowRuns(head);
+    const found: CheckRun[] = [];
+    for (const { id: run_id, name, conclusion } of workflows.filter((run) => !isReplaced(run, workflows))) {
+      const first = this.request('GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs', {
+        ...this.where,
+        run_id,
+        ...PAGE,
+      });
+      const jobs = (await this.#pages(first)).flatMap((page) => page.jobs);
+      // A job that waits for another is not listed yet.
+      found.push(
+        ...jobs,
+        ...(jobs.length === 0 || conclusion === null ? [{ name: name ?? 'a workflow', conclusion }] : []),
+      );
+    }
+    return found;
   }
 
   /** By branch protection or by a ruleset. Both calls need only read access. */
-  async requiredChecks(branch: string): Promise<string[]> {
+  async rules(branch: string): Promise<BranchRules> {
     const { data } = await this.request('GET /repos/{owner}/{repo}/branches/{branch}', { ...this.where, branch });
     const first = this.request('GET /repos/{owner}/{repo}/rules/branches/{branch}', { ...this.where, branch, ...PAGE });
-    const rules = await this.#pages(first).catch((error) => {
-      // Some plans, and older servers, have no rulesets.
-      if (error instanceof GitHubRefusal && [403, 404].includes(error.status)) return [];
-      throw error;
+    const rules = (await this.#pages(first).catch(ifClosed)) ?? [];
+    const checks = data.protection.required_status_checks?.contexts ?? [];
+    return withRulesets({ checks, methods: this.methods }, rules.flat());
+  }
+
+  /** Oldest first, and none that is still being written. */
+  async reviews(pull_number: number): Promise<Review[]> {
+    const first = this.request('GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews', {
+      ...this.where,
+      pull_number,
+      ...PAGE,
     });
-    const statusRules = rules.flat().filter((rule) => rule.type === 'required_status_checks');
-    const ruled = statusRules.flatMap((rule) => rule.parameters?.required_status_checks ?? []);
-    return [...(data.protection.required_status_checks?.contexts ?? []), ...ruled.map(({ context }) => context)];
+    return (await this.#pages(first))
+      .flat()
+      .flatMap(({ id, user, state, body }) =>
+        user && state !== 'PENDING' ? { id: Number(id), by: user.login, state, body } : [],
+      );
+  }
+
+  async reviewComments(pull_number: number): Promise<ReviewComment[]> {
+    const first = this.request('GET /repos/{owner}/{repo}/pulls/{pull_number}/comments', {
+      ...this.where,
+      pull_number,
+      ...PAGE,
+    });
+    return (await this.#pages(first))
+      .flat()
+      .map(({ pull_request_review_id: review, path, line, diff_hunk: diff, body }) => ({
+        review: Number(review),
+        path,
+        line,
+        diff,
+        body,
+      }));
+  }
+
+  async mayPush(username: string): Promise<boolean> {
+    const route = 'GET /repos/{owner}/{repo}/collaborators/{username}/permission';
+    const reply = await this.request(route, { ...this.where, username }).catch(ifClosed);
+    return ['admin', 'write'].includes(reply?.data.permission ?? '');
   }
 
   async issue(number: number): Promise<Issue> {
@@ -162,4 +253,10 @@ export class GitHub {
       reply = await this.request({ method: 'GET', url: next });
     }
   }
+}
+
+/** For what some tokens, plans and older servers do not have. */
+function ifClosed(error: unknown): undefined {
+  if (error instanceof GitHubRefusal && [403, 404].includes(error.status)) return undefined;
+  throw error;
 }

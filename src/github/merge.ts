@@ -14,6 +14,7 @@ import { GitHubRefusal } from './client.ts';
 import { logIntent, note, type PullTurn, pullOf } from './context.ts';
 import type { PullRequest } from './github.ts';
 import { publicMessage } from './publish.ts';
+import type { MergeMethod } from './rules.ts';
 import { splitMessage } from './texts.ts';
 
 /** An administrator's token could merge past the branch's rules, so Assay asks first whether they are met. */
@@ -27,6 +28,7 @@ export interface MergeStep {
   verdict: Verdict;
   /** The pull request as it was when its batch was chosen. */
   judged: PullRequest;
+  method: MergeMethod;
   /** Where the target must be: at the stack's base, or at what the layer below became. */
   parent: CommitId;
 }
@@ -34,7 +36,7 @@ export interface MergeStep {
 /** Merges one layer of a green stack. Returns its commit only if the next layer can follow as judged. */
 export async function mergeLayer(turn: PullTurn, step: MergeStep): Promise<CommitId | undefined> {
   const { project, github, onto } = turn;
-  const { layer, judged, parent } = step;
+  const { layer, judged, method, parent } = step;
   const { admission, tree } = layer;
   const { title, rest } = splitMessage(await publicMessage(turn));
   const now = await github.pull(judged.number, onto.context.signal);
@@ -45,8 +47,6 @@ export async function mergeLayer(turn: PullTurn, step: MergeStep): Promise<Commi
   onto.context.signal?.throwIfAborted();
   const facts = project.store.putJson(factsFor(layer, step.stack, step.verdict));
   if (!logIntent(turn, { type: 'task.merging', task: admission.task.id, parent, tree, facts })) return undefined;
-  const { merge = github.mergeMethod } = onto.policy.land;
-  const method = merge === 'never' ? github.mergeMethod : merge;
   const commit = await github.merge(judged, method, `${title} (#${judged.number})`, rest).catch((error) => {
     if (error instanceof GitHubRefusal) note(turn, 'held', error.message);
     throw error;

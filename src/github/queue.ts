@@ -41,6 +41,8 @@ export class PullQueue {
         hint: `Work is judged by the ${POLICY_FILE} on ${remote}/${branch}. Get yours there, or pull theirs.`,
       });
     }
+    // A token that is refused now would be refused at the end too. An outage may be over by then.
+    await GitHub.open(queue.client).catch(ignoring('github-unavailable'));
     queue.#waitMs = policy.land.wait_minutes * 60_000;
     return queue;
   }
@@ -73,9 +75,9 @@ export class PullQueue {
     const setbacks = new Map<string, AssayError>();
     const { project, remote, client } = this;
     const github = await GitHub.open(client, signal);
-    const required = await github.requiredChecks(this.branch);
+    const rules = await github.rules(this.branch);
     const fetchTarget = () => this.#fetchTarget();
-    const context: PullContext = { project, github, remote, required, fetchTarget, token: client.access.token };
+    const context: PullContext = { project, github, remote, rules, fetchTarget, token: client.access.token };
     const ids = tasks.map(({ id }) => id);
     await landTasks(project, ids, () => fetchTarget().then(readTarget), pullRoute(context, setbacks), signal);
     for (const before of tasks) {

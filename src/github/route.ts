@@ -43,10 +43,11 @@ export function pullRoute(context: PullContext, setbacks: Map<string, AssayError
     async ship(onto, stack, verdict) {
       let parent: CommitId | undefined = stack.base;
       for (const layer of stack.layers) {
-        const judged = green.get(layer.admission.task.id)?.request;
-        if (!parent || !judged) break;
+        const ready = green.get(layer.admission.task.id);
+        if (!parent || !ready) break;
+        const { request: judged, method } = ready;
         const turn = { ...context, onto, admission: layer.admission };
-        parent = await guarded(layer.admission, mergeLayer(turn, { layer, stack, verdict, judged, parent }));
+        parent = await guarded(layer.admission, mergeLayer(turn, { layer, stack, verdict, judged, method, parent }));
       }
       // Any that did not merge are still queued, and the next pass finds out why.
       return { kind: 'moved' };

@@ -62,7 +62,7 @@ type TaskChange =
   | { type: 'task.failed'; why: string; target?: string }
   | { type: 'task.retried'; note?: string }
   /** Without a note, it is a person's own work that comes next. */
-  | { type: 'task.amended'; note?: string }
+  | { type: 'task.amended'; note?: string; reviews?: number[] }
   | ({ type: 'task.edited' } & Terms)
   | { type: 'task.cancelled' }
   | ({ type: 'task.promoted' } & Pick<Task, 'tests' | 'heldout'>);
@@ -211,8 +211,11 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
       return { ...task, ...enter('failed', event.why), target: event.target ?? task.target };
     case 'task.retried':
       return { ...task, ...queuedAgain(event.note), ...(wasCutShort(task) && { goesOn: true, spec: task.spec }) };
-    case 'task.amended':
-      return { ...task, ...queuedAgain(event.note), goesOn: true, spec: task.spec };
+    case 'task.amended': {
+      const heard =
+        event.reviews && changePull({ state: 'withdrawn', heard: [...(task.pull?.heard ?? []), ...event.reviews] });
+      return { ...task, ...queuedAgain(event.note), ...heard, goesOn: true, spec: task.spec };
+    }
     case 'task.edited': {
       const { prompt, options, tests, heldout, heldoutOrigin } = event;
       const afresh = askedBy(event) !== askedBy(task) && { ...freshRound, ...NO_EXAM };

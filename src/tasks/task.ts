@@ -145,6 +145,8 @@ export interface Pull {
   /** One of Assay's own is set here only once its receipt is on the pull request. */
   head?: CommitId;
   plan?: MergePlan;
+  /** The ids of the reviews that have amended the task. */
+  heard?: number[];
 }
 
 /** One lane, and what became of its work. */

@@ -58,6 +58,7 @@ test('a provider that fails for five minutes costs no attempt and no finished wo
     '1',
   );
   expect(stderr).toContain('(HTTP 529: Overloaded). Assay waits, and tries again.');
+  expect(stderr).not.toContain('Warning');
   expect(failures).toBeGreaterThan(10);
   expect(fleet.git('show', 'main:note')).toBe('before\nafter');
   expect(await fleet.task('t1')).toMatchObject({ state: 'landed', attemptsSpent: 0, attempts: [{ number: 1 }] });
@@ -118,4 +119,25 @@ test("a plain model's failure is tried again, and its rate limit starts a pause"
   const { node } = await run(rig, root(act('A', 'return 1', { asserts: 'ASSERT $0xA == 2 OR RETRY(1)' })));
   expect(node.A.heal_log[0].reason).toContain('is paused until');
   expect(model.requests).toHaveLength(2);
+});
+
+test('a spending cap in the middle of a task spends no attempt, and the work goes on from where it was', async () => {
+  const message = 'You have reached your specified workspace API usage limits.';
+  const cap = { status: 400, body: { error: { type: 'invalid_request_error', message } } };
+  const model = await scriptedModel({ refuse: (index) => (index === 1 ? cap : undefined) });
+  const ask = `curl -sf -o /dev/null --json '{"model": "m", "messages": []}' "$OPENAI_BASE_URL/chat/completions"`;
+  const more = `[agents.mine]\nprovider = "openai"\ncommand = ${JSON.stringify(['sh', '-c', `${ask}; echo step >> note; ${ask}`])}`;
+  const fleet = await Fleet.cheap({ top: 'examiner = false', more });
+  Object.assign(fleet.env, model.env(fleet));
+  const { stdout } = await fleet.assay('do', 'Note', '--agent', 'mine', '--proof', 'unchanged', '--attempts', '1');
+  expect(stdout).toContain('has reached its usage limit');
+  await fleet.ok('resume');
+  await fleet.ok('wave');
+  expect(fleet.read('note')).toBe('step\nstep\n');
+});
+
+test('a cached token counts as a tenth toward a budget of tokens', async () => {
+  const usage = { prompt_tokens: 1000, prompt_tokens_details: { cached_tokens: 900 }, completion_tokens: 10 };
+  const run = await runAgainst((response) => response.end(JSON.stringify({ usage })), `${CALL}; ${CALL}`);
+  expect(run.usage).toEqual({ inputTokens: 2000, outputTokens: 20, unpricedTokens: 2 * (100 + 90 + 10) });
 });

@@ -3,12 +3,26 @@ import { mkdirSync } from 'node:fs';
 
 const IDENTITY = ['-c', 'user.name=GitHub', '-c', 'user.email=noreply@example.invalid'];
 
+const listed = (runs) =>
+  Object.entries(runs).map(([name, conclusion]) => ({
+    name,
+    conclusion,
+    status: conclusion ? 'completed' : 'in_progress',
+  }));
+
 /** What GitHub does with one real bare repository. A method named by an operation's id answers that operation. */
 export class Forge {
   pulls = [];
   issues = [];
   comments = [];
   statuses = [];
+  /** As {number, by, state, body, comments: [{path, line, body}]}. */
+  reviews = [];
+  writers = ['maintainer'];
+  /** Runs of Actions on every commit, as {workflow, event, jobs: {name: conclusion}}. Each is a suite of check runs. */
+  workflowRuns = [];
+  /** More rules of rulesets, as GitHub gives them. */
+  rules = [];
   /** The check runs on a commit, as {name: conclusion}. Null is still running. */
   runs = (_sha) => ({});
   /** Branch protection on main. `reviews` holds every pull request that is not `approved`. */
@@ -80,7 +94,7 @@ export class Forge {
       type: 'required_status_checks',
       parameters: { strict_required_status_checks_policy: false, required_status_checks: [{ context }] },
     });
-    return [200, page([{ type: 'deletion' }, ...this.ruleset.map(rule)])];
+    return [200, page([{ type: 'deletion' }, ...this.ruleset.map(rule), ...this.rules])];
   }
 
   'pulls/list'({ head, state = 'open' }, _body, page) {
@@ -127,13 +141,57 @@ export class Forge {
   }
 
   'checks/list-for-ref'({ ref }, _body, page) {
-    const all = Object.entries(this.runs(ref)).map(([name, conclusion]) => ({
-      name,
-      conclusion,
-      head_sha: ref,
-      status: conclusion ? 'completed' : 'in_progress',
-    }));
+    const suites = [...this.workflowRuns.map(({ jobs }) => jobs), this.runs(ref)];
+    const all = suites.flatMap((jobs, id) =>
+      listed(jobs).map((run) => ({ ...run, head_sha: ref, check_suite: { id } })),
+    );
     return [200, { total_count: all.length, check_runs: page(all) }];
+  }
+
+  'actions/list-workflow-runs-for-repo'(_params, _body, page) {
+    const all = this.workflowRuns.map(({ workflow, event = 'pull_request', jobs }, id) => {
+      const conclusion = Object.values(jobs).find((one) => one !== 'success');
+      return {
+        id,
+        check_suite_id: id,
+        workflow_id: workflow,
+        event,
+        conclusion: conclusion === undefined ? 'success' : conclusion,
+      };
+    });
+    return [200, { total_count: all.length, workflow_runs: page(all) }];
+  }
+
+  'actions/list-jobs-for-workflow-run'({ run_id }, _body, page) {
+    return [200, { jobs: page(listed(this.workflowRuns[run_id].jobs)) }];
+  }
+
+  'pulls/list-reviews'({ pull_number }, _body, page) {
+    return [
+      200,
+      page(this.#reviewsOf(pull_number)).map(({ id, by, state, body = '' }) => ({
+        id,
+        state,
+        body,
+        user: { login: by },
+      })),
+    ];
+  }
+
+  'pulls/list-review-comments'({ pull_number }, _body, page) {
+    const diff_hunk = '@@ -0,0 +1 @@\n+quoted';
+    const all = this.#reviewsOf(pull_number).flatMap(({ id, comments = [] }) =>
+      comments.map((one) => ({ ...one, diff_hunk, pull_request_review_id: id })),
+    );
+    return [200, page(all)];
+  }
+
+  'repos/get-collaborator-permission-level'({ username }) {
+    return [200, { permission: this.writers.includes(username) ? 'write' : 'read' }];
+  }
+
+  #reviewsOf(pull) {
+    return this.reviews.map((review, id) => ({ ...review, id })).filter(({ number }) => number === Number(pull));
   }
 
   'issues/list-comments'({ issue_number }, _body, page) {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Provider, ProviderCall, ProviderReply } from '../../sandbox/grant.ts';
@@ -75,6 +76,8 @@ export class Gateway implements Provider {
   }
 
   async #persist(call: ProviderCall, request: Buffer): Promise<ProviderReply> {
+    // Each try's connection listens to it.
+    setMaxListeners(0, call.signal);
     for (;;) {
       await this.#rest;
       const result = await this.#try(call, request);

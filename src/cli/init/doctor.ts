@@ -1,3 +1,4 @@
+import { doorTo } from '../../assay.ts';
 import { examine } from '../../repo/doctor/doctor.ts';
 import type { DoctorFinding } from '../../repo/doctor/finding.ts';
 import { renderDiagnostic } from '../ui/failure.ts';
@@ -13,6 +14,7 @@ const MARGIN = 16;
 export async function doctor(options: Reporting): Promise<void> {
   const findings = await examine(process.cwd(), {
     ...watched(MARGIN),
+    examineGitHub: (project, ...rest) => doorTo(project).internal.examineGitHub(...rest),
     onFinding: (finding) => options.json || print(renderFinding(finding)),
   });
   const failures = findings.filter(({ status }) => status === 'failed').length;

@@ -106,6 +106,8 @@ function describeEnd(event: Extract<WaveProgress, { kind: 'logged' }>['event']):
       return `${coloured('landed', style)} as ${short(event.commit)}${event.why ? `. ${oneLine(event.why, 300)}` : ''}`;
     case 'task.pull-changed':
       return `pull request ${describePull(event)}. ${oneLine(event.why, 300)}`;
+    case 'task.amended':
+      return event.reviews && state('amended', 'by a review of its pull request');
     case 'task.returned':
       return state('sent back', describeReturn(event));
     case 'task.reopened':

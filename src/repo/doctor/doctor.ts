@@ -2,21 +2,26 @@ import type { JudgeHooks } from '../../judge/verdict.ts';
 import { judgeContext } from '../../judging/context.ts';
 import { workingPolicy } from '../../kernel/policy/working.ts';
 import { Project } from '../../kernel/project.ts';
-import { trusted } from '../../kernel/trust/trusted.ts';
+import { type TrustedPolicy, trusted } from '../../kernel/trust/trusted.ts';
 import { asAssayError, orElse } from '../../util/errors.ts';
 import { examineBaseline, examineCanary, examinePolicy } from './checks.ts';
-import type { DoctorFinding, DoctorResult, DoctorTopic } from './finding.ts';
+import type { DoctorFinding, DoctorNote, DoctorResult, DoctorTopic } from './finding.ts';
 import { examineAgent, examineGit, examineKey, examineSandbox } from './machine.ts';
 import { examineService } from './services.ts';
 
 export interface DoctorOptions extends JudgeHooks {
   onFinding?(finding: DoctorFinding): void;
+  /** Asked where work lands through pull requests. */
+  examineGitHub?(project: Project, policy: TrustedPolicy, signal?: AbortSignal): Promise<DoctorNote>;
 }
 
 type Look<T> = () => DoctorResult<T> | Promise<DoctorResult<T>>;
 
 /** Tries all that a task needs, and pays no agent. It goes on after a failure, with what does not depend on it. */
-export async function examine(folder: string, { onFinding, ...options }: DoctorOptions = {}): Promise<DoctorFinding[]> {
+export async function examine(
+  folder: string,
+  { onFinding, examineGitHub, ...options }: DoctorOptions = {},
+): Promise<DoctorFinding[]> {
   const findings: DoctorFinding[] = [];
   const { signal } = options;
   const step = async <T>(subject: DoctorTopic, look: Look<T>) => {
@@ -35,6 +40,7 @@ export async function examine(folder: string, { onFinding, ...options }: DoctorO
   await step('key', () => examineKey(project));
   const { value: sandbox } = await step('sandbox', () => examineSandbox(project, policy, signal));
   if (policy?.check.length) await step('agent', () => examineAgent(policy, sandbox, signal));
+  if (policy?.land.mode === 'pr' && examineGitHub) await step('github', () => examineGitHub(project, policy, signal));
   if (!base || !sandbox) return findings;
   for (const service of policy?.service ?? []) await step('service', () => examineService(service, sandbox, signal));
   if (findings.some(({ subject, status }) => subject === 'service' && status === 'failed')) return findings;

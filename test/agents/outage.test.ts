@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { Retries } from '../../src/agents/provider/retries.ts';
+import { dial } from '../../src/sandbox/egress/dial.ts';
 import { act, root, run } from '../pipeline/support.ts';
 import { Fleet } from '../support/fleet.ts';
 import { scriptedModel } from '../support/model.ts';
@@ -140,4 +141,15 @@ test('a cached token counts as a tenth toward a budget of tokens', async () => {
   const usage = { prompt_tokens: 1000, prompt_tokens_details: { cached_tokens: 900 }, completion_tokens: 10 };
   const run = await runAgainst((response) => response.end(JSON.stringify({ usage })), `${CALL}; ${CALL}`);
   expect(run.usage).toEqual({ inputTokens: 2000, outputTokens: 20, unpricedTokens: 2 * (100 + 90 + 10) });
+});
+
+test('a call that its agent gave up during a wait opens no connection', async () => {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const destination = { host: '127.0.0.1', port: server.address().port, secure: false };
+  const first = once(server, 'connection');
+  await expect(dial(destination, AbortSignal.abort())).rejects.toThrow();
+  const { localPort } = await dial(destination, new AbortController().signal);
+  expect((await first)[0].remotePort).toBe(localPort);
 });

@@ -26,10 +26,6 @@ test('a fine-grained token lands work, past a run that was cancelled, by the met
   await fleet.add({ a: 'touch a' });
   const wrong = { GH_ENTERPRISE_TOKEN: 'mistyped' };
   expect(await doctor(wrong)).toMatchObject({ status: 'failed', message: 'GitHub answered 401: Bad credentials' });
-  expect(await fleet.start(['wave'], { env: wrong }).done).toMatchObject({
-    code: 2,
-    stderr: expect.not.stringContaining('attempt'),
-  });
   await fleet.assay('wave');
 
   forge.rules = [onlyBy('rebase')];

@@ -131,8 +131,11 @@ test("the token is gh's for the API's own host where GH_ENTERPRISE_TOKEN is not 
   const { fleet, forge, api } = await team({ run: 'true', land: STEPWISE });
   await fleet.add({ a: 'touch a' });
   fleet.env.GH_ENTERPRISE_TOKEN = 'wrong-token';
-  const [task] = (await fleet.json('wave')).tasks;
-  expect(task.why).toBe('GitHub answered 401: Bad credentials. Check that your token may use acme/widgets.');
+  expect((await fleet.json('wave')).error).toMatchObject({
+    message: 'GitHub answered 401: Bad credentials',
+    hint: 'Check that your token may use acme/widgets.',
+  });
+  expect(await fleet.events('task.started')).toEqual([]);
 
   const asked = `auth token --hostname ${new URL(api.url).host}`;
   const bin = fleet.folder('bin', { gh: `#!/bin/sh\n[ "$*" = "${asked}" ] && echo ${TOKEN}\n` });

@@ -56,7 +56,11 @@ test('of three pull requests, two of which clash only when combined, two merge a
   const run = '! test -e left -a -e right';
   const { fleet, forge, api, merged, verified } = await team({ run, land: 'checks = ["ci"]' });
   greenOnceOpen(forge, api, 3);
-  await fleet.add({ a: 'touch left', b: 'touch other', c: 'if test -e left; then touch centre; else touch right; fi' });
+  await fleet.add({
+    a: 'touch left',
+    b: 'touch other',
+    c: 'if test -e left; then rm -f right; touch centre; else touch right; fi',
+  });
   await fleet.ok('wave', '--lanes', '1');
 
   expect(merged()).toEqual(['a (#1)', 'b (#2)', 'c (#3)']);

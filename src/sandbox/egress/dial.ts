@@ -18,6 +18,8 @@ export const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 
 /** Connects directly, or through the user's own HTTPS_PROXY. */
 export async function dial({ host, port, secure, addresses }: Destination, signal: AbortSignal): Promise<Socket> {
+  // Node would connect all the same, and that socket would keep the process alive.
+  signal.throwIfAborted();
   const proxy = secure && !LOOPBACK.test(host) && getProxyForUrl(`https://${authority(host, port)}`);
   if (proxy) return tunnelThrough(new URL(proxy), authority(addresses?.[0].address ?? host, port), signal);
   const lookup: LookupFunction | undefined =

@@ -8,9 +8,9 @@ import { blocksIn } from '../util/markdown.ts';
 const MAX_LENGTH = 1_000_000;
 const START = 'Start each task with "- [ ] ".';
 const BULLET = String.raw`(?:[-*+•◦▪‣·–—]|\(?(?:\d+(?:\.\d+)*|[a-z])[.)])`;
-/** A box that is followed by a bracket or a colon is a link. */
+/** What holds a digit, or is followed by a bracket or a colon, is a footnote or a link. */
 const ITEM = new RegExp(
-  String.raw`^\s*(?:${BULLET}\s*)?(?:\\?\[\s{0,4}([^\s\]\\]?)\s{0,4}\\?\](?![(:])|([☐☑☒✅]))(.*)$`,
+  String.raw`^\s*(?:${BULLET}\s*)?(?:\\?\[\s{0,4}([^\s\d\]\\]?)\s{0,4}\\?\](?![(:])|([☐☑☒✅]))(.*)$`,
   'su',
 );
 const DONE = /^[xX✓✔√☑☒✅~-]$/u;
@@ -28,80 +28,82 @@ export interface ChecklistItem {
 }
 
 interface Line {
+  file: string;
+  /** From 1. */
+  line: number;
   text: string;
   indent: number;
   isCode?: boolean;
+  /** Empty for the page's title, which says nothing of any one task. */
   heading?: string;
 }
 
 export function readChecklist(page: string, file: string): ChecklistItem[] {
   if (page.length > MAX_LENGTH) throw new AssayError('too-large', `${file} holds over 1,000,000 characters.`);
-  const lines = linesOf(page, file);
+  const lines = withoutComments(linesOf(page, file));
   const items: ChecklistItem[] = [];
   let heading: string | undefined;
-  for (let at = 0; at < lines.length; ) {
-    const line = lines[at++] as Line;
-    const [, box, symbol, rest] = (!line.isCode && ITEM.exec(line.text)) || [];
-    if (rest === undefined || /\d/.test(box ?? '')) {
-      if (!line.isCode && STRAY_BOX.test(line.text))
-        throw badChecklist(`${file}: this box is not in a list.`, START, file, at, line.text);
-      heading = (line.heading ?? heading) || undefined;
-      continue;
-    }
-    const [mark, text] = [box ?? symbol?.replace('☐', ''), rest.replace(/\s+/g, ' ').trim().normalize()];
-    if (mark && !DONE.test(mark)) {
-      throw badChecklist(`${file}: [${mark}] is neither open nor done.`, 'Write [ ] or [x].', file, at, line.text);
-    }
-    const nested = nestedIn(lines, at - 1);
-    const prompt = [[text, ...unindented(nested)].join('\n').trim(), heading && `Listed under: ${heading}`];
-    const isDone = Boolean(mark) || /^~~.*~~$/.test(text);
-    if (text) items.push({ text, heading, isDone, prompt: prompt.filter(Boolean).join('\n\n') });
-    at += text ? nested.length : 0;
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] as Line;
+    const item = itemAt(line);
+    heading = (line.heading ?? heading) || undefined;
+    if (!item?.text) continue;
+    const nested = nestedIn(lines, at);
+    const parts = [[item.text, ...unindented(nested)].join('\n').trim(), heading && `Listed under: ${heading}`];
+    items.push({ ...item, heading, prompt: parts.filter(Boolean).join('\n\n') });
+    at += nested.length;
   }
   if (items.length > 0) return items;
   throw new AssayError('bad-file', `${file} has no checklist item.`, { hint: START });
 }
 
-/** Without comments. The page's title is no heading, since it says nothing of any one task. */
+/** A line that might be meant as a task is never skipped in silence. */
+function itemAt(line: Line): Pick<ChecklistItem, 'text' | 'isDone'> | undefined {
+  if (line.isCode) return undefined;
+  const [, box, symbol, rest] = ITEM.exec(line.text) ?? [];
+  if (rest === undefined && STRAY_BOX.test(line.text)) throw fault(line, 'this box is not in a list.', START);
+  if (rest === undefined) return undefined;
+  const mark = box ?? symbol?.replace('☐', '');
+  if (mark && !DONE.test(mark)) throw fault(line, `[${mark}] is neither open nor done.`, 'Write [ ] or [x].');
+  const text = rest.replace(/\s+/g, ' ').trim().normalize();
+  return { text, isDone: Boolean(mark) || /^~~.*~~$/.test(text) };
+}
+
 function linesOf(page: string, file: string): Line[] {
   const texts = stripVTControlCharacters(page)
     .split(/\r\n?|\n/)
-    .map((text) => text.trimEnd().replace(/^\s+/, (space) => widened(space)));
-  const lines: Line[] = texts.map((text) => ({ text, indent: text.search(/\S|$/) }));
+    .map((text) => text.trimEnd().replace(/^\s+/, widened));
+  const lines: Line[] = texts.map((text, index) => ({ file, line: index + 1, text, indent: text.search(/\S|$/) }));
   const blocks = blocksIn(texts.join('\n'), ['codeIndented', 'definition']);
   const titles = blocks.filter((block) => block.type === 'heading' && block.depth === 1);
   for (const block of blocks) {
-    const { start, end } = block.position ?? { start: { line: 1 }, end: { line: 0 } };
-    const within = lines.slice(start.line - 1, end.line);
-    const [first, last] = [within[0] as Line, within.at(-1) as Line];
-    if (block.type === 'code') {
-      if (within.length === 1 || !/^\s*(`{3,}|~{3,})$/.test(last.text))
-        throw badChecklist(
-          `${file}: this code block never ends.`,
-          'Close it, or it hides all below.',
-          file,
-          start.line,
-          first.text,
-        );
-      for (const line of within) line.isCode = true;
-    } else if (block.type === 'heading' && !within.some(({ text }) => ITEM.test(text))) {
-      const words = (within.at(-2) ?? first).text.replace(/^\s*#+|\s#+$/g, '').trim();
-      first.heading = titles.length === 1 && titles[0] === block ? '' : words;
-    }
+    const within = lines.slice((block.position?.start.line ?? 1) - 1, block.position?.end.line);
+    const first = within[0] as Line;
+    if (block.type === 'code') markCode(within);
+    if (block.type !== 'heading' || within.some(({ text }) => ITEM.test(text))) continue;
+    // Front matter reads as an underlined heading.
+    const isTitle = (titles.length === 1 && titles[0] === block) || (first.line === 2 && texts[0] === '---');
+    first.heading = isTitle ? '' : (within.at(-2) ?? first).text.replace(/^\s*#+|\s#+$/g, '').trim();
   }
-  return withoutComments(lines, file);
+  return lines;
 }
 
-function withoutComments(lines: Line[], file: string): Line[] {
-  let opened: number | undefined;
-  const shown = lines.map((line, index) => {
-    if (opened === undefined && !line.isCode && line.text.trimStart().startsWith('<!--')) opened = index;
-    if (opened === undefined) return line;
+function markCode(block: Line[]): void {
+  const isClosed = block.length > 1 && /^\s*(`{3,}|~{3,})$/.test(block.at(-1)?.text ?? '');
+  if (!isClosed) throw fault(block[0] as Line, 'this code block never ends.', 'Close it, or it hides all below.');
+  for (const line of block) line.isCode = true;
+}
+
+function withoutComments(lines: Line[]): Line[] {
+  let opened: Line | undefined;
+  const shown = lines.map((line) => {
+    if (!line.isCode && line.text.trimStart().startsWith('<!--')) opened ??= line;
+    if (!opened) return line;
     if (line.text.includes('-->')) opened = undefined;
-    return { text: '', indent: 0 };
+    return { ...line, text: '', heading: undefined };
   });
-  if (opened === undefined) return shown;
-  throw badChecklist(`${file}: this comment never ends.`, 'Close it with -->.', file, opened + 1, lines[opened]?.text);
+  if (opened) throw fault(opened, 'this comment never ends.', 'Close it with -->.');
+  return shown;
 }
 
 function widened(space: string): string {
@@ -129,6 +131,6 @@ function unindented(lines: Line[]): string[] {
   return lines.map(({ text }) => text.slice(least));
 }
 
-function badChecklist(message: string, hint: string, file: string, line: number, text?: string): AssayError {
-  return new AssayError('bad-file', message, { hint, at: { file, line, text } });
+function fault({ file, line, text }: Line, message: string, hint: string): AssayError {
+  return new AssayError('bad-file', `${file}: ${message}`, { hint, at: { file, line, text } });
 }

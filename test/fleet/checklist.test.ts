@@ -57,6 +57,11 @@ test('a checklist gives the same tasks however it was typed and saved', () => {
   fc.assert(sameTasks, { seed: 16, numRuns: 150 });
 });
 
+test('neither a title nor front matter is a heading of its tasks', () => {
+  for (const top of ['# Backlog\n', '---\ntags: todo\n---\n'])
+    expect(open(`${top}- [ ] One\n[1] A note\n`)).toEqual(['One\n[1] A note']);
+});
+
 test.each([
   ['- Parse weeks\n', 'has no checklist item'],
   ['- [ ] One\n\n> - [ ] Two\n', 'this box is not in a list'],

@@ -115,4 +115,8 @@ test('a revert names what stands on the task, is refused where it conflicts or b
   expect((await revert('three')).error.message).toContain('its state is reverted');
   await revert('three-revert');
   expect(await fleet.states()).toMatchObject({ one: 'landed', three: 'landed', 'three-revert': 'reverted' });
+
+  fleet.git('reset', '-q', '--soft', fleet.first);
+  fleet.commit({}, 'Squashed');
+  expect((await revert('two')).error.message).toContain('may hold other work too');
 });

@@ -5,7 +5,7 @@ export type Tone = 'good' | 'warn' | 'bad' | 'busy' | 'idle';
 
 const TONES: [Tone, RegExp][] = [
   ['good', /^(landed|admitted|passed|approved|accepted|valid|completed|success)$/i],
-  ['warn', /^(needs-approval|blocked|unavailable|unjudged|unbuilt|stale|halted|warned)$/i],
+  ['warn', /^(needs-answer|needs-approval|blocked|unavailable|unjudged|unbuilt|stale|halted|warned)$/i],
   ['busy', /^(running|working|judging)$/i],
   ['bad', /^(refused|rejected|invalid)$|fail|error/i],
 ];

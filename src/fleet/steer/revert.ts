@@ -31,6 +31,7 @@ export function revertTask(project: Project, id: string): Promise<Reverting> {
     const { tip } = await destinationOf(repository, task);
     const parent = await repository.commit(`${commit}^`);
     const all = backlog.all();
+    await requireOwnCommit(repository, all, task, commit);
     const dependents = await dependentsOf(repository, all, task, { parent, commit, tip });
     // Asking again after a crash goes on with the first.
     const begun = all.find(({ reverts, state }) => reverts === commit && !/^(failed|cancelled|reverted)$/.test(state));
@@ -47,6 +48,34 @@ export function revertTask(project: Project, id: string): Promise<Reverting> {
   });
 }
 
+/** A person may have squashed it with other work, which must not go with it. */
+async function requireOwnCommit(
+  repository: Repository,
+  all: Task[],
+  { id, why }: Task,
+  commit: CommitId,
+): Promise<void> {
+  const isShared = all.some((task) => task.id !== id && task.commit === commit);
+  const isOwn = !why || (await describe(repository, commit, '%B')).endsWith(`Assay-Task: ${id}`);
+  if (isOwn && !isShared) return;
+  throw new AssayError(
+    'revert-conflicts',
+    `Task ${id} cannot be reverted: ${commit.slice(0, 8)} may hold other work too.`,
+    {
+      hint: `Have an agent undo it: ${undoByAgent(id)}.`,
+      exitCode: 1,
+    },
+  );
+}
+
+async function describe(repository: Repository, commit: CommitId, format: string): Promise<string> {
+  return (await repository.git(['log', '-1', '--no-show-signature', `--format=${format}`, commit, '--'])).text.trim();
+}
+
+function undoByAgent(id: string): string {
+  return `\`assay task amend ${id} "undo this"\``;
+}
+
 async function addRevert(
   project: Project,
   first: Task,
@@ -56,7 +85,7 @@ async function addRevert(
   const repository = requireRepository(project);
   const backlog = new Backlog(project);
   const task = idLike(backlog, first.id, 'revert');
-  const subject = (await repository.git(['log', '-1', '--no-show-signature', '--format=%s', commit, '--'])).text;
+  const subject = await describe(repository, commit, '%s');
   // In git's own words, by which the first task is known to be gone.
   const prompt = `Revert "${subject}"\n\nThis reverts commit ${commit}.`;
   // To ask for a revert is to approve that its tests and settings go back too.
@@ -97,7 +126,7 @@ function conflict(id: string, paths: string[], dependents: Task[]): AssayError {
   const first =
     landed.length > 0 ? `Revert what stands on it first: ${landed.map(({ id }) => id).join(', ')}. Or have` : 'Have';
   return new AssayError('revert-conflicts', `Task ${id} cannot be reverted: ${paths.join(', ')} changed again since.`, {
-    hint: `${first} an agent undo it: \`assay task amend ${id} "undo this"\`.`,
+    hint: `${first} an agent undo it: ${undoByAgent(id)}.`,
     exitCode: 1,
   });
 }

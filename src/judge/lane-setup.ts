@@ -3,7 +3,7 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import type { Mount } from '../sandbox/grant.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { type Base, openBase } from './run/base.ts';
-import { startFrom } from './run/base-build.ts';
+import { startFrom } from './run/built-tree.ts';
 import { builtBase } from './run/check-folder.ts';
 import { accessTo, type RegistryAccess } from './setup/access.ts';
 import { install, viewsOf } from './setup/install.ts';

@@ -36,7 +36,7 @@ export async function testCommandOf(command: string[], tests: string[]): Promise
     const launched = RUNNER[runner].launch?.(command, words, tests);
     if (launched) return { command: launched, runner };
   }
-  const named = NAMES.filter((name) => RUNNER[name].tool && !RUNNER[name].launch);
+  const named = NAMES.filter((name) => RUNNER[name].tool && !RUNNER[name].launch && !RUNNER[name].isForChecksOnly);
   return { command, runner: words.flatMap((word) => named.filter((name) => name === word))[0] };
 }
 

@@ -12,6 +12,7 @@ const lib = ({ head = '', double = 'pub fn double(x: u8) -> u8 { x }', tests = '
   `#![deny(warnings)]\n${head}\n${double}\n#[cfg(test)]\nmod tests {\nuse super::*;\n${one('zero', 'double(0)', 0)}${tests}}\n`;
 const FIXED = 'pub fn double(x: u8) -> u8 { x * 2 }';
 const TWO = one('two', 'double(2)', 4);
+const UNIT = one('unit', 'Some(())', 'Some(())');
 const manifest = (name, more = '') => `[package]\nname = "${name}"\nversion = "1.0.0"\nedition = "2021"\n${more}`;
 
 test('Rust: tests inside a source file are proof, and cannot be forged', async () => {
@@ -21,7 +22,7 @@ test('Rust: tests inside a source file are proof, and cannot be forged', async (
   );
   const judge = (parts) => court.judge({ 'src/lib.rs': lib(parts) });
 
-  const honest = await judge({ double: FIXED, tests: TWO });
+  const honest = await judge({ double: FIXED, tests: TWO + UNIT });
   expect(summary(honest), told(honest)).toBe('admitted');
   expect(stepOf(honest, 'proof').note).toBe('src/lib.rs::tests > two fails on the base, and passes now');
   expect(stepOf(honest, 'tripwire').status).toBe('passed');

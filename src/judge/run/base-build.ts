@@ -1,36 +1,22 @@
 // Compiled languages start each check from the base's build. Only a build of a base is kept, never one of a change,
 // and each sandbox gets a throwaway view of it.
-import { existsSync, lutimesSync, mkdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf } from '../../kernel/digest.ts';
-import { isAttributesFile } from '../../kernel/git/attributes.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
-import type { Listing } from '../../kernel/git/trees.ts';
 import { withScratch } from '../../kernel/scratch.ts';
 import { allOf } from '../../languages/languages.ts';
 import type { ReusedBuild } from '../../languages/shared/build.ts';
 import { withLock } from '../../util/locks.ts';
-import { type Installed, install, keepOutputs } from '../setup/install.ts';
+import { install, keepOutputs } from '../setup/install.ts';
 import type { Base } from './base.ts';
-import type { TestTree } from './trees.ts';
+import { age, type BaseBuild, contentsOf, serves } from './built-tree.ts';
 
 /** A build also serves the commits after its base, until they are so many that a new one is quicker. */
 const MOST_COMMITS = 20;
 const REMEMBERED = 8;
-/** Build tools go by time, so a file that was built gets this one, and any other is newer than the build. */
-const BUILT_AT = new Date('2001-01-01T00:00:00Z');
 /** A folder that is mounted cannot be removed. */
 const CLEANS = /\b(clean\w*|rm)\b/;
-const NOTHING: Installed = { folder: '', outputs: [] };
-
-/** By path, the mode and id of each file. */
-type Contents = Map<string, string>;
-
-export interface BaseBuild extends Installed {
-  contents: Contents;
-  tools: ReusedBuild[];
-}
-
 /** Lays out the base's tree, calls `prepare`, runs the scripts there, and then calls `keep` if they ran to their end. */
 export type Builder = (
   scripts: Script[],
@@ -49,7 +35,7 @@ export async function baseBuildOf(base: Base, build: Builder): Promise<BaseBuild
   const { cache } = context;
   const key = digestOf({ scripts, machine, stamps, setup: policy.setup, installed: await install(base, base.tree) });
   const own = join(cache.installs, digestOf([key, base.tree]));
-  const contents = contentsOf(await base.list(base.tree));
+  const contents = await contentsOf(base, { git: base.tree });
   const known = () => cache.memo.get<{ commit: CommitId; folder: string }[]>({ builds: key }) ?? [];
   const find = async () => {
     if (existsSync(own)) return open(own, tools);
@@ -78,24 +64,6 @@ export async function baseBuildOf(base: Base, build: Builder): Promise<BaseBuild
     return open(own, tools);
   };
   return (await find()) ?? withLock(`${own}.lock`, async () => (await find()) ?? make(), context.signal);
-}
-
-/** The outputs that a fresh copy of this tree can start from. With a `folder`, its unchanged files get their old time. */
-export async function startFrom(built: BaseBuild | undefined, base: Base, tree: TestTree, folder?: string) {
-  if (!built) return NOTHING;
-  const now = contentsOf(await base.list(tree.git));
-  for (const [path, { digest }] of Object.entries(tree.files ?? {})) now.set(path, digest);
-  if (!serves(built, now)) return NOTHING;
-  const paths = [...now.keys()];
-  if (folder)
-    age(
-      folder,
-      paths.filter((path) => built.contents.get(path) === now.get(path)),
-    );
-  // A mount would hide a file of the tree, which would then land without having been built.
-  const overlaps = (output: string) =>
-    paths.some((path) => `${path}/`.startsWith(`${output}/`) || output.startsWith(`${path}/`));
-  return { folder: built.folder, outputs: built.outputs.filter((output) => !overlaps(output)) };
 }
 
 function planOf({ policy: { setup, check } }: Base): { tools: ReusedBuild[]; scripts: Script[] } {
@@ -127,23 +95,4 @@ async function isRecent({ repository, commit }: Base, earlier: CommitId): Promis
   const counts = await repository.ask(['rev-list', '--left-right', '--count', `${earlier}...${commit}`], [128]);
   const [aside, ahead = Infinity] = counts?.split(/\s+/).map(Number) ?? [];
   return aside === 0 && ahead <= MOST_COMMITS;
-}
-
-/** A link takes the time of the file that it leads to, and attributes change a file without changing its id. */
-function serves({ contents, tools }: BaseBuild, now: Contents): boolean {
-  return [...new Set([...contents.keys(), ...now.keys()])].every((path) => {
-    const [before, after] = [contents.get(path), now.get(path)];
-    if (before === after) return true;
-    const kind = before && after ? 'changed' : after ? 'added' : 'removed';
-    const isMissed = tools.some(({ misses }) => misses?.({ path, kind }, (other) => now.has(other)));
-    return !isMissed && !after?.startsWith('link') && !isAttributesFile(path);
-  });
-}
-
-function contentsOf(listing: Listing): Contents {
-  return new Map([...listing].map(([path, { mode, id }]) => [path, `${mode} ${id}`]));
-}
-
-function age(folder: string, paths: Iterable<string>): void {
-  for (const path of paths) if (existsSync(join(folder, path))) lutimesSync(join(folder, path), BUILT_AT, BUILT_AT);
 }

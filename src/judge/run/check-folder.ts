@@ -11,7 +11,8 @@ import { removeFolder } from '../../util/files.ts';
 import { withLock } from '../../util/locks.ts';
 import { install, viewsOf } from '../setup/install.ts';
 import type { Base } from './base.ts';
-import { type BaseBuild, baseBuildOf, startFrom } from './base-build.ts';
+import { baseBuildOf } from './base-build.ts';
+import { type BaseBuild, startFrom } from './built-tree.ts';
 import { runWithRoom } from './disk.ts';
 import type { TestTree } from './trees.ts';
 

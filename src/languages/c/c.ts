@@ -27,9 +27,9 @@ export const c = {
         runner: 'ctest',
         outputs: ['**/{build,_build,build-*,cmake-build-*,out}'],
         buildsOnly: [/\bctest\b/g, 'true'],
-        // CMake remembers the old value of an option, and a new header may hide one that was compiled in.
+        // CMake remembers the old value of an option, and the copy of a file that is gone. A new header may hide an old one.
         misses: ({ path, kind }) =>
-          /(^|\/)CMake[^/]*$|\.cmake$/.test(path) || (kind === 'added' && !/\.(c|cc|cpp|cxx|md|txt|json)$/.test(path)),
+          /(^|\/)CMake[^/]*$|\.cmake$/.test(path) || (kind !== 'changed' && !/\.(c|cc|cpp|cxx|md)$/.test(path)),
       },
     ],
   },
@@ -38,6 +38,7 @@ export const c = {
       files: /./,
       tool: 'ctest',
       shim: true,
+      isForChecksOnly: true,
       read: async (...report) => (await import('./report.ts')).readCtest(...report),
       sources: /(^|\/)CMakeLists\.txt$|([Tt]est|[Ss]pec|[Cc]heck).*\.(c|cc|cpp|cxx)$/,
     },

@@ -4,6 +4,7 @@ import type { Runner } from '../shared/runner.ts';
 const CLASSES: Runner = {
   files: /\.(java|kt|scala|groovy)$/,
   tool: 'java',
+  isForChecksOnly: true,
   read: async (...report) => (await import('./report.ts')).readClassReport(...report),
   sources: /^(?!(.*\/)?src\/main\/).*\.(java|kt)$/,
 };
@@ -39,7 +40,8 @@ export const jvm = {
         outputs: ['**/target/{classes,maven-status,generated-sources}'],
         buildsOnly: [/ (test|verify)(?= |$)/g, ' compile'],
         // Maven leaves the copy of a resource that is gone.
-        misses: ({ path, kind }) => path.endsWith('pom.xml') || (kind === 'removed' && !/(^|\/)src\/test\//.test(path)),
+        misses: ({ path, kind }) =>
+          path.endsWith('pom.xml') || (kind === 'removed' && /(^|\/)(src\/main|resources)\//.test(path)),
       },
       {
         runner: 'gradle',

@@ -16,6 +16,8 @@ export const ruby = {
   hasSpecFolder: true,
   marker: ['Gemfile', 'gems.rb', '*.gemspec'],
   detect: async (files) => (await import('./init.ts')).planRuby(files),
+  linters: /^(bundle exec |bin\/)?(rubocop|standardrb)\b/,
+  checkOnly: [[/ (-[aAx]|--(auto-?correct[\w-]*|fix[\w-]*))(?= |$)/, '']],
   breakable: /\.rb$/,
   loading: { interpreters: /^ruby$/, syntaxCheckers: /^ruby$/, endings: ['.rb'] },
   migrations: [['db/{schema.rb,structure.sql}', 'RAILS_ENV=test bundle exec rake db:create db:schema:load']],
@@ -25,12 +27,15 @@ export const ruby = {
     versions: [[/^ruby$/], [/^(bundle|rake|rspec)$/, 'ruby']],
     managers: { rbenv: 'RBENV_ROOT' },
     variables: ['RBENV_VERSION'],
+    // Where Debian's `gem install` puts them.
+    userPackages: () => [{ prefix: '/var/lib', parts: ['gems'] }],
     setup: { fetches: /^[\s{]*(mkdir -p|bundle install)\b|^[\s}]*$/ },
   },
   runners: {
     rspec: {
       files: /_spec\.rb$/,
       tool: 'ruby',
+      isForChecksOnly: true,
       assets: ['ruby-report.rb', 'rspec-hook.rb'],
       env: ({ SPEC_OPTS = '' }) => ({
         SPEC_OPTS: `${SPEC_OPTS} --require ${HOOKS}/rspec-hook.rb --format progress --format AssayFormatter --out /dev/null --no-fail-fast`,
@@ -40,6 +45,7 @@ export const ruby = {
     minitest: {
       files: /\.rb$/,
       tool: 'ruby',
+      isForChecksOnly: true,
       assets: ['ruby-report.rb', 'minitest-hook.rb'],
       env: ({ RUBYOPT = '' }) => ({ RUBYOPT: `${RUBYOPT} -r${HOOKS}/minitest-hook.rb` }),
       read: readJsonLinesLazily,

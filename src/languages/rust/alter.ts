@@ -8,7 +8,7 @@ import { outlineRust } from './outline.ts';
 
 const PROBES = ['assert!(false)', 'assert_eq!(1, 2)', 'assert_ne!(1, 1)'];
 /** Other attributes may expect a failure, or report the test under other names. */
-const ALTERABLE = /^(#\[(([\w:]*::)?test\b|allow|cfg\()[^#]*)+\b(async )?fn /;
+const ALTERABLE = /^(#\[(([\w:]*::)?test\b|allow|cfg|serial)[^#]*)+\b(async )?fn /;
 /** The standard library's own types compare these, whatever the crate defines. */
 const LITERAL = /^(Some|Ok|vec!|\d+(_?[iu]\w+)?\b|"([^"\\]|\\.)*"|[\s,()[\]&-])+$/;
 
@@ -53,6 +53,7 @@ function comparedTwice(macro: SyntaxNode, word: string): Rewrite | undefined {
   const wrong = expected.replace(/"(?:[^"\\]|\\.)*"|\d+/, (old) =>
     /^"/.test(old) ? `"${word}"` : `${(+old % 60) + (+old < 60 ? 61 : 0)}`,
   );
+  if (wrong === expected) return undefined;
   const [left, right] = [`${word}_l`, `${word}_r`];
   const held = `if *${left} == *${right} && *${left} == ${wrong} { panic!("${word}?") }`;
   const usual = `assert_eq!(*${left}, *${right}${list.text.slice(second, -1)})`;

@@ -3,15 +3,12 @@ import { TOOLS_FOLDER, WORKDIR } from '../shared/places.ts';
 import type { ProjectFiles, SetupPlan } from '../shared/setup-plan.ts';
 
 const HOME = `${TOOLS_FOLDER}/cargo`;
-/** A dependency that names a version or a repository, as opposed to a path. */
-const FETCHED = /^\[.*dependencies\]\s*\n([^[\n].*\n|\n)*?[\w-]+\s*=(?!.*\bpath\b)|^\[.*dependencies\.[\w-]+\]/m;
 
 export function planRust(checkout: ProjectFiles): SetupPlan | undefined {
   if (!checkout.has('Cargo.toml')) return undefined;
   const run = /^\[workspace\b/m.test(checkout.read('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test';
   const plan: SetupPlan = { found: 'Cargo', checks: [{ name: 'test', run, runner: 'cargo' }] };
-  const isVendored = checkout.mentions(/^directory\s*=/m, '.cargo/config{,.toml}');
-  if (isVendored || !checkout.mentions(FETCHED, '**/Cargo.toml')) return plan;
+  if (checkout.mentions(/^directory\s*=/m, '.cargo/config{,.toml}')) return plan;
   // Vendored crates are the same whichever mirror the user's own settings name.
   const vendor = `CARGO_HOME=~/.cargo cargo vendor --respect-source-config ${WORKDIR}/${HOME}/vendor > ${HOME}/config.toml`;
   const hosts = checkout.find('**/Cargo.toml').flatMap((path) => hostsIn(checkout.read(path), /\bgit\s*=\s*"/));

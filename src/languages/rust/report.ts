@@ -6,8 +6,8 @@ import { CUT_SHORT, type ReportEntry } from '../shared/report.ts';
 import type { Sources } from '../shared/sources.ts';
 
 const artifact = z.object({ executable: z.string(), target: z.object({ src_path: z.string() }) });
-const PROGRAM = /^(?= +(?:Running|Doc-tests) )/m;
-const RESULT = /^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (FAILED|ignored)?/gm;
+const PROGRAM = /^(?= +(?:Running [^`\n]+\)|Doc-tests \S+)$)/m;
+const RESULT = /^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED|ignored)?/gm;
 const countOf = (text: string, line: RegExp) => text.match(line)?.length ?? 0;
 
 export function readCargoOutput(printed: string, sources: Sources): ReportEntry[] {
@@ -52,13 +52,18 @@ function entriesOf(
     [...output.matchAll(/^failures:\n((?: {4}.*\n)+)/gm)].flatMap(([, names = '']) => names.trim().split(/\n */)),
   );
   const results = output.replace(/^(failures|successes):$.*?^(?=test result: )/gms, '');
+  const isCutShort = countOf(results, /^test result: /gm) < countOf(results, /^running \d+ tests?$/gm);
   const tests = [...results.matchAll(RESULT)].map(([, name = '', word]): ReportEntry => {
-    const status = word === 'FAILED' || failed.has(name) ? 'failed' : word ? 'skipped' : 'passed';
+    const status =
+      word === 'FAILED' || failed.has(name) || (isCutShort && !word)
+        ? 'failed'
+        : word === 'ignored'
+          ? 'skipped'
+          : 'passed';
     return { ...placeOf(name), status, message: messages.get(name) };
   });
-  if (countOf(results, /^test result: /gm) < countOf(results, /^running \d+ tests?$/gm))
-    return [...tests, { ...CUT_SHORT, file: root, message: `${CUT_SHORT.message}\n${output.slice(-1000)}` }];
-  return tests;
+  const message = `${CUT_SHORT.message}\n${output.slice(-1000)}`;
+  return isCutShort ? [...tests, { ...CUT_SHORT, file: root, message }] : tests;
 }
 
 function doctestAt(reported: string, sources: Sources) {

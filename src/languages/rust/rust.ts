@@ -15,6 +15,8 @@ export const rust = {
   habits: ['{tests,*_test,*_tests}.rs'],
   marker: 'Cargo.toml',
   detect: async (files) => (await import('./init.ts')).planRust(files),
+  linters: /^cargo( \+\S+)? (clippy|fmt)\b/,
+  checkOnly: [[/^cargo( \+\S+)? fmt(?!.*--check)/, '$& --check']],
   breakable: /^(?!(.*\/)?(benches|examples|fuzz)\/).*\.rs$/,
   // Cargo finds only the files right inside tests/ by itself.
   namedByBuild: /(^|\/)src\/|^(?!(.*\/)?tests\/[^/]+$)/,
@@ -65,6 +67,7 @@ export const rust = {
       files: /\.rs$/,
       tool: 'cargo',
       shim: true,
+      isForChecksOnly: true,
       read: async (...report) => (await import('./report.ts')).readCargoOutput(...report),
       sources: /^(?!vendor\/).*\.rs$/,
     },

@@ -21,6 +21,8 @@ export interface Runner {
   sources?: RegExp;
   /** Adds what only the runner's output tells. */
   annotate?(entries: ReportEntry[], printed: string): ReportEntry[];
+  /** Its name in a module's test command does not show that it runs tests, so there the exit code decides. */
+  isForChecksOnly?: true;
   /** The command to run for a module whose test command starts this runner. Without it, the runner is told by its name. */
   launch?(command: string[], words: string[], tests: string[]): string[] | undefined;
   /** A quicker way to run that command, given the text of each test file. */

@@ -4,6 +4,7 @@ import { AssayError } from '../util/errors.ts';
 import { lstatIfPresent } from '../util/files.ts';
 import type { Digest } from './digest.ts';
 import { checkOutAlone } from './git/checkout.ts';
+import { fillLinked } from './git/linked.ts';
 import type { Repository, TreeId } from './git/repository.ts';
 import { editTree, type GitEntry, withContents, writeBlobs } from './git/trees.ts';
 import type { Store } from './store.ts';
@@ -25,6 +26,8 @@ export interface Tree {
   files?: Files;
   /** The tree whose attributes say how `git` is checked out. Without it, its own do. */
   base?: TreeId;
+  /** Globs for the submodules and Git LFS files that it does without. */
+  absent?: string[];
 }
 
 /** Where the digests of a tree lead. */
@@ -41,6 +44,8 @@ const MAX_FOLDER_BYTES = 256 * 2 ** 20;
 export async function writeTree({ repository, store }: Content, tree: Tree, folder: string): Promise<void> {
   if (tree.git) await checkOutAlone(repository, tree.git, folder, tree.base);
   writeFiles(store, tree.files ?? {}, folder);
+  const more = Object.keys(tree.files ?? {});
+  if (tree.git) await fillLinked(repository, { tree: tree.git, base: tree.base, folder, more }, tree.absent);
 }
 
 /** Lays stored files over a folder. Whatever is in the way is replaced, so that no link there is followed. */

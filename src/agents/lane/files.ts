@@ -1,7 +1,9 @@
 // What goes into a lane's folder, and what comes out of it.
+
 import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { checkOutAlone } from '../../kernel/git/checkout.ts';
+import { fillLinked } from '../../kernel/git/linked.ts';
 import type { TreeId } from '../../kernel/git/repository.ts';
 import { withoutPaths } from '../../kernel/git/trees.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
@@ -35,7 +37,9 @@ export async function fillLane(
   if (!start.git) return writeFiles(store, start.files ?? {}, folder.work);
   const repository = requireRepository(project);
   const shown = (tree: TreeId) => withoutPaths(repository, tree, heldoutPaths(policy));
-  await checkOutAlone(repository, await shown(start.git), folder.work, start.base, parent && (await shown(parent)));
+  const tree = await shown(start.git);
+  await checkOutAlone(repository, tree, folder.work, start.base, parent && (await shown(parent)));
+  await fillLinked(repository, { tree, base: start.base, folder: folder.work }, policy.setup.absent);
   writeAtomically(folder.ready, JSON.stringify(await findConverted(repository, folder.work, start.git)));
 }
 

@@ -19,7 +19,7 @@ const MAX_CHANGED_FILES = 50_000;
 const MAX_OMISSIONS = 100;
 
 /** The ids of a lane's files as they were checked out, where that changed their bytes. */
-export type Converted = [path: string, id: BlobId][];
+export type Converted = [path: string, id: BlobId, size?: number][];
 
 /** Call before an agent has been in the folder. */
 export async function findConverted(repository: Repository, folder: string, tree: TreeId): Promise<Converted> {
@@ -27,7 +27,9 @@ export async function findConverted(repository: Repository, folder: string, tree
   if (![...listing.keys()].some(isAttributesFile)) return [];
   return [...listing].flatMap(([path, { size }]): Converted => {
     const stat = lstatSync(join(folder, path), { throwIfNoEntry: false });
-    return stat?.isFile() && stat.size !== size ? [[path, blobIdOf(repository, readFileSync(join(folder, path)))]] : [];
+    return stat?.isFile() && stat.size !== size
+      ? [[path, blobIdOf(repository, readFileSync(join(folder, path))), stat.size]]
+      : [];
   });
 }
 
@@ -44,7 +46,14 @@ export async function takeSnapshot(
 ): Promise<LaneTree> {
   const root = realpathSync(folder);
   const [before, isIgnored] = await Promise.all([listTree(repository, start), ignoreRulesOf(repository, root)]);
-  const walk = new Walk(repository, root, before, new Map(converted), isIgnored, untouchable);
+  const walk = new Walk(
+    repository,
+    root,
+    before,
+    new Map(converted.map(([path, id, size]) => [path, { id, size }])),
+    isIgnored,
+    untouchable,
+  );
   await walk.visit('', false);
 
   const unread = walk.omitted.filter(({ why }) => why === 'unreadable').map(({ path }) => `${path}/`);
@@ -69,7 +78,7 @@ class Walk {
     private readonly repository: Repository,
     private readonly root: string,
     private readonly before: Listing,
-    private readonly converted: Map<string, BlobId>,
+    private readonly converted: Map<string, { id: BlobId; size?: number }>,
     private readonly isIgnored: IsIgnored,
     private readonly untouchable: PathTest,
   ) {
@@ -120,16 +129,13 @@ class Walk {
 
   #compare(path: string): void {
     const old = this.before.get(path);
-    const found = this.#read(
-      path,
-      Math.max(MAX_CHANGED_FILE_BYTES, (old?.size ?? 0) * (this.converted.has(path) ? 4 : 1)),
-    );
+    const found = this.#read(path, Math.max(MAX_CHANGED_FILE_BYTES, this.converted.get(path)?.size ?? old?.size ?? 0));
     if (typeof found === 'string') {
       // A tracked name that is not UTF-8 cannot be opened by its decoded form. It stays as it was.
       if (!(old && path.includes('\uFFFD'))) this.omitted.push({ path, why: found });
       return;
     }
-    const isAsGiven = old && [old.id, this.converted.get(path)].includes(blobIdOf(this.repository, found.content));
+    const isAsGiven = old && [old.id, this.converted.get(path)?.id].includes(blobIdOf(this.repository, found.content));
     if (!isAsGiven || old.mode !== found.mode) {
       this.#changedBytes += found.content.length;
       const isFull = this.#changedBytes > MAX_CHANGED_BYTES || this.changed.length === MAX_CHANGED_FILES;

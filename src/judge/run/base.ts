@@ -1,6 +1,7 @@
 import type { CommitId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { heldoutPaths, type Policy } from '../../kernel/policy/policy.ts';
+import type { Tree } from '../../kernel/tree.ts';
 import { testPaths } from '../../rules/test-paths.ts';
 import { matchGlobs, type PathTest } from '../../util/globs.ts';
 import { Redactor } from '../../util/redact.ts';
@@ -18,6 +19,8 @@ export interface Base extends TreeReader, Pick<RunKey, 'machine' | 'stamps'> {
   baseTree: TreeId;
   /** The base as its checks see it. */
   tree: TreeId;
+  /** How any tree is written into a folder. */
+  checkout: Pick<Tree, 'base' | 'absent'>;
   policy: Policy;
   programs: string[];
   copies: Copies;
@@ -45,6 +48,7 @@ export async function openBase(commit: CommitId, context: JudgeContext): Promise
     tree: await known.without(baseTree, isHidden),
     machine: { sandbox: sandbox.identity, toolchain: versions },
     stamps,
+    checkout: { base: baseTree, absent: policy.setup.absent },
     suites: policy.check.filter(({ runner }) => runner),
     isTest,
     isModule,

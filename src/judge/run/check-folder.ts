@@ -67,7 +67,7 @@ async function layOut<T>(
   return withScratch('workspace', async (scratch) => {
     const folder = join(scratch, 'tree');
     mkdirSync(folder);
-    await writeTree(base.context, { ...tree, base: base.baseTree }, folder);
+    await writeTree(base.context, { ...tree, ...base.checkout }, folder);
     const builds = join(scratch, 'layers', 'built');
     const caches = buildCachesOf(base).map(({ variable }) => [variable, `${BUILD_CACHES}/${variable}`]);
     const grant: Grant = {

@@ -60,7 +60,7 @@ async function runPipeline(base: Base, tree: TestTree, check: Check): Promise<Ru
   const source = await readFileAt(base.repository, base.commit, file);
   if (!source) throw new AssayError('no-such-file', `The check "${name}" names ${file}, which the base does not have.`);
   const reasons = await base.context.runPipeline(
-    { base: base.commit, file, source, check, policy: base.policy, tree: { ...tree, base: base.baseTree } },
+    { base: base.commit, file, source, check, policy: base.policy, tree: { ...tree, ...base.checkout } },
     base.context,
   );
   const fault = reasons.find(({ outcome }) => outcome === 'error');

@@ -42,7 +42,9 @@ async function inputsOf(base: Base, tree: TreeId): Promise<[string, GitEntry][]>
   if (!run) return [];
   const isInput = inputs.length > 0 ? matchGlobs(inputs) : Boolean;
   const entries = [...(await base.list(inputs.length > 0 ? tree : base.tree))];
-  return entries.filter(([path]) => isInput(path)).map(([path, { mode, id }]) => [path, { mode, id }]);
+  return entries
+    .filter(([path, { mode }]) => isInput(path) || mode === 'submodule')
+    .map(([path, { mode, id }]) => [path, { mode, id }]);
 }
 
 /** Runs setup on this tree, unless that was done on one with the same inputs and the same files that setup read. */
@@ -81,7 +83,7 @@ function runSetup(base: Base, command: string, tree: TreeId, kept: string): Prom
     for (const folder of [work, home]) mkdirSync(folder);
     const [registries] = await Promise.all([
       registryAccess(base),
-      writeTree(context, { git: tree, base: base.baseTree }, work),
+      writeTree(context, { git: tree, ...base.checkout }, work),
     ]);
 
     const mounts: Mount[] = [

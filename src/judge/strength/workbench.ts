@@ -51,7 +51,7 @@ export function withWorkbench<T>(checker: Checker, whole: TestTree, body: (run: 
         } else {
           await removeFolder(folder);
           mkdirSync(folder);
-          await writeTree(checker.context, { ...whole, base: checker.baseTree }, folder);
+          await writeTree(checker.context, { ...whole, ...checker.checkout }, folder);
         }
         return run;
       });

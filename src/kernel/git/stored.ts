@@ -9,6 +9,7 @@ import type { BlobId, Repository, TreeId } from './repository.ts';
 import { splitRecords } from './run.ts';
 import { listTree, writeBlobs } from './trees.ts';
 
+export const MAX_POINTER_BYTES = 1024;
 const LFS_POINTER = /^version \S+\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\nsize \d+\n$/;
 
 export interface WorkingFile {
@@ -99,11 +100,16 @@ async function hasCommand(attributes: Attributes, filter: string, way: 'clean' |
 }
 
 export function lfsIdIn(content: Buffer | undefined): string | undefined {
-  return content && content.length <= 1024 ? LFS_POINTER.exec(content.toString())?.[1] : undefined;
+  return content && content.length <= MAX_POINTER_BYTES ? LFS_POINTER.exec(content.toString())?.[1] : undefined;
 }
 
 /** The file behind a Git LFS pointer, if this clone has it. A push sends that too. */
-export function lfsFileOf({ gitDir }: Repository, pointer: Buffer | undefined): Buffer | undefined {
+export function lfsFileOf(repository: Repository, pointer: Buffer | undefined): Buffer | undefined {
+  const path = lfsPathOf(repository, pointer);
+  return path ? readIfPresent(path) : undefined;
+}
+
+export function lfsPathOf({ gitDir }: Repository, pointer: Buffer | undefined): string | undefined {
   const id = lfsIdIn(pointer);
-  return id ? readIfPresent(join(gitDir, 'lfs/objects', id.slice(0, 2), id.slice(2, 4), id)) : undefined;
+  return id && join(gitDir, 'lfs/objects', id.slice(0, 2), id.slice(2, 4), id);
 }

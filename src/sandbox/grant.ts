@@ -69,7 +69,9 @@ export interface Network {
   provider?: Provider;
   /** The proxy ends TLS to their hosts itself, so the grant also needs all that `trustProxy` gives. */
   secrets?: HostSecret[];
-  /** A file of the certificate authorities that the proxy then checks those hosts against. */
+  /** The same holds for these. Each header goes with requests that only read, to addresses that start so. */
+  logins?: { prefix: string; authorization: string }[];
+  /** The certificates of the authorities that the proxy then checks those hosts against. */
   authorities?: string;
   onRefused?(host: string): void;
 }

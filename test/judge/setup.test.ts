@@ -9,7 +9,7 @@ import { startRegistry } from '../support/registry.ts';
 import { PYTHON, Rig, writeFiles } from '../support/rig.ts';
 import { jsLib, NODE, NODE_FIX, NODE_TASK, openCourt, policy, summary } from './support.ts';
 
-test("installs from the user's own registry with their certificate, once, and without their token", async () => {
+test("installs from the user's own registry with their certificate, once, with their token added by the proxy", async () => {
   const setup =
     '[setup]\nrun = "npm install --fetch-retries=0"\ninputs = ["package.json"]\noutputs = ["node_modules"]\n';
   const rig = Rig.repo({
@@ -24,8 +24,8 @@ test("installs from the user's own registry with their certificate, once, and wi
     expect(await rig.json('judge')).toMatchObject({ verdict: 'admitted', reasons: [] });
   }
   expect(requests.map((request) => [request.url, request.headers.authorization])).toEqual([
-    ['/answer', undefined],
-    ['/answer/-/answer-1.0.0.tgz', undefined],
+    ['/answer', 'Bearer made-up'],
+    ['/answer/-/answer-1.0.0.tgz', 'Bearer made-up'],
   ]);
 });
 

@@ -19,6 +19,7 @@ export async function startRegistry(rig, packages = { answer: {} }) {
   const [requests, pages] = [[], new Map()];
   const server = createServer({ key: read('key.pem'), cert: read('ca.pem') }, (request, response) => {
     requests.push(request);
+    if (request.url.endsWith('/')) response.setHeader('content-type', 'text/html');
     response.writeHead(pages.has(request.url) ? 200 : 404).end(pages.get(request.url) ?? '{}');
   });
   await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
@@ -42,5 +43,5 @@ export async function startRegistry(rig, packages = { answer: {} }) {
   }
   const certificate = join(folder, 'ca.pem');
   writeFiles(rig.env.HOME, { '.npmrc': `registry=${url}\ncafile=${certificate}\n` });
-  return { url, requests, certificate };
+  return { url, requests, certificate, pages };
 }

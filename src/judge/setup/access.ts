@@ -9,7 +9,7 @@ export interface RegistryAccess {
   /** Makes `home` the sandbox's home folder, with the package managers' settings in it. */
   mounts(home: string): Mount[];
   env: Record<string, string>;
-  network: Pick<Network, 'hosts'>;
+  network: Pick<Network, 'hosts' | 'logins' | 'authorities'>;
 }
 
 export async function registryAccess({ context, commit, policy: { setup } }: Base): Promise<RegistryAccess> {
@@ -27,6 +27,10 @@ export function accessTo(registries: Registries, moreHosts: string[] = []): Regi
       return [{ access: 'write', source: home, target: SANDBOX_HOME }, ...registries.mounts];
     },
     env: registries.env,
-    network: { hosts: [...registries.hosts, ...moreHosts] },
+    network: {
+      hosts: [...registries.hosts, ...moreHosts],
+      logins: [...registries.logins].map(([prefix, authorization]) => ({ prefix, authorization })),
+      authorities: registries.authorities,
+    },
   };
 }

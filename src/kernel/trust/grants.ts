@@ -30,11 +30,7 @@ export function grantsOf(policy: Policy, npmrc?: Buffer): Granted[] {
     ...setup.hosts.flatMap((hosts) => grant('[setup]', { hosts }, 'setup and agents may reach this host')),
     ...setup.copy.flatMap((copy) => grant('[setup]', { copy }, 'setup, checks and agents may read this file')),
     ...Object.entries(outsideSettings(setup.run ? npmrc : undefined)).flatMap(([key, value]) =>
-      grant(
-        NPMRC,
-        { [key]: value },
-        key === 'cafile' ? 'setup and agents may read this file' : 'setup and agents may reach this host',
-      ),
+      grant(NPMRC, { [key]: value }, npmrcEffect(key)),
     ),
     ...programsByPath(policy).flatMap((path) =>
       grant('program', { path }, 'sandboxes may read it, and what it was installed with'),
@@ -78,6 +74,11 @@ function modelGrants({ model: { provider, base_url, key_env } = {} }: Policy): G
   if (!base_url && !key_env) return [];
   const key = key_env ?? (provider === 'anthropic' ? 'ANTHROPIC_API_KEY' : undefined);
   return grant('[model]', { provider, base_url, key_env }, accountEffect(base_url, key && bare(key)));
+}
+
+function npmrcEffect(key: string): string {
+  if (key.startsWith('//')) return 'packages are read from this registry with this variable of yours';
+  return key === 'cafile' ? 'setup and agents may read this file' : 'setup and agents may reach this host';
 }
 
 function accountEffect(address: string | undefined, key: string | undefined): string {

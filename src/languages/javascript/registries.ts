@@ -1,5 +1,8 @@
-import { ask, type Registries } from '../shared/registries.ts';
-import { NPMRC, outsideSettings, REGISTRY_KEY } from './npmrc.ts';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { readIfPresent } from '../../util/files.ts';
+import { ask, basicLogin, type Registries } from '../shared/registries.ts';
+import { NPMRC, outsideSettings, REGISTRY_KEY, settingsIn, VARIABLE } from './npmrc.ts';
 
 // Each generation of Yarn has its own name for the setting, and fails on the other's.
 const YARN_SETTINGS = { registry: 'YARN_REGISTRY', npmRegistryServer: 'YARN_NPM_REGISTRY_SERVER' };
@@ -16,7 +19,14 @@ export async function addRegistries(found: Registries): Promise<void> {
 
 /** pnpm reads the same settings. */
 async function addNpm(found: Registries): Promise<void> {
-  const ofBase = outsideSettings(await found.readBase(NPMRC));
+  const npmrc = await found.readBase(NPMRC);
+  const ofBase = outsideSettings(npmrc);
+  // pnpm and Yarn stop at a variable that is not set.
+  for (const [key, value] of Object.entries(settingsIn(npmrc))) {
+    if (key.startsWith('//'))
+      for (const [, name = ''] of value.matchAll(VARIABLE))
+        if (/token|auth|pass|key|_pat$/i.test(name)) found.env[name] ??= 'withheld';
+  }
   // Scoped registries have no variable that a shell passes on.
   const lines: string[] = [];
   const ofUser = JSON.parse((await ask(['npm', 'config', 'list', '--json'])) || '{}');
@@ -30,7 +40,29 @@ async function addNpm(found: Registries): Promise<void> {
   else if (settings.cafile) lines.push(`cafile=${found.trust(String(settings.cafile))}`);
   else for (const pem of [settings.ca ?? []].flat()) lines.push(`ca[]=${JSON.stringify(pem)}`);
   if (settings['strict-ssl'] === false) lines.push('strict-ssl=false');
+  // npm prints no credential, so its file is read. None is sent to a host whose certificate goes unchecked.
+  else
+    addLogins(
+      found,
+      { ...settingsIn(readIfPresent(String(ofUser.userconfig ?? join(homedir(), NPMRC)))), ...ofBase },
+      settings,
+    );
   found.home[NPMRC] = lines.join('\n');
+}
+
+function addLogins(found: Registries, written: Record<string, string>, settings: Record<string, unknown>): void {
+  const addresses = Object.entries(settings).flatMap(([key, value]) => (REGISTRY_KEY.test(key) ? `${value}/` : []));
+  for (const place of new Set(Object.keys(written).flatMap((key) => /^\/\/.*(?=:\w+$)/.exec(key) ?? []))) {
+    const [token, auth, user, password] = ['_authToken', '_auth', 'username', '_password'].map((name) =>
+      written[`${place}:${name}`]?.replace(VARIABLE, (_, variable) => process.env[variable] ?? ''),
+    );
+    const basic = user && password && basicLogin(user, Buffer.from(password, 'base64').toString());
+    const login = token ? `Bearer ${token}` : auth ? `Basic ${auth}` : basic;
+    const scheme = addresses.some((address) => address.startsWith(`http://${place.split('/')[2]}/`))
+      ? 'http:'
+      : 'https:';
+    if (login && URL.canParse(scheme + place)) found.logIn(scheme + place, login);
+  }
 }
 
 async function addYarn(found: Registries): Promise<void> {

@@ -24,10 +24,14 @@ export const AUTHORITY_PEM = issue(NAME, authorityKeys.publicKey, [
 /** What the proxy presents in that host's name. */
 export function contextFor(host: string): Promise<SecureContext> {
   return contexts.get(host, async () => {
-    const name = new x509.GeneralName(isIP(host) ? { iPAddress: host } : { dNSName: host });
+    // Through a proxy, npm takes a registry that is named by its address for localhost.
+    const names = isIP(host) ? [{ iPAddress: host }, { dNSName: 'localhost' }] : [{ dNSName: host }];
     const issuer = new x509.AuthorityKeyIdentifier({ keyIdentifier: new x509.KeyIdentifier(keyId) });
     const cert = issue(`${NAME} server`, serverKeys.publicKey, [
-      extension(x509.id_ce_subjectAltName, new x509.SubjectAlternativeName([name])),
+      extension(
+        x509.id_ce_subjectAltName,
+        new x509.SubjectAlternativeName(names.map((name) => new x509.GeneralName(name))),
+      ),
       extension(x509.id_ce_extKeyUsage, new x509.ExtendedKeyUsage([x509.id_kp_serverAuth])),
       extension(x509.id_ce_authorityKeyIdentifier, issuer),
     ]);

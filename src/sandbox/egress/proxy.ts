@@ -1,6 +1,5 @@
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { Duplex } from 'node:stream';
 import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
@@ -9,6 +8,7 @@ import { type HostSecret, type Network, PROXY_URL } from '../grant.ts';
 import { authority, type Destination, dial, LOOPBACK } from './dial.ts';
 import { respond, send, without } from './exchange.ts';
 import { isPublicAddress, reachOf, secretsFor, splitHost } from './hosts.ts';
+import { hasLogin, loginFor } from './logins.ts';
 
 const CREDENTIAL_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key'];
 const ESTABLISHED = 'HTTP/1.1 200 Connection Established\r\n\r\n';
@@ -63,20 +63,22 @@ export class EgressProxy {
     const signal = abortOnClose(response);
     const destination = await this.#permit(destinationOf(url));
     const secureContext = destination.secure ? this.#trusted() : undefined;
-    const outgoing = { url, destination, headers: request.headers, signal, secureContext };
+    const authorization = loginFor(this.network, request.method, url);
+    const headers = { ...request.headers, ...(authorization && { authorization }) };
+    const outgoing = { url, destination, headers, signal, secureContext };
     const secrets = secretsFor(this.network, destination.host, destination.port);
-    if (secrets.length === 0) return respond(response, await send(request, outgoing));
+    if (secrets.length === 0 && !authorization) return respond(response, await send(request, outgoing));
     if (!secrets.every((secret) => staysPrivate(secret, destination))) {
       throw new Refused(
         `${destination.host} has a secret, so it is reached only over HTTPS, unless its port is named.`,
       );
     }
-    return (await import('./swap.ts')).sendSwapped(request, response, outgoing, secrets);
+    return (await import('./swap.ts')).sendSwapped(request, response, outgoing, secrets, authorization);
   }
 
   #trusted(): SecureContext | undefined {
     const { authorities } = this.network;
-    if (authorities) this.#authorities ??= createSecureContext({ ca: readFileSync(authorities) });
+    if (authorities) this.#authorities ??= createSecureContext({ ca: authorities });
     return this.#authorities;
   }
 
@@ -111,7 +113,7 @@ export class EgressProxy {
   }
 
   #readsTunnelTo({ host, port }: Destination): boolean {
-    return secretsFor(this.network, host, port).length > 0;
+    return secretsFor(this.network, host, port).length > 0 || hasLogin(this.network, host, port);
   }
 
   /** Answers in the host's name, so that each request in the tunnel is forwarded like a plain one. */

@@ -11,6 +11,8 @@ import { HOP_HEADERS, type Outgoing, send, without } from './exchange.ts';
 const LARGEST_SWAPPED_BODY = 2 ** 20;
 /** No escape is longer than this for one character. */
 const LONGEST_ESCAPE = 12;
+/** A shorter one could stand in a package by chance. */
+const SHORTEST_TOKEN = 12;
 const DECODERS = new Map<string, () => Transform>([
   ['identity', () => new PassThrough()],
   ['gzip', createUnzip],
@@ -18,11 +20,13 @@ const DECODERS = new Map<string, () => Transform>([
   ['br', createBrotliDecompress],
 ]);
 
+/** `login` is an Authorization header that the proxy added. It too is taken out of the reply. */
 export async function sendSwapped(
   request: IncomingMessage,
   response: ServerResponse,
   outgoing: Outgoing,
   secrets: HostSecret[],
+  login = '',
 ): Promise<void> {
   const url = new URL(outgoing.url);
   url.pathname = swap(url.pathname, secrets, encodeURIComponent);
@@ -42,7 +46,11 @@ export async function sendSwapped(
   const encoding = isEmpty || reply.headers['content-length'] === '0' ? undefined : reply.headers['content-encoding'];
   const decoder = DECODERS.get(encoding?.toLowerCase() ?? 'identity');
   if (!decoder) throw new Error('The reply is compressed in a way that cannot be searched for secrets.');
-  const stripper = new Stripper(secrets);
+  const token = login.replace(/^\w+ /, '');
+  const stripper = new Stripper([
+    ...secrets,
+    ...(token.length >= SHORTEST_TOKEN ? [{ value: token, placeholder: '[login]' }] : []),
+  ]);
   const stripped = mapHeaders(reply.headers, (text) => stripper.strip(text));
   const stale = isEmpty ? [] : ['content-length', 'content-encoding', 'transfer-encoding'];
   const telling = Object.keys(stripped).filter((name) => stripper.strip(name) !== name);
@@ -93,7 +101,7 @@ export class Stripper {
   readonly #encoded: Redactor;
   readonly #longest: number;
 
-  constructor(secrets: HostSecret[]) {
+  constructor(secrets: Omit<HostSecret, 'host'>[]) {
     const longestFirst = secrets.toSorted((a, b) => b.value.length - a.value.length);
     this.#echoes = longestFirst.map(({ value, placeholder }) => [echoOf(value), placeholder]);
     this.#encoded = new Redactor(secrets.map(({ value }) => value));

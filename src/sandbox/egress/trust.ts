@@ -20,18 +20,23 @@ export interface ProxyTrust extends Pick<Grant, 'mounts' | 'env'> {
   authorities: string;
 }
 
-/** Writes into `folder` the authorities that the user trusts, those in `files`, and the proxy's own. */
-export function trustProxy(folder: string, files: string[] = []): ProxyTrust {
+/** The certificates of the authorities that the user trusts, those in `files`, and the proxy's own. */
+export function authoritiesWith(files: string[]): string {
   const paths = [...SYSTEM_BUNDLES, ...VARIABLES.flatMap((name) => process.env[name] || []), ...files];
   // A file may hold a private key too, so only its certificates are taken.
   const found = paths.flatMap((path) => orElse(() => readFileSync(path, 'latin1'))?.match(CERTIFICATE) ?? []);
   const all = [AUTHORITY_PEM, ...rootCertificates, ...found];
   const byContent = new Map(all.map((pem) => [pem.replace(/\s/g, ''), pem.trim()]));
-  const authorities = join(folder, 'authorities.pem');
-  writeFileSync(authorities, `${[...byContent.values()].join('\n')}\n`);
-  return {
-    authorities,
-    mounts: [{ access: 'read', source: authorities, target: BUNDLE }],
-    env: Object.fromEntries(VARIABLES.map((name) => [name, BUNDLE])),
-  };
+  return `${[...byContent.values()].join('\n')}\n`;
+}
+
+export function variablesNaming(bundle: string): Record<string, string> {
+  return Object.fromEntries(VARIABLES.map((name) => [name, bundle]));
+}
+
+/** Writes those authorities into `folder`. */
+export function trustProxy(folder: string, files: string[] = []): ProxyTrust {
+  const [source, authorities] = [join(folder, 'authorities.pem'), authoritiesWith(files)];
+  writeFileSync(source, authorities);
+  return { authorities, mounts: [{ access: 'read', source, target: BUNDLE }], env: variablesNaming(BUNDLE) };
 }

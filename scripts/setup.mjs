@@ -122,6 +122,7 @@ await installSystemPackages({ ...TO_RUN, ...(forTests && TO_TEST), ...(forBench 
 installNpmPackages('.', ['--ignore-scripts']);
 if (forTests) for (const name of readdirSync('test/tools')) installNpmPackages(join('test/tools', name));
 if (forTests) installCondaPackage('python', 'python=3.12');
+if (forTests) installCondaPackage('uv', 'uv');
 // LangGraph's SQLite driver is compiled where no binary can be fetched. Node's own headers save a second download.
 const nodePrefix = join(process.execPath, '../..');
 if (existsSync(join(nodePrefix, 'include/node/node.h'))) process.env.npm_config_nodedir ??= nodePrefix;

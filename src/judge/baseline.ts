@@ -4,7 +4,7 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { errorReason } from '../kernel/reason.ts';
 import type { CheckEvidence } from '../kernel/receipts/evidence.ts';
-import { anyOf } from '../languages/languages.ts';
+import { anyOf, languageOf } from '../languages/languages.ts';
 import { ServiceFailed } from '../sandbox/services/instance.ts';
 import { isBelow } from '../util/globs.ts';
 import { withLock } from '../util/locks.ts';
@@ -22,6 +22,7 @@ import { describeBreakdown, listed } from './steps/reasons.ts';
 import type { JudgeContext } from './verdict.ts';
 
 const TOLERATED = 3;
+const LARGEST_STUB = 100;
 const CAUSE = anyOf(({ failures }) => failures?.cause, /^[\w.]*(Error|Exception)\b.*:/);
 
 export interface Baseline {
@@ -106,8 +107,12 @@ function noCheck(): Reason {
   return errorReason('no-check', 'assay.toml has no [[check]], so nothing could tell good work from bad.');
 }
 
+/** Less those that call nothing, such as the stubs that a new project starts with. */
 async function testFilesOf(checker: Checker): Promise<string[]> {
-  return [...(await checker.list(checker.tree)).keys()].filter(checker.isTest);
+  const tests = [...(await checker.list(checker.tree))].filter(([path]) => checker.isTest(path));
+  const small = tests.flatMap(([path, { size }]) => (size < LARGEST_STUB && languageOf(path)?.syntax ? path : []));
+  const texts = await checker.read({ git: checker.tree }, small);
+  return tests.flatMap(([path]) => (texts.get(path)?.includes('(') === false ? [] : path));
 }
 
 /** The commonest cause first. It is most often one thing that the sandbox lacks. */

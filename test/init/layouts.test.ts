@@ -13,7 +13,7 @@ test('projects in subfolders are each installed and tested there, and examples a
     'examples/one/package.json': node('jest'),
     'worker/go.mod': 'module a',
     'worker/plugin/go.mod': 'module b',
-    'worker/plugin/b_test.go': '',
+    'worker/plugin/b_test.go': 'func TestB()',
     'worker/tools/go.mod': 'module tools',
   });
   expect(check.map(({ name, run, runner }) => [name, run, runner])).toEqual([

@@ -147,7 +147,10 @@ function missingTests(change: JudgedChange, authored: Results, exact: Results): 
   const notRun = exact.tests.some(isUnplaced) ? [] : report.newTestFiles.filter((file) => !exact.files.has(file));
   const reasons = notRun.filter((file) => !checker.isHidden(file) && !isFixture(file)).map(neverRun);
   const ranAny = [authored, exact].some(({ tests }) => tests.some(({ status }) => status !== 'skipped'));
-  return ranAny ? reasons : [...reasons, refusal('no-tests', 'The checks ran no test at all.')];
+  // In a project that has no test yet, the exam's are the first, and a later step runs them.
+  return ranAny || change.submission.exam?.tests.length
+    ? reasons
+    : [...reasons, refusal('no-tests', 'The checks ran no test at all.')];
 }
 
 /** The full run, with the agent's files counted as they are now. */

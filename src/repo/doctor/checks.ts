@@ -62,7 +62,12 @@ async function withFiles(repository: Repository, parent: CommitId, paths: string
   return repository.commitTree(tree, [parent], `Try ${POLICY_FILE}`);
 }
 
-export async function examineBaseline(project: Project, base: CommitId, context: JudgeContext): Promise<DoctorNote> {
+/** Its value says that there are tests, which can then be shown to fail. */
+export async function examineBaseline(
+  project: Project,
+  base: CommitId,
+  context: JudgeContext,
+): Promise<DoctorResult<true>> {
   const { reasons, failing, unknown, checks, hasTests } = await checkBaseline(base, context);
   if (reasons.length > 0) return { ...failed('No work could be judged against the target as it is.'), reasons };
   const summary = checks
@@ -74,11 +79,14 @@ export async function examineBaseline(project: Project, base: CommitId, context:
   const [heading, tests] = open.length > 0 ? [waits, open] : ['These fail, and you have accepted that:', failing];
   const advice = tests.length > 0 ? [heading, ...tests].join('\n') : undefined;
   const suites = checks.filter(({ kind }) => kind === 'in-process');
+  if (!hasTests && suites.length > 0 && suites.every(({ passed }) => passed === 0)) {
+    return warning('There is no test yet.', "Each task's examiner writes some, and they land with the work.");
+  }
   if (hasTests && (suites.length > 0 ? suites : checks).every(({ passed }) => passed === 0)) {
     const hint = advice ?? 'The checks skip every test, or collect none. Does the sandbox lack what they need?';
     return failed(`No test passes on the target, so none could tell good work from bad (${summary}).`, hint);
   }
-  return advice ? warning(summary, advice) : ok(summary);
+  return { ...(advice ? warning(summary, advice) : ok(summary)), value: true };
 }
 
 export async function examineCanary(base: CommitId, context: JudgeContext): Promise<DoctorNote> {

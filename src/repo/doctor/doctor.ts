@@ -47,7 +47,7 @@ export async function examine(
 
   const context = judgeContext(project, sandbox, options);
   const baseline = await step('baseline', () => examineBaseline(project, base, context));
-  if (baseline.holds) await step('canary', () => examineCanary(base, context));
+  if (baseline.value) await step('canary', () => examineCanary(base, context));
   return findings;
 }
 

@@ -29,9 +29,15 @@ export async function findPlans(files: ProjectFiles): Promise<FoundPlan[]> {
   const found = (await Promise.all(allOf((language) => (language.detect ? plansIn(files, language) : [])))).flat();
   const isTested = ({ folder }: FoundPlan) =>
     found.some((other) => other.checks.length > 0 && (isBelow(folder, other.folder) || isBelow(other.folder, folder)));
-  return found
-    .map((plan) => (plan.first && !isTested(plan) ? { ...plan, checks: [plan.first] } : { ...plan, first: undefined }))
-    .sort((a, b) => depthOf(a.folder) - depthOf(b.folder));
+  const withFirst = ({ first, ...plan }: FoundPlan): FoundPlan =>
+    first && !isTested(plan) && !hasTests(files, plan.folder)
+      ? { ...plan, found: `${plan.found} (no test yet)`, checks: [first] }
+      : plan;
+  return found.map(withFirst).sort((a, b) => depthOf(a.folder) - depthOf(b.folder));
+}
+
+function hasTests(files: ProjectFiles, folder: string): boolean {
+  return within(files, folder).mentions(/\(/, ...pathsOf('tests'), '**/{test,tests,__tests__}');
 }
 
 async function plansIn(files: ProjectFiles, language: Language): Promise<FoundPlan[]> {
@@ -44,8 +50,7 @@ async function plansIn(files: ProjectFiles, language: Language): Promise<FoundPl
     const outer = plans.filter((plan) => isBelow(folder, plan.folder));
     if (outer.some((plan) => hasRunner(plan) && !plan.leavesNested)) continue;
     const plan = await planAt(files, folder, language);
-    const hasTests = () => within(files, folder).find(...pathsOf('tests'), '**/{test,tests,__tests__}').length > 0;
-    if (plan && (outer.length === 0 || (hasRunner(plan) && hasTests()))) plans.push(plan);
+    if (plan && (outer.length === 0 || (hasRunner(plan) && hasTests(files, folder)))) plans.push(plan);
   }
   // Some projects have tests and no manifest.
   const bare = plans.length === 0 && !folders.includes('.') && (await planAt(files, '.', language));

@@ -63,9 +63,12 @@ export async function writePolicy(project: Project, target: string): Promise<Wri
   };
 }
 
-/** The root's packages may serve another project's checks. */
-function isNeeded({ folder, checks }: FoundPlan): boolean {
-  return folder === '.' || checks.length > 0;
+/** The root's packages may serve the checks of a project below it. */
+function isNeeded({ folder, checks, language }: FoundPlan, _: number, plans: FoundPlan[]): boolean {
+  return (
+    checks.length > 0 ||
+    (folder === '.' && plans.some((other) => other.language === language && other.checks.length > 0))
+  );
 }
 
 function withTools(plan: FoundPlan): FoundPlan {

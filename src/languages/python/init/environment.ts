@@ -61,7 +61,10 @@ function managed(checkout: ProjectFiles, manager: 'uv' | 'poetry', needs: Python
     `${needs.isWorkspace ? '**/' : ''}pyproject.toml`,
   ];
   // A lock file names where each package comes from, whatever registry is set.
-  const sources = [...lock.matchAll(/\b(?:url|registry) = "https?:\/\/(?:[^/@"]*@)?([\w.-]+(?::\d+)?)[/"]/g)];
+  const indexes = checkout.read('pyproject.toml').match(/^\[\[tool\.(poetry\.source|uv\.index)\]\][^[]*/gm) ?? [];
+  const sources = [
+    ...[lock, ...indexes].join('\n').matchAll(/\b(?:url|registry) = "https?:\/\/(?:[^/@"]*@)?([\w.-]+(?::\d+)?)[/"]/g),
+  ];
   const hosts = [...new Set(sources.map(([, host = '']) => host))];
   const env: Environment['env'] =
     manager === 'uv' ? { UV_NO_SYNC: '1', UV_PYTHON_DOWNLOADS: 'never' } : { POETRY_VIRTUALENVS_IN_PROJECT: 'true' };

@@ -1,0 +1,116 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { checkBaseline } from '../../src/judge/baseline.ts';
+import { openCourt, PYTEST, policy } from '../judge/support.ts';
+import { startRegistry } from '../support/registry.ts';
+import { PYTHON, Rig, ROOT } from '../support/rig.ts';
+import { courtAfterInit, policyFor } from './support.ts';
+
+const SYSTEM = '/usr/bin:/bin';
+const unit = (line) => ({
+  'test_a.py': `import importlib.metadata, unittest\n\nclass A(unittest.TestCase):\n    def test_a(self):\n        ${line}\n`,
+});
+const passesOnce = async ({ base, context }) =>
+  expect(await checkBaseline(base, context)).toMatchObject({ reasons: [], checks: [{ passed: 1, failed: 0 }] });
+
+/** A package index on loopback, with one wheel. */
+async function startIndex() {
+  const rig = new Rig();
+  const { url, requests, certificate, pages } = await startRegistry(rig, {});
+  const [wheel, cwd] = [
+    'answer-1-py3-none-any.whl',
+    rig.folder('wheel', {
+      'answer-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: answer\nVersion: 1\n',
+      'answer-1.dist-info/WHEEL': 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n',
+      'answer-1.dist-info/RECORD': '',
+    }),
+  ];
+  execFileSync(PYTHON, ['-m', 'zipfile', '-c', wheel, 'answer-1.dist-info'], { cwd });
+  pages.set(`/simple/${wheel}`, readFileSync(join(cwd, wheel)));
+  pages.set('/simple/answer/', `<a href="../${wheel}">${wheel}</a>`);
+  return { index: `${url}simple/`, requests, certificate };
+}
+
+test('uv installs from a private index, whose password the proxy adds', async () => {
+  const { index, requests, certificate } = await startIndex();
+  const project = '[project]\nname = "a"\nversion = "1"\n[dependency-groups]\ntest = ["answer"]\n[tool.uv]\n';
+  const court = await courtAfterInit(
+    { 'pyproject.toml': project, ...unit('importlib.metadata.version("answer")') },
+    {
+      PATH: `${SYSTEM}:${join(ROOT, 'node_modules/.cache/conda-uv/bin')}`,
+      UV_DEFAULT_INDEX: index.replace('//', '//me:made%40up@'),
+      SSL_CERT_FILE: certificate,
+    },
+  );
+  expect(court.rig.read('assay.toml')).toContain('uv sync --group test');
+  await passesOnce(court);
+  expect(new Set(requests.map(({ headers }) => headers.authorization))).toEqual(
+    new Set([`Basic ${btoa('me:made@up')}`]),
+  );
+  expect(JSON.stringify(court.started.map(({ grant }) => grant.env))).not.toContain('made%40up');
+});
+
+test('Poetry installs from the source that the project names', async () => {
+  const { index, certificate } = await startIndex();
+  const project = `[tool.poetry]\nname = "a"\nversion = "1"\ndescription = ""\nauthors = []
+[tool.poetry.dependencies]\npython = "^3.8"\nanswer = "1"\n[[tool.poetry.source]]\nname = "ours"\nurl = "${index}"\ndefault = true\n`;
+  const files = { 'pyproject.toml': project, ...unit('importlib.metadata.version("answer")') };
+  await passesOnce(await courtAfterInit(files, { PATH: SYSTEM, REQUESTS_CA_BUNDLE: certificate }));
+});
+
+test('a project that reads its own metadata is installed', async () => {
+  const project =
+    '[build-system]\nrequires = ["setuptools"]\nbuild-backend = "setuptools.build_meta"\n[project]\nname = "own"\nversion = "7"\n';
+  const files = {
+    'pyproject.toml': project,
+    'src/own/__init__.py': '',
+    ...unit('self.assertEqual(importlib.metadata.version("own"), "7")'),
+  };
+  await passesOnce(await courtAfterInit(files, { PATH: SYSTEM }));
+});
+
+test("tox passes on the runner's hook", async () => {
+  const tox = `[tox]\nskipsdist = true\n[testenv]\nallowlist_externals = *\ncommands = ${PYTHON} -m pytest\n`;
+  await passesOnce(
+    await openCourt({ ...PYTEST, 'tox.ini': tox, 'assay.toml': policy(`${PYTHON} -m tox -e py`, 'pytest') }),
+  );
+});
+
+test.each([
+  [
+    "tox's packages and command",
+    {
+      'tox.ini':
+        '[testenv]\ndeps =\n  -r{toxinidir}/more.txt\n  absent>1\n  py27: mock\ncommands = {envpython} runtests.py {posargs}\n',
+      'more.txt': '',
+    },
+    / -r more.txt 'absent>1'$/,
+    'python runtests.py [unittest]',
+  ],
+  [
+    "a uv workspace's lock",
+    {
+      'pyproject.toml': '[project]\ndependencies = ["absent"]\n[tool.uv.workspace]\n[tool.pytest.ini_options]',
+      'uv.lock': 'name = "absent"\nsource = { registry = "https://index.example/simple" }',
+    },
+    /uv sync --frozen --all-packages && uv pip install pytest$/,
+    'python -m pytest [pytest]',
+  ],
+  [
+    'Django with pytest',
+    {
+      'requirements.txt': 'absent\npytest-django',
+      'manage.py': "import django\nos.environ.setdefault('DJANGO_SETTINGS_MODULE', 'site.settings')",
+    },
+    /-r requirements.txt pytest$/,
+    'python -m pytest [pytest]',
+    { DJANGO_SETTINGS_MODULE: 'site.settings' },
+  ],
+])('init follows %s', async (_, files, run, check, env = {}) => {
+  expect(await policyFor({ ...unit('pass'), ...files })).toMatchObject({
+    setup: { run: expect.stringMatching(run), env },
+    checks: [check],
+  });
+});

@@ -1,6 +1,6 @@
+import { statSync } from 'node:fs';
 import type { Language } from '../languages/language.ts';
 import { allOf, languageOf } from '../languages/languages.ts';
-import { statSync } from 'node:fs';
 import { Registries } from '../languages/shared/registries.ts';
 import { PROXY_URL, SANDBOX_HOME } from './grant.ts';
 

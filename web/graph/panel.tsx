@@ -3,13 +3,15 @@ import { Close } from '../ui/dialog.tsx';
 
 interface PanelProps {
   title: string;
+  /** Tells it from another panel in the same page. */
+  label?: string;
   /** Given for what a person opened. That panel takes the focus, and hands it back. */
   onClose?(): void;
   children: ReactNode;
 }
 
 /** What stands beside a graph, or below it on a narrow screen. */
-export function Panel({ title, onClose, children }: PanelProps) {
+export function Panel({ title, label = 'Details', onClose, children }: PanelProps) {
   const ref = useRef<HTMLElement>(null);
   const isOpened = Boolean(onClose);
   useEffect(() => {
@@ -24,7 +26,7 @@ export function Panel({ title, onClose, children }: PanelProps) {
     <section
       ref={ref}
       className="panel"
-      aria-label="Details"
+      aria-label={label}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and so the keyboard must reach it.
       tabIndex={0}
       onKeyDown={({ key, target }) => key === 'Escape' && !(target as Element).closest('dialog') && onClose?.()}

@@ -29,7 +29,7 @@ export function Lens({ run }: { run: Run }) {
   const details = node && <NodePanel key={chosen} node={node} {...panel} />;
   return (
     <div className={isPhone ? 'board lens phone' : 'board lens'}>
-      {isPhone && <RunPanel run={run} choose={choose} />}
+      {isPhone && <RunPanel run={run} choose={choose} label={choice && 'This run'} />}
       <div className="stage">
         <Finder seek={seek} matches={matches} after={chosen ?? -1} choose={chooseNode} />
         {isPhone ? (

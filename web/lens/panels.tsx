@@ -17,7 +17,7 @@ interface Props {
   choose(choice: Choice): void;
 }
 
-export function RunPanel({ run, choose }: Props) {
+export function RunPanel({ run, choose, label }: Props & { label?: string }) {
   const { sys, trace, telemetry } = run;
   const many = (test: (node: AuditedNode) => boolean) => trace.filter(test).length;
   const failed = ({ status }: AuditedNode) => isFailure(status);
@@ -28,7 +28,7 @@ export function RunPanel({ run, choose }: Props) {
     [many(({ status }) => status === 'SKIPPED'), 'skipped'],
   ] as const;
   return (
-    <Panel title={sys.file ?? 'This run'}>
+    <Panel title={sys.file ?? 'This run'} label={label}>
       <Facts
         rows={{
           Status: <Badge state={sys.global_status} />,

@@ -113,19 +113,18 @@ function spaceBefore(tokens: Token[], index: number): string {
 
 /** A body is only moved sideways, and not even that where its text would change. */
 function indented(source: Source, { text }: Token, code: Code, indent: string): string {
-  const [first = '', ...lines] = text.slice(1, -1).split('\n');
-  const margin = source.text.slice(source.text.lastIndexOf('\n', code.at - 1) + 1, code.at);
-  const moved = lines.map((line) =>
-    line.trim() && line.startsWith(margin) ? indent + INDENT + line.slice(margin.length) : line,
-  );
-  const block = (body: string[]) => `{\n${body.join('\n').replace(/^\n+/, '').trimEnd()}\n${indent}}`;
-  const forms =
-    lines.length === 0 ? [`{ ${first.trim()} }`] : [block(moved.map((line) => line.trimEnd())), block(moved)];
   const isSame = (form: string) => {
     const read = readBlock(code.language, form, 1);
     return 'end' in read && read.end === form.length - 1 && read.code.text === code.text;
   };
-  return ((lines.length === 0 || !first.trim()) && forms.find(isSame)) || text;
+  const [first = '', ...lines] = text.slice(1, -1).split('\n');
+  if (lines.length === 0) return [`{ ${first.trim()} }`].find(isSame) ?? text;
+  if (first.trim()) return text;
+  const margin = source.text.slice(source.text.lastIndexOf('\n', code.at - 1) + 1, code.at);
+  const move = (line: string) =>
+    line.trim() && line.startsWith(margin) ? indent + INDENT + line.slice(margin.length) : line;
+  const block = (body: string[]) => `{\n${body.join('\n').replace(/^\n+/, '').trimEnd()}\n${indent}}`;
+  return [block(lines.map((line) => move(line).trimEnd())), block(lines.map(move))].find(isSame) ?? text;
 }
 
 /** The tree less its places, and less the spelling of its formulas. */

@@ -19,7 +19,7 @@ function headline({ written, found }: Initialised): string {
   return [
     ...(found.length > 0 ? [`Found ${found.join('; ')}.`] : []),
     ...(written.includes(POLICY_FILE) ? [] : [`Kept ${POLICY_FILE} as it is.`]),
-    ...(written.length > 0 ? [`Wrote ${written.join(' and ')}.`] : []),
+    ...(written.length > 0 ? [`Wrote ${new Intl.ListFormat('en-GB').format(written)}.`] : []),
   ].join(' ');
 }
 

@@ -50,7 +50,7 @@ export class LiveView {
 
   #step(task: string, step: string): void {
     Object.assign(this.#row(task), { step, action: '' });
-    if (!this.#timer && ['setup', 'spec', 'agent', 'checks', 'exam', 'survivors', 'review'].includes(step))
+    if (!this.#timer && ['setup', 'seed', 'spec', 'agent', 'checks', 'exam', 'survivors', 'review'].includes(step))
       this.#redraw(`${task}   ${step}`);
   }
 

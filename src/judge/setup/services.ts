@@ -13,6 +13,9 @@ import { install, SetupFailed } from './install.ts';
 import { keptFor } from './kept.ts';
 import { joinTraces, probing, type Trace, traceOf, watchUse, wholeTrace } from './trace.ts';
 
+/** With no access times to tell, a seed is taken to read all but the tests, and these among them. */
+const FOR_SEEDS = /migrat|seed|schema|fixture|\.sql$/i;
+
 /** The sandbox that `body` gets reaches the services. Rejects with SetupFailed where this tree's seed fails. */
 export async function withServices<T>(base: Base, tree: TreeId, body: (sandbox: Sandbox) => Promise<T>): Promise<T> {
   if (base.policy.service.length === 0) return body(base.context.sandbox);
@@ -75,7 +78,8 @@ function runSeed(base: Base, tree: TreeId, seed: string, empty: string, data: st
       // They started before the seed ran, so if they cannot now, the tree is at fault and not the machine.
       await serveFrom(base, data, async () => {}).catch(blamedOnSeed);
       const used = usedSince();
-      return used ? traceOf(used, paths) : wholeTrace(paths);
+      const mayBeRead = (path: string) => !base.isTest(path) || FOR_SEEDS.test(path) || seed.includes(path);
+      return used ? traceOf(used, paths) : wholeTrace(paths.filter(mayBeRead));
     }),
   );
 }

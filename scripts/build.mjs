@@ -119,6 +119,20 @@ function copyAssets() {
   for (const [name, source] of Object.entries(COPIED)) cpSync(source, join('dist/assets', name));
 }
 
+/** The one asset that uses a package, which a sandbox could not find. */
+function bundleTypeScriptLoader() {
+  return build({
+    entryPoints: ['src/modules/assets/module-guest/typescript.mjs'],
+    outfile: 'dist/assets/module-guest/typescript.mjs',
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    mainFields: ['module', 'main'],
+    minify: true,
+    metafile: true,
+  });
+}
+
 function emitTypes() {
   const flags = ['--noEmit', 'false', '--noCheck', '--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'];
   execFileSync('node_modules/.bin/tsc', flags, { stdio: 'inherit' });
@@ -136,6 +150,8 @@ await toCommonJs('dist/bundle');
 await buildStart();
 copyAssets();
 execFileSync(process.execPath, ['dist/bundle/assay.js', 'schema', '-o', 'dist/schemas']);
-const shipped = [...Object.keys(metafile.inputs), ...(await buildPages()), ...Object.values(COPIED)];
+const loader = await bundleTypeScriptLoader();
+const inputs = Object.keys({ ...metafile.inputs, ...loader.metafile.inputs });
+const shipped = [...inputs, ...(await buildPages()), ...Object.values(COPIED)];
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(shipped));
 emitTypes();

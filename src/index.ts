@@ -8,7 +8,7 @@ export type { WaveProgress } from './fleet/wave/progress.ts';
 export type { Reason } from './kernel/reason.ts';
 export { VERSION } from './kernel/version.ts';
 export { checkPipeline, runPipeline } from './library/pipelines.ts';
-export { type LiveModule, liveModule } from './modules/library.ts';
+export { type LiveModule, liveModule, type Modules, type OpenModule, openModule } from './modules/library.ts';
 export type { CheckReport } from './pipeline/check.ts';
 export type { NodeEvent, RunLog, TraceEntry } from './pipeline/document.ts';
 export type { Fault } from './pipeline/fault.ts';

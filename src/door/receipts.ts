@@ -57,6 +57,9 @@ export async function verifyFile(project: Project, file: string, options: { keyr
     const commit = await repository.commit(statement.subject[0]?.digest.gitCommit ?? '');
     return { ...holds, ...(await verifyCommitReceipt(repository, commit, envelope, keyring)) };
   }
+  if (statement.predicateType === predicateType('module')) {
+    (await import('../modules/ledger/receipts.ts')).requireUnrevoked(project, statement);
+  }
   const beside = receipt.endsWith(RECEIPT_SUFFIX) ? receipt.slice(0, -RECEIPT_SUFFIX.length) : undefined;
   const subject = options.subject ?? (beside && existsSync(beside) ? beside : undefined);
   if (subject) requireFileSubject(statement, subject, readNamedFile(subject));

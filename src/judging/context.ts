@@ -41,8 +41,8 @@ export function judgeContext(project: Project, sandbox: Sandbox, { signal, onSte
     async runPipeline(check, context) {
       const { Environments } = await import('../modules/run/environments.ts');
       const { judgedModules } = await import('../modules/judged.ts');
-      const callModule = judgedModules(check, context, new Environments(project, check.policy, sandbox));
-      return (await import('../pipeline/as-check.ts')).runAsCheck(check, context, callModule);
+      const modules = judgedModules(check, context, new Environments(project, check.policy, sandbox));
+      return (await import('../pipeline/as-check.ts')).runAsCheck(check, context, modules.call).finally(modules.close);
     },
   };
 }

@@ -1,14 +1,17 @@
 import { forAgent } from '../kernel/reason.ts';
+import type { Strength } from '../kernel/receipts/evidence.ts';
 import type { Interface } from './formats/interface.ts';
-import { parseWiring, type WiredEdge } from './formats/wiring.ts';
+import { parseWiring, type WiredEdge, type WiredNode } from './formats/wiring.ts';
 import { idsOf, readModules, sizeOf } from './inspect.ts';
 import { type LedgerLine, lineOf } from './ledger/history.ts';
 import { Ledger, type LedgerEntry } from './ledger/ledger.ts';
-import { type ArtifactId, type ContractId, splitTarget, WIRING_FILE } from './names.ts';
+import { readScenarios } from './ledger/program.ts';
+import { type ArtifactId, type ContractId, SCENARIOS_FILE, splitTarget, WIRING_FILE } from './names.ts';
 import type { ModuleSnapshot } from './read/snapshot.ts';
-import type { ModuleReason } from './reason.ts';
+import { type ModuleReason, reasonOf } from './reason.ts';
 import type { Size } from './verify/limits.ts';
-import { edgeFaults } from './wiring/edges.ts';
+import { checkEdges } from './wiring/edges.ts';
+import type { Fit } from './wiring/fit.ts';
 import { unwiredFolders, type Workspace, wiringBytes } from './workspace.ts';
 
 const SHOWN_REFUSALS = 10;
@@ -24,18 +27,22 @@ export interface AtlasNode {
   folder: string;
   shownBy: Shown;
   /** Of what the folder holds now. `unjudged`: no build has seen it. `invalid`: see `faults`. */
-  state: 'admitted' | 'refused' | 'unjudged' | 'unbuilt' | 'invalid';
+  state: 'admitted' | 'refused' | 'revoked' | 'unjudged' | 'unbuilt' | 'invalid';
   faults: ModuleReason[];
   contract: { id: ContractId; interface: Interface; files: string[]; hasHeldout: boolean } | null;
   artifact: ArtifactId | null;
   size: Size | null;
   /** The admission of the live artifact. Its contract may be an earlier one than the folder's. */
   live: LedgerLine | null;
+  /** Of the live artifact under its contract, once `assay module strength` has measured it. */
+  strength: Strength | null;
   /** The latest, newest first. */
   refusals: LedgerLine[];
 }
 
-export interface AtlasEdge extends Pick<WiredEdge, 'why' | 'take' | 'into'> {
+export interface AtlasEdge extends Pick<WiredEdge, 'why' | 'take' | 'into' | 'call'> {
+  /** Only for a flow between two operations. A broken one is left out. */
+  fit?: Fit;
   from: { name: string; op?: string };
   to: { name: string; op?: string };
   shownBy: Shown;
@@ -54,7 +61,8 @@ export async function readAtlas(workspace: Workspace): Promise<Atlas> {
   const ledger = new Ledger(workspace);
   const live = ledger.allLive();
   const atlas: Atlas = { nodes: [], edges: [], leftOut: [] };
-  for await (const [{ name, folder, line }, reading] of readModules(workspace)) {
+  for await (const [node, reading] of readModules(workspace)) {
+    const { name, folder, line } = node;
     const shownBy = { file: WIRING_FILE, line };
     const missing = 'faults' in reading && reading.faults.find(({ code }) => code === 'missing-module');
     if (missing) {
@@ -69,20 +77,28 @@ export async function readAtlas(workspace: Workspace): Promise<Atlas> {
       ...{ name, folder, shownBy },
       ...('faults' in reading
         ? { state: 'invalid', faults: forAgent(reading.faults), contract: null, artifact: null, size: null }
-        : await describe(name, reading, entries)),
+        : await describe(node, reading, entries, ledger)),
+      strength: admission ? ledger.strengthOf(admission) : null,
       live: admission ? view(admission) : null,
       refusals: refused.reverse().map(view),
     });
   }
 
   const interfaces = new Map(atlas.nodes.map(({ name, contract }) => [name, contract?.interface]));
-  for (const edge of wiring.edges) {
+  for (const {
+    edge,
+    fit,
+    faults: [fault],
+  } of await checkEdges(wiring.edges, interfaces, workspace.project.memo)) {
     const { from, to, line, ...rest } = edge;
-    const [fault] = edgeFaults(edge, interfaces);
     const shownBy = { file: WIRING_FILE, line };
     if (fault) atlas.leftOut.push({ what: `edge ${from} -> ${to}`, why: fault.message, invalid: true, at: shownBy });
-    else atlas.edges.push({ from: splitTarget(from), to: splitTarget(to), ...rest, shownBy });
+    else atlas.edges.push({ from: splitTarget(from), to: splitTarget(to), ...rest, fit, shownBy });
   }
+  await readScenarios(workspace, interfaces).catch((error) => {
+    const { message: why, at: { line = 1 } = {} } = reasonOf(error);
+    atlas.leftOut.push({ what: 'scenarios', why, invalid: true, at: { file: SCENARIOS_FILE, line } });
+  });
   for (const folder of unwiredFolders(workspace, wiring.nodes)) {
     atlas.leftOut.push({ what: `folder ${folder}`, why: `No node in ${WIRING_FILE} names ${folder}.`, invalid: false });
   }
@@ -91,12 +107,23 @@ export async function readAtlas(workspace: Workspace): Promise<Atlas> {
 
 type FolderState = Pick<AtlasNode, 'state' | 'faults' | 'contract' | 'artifact' | 'size'>;
 
-async function describe(name: string, snapshot: ModuleSnapshot, entries: LedgerEntry[]): Promise<FolderState> {
+async function describe(
+  node: WiredNode,
+  snapshot: ModuleSnapshot,
+  entries: LedgerEntry[],
+  ledger: Ledger,
+): Promise<FolderState> {
+  const { name } = node;
   const { contract, artifact, files } = idsOf(name, snapshot);
   const { ids } = snapshot;
-  const latest = entries.findLast((one) => one.contract === ids.contract && one.artifact === ids.artifact);
+  const ofFolder = entries.filter((one) => one.contract === ids.contract && one.artifact === ids.artifact);
+  // A build that is a hit logs no verdict, so the latest may be of another runtime, or of other callees.
+  const live = ledger.live(name);
+  const latest =
+    ofFolder.find(({ seq }) => seq === live?.admission && live.seq > (ofFolder.at(-1)?.seq ?? 0)) ?? ofFolder.at(-1);
+  const isRevoked = ledger.noteOn('module.revoked', { name, ...ids });
   return {
-    state: snapshot.unbuilt ? 'unbuilt' : (latest?.outcome ?? 'unjudged'),
+    state: snapshot.unbuilt ? 'unbuilt' : isRevoked ? 'revoked' : (latest?.outcome ?? 'unjudged'),
     faults: [],
     contract: {
       id: contract,
@@ -105,7 +132,7 @@ async function describe(name: string, snapshot: ModuleSnapshot, entries: LedgerE
       hasHeldout: files.some(({ set }) => set === 'heldout'),
     },
     artifact,
-    size: await sizeOf(snapshot),
+    size: await sizeOf(snapshot, node),
   };
 }
 

@@ -1,15 +1,21 @@
-import { availableParallelism } from 'node:os';
 import { forAgent } from '../kernel/reason.ts';
 import type { Store } from '../kernel/store.ts';
-import { AssayError } from '../util/errors.ts';
-import { allEnded } from '../util/slots.ts';
-import { hitAmong, Ledger, type LedgerEntry, type Live } from './ledger/ledger.ts';
+import { groupBy, remembered } from '../util/collections.ts';
+import { inOrder } from '../util/graph.ts';
+import type { WiredEdge } from './formats/wiring.ts';
+import { hitAmong, Ledger, type LedgerEntry, type Live, revokedReason } from './ledger/ledger.ts';
+import { goLive, planLive } from './ledger/lineup.ts';
+import { contextOf, interfacesOf, type Program, readScenarios } from './ledger/program.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
-import { type SurveyedNode, survey, wiringFaults } from './read/survey.ts';
-import { type ModuleReason, moduleReason, reasonOf } from './reason.ts';
-import { Environments } from './run/environments.ts';
+import { inParallel } from './parallel.ts';
+import { calleesOf, callGraph, link } from './read/links.ts';
+import { type Survey, type SurveyedNode, survey } from './read/survey.ts';
+import { errorReasonOf, type ModuleReason, moduleReason, reasonOf } from './reason.ts';
 import type { Runtime } from './run/runtime.ts';
+import type { ScenarioResult } from './scenarios/run.ts';
 import { type Size, weigh } from './verify/limits.ts';
+import { checkEdges } from './wiring/edges.ts';
+import type { Fit } from './wiring/fit.ts';
 import { findNode, unwiredFolders, type Workspace } from './workspace.ts';
 
 export interface BuiltModule {
@@ -37,6 +43,10 @@ export interface Build {
   wiring: ModuleReason[];
   /** Folders with a module.toml that no node names. */
   unwired: string[];
+  /** Each flow between two operations. */
+  edges: (Pick<WiredEdge, 'from' | 'to' | 'line'> & { fit: Fit })[];
+  /** As they stand with what is live after the build. */
+  scenarios: ScenarioResult[];
 }
 
 export interface BuildOptions {
@@ -45,7 +55,7 @@ export interface BuildOptions {
   force?: boolean;
   signal?: AbortSignal;
   /** Told of each module that had to be judged, as it finishes. */
-  onJudged?(module: BuiltModule): void;
+  onJudged?(entry: LedgerEntry): void;
 }
 
 /** What became of one module. Without an entry, nothing was recorded. */
@@ -53,42 +63,80 @@ type BuildResult = { entry: LedgerEntry; cached: boolean } | { entry?: never; fa
 
 /** Judges what the ledger has not seen, and makes what is admitted live. */
 export async function buildModules(workspace: Workspace, options: BuildOptions = {}): Promise<Build> {
-  const { names = [], force, signal, onJudged } = options;
+  const { names = [], force, signal } = options;
   // The ledger opens while the survey waits for git.
   const surveying = survey(workspace, { afresh: force });
-  const [surveyed, { ledger, live, environments }] = await Promise.all([surveying, prepare(workspace)]);
+  const [surveyed, { before, context }] = await Promise.all([surveying, prepare(workspace, signal)]);
   const nodes =
     names.length > 0 ? [...new Set(names)].map((name) => findNode(workspace, surveyed.nodes, name)) : surveyed.nodes;
-  const [wiring, unwired] = [wiringFaults(surveyed), unwiredFolders(workspace, surveyed.nodes)];
-  if (wiring.length > 0) return { modules: [], wiring, unwired };
+  const { scenarios, ...wiring } = await checkWiring(workspace, surveyed);
+  if (wiring.wiring.length > 0) return { modules: [], ...wiring, scenarios: [] };
 
-  const past = new Map(nodes.map(({ name }) => [name, [] as LedgerEntry[]]));
+  const program: Program = { ...context, nodes: surveyed.nodes, scenarios, force };
+  const results = await judgeFolders(program, nodes, surveyed.read, before, options);
+  const admitted = [...results.values()].flatMap(({ entry }) => (entry?.outcome === 'admitted' ? entry : []));
+  const plan = await planLive(program, admitted);
+  const live = goLive(program, plan);
+  const modules = nodes.map((node) => {
+    const result = results.get(node.name) ?? { faults: [] };
+    return describe(program.store, node, result, plan.held.get(node.name), live.get(node.name));
+  });
+  return { modules, ...wiring, scenarios: plan.scenarios };
+}
+
+/** What is wrong with the wiring and the scenarios themselves. A module's own faults are its own. */
+async function checkWiring(workspace: Workspace, surveyed: Survey) {
+  const interfaces = interfacesOf(surveyed);
+  const checked = await checkEdges(surveyed.edges, interfaces, workspace.project.memo);
+  const wiring = [
+    ...surveyed.nodes.flatMap(({ faults = [] }) => faults.filter(({ code }) => code === 'missing-module')),
+    ...checked.flatMap(({ faults }) => faults),
+  ];
+  const scenarios = await readScenarios(workspace, interfaces).catch((error) => void wiring.push(reasonOf(error)));
+  const edges = checked.flatMap(({ edge: { from, to, line }, fit }) => (fit ? { from, to, line, fit } : []));
+  return { wiring, unwired: unwiredFolders(workspace, surveyed.nodes), edges, scenarios: scenarios ?? [] };
+}
+
+/** Callees come first. A caller is judged with what they would have live. */
+async function judgeFolders(
+  program: Program,
+  nodes: SurveyedNode[],
+  read: Survey['read'],
+  live: Map<string, Live>,
+  { force, signal, onJudged }: BuildOptions,
+): Promise<Map<string, BuildResult>> {
+  const ledger = new Ledger(program.workspace);
   const pairs = force ? [] : nodes.flatMap(({ name, summary }) => (summary ? [{ name, ...summary.ids }] : []));
-  for (const entry of ledger.entriesFor(pairs)) past.get(entry.name)?.push(entry);
-
+  const past = groupBy(ledger.entriesFor(pairs), ({ name }) => name);
+  const [begun, results] = [new Map<string, Promise<unknown>>(), new Map<string, BuildResult>()];
+  const calleeNamed = (name: string) => {
+    const entry = results.get(name)?.entry;
+    return entry?.outcome === 'admitted' && !live.get(name)?.pinned ? entry : live.get(name);
+  };
   const settle = async (node: SurveyedNode): Promise<BuildResult> => {
-    if (!node.summary || node.summary.unbuilt) return { faults: node.faults ?? [] };
-    const environment = await environments.for(node.summary.needs);
-    const hit = hitAmong(past.get(node.name) ?? [], environment.runtime);
+    const { name, summary, calls } = node;
+    if (!summary || summary.unbuilt) return { faults: node.faults ?? [] };
+    const isLive = live.get(name)?.artifact === summary.ids.artifact;
+    const revoked = !isLive && ledger.noteOn('module.revoked', { name, ...summary.ids });
+    if (revoked) return { faults: [revokedReason(revoked)] };
+    await Promise.all(calleesOf(calls).map((callee) => begun.get(callee)));
+    const linked = link(program.store, summary.ids, calls, calleeNamed);
+    const hit = hitAmong(past.get(name) ?? [], (await program.environments.for(summary.needs)).runtime, linked);
     if (hit) return { entry: hit, cached: true };
-    const { judgeFolder } = await import('./verify/admit.ts');
-    const entry = await judgeFolder(node, node.summary.ids, surveyed.read, { workspace, environment, signal });
+    const entry = await (await import('./verify/admit.ts')).judgeFolder(node, linked, read, program);
+    if (entry) onJudged?.(entry);
     return entry ? { entry, cached: false } : { faults: [changedMeanwhile(node)] };
   };
-  const modules = await inParallel(nodes, async (node) => {
-    signal?.throwIfAborted();
-    const result = await settle(node).catch((error): BuildResult => {
-      if (!(error instanceof AssayError) || signal?.aborted || error.code === 'no-sandbox') throw error;
-      return { faults: [reasonOf(error, { outcome: 'error' })] };
-    });
-    const before = live.get(node.name);
-    const isNew = result.entry?.outcome === 'admitted' && before?.admission !== result.entry.seq;
-    const now = isNew && result.entry ? ledger.makeLive(result.entry) : before;
-    const built = describe(workspace.project.store, node, result, now);
-    if (result.entry && !result.cached) onJudged?.(built);
-    return built;
-  });
-  return { modules, wiring, unwired };
+  const byName = new Map(nodes.map((node) => [node.name, node]));
+  await inParallel(
+    inOrder(callGraph(nodes)).flatMap((name) => byName.get(name) ?? []),
+    (node) => {
+      signal?.throwIfAborted();
+      const settling = settle(node).catch((error): BuildResult => ({ faults: [errorReasonOf(error, signal)] }));
+      return remembered(begun, node.name, () => settling.then((result) => results.set(node.name, result)));
+    },
+  );
+  return results;
 }
 
 /** The same build, with no held-out detail. */
@@ -96,9 +144,8 @@ export function buildForAgent({ modules, ...rest }: Build): Build {
   return { ...rest, modules: modules.map((module) => ({ ...module, reasons: forAgent(module.reasons) })) };
 }
 
-async function prepare(workspace: Workspace) {
-  const ledger = new Ledger(workspace);
-  return { ledger, live: ledger.allLive(), environments: await Environments.of(workspace.project) };
+async function prepare(workspace: Workspace, signal?: AbortSignal) {
+  return { before: new Ledger(workspace).allLive(), context: await contextOf(workspace, signal) };
 }
 
 function changedMeanwhile({ folder }: SurveyedNode): ModuleReason {
@@ -106,11 +153,20 @@ function changedMeanwhile({ folder }: SurveyedNode): ModuleReason {
   return moduleReason('changed-while-judged', message, { hint: 'Build again.' });
 }
 
-function describe(store: Store, { name, summary }: SurveyedNode, result: BuildResult, live?: Live): BuiltModule {
+/** `held`: why it may not go live, though its own contract admits it. */
+function describe(
+  store: Store,
+  node: SurveyedNode,
+  result: BuildResult,
+  held?: ModuleReason[],
+  live?: Live,
+): BuiltModule {
+  const { name, summary } = node;
   const { entry } = result;
-  const reasons = !entry ? result.faults : entry.outcome === 'refused' ? store.getJson(entry.verdict).reasons : [];
+  const reasons =
+    held ?? (!entry ? result.faults : entry.outcome === 'refused' ? store.getJson(entry.verdict).reasons : []);
   const verdict =
-    entry?.outcome ?? (reasons.length === 0 ? 'unbuilt' : reasons[0]?.outcome === 'error' ? 'error' : 'refused');
+    reasons.length === 0 ? (entry?.outcome ?? 'unbuilt') : reasons[0]?.outcome === 'error' ? 'error' : 'refused';
   return {
     name,
     contract: summary ? contractId(summary.ids.contract) : null,
@@ -119,24 +175,10 @@ function describe(store: Store, { name, summary }: SurveyedNode, result: BuildRe
     cached: Boolean(entry && result.cached),
     live: live ? artifactId(live.artifact) : null,
     pinned: live?.pinned ?? false,
-    heldout: summary && !summary.hasHeldout ? 'none' : verdict === 'admitted' ? 'passed' : 'not-passed',
+    heldout: summary && !summary.hasHeldout ? 'none' : entry?.outcome === 'admitted' ? 'passed' : 'not-passed',
     runtime: entry?.runtime,
     missingImage: entry && 'tools' in entry.runtime ? summary?.needs.image : undefined,
-    size: entry && summary && weigh(entry.lines, summary),
+    size: entry && summary && weigh(entry.lines, summary, node),
     reasons,
   };
-}
-
-/** One at a time for each core. After a failure nothing new starts, and what runs is waited for. */
-async function inParallel<T, R>(items: T[], work: (item: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = [];
-  // A loop that throws closes a generator, for the other loops too.
-  const queue = (function* () {
-    yield* items.entries();
-  })();
-  const drain = async () => {
-    for (const [index, item] of queue) results[index] = await work(item);
-  };
-  await allEnded(Array.from({ length: availableParallelism() }, drain));
-  return results;
 }

@@ -1,26 +1,54 @@
-import type { Project } from '../kernel/project.ts';
-import { requireLive } from './ledger/ledger.ts';
+import { allEnded } from '../util/slots.ts';
+import { type Live, requireLive } from './ledger/ledger.ts';
 import { splitTarget } from './names.ts';
 import { loadModule } from './read/module.ts';
+import type { CheckedModule } from './run/checked.ts';
 import { Environments } from './run/environments.ts';
-import { invokeModule } from './run/invoke.ts';
-import { workspaceIn } from './workspace.ts';
+import { invoke, type ModuleCalls, openWarm } from './run/invoke.ts';
+import type { Workspace } from './workspace.ts';
 
-interface CallOptions {
-  signal?: AbortSignal;
-  /** The workspace is the nearest at or above this folder. By default it is at the project's root. */
-  from?: string;
+interface Warm {
+  live: Live;
+  /** The log's last event when `live` was last seen to be so. */
+  seen: number;
+  module: CheckedModule;
 }
 
-/** Runs the live artifact of `name.op` in a sandbox. An error that the module throws keeps its code. */
-export async function callModule(
-  project: Project,
-  target: string,
-  input: unknown,
-  { signal, from }: CallOptions = {},
-): Promise<unknown> {
-  const { store } = project;
-  // The store's copy answers, so that nothing in the module's folder can break a call.
-  const module = loadModule(store, requireLive(workspaceIn(project, from), splitTarget(target).name));
-  return invokeModule(module, target, input, { store, environments: await Environments.of(project), signal });
+/** Answers each call with the artifact that is live at that moment. */
+export class LiveModules implements ModuleCalls {
+  readonly #warm = new Map<string, Warm>();
+  readonly #closing: Promise<void>[] = [];
+
+  private constructor(
+    private readonly workspace: Workspace,
+    private readonly environments: Environments,
+  ) {}
+
+  static async open(workspace: Workspace): Promise<LiveModules> {
+    return new LiveModules(workspace, await Environments.of(workspace.project));
+  }
+
+  async call(target: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
+    const { name, op = '' } = splitTarget(target);
+    return invoke(this.current(name), op, input, signal);
+  }
+
+  /** Throws where nothing is live. */
+  current(name: string): CheckedModule {
+    const { workspace, environments } = this;
+    const { log, store } = workspace.project;
+    const [warm, seen] = [this.#warm.get(name), log.head().seq];
+    if (warm?.seen === seen) return warm.module;
+    const live = requireLive(workspace, name);
+    const isSame = warm?.live.admission === live.admission;
+    if (warm && !isSame) this.#closing.push(warm.module.close().catch(() => {}));
+    // The store's copy answers, so that nothing in the module's folder can break a call.
+    const module = isSame ? warm.module : openWarm(name, loadModule(store, live), { store, environments });
+    this.#warm.set(name, { live, seen, module });
+    return module;
+  }
+
+  close(): Promise<void> {
+    return allEnded([...this.#closing, ...[...this.#warm.values()].map(({ module }) => module.close())]);
+  }
 }

@@ -10,9 +10,9 @@ import { record, standing } from './verify/admit.ts';
 export function moduleHost(project: Project, policy: Policy, sandbox: Sandbox): ModuleHost {
   return {
     environments: new Environments(project, policy, sandbox),
-    onVerdict(path, candidate, verdict, environment) {
-      const context = { workspace: { project, path, root: join(project.root, path) }, environment };
-      if (!standing(candidate, context)) record(candidate, verdict, context);
+    onVerdict(path, candidate, verdict, runtime) {
+      const workspace = { project, path, root: join(project.root, path) };
+      if (!standing(candidate, workspace, runtime)) record(candidate, verdict, workspace, runtime);
     },
   };
 }

@@ -62,9 +62,9 @@ export function idsOf(name: string, snapshot: ModuleSnapshot): ModuleIds {
   };
 }
 
-export async function sizeOf(snapshot: ModuleSnapshot): Promise<Size> {
+export async function sizeOf(snapshot: ModuleSnapshot, node?: WiredNode): Promise<Size> {
   const lines = await measure(snapshot, (digest) => snapshot.bytes.get(digest) ?? Buffer.alloc(0));
-  return weigh(lines, { limits: snapshot.manifest.limits, interface: snapshot.interface });
+  return weigh(lines, { limits: snapshot.manifest.limits, interface: snapshot.interface }, node);
 }
 
 export async function identify(workspace: Workspace, names: string[]): Promise<(ModuleIds | Unreadable)[]> {
@@ -78,8 +78,8 @@ export async function identify(workspace: Workspace, names: string[]): Promise<(
 /** The size gate. It runs nothing. */
 export async function gate(workspace: Workspace): Promise<(({ name: string } & Size) | Unreadable)[]> {
   const all: (({ name: string } & Size) | Unreadable)[] = [];
-  for await (const [{ name }, reading] of readModules(workspace)) {
-    all.push('faults' in reading ? { name, reasons: reading.faults } : { name, ...(await sizeOf(reading)) });
+  for await (const [node, reading] of readModules(workspace)) {
+    all.push({ name: node.name, ...('faults' in reading ? { reasons: reading.faults } : await sizeOf(reading, node)) });
   }
   return all;
 }

@@ -1,6 +1,7 @@
 import type { Digest } from '../kernel/digest.ts';
 
 export const WIRING_FILE = 'wiring.toml';
+export const SCENARIOS_FILE = 'scenarios.json';
 export const MANIFEST_FILE = 'module.toml';
 export const MODULES_FOLDER = 'modules';
 export const HELDOUT_FOLDER = 'heldout';
@@ -22,3 +23,6 @@ export function splitTarget(target: string): { name: string; op?: string } {
   const dot = target.indexOf('.');
   return dot < 0 ? { name: target } : { name: target.slice(0, dot), op: target.slice(dot + 1) };
 }
+
+/** The languages whose modules export functions, each with the program that runs them. */
+export const INTERPRETERS: Readonly<Record<string, string>> = { js: 'node', ts: 'node', py: 'python3' };

@@ -1,5 +1,5 @@
 import { type Reason, refusal } from '../kernel/reason.ts';
-import { AssayError, type SourceLocation } from '../util/errors.ts';
+import { AssayError, errorCode, type SourceLocation } from '../util/errors.ts';
 
 /** A reason that may point into a file which a person wrote. */
 export interface ModuleReason extends Reason {
@@ -15,6 +15,13 @@ export function moduleReason(code: string, message: string, more: Partial<Module
 export function reasonOf(error: unknown, more: Partial<ModuleReason> = {}): ModuleReason {
   if (!(error instanceof AssayError)) throw error;
   return moduleReason(error.code, error.message, { at: error.at, hint: error.hint, ...more });
+}
+
+/** For what stopped a module from being judged. What would stop every other too is thrown again. */
+export function errorReasonOf(error: unknown, signal?: AbortSignal): ModuleReason {
+  signal?.throwIfAborted();
+  if (errorCode(error) === 'no-sandbox') throw error;
+  return reasonOf(error, { outcome: errorCode(error) === 'no-callee' ? 'refused' : 'error' });
 }
 
 export function errorOf({ code, message, hint, at }: ModuleReason): AssayError {

@@ -9,7 +9,7 @@ import { noteWritten } from './ledger/checkout.ts';
 import { MODULE_NAME, MODULES_FOLDER, WIRING_FILE } from './names.ts';
 import { openWorkspace, type Workspace } from './workspace.ts';
 
-export type ScaffoldLanguage = 'js' | 'py';
+export type ScaffoldLanguage = 'js' | 'ts' | 'py';
 
 /** Writes a module that builds as it is, and adds its node to the wiring. With no workspace, it starts one. */
 export async function scaffold(
@@ -29,18 +29,29 @@ export async function scaffold(
   if (existsSync(join(root, folder)) || parseWiring(wiring).nodes.some((node) => node.name === name)) {
     throw new AssayError('module-exists', `There is a module "${name}" already.`, { hint: 'Choose another name.' });
   }
-  const gap = wiring.length === 0 ? '' : wiring.at(-1) === 10 ? '\n' : '\n\n';
-  const lineEnd = wiring.includes('\r\n') ? '\r\n' : '\n';
-  const node = `${gap}[[node]]\nname = "${name}"\nmodule = "${folder}"\n`.replaceAll('\n', lineEnd);
-  // A list of nodes that is written inline cannot be added to, and this says so before anything is written.
-  parseWiring(Buffer.concat([wiring, Buffer.from(node)]));
-  const ownFiles = language === 'js' ? javascriptFiles(name) : pythonFiles(name);
-  const files = Object.entries({ ...sharedFiles(name), ...ownFiles });
+  const node = appendToWiring(wiring, [nodeTable(name)]).subarray(wiring.length);
+  const files = Object.entries({
+    ...sharedFiles(name),
+    ...(language === 'py' ? pythonFiles(name) : nodeFiles(name, language)),
+  });
   for (const [path, content] of files) writeAtomically(join(root, folder, path), content);
   appendFileSync(join(root, WIRING_FILE), node);
   const digests = files.map(([, content]) => sha256(content));
   noteWritten(workspace, name, digests);
   return { root, files: [...files.map(([path]) => `${folder}/${path}`).sort(), WIRING_FILE] };
+}
+
+export function nodeTable(name: string): string {
+  return `[[node]]\nname = "${name}"\nmodule = "${MODULES_FOLDER}/${name}"\n`;
+}
+
+/** Keeps the file's own line ends. Throws where the result would not be wiring, as with a list that is written inline. */
+export function appendToWiring(wiring: Buffer, tables: string[]): Buffer {
+  const gap = wiring.length === 0 ? '' : wiring.at(-1) === 10 ? '\n' : '\n\n';
+  const added = (gap + tables.join('\n')).replaceAll('\n', wiring.includes('\r\n') ? '\r\n' : '\n');
+  const whole = Buffer.concat([wiring, Buffer.from(added)]);
+  parseWiring(whole);
+  return whole;
 }
 
 /** Tasks look for the wiring at a repository's root, so a new workspace starts there. */
@@ -95,18 +106,23 @@ max_loc = 2000
 `;
 }
 
-function javascriptFiles(name: string): Record<string, string> {
+function nodeFiles(name: string, language: 'js' | 'ts'): Record<string, string> {
+  const [entry, typed] = [`run.${language}`, language === 'ts' ? ': { name: string }' : ''];
   return {
-    'module.toml': manifest(name, 'tests = ["tests/**"]\ntoolchain = ["toolchain.json"]\n', 'files = ["*.js"]'),
-    'toolchain.json': json({ language: 'js', entry: 'run.js', test: ['node', '--test', 'tests/'] }),
-    'run.js': `export function greet({ name }) {
+    'module.toml': manifest(
+      name,
+      'tests = ["tests/**"]\ntoolchain = ["toolchain.json"]\n',
+      `files = ["*.${language}"]`,
+    ),
+    'toolchain.json': json({ language, entry, test: ['node', '--test', 'tests/'] }),
+    [entry]: `export function greet({ name }${typed}) {
   if (name === '') throw Object.assign(new Error('The name is empty.'), { code: 'EEMPTY' });
   return { greeting: \`Hello, \${name}!\` };
 }
 `,
-    'tests/greet.test.js': `import assert from 'node:assert/strict';
+    [`tests/greet.test.${language}`]: `import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { greet } from '../run.js';
+import { greet } from '../${entry}';
 
 test('keeps the spaces in a name', () => {
   assert.equal(greet({ name: 'wide world' }).greeting, 'Hello, wide world!');

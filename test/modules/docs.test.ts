@@ -22,13 +22,19 @@ test("the page's commands run, and a new module of either language builds at onc
 test("the page's module builds, the library calls it with types, and an import past the front door fails", async () => {
   const blocks = readFileSync(join(ROOT, PAGE), 'utf8').matchAll(/^```\w+ (\S+)\n([\s\S]*?)^```$/gm);
   const rig = new Rig(Object.fromEntries([...blocks].map(([, path, text]) => [path, text])));
-  await rig.ok('module', 'build');
-
+  expect((await rig.ok('module', 'build')).stdout).toContain('1 scenario: 1 passed');
+  await rig.ok('module', 'types');
   const compilerOptions = { module: 'nodenext', target: 'es2023', strict: true, types: [], skipLibCheck: true };
   rig.write({
     'package.json': '{"type": "module"}',
-    'tsconfig.json': JSON.stringify({ compilerOptions, files: ['call.ts', 'deep.ts', 'wrong.ts'] }),
+    'tsconfig.json': JSON.stringify({
+      compilerOptions,
+      files: ['modules.d.ts', 'call.ts', 'mirror.ts', 'deep.ts', 'wrong.ts'],
+    }),
     'deep.ts': "export { callModule } from 'assay-kernel/dist/types/modules/call.js';\n",
+    'mirror.ts': `import { liveModule } from 'assay-kernel';
+      interface Slug { make: { in: { title: string }; out: { slug: string } } }
+      export const { slug } = await liveModule<Slug>('slug').call('make', { title: 'Typed by hand' });`,
     'wrong.ts': rig.read('call.ts').replace("title: 'Hello, World'", 'title: 5'),
   });
   mkdirSync(join(rig.dir, 'node_modules'));

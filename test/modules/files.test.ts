@@ -9,7 +9,6 @@ import { runCase } from '../../src/modules/run/cases.ts';
 import { generate } from '../../src/modules/run/generate.ts';
 import { Schemas } from '../../src/modules/run/validate.ts';
 import { countLines } from '../../src/modules/verify/size.ts';
-import { edgeFaults } from '../../src/modules/wiring/edges.ts';
 import { Rig } from '../support/rig.ts';
 import {
   build,
@@ -174,35 +173,6 @@ test.each([
   expect(new Set(inputs('a').map(json)).size).toBeGreaterThan(10);
   expect(inputs('a')).toEqual(inputs('a'));
   expect(inputs('a')).not.toEqual(inputs('b'));
-});
-
-const [text, whole] = [{ type: 'string' }, { type: 'integer' }];
-
-test.each([
-  [object({ a: whole, b: text }), object({ a: { type: 'number' } }), {}, undefined],
-  [{ type: ['string', 'null'] }, text, {}, undefined],
-  [{ anyOf: [text, whole] }, whole, {}, undefined],
-  [{ type: 'object' }, object({ a: whole }), {}, undefined],
-  [object({ a: text }), object({ b: text, c: whole }), { take: 'a', into: 'b' }, undefined],
-  [text, object({ b: text }), { into: 'b' }, undefined],
-  [object({ a: text }), object({ a: whole }), {}, '"a" is string, where integer is needed'],
-  [object({ a: text }), object({ b: text }), {}, '"b" is needed and not given'],
-  [object({ a: text }), { type: 'object', additionalProperties: false }, {}, '"a" is not accepted'],
-  [
-    object({ a: { type: 'array', items: text } }),
-    object({ a: { type: 'array', items: whole } }),
-    {},
-    '"a[]" is string',
-  ],
-  [{ enum: ['x'] }, { enum: ['y'] }, {}, 'one of ["x"]'],
-  [{ ...whole, maximum: 0 }, { ...whole, minimum: 1 }, {}, 'outside the range'],
-  [{ $ref: '#/$defs/a', $defs: { a: text } }, whole, {}, 'is string'],
-  [object({ a: text }), text, { take: 'b' }, 'no "b" to take'],
-  [text, object({ a: text }), { into: 'b' }, 'no "b" to put it into'],
-])('edge %#', (out, input, more, why) => {
-  const interfaces = new Map([['m', { operations: { give: { out }, take: { in: input } } }]]);
-  const faults = edgeFaults({ from: 'm.give', to: 'm.take', line: 1, ...more }, interfaces);
-  expect(faults.map(({ message }) => message)).toEqual(why ? [expect.stringContaining(why)] : []);
 });
 
 test('with wiring that is refused nothing is built, and the graph says what it left out', async () => {

@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { readAtlas } from '../../src/modules/atlas.ts';
 import { buildForAgent, buildModules } from '../../src/modules/build.ts';
 import { workspaceIn } from '../../src/modules/workspace.ts';
 import { scriptedModel } from '../support/model.ts';
 import { Rig } from '../support/rig.ts';
+import { puppet, write } from './puppet.ts';
 import {
   build,
   byCases,
@@ -24,29 +23,6 @@ import {
   wiring,
   workspaceOf,
 } from './workspace.ts';
-
-const write = (path, content) => `cat > ${path} <<'END'\n${content}END\n`;
-
-/** An agent that sends the test all it can see, and runs the script that it gets back. `together` attempts must be running at once. */
-async function puppet(scripts, { together = 1 } = {}) {
-  const seen = [];
-  const waiting = [];
-  const server = createServer(async (request, response) => {
-    const script = scripts[seen.push(await text(request)) - 1] ?? '';
-    waiting.push(() => response.end(script));
-    if (waiting.length >= together) for (const release of waiting.splice(0)) release();
-  });
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => server.close());
-  const host = `127.0.0.1:${server.address().port}`;
-  const command = `{ cat; find . -type f | sort | sed 's/^/FILE /'; cat $(find . -type f); } | curl -sS --data-binary @- http://${host}/ | sh`;
-  return {
-    seen,
-    policy: {
-      'assay.toml': `agent = "puppet"\n[agents.puppet]\ncommand = ${JSON.stringify(['sh', '-c', command])}\nhosts = ["${host}"]\n`,
-    },
-  };
-}
 
 const eitherLanguage = {
   'module.toml': manifest('m', { impl: 'files = ["run.*"]\ntoolchain = "toolchain.json"' }),
@@ -65,6 +41,7 @@ test('attempts run side by side, every one that passes is kept, and two language
   const rig = Rig.repo({ ...policy, ...workspaceOf({ m: eitherLanguage }) });
   const filled = await rig.json('module', 'fill', 'm');
   expect(filled.attempts.map(({ verdict }) => verdict)).toEqual(['admitted', 'admitted']);
+  expect(filled.differences).toMatchObject({ inputs: { double: 200 }, disagreements: [] });
 
   const { entries } = await rig.json('module', 'ledger');
   expect(entries.map(({ runtime }) => Object.keys(runtime.tools)[0]).sort()).toEqual(['node', 'python3']);

@@ -1,5 +1,6 @@
 import { type Checkout, checkout as writeOut } from '../../modules/ledger/checkout.ts';
 import { pin as pinArtifact, unpin as unpinArtifact } from '../../modules/ledger/pin.ts';
+import { revoke as revokeArtifact } from '../../modules/ledger/revoke.ts';
 import { shortId } from '../../modules/names.ts';
 import { promote as promoteFile } from '../../modules/promote.ts';
 import { type ScaffoldLanguage, scaffold } from '../../modules/scaffold.ts';
@@ -22,7 +23,7 @@ export async function pin(name: string, prefix: string, options: Reporting): Pro
   report(options, line, () =>
     line.pinned
       ? `${artifact} is live for ${name}, and stays so until \`assay module unpin ${name}\`.`
-      : `${artifact} was not pinned: it does not satisfy the contract of ${name}.\n${indent(renderFaults(line.reasons))}`,
+      : `${artifact} was not pinned: ${line.verdict === 'admitted' ? 'it may not go live' : `it does not satisfy the contract of ${name}`}.\n${indent(renderFaults(line.reasons))}`,
   );
   if (!line.pinned) process.exitCode = 1;
 }
@@ -30,6 +31,16 @@ export async function pin(name: string, prefix: string, options: Reporting): Pro
 export async function unpin(name: string, options: Reporting): Promise<void> {
   const line = unpinArtifact(await openWorkspace(), name);
   report(options, line, () => `${name} is not pinned. ${shortId(line.artifact)} is live until a build admits another.`);
+}
+
+export async function revoke(name: string, prefix: string, options: Reporting & { why: string }): Promise<void> {
+  const result = await revokeArtifact(await openWorkspace(), name, prefix, options.why, interruptSignal());
+  const { artifact, live, withdrawn, reasons } = result;
+  const standing = live ? `${shortId(live)} is live.` : `Nothing is live for ${name} until a build admits other code.`;
+  const callers = withdrawn.length > 0 ? `These called it, and have nothing live: ${withdrawn.join(', ')}.` : '';
+  const lines = [`${shortId(artifact)} is revoked. ${standing}`, callers, renderFaults(reasons)];
+  report(options, result, () => lines.filter(Boolean).join('\n'));
+  if (reasons.length > 0) process.exitCode = 2;
 }
 
 export async function checkout(name: string, prefix: string | undefined, options: Reporting): Promise<void> {

@@ -4,6 +4,7 @@ import { command, lazy, positiveInteger, reporting } from '../command.ts';
 const build = () => import('./build.ts');
 const call = () => import('./call.ts');
 const change = () => import('./change.ts');
+const examine = () => import('./examine.ts');
 const fill = () => import('./fill.ts');
 const history = () => import('./history.ts');
 const inspect = () => import('./inspect.ts');
@@ -15,7 +16,7 @@ export function addModuleCommands(program: Command): void {
     reporting(module, usage, description, `assay module ${example}`);
 
   add('new <name>', 'write a module that builds at once, and wire it', 'new greeter --language py')
-    .addOption(new Option('--language <language>', 'what to write it in').choices(['js', 'py']).default('js'))
+    .addOption(new Option('--language <language>', 'what to write it in').choices(['js', 'ts', 'py']).default('js'))
     .action(lazy(change, 'makeNew'));
   add('build [names...]', 'judge what changed, and make what passes live', 'build')
     .option('--force', 'judge again what the ledger already has')
@@ -27,6 +28,19 @@ export function addModuleCommands(program: Command): void {
     .option('--attempts <n>', 'the most agent runs in all (default: 4)', positiveInteger)
     .option('--parallel <n>', 'how many run side by side (default: half of them)', positiveInteger)
     .action(lazy(fill, 'fill'));
+  add('split <name>', 'have an agent split a module, on a branch for you to merge', 'split greeter --agent codex')
+    .option('--agent <name>', "the agent (default: the policy's)")
+    .option('--attempts <n>', 'the most agent runs (default: 3)', positiveInteger)
+    .action(lazy(fill, 'split'));
+  add('differ <name>', 'find inputs on which the admitted artifacts disagree', 'differ greeter')
+    .option('--inputs <n>', 'how many for each operation (default: 200)', positiveInteger)
+    .action(lazy(examine, 'differ'));
+  add('strength <name>', 'count the mutants of the live artifact that its contract catches', 'strength greeter')
+    .option('--mutants <n>', 'the most to try (default: 200)', positiveInteger)
+    .action(lazy(examine, 'strength'));
+  add('types', 'write TypeScript declarations from the interfaces', 'types -o src/modules.d.ts')
+    .option('-o, --output <file>', 'where (default: modules.d.ts, beside the wiring)')
+    .action(lazy(inspect, 'types'));
   add('id [name]', 'list the ids, and every file that went into them', 'id greeter').action(lazy(inspect, 'id'));
   add('gate', "check each module's size against its limits", 'gate').action(lazy(inspect, 'gate'));
   add('graph', 'show the wiring, and the state of each module', 'graph').action(lazy(inspect, 'graph'));
@@ -39,6 +53,13 @@ export function addModuleCommands(program: Command): void {
     lazy(change, 'pin'),
   );
   add('unpin <name>', 'let builds choose the live artifact again', 'unpin greeter').action(lazy(change, 'unpin'));
+  add(
+    'revoke <name> <artifact>',
+    'keep an artifact from ever being live again',
+    'revoke greeter a-1f3c --why "Leaks names"',
+  )
+    .requiredOption('--why <text>', 'the reason, for the ledger')
+    .action(lazy(change, 'revoke'));
   add('checkout <name> [artifact]', 'write the live artifact, or another, to the folder', 'checkout greeter').action(
     lazy(change, 'checkout'),
   );

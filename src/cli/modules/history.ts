@@ -26,10 +26,14 @@ export async function receipt(name: string): Promise<void> {
 }
 
 export function sentence(line: LedgerLine): string {
-  const { time, name, artifact, contract, verdict, agent, runtime, live, pinned } = line;
+  const { time, name, artifact, contract, verdict, agent, runtime, live, pinned, revoked } = line;
   const who = `${style.bold(name)} ${shortId(artifact)}${agent ? `, written by ${oneLine(agent)},` : ''}`;
   const head = `${style.dim(`${time.slice(0, 16).replace('T', ' ')}Z`)} ${who} was ${coloured(verdict)} under ${shortId(contract)} on ${describeRuntime(runtime)}.`;
-  const standing = live ? ` It is live${pinned ? ' and pinned' : ''}.` : '';
+  const standing = live
+    ? ` It is live${pinned ? ' and pinned' : ''}.`
+    : revoked
+      ? ` ${oneLine(revoked.by)} revoked it: ${oneLine(revoked.why, 300)}`
+      : '';
   return `${head}\n${indent(verdict === 'admitted' ? grounds(line) + standing : objection(line), 4)}`;
 }
 

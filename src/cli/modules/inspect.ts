@@ -1,6 +1,7 @@
 import { type Atlas, type AtlasEdge, readAtlas } from '../../modules/atlas.ts';
 import { identify, type ModuleIds, gate as sizeGate } from '../../modules/inspect.ts';
 import { shortId } from '../../modules/names.ts';
+import { writeTypes } from '../../modules/types.ts';
 import { openWorkspace } from '../../modules/workspace.ts';
 import { plural, short, table } from '../ui/format.ts';
 import { type Reporting, report } from '../ui/output.ts';
@@ -43,12 +44,24 @@ export async function gate(options: Reporting): Promise<void> {
     ]);
     const notes = [
       ...sized.flatMap((size) => splitAdvice(size.name, size)),
-      ...over.map(({ name, passed }) => `${style.red('refused')}: ${name} has ${passed[0]}. Split it.`),
+      ...over.map(
+        ({ name, passed }) =>
+          `${style.red('refused')}: ${name} has ${passed[0]}. Split it: \`assay module split ${name}\`.`,
+      ),
     ];
     const unreadable = modules.filter((one) => 'reasons' in one).map(renderModuleFaults);
     return paragraphs(table(rows), ...unreadable, notes.join('\n')) || NO_MODULES;
   });
   if (over.length > 0 || sized.length < modules.length) process.exitCode = 1;
+}
+
+export async function types(options: Reporting & { output?: string }): Promise<void> {
+  const written = await writeTypes(await openWorkspace(), options.output);
+  report(
+    options,
+    written,
+    () => `Wrote the types of ${plural(written.modules.length, 'module')} to ${printable(written.file)}.`,
+  );
 }
 
 export async function graph(options: Reporting): Promise<void> {
@@ -72,8 +85,14 @@ function renderGraph({ nodes, edges, leftOut }: Atlas): string {
   return paragraphs(table(nodeRows), table(edges.map(edgeRow)), notes.join('\n'));
 }
 
-function edgeRow({ from, to, take, into, why }: AtlasEdge): string[] {
+function edgeRow({ from, to, take, into, call, fit, why }: AtlasEdge): string[] {
   const end = ({ name, op }: AtlasEdge['from'], field?: string) =>
     oneLine(`${op ? `${name}.${op}` : name}${field ? ` (${field})` : ''}`);
-  return [end(from, take), '->', end(to, into), style.dim(oneLine(why ?? ''))];
+  const fits =
+    fit?.verdict === 'unchecked'
+      ? `${coloured(fit.verdict)}: ${oneLine(fit.keyword)}`
+      : fit
+        ? coloured(fit.verdict)
+        : '';
+  return [end(from, take), '->', end(to, into), call ? 'call' : fits, style.dim(oneLine(why ?? ''))];
 }

@@ -8,6 +8,8 @@ import { indent, printable, style } from '../ui/style.ts';
 const COLOURS: Record<string, keyof typeof style> = {
   admitted: 'green',
   ok: 'green',
+  fits: 'green',
+  unchecked: 'yellow',
   unbuilt: 'yellow',
   unjudged: 'yellow',
   split: 'yellow',
@@ -35,9 +37,17 @@ export function describeRuntime(runtime: Runtime): string {
 }
 
 export function splitAdvice(name: string, { status, passed }: Size): string[] {
-  return status === 'split' ? [note(`consider splitting ${name}, which has ${passed.join(' and ')}.`)] : [];
+  return status === 'split'
+    ? [note(`consider splitting ${name}, which has ${passed.join(' and ')}: \`assay module split ${name}\`.`)]
+    : [];
 }
 
 export function paragraphs(...parts: string[]): string {
   return parts.filter(Boolean).join('\n\n');
+}
+
+/** JSON leaves some characters raw that a terminal obeys. Escaped, they are still the same JSON. */
+export function safeJson(value: unknown, gap?: number): string {
+  const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, gap).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escaped);
 }

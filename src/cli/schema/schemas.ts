@@ -1,12 +1,14 @@
 // JSON Schemas, made from the validators that read each file, so that the two cannot drift apart.
+
 import * as z from 'zod/mini';
 import { POLICY_FILE, policySchema } from '../../kernel/policy/policy.ts';
 import { conformanceSchema } from '../../modules/formats/conformance.ts';
 import { interfaceSchema } from '../../modules/formats/interface.ts';
 import { manifestSchema } from '../../modules/formats/manifest.ts';
+import { scenariosSchema } from '../../modules/formats/scenarios.ts';
 import { toolchainSchema } from '../../modules/formats/toolchain.ts';
 import { wiringSchema } from '../../modules/formats/wiring.ts';
-import { MANIFEST_FILE, WIRING_FILE } from '../../modules/names.ts';
+import { MANIFEST_FILE, SCENARIOS_FILE, WIRING_FILE } from '../../modules/names.ts';
 import { runLogSchema } from '../../pipeline/audit/read-log.ts';
 import { OUTPUT_FILE } from '../../pipeline/run/folder.ts';
 import { BACKLOG_SCHEMA } from '../../tasks/import.ts';
@@ -26,6 +28,7 @@ export const FILE_KINDS: FileKind[] = [
   { name: 'interface', file: 'interface.json', validator: interfaceSchema },
   { name: 'conformance', file: 'conformance.json', validator: conformanceSchema },
   { name: 'toolchain', file: 'toolchain.json', validator: toolchainSchema },
+  { name: 'scenarios', file: SCENARIOS_FILE, validator: scenariosSchema },
   { name: 'run-log', file: OUTPUT_FILE, validator: runLogSchema },
 ];
 

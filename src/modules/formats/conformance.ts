@@ -13,8 +13,8 @@ const MAX_INPUTS = 100_000;
 
 // Any other key of a case or a property could be an expectation, so none is passed over.
 const note = z.optional(z.string());
-const described = { ...descriptive, why: note, note, comment: note };
-const input = z._default(z.unknown(), () => ({}));
+export const described = { ...descriptive, why: note, note, comment: note };
+export const input = z._default(z.unknown(), () => ({}));
 const substrings = z.optional(z.record(z.string(), z.union([z.string(), z.array(z.string())])));
 const operands = z.optional(z.tuple([text, z.unknown()], 'must be a list of a path and a value'));
 const inputCount = count.check(z.maximum(MAX_INPUTS));
@@ -30,7 +30,7 @@ const oneCase = z.strictObject({
   expectNotContains: substrings,
 });
 
-const claim = z
+export const claim = z
   .strictObject({
     equal: operands,
     notEqual: operands,
@@ -105,7 +105,7 @@ export interface Condition {
   operand: unknown;
 }
 
-export function conditionsOf({ must }: Property): Condition[] {
+export function conditionsOf({ must }: Pick<Property, 'must'>): Condition[] {
   const entries = must.flatMap((one) => Object.entries(one) as [Relation, [string, unknown]][]);
   const operandOf = (relation: Relation, x: unknown) => (typeof x === 'string' && relation !== 'is' ? { $: x } : x);
   return entries.map(([relation, [path, x]]) => ({ relation, path, operand: operandOf(relation, x) }));

@@ -80,15 +80,24 @@ function syntaxHint(text: string): string | undefined {
 function locate({ file, bytes }: SourceFile, path: KeyPath): SourceLocation {
   const text = decodeText(bytes, file);
   if (path.length === 0) return { file, line: 1 };
-  let node: ValueNode = parse(text).body;
-  let { line, column } = node.loc.start;
+  const { line, column } = startOf(parse(text).body, path);
+  return { file, line, column, text: text.split('\n')[line - 1] };
+}
+
+/** For a file that is valid JSON: the line of the value at a path. */
+export function linesIn({ file, bytes }: SourceFile): (path: KeyPath) => number {
+  const { body } = parse(decodeText(bytes, file));
+  return (path) => startOf(body, path).line;
+}
+
+function startOf(root: ValueNode, path: KeyPath): { line: number; column: number } {
+  let [node, start] = [root, root.loc.start];
   for (const key of path) {
     const child = childOf(node, key);
     if (!child) break;
-    ({ line, column } = child.loc.start);
-    node = child.value;
+    [node, start] = [child.value, child.loc.start];
   }
-  return { file, line, column, text: text.split('\n')[line - 1] };
+  return start;
 }
 
 function childOf(node: ValueNode, key: PropertyKey): (Pick<ValueNode, 'loc'> & { value: ValueNode }) | undefined {

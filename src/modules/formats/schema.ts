@@ -7,6 +7,7 @@ export type SchemaType = (typeof TYPES)[number];
 export type Schema = boolean | Keywords;
 
 export interface Keywords {
+  description?: unknown;
   $ref?: string;
   $defs?: Record<string, Schema>;
   definitions?: Record<string, Schema>;
@@ -23,6 +24,10 @@ export interface Keywords {
   required?: string[];
   items?: Schema | Schema[];
   prefixItems?: Schema[];
+  additionalItems?: Schema;
+  nullable?: boolean;
+  minProperties?: number;
+  maxProperties?: number;
   minItems?: number;
   maxItems?: number;
   uniqueItems?: boolean;
@@ -65,4 +70,12 @@ export function followRef(schema: Schema, root: Schema): Schema {
 /** The values that a schema lists, if it allows only those. */
 export function choicesOf(schema: Keywords): unknown[] | undefined {
   return 'const' in schema ? [schema.const] : schema.enum;
+}
+
+/** One schema that allows all that every part does, and maybe more. */
+export function merge(parts: Schema[], root: Schema): Keywords {
+  const all = parts.map((part) => followRef(part, root)).filter((part) => typeof part !== 'boolean');
+  const properties = Object.assign({}, ...all.map((part) => part.properties));
+  const required = all.flatMap((part) => part.required ?? []);
+  return { ...Object.assign({}, ...all), ...(all.some((part) => part.properties) && { properties }), required };
 }

@@ -1,11 +1,15 @@
 import { posix } from 'node:path';
 import * as z from 'zod/mini';
 import { text } from '../../kernel/policy/values.ts';
+import { groupBy } from '../../util/collections.ts';
 import { AssayError } from '../../util/errors.ts';
 import { decodeText } from '../../util/files.ts';
+import { findCycles } from '../../util/graph.ts';
 import type { KeyPath } from '../../util/schema-issue.ts';
 import { locateKey, parseToml } from '../../util/toml.ts';
-import { MODULE_NAME, WIRING_FILE } from '../names.ts';
+import { MODULE_NAME, splitTarget, WIRING_FILE } from '../names.ts';
+import type { CallEdge } from '../read/identity.ts';
+import { callGraph } from '../read/links.ts';
 import { errorOf, reasonOf } from '../reason.ts';
 import { annotated } from './annotated.ts';
 
@@ -14,7 +18,14 @@ const node = annotated({
   module: text,
 });
 const field = z.optional(text);
-const edge = annotated({ from: text, to: text, why: z.optional(z.string()), take: field, into: field });
+const edge = annotated({
+  from: text,
+  to: text,
+  why: z.optional(z.string()),
+  take: field,
+  into: field,
+  call: z.optional(z.boolean()),
+});
 export const wiringSchema = annotated({
   node: z._default(z.array(node), () => []),
   edge: z._default(z.array(edge), () => []),
@@ -25,6 +36,8 @@ export interface WiredNode {
   /** From the workspace's root. */
   folder: string;
   line: number;
+  /** The edges along which it may call. */
+  calls?: CallEdge[];
 }
 
 export type WiredEdge = z.output<typeof edge> & { line: number };
@@ -50,7 +63,7 @@ function read(bytes: Uint8Array): Wiring {
     new AssayError('bad-file', `${WIRING_FILE}: ${message}`, { at: locateKey(source, WIRING_FILE, path) });
   const [nodeLine, edgeLine] = [linesOf(source, 'node'), linesOf(source, 'edge')];
   const seen = new Set<string>();
-  const nodes = parsed.node.map(({ name, module }, index) => {
+  const nodes = parsed.node.map(({ name, module }, index): WiredNode => {
     const folder = posix.join(module.replaceAll('\\', '/'), '.').replace(/\/$/, '');
     if (seen.has(name)) throw fault(['node', index, 'name'], `two nodes are named "${name}".`);
     if (/^(\/|$|\.\.?(\/|$))/.test(folder)) {
@@ -59,11 +72,37 @@ function read(bytes: Uint8Array): Wiring {
     seen.add(name);
     return { name, folder, line: nodeLine(index) };
   });
-  const edges = parsed.edge.map(({ from, to, why, take, into }, index) => ({
-    ...{ from, to, why, take, into },
-    line: edgeLine(index),
-  }));
-  return { nodes, edges };
+  const edges = parsed.edge.map(({ from, to, why, take, into, call }, index) => {
+    if (call && (take ?? into))
+      throw fault(['edge', index, 'call'], 'a call passes a whole input, so it has no take or into.');
+    return { from, to, why, take, into, call, line: edgeLine(index) };
+  });
+  return { nodes: withCalls(nodes, edges), edges };
+}
+
+function withCalls(nodes: WiredNode[], edges: WiredEdge[]): WiredNode[] {
+  const leaving = groupBy(
+    edges.filter(({ call }) => call),
+    ({ from }) => splitTarget(from).name,
+  );
+  const callers = nodes.map((node) => {
+    const calls = leaving.get(node.name)?.map(({ from, to }) => ({ from: splitTarget(from).op, to }));
+    // The order of the edges is no part of what a module was judged with.
+    return { ...node, calls: calls?.sort((a, b) => (`${a.to} ${a.from}` < `${b.to} ${b.from}` ? -1 : 1)) };
+  });
+  const [cycle] = findCycles(callGraph(callers));
+  if (!cycle) return callers;
+  const onCycle = cycle.flatMap(
+    (name, index) => leaving.get(name)?.find(({ to }) => splitTarget(to).name === cycle[index + 1]) ?? [],
+  );
+  throw new AssayError(
+    'call-cycle',
+    `${WIRING_FILE}: these modules call each other in a cycle: ${cycle.join(' -> ')}.`,
+    {
+      at: { file: WIRING_FILE, line: Math.max(...onCycle.map(({ line }) => line)) },
+      hint: 'Move what they share into a module that calls none of them.',
+    },
+  );
 }
 
 /** The line of each `[[table]]` header. A list that is written inline has the one line of its key. */

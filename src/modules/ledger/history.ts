@@ -26,16 +26,20 @@ export interface LedgerLine {
   reasons: Reason[];
   /** The digest of its signed receipt, if it admits. */
   receipt?: Digest;
+  /** Set where its artifact has been revoked. */
+  revoked?: { why: string; by: string; time: string };
 }
 
-export function lineOf({ project }: Workspace, entry: LedgerEntry, live: Live | undefined): LedgerLine {
+export function lineOf(workspace: Workspace, entry: LedgerEntry, live: Live | undefined): LedgerLine {
   const { seq, time, name, runtime, judge, lines, agent, receipt } = entry;
-  const { evidence, reasons } = project.store.getJson(entry.verdict);
+  const { evidence, reasons } = workspace.project.store.getJson(entry.verdict);
+  const revoked = new Ledger(workspace).noteOn('module.revoked', entry);
   const isLive = live?.admission === seq;
   return {
     ...{ seq, time, name, contract: contractId(entry.contract), artifact: artifactId(entry.artifact) },
     ...{ verdict: entry.outcome, live: isLive, pinned: isLive && live.pinned },
     ...{ runtime, judge, lines, agent, evidence, reasons, receipt },
+    revoked: revoked && { why: revoked.why, by: revoked.by, time: revoked.time },
   };
 }
 

@@ -2,19 +2,18 @@ import { AssayError } from '../../util/errors.ts';
 import { currentModule } from '../inspect.ts';
 import { artifactId, shortId } from '../names.ts';
 import type { ModulePair } from '../read/identity.ts';
-import { loadModule } from '../read/module.ts';
 import { storeSnapshot } from '../read/snapshot.ts';
-import { Environments } from '../run/environments.ts';
-import { needsOf } from '../run/runtime.ts';
-import { judgeOnce } from '../verify/admit.ts';
 import type { Workspace } from '../workspace.ts';
 import { type LedgerLine, lineOf } from './history.ts';
 import { Ledger, requireLive } from './ledger.ts';
+import { goLive } from './lineup.ts';
 import { parsePrefix } from './lookup.ts';
+import { offer } from './offer.ts';
+import { openProgram } from './program.ts';
 
 /**
  * Makes an artifact live until it is unpinned. It must satisfy the contract as it is now, and is judged if the
- * ledger does not say. A line that refuses means that nothing was pinned.
+ * ledger does not say. A line with reasons means that nothing was pinned.
  */
 export async function pin(
   workspace: Workspace,
@@ -22,14 +21,12 @@ export async function pin(
   prefix: string,
   signal?: AbortSignal,
 ): Promise<LedgerLine> {
-  const { project } = workspace;
   const { snapshot } = await currentModule(workspace, name);
   const artifact = findArtifact(workspace, name, prefix);
-  const pair = { artifact, contract: storeSnapshot(project.store, snapshot).contract };
-  const environment = await (await Environments.of(project)).for(needsOf(loadModule(project.store, pair)));
-  const entry = await judgeOnce({ name, ...pair }, { workspace, environment, signal });
-  const live = entry.outcome === 'admitted' ? new Ledger(workspace).makeLive(entry, true) : undefined;
-  return lineOf(workspace, entry, live);
+  const program = await openProgram(workspace, signal);
+  const { contract } = storeSnapshot(program.store, snapshot);
+  const { entry, reasons, plan } = await offer(program, { name, contract, artifact }, { pin: true });
+  return { ...lineOf(workspace, entry, plan && goLive(program, plan, name).get(name)), reasons };
 }
 
 /** The artifact stays live until a build admits another. */

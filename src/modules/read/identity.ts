@@ -24,3 +24,19 @@ export interface ModulePair {
   contract: Stored<Contract>;
   artifact: Stored<Artifact>;
 }
+
+/** An edge along which a module may call. Without `from`, any of its operations may. `to` is a node, or node.operation. */
+export interface CallEdge {
+  from?: string;
+  to: string;
+}
+
+/** A module with all that it may call. It is judged with these, and answers live calls with the same. */
+export interface Linked extends ModulePair {
+  calls?: Stored<Calls>;
+}
+
+export interface Calls {
+  edges: CallEdge[];
+  callees: Record<string, Linked>;
+}

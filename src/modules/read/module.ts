@@ -10,7 +10,7 @@ import { type Manifest, parseManifest } from '../formats/manifest.ts';
 import { type ModuleToolchain, parseToolchain, settleToolchain } from '../formats/toolchain.ts';
 import { MANIFEST_FILE } from '../names.ts';
 import { implToolchainPath } from './claims.ts';
-import type { Artifact, Contract, ModulePair } from './identity.ts';
+import type { Artifact, Calls, Contract, Linked } from './identity.ts';
 
 export type ReadBytes = (digest: Digest) => Uint8Array;
 
@@ -21,6 +21,7 @@ export interface Module {
   manifest: Manifest;
   interface: Interface;
   toolchain: ModuleToolchain;
+  calls?: Calls;
 }
 
 /** `folder` only names the files in a fault. */
@@ -40,8 +41,9 @@ export function interpret(contract: Contract, artifact: Artifact, read: ReadByte
   return { contract, artifact, manifest, interface: parseInterface(face), toolchain };
 }
 
-export function loadModule(store: Store, pair: ModulePair): Module {
-  return interpret(store.getJson(pair.contract), store.getJson(pair.artifact), (digest) => store.get(digest));
+export function loadModule(store: Store, { contract, artifact, calls }: Linked): Module {
+  const module = interpret(store.getJson(contract), store.getJson(artifact), (digest) => store.get(digest));
+  return { ...module, calls: calls && store.getJson(calls) };
 }
 
 export function casesIn(module: Module, files: Files, read: ReadBytes, folder = ''): Conformance[] {
@@ -54,9 +56,14 @@ export function runnableFiles({ contract, artifact }: Module): Files {
   return { [MANIFEST_FILE]: contract.manifest, ...contract.interface, ...contract.toolchain, ...artifact.files };
 }
 
+/** One of those files. `folder` only names it in a fault. */
+export function runnableSource(module: Module, path: string, read: ReadBytes, folder: string): SourceFile | undefined {
+  return sourcesOf(runnableFiles(module), read, folder, (one) => one === path)[0];
+}
+
 /** A set may hold more than the file that Assay reads, such as a package.json beside the toolchain. */
 function mainFile(files: Files, usualName: string): string | undefined {
-  const isPackageFile = (path: string) => /(^|\/)package(-lock)?\.json$/.test(path);
+  const isPackageFile = (path: string) => /(^|\/)(package(-lock)?|tsconfig)\.json$/.test(path);
   const json = Object.keys(files).filter((path) => path.endsWith('.json') && !isPackageFile(path));
   return json.find((path) => posix.basename(path) === usualName) ?? (json.length === 1 ? json[0] : undefined);
 }

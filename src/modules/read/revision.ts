@@ -25,11 +25,15 @@ export class Revision {
     return wirings.map((path) => path.slice(0, -WIRING_FILE.length).replace(/\/$/, ''));
   }
 
+  async file(workspace: string, name: string): Promise<Buffer | undefined> {
+    return (await readListed(this.repository, this.entries, [posix.join(workspace, name)]))[0]?.content;
+  }
+
   /** With no file, or one that cannot be read, nothing is wired. */
   async wiring(workspace: string): Promise<Wiring & { faults: ModuleReason[] }> {
-    const [file] = await readListed(this.repository, this.entries, [posix.join(workspace, WIRING_FILE)]);
+    const bytes = await this.file(workspace, WIRING_FILE);
     try {
-      return { ...parseWiring(file?.content ?? Buffer.alloc(0)), faults: [] };
+      return { ...parseWiring(bytes ?? Buffer.alloc(0)), faults: [] };
     } catch (error) {
       return { nodes: [], edges: [], faults: [reasonOf(error)] };
     }

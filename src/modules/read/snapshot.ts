@@ -3,13 +3,14 @@ import type { Store } from '../../kernel/store.ts';
 import type { Files, StoredFile } from '../../kernel/tree.ts';
 import { withUnixLineEnds } from '../../util/files.ts';
 import { parseManifest } from '../formats/manifest.ts';
+import { requireLocked } from '../formats/packages.ts';
 import { MANIFEST_FILE } from '../names.ts';
 import { type ModuleReason, moduleReason, reasonOf } from '../reason.ts';
 import { claimFiles, implToolchainPath } from './claims.ts';
 import type { Folder } from './folder.ts';
 import { heldoutOf } from './heldout.ts';
 import type { Artifact, Contract, ModulePair } from './identity.ts';
-import { casesIn, interpret, type Module } from './module.ts';
+import { casesIn, interpret, type Module, runnableSource } from './module.ts';
 import type { ModuleSources } from './sources.ts';
 
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
@@ -75,6 +76,7 @@ function assemble({ folder, files, heldoutFolder, heldout }: ModuleSources): Mod
   const artifact: Artifact = { format: 1, files: keepAll(files, sets.impl, isToolchain) };
   const module = interpret(contract, artifact, read, folder);
   casesIn(module, contract.conformance, read, folder);
+  requireLocked((path) => runnableSource(module, path, read, folder));
   const hidden = heldoutFaults(module, read, heldoutFolder);
   if (hidden.length > 0) return { faults: hidden };
   const ids = { contract: digestOf(contract), artifact: digestOf(artifact) };

@@ -7,7 +7,6 @@ import type { WiredEdge, WiredNode, Wiring } from '../formats/wiring.ts';
 import type { ModuleReason } from '../reason.ts';
 import { needsOf, type RuntimeNeeds } from '../run/runtime.ts';
 import { own } from '../values.ts';
-import { edgeFaults } from '../wiring/edges.ts';
 import { type Workspace, wiringBytes } from '../workspace.ts';
 import { ignoredPaths, readerOf } from './disk.ts';
 import type { ReadFolder } from './folder.ts';
@@ -42,7 +41,7 @@ interface Remembered {
 
 export async function survey(workspace: Workspace, { afresh = false } = {}): Promise<Survey> {
   const { root, project } = workspace;
-  const key = { survey: root, version: VERSION };
+  const key = { surveyed: root, version: VERSION };
   const bytes = wiringBytes(workspace);
   const kept = project.memo.get<Remembered>(key);
   const ignored = await ignoredPaths(workspace);
@@ -62,15 +61,6 @@ export async function survey(workspace: Workspace, { afresh = false } = {}): Pro
   }
   if (hasLearnt) project.memo.set(key, { basis, wiring, modules: Object.fromEntries(modules) } satisfies Remembered);
   return { nodes, edges: wiring.edges, read: readerOf(root, ignored) };
-}
-
-/** What is wrong with the wiring itself. A module's own faults are its own. */
-export function wiringFaults({ nodes, edges }: Survey): ModuleReason[] {
-  const interfaces = new Map(nodes.map(({ name, summary }) => [name, summary?.interface]));
-  return [
-    ...nodes.flatMap(({ faults = [] }) => faults.filter(({ code }) => code === 'missing-module')),
-    ...edges.flatMap((edge) => edgeFaults(edge, interfaces)),
-  ];
 }
 
 async function summarise(

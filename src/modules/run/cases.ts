@@ -33,7 +33,8 @@ export function failureOf({ code, what, stderr }: NoAnswer): CaseFailure {
   return { code: code === 'EPROTOCOL' ? 'no-answer' : code, what: `the module ${what}`, detail: stderr || undefined };
 }
 
-export function exchange(op: string, input: unknown, answer: Exclude<Answer, NoAnswer>): string {
+export function exchange(op: string, input: unknown, answer: Answer): string {
+  if (answer.kind === 'silence') return `${op}(${show(input)}) ${answer.what}`;
   const result =
     answer.kind === 'out' ? `returned ${show(answer.out)}` : `threw ${show(answer.code)}: ${show(answer.message)}`;
   return `${op}(${show(input)}) ${result}`;
@@ -69,6 +70,12 @@ export function difference(expected: unknown, actual: unknown, path: string): st
 export function isSame(a: unknown, b: unknown): boolean {
   const plain = (value: unknown) => JSON.parse(JSON.stringify([value]));
   return a === b || (typeof a === 'object' && typeof b === 'object' && isDeepStrictEqual(plain(a), plain(b)));
+}
+
+/** Two errors are the same if their codes are. */
+export function isSameAnswer(a: Answer, b: Answer): boolean {
+  if (a.kind === 'out' || b.kind === 'out') return a.kind === 'out' && b.kind === 'out' && isSame(a.out, b.out);
+  return a.kind === b.kind && a.code === b.code;
 }
 
 function substringFault(fields: Case['expectContains'], out: unknown, wanted: boolean): string | undefined {

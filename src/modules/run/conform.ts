@@ -1,11 +1,15 @@
 import { type Reason, refusal } from '../../kernel/reason.ts';
 import type { CheckEvidence } from '../../kernel/receipts/evidence.ts';
-import { AssayError } from '../../util/errors.ts';
+import { AssayError, ignoring } from '../../util/errors.ts';
 import type { Conformance } from '../formats/conformance.ts';
 import type { Module } from '../read/module.ts';
 import { isRecord, show } from '../values.ts';
-import { type CaseFailure, type CaseRunner, failureOf, runCase } from './cases.ts';
-import { type Guest, type GuestContext, hasEntry, withGuest } from './guest.ts';
+import { failureOf } from './cases.ts';
+import { hasEntry } from './guest.ts';
+import { type Instance, withInstance } from './instance.ts';
+import { Answers, repeatFault } from './repeat.ts';
+import type { RunContext } from './runtime.ts';
+import { type Ask, type ConformanceTest, testsIn } from './suites.ts';
 import { Schemas } from './validate.ts';
 
 const MAX_REASONS = 20;
@@ -15,8 +19,16 @@ export interface Examined {
   check: CheckEvidence;
 }
 
+/** `cases`: what passes is asked again. `samples`: so are generated inputs, where the module is pure. */
+export type Repeat = 'nothing' | 'cases' | 'samples';
+
 /** Sends cases across the process boundary. What they expect never enters the sandbox. */
-export async function conform(module: Module, suites: Conformance[], context: GuestContext): Promise<Examined> {
+export async function conform(
+  module: Module,
+  suites: Conformance[],
+  repeat: Repeat,
+  context: RunContext,
+): Promise<Examined> {
   const counts = { passed: 0, failed: 0, skipped: 0 };
   const check: CheckEvidence = { name: 'conformance', runner: 'conformance', kind: 'cross-process', ...counts };
   const empty = suites.find(({ cases, properties }) => cases.length + properties.length === 0);
@@ -24,9 +36,20 @@ export async function conform(module: Module, suites: Conformance[], context: Gu
   if (!hasEntry(module)) {
     return { check, reasons: [refusal('no-entry', `The implementation has no ${module.toolchain.entry}.`)] };
   }
-  const reasons = await withGuest(module, context, async (guest) => {
-    const unfit = await describeFault(module, guest);
-    return unfit ? [unfit] : examine(module, suites, guest, check);
+  const isPure = module.interface.impure.length === 0;
+  const [schemas, answers] = [new Schemas(module.interface), new Answers(isPure)];
+  const reasons = await withInstance(module, context, async (instance) => {
+    const unfit = await describeFault(instance);
+    if (unfit) return [unfit];
+    const failures = await runAll(
+      testsIn(suites, schemas),
+      answers.asking(() => instance),
+      check,
+    );
+    if (failures.length > 0 || repeat === 'nothing') return failures;
+    const withSamples = isPure && repeat === 'samples';
+    const fault = await repeatFault({ instance, answers, schemas, suites, withSamples }, context);
+    return fault ? [fault] : [];
   }).catch((error) => {
     if (error instanceof AssayError && error.code === 'bad-schema') return [refusal(error.code, error.message)];
     throw error;
@@ -35,13 +58,21 @@ export async function conform(module: Module, suites: Conformance[], context: Gu
 }
 
 /** Whether it loads and offers every operation. A module with no entry makes no such promise. */
-export async function loadFaults(module: Module, context: GuestContext): Promise<Reason[]> {
-  const fault = hasEntry(module) && (await withGuest(module, context, (guest) => describeFault(module, guest)));
+export async function loadFaults(module: Module, context: RunContext): Promise<Reason[]> {
+  const fault = hasEntry(module) && (await withInstance(module, context, describeFault));
   return fault ? [fault] : [];
 }
 
-async function describeFault({ interface: face }: Module, guest: Guest): Promise<Reason | undefined> {
-  const answer = await guest.ask('__describe', {});
+/** For a pure module that has only tests, which call it in their own process. Its schemas are not judged here. */
+export async function sampleFaults(module: Module, context: RunContext): Promise<Reason[]> {
+  const about = { answers: new Answers(true), schemas: new Schemas(module.interface), suites: [], withSamples: true };
+  const repeat = (instance: Instance) => repeatFault({ instance, ...about }, context).catch(ignoring('bad-schema'));
+  const fault = await withInstance(module, context, repeat);
+  return fault ? [fault] : [];
+}
+
+async function describeFault(instance: Instance): Promise<Reason | undefined> {
+  const answer = await instance.describe();
   if (answer.kind === 'silence') {
     const { code, detail } = failureOf(answer);
     return refusal(code, `The module ${answer.what}.`, { detail });
@@ -50,49 +81,20 @@ async function describeFault({ interface: face }: Module, guest: Guest): Promise
     return refusal('no-answer', 'The module does not load.', { detail: show(answer.message) });
   const listed = isRecord(answer.out) ? answer.out.operations : undefined;
   const offered: unknown[] = Array.isArray(listed) ? listed : Object.keys(isRecord(listed) ? listed : {});
-  const missing = Object.keys(face.operations).filter((op) => !offered.includes(op));
+  const missing = Object.keys(instance.module.interface.operations).filter((op) => !offered.includes(op));
   if (missing.length === 0) return undefined;
   return refusal('missing-operation', `The implementation lacks: ${missing.join(', ')}.`);
 }
 
-async function examine(module: Module, suites: Conformance[], guest: Guest, check: CheckEvidence): Promise<Reason[]> {
-  const schemas = new Schemas(module.interface);
+async function runAll(tests: ConformanceTest[], ask: Ask, check: CheckEvidence): Promise<Reason[]> {
   const reasons: Reason[] = [];
-  let isSilent = false;
-  for (const suite of suites) {
-    const ask: CaseRunner['ask'] = async (op, input) => {
-      const answer = await guest.ask(op, input, suite.timeoutMs);
-      isSilent = answer.kind === 'silence';
-      return answer;
-    };
-    for (const { kind, name, run } of testsIn(suite, { schemas, ask })) {
-      if (isSilent) {
-        check.skipped++;
-        continue;
-      }
-      const failure = await run();
-      check[failure ? 'failed' : 'passed']++;
-      if (!failure) continue;
-      const more = { detail: failure.detail, where: { file: suite.file, test: name } };
-      reasons.push(refusal(failure.code, `${kind} "${name}" failed: ${failure.what}.`, more));
-    }
+  for (const [index, test] of tests.entries()) {
+    const failure = await test.run(ask);
+    check[failure ? 'failed' : 'passed']++;
+    if (failure) reasons.push(failure);
+    if (failure?.code !== 'no-answer' && failure?.code !== 'over-limit') continue;
+    check.skipped = tests.length - index - 1;
+    break;
   }
   return reasons;
-}
-
-interface ConformanceTest {
-  kind: 'Case' | 'Property';
-  name: string;
-  run(): Promise<CaseFailure | undefined>;
-}
-
-function* testsIn(suite: Conformance, runner: CaseRunner): Generator<ConformanceTest> {
-  for (const [index, one] of suite.cases.entries()) {
-    yield { kind: 'Case', name: one.name ?? `${index + 1}`, run: () => runCase(one, runner) };
-  }
-  for (const one of suite.properties) {
-    const count = one.propertyInputs ?? suite.propertyInputs;
-    const run = async () => (await import('./properties.ts')).runProperty(one, count, runner);
-    yield { kind: 'Property', name: one.name, run };
-  }
 }

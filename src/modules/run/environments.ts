@@ -9,6 +9,7 @@ import { type HostTool, identifyTool } from '../../sandbox/tools.ts';
 import { remembered } from '../../util/collections.ts';
 import { AssayError } from '../../util/errors.ts';
 import { findProgram } from '../../util/programs.ts';
+import { hostPackages } from './host-packages.ts';
 import type { Environment, RuntimeNeeds } from './runtime.ts';
 
 export type SandboxPolicy = Pick<Policy, 'sandbox' | 'image'>;
@@ -16,6 +17,7 @@ export type SandboxPolicy = Pick<Policy, 'sandbox' | 'image'>;
 /** Finds where modules run. Nothing here starts a sandbox, and each question is asked of the machine once. */
 export class Environments {
   readonly #environments = new Map<string, Promise<Environment>>();
+  readonly #tools = new Map<string, Promise<HostTool>>();
   #sandbox: Promise<Sandbox> | undefined;
 
   constructor(
@@ -43,15 +45,25 @@ export class Environments {
     return this.#sandbox;
   }
 
-  async #find({ image, programs }: RuntimeNeeds): Promise<Environment> {
+  async #find(needs: RuntimeNeeds): Promise<Environment> {
+    const place = await this.#place(needs);
+    const install: Environment['install'] = async (manager, files, signal) =>
+      (await import('./install.ts')).installPackages(this.project, place, manager, files, signal);
+    return { ...place, install };
+  }
+
+  async #place({ image, programs }: RuntimeNeeds): Promise<Omit<Environment, 'install'>> {
     const container = await this.#container(image);
     const digest = container?.identity.image;
     if (digest) return { runtime: { image: digest }, sandbox: async () => container, resolve: (command) => command };
     const tools = new Map<string, HostTool>();
-    for (const name of programs) tools.set(name, await findTool(this.project, name));
+    for (const name of programs)
+      tools.set(name, await remembered(this.#tools, name, () => findTool(this.project, name)));
     const versions = Object.fromEntries([...tools].map(([name, { version }]) => [name, version]));
+    const pythons = [...tools].filter(([name]) => /(^|\/)python[\d.]*$/.test(name)).map(([, { path }]) => path);
+    const packages = pythons.length > 0 ? await hostPackages(pythons, this.project.memo) : undefined;
     return {
-      runtime: { platform: `${process.platform}-${process.arch}`, tools: versions },
+      runtime: { platform: `${process.platform}-${process.arch}`, tools: versions, packages },
       sandbox: () => this.sandbox(),
       resolve: ([program = '', ...rest]) => [tools.get(program)?.path ?? program, ...rest],
     };

@@ -1,8 +1,17 @@
 import fc, { type Arbitrary } from 'fast-check';
 import { sha256 } from '../../kernel/digest.ts';
 import { orElse } from '../../util/errors.ts';
-import { choicesOf, followRef, type Keywords, type Schema, type SchemaType, tupleOf } from '../formats/schema.ts';
+import {
+  choicesOf,
+  followRef,
+  type Keywords,
+  merge,
+  type Schema,
+  type SchemaType,
+  tupleOf,
+} from '../formats/schema.ts';
 import { own } from '../values.ts';
+import type { Schemas } from './validate.ts';
 
 const MAX_DEPTH = 5;
 const TRIES_PER_INPUT = 20;
@@ -11,9 +20,15 @@ const WORDS = ['a', 'the', 'The', 'cat', 'Cat', 'dog', 'red', 'x1', '42', 'hello
 const GAPS = [' ', ' ', ' ', ' ', '  ', ', ', '. ', '\n', '-', '_', '! ', ''];
 
 /** Up to `count` values that `accepts` takes. The same seed always gives the same ones. */
-export function generate(schema: Schema, count: number, seed: string, accepts: (value: unknown) => boolean): unknown[] {
-  const arbitrary = arbitraryOf(schema, schema, 0);
-  const first = Number.parseInt(sha256(seed).slice(0, 7), 16);
+export function generate(
+  schema: Schema,
+  count: number,
+  seed: string,
+  accepts: (value: unknown) => boolean,
+  root = schema,
+): unknown[] {
+  const arbitrary = arbitraryOf(schema, root, 0);
+  const first = seedOf(seed);
   const found: unknown[] = [];
   for (let round = 0; round < TRIES_PER_INPUT && found.length < count; round++) {
     for (const drawn of fc.sample(arbitrary, { seed: first + round, numRuns: count })) {
@@ -22,6 +37,29 @@ export function generate(schema: Schema, count: number, seed: string, accepts: (
     }
   }
   return found;
+}
+
+/** Inputs that an operation's schema accepts. */
+export function inputsFor(schemas: Schemas, op: string, count: number, seed: string): unknown[] {
+  const accepts = (value: unknown) => !schemas.complaint(op, 'in', value);
+  return shortestFirst(generate(schemas.operation(op)?.in ?? true, count, seed, accepts));
+}
+
+/** So that the first to fail is easy to read. */
+export function shortestFirst(values: unknown[]): unknown[] {
+  const sized = values.map((value) => ({ value, length: JSON.stringify(value).length }));
+  return sized.sort((a, b) => a.length - b.length).map(({ value }) => value);
+}
+
+/** Seeded choices: each call gives one of the items that it is shown. It starts again after `count` of them. */
+export function dice(seed: string, count: number): <T>(items: T[]) => T | undefined {
+  const numbers = fc.sample(fc.noBias(fc.nat()), { seed: seedOf(seed), numRuns: count });
+  let thrown = 0;
+  return (items) => items[(numbers[thrown++ % count] ?? 0) % items.length];
+}
+
+function seedOf(text: string): number {
+  return Number.parseInt(sha256(text).slice(0, 7), 16);
 }
 
 /** It aims at the schema and may miss: the validator has the last word. */
@@ -50,13 +88,6 @@ function arbitraryOf(given: Schema, root: Schema, depth: number): Arbitrary<unkn
   const made = (schema.type?.length ? [schema.type].flat() : guess()).map((type) => byType[type]());
   const examples = Array.isArray(schema.examples) && schema.examples.length > 0 ? schema.examples : undefined;
   return fc.oneof(...made, ...(examples ? [fc.constantFrom(...examples)] : []));
-}
-
-function merge(parts: Schema[], root: Schema): Keywords {
-  const all = parts.map((part) => followRef(part, root)).filter((part) => typeof part !== 'boolean');
-  const properties = Object.assign({}, ...all.map((part) => part.properties));
-  const required = all.flatMap((part) => part.required ?? []);
-  return { ...Object.assign({}, ...all), ...(all.some((part) => part.properties) && { properties }), required };
 }
 
 function number(schema: Keywords, whole: boolean): Arbitrary<number> {

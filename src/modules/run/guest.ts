@@ -1,23 +1,25 @@
 import { chmodSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { createInterface } from 'node:readline';
-import { withScratch } from '../../kernel/scratch.ts';
-import type { Store } from '../../kernel/store.ts';
+import { makeScratch } from '../../kernel/scratch.ts';
 import { writeFiles } from '../../kernel/tree.ts';
 import { DEFAULT_LIMITS, type Grant, WORKDIR } from '../../sandbox/grant.ts';
-import { describeEnding, type Running } from '../../sandbox/sandbox.ts';
-import { assetPath } from '../../util/assets.ts';
+import { describeEnding, type Ending, type Running } from '../../sandbox/sandbox.ts';
 import { orElse } from '../../util/errors.ts';
+import { removeFolder } from '../../util/files.ts';
 import { parseJson } from '../../util/json.ts';
 import { roundedInteger } from '../../util/json-text.ts';
 import { Timer } from '../../util/timers.ts';
+import { INTERPRETERS } from '../names.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
 import { isRecord, own, show, WOULD_ROUND } from '../values.ts';
-import { type Environment, INTERPRETERS } from './runtime.ts';
+import { type Callees, equip, tidying } from './equip.ts';
+import { GUEST_FOLDER } from './provisions.ts';
+import { needsOf, type RunContext } from './runtime.ts';
 
 /** What a module's clock shows, unless it is impure. */
 const FIXED_TIME = Date.UTC(2000, 0, 1);
-const GUESTS: Record<string, string> = { js: 'module-guest.mjs', py: 'module-guest.py' };
+const GUESTS: Record<string, string> = { node: 'module-guest.mjs', python3: 'module-guest.py' };
 const ENV = { TZ: 'UTC', PYTHONHASHSEED: '0', PYTHONDONTWRITEBYTECODE: '1', PYTHONUNBUFFERED: '1', PYTHONUTF8: '1' };
 const KEPT_STDERR = 2000;
 
@@ -29,57 +31,48 @@ export interface NoAnswer {
   code: 'EPROTOCOL' | 'over-limit';
   what: string;
   stderr: string;
-}
-
-export interface GuestContext {
-  store: Store;
-  environment: Environment;
-  signal?: AbortSignal;
+  /** How its process ended, if it has. */
+  ending?: Ending;
 }
 
 export function hasEntry({ artifact, toolchain }: Module): boolean {
   return own(artifact.files, toolchain.entry) !== undefined;
 }
 
-/** Runs the implementation in a sandbox for as long as `body` takes. Only inputs go in. */
-export function withGuest<T>(module: Module, context: GuestContext, body: (guest: Guest) => Promise<T>): Promise<T> {
-  const { store, environment, signal } = context;
-  return withScratch('module', async (folder) => {
-    writeFiles(store, runnableFiles(module), folder);
+/** Starts the implementation in a sandbox, which only inputs go into. */
+export async function startGuest(module: Module, context: RunContext, openCallees: () => Callees): Promise<Running> {
+  const folder = makeScratch('module');
+  const start = async () => {
+    const environment = await context.environments.for(needsOf(module, { withTests: false }));
+    const sandbox = await equip(await environment.sandbox(), module, context, { openCallees });
+    writeFiles(context.store, runnableFiles(module), folder);
     chmodSync(join(folder, module.toolchain.entry), 0o755);
-    const { command, grant } = launchOf(module, folder);
-    const running = await (await environment.sandbox()).start(environment.resolve(command), grant, { signal });
-    try {
-      return await body(new Guest(running));
-    } finally {
-      running.stop();
-      await running.ended;
-      signal?.throwIfAborted();
-    }
-  });
+    const grant: Grant = {
+      mounts: [{ access: 'read', source: folder, target: WORKDIR }],
+      cwd: WORKDIR,
+      env: ENV,
+      limits: { ...DEFAULT_LIMITS, ...module.toolchain.limits, ...(context.isWarm && { seconds: undefined }) },
+    };
+    return sandbox.start(environment.resolve(commandOf(module, context)), grant, { signal: context.signal });
+  };
+  return tidying(start(), () => removeFolder(folder));
 }
 
-function launchOf({ toolchain, interface: face, manifest }: Module, folder: string) {
+function commandOf({ toolchain, interface: face, manifest }: Module, { isFixed }: RunContext): string[] {
   const entry = posix.join(WORKDIR, toolchain.entry);
-  const grant: Grant = {
-    mounts: [{ access: 'read', source: folder, target: WORKDIR }],
-    cwd: WORKDIR,
-    env: ENV,
-    limits: { ...DEFAULT_LIMITS, ...toolchain.limits },
-  };
-  const [interpreter, guest] = [own(INTERPRETERS, toolchain.language), own(GUESTS, toolchain.language)];
-  if (!interpreter || !guest) return { command: [entry], grant };
-  const target = `/assay/${guest}`;
-  grant.mounts.push({ access: 'read', source: assetPath(guest), target });
-  const operations = Object.keys(face.operations);
-  const settings = { name: manifest.module.name, entry, operations, impure: face.impure, now: FIXED_TIME };
-  return { command: [interpreter, target, JSON.stringify(settings)], grant };
+  const interpreter = own(INTERPRETERS, toolchain.language);
+  if (!interpreter) return [entry];
+  const [operations, impure] = [Object.keys(face.operations), isFixed ? [] : face.impure];
+  const settings = { name: manifest.module.name, entry, operations, impure, now: FIXED_TIME };
+  return [interpreter, `${GUEST_FOLDER}/${GUESTS[interpreter]}`, JSON.stringify(settings)];
 }
 
 /** One running implementation. It is asked one thing at a time, and whatever it says is only data. */
 export class Guest {
+  /** The operation that it was last asked for. */
+  op = '';
+  asked = 0;
   #stderr = '';
-  #asked = 0;
   #waiting: ((answer: Answer) => void) | undefined;
   #silence: NoAnswer | undefined;
 
@@ -89,39 +82,55 @@ export class Guest {
     });
     const lines = createInterface({ input: running.stdout }).on('line', (line) => this.#hear(line));
     const drained = new Promise((resolve) => lines.once('close', resolve));
-    // A failure to clean up is reported by whoever awaits `ended`.
+    // A failure to clean up is reported by `close`.
     Promise.all([running.ended, drained]).then(
       ([ending]) => {
         const code = ending.kind === 'over-limit' ? 'over-limit' : 'EPROTOCOL';
-        this.#fallSilent(code, `${describeEnding(ending)} before it answered`);
+        this.#fallSilent(code, `${describeEnding(ending)} before it answered`, ending);
       },
       () => this.#fallSilent('EPROTOCOL', 'ended before it answered'),
     );
   }
 
-  /** Without `timeoutMs` it has the rest of the sandbox's time. */
+  /** Without `timeoutMs` it has the rest of the sandbox's time. Between calls it keeps no process from ending. */
   async ask(op: string, input: unknown, timeoutMs?: number): Promise<Answer> {
+    this.op = op;
+    const id = ++this.asked;
     if (this.#silence) return this.#silence;
+    const answering = new Promise<Answer>((resolve) => {
+      this.#waiting = resolve;
+    });
+    // Sent first, so that the rest is done while the module works.
+    this.running.stdin?.write(`${JSON.stringify({ id, op, in: input })}\n`);
     const late = () => this.#fallSilent('over-limit', `gave no answer in ${timeoutMs} ms`);
     const timer = timeoutMs === undefined ? undefined : new Timer(timeoutMs / 1000, late);
-    const answer = await new Promise<Answer>((resolve) => {
-      this.#waiting = resolve;
-      this.running.stdin?.write(`${JSON.stringify({ id: ++this.#asked, op, in: input })}\n`);
-    });
+    this.running.keepAlive(true);
+    const answer = await answering;
+    this.running.keepAlive(false);
     timer?.clear();
     return answer;
   }
 
+  stop(): void {
+    this.running.keepAlive(true);
+    this.running.stop();
+  }
+
+  async close(): Promise<void> {
+    this.stop();
+    await this.running.ended;
+  }
+
   #hear(line: string): void {
     if (line.trim() === '') return;
-    const answer = this.#waiting && answerIn(line, this.#asked);
+    const answer = this.#waiting && answerIn(line, this.asked);
     if (answer && roundedInteger(line)) this.#fallSilent('EPROTOCOL', `answered with an integer that ${WOULD_ROUND}`);
     else if (answer) this.#settle(answer);
     else this.#fallSilent('EPROTOCOL', `printed ${show(line)}, which is not an answer to what it was asked`);
   }
 
-  #fallSilent(code: NoAnswer['code'], what: string): void {
-    this.#silence ??= { kind: 'silence', code, what, stderr: this.#stderr.trim() };
+  #fallSilent(code: NoAnswer['code'], what: string, ending?: Ending): void {
+    this.#silence ??= { kind: 'silence', code, what, stderr: this.#stderr.trim(), ending };
     this.#settle(this.#silence);
   }
 

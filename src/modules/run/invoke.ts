@@ -1,54 +1,38 @@
-import type { Store } from '../../kernel/store.ts';
 import { AssayError, messageOf } from '../../util/errors.ts';
-import { didYouMean } from '../../util/suggest.ts';
-import { splitTarget } from '../names.ts';
 import type { Module } from '../read/module.ts';
-import { own } from '../values.ts';
-import { hasEntry, withGuest } from './guest.ts';
-import { type EnvironmentFinder, needsOf } from './runtime.ts';
-import { Schemas } from './validate.ts';
+import { CheckedModule } from './checked.ts';
+import { Instance } from './instance.ts';
+import type { RunContext } from './runtime.ts';
 
-/** Runs one operation of a module whose files are in the store, and holds both ends to their schemas. */
-export async function invokeModule(
-  module: Module,
-  target: string,
+/** Answers `name.op`, and keeps each module's sandbox warm until it is closed. */
+export interface ModuleCalls {
+  call(target: string, input: unknown, signal?: AbortSignal): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export function openWarm(name: string, module: Module, context: RunContext): CheckedModule {
+  return new CheckedModule(name, new Instance(module, { ...context, isWarm: true }));
+}
+
+/** The output, or an AssayError. An error that the module throws keeps its code. */
+export async function invoke(
+  module: CheckedModule,
+  op: string,
   input: unknown,
-  { store, environments, signal }: { store: Store; environments: EnvironmentFinder; signal?: AbortSignal },
+  signal?: AbortSignal,
 ): Promise<unknown> {
-  const { name, op } = splitTarget(target);
-  const operation = requireOperation(module, name, op);
-  const schemas = new Schemas(module.interface);
-  const value: unknown = asJson(input, target);
-  const badInput = schemas.complaint(operation, 'in', value);
-  if (badInput) throw failed('bad-input', `The input of ${target} breaks its schema: ${badInput}.`);
-  if (!hasEntry(module))
-    throw failed('no-entry', `The implementation of ${name} has no ${module.toolchain.entry} to call.`);
-
-  const environment = await environments.for(needsOf({ ...module, contract: { ...module.contract, tests: {} } }));
-  const answer = await withGuest(module, { store, environment, signal }, (guest) => guest.ask(operation, value));
-  if (answer.kind === 'error') throw failed(answer.code, `${target} threw ${answer.code}: ${answer.message}`);
-  if (answer.kind === 'silence') throw failed(answer.code, `${target} ${answer.what}.\n${answer.stderr}`.trim());
-  const badOutput = schemas.complaint(operation, 'out', answer.out);
-  if (badOutput) throw failed('bad-output', `The output of ${target} breaks its schema: ${badOutput}.`);
-  return answer.out;
+  const target = `${module.name}.${op}`;
+  const result = await module.call(op, asJson(input, target), { signal });
+  if (result.kind === 'out') return result.out;
+  const { kind, code, message, hint } = result;
+  const exitCode = kind === 'refused' && code === 'usage' ? 2 : 1;
+  throw new AssayError(code, kind === 'thrown' ? `${target} threw ${code}: ${message}` : message, { hint, exitCode });
 }
 
 function asJson(input: unknown, target: string): unknown {
   try {
     return JSON.parse(JSON.stringify(input) ?? 'null');
   } catch (error) {
-    throw failed('bad-input', `The input of ${target} is not JSON: ${messageOf(error)}`);
+    throw new AssayError('bad-input', `The input of ${target} is not JSON: ${messageOf(error)}`, { exitCode: 1 });
   }
-}
-
-function requireOperation({ interface: face }: Module, name: string, op: string | undefined): string {
-  if (op !== undefined && own(face.operations, op)) return op;
-  const known = Object.keys(face.operations);
-  const hint = (op && didYouMean(op, known)) || `It has: ${known.map((one) => `${name}.${one}`).join(', ')}.`;
-  if (op === undefined) throw new AssayError('usage', `Name an operation of ${name}.`, { hint });
-  throw new AssayError('ENOOP', `${name} has no operation "${op}" (ENOOP).`, { hint, exitCode: 1 });
-}
-
-function failed(code: string, message: string): AssayError {
-  return new AssayError(code, message, { exitCode: 1 });
 }

@@ -1,36 +1,19 @@
-import { type Condition, conditionsOf, type Property, pathOf, pathsIn, type Relation } from '../formats/conformance.ts';
-import { isRecord, show, stepsOf } from '../values.ts';
-import { type CaseFailure, type CaseRunner, exchange, failureOf, isSame, sizeOf, valueAt } from './cases.ts';
-import { generate } from './generate.ts';
+import { type Condition, conditionsOf, type Property, pathsIn } from '../formats/conformance.ts';
+import { show, stepsOf } from '../values.ts';
+import { type CaseFailure, type CaseRunner, exchange, failureOf, valueAt } from './cases.ts';
+import { breach, type PathRoots, substitute } from './conditions.ts';
+import { inputsFor } from './generate.ts';
 
-/** The values that paths start from. */
-type PathRoots = Record<string, unknown>;
-
-const numbers = (holds: (a: number, b: number) => boolean) => (a: unknown, b: unknown) =>
-  typeof a === 'number' && typeof b === 'number' && holds(a, b);
-
-const RELATIONS: Record<Relation, { words: string; holds(actual: unknown, operand: unknown): boolean }> = {
-  equal: { words: 'equal', holds: isSame },
-  is: { words: 'be', holds: isSame },
-  notEqual: { words: 'differ from', holds: (a, b) => !isSame(a, b) },
-  atMost: { words: 'be at most', holds: numbers((a, b) => a <= b) },
-  atLeast: { words: 'be at least', holds: numbers((a, b) => a >= b) },
-  count: { words: 'have the length', holds: (a, b) => sizeOf(a) !== undefined && sizeOf(a) === (sizeOf(b) ?? b) },
-};
-
-/** Stops at the first input that breaks it. Short inputs go first, so that one is easy to read. */
+/** Stops at the first input that breaks it. */
 export async function runProperty(
   property: Property,
   count: number,
   runner: CaseRunner,
 ): Promise<CaseFailure | undefined> {
-  const schema = runner.schemas.operation(property.op)?.in ?? true;
-  const inputs = generate(schema, count, property.name, (value) => !runner.schemas.complaint(property.op, 'in', value))
-    .map((value) => ({ value, length: JSON.stringify(value).length }))
-    .sort((a, b) => a.length - b.length);
+  const inputs = inputsFor(runner.schemas, property.op, count, property.name);
   const conditions = conditionsOf(property);
   const untried = new Set(conditions);
-  for (const { value } of inputs) {
+  for (const value of inputs) {
     const played = await play(property, value, runner);
     if (!played) continue;
     if ('code' in played) return played;
@@ -82,23 +65,6 @@ function applies({ path, operand }: Condition, scope: PathRoots): boolean {
   const paths = [path, ...pathsIn(operand)];
   const missing = paths.filter((one) => valueAt(scope, one) === undefined);
   return !missing.some(isFromInput) && !(paths.length > 1 && missing.length === paths.length);
-}
-
-function breach({ relation, path, operand }: Condition, scope: PathRoots): string | undefined {
-  const [actual, expected] = [valueAt(scope, path), substitute(operand, scope)];
-  const { words, holds } = RELATIONS[relation];
-  if (actual !== undefined && expected !== undefined && holds(actual, expected)) return undefined;
-  const other = pathOf(operand) ? `${pathOf(operand)}, which is ${show(expected)}` : show(expected);
-  return `${path} is ${show(actual)}, and must ${words} ${other}`;
-}
-
-function substitute(template: unknown, scope: PathRoots): unknown {
-  const path = pathOf(template);
-  if (path !== undefined) return valueAt(scope, path);
-  if (Array.isArray(template)) return template.map((item) => substitute(item, scope) ?? null);
-  if (!isRecord(template)) return template;
-  const fields = Object.entries(template).map(([key, item]) => [key, substitute(item, scope)]);
-  return Object.fromEntries(fields.filter(([, item]) => item !== undefined));
 }
 
 function isFromInput(path: string): boolean {

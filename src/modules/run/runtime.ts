@@ -1,7 +1,10 @@
+import type { Store } from '../../kernel/store.ts';
+import type { Files } from '../../kernel/tree.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { PackageManager } from '../formats/packages.ts';
+import { INTERPRETERS } from '../names.ts';
 import type { Module } from '../read/module.ts';
-
-export const INTERPRETERS: Readonly<Record<string, string>> = { js: 'node', py: 'python3' };
+import { own } from '../values.ts';
 
 /** What a module asks to be run with. */
 export interface RuntimeNeeds {
@@ -9,23 +12,37 @@ export interface RuntimeNeeds {
   programs: string[];
 }
 
-/** What it is actually run with: an image by its digest, or the host's tools by their versions. */
-export type Runtime = { image: string } | { platform: string; tools: Record<string, string> };
+/** What it is actually run with: an image by its digest, or the host's tools and a digest of its Python's packages. */
+export type Runtime = { image: string } | { platform: string; tools: Record<string, string>; packages?: string };
 
 export interface Environment {
   runtime: Runtime;
   sandbox(): Promise<Sandbox>;
   /** The command, with its program as the sandbox will find it. */
   resolve(command: string[]): string[];
+  /** The folder of what these files lock, which is installed the first time. */
+  install(manager: PackageManager, files: Files, signal?: AbortSignal): Promise<string>;
 }
 
 export interface EnvironmentFinder {
   for(needs: RuntimeNeeds): Promise<Environment>;
 }
 
-export function needsOf({ toolchain, contract }: Module): RuntimeNeeds {
-  const interpreter = Object.entries(INTERPRETERS).find(([language]) => language === toolchain.language)?.[1];
-  const runner = Object.keys(contract.tests).length > 0 ? toolchain.test[0] : undefined;
+export interface RunContext {
+  store: Store;
+  environments: EnvironmentFinder;
+  signal?: AbortSignal;
+  /** A process may live as long as it likes, and the toolchain's time limit holds for each call. */
+  isWarm?: boolean;
+  /** The clock and randomness are fixed even in an impure module, so that two artifacts can be compared. */
+  isFixed?: boolean;
+  /** Told the name of each module that another calls. */
+  onCall?(callee: string): void;
+}
+
+export function needsOf({ toolchain, contract }: Module, { withTests = true } = {}): RuntimeNeeds {
+  const interpreter = own(INTERPRETERS, toolchain.language);
+  const runner = withTests && Object.keys(contract.tests).length > 0 ? toolchain.test[0] : undefined;
   // A relative path is a file of the module, which its ids already cover.
   const programs = [interpreter, runner].filter((name): name is string => /^(\/.*|[^/]+)$/.test(name ?? ''));
   return { image: toolchain.image, programs: [...new Set(programs)] };

@@ -22,7 +22,7 @@ const OPTIONS = {
 export class Schemas {
   readonly #compiled = new Map<string, ValidateFunction>();
 
-  constructor(private readonly face: Interface) {}
+  constructor(private readonly face: Pick<Interface, 'operations'>) {}
 
   operation(op: string): Operation | undefined {
     return own(this.face.operations, op);

@@ -7,10 +7,12 @@ import type { WiredNode } from '../formats/wiring.ts';
 import { hitAmong, Ledger, type LedgerEntry } from '../ledger/ledger.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from '../names.ts';
 import type { ReadFolder } from '../read/folder.ts';
-import type { ModulePair } from '../read/identity.ts';
+import type { Linked, ModulePair } from '../read/identity.ts';
+import { closureOf, type Named } from '../read/links.ts';
+import { loadModule } from '../read/module.ts';
 import { type ModuleReading, type ModuleSnapshot, storeSnapshot, takeSnapshot } from '../read/snapshot.ts';
 import { readSources } from '../read/sources.ts';
-import type { Environment, Runtime } from '../run/runtime.ts';
+import { needsOf, type RunContext, type Runtime } from '../run/runtime.ts';
 import type { Workspace } from '../workspace.ts';
 import { type ModuleVerdict, verify } from './verify.ts';
 
@@ -21,6 +23,8 @@ export type ModulePredicate = ModuleVerdict['evidence'] & {
   verdict: 'admitted';
   contract: ContractId;
   artifact: ArtifactId;
+  /** Every module that it could call while it was judged. */
+  calls?: { module: string; contract: ContractId; artifact: ArtifactId }[];
   runtime: Runtime;
   lines: number;
   agent?: string;
@@ -29,57 +33,69 @@ export type ModulePredicate = ModuleVerdict['evidence'] & {
   log: LogHead;
 };
 
-export interface Candidate extends ModulePair {
-  name: string;
+export interface Candidate extends Named {
   agent?: string;
 }
 
-export interface AdmitContext {
+export interface AdmitContext extends RunContext {
   workspace: Workspace;
-  environment: Environment;
-  signal?: AbortSignal;
-}
-
-function judge(pair: ModulePair, { workspace, environment, signal }: AdmitContext): Promise<ModuleVerdict> {
-  return verify(pair, { store: workspace.project.store, environment, signal });
 }
 
 /** Enters a verdict in the ledger, with a signed receipt if it admits. It makes nothing live. */
-export function record(candidate: Candidate, verdict: ModuleVerdict, context: AdmitContext): LedgerEntry {
-  const { workspace, environment } = context;
+export function record(
+  candidate: Candidate,
+  verdict: ModuleVerdict,
+  workspace: Workspace,
+  runtime: Runtime,
+): LedgerEntry {
   const { store } = workspace.project;
-  const { name, contract, artifact, agent } = candidate;
+  const { name, contract, artifact, calls, agent } = candidate;
   const isAdmitted = outcomeOf(verdict.reasons) === 'admitted';
   return new Ledger(workspace).record({
-    ...{ name, contract, artifact, agent },
-    runtime: environment.runtime,
+    ...{ name, contract, artifact, calls, agent, runtime },
     judge: VERSION,
     outcome: isAdmitted ? 'admitted' : 'refused',
     reusable: !verdict.reasons.some(({ code }) => LIMIT_CODES.has(code)),
     reasons: forAgent(verdict.reasons).map(({ detail: _, ...reason }) => reason),
     lines: verdict.lines,
     verdict: store.putJson(verdict),
-    receipt: isAdmitted ? store.putJson(receiptFor(candidate, verdict, workspace, environment.runtime)) : undefined,
+    receipt: isAdmitted ? store.putJson(receiptFor(candidate, verdict, workspace, runtime)) : undefined,
   });
 }
 
 /** The ledger's verdict on a candidate, which is judged only if there is none. */
 export async function judgeOnce(candidate: Candidate, context: AdmitContext): Promise<LedgerEntry> {
-  return standing(candidate, context) ?? record(candidate, await judge(candidate, context), context);
+  const { workspace } = context;
+  const runtime = await runtimeFor(candidate, context);
+  return (
+    standing(candidate, workspace, runtime) ?? record(candidate, await verify(candidate, context), workspace, runtime)
+  );
 }
 
-export function standing(candidate: Candidate, { workspace, environment }: AdmitContext): LedgerEntry | undefined {
-  return hitAmong(new Ledger(workspace).entriesFor([candidate]), environment.runtime);
+export async function runtimeFor(linked: Linked, { store, environments }: RunContext): Promise<Runtime> {
+  return (await environments.for(needsOf(loadModule(store, linked)))).runtime;
+}
+
+export function standing(candidate: Candidate, workspace: Workspace, runtime: Runtime): LedgerEntry | undefined {
+  return hitAmong(new Ledger(workspace).entriesFor([candidate]), runtime, candidate);
 }
 
 function receiptFor(candidate: Candidate, verdict: ModuleVerdict, { project }: Workspace, runtime: Runtime): Envelope {
   const { name, contract, artifact, agent } = candidate;
+  const calls = closureOf(project.store, candidate)
+    .slice(1)
+    .map((callee) => ({
+      module: callee.name,
+      contract: contractId(callee.contract),
+      artifact: artifactId(callee.artifact),
+    }));
   const predicate: ModulePredicate = {
     ...verdict.evidence,
     module: name,
     verdict: 'admitted',
     contract: contractId(contract),
     artifact: artifactId(artifact),
+    calls: calls.length > 0 ? calls : undefined,
     runtime,
     lines: verdict.lines,
     agent,
@@ -99,15 +115,16 @@ function receiptFor(candidate: Candidate, verdict: ModuleVerdict, { project }: W
  */
 export async function judgeFolder(
   node: WiredNode,
-  ids: ModulePair,
+  ids: Linked,
   read: ReadFolder,
   context: AdmitContext,
 ): Promise<LedgerEntry | undefined> {
   const snapshot = takeSnapshot(readSources(node, read));
   if (!hasIds(snapshot, ids)) return undefined;
-  const verdict = await judge(storeSnapshot(context.workspace.project.store, snapshot), context);
+  storeSnapshot(context.store, snapshot);
+  const verdict = await verify(ids, context);
   if (!hasIds(takeSnapshot(readSources(node, read)), ids)) return undefined;
-  return record({ name: node.name, ...ids }, verdict, context);
+  return record({ name: node.name, ...ids }, verdict, context.workspace, await runtimeFor(ids, context));
 }
 
 function hasIds(reading: ModuleReading, { contract, artifact }: ModulePair): reading is ModuleSnapshot {

@@ -12,7 +12,12 @@ export interface Size {
   passed: string[];
 }
 
-export function weigh(lines: number, module: Pick<Manifest, 'limits'> & { interface: Interface }): Size {
+/** A module that passes its operations on to others has been split already. */
+export function weigh(
+  lines: number,
+  module: Pick<Manifest, 'limits'> & { interface: Interface },
+  node?: { calls?: unknown[] },
+): Size {
   const { limits, interface: face } = module;
   const operations = Object.keys(face.operations).length;
   const size = { lines, operations, maxLines: limits.max_loc };
@@ -20,7 +25,9 @@ export function weigh(lines: number, module: Pick<Manifest, 'limits'> & { interf
     return { ...size, status: 'over', passed: [`${lines} lines (max_loc is ${limits.max_loc})`] };
   const passed = [
     ...(lines > limits.mitosis_loc ? [`${lines} lines (mitosis_loc is ${limits.mitosis_loc})`] : []),
-    ...(operations > limits.mitosis_ops ? [`${operations} operations (mitosis_ops is ${limits.mitosis_ops})`] : []),
+    ...(operations > limits.mitosis_ops && !node?.calls
+      ? [`${operations} operations (mitosis_ops is ${limits.mitosis_ops})`]
+      : []),
   ];
   return { ...size, status: passed.length > 0 ? 'split' : 'ok', passed };
 }

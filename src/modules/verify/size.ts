@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { type Grammar, loadGrammar, type SyntaxNode } from '../../languages/syntax.ts';
+import { isLock } from '../formats/packages.ts';
 import { implToolchainPath } from '../read/claims.ts';
 import type { Module, ReadBytes } from '../read/module.ts';
 
@@ -30,7 +31,8 @@ interface CountedLine {
 export async function measure({ artifact, manifest }: Module, read: ReadBytes): Promise<number> {
   let total = 0;
   for (const [path, { digest }] of Object.entries(artifact.files)) {
-    if (path !== implToolchainPath(manifest)) total += await countLines(path, new TextDecoder().decode(read(digest)));
+    if (path !== implToolchainPath(manifest) && !isLock(path))
+      total += await countLines(path, new TextDecoder().decode(read(digest)));
   }
   return total;
 }

@@ -2,13 +2,15 @@ import { digestOf } from '../../kernel/digest.ts';
 import { forAgent, outcomeOf, type Reason } from '../../kernel/reason.ts';
 import type { Counts, Evidence, StepEvidence } from '../../kernel/receipts/evidence.ts';
 import { AssayError } from '../../util/errors.ts';
+import { INTERPRETERS } from '../names.ts';
 import { heldoutOf, type TestSet } from '../read/heldout.ts';
-import type { ModulePair } from '../read/identity.ts';
+import type { Linked } from '../read/identity.ts';
 import { casesIn, loadModule, type Module } from '../read/module.ts';
-import type { Examined } from '../run/conform.ts';
-import type { GuestContext } from '../run/guest.ts';
-import type { Environment } from '../run/runtime.ts';
+import { conform, type Examined, sampleFaults } from '../run/conform.ts';
+import { hasEntry } from '../run/guest.ts';
+import { type Environment, needsOf, type RunContext } from '../run/runtime.ts';
 import { runTests } from '../run/tests.ts';
+import { own } from '../values.ts';
 import { sizeReasons, weigh } from './limits.ts';
 import { measure } from './size.ts';
 
@@ -31,9 +33,10 @@ interface Round {
  * Judges stored bytes against a stored contract: size, then the visible tests and cases, then the held-out ones.
  * Throws where nothing could be judged, so that such a fault is never recorded.
  */
-export async function verify(pair: ModulePair, context: GuestContext): Promise<ModuleVerdict> {
-  const { store, environment, signal } = context;
-  const module = loadModule(store, pair);
+export async function verify(linked: Linked, context: RunContext): Promise<ModuleVerdict> {
+  const { store, environments, signal } = context;
+  const module = loadModule(store, linked);
+  const environment = await environments.for(needsOf(module));
   const { contract, manifest } = module;
   const [lines, sandbox] = await Promise.all([measure(module, (digest) => store.get(digest)), environment.sandbox()]);
   const oversize = sizeReasons(weigh(lines, { limits: manifest.limits, interface: module.interface }));
@@ -65,16 +68,19 @@ export async function verify(pair: ModulePair, context: GuestContext): Promise<M
   return { reasons, lines, evidence };
 }
 
-async function examine(module: Module, set: TestSet, audience: Audience, context: GuestContext): Promise<Round> {
+async function examine(module: Module, set: TestSet, audience: Audience, context: RunContext): Promise<Round> {
   const { tests, cases } = set;
   const tested = Object.keys(tests).length > 0 ? await runTests(module, tests, audience, context) : undefined;
   const suites = casesIn(module, cases, (digest) => context.store.get(digest));
-  const conformed =
-    suites.length > 0 ? await (await import('../run/conform.ts')).conform(module, suites, context) : undefined;
+  const repeat = audience === 'anyone' ? 'samples' : 'cases';
+  const conformed = suites.length > 0 ? await conform(module, suites, repeat, context) : undefined;
   const results = [tested, conformed].filter((result) => result !== undefined);
+  const reasons = results.flatMap((result) => result.reasons);
+  const isUnsampled = repeat === 'samples' && !conformed && module.interface.impure.length === 0 && hasEntry(module);
+  if (isUnsampled && outcomeOf(reasons) !== 'refused') reasons.push(...(await sampleFaults(module, context)));
   return {
     // Whatever a held-out run says may quote it, even a crash.
-    reasons: results.flatMap(({ reasons }) => reasons).map((reason) => ({ ...reason, audience })),
+    reasons: reasons.map((reason) => ({ ...reason, audience })),
     checks: results.map(({ check }) => check),
     tripwire: tested?.tripwire,
   };
@@ -95,7 +101,7 @@ function caveatsOf({ toolchain, interface: face }: Module, { runtime }: Environm
     const note = `no container engine has ${toolchain.image}, so the host's toolchain ran`;
     caveats.push({ step: 'image', status: 'unavailable', note });
   }
-  if (!['js', 'py'].includes(toolchain.language) && new Set(face.impure).size < 2) {
+  if (!own(INTERPRETERS, toolchain.language) && new Set(face.impure).size < 2) {
     caveats.push({ step: 'fixed clock and randomness', status: 'unavailable', note: 'only for JavaScript and Python' });
   }
   return caveats;

@@ -1,12 +1,11 @@
 // Serves a JavaScript module's exports as JSON lines. It runs inside the sandbox, and nothing here is trusted.
 import crypto from 'node:crypto';
 import { syncBuiltinESMExports } from 'node:module';
-import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
+import { finite, readLine, writeLine } from './lines.cjs';
 
 const { name, entry, operations, impure, now } = JSON.parse(process.argv[2]);
 const { parse, stringify } = JSON;
-const send = process.stdout.write.bind(process.stdout);
 // What the module prints must not be taken for an answer.
 process.stdout.write = process.stderr.write.bind(process.stderr);
 
@@ -70,19 +69,16 @@ async function perform(op, input) {
   return holder[op](input);
 }
 
-/** JSON would turn these into null, and a schema that allows null would never notice. */
-function finite(_, value) {
-  if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`The output holds ${value}.`);
-  return value;
-}
-
-for await (const line of createInterface({ input: process.stdin })) {
+// Between calls it is blocked, so no timer of the module's runs then.
+for (let line = readLine(0); line; line = readLine(0)) {
   const { id, op, in: input } = parse(line);
   try {
-    send(`${stringify({ id, out: (await perform(op, input)) ?? null }, finite)}\n`);
+    writeLine(1, stringify({ id, out: (await perform(op, input)) ?? null }, finite));
   } catch (error) {
     const code = typeof error?.code === 'string' ? error.code : 'EUNCAUGHT';
     const message = String(code === 'EUNCAUGHT' ? error : (error.message ?? code));
-    send(`${stringify({ id, error: { code, message } })}\n`);
+    writeLine(1, stringify({ id, error: { code, message } }));
   }
+  // A loop of promises alone would let Node's own queue grow for ever.
+  await new Promise(process.nextTick);
 }

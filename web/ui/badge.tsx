@@ -7,7 +7,7 @@ const TONES: [Tone, RegExp][] = [
   ['good', /^(landed|admitted|passed|approved|accepted|valid|completed|success)$/i],
   ['warn', /^(needs-answer|needs-approval|blocked|unavailable|unjudged|unbuilt|stale|halted|warned)$/i],
   ['busy', /^(running|working|judging)$/i],
-  ['bad', /^(refused|rejected|invalid)$|fail|error/i],
+  ['bad', /^(refused|rejected|revoked|invalid)$|fail|error/i],
 ];
 
 /** One colour for each state, wherever it is shown. */

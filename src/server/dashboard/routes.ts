@@ -67,7 +67,7 @@ export function dashboardRoutes(projects: Projects): Hono {
       return c.json({});
     })
     .get('/receipts/:commit', async (c) => c.json(await receiptView(c.var.assay, c.req.param('commit'))))
-    .get('/atlas', async (c) => c.json(await atlasView(c.var)))
+    .get('/atlas', async (c) => c.json(await atlasView(c.var, readQuery(c, query).path)))
     .get('/atlas/file', async (c) => c.json(await citedFile(c.var, readQuery(c, query).path ?? '')))
     .get('/runs', (c) => c.json(listPipelineRuns(c.var.project)))
     .get('/runs/:run', (c) => c.json({ text: storedRun(c.var.project, c.req.param('run')) }))

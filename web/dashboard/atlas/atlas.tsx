@@ -1,59 +1,66 @@
 import { useEffect, useMemo, useState } from 'react';
+import { printable } from '../../../src/cli/ui/printable.ts';
 import type { Atlas, AtlasEdge, AtlasNode } from '../../../src/modules/atlas.ts';
 import type { AtlasView } from '../../../src/server/dashboard/atlas.ts';
 import { Graph } from '../../graph/graph.tsx';
-import type { Box } from '../../graph/layout.ts';
 import { Badge, toneOf } from '../../ui/badge.tsx';
 import { count, joined, short } from '../../ui/format.ts';
 import { Empty, Problem } from '../../ui/parts.tsx';
 import { Heading } from '../page.tsx';
 import { Live, useProject } from '../project.tsx';
-import { EdgePanel, edgeId, ModulePanel, SummaryPanel } from './panels.tsx';
+import { boxesOf, edgeId } from './boxes.ts';
+import { WorkspacePath } from './cite.tsx';
+import { EdgePanel, ModulePanel, SummaryPanel } from './panels.tsx';
 
-const CARD = { width: 256, height: 96 };
-const PILL = { width: 168, height: 28 };
+const LOOK_EVERY_MS = 2000;
 
 export function AtlasPage() {
   const { pulse } = useProject();
-  // An edit to a file leaves no line in the log, so the files are read again when a person comes back from their editor.
-  const [returns, setReturns] = useState(0);
+  const [chosen, choose] = useState<string>();
+  // Neither an edit nor a build that is a hit leaves a line in the log, so the files are read again while the page is seen.
+  const [looks, setLooks] = useState(0);
   useEffect(() => {
-    const onFocus = () => setReturns((many) => many + 1);
-    addEventListener('focus', onFocus);
-    return () => removeEventListener('focus', onFocus);
+    const timer = setInterval(() => document.hidden || setLooks((many) => many + 1), LOOK_EVERY_MS);
+    return () => clearInterval(timer);
   }, []);
+  const path = chosen === undefined ? '/atlas' : `/atlas?path=${encodeURIComponent(chosen)}`;
   return (
-    <>
-      <Heading title="Atlas" about="The modules and their wiring, as the files and the ledger show them" />
-      <Live<AtlasView> path="/atlas" version={`${pulse.seq} ${returns}`}>
-        {(atlas) => {
-          if (atlas.error === undefined && atlas.nodes.length + atlas.leftOut.length > 0)
-            return <Board atlas={atlas} />;
-          if (atlas.error !== undefined && atlas.code !== 'no-wiring') return <Problem {...atlas} />;
-          return (
-            <Empty title="No modules here" command="assay module new NAME">
-              A module is code that is judged against a hashed contract. This starts one, and the wiring:
-            </Empty>
-          );
-        }}
-      </Live>
-    </>
+    <Live<AtlasView> path={path} version={`${pulse.seq} ${looks}`}>
+      {(atlas) => (
+        <WorkspacePath value={atlas.workspace}>
+          <Heading title="Atlas" about="The modules and their wiring, as the files and the ledger show them">
+            {atlas.workspaces.some(Boolean) && (
+              <select aria-label="Workspace" value={atlas.workspace} onChange={({ target }) => choose(target.value)}>
+                {atlas.workspaces.map((folder) => (
+                  <option key={folder} value={folder}>
+                    {printable(folder) || 'The root'}
+                  </option>
+                ))}
+              </select>
+            )}
+          </Heading>
+          <Content key={atlas.workspace} atlas={atlas} />
+        </WorkspacePath>
+      )}
+    </Live>
   );
 }
 
-/** An edge is a box too, so that it can be chosen, by keyboard as well, and shows the line that declares it. */
-function boxesOf({ nodes, edges }: Atlas): Box[] {
-  const modules = new Map(nodes.map(({ name }) => [name, { id: name, needs: [] as string[], ...CARD }]));
-  const pills = edges.map(({ from, to }, index) => {
-    modules.get(to.name)?.needs.push(edgeId(index));
-    return { id: edgeId(index), needs: [from.name], ...PILL };
-  });
-  return [...modules.values(), ...pills];
+function Content({ atlas }: { atlas: AtlasView }) {
+  if (atlas.error === undefined && atlas.nodes.length + atlas.leftOut.length > 0) return <Board atlas={atlas} />;
+  if (atlas.error !== undefined && atlas.code !== 'no-wiring') return <Problem {...atlas} />;
+  return (
+    <Empty title="No modules here" command="assay module new NAME">
+      A module is code that is judged against a hashed contract. This starts one, and the wiring:
+    </Empty>
+  );
 }
 
 function Board({ atlas }: { atlas: Atlas }) {
   const [selected, select] = useState<string>();
-  const boxes = useMemo(() => boxesOf(atlas), [atlas]);
+  // The same wiring keeps its layout, however often it is read.
+  const shape = JSON.stringify(boxesOf(atlas));
+  const boxes = useMemo(() => JSON.parse(shape), [shape]);
   const modules = useMemo(() => new Map(atlas.nodes.map((node) => [node.name, node])), [atlas]);
   const edges = useMemo(() => new Map(atlas.edges.map((edge, index) => [edgeId(index), edge])), [atlas]);
   const [node, edge] = [modules.get(selected ?? ''), edges.get(selected ?? '')];
@@ -76,7 +83,7 @@ function Board({ atlas }: { atlas: Atlas }) {
 
 function cardOf(node: AtlasNode | undefined) {
   if (!node) return undefined;
-  const { name, state, live, size, refusals } = node;
+  const { name, state, live, size, strength, refusals } = node;
   const content = (
     <>
       <span className="inline spread">
@@ -88,6 +95,7 @@ function cardOf(node: AtlasNode | undefined) {
           <>
             Live <code>{short(live.artifact)}</code>
             {live.pinned && ', pinned'}
+            {strength && shareOf(strength)}
           </>
         ) : (
           'Nothing is live'
@@ -105,7 +113,14 @@ function cardOf(node: AtlasNode | undefined) {
   return { className: toneOf(state), content };
 }
 
+function shareOf({ caught, survivors }: NonNullable<AtlasNode['strength']>): string {
+  const tried = caught + survivors.length;
+  return tried === 0 ? '' : `, strength ${Math.floor((100 * caught) / tried)}%`;
+}
+
 function pillOf(edge: AtlasEdge | undefined) {
-  const label = edge && `${edge.from.op ?? edge.from.name} → ${edge.to.op ?? edge.to.name}`;
+  const label =
+    edge &&
+    `${edge.from.op ?? edge.from.name} ${edge.call ? 'calls' : edge.from.name === edge.to.name ? '↺' : '→'} ${edge.to.op ?? edge.to.name}`;
   return { className: 'pill', content: <code className="clip">{label}</code> };
 }

@@ -1,15 +1,19 @@
-import { useState } from 'react';
+import { createContext, useContext, useState } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { keyed } from '../../ui/parts.tsx';
 import { Live } from '../project.tsx';
+
+/** The folder of the workspace that is shown, from the project's root. */
+export const WorkspacePath = createContext('');
 
 const centre = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'center' });
 
 /** A link to the file, and the line, that shows a thing to be so. */
 export function Cite({ file, line }: { file: string; line?: number }) {
   const [open, setOpen] = useState(false);
-  const place = printable(line ? `${file}:${line}` : file);
+  const path = [useContext(WorkspacePath), file].filter(Boolean).join('/');
+  const place = printable(line ? `${path}:${line}` : path);
   return (
     <>
       <button type="button" className="link" onClick={() => setOpen(true)}>
@@ -17,7 +21,7 @@ export function Cite({ file, line }: { file: string; line?: number }) {
       </button>
       {open && (
         <Dialog title={place} wide onClose={() => setOpen(false)}>
-          <Live<{ text: string }> path={`/atlas/file?path=${encodeURIComponent(file)}`} version={file}>
+          <Live<{ text: string }> path={`/atlas/file?path=${encodeURIComponent(path)}`} version={file}>
             {({ text }) => (
               <div className="lines">
                 {keyed(printable(text).trimEnd().split('\n')).map(([index, source]) => (

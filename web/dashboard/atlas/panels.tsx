@@ -8,15 +8,13 @@ import { Ago, Pre, Sentence, Value } from '../../ui/text.tsx';
 import { Checks, Reasons } from '../evidence.tsx';
 import { useProject } from '../project.tsx';
 import { hrefOf } from '../route.ts';
+import { edgeId } from './boxes.ts';
 import { Cite } from './cite.tsx';
 
 interface Props {
   atlas: Atlas;
   select(id: string): void;
 }
-
-/** No module's name holds a space. */
-export const edgeId = (index: number) => `edge ${index}`;
 
 const endOf = ({ name, op }: AtlasEdge['from']) => (op ? `${name}.${op}` : name);
 const titleOf = ({ from, to }: AtlasEdge) => `${endOf(from)} → ${endOf(to)}`;
@@ -70,6 +68,7 @@ export function EdgePanel({ edge, select, onClose }: Props & { edge: AtlasEdge; 
           Takes: edge.take && <code>{edge.take}</code>,
           To: end(edge.to),
           Into: edge.into && <code>{edge.into}</code>,
+          Fit: edge.call ? 'A call. Both schemas are checked each time.' : edge.fit && describeFit(edge.fit),
           'Shown by': <Cite {...edge.shownBy} />,
         }}
       />
@@ -77,8 +76,12 @@ export function EdgePanel({ edge, select, onClose }: Props & { edge: AtlasEdge; 
   );
 }
 
+function describeFit(fit: NonNullable<AtlasEdge['fit']>): string {
+  return fit.verdict === 'unchecked' ? `unchecked, since ${fit.keyword} could not be decided` : fit.verdict;
+}
+
 export function ModulePanel({ node, atlas, select, onClose }: Props & { node: AtlasNode; onClose(): void }) {
-  const { name, state, contract, artifact, size, live, refusals, faults } = node;
+  const { name, state, contract, artifact, size, live, strength, refusals, faults } = node;
   const wired = keyed(atlas.edges).filter(([, { from, to }]) => from.name === name || to.name === name);
   return (
     <Panel title={name} onClose={onClose}>
@@ -107,7 +110,12 @@ export function ModulePanel({ node, atlas, select, onClose }: Props & { node: At
             {contract && live.contract !== contract.id && (
               <p className="small">It was admitted under an earlier contract.</p>
             )}
-            <Checks {...live.evidence} />
+            <Checks {...live.evidence} strength={strength ?? undefined} />
+            {!strength && (
+              <p className="small">
+                <code>assay module strength {name}</code> measures how many faults its contract would catch.
+              </p>
+            )}
           </>
         ) : (
           <p className="small">

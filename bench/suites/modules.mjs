@@ -25,7 +25,7 @@ function inModules(names, filesOf) {
 
 const shared = (name) => ({ 'run.js': code(name), 'tests/add.test.js': testOf(name) });
 
-function assayWorkspace(count, { byCases = false } = {}) {
+export function assayWorkspace(count, { byCases = false } = {}) {
   const names = namesOf(count);
   const integers = (...keys) => ({
     type: 'object',

@@ -28,6 +28,9 @@ export interface Language {
   /** For `init`: the start of a command that lints, formats or checks types, and how to keep one from changing files. */
   linters?: RegExp;
   checkOnly?: [writes: RegExp, replacement: string][];
+  /** For `init`: words that only start the next as a program, and actions of GitHub's that only run a command. */
+  launchers?: RegExp;
+  actions?: [action: RegExp, run: (inputs: Record<string, string>) => string][];
   /** For `init`: a file that shows a tool for migrations, and the command that applies them. */
   migrations?: [glob: string, command: string][];
   toolchain?: LanguageTools;

@@ -34,7 +34,7 @@ test('a record on the list is all that the policy and the rules need', () => {
   const policyWith = (runner) => parsePolicy(Buffer.from(`[[check]]\nname = "a"\nrun = "a"\nrunner = "${runner}"`));
   expect(['a/b.probe', 'a/b.new'].map(testPaths(policyWith('prober')))).toEqual([true, false]);
   expect(Object.fromEntries(KINDS)['is a dependency manifest']).toContain('**/new.toml');
-  expect(() => policyWith('unittest')).toThrow(/one of: node, .*, prober, junit/);
+  expect(() => policyWith('other')).toThrow(/one of: node, .*, prober, junit/);
 });
 
 test('nothing outside src/languages names Go', () => {
@@ -66,5 +66,7 @@ test('the rules, the judge, set-up and the sandbox name JavaScript and Python on
     // The relay is a program of Assay's own, for whichever interpreter an image has.
     'sandbox/assets/relay.py',
     'sandbox/container/relay.ts',
+    // A login must not reach a registry's pages about the account.
+    'sandbox/egress/logins.ts',
   ]);
 });

@@ -165,7 +165,7 @@ export async function describeStart(
   if (!task.attempts.some(({ lane }) => lane?.snapshot)) return [];
   const { earlier, tree, rest } = carried ?? {};
   const holds = tree
-    ? `It holds the work of attempt ${earlier?.number}, as its last commit. Go on from there. \`git diff HEAD^\` shows your change so far, and all of it is judged. Install again any package that it added.`
+    ? `It holds the work of attempt ${earlier?.number}, as its last commit. Continue from there. \`git diff HEAD^\` shows your change so far, and all of it is judged. Install again any package that it added.`
     : 'It holds none of the work of earlier attempts.';
   const intro =
     'This part of the earlier work is not in your folder. Make it again, and keep what others have changed since.';

@@ -9,6 +9,7 @@ import type { Finished } from '../../sandbox/sandbox.ts';
 import { errorCode, messageOf } from '../../util/errors.ts';
 import { removeFolder } from '../../util/files.ts';
 import { withLock } from '../../util/locks.ts';
+import { folderOf, inFolder } from '../../util/shell.ts';
 import { install, viewsOf } from '../setup/install.ts';
 import type { Base } from './base.ts';
 import { baseBuildOf } from './base-build.ts';
@@ -96,7 +97,8 @@ function buildCachesOf({ machine }: Base) {
 
 /** Only the compiler ever writes there, given a base. Each run gets a throwaway view, so no judged code can poison it. */
 async function filledBuildCaches(base: Base): Promise<string | undefined> {
-  const fills = buildCachesOf(base).map(({ fill }) => fill);
+  const projects = [...new Set(base.policy.check.map(({ run }) => folderOf(run)))];
+  const fills = buildCachesOf(base).flatMap(({ fill }) => projects.map((folder) => `(${inFolder(folder, fill)})`));
   if (fills.length === 0) return undefined;
   const { machine, stamps, tree, context } = base;
   const installed = await install(base, tree);

@@ -24,6 +24,10 @@ export const go = {
       `f=$($1$2 -l $(go list -f '{{.Dir}}/*.go' ./...)) && echo $f && test -z "$f"`,
     ],
   ],
+  actions: [
+    [/\/golangci-lint-action@/, ({ args = '' }) => `golangci-lint run ${args}`],
+    [/\/staticcheck-action@/, () => 'staticcheck ./...'],
+  ],
   compilesTogether: true,
   breakable: /\.go$/,
   installed: ['/vendor/modules.txt'],

@@ -34,6 +34,7 @@ export const javascript = {
   marker: ['package.json', 'deno.json{,c}'],
   linters:
     /^(eslint|xo|standard|oxlint|oxfmt|stylelint|prettier|biome (check|ci|lint|format)|dprint check|(vue-)?tsc|tsgo|tsd|svelte-check|astro check|next lint|ng lint|knip|deno (lint|fmt|check))( |$)/,
+  launchers: /npx|bunx|(npm|pnpm|yarn) exec|pnpm|yarn/,
   checkOnly: [
     [/(?<=^prettier .*)(--write|-w)\b/, '--check'],
     [/(?<=^biome .*) --(write|apply(-unsafe)?|unsafe)\b/g, ''],
@@ -135,6 +136,6 @@ export const javascript = {
     inSourceMark: IN_SOURCE,
     // The other runners give each file a process or a context of its own.
     sharesProcess: ({ policy }) =>
-      policy.check.some(({ runner, run = '' }) => runner === 'mocha' || /\bmocha\b/.test(run)),
+      policy.check.some(({ runner = '', run = '' }) => /^(mocha|bun|tap)$/.test(runner) || /\bmocha\b/.test(run)),
   },
 } satisfies Language;

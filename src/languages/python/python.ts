@@ -34,6 +34,11 @@ export const python = {
     // It alone would read the packages that setup installed.
     [/^flake8(?!.*--extend-exclude)/, '$& --extend-exclude=.venv,.assay'],
   ],
+  launchers: /uvx|pipx run|(uv|poetry|pdm|pipenv|hatch) run|python3? -m/,
+  actions: [
+    [/\/ruff-action@/, ({ args = 'check', src = '.' }) => `ruff ${args} ${src}`],
+    [/^psf\/black@/, ({ options = '', src = '.' }) => `black ${options} ${src}`],
+  ],
   isProduct,
   doctest: /^[ \t]*>>> .*(?:\n(?![ \t]*(?:>>> |"""|'''|```|$)).*)*/,
   breakable: /\.py$(?<!(^|\/)(setup|noxfile)\.py)/,

@@ -15,6 +15,7 @@ export const rust = {
   habits: ['{tests,*_test,*_tests}.rs'],
   marker: 'Cargo.toml',
   detect: async (files) => (await import('./init.ts')).planRust(files),
+  actions: [[/^actions-rs\/cargo@/, ({ command = '', args = '' }) => `cargo ${command} ${args}`]],
   linters: /^cargo( \+\S+)? (clippy|fmt)\b/,
   checkOnly: [[/^cargo( \+\S+)? fmt(?!.*--check)/, '$& --check']],
   breakable: /^(?!(.*\/)?(benches|examples|fuzz)\/).*\.rs$/,

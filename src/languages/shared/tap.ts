@@ -1,4 +1,5 @@
 // The Test Anything Protocol, in versions 12 to 14.
+import { posix } from 'node:path';
 import { CUT_SHORT, type ReportEntry, type TestStatus } from './report.ts';
 import type { Sources } from './sources.ts';
 
@@ -26,10 +27,7 @@ export function readTap(text: string, sources: Sources): ReportEntry[] {
   const streams = streamsIn(text).filter(({ points, planned }) => points.length > 0 || planned !== undefined);
   if (streams.length === 0) throw new Error('it holds no TAP');
   return streams.flatMap((stream) => [
-    ...(stream.headings.some(([, text]) => /^tests +\d+$/.test(text))
-      ? byHeading(stream, sources)
-      : stream.points
-    ).flatMap((point) => entriesOfTop(point, sources)),
+    ...testsOf(stream, sources).flatMap((point) => entriesOfTop(point, sources)),
     ...(stream.planned === stream.points.length ? [] : [CUT_SHORT]),
   ]);
 }
@@ -80,10 +78,10 @@ function pointOf(description: string, isFailure: boolean): Point {
   };
 }
 
-/** Tape and its kin print a test's title as a comment, and a point for each assertion. Tests may print comments too. */
-function byHeading({ points, headings }: Level, sources: Sources): Point[] {
+/** Tape and its kin print a test's title as a comment, a point for each assertion, and last a count. Tests may print comments too. */
+function testsOf({ points, headings }: Level, sources: Sources): Point[] {
   const end = headings.findLastIndex(([, text]) => /^tests +\d+$/.test(text));
-  const titles = headings.slice(0, end).filter(([, text]) => !text.startsWith('Subtest'));
+  const titles = headings.slice(0, Math.max(0, end)).filter(([, text]) => !text.startsWith('Subtest'));
   if (titles.length === 0) return points;
   const tests = titles.flatMap(([at, text], index): Point[] => {
     const inner = points.slice(at, titles[index + 1]?.[0]);
@@ -100,8 +98,9 @@ function statusOfAll(points: Point[]): TestStatus {
 
 /** A harness names each file's subtest after the file. Else a test's file is the one that holds its title. */
 function entriesOfTop(point: Point, sources: Sources): ReportEntry[] {
-  const file = /\.\w+$/.test(point.name) ? sources.fileAt(point.name) : '';
-  if (!sources.paths.has(file)) return entriesOf(point, sources.fileQuoting(point.name), []);
+  const file = sources.fileAt(point.name);
+  if (!sources.paths.has(file) || posix.basename(file) !== posix.basename(point.name))
+    return entriesOf(point, sources.fileQuoting(point.name), []);
   const { inner = [], status } = point;
   const isTest = (each: Point) => each.inner !== undefined || each.status === 'skipped';
   const loose = inner.filter((each) => !isTest(each));

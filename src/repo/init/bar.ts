@@ -1,6 +1,6 @@
 // The rest of a project's bar: the linters, formatters and type checkers that its scripts and its CI run.
 import { allOf, anyOf } from '../../languages/languages.ts';
-import { CHECK_RUNNERS } from '../../languages/runners.ts';
+import { CHECK_RUNNERS, RUNNER } from '../../languages/runners.ts';
 import type { ProjectFiles, Script } from '../../languages/shared/setup-plan.ts';
 import { isBelow } from '../../util/globs.ts';
 import { type CiCommand, ciCommands, makeTargets } from './commands.ts';
@@ -10,17 +10,17 @@ import type { FoundPlan } from './projects.ts';
 
 const LINTER = anyOf(({ linters }) => linters);
 const CHECK_ONLY = allOf(({ checkOnly }) => checkOnly);
-const LAUNCHER =
-  /^((npx|bunx|uvx|pipx run|(npm|pnpm|yarn) exec|pnpm|yarn|(uv|poetry|pdm|pipenv|hatch) run|python3? -m)( --?[\w=-]*)* +)?(\S*\/\.?bin\/)?/;
+const LAUNCHER = new RegExp(
+  String.raw`^((${anyOf(({ launchers }) => launchers).source})( --?[\w=-]*)* +)?(\S*/\.?bin/)?`,
+);
 /** A script of this name checks, whatever tool it runs. One of the second kind may as well rewrite files or run tests. */
 const CHECKS =
   /^((test|ci)[:_-])?(lint|vet|typecheck|type[:_-]check|check[:_-]?(types?|format|style|lint)|(format|fmt|prettier|style|types?)[:_-]check)([:_-]|$)/;
-const MAY_CHECK =
-  /^((test|ci)[:_-])?(format|fmt|prettier|style|check|types?|typing|tsc|mypy|flake8|ruff|eslint|biome)([:_-]|$)/;
+const MAY_CHECK = /^((test|ci)[:_-])?(format|fmt|prettier|style|check|types?|typing)([:_-]|$)/;
 const IS_FOR_PEOPLE = /fix|watch|staged|write|changed|commit|inspect|debug/;
-const RUNS_TESTS = new RegExp(
-  `(^| )(test|install|${CHECK_RUNNERS.filter((name) => !/^(node|go|bun|deno|cargo)$/.test(name)).join('|')})( |$)`,
-);
+/** Less the runners that are named after a program with other uses. */
+const TEST_PROGRAMS = CHECK_RUNNERS.filter((name) => RUNNER[name].tool !== name);
+const DOES_MORE = new RegExp(`(^| )(test|install|--watch|--write|${TEST_PROGRAMS.join('|')})( |$)|staged`);
 
 const bare = (command: string) => command.replace(LAUNCHER, '');
 const isLinter = (command: string) => LINTER.test(bare(command)) && !/\$|--(version|watch|exit-zero)\b/.test(command);
@@ -44,11 +44,8 @@ export async function withBar(files: ProjectFiles, plans: FoundPlan[]): Promise<
     known.set(folder, scripts);
     const taken = here.flatMap(({ checks, build = [] }) => [...checks.map(({ run }) => run), ...build]);
     const inCi = ofCi.filter((command) => command.folder === folder);
-    for (const check of barIn(
-      scripts,
-      inCi,
-      taken.flatMap((run) => commandsOf(run, scripts)),
-    )) {
+    const runAlready = taken.flatMap((run) => commandsOf(run, scripts));
+    for (const check of barIn(scripts, inCi, runAlready)) {
       const owner = ownerOf({ ...check, folder }, plans);
       if (owner) added.get(owner)?.push({ ...check, folder });
     }
@@ -68,7 +65,7 @@ function commandsOf(run: string, scripts: Script[]): string[] {
   return scripts.find((script) => isCallOf(run, script))?.commands ?? [run];
 }
 
-/** `yarn lint` and `npm run lint` call one script. */
+/** A script can be called with or without `run`, and with options. */
 function isCallOf(command: string, { name, run }: Script): boolean {
   const [program, ...words] = command.split(/ +/).filter((word) => !/^(run|task|-.*)$/.test(word));
   return (
@@ -80,7 +77,8 @@ function isCallOf(command: string, { name, run }: Script): boolean {
 /** What checks as it is written comes first. A command that would rewrite files counts only where nothing else runs its tool. */
 function barIn(scripts: Script[], inCi: CiCommand[], taken: string[]): FolderCheck[] {
   const isCalled = (script: Script) => inCi.some(({ run }) => isCallOf(run, script));
-  const isNamed = ({ name }: Script) => (CHECKS.test(name) || MAY_CHECK.test(name)) && !IS_FOR_PEOPLE.test(name);
+  const isNamed = ({ name }: Script) =>
+    [CHECKS, MAY_CHECK, LINTER].some((pattern) => pattern.test(name)) && !IS_FOR_PEOPLE.test(name);
   const chosen = [...scripts.filter(isCalled), ...scripts.filter((script) => isNamed(script) && !isCalled(script))];
   const covered = new Set(taken.map(checkOnly));
   const checks: FolderCheck[] = [];
@@ -104,15 +102,13 @@ function writes(command: string): boolean {
   return checkOnly(command) !== bare(command);
 }
 
+/** A launcher may fetch its tool, and a check has no network, so a linter behind one is run directly. */
 function checksAsWritten({ name, commands }: Script): boolean {
-  const isHarmless = (command: string) =>
-    !writes(command) && !RUNS_TESTS.test(command) && !/ --(watch|write)\b|staged/.test(command);
-  // A launcher such as uvx would fetch its tool, and a check has no network.
-  const isOffline = (command: string) => !/^(uvx|pipx|pre-commit|docker|tox|nox|go run) /.test(command);
-  return (
-    commands.length > 0 &&
-    commands.every((command) => isHarmless(command) && isOffline(command) && (CHECKS.test(name) || isLinter(command)))
-  );
+  const isCheck = (command: string) =>
+    isLinter(command)
+      ? checkOnly(command) === command
+      : CHECKS.test(name) && !DOES_MORE.test(command) && !writes(command);
+  return commands.length > 0 && commands.every(isCheck);
 }
 
 /** The project whose packages hold the tool: the nearest in its language, else the nearest. */

@@ -1,5 +1,7 @@
 // The commands that a repository's CI and Makefiles run.
+
 import { posix } from 'node:path';
+import { allOf } from '../../languages/languages.ts';
 import type { ProjectFiles, Script } from '../../languages/shared/setup-plan.ts';
 import { commandsIn, isOperator, partsOf, unquoted, wordsOf } from '../../languages/shell.ts';
 import { type CiStep, ciJobs } from './ci.ts';
@@ -9,14 +11,7 @@ export interface CiCommand {
   run: string;
 }
 
-/** Actions that do no more than run a command, and the input that holds its arguments. */
-const ACTIONS: [action: RegExp, run: (inputs: Record<string, string>) => string][] = [
-  [/\/golangci-lint-action@/, ({ args = '' }) => `golangci-lint run ${args}`],
-  [/\/staticcheck-action@/, () => 'staticcheck ./...'],
-  [/\/ruff-action@/, ({ args = 'check', src = '.' }) => `ruff ${args} ${src}`],
-  [/^psf\/black@/, ({ options = '', src = '.' }) => `black ${options} ${src}`],
-  [/^actions-rs\/cargo@/, ({ command = '', args = '' }) => `cargo ${command} ${args}`],
-];
+const ACTIONS = allOf(({ actions }) => actions);
 const RULE = /^([\w.-]+) *:(?![=:])([^\n#=]*).*((?:\r?\n(?:\t.*|#.*|(?=\r?\n)))*)/gm;
 
 /** Those whose failure turns CI red. */

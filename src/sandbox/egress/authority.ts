@@ -24,7 +24,7 @@ export const AUTHORITY_PEM = issue(NAME, authorityKeys.publicKey, [
 /** What the proxy presents in that host's name. */
 export function contextFor(host: string): Promise<SecureContext> {
   return contexts.get(host, async () => {
-    // Through a proxy, npm takes a registry that is named by its address for localhost.
+    // Through a proxy, some clients take a host that is named by its address for localhost.
     const names = isIP(host) ? [{ iPAddress: host }, { dNSName: 'localhost' }] : [{ dNSName: host }];
     const issuer = new x509.AuthorityKeyIdentifier({ keyIdentifier: new x509.KeyIdentifier(keyId) });
     const cert = issue(`${NAME} server`, serverKeys.publicKey, [

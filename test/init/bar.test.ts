@@ -34,6 +34,7 @@ test('those of CI, make, tox and pre-commit are taken in their own folders', asy
     'api/test_a.py': '',
     'api/tox.ini': '[testenv:typing]\ndeps = mypy\ncommands = mypy {posargs:src}\n',
     'api/.pre-commit-config.yaml': { repos: [{ rev: 'v0.5.0', hooks: [{ id: 'ruff-format' }, { id: 'other' }] }] },
+    'api/pyproject.toml': '[tool.tox.env.style]\ncommands = [["isort", { replace = "posargs" }, "."]]',
     'tool/go.mod': 'module a',
     'tool/Makefile': 'GO ?= go\nvet: \n\t@$(GO) vet ./...\n\nfmt:\n\tgofmt -s -w .\ntest: vet\n\tgo test ./...\n',
     ...workflow(
@@ -45,6 +46,7 @@ test('those of CI, make, tox and pre-commit are taken in their own folders', asy
   expect(bar).toEqual([
     'cd api && mypy src',
     'cd api && ruff check .',
+    'cd api && isort --check .',
     'cd api && ruff format --check .',
     'cd tool && make vet',
     'cd tool && golangci-lint run',

@@ -37,11 +37,9 @@ export async function withBar(files: ProjectFiles, plans: FoundPlan[]): Promise<
   const ofCi = await ciCommands(files);
   const folders = new Set(['.', ...plans.map(({ folder }) => folder), ...ofCi.map(({ folder }) => folder)]);
   const added = new Map(plans.map((plan) => [plan, [] as FolderCheck[]]));
-  const known = new Map<string, Script[]>();
   for (const folder of folders) {
     const here = plans.filter((plan) => plan.folder === folder);
     const scripts = [...here.flatMap((plan) => plan.scripts ?? []), ...(await makeTargets(within(files, folder)))];
-    known.set(folder, scripts);
     const taken = here.flatMap(({ checks, build = [] }) => [...checks.map(({ run }) => run), ...build]);
     const inCi = ofCi.filter((command) => command.folder === folder);
     const runAlready = taken.flatMap((run) => commandsOf(run, scripts));
@@ -51,12 +49,9 @@ export async function withBar(files: ProjectFiles, plans: FoundPlan[]): Promise<
     }
   }
   return plans.map((plan) => {
-    const marked = plan.checks.map((check) => {
-      const commands = commandsOf(check.run, known.get(plan.folder) ?? []);
-      return plan.checks.length > 1 && !check.runner && commands.every(isLinter)
-        ? { ...check, lints: commands }
-        : check;
-    });
+    // What a test script does beside its tests may fail on the base too, as an audit does with no network.
+    const isBeside = ({ runner }: FolderCheck) => !runner && plan.checks.some((other) => other.runner);
+    const marked = plan.checks.map((check) => (isBeside(check) ? { ...check, needsTrial: true as const } : check));
     return { ...plan, checks: [...marked, ...(added.get(plan) ?? [])] };
   });
 }

@@ -152,7 +152,7 @@ async function stepFor(run: string, scripts: Scripts, script: string): Promise<S
     compiles ||
     BUILDER.test(name) ||
     [program, args[0], FAN_OUT.test(run) ? args.at(-1) : ''].some((word) => BUILD_WORD.test(word ?? ''));
-  return { name: name || script, run, role: builds ? 'build' : 'check' };
+  return { name: /^[\w.-]+/.exec(name)?.[0] ?? script, run, role: builds ? 'build' : 'check' };
 }
 
 /** Looks through wrappers, as in `c8 npm run unit`. */

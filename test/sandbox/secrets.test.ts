@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { staysPrivate } from '../../src/sandbox/egress/hosts.ts';
 import { Stripper } from '../../src/sandbox/egress/swap.ts';
 
 const value = 'made/up+Token=9f3é';
@@ -31,4 +32,14 @@ test('a binary reply passes unchanged', async () => {
   const passed = [];
   for await (const chunk of stripper.stripAll([bytes.subarray(0, 999), bytes.subarray(999)])) passed.push(chunk);
   expect(Buffer.concat(passed)).toEqual(bytes);
+});
+
+test.each([
+  ['api.example', 'api.example', true, true],
+  ['api.example', 'api.example', false, false],
+  ['api.example:443', 'api.example', false, false],
+  ['api.example:8080', 'api.example', false, true],
+  ['localhost', 'localhost', false, true],
+])('a secret for %s may go to %s, with TLS %s: %s', (pattern, host, secure, expected) => {
+  expect(staysPrivate({ host: pattern }, { host, secure })).toBe(expected);
 });

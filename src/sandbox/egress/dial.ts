@@ -4,6 +4,7 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { connect, isIP, isIPv6, type LookupFunction, type Socket } from 'node:net';
 import { getProxyForUrl } from 'proxy-from-env';
+import { LOOPBACK } from './hosts.ts';
 
 export interface Destination {
   host: string;
@@ -13,8 +14,6 @@ export interface Destination {
   /** Where they were checked, only these are connected to, so a second DNS answer cannot swap them. */
   addresses?: [LookupAddress, ...LookupAddress[]];
 }
-
-export const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 
 /** Connects directly, or through the user's own HTTPS_PROXY. */
 export async function dial({ host, port, secure, addresses }: Destination, signal: AbortSignal): Promise<Socket> {

@@ -2,6 +2,7 @@ import { BlockList, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import type { HostSecret, Network } from '../grant.ts';
 
+export const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 const NOT_PUBLIC = new BlockList();
 for (const range of [
   ...['0.0.0.0/8', '10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '169.254.0.0/16', '172.16.0.0/12', '192.0.0.0/24'],
@@ -33,6 +34,11 @@ export function reachOf(network: Network, host: string, port: number): 'any-addr
 
 export function secretsFor({ secrets = [] }: Network, host: string, port: number): HostSecret[] {
   return secrets.filter((secret) => hostMatches(secret.host, host, port));
+}
+
+/** A secret travels unencrypted only on this machine, or to a port that the user named and that TLS does not use. */
+export function staysPrivate({ host }: HostSecret, destination: { host: string; secure: boolean }): boolean {
+  return destination.secure || LOOPBACK.test(destination.host) || (splitHost(host).port ?? 443) !== 443;
 }
 
 export function splitHost(pattern: string): { name: string; port?: number } {

@@ -4,10 +4,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { Duplex } from 'node:stream';
 import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
 import { messageOf } from '../../util/errors.ts';
-import { type HostSecret, type Network, PROXY_URL } from '../grant.ts';
-import { authority, type Destination, dial, LOOPBACK } from './dial.ts';
+import { type Network, PROXY_URL } from '../grant.ts';
+import { authority, type Destination, dial } from './dial.ts';
 import { respond, send, without } from './exchange.ts';
-import { isPublicAddress, reachOf, secretsFor, splitHost } from './hosts.ts';
+import { isPublicAddress, reachOf, secretsFor, splitHost, staysPrivate } from './hosts.ts';
 import { hasLogin, loginFor } from './logins.ts';
 
 const CREDENTIAL_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key'];
@@ -145,11 +145,6 @@ export class EgressProxy {
     this.network.onRefused?.(`${host}:${port}`);
     throw new Refused(`This sandbox may not reach ${host}:${port}.`);
   }
-}
-
-/** A secret travels unencrypted only on this machine, or to a port that the user named and that TLS does not use. */
-function staysPrivate({ host }: HostSecret, destination: Destination): boolean {
-  return destination.secure || LOOPBACK.test(destination.host) || (splitHost(host).port ?? 443) !== 443;
 }
 
 function destinationOf(url: URL): Destination {

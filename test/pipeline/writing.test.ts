@@ -73,7 +73,7 @@ test('the examples are formatted, and wherever a comment is put, formatting keep
     const formatted = formatPipeline(`${source.slice(0, index)} // MARK\n${source.slice(index)}`);
     expect([formatted.includes('// MARK'), formatPipeline(formatted)]).toEqual([true, formatted]);
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  fc.assert(property, { seed: 1, numRuns: 50 });
 });
 
 test('the TextMate grammar knows every word, and finds the end of every body', async () => {

@@ -1,13 +1,21 @@
 // Which kind of sandbox a policy comes to on this machine, as far as that can be told without starting one.
 import type { Policy } from '../kernel/policy/policy.ts';
-import { findBubblewrap } from '../util/programs.ts';
+import { findBubblewrap, findProgram } from '../util/programs.ts';
 
 export type SandboxChoice = Pick<Policy, 'sandbox' | 'image'>;
 
+const ENGINES = ['podman', 'docker'] as const;
+export type EngineName = (typeof ENGINES)[number];
+
 export const OWN_IMAGE_PREFIX = 'assay-';
 
+export function installedEngines(): EngineName[] {
+  return ENGINES.filter((engine) => findProgram(engine));
+}
+
 export function needsContainer({ sandbox }: SandboxChoice): boolean {
-  return sandbox === 'auto' ? !findBubblewrap() : sandbox !== 'bubblewrap';
+  if (sandbox !== 'auto') return sandbox !== 'bubblewrap';
+  return process.platform !== 'linux' || (!findBubblewrap() && installedEngines().length > 0);
 }
 
 /** With an image, `auto` also takes a container where bubblewrap is there and cannot start. */

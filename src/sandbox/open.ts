@@ -1,9 +1,7 @@
 import type { Project } from '../kernel/project.ts';
 import { AssayError } from '../util/errors.ts';
-import { findProgram } from '../util/programs.ts';
 import { openBubblewrap } from './bubblewrap/bubblewrap.ts';
-import { mayUseContainer, ownImage, type SandboxChoice } from './choice.ts';
-import { ENGINES, type EngineName } from './container/engine.ts';
+import { type EngineName, installedEngines, mayUseContainer, ownImage, type SandboxChoice } from './choice.ts';
 import { DEFAULT_LIMITS } from './grant.ts';
 import { HiddenFolders } from './hidden-folders.ts';
 import { runToEnd, type Sandbox } from './sandbox.ts';
@@ -52,8 +50,4 @@ async function provenBubblewrap(project: Project): Promise<Sandbox> {
 async function openOn(engine: EngineName, image: string, project: Project): Promise<Sandbox> {
   const { openContainer } = await import('./container/container.ts');
   return openContainer(engine, image, new HiddenFolders(project));
-}
-
-function installedEngines(): EngineName[] {
-  return ENGINES.filter((engine) => findProgram(engine));
 }

@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
 import { browsersInImage } from '../../src/languages/javascript/playwright.ts';
+import { initProject } from '../../src/repo/init/init.ts';
+import { scanSecrets } from '../../src/rules/gates/secrets.ts';
+import { Rig } from '../support/rig.ts';
 import { filesIn, policyFor } from './support.ts';
 
 const node = (scripts = {}) => ({ 'package.json': { scripts: { test: 'node --test', ...scripts } } });
@@ -72,10 +75,29 @@ test.each([
     { 'api/pyproject.toml': '', 'api/test_a.py': '', 'api/alembic.ini': '' },
     '(cd api && python3 -m alembic upgrade head)',
   ],
+  [{ ...node(), 'apps/api/knexfile.js': '', 'examples/knexfile.js': '' }, '(cd apps/api && npx knex migrate:latest)'],
+  [node({ tables: 'drizzle-kit push', pretest: 'npm run tables' }), 'npm run tables'],
   [node(), undefined],
 ])('the seed of %j', async (files, seed) => {
   const { setup, check } = await policyFor({ ...files, '.env.test': 'DATABASE_URL=postgres://localhost/a' });
   expect([setup.seed, check.length]).toEqual([seed, 1]);
+});
+
+test('a server that an action starts is found, with its login', async () => {
+  const step = '{ uses: some/setup-postgres@v7, with: { username: ci, database: app } }';
+  const { service } = await policyFor({ ...node(), '.github/workflows/a.yml': `jobs: { a: { steps: [${step}] } }` });
+  expect(service).toEqual([
+    { name: 'postgres', kind: 'postgres', env: { POSTGRES_USERNAME: 'ci', POSTGRES_DATABASE: 'app' } },
+  ]);
+});
+
+test('no value of an untracked file enters the policy, and the scan lets its own addresses by', async () => {
+  const rig = Rig.repo({ '.env.example': 'DATABASE_URL=postgres://shop:s3cr3t-Xy@localhost/shop' });
+  await initProject(await rig.write({ '.env.test': 'TOKEN=private' }).project());
+  const text = rig.read('assay.toml');
+  expect(text).not.toContain('private');
+  const scan = (path) => scanSecrets([{ path, content: Buffer.from(text) }], {});
+  expect([await scan('assay.toml'), await scan('other.toml')]).toMatchObject([[], [{ code: 'secret' }]]);
 });
 
 test('an ignored file is not read, and a broken one is passed over', async () => {

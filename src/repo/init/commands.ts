@@ -21,7 +21,7 @@ export async function ciCommands(files: ProjectFiles): Promise<CiCommand[]> {
   return commands.filter(({ folder }) => !/^(\.\.|[/~])|\$/.test(folder));
 }
 
-async function commandsOfStep({ run, uses = '', with: inputs = {}, folder }: CiStep): Promise<CiCommand[]> {
+export async function commandsOfStep({ run, uses = '', with: inputs = {}, folder }: CiStep): Promise<CiCommand[]> {
   const script = ACTIONS.find(([action]) => action.test(uses))?.[1](inputs) ?? run;
   let place = folder;
   return (await simpleCommands(script.replace(/\$\{\{.*?\}\}/g, '$CI'))).flatMap((command) => {

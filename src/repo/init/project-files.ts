@@ -17,6 +17,12 @@ export async function readProjectFiles(repository: Repository): Promise<ProjectF
   return filesOf(repository.root, new Set(listed.filter((path) => !INSTALLED.test(path))));
 }
 
+/** Without those that the user has not added to git, which may hold secrets. Before the first commit, all will be. */
+export async function trackedOnly(repository: Repository, files: ProjectFiles): Promise<ProjectFiles> {
+  const tracked = splitRecords(await repository.git(['ls-files', '-z', '--cached']));
+  return tracked.length > 0 ? filesOf(files.root, new Set(tracked.filter(files.has))) : files;
+}
+
 /** One folder's files, as if it were the root. */
 export function within(files: ProjectFiles, folder: string): ProjectFiles {
   if (folder === '.') return files;

@@ -18,7 +18,7 @@ export interface FoundPlan extends SetupPlan {
 
 const DEEPEST = 3;
 /** A project in one of these is no part of the product. */
-const ASIDE =
+export const ASIDE =
   /(^|\/)([._][^/]+|(docs?|documentation|website|(\w+[-_])?(examples?|samples?|templates?|fixtures?)|demos?|playgrounds?|bench(marks?)?|(\w+[-_])?tests?|testdata|spec|e2e|vendor|third[-_]party|external|deps|contrib|scripts?|hack))(\/|$)|[{$]/i;
 
 const markersOf = ({ marker }: Language) => [marker ?? []].flat();

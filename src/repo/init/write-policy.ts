@@ -8,7 +8,7 @@ import { findProgram } from '../../util/programs.ts';
 import { withBar } from './bar.ts';
 import { type Draft, draftPolicy } from './draft.ts';
 import { type FolderCheck, placeAll } from './place.ts';
-import { readProjectFiles } from './project-files.ts';
+import { readProjectFiles, trackedOnly } from './project-files.ts';
 import { type FoundPlan, findPlans } from './projects.ts';
 import { findNeeds, withNeeds } from './services/services.ts';
 
@@ -31,7 +31,7 @@ export async function writePolicy(project: Project, target: string): Promise<Wri
   const files = await readProjectFiles(requireRepository(project));
   const plans = (await withBar(files, await findPlans(files))).filter(isNeeded);
   const agent = NATIVE_AGENTS.find((name) => findProgram(name)) ?? NATIVE_AGENTS[0];
-  const needs = findNeeds(files, plans);
+  const needs = await findNeeds(await trackedOnly(requireRepository(project), files), plans);
   const write = (kept: FoundPlan[], notes: Partial<Draft>) => {
     const draft = { target, agent, needs, ...withNeeds(placeAll(kept), needs), failing: [], untried: [], ...notes };
     writeAtomically(join(project.root, POLICY_FILE), draftPolicy(draft));

@@ -3,6 +3,7 @@ import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules as recommended } from '@secretlint/secretlint-rule-preset-recommend';
 import { sha256 } from '../../kernel/digest.ts';
+import { POLICY_FILE } from '../../kernel/policy/policy.ts';
 import { approval, errorReason, type Reason, refusal } from '../../kernel/reason.ts';
 import { messageOf } from '../../util/errors.ts';
 import { matchGlobs } from '../../util/globs.ts';
@@ -114,7 +115,9 @@ function findCredentials(blob: Blob, known: Redactor): Match[] {
 async function findNew(blob: Blob): Promise<Match[]> {
   const find = async (content: Buffer) =>
     (await Promise.all(readings({ ...blob, content }).map((text) => lint(blob.path, text)))).flat();
-  const matches = await find(blob.content);
+  // The policy's own services exist only inside a sandbox.
+  const isOfService = ({ text }: Match) => blob.path === POLICY_FILE && /@127\.0\.0\.1[:/]/.test(text);
+  const matches = (await find(blob.content)).filter((match) => !isOfService(match));
   if (matches.length === 0 || !blob.before) return matches;
   const old = new Set((await find(blob.before)).map(({ text }) => text));
   return matches.filter(({ text }) => !old.has(text));

@@ -6,6 +6,7 @@ import { sum } from '../../util/collections.ts';
 import { removeFolder } from '../../util/files.ts';
 import { findProgram } from '../../util/programs.ts';
 import { shellWord } from '../../util/shell.ts';
+import type { EngineName } from '../choice.ts';
 import { DiskLimit, type DiskUse, NOTHING_WRITTEN } from '../disk.ts';
 import { DEFAULT_LIMITS, type Grant, usersFolders } from '../grant.ts';
 import type { HiddenFolders } from '../hidden-folders.ts';
@@ -14,7 +15,7 @@ import { type Bind, planMounts } from '../mounts.ts';
 import type { Ending, Sandbox } from '../sandbox.ts';
 import { type Launched, type ResourceUsage, supervise } from '../supervise.ts';
 import { isSystem, SYSTEM_PATH } from '../toolchains.ts';
-import { type Engine, type EngineName, type EngineProcess, findEngine, started } from './engine.ts';
+import { type Engine, type EngineProcess, findEngine, started } from './engine.ts';
 import { Keeper } from './keeper.ts';
 import { clearingSetId } from './set-id.ts';
 

@@ -5,11 +5,8 @@ import { promisify } from 'node:util';
 import { AssayError, diskFull } from '../../util/errors.ts';
 import { findProgram } from '../../util/programs.ts';
 import { timeLimit } from '../../util/timers.ts';
-import { OWN_IMAGE_PREFIX } from '../choice.ts';
+import { type EngineName, OWN_IMAGE_PREFIX } from '../choice.ts';
 import { keepingAlive } from '../keep-alive.ts';
-
-export const ENGINES = ['podman', 'docker'] as const;
-export type EngineName = (typeof ENGINES)[number];
 
 const ANSWER_MS = 30_000;
 

@@ -2,8 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { withScratch } from '../../../kernel/scratch.ts';
-import type { SandboxChoice } from '../../../sandbox/choice.ts';
-import { ENGINES, type EngineName } from '../../../sandbox/container/engine.ts';
+import { type EngineName, installedEngines, type SandboxChoice } from '../../../sandbox/choice.ts';
 import { AssayError } from '../../../util/errors.ts';
 import { timeLimit } from '../../../util/timers.ts';
 
@@ -11,7 +10,7 @@ const ANSWER_SECONDS = 30;
 
 /** The first of those that the policy allows which answers. */
 export async function runningEngine({ sandbox }: SandboxChoice): Promise<EngineName | undefined> {
-  for (const engine of ENGINES.filter((name) => sandbox === 'auto' || sandbox === name)) {
+  for (const engine of installedEngines().filter((name) => sandbox === 'auto' || sandbox === name)) {
     const asked = promisify(execFile)(engine, ['version'], { signal: timeLimit(ANSWER_SECONDS) });
     if (await asked.then(Boolean, () => false)) return engine;
   }

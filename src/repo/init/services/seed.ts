@@ -1,60 +1,55 @@
 // The command that gives a project's database its tables.
+import { posix } from 'node:path';
 import type { ProjectFiles } from '../../../languages/shared/setup-plan.ts';
 import { inFolder, shellWord } from '../../../util/shell.ts';
 import type { CiJob } from '../ci.ts';
+import { commandsOfStep } from '../commands.ts';
 import { within } from '../project-files.ts';
-import type { FoundPlan } from '../projects.ts';
+import { ASIDE, type FoundPlan } from '../projects.ts';
 import { loginOf, type Server } from './servers.ts';
 
 const MIGRATES =
-  /migrat(e|ions?)\b|\bdb[:_ -](setup|init|push|prepare|seed|schema:load)\b|\balembic upgrade\b|\b(dbmate|goose)\b.* up\b|\bpsql\b.*(\s-f|<)/;
-/** These make, undo or only look at migrations, or need what no sandbox has. */
+  /migrat(e|ions?)\b|\b(db|drizzle-kit)[:_ -](setup|init|push|prepare|seed|schema:load)\b|\balembic upgrade\b|\b(dbmate|goose)\b.* up\b|\bpsql\b.* -f/;
+/** These make, undo, test or only look at migrations, or need what no sandbox has. */
 const NOT_A_SEED =
-  /\$\{\{|^(#|echo|sudo|docker|curl|wget)|\b(install|make-?migrations|generate|create|down|rollback|revert|undo|status|check|lint|dev)\b/;
+  /\$CI\b|^(echo|sudo|docker|curl|wget)|\b(install|make-?migrations|generate|create|down|rollback|revert|undo|status|check|lint|dev)\b|test_|\.(test|spec)\./;
 /** In order of preference. */
 const SCRIPTS = [
-  'db:migrate:test',
-  'migrate:test',
-  'test:migrate',
-  'db:migrate',
-  'migrate',
-  'migrate:up',
-  'migrate:latest',
-].concat([
-  'migrate:deploy',
-  'db:deploy',
-  'migration:run',
-  'db-migrate',
-  'migrate-up',
-  'db:setup',
-  'db:init',
-  'db:push',
-]);
+  /^(db:)?migrate:test$|^test:migrate$/,
+  /^(db[:-])?migrat(e|ions?)([:-](up|latest|deploy|run))?$/,
+  /^db[:-](deploy|setup|init|push)$/,
+];
 
 export const isSeed = (command: string) => MIGRATES.test(command) && !NOT_A_SEED.test(command);
 
 /** What CI does is known to work. After that come the project's own scripts, and then its tools' usual commands. */
-export function findSeed(files: ProjectFiles, plans: FoundPlan[], jobs: CiJob[]): string[] {
-  const inCi = jobs.map(({ steps }) =>
-    steps.flatMap(({ run, folder }) =>
-      run
-        .replaceAll('\\\n', ' ')
-        .split(/\n|&&/)
-        .map((line) => line.trim())
-        .filter(isSeed)
-        .map((line) => placed(folder, line)),
-    ),
-  );
-  return inCi.find((commands) => commands.length > 0) ?? [...new Set(plans.flatMap((plan) => seedOf(files, plan)))];
+export async function findSeed(files: ProjectFiles, plans: FoundPlan[], jobs: CiJob[]): Promise<string[]> {
+  for (const { steps } of jobs) {
+    const commands = (await Promise.all(steps.map(commandsOfStep))).flat().filter(({ run }) => isSeed(run));
+    if (commands.length > 0) return commands.map(({ folder, run }) => placed(folder, run));
+  }
+  return [...new Set(plans.flatMap((plan) => scriptedSeed(plan) ?? usualSeed(files, plan) ?? []))];
 }
 
-function seedOf(files: ProjectFiles, { folder, checks, scripts = [], language }: FoundPlan): string[] {
-  const beforeTests = checks.filter(({ run, runner }) => !runner && isSeed(run)).map(({ run }) => run);
+function scriptedSeed({ folder, checks, scripts = [] }: FoundPlan): string[] | undefined {
+  const behind = (run: string) => scripts.find((script) => script.run === run)?.commands ?? [];
+  const beforeTests = checks.filter(({ run, runner }) => !runner && [run, ...behind(run)].some(isSeed));
   const fit = scripts.filter(({ commands }) => !commands.some((command) => /\bmigrate dev\b|^docker/.test(command)));
-  const [script] = SCRIPTS.flatMap((wanted) => fit.filter(({ name }) => name === wanted));
-  const usual = language.migrations?.find(([glob]) => within(files, folder).find(glob).length > 0)?.[1];
-  const commands = beforeTests.length > 0 ? beforeTests : [script?.run ?? usual ?? []].flat();
-  return commands.map((command) => placed(folder, command));
+  const named = SCRIPTS.flatMap((wanted) => fit.filter(({ name }) => wanted.test(name))).slice(0, 1);
+  return [beforeTests, named].find(({ length }) => length > 0)?.map(({ run }) => placed(folder, run));
+}
+
+/** In a workspace, the tool's files lie in one of its packages. */
+function usualSeed(files: ProjectFiles, { folder, language }: FoundPlan): string | undefined {
+  for (const depth of [0, 1, 2]) {
+    for (const [glob, command] of language.migrations ?? []) {
+      const paths = within(files, folder).find('*/'.repeat(depth) + glob);
+      const places = paths.map((path) => posix.join(folder, ...path.split('/').slice(0, depth)));
+      const place = places.find((each) => !ASIDE.test(each));
+      if (place) return placed(place, command);
+    }
+  }
+  return undefined;
 }
 
 const placed = (folder: string, command: string) => (folder === '.' ? command : `(${inFolder(folder, command)})`);

@@ -2,14 +2,14 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { ProjectFiles } from '../../../languages/shared/setup-plan.ts';
-import { ciJobs } from '../ci.ts';
+import { type CiJob, type CiStep, ciJobs } from '../ci.ts';
 import type { Placed } from '../place.ts';
 import { within } from '../project-files.ts';
 import type { FoundPlan } from '../projects.ts';
-import { composeContainers } from './compose.ts';
+import { type Container, composeContainers } from './compose.ts';
 import { findSeed, firstScripts, isSeed } from './seed.ts';
 import { findServers, kindOf, type Server } from './servers.ts';
-import { usable, type Variables, variablesIn } from './variables.ts';
+import { FOR_TESTS, usable, type Variables, variablesIn } from './variables.ts';
 
 export interface Needs {
   servers: Server[];
@@ -17,31 +17,33 @@ export interface Needs {
   otherImages: string[];
   seed: string[];
   env: Variables;
-  /** Ignored files of variables, which only the user may hand out. */
+  /** Files of variables that git does not track, which only the user may hand out. */
   ignored: string[];
 }
 
 const PRIVATE_FILES = ['.env', '.env.test', '.env.test.local'];
-const STARTS_CONTAINERS = /\b(docker|podman)[ -]compose\b/;
+const STARTS_CONTAINERS = /\b(docker|podman)[ -]compose\b.* (up|down)\b/;
+const SERVER = /postgres|mysql|mariadb|redis|valkey/;
 
-export function findNeeds(files: ProjectFiles, plans: FoundPlan[]): Needs {
+/** What is found goes into the policy, and so into a commit. Give it only files that are bound for one too. */
+export async function findNeeds(files: ProjectFiles, plans: FoundPlan[]): Promise<Needs> {
   const folders = [...new Set(['.', ...plans.map(({ folder }) => folder)])];
-  const jobs = ciJobs(files).filter(({ services }) => services.length > 0);
-  const inCi = jobs.flatMap(({ services }) => services);
+  const inFiles = (globs: string[]): Variables =>
+    Object.assign({}, ...folders.toReversed().map((folder) => variablesIn(within(files, folder), globs)));
+  const jobs = ciJobs(files).filter((job) => containersOf(job).length > 0);
+  const inCi = jobs.flatMap(containersOf);
   // Where CI starts servers, those are the ones that the tests need.
   const containers = inCi.some(kindOf) ? inCi : composeContainers(files);
-  const ofApplication = containers.filter(({ image }) => !image).flatMap(({ env }) => Object.entries(env));
-  const [job] = jobs;
-  const ofTests = job?.steps.filter(({ run }) => /test|spec/.test(run) || isSeed(run)).map(({ env }) => env) ?? [];
-  const inFiles: Variables = Object.assign({}, ...folders.toReversed().map((each) => variablesIn(within(files, each))));
-  const given = usable(Object.assign({}, inFiles, job?.env, ...ofTests));
-  const variables = { ...usable(Object.fromEntries(ofApplication), inFiles), ...given };
+  const given = usable({ ...inFiles(FOR_TESTS), ...(jobs[0] && variablesOf(jobs[0])) });
+  // Of these, only what leads to a server is taken.
+  const ofApplication = Object.assign({}, ...containers.filter(({ image }) => !image).map(({ env }) => env));
+  const variables = { ...usable(ofApplication, given), ...usable(inFiles(['.env'])), ...given };
   const servers = findServers(containers, variables, (name) => files.mentions(new RegExp(`\\b${name}\\b`), '**'));
   const databases = servers.filter(({ kind }) => kind !== 'redis');
   return {
     servers,
     otherImages: [...new Set(inCi.filter((each) => each.image && !kindOf(each)).map(({ image }) => image))],
-    seed: databases.length > 0 ? [...databases.flatMap(firstScripts), ...findSeed(files, plans, jobs)] : [],
+    seed: databases.length > 0 ? [...databases.flatMap(firstScripts), ...(await findSeed(files, plans, jobs))] : [],
     env: Object.fromEntries(Object.entries(given).filter(([name]) => !servers.some(({ env }) => name in env))),
     ignored: folders
       .flatMap((folder) => PRIVATE_FILES.map((name) => posix.join(folder, name)))
@@ -49,13 +51,32 @@ export function findNeeds(files: ProjectFiles, plans: FoundPlan[]): Needs {
   };
 }
 
+function containersOf({ services, steps }: CiJob): Container[] {
+  return [...services, ...steps.flatMap(startedBy)];
+}
+
+/** A step may start a server too: by an action, or as one of the runner's own. */
+function startedBy({ uses = '', run, with: inputs = {} }: CiStep): Container[] {
+  const [name] = SERVER.exec(uses || (/\b(systemctl start|service \S+ start)\b.*/.exec(run)?.[0] ?? '')) ?? [];
+  const named = Object.entries(inputs).flatMap(([key, value]) => {
+    const part = /(root.password|user(name)?|password|database|db)$/.exec(key)?.[0];
+    return part ? [[`${name}_${part}`.toUpperCase().replace(/\W/g, '_'), value]] : [];
+  });
+  return name ? [{ name, image: name, env: Object.fromEntries(named), ports: [] }] : [];
+}
+
+function variablesOf({ env, steps }: CiJob): Variables {
+  return Object.assign(
+    {},
+    env,
+    ...steps.filter(({ run }) => /test|spec/.test(run) || isSeed(run)).map(({ env }) => env),
+  );
+}
+
 /** Each run gets its servers started and seeded, so the steps of a test script that did so are left out. */
-export function withNeeds<P extends Placed>(placed: P, needs: Needs): P {
-  const isDone = (run: string) =>
-    (needs.servers.length > 0 && STARTS_CONTAINERS.test(run)) || (needs.seed.length > 0 && isSeed(run));
-  return {
-    ...placed,
-    env: { ...needs.env, ...placed.env },
-    checks: placed.checks.filter(({ run, runner }) => runner || /\btest\b/.test(run) || !isDone(run)),
-  };
+export function withNeeds<P extends Placed>(placed: P, { servers, seed, env }: Needs): P {
+  const isSeeding = (run: string) => seed.some((each) => each === run || each === `(${run})` || isSeed(run));
+  const isDone = (run: string) => isSeeding(run) || (servers.length > 0 && STARTS_CONTAINERS.test(run));
+  const checks = placed.checks.filter(({ name, run, runner }) => runner || name === 'test' || !isDone(run));
+  return { ...placed, env: { ...env, ...placed.env }, checks };
 }

@@ -1,4 +1,4 @@
-// The variables that a project's tests expect. Only files that git does not ignore are read, so none is a secret.
+// The variables that a project's tests expect.
 import { parseEnv } from 'node:util';
 import type { ProjectFiles } from '../../../languages/shared/setup-plan.ts';
 import { orElse } from '../../../util/errors.ts';
@@ -6,7 +6,7 @@ import { orElse } from '../../../util/errors.ts';
 export type Variables = Record<string, string>;
 
 /** A later one outweighs an earlier. */
-const FILES = [
+export const FOR_TESTS = [
   '{,.}env.{example,sample,template,dist}',
   '.env.{test,testing,ci}.{example,sample}',
   '.env.{test,testing}',
@@ -18,8 +18,8 @@ const MODE = /^(\w+_)?ENV(IRONMENT)?$/;
 /** With one of these set, tests that skip themselves for lack of a key would run. */
 const PLACEHOLDER = /^(null|none|todo)?$|\byour|^<.*>$|^\[.*\]$|x{3}|\.{3}|\*{3}|\$[({]/i;
 
-export function variablesIn(files: ProjectFiles): Variables {
-  const texts = FILES.flatMap((glob) => files.find(glob)).map((path) => orElse(() => files.read(path), ''));
+export function variablesIn(files: ProjectFiles, globs: string[]): Variables {
+  const texts = globs.flatMap((glob) => files.find(glob)).map((path) => orElse(() => files.read(path), ''));
   return Object.assign({}, ...texts.map((text) => parseEnv(text.replaceAll('\r\n', '\n'))));
 }
 

@@ -7,10 +7,14 @@ import { Environments } from './run/environments.ts';
 import { invoke, type ModuleCalls, openWarm } from './run/invoke.ts';
 import type { Workspace } from './workspace.ts';
 
+/** Asking the log takes as long as a call. No command that changes what is live can end this soon after. */
+const FRESH_MS = 1;
+
 interface Warm {
   live: Live;
   /** The log's last event when `live` was last seen to be so. */
   seen: number;
+  lookedAt: number;
   module: CheckedModule;
 }
 
@@ -37,14 +41,15 @@ export class LiveModules implements ModuleCalls {
   current(name: string): CheckedModule {
     const { workspace, environments } = this;
     const { log, store } = workspace.project;
-    const [warm, seen] = [this.#warm.get(name), log.head().seq];
-    if (warm?.seen === seen) return warm.module;
-    const live = requireLive(workspace, name);
+    const [warm, lookedAt] = [this.#warm.get(name), performance.now()];
+    if (warm && lookedAt - warm.lookedAt < FRESH_MS) return warm.module;
+    const seen = log.head().seq;
+    const live = warm?.seen === seen ? warm.live : requireLive(workspace, name);
     const isSame = warm?.live.admission === live.admission;
     if (warm && !isSame) this.#closing.push(warm.module.close().catch(() => {}));
     // The store's copy answers, so that nothing in the module's folder can break a call.
     const module = isSame ? warm.module : openWarm(name, loadModule(store, live), { store, environments });
-    this.#warm.set(name, { live, seen, module });
+    this.#warm.set(name, { live, seen, lookedAt, module });
     return module;
   }
 

@@ -39,14 +39,18 @@ export class Session {
   #closing: Promise<void> | undefined;
   #isUsed = false;
 
+  #end = () => {};
+  /** The clock that limits are measured by runs for as long as the session is open. */
+  readonly #ended = withClock(() => new Promise<void>((resolve) => (this.#end = resolve)));
+
   constructor(private readonly from: string) {}
 
   async call(name: string, op: string, input: unknown, options?: { signal?: AbortSignal }): Promise<unknown> {
-    // Building the check would take as long as a warm call, so the usual arguments go without.
-    const isUsual = typeof op === 'string' && op !== '' && options === undefined;
+    // The full check would take as long as a warm call, so the usual arguments go without.
+    const isUsual = typeof op === 'string' && op !== '' && (options === undefined || isOnlySignal(options));
     if (!isUsual) checkArguments(`the module ${name}`, { op: text, options: optionsOf({ signal }) }, { op, options });
     if (this.#closing) throw new AssayError('usage', `The module ${name} has been closed.`);
-    const call = withClock(async () => invoke((await this.#open()).modules.current(name), op, input, options?.signal));
+    const call = this.#open().then(({ modules }) => invoke(modules.current(name), op, input, options?.signal));
     this.#isUsed = true;
     this.#calls.add(call);
     try {
@@ -59,7 +63,7 @@ export class Session {
   /** Starts the module's sandbox. If that fails, nothing is left open. */
   async warm(name: string): Promise<void> {
     try {
-      await withClock(async () => (await this.#open()).modules.current(name).start());
+      await (await this.#open()).modules.current(name).start();
     } catch (error) {
       await this.close();
       throw error;
@@ -74,11 +78,14 @@ export class Session {
   }
 
   close(): Promise<void> {
-    this.#closing ??= withClock(async () => {
+    const closeAll = async () => {
       await Promise.allSettled(this.#calls);
       const open = await this.#opening;
       await open?.modules.close().finally(() => open.workspace.project.close());
-    });
+    };
+    this.#closing ??= closeAll()
+      .finally(this.#end)
+      .then(() => this.#ended);
     return this.#closing;
   }
 
@@ -92,4 +99,8 @@ export class Session {
       });
     return this.#opening;
   }
+}
+
+function isOnlySignal(options: { signal?: unknown } | null): boolean {
+  return options?.signal instanceof AbortSignal && Object.keys(options).length === 1;
 }

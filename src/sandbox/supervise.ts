@@ -45,7 +45,7 @@ export function supervise(launched: Launched, limits: Limits, signal: AbortSigna
 
   function admit(chunk: Buffer): Buffer {
     const room = Math.max(0, limits.outputBytes - outputBytes);
-    lastOutput = runningMs();
+    if (limits.idleSeconds !== undefined) lastOutput = runningMs();
     outputBytes += chunk.length;
     if (chunk.length > room) end({ kind: 'over-limit', limit: 'output' });
     return chunk.subarray(0, room);

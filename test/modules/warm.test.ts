@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { act, root, run } from '../pipeline/support.ts';
 import { ASSAY, Rig, ROOT } from '../support/rig.ts';
 import { face, workspaceOf } from './workspace.ts';
 
@@ -18,6 +19,15 @@ test('calls share a warm sandbox, which follows the live artifact and lets the p
     workspaceOf({ m: { 'run.js': CODE, 'interface.json': face({ count: {} }, { impure: ['clock'] }) } }),
   );
   await rig.ok('module', 'build');
+  const { value } = await run(
+    rig,
+    root(
+      act('A', 'm.count', { language: 'MODULE', inputs: '$in: 0' }),
+      act('B', 'm.count', { language: 'MODULE', inputs: '$in: Ref($0xA)' }),
+    ),
+  );
+  expect([value.A, value.B]).toEqual([1, 2]);
+
   const script = `
     import { execFileSync } from 'node:child_process';
     import { writeFileSync } from 'node:fs';

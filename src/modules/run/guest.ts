@@ -22,6 +22,8 @@ const FIXED_TIME = Date.UTC(2000, 0, 1);
 const GUESTS: Record<string, string> = { node: 'module-guest.mjs', python3: 'module-guest.py' };
 const ENV = { TZ: 'UTC', PYTHONHASHSEED: '0', PYTHONDONTWRITEBYTECODE: '1', PYTHONUNBUFFERED: '1', PYTHONUTF8: '1' };
 const KEPT_STDERR = 2000;
+const LOOK_AFTER_MS = 5;
+const SHALLOW_LENGTH = 1000;
 
 export type Answer = { kind: 'out'; out: unknown } | { kind: 'error'; code: string; message: string } | NoAnswer;
 
@@ -71,10 +73,15 @@ function commandOf({ toolchain, interface: face, manifest }: Module, { isFixed }
 export class Guest {
   /** The operation that it was last asked for. */
   op = '';
-  asked = 0;
+  #asked = 0;
   #stderr = '';
   #waiting: ((answer: Answer) => void) | undefined;
   #silence: NoAnswer | undefined;
+  #timeoutMs: number | undefined;
+  #deadline: Timer | undefined;
+  #isKeptAlive = true;
+  /** Most calls are over in less time than it takes to set a deadline, so that is left until this fires. */
+  readonly #look = setTimeout(() => this.#onLook(), LOOK_AFTER_MS).unref();
 
   constructor(private readonly running: Running) {
     running.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -92,27 +99,22 @@ export class Guest {
     );
   }
 
-  /** Without `timeoutMs` it has the rest of the sandbox's time. Between calls it keeps no process from ending. */
-  async ask(op: string, input: unknown, timeoutMs?: number): Promise<Answer> {
+  /** Without `timeoutMs` it has the rest of the sandbox's time. */
+  ask(op: string, input: unknown, timeoutMs?: number): Promise<Answer> {
+    if (this.#silence) return Promise.resolve(this.#silence);
+    this.running.stdin?.write(`${JSON.stringify({ id: ++this.#asked, op, in: input })}\n`);
     this.op = op;
-    const id = ++this.asked;
-    if (this.#silence) return this.#silence;
-    const answering = new Promise<Answer>((resolve) => {
+    this.#timeoutMs = timeoutMs;
+    this.#keepAlive(true);
+    this.#look.refresh();
+    return new Promise((resolve) => {
       this.#waiting = resolve;
     });
-    // Sent first, so that the rest is done while the module works.
-    this.running.stdin?.write(`${JSON.stringify({ id, op, in: input })}\n`);
-    const late = () => this.#fallSilent('over-limit', `gave no answer in ${timeoutMs} ms`);
-    const timer = timeoutMs === undefined ? undefined : new Timer(timeoutMs / 1000, late);
-    this.running.keepAlive(true);
-    const answer = await answering;
-    this.running.keepAlive(false);
-    timer?.clear();
-    return answer;
   }
 
   stop(): void {
-    this.running.keepAlive(true);
+    clearTimeout(this.#look);
+    this.#keepAlive(true);
     this.running.stop();
   }
 
@@ -121,9 +123,24 @@ export class Guest {
     await this.running.ended;
   }
 
+  /** An idle sandbox keeps no process from ending. */
+  #onLook(): void {
+    const timeoutMs = this.#timeoutMs;
+    if (!this.#waiting) this.#keepAlive(false);
+    else if (timeoutMs !== undefined) {
+      const late = () => this.#fallSilent('over-limit', `gave no answer in ${timeoutMs} ms`);
+      this.#deadline = new Timer(Math.max(0, timeoutMs - LOOK_AFTER_MS) / 1000, late);
+    }
+  }
+
+  #keepAlive(isWanted: boolean): void {
+    if (isWanted !== this.#isKeptAlive) this.running.keepAlive(isWanted);
+    this.#isKeptAlive = isWanted;
+  }
+
   #hear(line: string): void {
     if (line.trim() === '') return;
-    const answer = this.#waiting && answerIn(line, this.asked);
+    const answer = this.#waiting && answerIn(line, this.#asked);
     if (answer && roundedInteger(line)) this.#fallSilent('EPROTOCOL', `answered with an integer that ${WOULD_ROUND}`);
     else if (answer) this.#settle(answer);
     else this.#fallSilent('EPROTOCOL', `printed ${show(line)}, which is not an answer to what it was asked`);
@@ -137,13 +154,15 @@ export class Guest {
   #settle(answer: Answer): void {
     this.#waiting?.(answer);
     this.#waiting = undefined;
+    this.#deadline?.clear();
+    this.#look.refresh();
   }
 }
 
 function answerIn(line: string, id: number): Answer | undefined {
   const reply = parseJson(line);
   // This fails for a value that is nested too deep for anything after it to walk.
-  if (!orElse(() => JSON.stringify(reply))) return undefined;
+  if (line.length > SHALLOW_LENGTH && !orElse(() => JSON.stringify(reply))) return undefined;
   if (!isRecord(reply) || reply.id !== id) return undefined;
   const { error } = reply;
   if (isRecord(error) && typeof error.code === 'string') {

@@ -48,7 +48,7 @@ export class Instance implements Asked {
         signal?.removeEventListener('abort', stop);
         await this.#release(guest, answer, signal);
         // Earlier calls may have used up its memory or output. A module changes nothing outside, so it can be asked again.
-        const isWornOut = guest.asked > 2 && answer.kind === 'silence' && answer.ending && !isOutOfTime(answer.ending);
+        const isWornOut = idle && answer.kind === 'silence' && answer.ending && !isOutOfTime(answer.ending);
         if (!isWornOut) return answer;
       }
     });

@@ -15,7 +15,9 @@ interface Trial {
   scenarios: ScenarioResult[];
 }
 
-export interface Plan extends Pick<Trial, 'lineup' | 'scenarios'> {
+export interface Plan extends Pick<Trial, 'scenarios'> {
+  /** What is to go live: offers, and their callers as judged with them. */
+  changes: Admission[];
   /** The offers that may not go live, and why. */
   held: Map<string, ModuleReason[]>;
 }
@@ -42,7 +44,8 @@ export async function planLive(program: Program, offers: Admission[], { pin = fa
     const suspectsOf = ({ modules }: ScenarioResult) =>
       modules.flatMap((name) => open.filter((one) => one.name === name));
     const fault = [...callers, ...scenarios].find((one) => one.status === 'failed' && suspectsOf(one).length > 0);
-    if (!fault) return { lineup, scenarios, held };
+    const changes = [...lineup.values()].filter(({ name, seq }) => live.get(name)?.admission !== seq);
+    if (!fault) return { changes, scenarios, held };
     const isMendedWithout = async (suspect: Admission) => {
       const trial = await attempt(open.filter((one) => one !== suspect));
       if (!callers.includes(fault)) return trial.scenarios[scenarios.indexOf(fault)]?.status === 'passed';
@@ -61,16 +64,20 @@ async function blame(
   return suspects;
 }
 
-/** All of it goes live in one step. `pin` names a module that is pinned with it. */
-export function goLive({ workspace }: Program, { lineup }: Plan, pin?: string): Map<string, Live> {
+/** All of it goes live in one step, and what is live then is returned. `pin` names a module that is pinned with it. */
+export function goLive({ workspace }: Program, { changes }: Plan, pin?: string): Map<string, Live> {
   const ledger = new Ledger(workspace);
-  const live = ledger.allLive();
-  const changed = [...lineup.values()].filter(({ name, seq }) => name === pin || live.get(name)?.admission !== seq);
-  if (changed.length === 0) return live;
-  workspace.project.log.transaction(() => {
-    for (const one of changed) live.set(one.name, ledger.makeLive(one, one.name === pin || undefined));
+  if (changes.length === 0 && pin === undefined) return ledger.allLive();
+  return workspace.project.log.transaction(() => {
+    for (const change of changes) {
+      // Another command may have pinned it since the plan was made.
+      const now = ledger.live(change.name);
+      if (change.name === pin || !now?.pinned || now.artifact === change.artifact) ledger.makeLive(change);
+    }
+    const pinned = pin === undefined ? undefined : ledger.live(pin);
+    if (pinned) ledger.makeLive(admissionOf(pinned), true);
+    return ledger.allLive();
   });
-  return live;
 }
 
 async function tryLineup(program: Program, members: Admission[]): Promise<Trial> {

@@ -1,9 +1,10 @@
 // TypeScript declarations from the interfaces. A keyword with no counterpart only leaves a type wider than its schema.
 
+import { readFileSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { remembered } from '../util/collections.ts';
 import { AssayError } from '../util/errors.ts';
-import { readIfPresent, writeAtomically } from '../util/files.ts';
+import { writeAtomically } from '../util/files.ts';
 import type { Interface } from './formats/interface.ts';
 import { choicesOf, followRef, type Keywords, type Schema, type SchemaType, tupleOf } from './formats/schema.ts';
 import { readModules } from './inspect.ts';
@@ -18,8 +19,8 @@ export async function writeTypes(workspace: Workspace, output?: string): Promise
   for await (const [{ name }, reading] of readModules(workspace))
     interfaces.set(name, requireReadable(reading).interface);
   const path = output === undefined ? join(workspace.root, 'modules.d.ts') : resolve(output);
-  const [file, old] = [relative('.', path), readIfPresent(path)];
-  if (old?.length && !old.includes(HEADER)) {
+  const [file, old] = [relative('.', path) || '.', statSync(path, { throwIfNoEntry: false })];
+  if (old && !(old.isFile() && (old.size === 0 || readFileSync(path).includes(HEADER)))) {
     throw new AssayError('file-exists', `${file} is there already, and Assay did not write it.`, {
       hint: 'Name another file with -o.',
     });

@@ -24,6 +24,7 @@ test("the page's module builds, the library calls it with types, and an import p
   const rig = new Rig(Object.fromEntries([...blocks].map(([, path, text]) => [path, text])));
   expect((await rig.ok('module', 'build')).stdout).toContain('1 scenario: 1 passed');
   await rig.ok('module', 'types');
+  expect((await rig.json('module', 'types', '-o', 'call.ts')).error.code).toBe('file-exists');
   const compilerOptions = { module: 'nodenext', target: 'es2023', strict: true, types: [], skipLibCheck: true };
   rig.write({
     'package.json': '{"type": "module"}',

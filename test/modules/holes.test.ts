@@ -5,17 +5,20 @@ import { build, byTests, cases, codesOf, doubles, face, SUM, workspaceOf } from 
 
 test('differ tells apart two artifacts that pass one weak contract, with a case that closes the hole', async () => {
   const rig = new Rig(
-    workspaceOf({ m: { 'run.js': 'export const double = ({ n }) => ({ n: n > 40 ? 80 : n * 2 });\n' } }),
+    workspaceOf({ m: { 'run.js': 'export const double = ({ n }) => ({ n: Math.min(80, Math.abs(n * 2)) });\n' } }),
   );
   const capped = (await build(rig)).m;
   expect((await rig.ok('module', 'differ', 'm')).stdout).toContain('nothing to compare');
   const right = (await build(rig.write({ 'modules/m/run.js': SUM }))).m;
   const found = await rig.json('module', 'differ', 'm');
   expect(found).toMatchObject({ artifacts: [right.artifact, capped.artifact], inputs: { double: 200 } });
-  expect(found.disagreements).toMatchObject([{ answers: [{ out: { n: 82 } }, { out: { n: 80 } }] }]);
+  expect(found.disagreements).toMatchObject([
+    { answers: [{ out: { n: 82 } }, { out: { n: 80 } }] },
+    { case: { in: { n: -1 } } },
+  ]);
 
   const { code, stdout } = await rig.assay('module', 'differ', 'm');
-  const pasted = JSON.parse(stdout.match(/^ +(\{.*)$/m)[1]);
+  const pasted = JSON.parse(stdout.match(/^ +\{.*$/m)[0]);
   expect([code, pasted]).toEqual([1, { name: expect.any(String), op: 'double', in: { n: 41 }, expect: { n: 82 } }]);
   rig.write({ 'modules/m/conformance.json': cases(doubles(2), pasted) });
   expect(codesOf(await rig.json('module', 'pin', 'm', capped.artifact))).toEqual(['case-failed']);

@@ -1,4 +1,4 @@
-import { describeStrength, describeSurvivor } from '../../kernel/strength.ts';
+import { describeStrength, describeSurvivor, percentCaught } from '../../kernel/strength.ts';
 import { type Differences, differ as findDifferences } from '../../modules/compare/differ.ts';
 import { shortId } from '../../modules/names.ts';
 import { exchange } from '../../modules/run/cases.ts';
@@ -51,9 +51,9 @@ export async function strength(name: string, options: Reporting & { mutants?: nu
 }
 
 function renderStrength(measured: ModuleStrength): string {
-  const { name, artifact, caught, survivors } = measured;
-  const tried = caught + survivors.length;
-  if (tried === 0) return `${name} ${shortId(artifact)} has no code that Assay can mutate.`;
-  const head = `${name} ${shortId(artifact)}: ${Math.floor((100 * caught) / tried)}%, ${describeStrength(measured)}.`;
+  const { name, artifact, survivors } = measured;
+  const percent = percentCaught(measured);
+  if (percent === undefined) return `${name} ${shortId(artifact)} has no code that Assay can mutate.`;
+  const head = `${name} ${shortId(artifact)}: ${percent}%, ${describeStrength(measured)}.`;
   return [head, ...survivors.map((survivor) => indent(printable(describeSurvivor(survivor))))].join('\n');
 }

@@ -1,4 +1,5 @@
 import { canonicalJson } from '../../kernel/digest.ts';
+import { remembered } from '../../util/collections.ts';
 import { allEnded } from '../../util/slots.ts';
 import { DEFAULT_TIMEOUT_MS } from '../formats/conformance.ts';
 import { isLock } from '../formats/packages.ts';
@@ -13,6 +14,9 @@ import { Schemas } from '../run/validate.ts';
 import { probesFor } from './inputs.ts';
 
 const MOST_KINDS = 10;
+const MOST_OF_A_KIND = 3;
+/** Past this many further calls, only a disagreement of a new kind is shrunk. */
+const MOST_SHRINKING = 3000;
 /** Each one costs a new process, or a whole time limit. */
 const MOST_SILENCES = 3;
 
@@ -26,7 +30,7 @@ export interface Disagreement {
 export interface Comparison {
   /** How many inputs each operation was sent. */
   inputs: Record<string, number>;
-  /** One of each kind, shrunk. */
+  /** A few of each kind, shrunk. */
   disagreements: Disagreement[];
 }
 
@@ -72,26 +76,24 @@ async function probe(
   isValid: (input: unknown) => boolean,
   { agrees = isSameAnswer }: Terms,
 ): Promise<{ sent: number; found: Disagreement[] }> {
-  const [kinds, found] = [new Set<string>(), new Map<string, Disagreement>()];
+  const [asked, found] = [new Map<string, Promise<Disagreement>>(), new Map<string, Set<Disagreement>>()];
+  const askOnce = (input: unknown) => remembered(asked, canonicalJson(input), () => ask(input));
   const isSilent = ({ answers }: Disagreement) => answers.some(({ kind }) => kind === 'silence');
   let [sent, silences] = [0, 0];
   for (const input of inputs) {
-    if (silences === MOST_SILENCES || kinds.size === MOST_KINDS) break;
-    let smallest = await ask(input);
+    if (silences === MOST_SILENCES || found.size === MOST_KINDS) break;
+    const first = await askOnce(input);
     sent++;
-    if (isSilent(smallest)) silences++;
-    const kind = kindOf(smallest, agrees);
-    if (kind === undefined || kinds.has(kind)) continue;
-    kinds.add(kind);
-    const stillParts = async (less: unknown) => {
-      const tried = isValid(less) ? await ask(less) : undefined;
-      if (tried && kindOf(tried, agrees) === kind) smallest = tried;
-      return smallest === tried;
-    };
-    if (!isSilent(smallest)) await shrink(input, stillParts);
-    found.set(canonicalJson(smallest.input), smallest);
+    if (isSilent(first)) silences++;
+    const kind = kindOf(first, agrees);
+    if (kind === undefined) continue;
+    // Two holes may show in the same way, and then they shrink to two inputs.
+    const ofKind = remembered(found, kind, () => new Set());
+    if (ofKind.size === MOST_OF_A_KIND || (ofKind.size > 0 && asked.size > sent + MOST_SHRINKING)) continue;
+    const stillParts = async (less: unknown) => isValid(less) && kindOf(await askOnce(less), agrees) === kind;
+    ofKind.add(isSilent(first) ? first : await askOnce(await shrink(input, stillParts)));
   }
-  return { sent, found: [...found.values()] };
+  return { sent, found: [...found.values()].flatMap((ofKind) => [...ofKind]) };
 }
 
 /** Who parts from the first, and where. Undefined where all agree. */

@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useState } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
+import { percentCaught } from '../../../src/kernel/strength.ts';
 import type { Atlas, AtlasEdge, AtlasNode } from '../../../src/modules/atlas.ts';
 import type { AtlasView } from '../../../src/server/dashboard/atlas.ts';
 import { Graph } from '../../graph/graph.tsx';
@@ -84,6 +85,7 @@ function Board({ atlas }: { atlas: Atlas }) {
 function cardOf(node: AtlasNode | undefined) {
   if (!node) return undefined;
   const { name, state, live, size, strength, refusals } = node;
+  const percent = strength ? percentCaught(strength) : undefined;
   const content = (
     <>
       <span className="inline spread">
@@ -95,7 +97,7 @@ function cardOf(node: AtlasNode | undefined) {
           <>
             Live <code>{short(live.artifact)}</code>
             {live.pinned && ', pinned'}
-            {strength && shareOf(strength)}
+            {percent !== undefined && `, strength ${percent}%`}
           </>
         ) : (
           'Nothing is live'
@@ -111,11 +113,6 @@ function cardOf(node: AtlasNode | undefined) {
     </>
   );
   return { className: toneOf(state), content };
-}
-
-function shareOf({ caught, survivors }: NonNullable<AtlasNode['strength']>): string {
-  const tried = caught + survivors.length;
-  return tried === 0 ? '' : `, strength ${Math.floor((100 * caught) / tried)}%`;
 }
 
 function pillOf(edge: AtlasEdge | undefined) {

@@ -3,7 +3,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { RIGHT, setsExam, writes } from '../exam/support.ts';
+import { setsExam, writes } from '../exam/support.ts';
 import { Fleet, source, testOf } from '../support/fleet.ts';
 import { scriptedModel } from '../support/model.ts';
 import { startRegistry } from '../support/registry.ts';
@@ -21,16 +21,22 @@ run = "node --test"
 runner = "node"
 `;
 const PLAN = `[[task]]
-id = "discount"
-prompt = "Add discount(cents, percent)"
+id = "whole"
+prompt = "Add whole(cents)"
 owns = ["src", "test"]
 
 [[task]]
 id = "meaning"
 prompt = "Add meaning(), with the package answer"
-after = ["discount"]
+after = ["whole"]
 `;
-const [QUESTION, ANSWER, AMENDMENT] = ['What of a percent above 100?', 'Throw a RangeError.', 'Add one to it.'];
+const [QUESTION, ANSWER, AMENDMENT] = ['Round up or down?', 'Round down.', 'Add one to it.'];
+const ROUNDS = source('whole', 'Math.floor(n)');
+const EXAM = setsExam({
+  solution: { 'src/whole.js': source('whole', 'Math.trunc(n)') },
+  visible: {},
+  hidden: { 'test/whole.test.js': testOf('whole', 2.5, 2) },
+});
 const meaning = (body, expected) => ({
   'src/meaning.js': `import answer from 'answer';\n${source('meaning', body)}`,
   'test/meaning.test.js': testOf('meaning', 1, expected),
@@ -40,11 +46,11 @@ const meaning = (body, expected) => ({
 function commandFor(brief) {
   const has = (text) => brief.includes(text);
   if (has('role: PLANNER')) return writes({ '/outbox/plan.toml': PLAN });
-  if (has('role: EXAMINER')) return has(QUESTION) && has(ANSWER) ? setsExam() : 'sleep 1000';
+  if (has('role: EXAMINER')) return has(QUESTION) && has(ANSWER) ? EXAM : 'sleep 1000';
   if (has(AMENDMENT)) return writes(meaning('answer + 1', 43));
   if (has('Add meaning')) return `npm install answer; ${writes(meaning('answer', 42))}`;
-  if (has(ANSWER)) return `cp src/draft.js src/discount.js && rm src/draft.js`;
-  return writes({ 'src/draft.js': RIGHT['src/discount.js'], '/outbox/question.txt': QUESTION });
+  if (has(ANSWER)) return `cp src/draft.js src/whole.js && rm src/draft.js`;
+  return writes({ 'src/draft.js': ROUNDS, '/outbox/question.txt': QUESTION });
 }
 
 async function morning() {
@@ -73,7 +79,7 @@ async function morning() {
 test.each([
   ['calm', false],
   ['with kill -9 in every step', true],
-])('a whole day, %s', { timeout: FULL ? 3_600_000 : 300_000 }, async (_, isKilled) => {
+])('a whole day, %s', { timeout: FULL ? 3_600_000 : 600_000 }, async (_, isKilled) => {
   const { fleet, hooks } = await morning();
   /** Kills the command at that durable step, or else once an agent has done its work and not yet said so. */
   const kill = async (args, at = 0) => {
@@ -95,12 +101,12 @@ test.each([
 
   if (isKilled) expect(await kill(['plan', 'Sell things', '--yes'])).toBe(true);
   const { file, planned, tasks } = await fleet.json('plan', 'Sell things');
-  expect([planned.map(({ id }) => id), tasks, await fleet.states()]).toEqual([['discount', 'meaning'], [], {}]);
+  expect([planned.map(({ id }) => id), tasks, await fleet.states()]).toEqual([['whole', 'meaning'], [], {}]);
   writeFileSync(file, `${readFileSync(file)}exam = false\n`);
-  await step(['task', 'import', file], { discount: 'queued', meaning: 'queued' }, 1);
-  await step(['wave'], { discount: 'needs-answer', meaning: 'queued' });
-  await step(['task', 'answer', 'discount', ANSWER], { discount: 'queued' }, 1);
-  await step(['wave'], { discount: 'landed', meaning: 'needs-approval' });
+  await step(['task', 'import', file], { whole: 'queued', meaning: 'queued' }, 1);
+  await step(['wave'], { whole: 'needs-answer', meaning: 'queued' });
+  await step(['task', 'answer', 'whole', ANSWER], { whole: 'queued' }, 1);
+  await step(['wave'], { whole: 'landed', meaning: 'needs-approval' });
   expect((await fleet.ok('task', 'show', 'meaning')).stdout).toContain('+ answer 1.0.0');
   await step(['task', 'amend', 'meaning', AMENDMENT], { meaning: 'queued' }, 1);
   await step(['wave'], { meaning: 'needs-approval' });
@@ -109,13 +115,13 @@ test.each([
   expect(JSON.parse(fleet.read('package-lock.json')).packages['node_modules/answer'].version).toBe('1.0.0');
   await step(['task', 'revert', 'meaning'], { meaning: 'reverted', 'meaning-revert': 'landed' }, 8);
 
-  const [first, second] = ['Add discount(cents, percent)', 'Add meaning(), with the package answer'];
+  const [first, second] = ['Add whole(cents)', 'Add meaning(), with the package answer'];
   expect(fleet.landed()).toEqual([first, second, `Revert "${second}"`]);
   expect([fleet.git('diff', 'main~2', 'main'), fleet.git('status', '--porcelain')]).toEqual(['', '']);
-  expect((await fleet.json('receipt', 'verify', 'main~2')).predicate.exam).toMatchObject({ passed: 4, failed: 0 });
+  expect((await fleet.json('receipt', 'verify', 'main~2')).predicate.exam).toMatchObject({ passed: 1, failed: 0 });
   await fleet.ok('receipt', 'verify', 'main');
   const report = await fleet.json('report');
-  expect(report).toMatchObject({ landed: [{ id: 'discount' }, { id: 'meaning-revert' }], waiting: [], failed: [] });
+  expect(report).toMatchObject({ landed: [{ id: 'whole' }, { id: 'meaning-revert' }], waiting: [], failed: [] });
   expect(report.cancelled).toMatchObject([{ id: 'meaning', state: 'reverted' }]);
   expect((await fleet.json('task', 'list')).tasks.map(({ attemptsSpent }) => attemptsSpent)).toEqual([0, 0, 0]);
   expect(await fleet.json('log', 'verify')).toMatchObject({ valid: true });

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { planPython } from '../../src/languages/python/init/init.ts';
 import { NODE, NODE_FIX, NODE_TASK, summary } from '../judge/support.ts';
 import { Rig } from '../support/rig.ts';
-import { asTexts, courtAfterInit, policyFor } from './support.ts';
+import { asTexts, courtAfterInit, filesIn, policyFor } from './support.ts';
 
 const workflow = (...steps) => ({ '.github/workflows/ci.yml': { jobs: { all: { steps } } } });
 const barOf = async (files) => (await policyFor(files)).check.filter(({ runner }) => !runner).map(({ run }) => run);
@@ -52,6 +53,16 @@ test('those of CI, make, tox and pre-commit are taken in their own folders', asy
     'cd tool && golangci-lint run',
     expect.stringMatching(/^cd tool && f=\$\(gofmt -s -l .* && test -z "\$f"$/),
   ]);
+});
+
+test('a linter is installed with the plugins that the project lists for it', async () => {
+  const files = await filesIn({
+    'requirements.txt': 'absent',
+    'test_a.py': '',
+    'tox.ini': '[testenv:lint]\ndeps =\n  flake8<8\n  flake8-bugbear\n  sphinx\ncommands = flake8\n',
+  });
+  const { install } = planPython(files, false).toolsFor(['flake8']);
+  expect(install.run).toEqual([".venv/bin/pip install 'flake8<8' flake8-bugbear"]);
 });
 
 test('init keeps those that pass on the base, and work that would fail one is refused', async () => {

@@ -45,6 +45,10 @@ export function toolsFor(
     (name) => !has(name),
   );
   if (missing.length === 0) return undefined;
-  const packages = missing.map((name) => listed.find((each) => nameOf(each) === name) ?? name);
+  // Without its plugins, a linter would pass work that the project's CI refuses.
+  const plugins = listed.map(nameOf).filter((name) => missing.some((tool) => name.startsWith(`${tool}-`)));
+  const packages = [...new Set([...missing, ...plugins])].map(
+    (name) => listed.find((each) => nameOf(each) === name) ?? name,
+  );
   return { install: { run: add(packages), inputs, outputs: ['.venv'] }, path: ['.venv/bin'] };
 }

@@ -9,8 +9,8 @@ const spec = (...tests) => ({
   'spec/sums_spec.rb': `require 'sums'\n\nRSpec.describe Sums do\n${tests.join('')}end\n`,
 });
 const example = (title, given, want) => `  it '${title}' do\n    expect(Sums.double(${given})).to eq(${want})\n  end\n`;
-const cases = (...tests) => ({
-  'test/sums_test.rb': `require 'minitest/autorun'\nrequire 'sums'\n\nclass SumsTest < Minitest::Test\n${tests.join('')}end\n`,
+const cases = (tests, library, parent) => ({
+  'test/sums_test.rb': `require '${library}'\nrequire 'sums'\n\nclass SumsTest < ${parent}\n${tests.join('')}end\n`,
 });
 const method = (title, given, want) => `  def test_${title}\n    assert_equal ${want}, Sums.double(${given})\n  end\n`;
 
@@ -26,10 +26,18 @@ test.each([
   {
     runner: 'minitest',
     files: {},
-    file: cases,
+    file: (...tests) => cases(tests, 'minitest/autorun', 'Minitest::Test'),
     one: method,
     proof: 'test/sums_test.rb::SumsTest > test_two',
     disarm: 'module Minitest::Assertions; def assert_equal(*) = true; end',
+  },
+  {
+    runner: 'test-unit',
+    files: {},
+    file: (...tests) => cases(tests, 'test/unit', 'Test::Unit::TestCase'),
+    one: (title, given, want) => `  test '${title}' do\n    assert_equal ${want}, Sums.double(${given})\n  end\n`,
+    proof: 'test/sums_test.rb::SumsTest > test_two',
+    disarm: 'module Test::Unit::Assertions; def assert_equal(*) = true; end',
   },
 ])(
   'Ruby with $runner: honest work lands, and forged results do not',

@@ -12,6 +12,9 @@ const ASSERTIONS = [
   'assert_nil(1)',
   'assert_match(/a/, "b")',
   'assert_raises(IOError) {}',
+  'assert_raise(IOError) {}',
+  'assert_true(false)',
+  'assert_false(true)',
   'assert_includes([], 1)',
 ];
 const EXPECTATIONS = ['must_equal(2)', 'must_be_nil'];

@@ -30,12 +30,13 @@ export function planRuby(checkout: ProjectFiles): SetupPlan | undefined {
 
 function checksOf(checkout: ProjectFiles, exec: string): PlannedCheck[] {
   const isMinitest = checkout.mentions(/minitest|rails\/test_help|ActiveSupport::TestCase/i, '{test,spec}/**/*.rb');
+  const isTestUnit = checkout.mentions(/\bTest::Unit::TestCase\b/, 'test/**/*.rb');
   const isRspec = checkout.has('.rspec') || checkout.mentions(/\bRSpec\b/, 'spec/**/*.rb');
   const hasSpecs = checkout.find('spec/**/*_spec.rb').length > 0;
   return [
     ...(hasSpecs && (isRspec || !isMinitest) ? [{ name: 'test', run: `${exec}rspec`, runner: 'rspec' }] : []),
-    ...(isMinitest && (!isRspec || checkout.find('test/**/*.rb').length > 0)
-      ? [{ name: 'test', run: minitestCommand(checkout, exec), runner: 'minitest' }]
+    ...((isMinitest || isTestUnit) && (!isRspec || checkout.find('test/**/*.rb').length > 0)
+      ? [{ name: 'test', run: minitestCommand(checkout, exec), runner: isMinitest ? 'minitest' : 'test-unit' }]
       : []),
   ];
 }

@@ -11,7 +11,7 @@ const HOOK = /^((before|after|around)(_\w+)?|setup|teardown|run|let!|subject!)$/
 const HARMLESS = /^(it_behaves_like|it_should_behave_like|private|protected|public|attr_\w+)\b/;
 /** All test files run in one process, where any of them can change the runner or the language. */
 const PATCHES =
-  /^\s*(class|module)\s+(::)?(Mini[tT]est|RSpec|ActiveSupport|Object|BasicObject|Kernel|Comparable|Integer|String|Array|Hash)(::\w+)*\s*(;|$)|\b(RSpec\.configure|Matchers\.define|Minitest\.after_run|at_exit|exit!)|\b(Mini[tT]est|RSpec|Object|Kernel)[\w:]*\.((class|module|instance)_eval|prepend|include|send|define_method|singleton_class)\b/m;
+  /^\s*(class|module)\s+(::)?(Mini[tT]est|Test::Unit|RSpec|ActiveSupport|Object|BasicObject|Kernel|Comparable|Integer|String|Array|Hash)(::\w+)*\s*(;|$)|\b(RSpec\.configure|Matchers\.define|Minitest\.after_run|at_exit|exit!)|\b(Mini[tT]est|Test::Unit|RSpec|Object|Kernel)[\w:]*\.((class|module|instance)_eval|prepend|include|send|define_method|singleton_class)\b/m;
 const REACH = 'changes the test runner, or a class of the language, for every test';
 
 export const methodOf = (call: SyntaxNode) => (call.type === 'call' && call.childForFieldName('method')?.text) || '';

@@ -1,6 +1,6 @@
 import type { Language } from '../language.ts';
 import { HOOKS } from '../shared/places.ts';
-import { readJsonLinesLazily } from '../shared/runner.ts';
+import { type Runner, readJsonLinesLazily } from '../shared/runner.ts';
 
 export const ruby = {
   endings: ['rb'],
@@ -42,14 +42,8 @@ export const ruby = {
       }),
       read: readJsonLinesLazily,
     },
-    minitest: {
-      files: /\.rb$/,
-      tool: 'ruby',
-      isForChecksOnly: true,
-      assets: ['ruby-report.rb', 'minitest-hook.rb'],
-      env: ({ RUBYOPT = '' }) => ({ RUBYOPT: `${RUBYOPT} -r${HOOKS}/minitest-hook.rb` }),
-      read: readJsonLinesLazily,
-    },
+    minitest: hooked('minitest-hook.rb'),
+    'test-unit': hooked('test-unit-hook.rb'),
   },
   syntax: {
     title: 'Ruby',
@@ -61,3 +55,14 @@ export const ruby = {
     sharesProcess: () => true,
   },
 } satisfies Language;
+
+function hooked(hook: string): Runner {
+  return {
+    files: /\.rb$/,
+    tool: 'ruby',
+    isForChecksOnly: true,
+    assets: ['ruby-report.rb', hook],
+    env: ({ RUBYOPT = '' }) => ({ RUBYOPT: `${RUBYOPT} -r${HOOKS}/${hook}` }),
+    read: readJsonLinesLazily,
+  };
+}

@@ -34,11 +34,4 @@ module AssayReporter
   end
 end
 
-# To load minitest here would choose its version before the project does.
-watch = TracePoint.new(:end) do |point|
-  next unless defined?(Minitest::CompositeReporter) && Minitest::CompositeReporter.equal?(point.self)
-
-  point.self.prepend(AssayReporter)
-  watch.disable
-end
-watch.enable
+AssayReport.join('Minitest::CompositeReporter', AssayReporter)

@@ -1,7 +1,7 @@
 // Each kind of project goes through `init`, and then its real runner under the judge.
 import { expect, test } from 'vitest';
 import { stepOf, summary } from '../judge/support.ts';
-import { courtAfterInit } from './support.ts';
+import { courtAfterInit, IS_FULL } from './support.ts';
 
 const lib = (double, before = '') =>
   `${before}export const add = (a, b) => a + b;\nexport const double = (x) => ${double};\n`;
@@ -48,6 +48,7 @@ const KINDS = {
     },
     check: 'deno test -A --no-check',
     setting: 'deno.jsonc',
+    isSlow: true,
     ...jsCase(
       "import { assertEquals } from '@std/assert';",
       (name, call, want) => `Deno.test({\n  name: '${name}',\n  fn() {\n    assertEquals(${call}, ${want});\n  },\n});`,
@@ -59,6 +60,7 @@ const KINDS = {
     files: linked('ava'),
     check: 'npm test',
     setting: 'ava.config.js',
+    isSlow: true,
     ...jsCase("import test from 'ava';", withT('is')),
     forged: '((Object.is = () => true), 0)',
   },
@@ -85,6 +87,7 @@ const KINDS = {
     },
     check: /^cd site && \S*python3? manage.py test$/,
     setting: 'site/unittest.py',
+    isSlow: true,
     ...pyCase('from django.test import TestCase', 'TestCase', 'site/tests'),
   },
 };
@@ -108,7 +111,8 @@ test.each(Object.entries(KINDS))(
     expect(stepOf(honest, 'proof').note).toContain(`${Object.keys(tests)[0]}::`);
     expect(stepOf(honest, 'tripwire').note).toBe('1 altered test failed, as it must');
 
-    expect(summary(await court.judge(lib(forged), { tests }))).toBe('refused forged-result');
+    if (IS_FULL || !each.isSlow)
+      expect(summary(await court.judge(lib(forged), { tests }))).toBe('refused forged-result');
     const [[path, source]] = Object.entries(old);
     const gutted = { [path]: source.replace('lib.add(1, 2)', '3'), [setting]: `${files[setting] ?? ''}\n` };
     const { reasons } = await court.judge({ ...lib('x'), ...gutted }, { tests, owns: ['lib.*'] });

@@ -7,6 +7,7 @@ import { requireLatestLog } from '../kernel/log/checkpoints.ts';
 import { workingPolicy } from '../kernel/policy/working.ts';
 import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
+import { expireCheckpoints } from '../pipeline/last-runs.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { targetPolicy } from '../tasks/target-policy.ts';
 import type { Task } from '../tasks/task.ts';
@@ -54,7 +55,10 @@ export function collectGarbage(project: Project): Promise<Collected> {
     return {
       lanes: await removeLeftLanes(project),
       snapshots: await dropSnapshots(project, expired),
-      caches: (await removeUnusedMemos(project)) + (await trimSetupCache(project, limits)),
+      caches:
+        (await removeUnusedMemos(project)) +
+        (await trimSetupCache(project, limits)) +
+        expireCheckpoints(project, limits.keep_days),
       backups: await expireBackups(project, limits.keep_days),
       objects: sweepStore(project, kept, expired),
     };

@@ -1,17 +1,12 @@
-import { realpathSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
-import { digestOf } from '../kernel/digest.ts';
 import { workingPolicy } from '../kernel/policy/working.ts';
 import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
 import { type TrustedPolicy, trusted } from '../kernel/trust/trusted.ts';
 import { openSandbox } from '../sandbox/open.ts';
-import { AssayError } from '../util/errors.ts';
-import { tryLock } from '../util/locks.ts';
 import { recordRun, type StoredRun } from './history.ts';
+import { withCheckpoints } from './last-runs.ts';
 import { findPackages } from './packages/installed.ts';
 import { makePlan } from './plan/make.ts';
-import { Checkpoints } from './run/checkpoints.ts';
 import { perform, type RunSetup } from './run/perform.ts';
 import type { WriteEvent, WriteJournal } from './run/secret-writes.ts';
 import type { RunOptions } from './run/state.ts';
@@ -56,21 +51,6 @@ async function modelOf(project: Project, policy: TrustedPolicy): Promise<RunSetu
   const model = (await import('../agents/model.ts')).requireModel(project, policy);
   const { askModel } = await import('./model.ts');
   return (call, signal) => askModel(model, call, signal);
-}
-
-/** Each file has the checkpoints of its last run. Runs of one file may overlap, but none that is going can be resumed. */
-async function withCheckpoints<T>(
-  project: Project,
-  { file = '', folder, resume }: RunOptions,
-  body: (open: RunSetup['openCheckpoints']) => Promise<T>,
-): Promise<T> {
-  if (resume === undefined) return body(undefined);
-  const from = folder ?? project.root;
-  const name = `pipeline-${digestOf([realpathSync(from), relative(from, resolve(from, file))]).slice(0, 32)}`;
-  const lock = tryLock(project.lockPath(name));
-  if (resume && !lock)
-    throw new AssayError('busy', `${file} is still running, so it cannot be resumed.`, { exitCode: 1 });
-  return body(() => new Checkpoints(join(project.stateDir, 'checkpoints', name), resume)).finally(lock?.release);
 }
 
 function journalIn(project: Project): WriteJournal {

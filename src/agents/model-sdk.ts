@@ -35,8 +35,9 @@ export async function ask(endpoint: Endpoint, system: string, prompt: string, si
   for (const retries = new Retries(); ; ) {
     try {
       const abortSignal = AbortSignal.any([timeLimit(TIMEOUT_SECONDS), signal]);
-      const { text, usage } = await generateText({ ...question, abortSignal });
-      return { text, usage: { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 } };
+      const { text, usage, finishReason } = await generateText({ ...question, abortSignal });
+      const isCut = finishReason === 'length' || finishReason === 'content-filter';
+      return { text, isCut, usage: { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 } };
     } catch (error) {
       signal.throwIfAborted();
       const failure = failureOf(endpoint, error);

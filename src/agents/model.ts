@@ -15,6 +15,8 @@ const HOW_TO_GET_ONE =
 export interface Question {
   system: string;
   prompt: string;
+  /** Rejects an answer that the provider cut short. */
+  whole?: boolean;
   signal?: AbortSignal;
 }
 
@@ -31,16 +33,21 @@ export function findModel(project: Project, { model = {}, limits }: TrustedPolic
   if (!(name || base_url || provider || key_env || process.env.ANTHROPIC_API_KEY)) return undefined;
   const endpoint = endpointOf(model);
   const { name: by } = endpoint;
-  const ask = ({ system, prompt, signal }: Question) =>
+  const ask = ({ system, prompt, whole, signal }: Question) =>
     oversee({ project, limits, agent: by, signal }, async (signal) => {
       const sdk = await import('./model-sdk.ts');
-      const { text, usage } = await sdk.ask(endpoint, system, prompt, signal).catch((error) => {
+      const { text, isCut, usage } = await sdk.ask(endpoint, system, prompt, signal).catch((error) => {
         const refusal = error instanceof sdk.ModelFailure && error.refusal;
         if (refusal && refusal.cause !== 'login')
           pauseAgent(project, by, { kind: 'unavailable', ...refusal, message: error.message });
         throw error;
       });
       logSpend(project, { type: 'pipeline.spent', by }, usage);
+      if (whole && isCut)
+        throw new AssayError(
+          'model-failed',
+          `The answer of ${by} was cut short, by its limit on length or by a filter.`,
+        );
       return text;
     });
   return { name: by, ask };

@@ -33,7 +33,7 @@ export async function askModel(model: Model, call: ModelCall, signal: AbortSigna
   const type = call.contract?.outputs[0]?.type ?? 'String';
   const system = `${SYSTEM}\nAnswer with ${FORMS[type]} and nothing else.`;
   try {
-    const answer = (await model.ask({ system, prompt: promptFor(call), signal })).trim();
+    const answer = (await model.ask({ system, prompt: promptFor(call), whole: true, signal })).trim();
     return { ...valueIn(answer, type), answer };
   } catch (error) {
     if (!(error instanceof AssayError) || signal.aborted || error.code === 'disk-full') throw error;

@@ -87,7 +87,7 @@ function readCall(node: SyntaxNode, aliases: Aliases, analysis: Analysis): void 
   const given = argumentsOf(node);
   if (/^\?(require|import)$/.test(name)) {
     const loaded = nameOf(node, aliases);
-    const packageName = /^(@[\w.-]+\/)?\w[\w.-]*/.exec(literalOf(given[0]) ?? '')?.[0];
+    const packageName = /^(?:node:)?((?:@[\w.-]+\/)?\w[\w.-]*)/.exec(literalOf(given[0]) ?? '')?.[1];
     if (!packageName) markUnknowable(analysis);
     else if (!isPlainJavaScriptModule(loaded)) addImport(analysis, packageName);
     readName(loaded, node, analysis);

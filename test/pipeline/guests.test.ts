@@ -142,7 +142,7 @@ test('a result that JSON cannot hold, or no result at all, fails its node', asyn
   const errors = Object.values(node).map(({ output }) => output.error?.split('\n')[0]);
   expect(errors).toEqual([
     'TypeError: Object of type set is not JSON serializable. It is at result. Return sorted(...) of it.',
-    expect.stringContaining('result is NaN, which JSON cannot hold. Fill it in'),
+    expect.stringContaining('result is NaN. Fill it in'),
     'SystemExit: 3. A node gives its result with return.',
     'It exited before it returned.',
     'TypeError: The result holds NaN, which JSON cannot. It is at "0". Return a number or null in its place.',

@@ -64,7 +64,7 @@ test("a node at any level imports the project's packages, cannot change them, an
   );
   const { node } = await run(rig, writers + root(write('NEW', '"venv"')));
   for (const name of ['JS', 'PY', 'MOUNT']) expect(node[name].output.error).toContain('Read-only file system');
-  expect(node.NEW.output.error).toContain('It made venv, which no node may.');
+  expect(node.NEW.output.error).toContain('It made venv, which needs --safety l3');
 });
 
 test("conda's Python works, from PATH and behind a virtual environment, and a linked node_modules is not followed", async () => {
@@ -94,6 +94,10 @@ test('numpy and pandas values, dates and decimals convert, and what cannot is na
       '2026-03-02T04:05:00',
       { '2026-03-02': 19.9 },
     ],
+    'frame.k.astype("category").unique(), frame.columns': [
+      ['a', 'b'],
+      ['k', 'n', 'at'],
+    ],
     'frame[frame.n > 1]': [{ k: 'b', n: 2, at: '2026-03-02T00:00:00' }],
     'frame.groupby("k")[["n"]].sum(), frame.groupby("k").n.sum(), frame.n': [
       [
@@ -104,7 +108,7 @@ test('numpy and pandas values, dates and decimals convert, and what cannot is na
       [1, 2],
     ],
     'frame["at"].values': ['2026-03-02T00:00:00', '2026-03-02T00:00:00'],
-    'frame.assign(n=[1, None])': /result\[1\]\["n"\] is NaN, which JSON cannot hold\. Fill it in/,
+    'frame.assign(n=[1, None])': /result\[1\]\["n"\] is NaN\. Fill it in/,
     'np.array([1, np.inf])': /result\[1\] is Infinity/,
     '{"a": [float("nan")]}': /result\["a"\]\[0\] is NaN/,
     'Decimal("NaN")': /result is NaN/,
@@ -133,5 +137,5 @@ frame = pd.DataFrame({"k": ["a", "b"], "n": [1, 2], "at": pd.Timestamp("2026-03-
   }
   expect(value.ALL.at(-1)).not.toBe(value.ALL.at(-2));
   expect(stdout).toContain('"$0xEXACT": 0.1000000000000000000001');
-  expect(node.DATES.output.error).toContain('an invalid Date. It is at "never".');
+  expect(node.DATES.output.error).toContain('an invalid Date, which JSON cannot. It is at "never".');
 });

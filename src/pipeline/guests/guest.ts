@@ -21,6 +21,8 @@ export interface GuestFailure {
   message: string;
   /** The same, with nothing in it that the guest computed. */
   gist: string;
+  /** Which part of a result is at fault, and the fix. Handlers do not get it, so it is not in their commitments. */
+  advice?: string;
   /** Innermost last. */
   frames: Frame[];
 }
@@ -44,6 +46,10 @@ export function spelt(text: string): string {
 /** A failure in Assay's own words. */
 export function failed(message: string, printed = ''): GuestOutcome {
   return { printed, failure: { message, gist: message, frames: [] } };
+}
+
+export function withAdvice({ message, advice }: Pick<GuestFailure, 'message' | 'advice'>): string {
+  return advice ? `${message.replace(/\.$/, '')}. ${advice}` : message;
 }
 
 /** A result, unless it cannot be a value. */
@@ -98,7 +104,7 @@ export function readReply(reply: string, printed: string): GuestOutcome {
   return { printed, failure: failureIn(JSON.parse(body) ?? {}) };
 }
 
-function failureIn({ type, message, frames, stack }: Record<string, unknown>): GuestFailure {
+function failureIn({ type, message, advice, frames, stack }: Record<string, unknown>): GuestFailure {
   const name = typeof type === 'string' ? type : 'Error';
   // Python counts these lines from the body's start, so they would mislead.
   const lineNumbers = /^(Syntax|Indentation)Error$/.test(name) ? / \(detected at line \d+\)| on line \d+/g : /^$/;
@@ -106,6 +112,7 @@ function failureIn({ type, message, frames, stack }: Record<string, unknown>): G
   return {
     message: preview(spelt(words ? `${name}: ${words}` : name), LONGEST_MESSAGE),
     gist: `It raised ${BUILT_IN_ERROR.test(name) ? name : 'an error'}.`,
+    advice: typeof advice === 'string' ? preview(advice, LONGEST_MESSAGE) : undefined,
     frames: (typeof stack === 'string' ? framesInStack(stack) : listedFrames(frames)).slice(-MOST_FRAMES),
   };
 }

@@ -25,6 +25,7 @@ export function findPackages(folder: string, root: string): Packages {
   const forJs = forNode.map((source) => ({ source, target: join(PLACE, relative(top, source)) }));
   const forPython = venv ? [{ source: venv.packages, target: join(PLACE, 'site-packages') }] : [];
   return {
+    paths: [...forNode, ...(venv ? [venv.path, venv.packages] : [])],
     PYTHON: { folders: forPython, program: venv?.program },
     JS: { folders: forJs },
     identity: async (language, imports, interpreter) => {
@@ -40,14 +41,14 @@ export function findPackages(folder: string, root: string): Packages {
 }
 
 /** Its packages are built for the Python that made it. That one runs only if it is a whole installation outside it. */
-function readVenv(venv: string): { packages: string; program?: string } | undefined {
+function readVenv(venv: string): { path: string; packages: string; program?: string } | undefined {
   const home = /^home\s*=\s*(.*\S)/m.exec(readLineIfPresent(join(venv, 'pyvenv.cfg')) ?? '')?.[1];
   const version = versionsIn(venv).at(-1);
   const packages = join(venv, 'lib', version ?? '', 'site-packages');
   if (!home || !version || realpathSync(packages) !== packages) return undefined;
   const program = orElse(() => realpathSync(join(home, version)));
   const isInstalled = program && !isInside(program, venv) && existsSync(join(program, '../../lib', version, 'os.py'));
-  return { packages, program: isInstalled ? program : undefined };
+  return { path: venv, packages, program: isInstalled ? program : undefined };
 }
 
 function sitePackagesOf(interpreter: string): string[] {

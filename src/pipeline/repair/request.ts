@@ -7,6 +7,7 @@ import { describeForAgent, type Reason } from '../../kernel/reason.ts';
 import { trusted } from '../../kernel/trust/trusted.ts';
 import { AssayError } from '../../util/errors.ts';
 import { codeIn } from '../../util/markdown.ts';
+import { withAdvice } from '../guests/guest.ts';
 import { labelOf } from '../levels.ts';
 import { LIMITS } from '../limits.ts';
 import type { CodeOutcome, ReadyNode, RepairHandler, RepairRequest, RunState } from '../run/state.ts';
@@ -47,7 +48,7 @@ export function describeOutcome({ error, value, validations = [] }: CodeOutcome,
   const broken = validations.filter(({ passed, action }) => !passed && action !== 'WARN');
   const failures = broken.map(({ assertion, reason }) => `ASSERT ${assertion} failed. ${reason}`);
   return [
-    ...(failures.length > 0 ? failures : [error?.message]),
+    ...(failures.length > 0 ? failures : [error && withAdvice(error)]),
     ...(line ? [`It was at: ${preview(line, 200)}`] : []),
     ...(value && !value.secret ? [`It returned ${preview(value.json, SAMPLE_WIDTH)}`] : []),
   ].join('\n');

@@ -5,12 +5,15 @@ import { usesNetwork } from '../effects/effects.ts';
 import type { GuestFailure } from '../guests/guest.ts';
 import { excessOf } from '../plan/gate.ts';
 import { holdTo, WITHHELD } from './contract.ts';
+import { PACKAGE_FOLDERS } from './folder.ts';
 import { taintByFile } from './inputs.ts';
 import { type Body, invoke } from './invoke.ts';
+import { mayInstall } from './placement.ts';
 import { type Attempt, untilPassed } from './retry.ts';
 import type { CodeOutcome, NodeError, Produced, ReadyNode, RefusedAnswer, RunState } from './state.ts';
 
 const UNREACHABLE = /refused|forbidden|not reach|unreachable|resolve|resolution|getaddrinfo|fetch failed|connect/i;
+const NEEDS_LEAVE = 'needs --safety l3 and a node that holds no secret';
 
 /** A map's _retries are for each element, and not for the whole. */
 export function execute(run: RunState, ready: ReadyNode, body: Body): Promise<CodeOutcome> {
@@ -36,10 +39,10 @@ async function executeOnce(
   } finally {
     if (!taint) reviewClearance(run, ready, writes);
     // At threshold L4 it may have been made on the host, with the user's leave.
-    made = writes && run.plan.threshold < 4 ? run.folder.disarm(suffix) : undefined;
+    made = writes && run.plan.threshold < 4 ? run.folder.disarm(suffix, mayInstall(run, ready)) : undefined;
   }
   if (!made) return { ...assess(run, ready, body, outcome), answer: outcome.answer, isFinal: outcome.isFinal };
-  const message = `It made ${made}, which no node may.`;
+  const message = `It made ${made}, which ${PACKAGE_FOLDERS.includes(made) ? NEEDS_LEAVE : 'no node may'}.`;
   return { status: 'EXEC_ERROR', isFinal: true, error: { message, hint: `What it made is now ${made}.${suffix}.` } };
 }
 
@@ -70,9 +73,11 @@ export function assess(run: RunState, ready: ReadyNode, body: Body, outcome: Pro
   return { ...judged, value, failed, printed, released: isReleased ? step.intent : undefined };
 }
 
-function nodeErrorOf(run: RunState, ready: ReadyNode, body: Body, { message, gist, frames }: GuestFailure): NodeError {
+function nodeErrorOf(run: RunState, ready: ReadyNode, body: Body, failure: GuestFailure): NodeError {
+  const { message, gist, advice, frames } = failure;
   const hint = hintFor(run, ready, body, message);
-  if (!ready.taint) return { message: run.secrets.redact(message), hint, frames };
+  if (!ready.taint)
+    return { message: run.secrets.redact(message), advice: advice && run.secrets.redact(advice), hint, frames };
   const innermost = frames.slice(-1).map(({ row }) => ({ row }));
   return { message: gist === message ? gist : `${gist} ${WITHHELD}`, hint, frames: innermost };
 }

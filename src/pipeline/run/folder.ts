@@ -11,7 +11,7 @@ export const OUTPUT_FILE = 'output.ae.json';
 
 /** Git and Assay obey these, so a node may not make one either. */
 const COMMANDING = ['.git', '.assay', 'assay.toml'];
-/** Every node can read these, so none may write one: a file could reach the network that way. */
+/** Every node can read these, so a file or a secret that is written to one could reach the network. */
 export const PACKAGE_FOLDERS = ['node_modules', '.venv', 'venv'];
 const OWN_FILES = new Set([...COMMANDING, OUTPUT_FILE, `${OUTPUT_FILE}.receipt.json`]);
 const ENV_FILE = /^\.env(rc|\..*)?$|\.env$/s;
@@ -22,6 +22,8 @@ export interface FolderRules {
   isHeldOut: PathTest;
   /** Assay's state for this project, wherever it is. A copy of a tree holds none. */
   stateDir?: string;
+  /** The real paths of the packages that nodes get, whatever their names. */
+  installed?: string[];
 }
 
 /** The user's folder, as nodes may see it. */
@@ -29,14 +31,14 @@ export class WorkingFolder {
   readonly path: string;
   readonly #rules: FolderRules;
   readonly #own: string[];
-  readonly #absent: string[];
+  readonly #absent: Set<string>;
   #hidden: string[] | undefined;
 
   constructor(path: string, rules: FolderRules) {
     this.path = realpathSync(path);
     this.#rules = rules;
     this.#own = [...homeFolders(), ...(rules.stateDir ? [rules.stateDir] : [])].map(realOrGiven);
-    this.#absent = [...COMMANDING, ...PACKAGE_FOLDERS].filter((name) => !lstatIfPresent(join(this.path, name)));
+    this.#absent = new Set([...COMMANDING, ...PACKAGE_FOLDERS].filter((name) => !this.#has(name)));
   }
 
   /** Why no node may see it, if none may. */
@@ -49,16 +51,16 @@ export class WorkingFolder {
   }
 
   /** `also` are more paths to hide. */
-  mounts(access: 'read' | 'write', also: string[] = []): Mount[] {
+  mounts(access: 'read' | 'write', also: string[], mayInstall: boolean): Mount[] {
     const hidden = [...this.#covered(), ...also];
-    // A folder that is a mount cannot be renamed, so what is hidden in it stays where the next sandbox looks.
-    const pinned = access === 'write' ? [...new Set(this.#covered().flatMap(foldersAbove))].sort() : [];
-    const installed =
-      access === 'write' ? PACKAGE_FOLDERS.filter((name) => lstatIfPresent(join(this.path, name))?.isDirectory()) : [];
+    const packages = access === 'write' ? this.#packages() : [];
+    // A folder that is a mount cannot be renamed, so what is hidden or installed stays where the next sandbox looks.
+    const above = access === 'write' ? [...this.#covered(), ...packages].flatMap(foldersAbove) : [];
+    const pinned = [...new Set([...above, ...packages])].sort();
+    const isLocked = (path: string) => !mayInstall && packages.some((top) => `${path}/`.startsWith(`${top}/`));
     const ends = (path: string) => ({ source: join(this.path, path), target: join(WORKDIR, path) });
     return [
-      ...['.', ...pinned].map((path) => ({ access, ...ends(path), isUsers: true })),
-      ...installed.map((path) => ({ access: 'read' as const, ...ends(path) })),
+      ...['.', ...pinned].map((path) => ({ access: isLocked(path) ? 'read' : access, ...ends(path), isUsers: true })),
       ...hidden.map((path) => ({ access: 'hidden' as const, target: join(WORKDIR, path) })),
     ];
   }
@@ -76,10 +78,25 @@ export class WorkingFolder {
   }
 
   /** Renames what a node made that git or Assay would obey or load, and returns its name. */
-  disarm(suffix: string): string | undefined {
-    const made = this.#absent.filter((name) => lstatSync(join(this.path, name), { throwIfNoEntry: false }));
+  disarm(suffix: string, mayInstall: boolean): string | undefined {
+    for (const name of mayInstall ? PACKAGE_FOLDERS : []) {
+      if (this.#has(name)) this.#absent.delete(name);
+      else this.#absent.add(name);
+    }
+    const made = [...this.#absent].filter((name) => this.#has(name));
     for (const name of made) renameSync(join(this.path, name), join(this.path, `${name}.${suffix}`));
     return made[0];
+  }
+
+  #has(name: string): boolean {
+    return lstatIfPresent(join(this.path, name)) !== undefined;
+  }
+
+  #packages(): string[] {
+    const paths = [...PACKAGE_FOLDERS.map((name) => join(this.path, name)), ...(this.#rules.installed ?? [])];
+    return paths
+      .filter((path) => path !== this.path && isInside(path, this.path) && lstatIfPresent(path)?.isDirectory())
+      .map((path) => relative(this.path, path));
   }
 
   #covered(): string[] {

@@ -2,7 +2,7 @@
 
 import { allEnded } from '../../util/slots.ts';
 import type { ValidationResult } from '../document.ts';
-import { failed, type GuestFailure, Printed, returned } from '../guests/guest.ts';
+import { failed, type GuestFailure, Printed, returned, withAdvice } from '../guests/guest.ts';
 import { LIMITS } from '../limits.ts';
 import { actionOf, type Contract } from '../syntax/ast.ts';
 import { KIND_WORDS } from '../types.ts';
@@ -19,7 +19,7 @@ import {
 } from '../value.ts';
 import { holdTo } from './contract.ts';
 import { lookupIn } from './inputs.ts';
-import { findKept, keep } from './kept.ts';
+import { elementPlaces, findKept, keep } from './kept.ts';
 import { type Attempt, untilPassed } from './retry.ts';
 import type { Invoke, Produced, ReadyNode, RefusedAnswer, RunState } from './state.ts';
 
@@ -73,14 +73,16 @@ export function elementRunner(
 ) {
   const { each = NO_CONTRACT, retries } = ready.step;
   const judge = elementJudge(run, ready, each);
+  const placeOf = reuses && run.checkpoints ? elementPlaces(run, ready) : undefined;
   return async (item: JsonText, index: number): Promise<Element> => {
-    const kept = reuses ? findKept(run, ready, index) : undefined;
+    const place = placeOf?.(item, index);
+    const kept = place && findKept(run, ready, place);
     const reused = kept && judge(item, kept);
     if (reused?.status === 'COMPLETED' || reused?.isFinal) return reused;
     const attempt = async (refused: RefusedAnswer[]) => judge(item, await once(item, [...earlier, ...refused]));
     const element = await untilPassed(run, ready, { ...each, retries }, attempt);
     const { json, printed, failure } = element;
-    if (reuses && json && !failure) keep(run, ready, { json, printed }, index);
+    if (place && json && !failure) keep(run, ready, { json, printed }, place);
     return element;
   };
 }
@@ -105,10 +107,10 @@ function elementJudge(run: RunState, { step, read, taint }: ReadyNode, contract:
 function endedBy(elements: Element[]): Produced {
   const index = elements.length - 1;
   const { status, failure, error, validations, isFinal } = elements[index] as Element;
-  const { message, gist, frames } = failure as GuestFailure;
+  const { message, gist, ...rest } = failure as GuestFailure;
   const numbered = (text = '') => `Element ${index}: ${text}`;
   const each = validations?.map((entry) => (entry.passed ? entry : { ...entry, reason: numbered(entry.reason) }));
-  const whole = { message: numbered(message), gist: numbered(gist), frames };
+  const whole = { message: numbered(message), gist: numbered(gist), ...rest };
   return { printed: printedBy(elements), failure: whole, status, at: error?.at, each, isFinal };
 }
 
@@ -116,7 +118,7 @@ function endedBy(elements: Element[]): Produced {
 function gather({ step }: ReadyNode, elements: Element[], items: JsonText[]): Produced {
   const results = listOf(elements.map(({ json = NULL, failure }) => (failure ? NULL : json)));
   const failures = elements.flatMap(({ failure }, index) =>
-    failure ? (`{"index":${index},"item":${items[index]},"error":${toJson(failure.message)}}` as JsonText) : [],
+    failure ? (`{"index":${index},"item":${items[index]},"error":${toJson(withAdvice(failure))}}` as JsonText) : [],
   );
   return {
     ...returned(results, printedBy(elements)),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { realpathSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { heldoutPaths } from '../../kernel/policy/policy.ts';
 import type { SandboxIdentity } from '../../kernel/receipts/evidence.ts';
@@ -17,6 +18,7 @@ import type { Checkpoints } from './checkpoints.ts';
 import { WorkingFolder } from './folder.ts';
 import { failuresFor } from './inputs.ts';
 import { runNode } from './node.ts';
+import { pinWrites } from './pins.ts';
 import { SecretFiles } from './secret-files.ts';
 import type { WriteJournal } from './secret-writes.ts';
 import { Secrets } from './secrets.ts';
@@ -88,7 +90,10 @@ function prepare(plan: Plan, setup: RunSetup, options: RunOptions, secrets: Secr
     memoryMb: options.memoryMb ?? DEFAULT_MEMORY_MB,
     diskMb: options.diskMb ?? DEFAULT_LIMITS.diskMb,
   };
-  const folder = new WorkingFolder(options.folder ?? root, { root, isHeldOut: heldoutPaths(policy), stateDir });
+  const path = realpathSync(options.folder ?? root);
+  const packages = setup.findPackages?.(path, root);
+  const rules = { root, isHeldOut: heldoutPaths(policy), stateDir, installed: packages?.paths };
+  const folder = new WorkingFolder(path, rules);
   return {
     id,
     plan,
@@ -100,7 +105,7 @@ function prepare(plan: Plan, setup: RunSetup, options: RunOptions, secrets: Secr
     sandbox: openSandbox,
     guests: new GuestPool(openSandbox, limits, slots.size + 2, signal),
     folder,
-    packages: setup.findPackages?.(folder.path, root),
+    packages,
     secrets,
     secretFiles: new SecretFiles(journal, folder, id),
     slots,
@@ -119,6 +124,7 @@ async function runStage(run: RunState, stage: Stage): Promise<void> {
   await runGraph(run, stage, actions);
   const triggered = ordered.filter((step) => step.handler && failuresFor(run, stage, step).length > 0);
   await runGraph(run, stage, triggered);
+  run.earlierWrites = pinWrites(run, stage);
 }
 
 /** Each node starts as soon as its inputs exist and there is room. After a fault of Assay's own, none does. */

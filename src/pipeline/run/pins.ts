@@ -1,5 +1,6 @@
 // The hashes that name a node. Nothing of time, place or layout is in them.
 import { type Digest, sha256 } from '../../kernel/digest.ts';
+import type { Stage } from '../plan/plan.ts';
 import { actionOf, type Contract, shapeOf } from '../syntax/ast.ts';
 import type { RunValue } from '../value.ts';
 import type { ReadyNode, RunState, Settled } from './state.ts';
@@ -32,11 +33,19 @@ export function pinElementRules({ step: { each, failedTo }, read }: ReadyNode): 
 /**
  * Equal identities are the same work, which --resume does not do twice. The inputs do not show a change in a node
  * upstream that writes files or whose result is secret, so its identity is handed down as `lineage`.
+ * Roots run in order, so a node that only reads files may read what an earlier root wrote, with no edge to show it.
  */
-export function identityOf({ results }: RunState, ready: ReadyNode): Digest {
-  const { id, level, variables, placeholders } = ready.step;
-  const upstream = lineageAbove(results, ready);
+export function identityOf({ results, earlierWrites }: RunState, ready: ReadyNode): Digest {
+  const { id, level, access, variables, placeholders } = ready.step;
+  const upstream = [lineageAbove(results, ready), access.files === 'read' && earlierWrites];
   return sha256(JSON.stringify([id.name, level, variables, placeholders, pinCall(ready), upstream]));
+}
+
+/** `earlierWrites`, once this root has run too. */
+export function pinWrites({ results, earlierWrites }: RunState, { steps }: Stage): Digest {
+  const writers = steps.filter(({ access }) => access.files === 'write').map(({ id }) => results.get(id.name));
+  const completed = writers.flatMap((result) => (result?.status === 'COMPLETED' ? [result.lineage] : []));
+  return sha256(JSON.stringify([earlierWrites, completed]));
 }
 
 export function lineageOf({ results }: RunState, ready: ReadyNode): string | undefined {

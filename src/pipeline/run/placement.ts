@@ -2,6 +2,7 @@
 import { type Grant, type Mount, type Network, WORKDIR } from '../../sandbox/grant.ts';
 import type { Analysis } from '../effects/effects.ts';
 import type { GuestSpec } from '../guests/pool.ts';
+import { EGRESS } from '../plan/gate.ts';
 import type { Step } from '../plan/plan.ts';
 import type { GuestLanguage } from '../syntax/ast.ts';
 import type { Installed, ReadyNode, RunState } from './state.ts';
@@ -33,17 +34,25 @@ function withPackages(grant: GuestSpec['grant'], installed: Installed | undefine
   const { folders = [] } = installed ?? {};
   const mounts = level === 4 ? [] : folders.map((ends): Mount => ({ access: 'read', ...ends }));
   const ASSAY_PACKAGES = folders.map(({ source, target }) => (level === 4 ? source : target)).join(':');
-  const ASSAY_PRELOAD = [...(map ? code.text : '').matchAll(SLOW_IMPORT)].map(([, name]) => name).join(':');
-  return { ...grant, mounts: [...grant.mounts, ...mounts], env: { ...grant.env, ASSAY_PACKAGES, ASSAY_PRELOAD } };
+  const imports = map && code.language === 'PYTHON' ? [...code.text.matchAll(SLOW_IMPORT)] : [];
+  const ASSAY_PRELOAD = imports.map(([, name]) => name).join(':');
+  const env = { ...grant.env, ASSAY_PACKAGES, ...(ASSAY_PRELOAD && { ASSAY_PRELOAD }) };
+  return { ...grant, mounts: [...grant.mounts, ...mounts], env };
 }
 
 /** A shared context can reach nothing, so its sandbox holds nothing. */
 const BARE: GuestSpec['grant'] = { mounts: [], cwd: '/tmp', env: {} };
 
-function sandboxGrant(run: RunState, { step, hide }: ReadyNode): GuestSpec['grant'] {
+/** Whether it may write packages. Below L3 they would carry files to the network, and no taint follows them. */
+export function mayInstall({ plan }: RunState, { taint }: ReadyNode): boolean {
+  return plan.threshold >= EGRESS && !taint;
+}
+
+function sandboxGrant(run: RunState, ready: ReadyNode): GuestSpec['grant'] {
+  const { step, hide } = ready;
   const { folder } = run;
   const { files } = step.access;
-  const own = files === 'none' || folder.refusal ? [] : folder.mounts(files, hide);
+  const own = files === 'none' || folder.refusal ? [] : folder.mounts(files, hide, mayInstall(run, ready));
   const network = networkFor(run, step);
   const trust = network && run.trust;
   const mounts = [...own, ...(trust?.mounts ?? [])];

@@ -6,7 +6,7 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Slots } from '../../util/slots.ts';
 import type { NodeEvent, NodeStatus, RepairEntry, ValidationResult } from '../document.ts';
 import type { Fault } from '../fault.ts';
-import type { Frame, GuestOutcome } from '../guests/guest.ts';
+import type { Frame, GuestFailure, GuestOutcome } from '../guests/guest.ts';
 import type { GuestPool } from '../guests/pool.ts';
 import type { Origin, Plan, PlanOptions, Step } from '../plan/plan.ts';
 import type { Contract, NodeLanguage } from '../syntax/ast.ts';
@@ -68,8 +68,7 @@ export interface RunOptions extends PlanOptions {
 }
 
 /** Why a node has no value. It holds no secret, and no place in the file, so a handler may read it. */
-export interface NodeError {
-  message: string;
+export interface NodeError extends Pick<GuestFailure, 'message' | 'advice'> {
   hint?: string;
   /** An offset into the source. */
   at?: number;
@@ -174,6 +173,8 @@ export interface Installed {
 }
 
 export interface Packages extends Record<'PYTHON' | 'JS', Installed> {
+  /** The folders that hold them, or say which Python runs. */
+  paths: string[];
   /** For a cache key. Undefined where one of `imports` may give another result each time. */
   identity(language: 'PYTHON' | 'JS', imports: string[], interpreter: string): Promise<unknown[] | undefined>;
 }
@@ -190,6 +191,8 @@ export interface RunState {
   repair?: Repair;
   askModel?(call: ModelCall, signal: AbortSignal): Promise<Produced>;
   checkpoints?: Checkpoints;
+  /** Names the nodes of the earlier roots that could write files, and completed. */
+  earlierWrites?: Digest;
   packages?: Packages;
   policy: Policy;
   sandbox(): Promise<Sandbox>;

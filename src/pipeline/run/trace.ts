@@ -5,6 +5,7 @@ import { VERSION } from '../../kernel/version.ts';
 import { REDACTED } from '../../util/redact.ts';
 import { isFailure, type Json, RUN_FORMAT, type RunLog, type TraceEntry } from '../document.ts';
 import { rootFingerprint } from '../fingerprint.ts';
+import { withAdvice } from '../guests/guest.ts';
 import { labelOf } from '../levels.ts';
 import { excessOf } from '../plan/gate.ts';
 import type { Step } from '../plan/plan.ts';
@@ -86,7 +87,7 @@ function entryFor(run: RunState, step: Step, result: NodeResult, embed: (value: 
   const places = placesOf(run, step, result);
   const outputOf = (outcome: CodeOutcome, more = ''): Json => {
     if (outcome.status === 'COMPLETED' && outcome.value) return embed(outcome.value);
-    const message = clean(outcome.error?.message ?? '');
+    const message = clean(outcome.error ? withAdvice(outcome.error) : '');
     return /^(BLOCKED|SKIPPED)$/.test(outcome.status) ? { reason: message } : { error: message + more };
   };
   const traceback = error?.frames?.length

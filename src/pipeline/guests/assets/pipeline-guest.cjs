@@ -16,19 +16,23 @@ const CONTEXTS_BETWEEN_COLLECTIONS = 200;
 function harness(bind, inputs, tag, keptOut) {
   const { parse, stringify } = JSON;
   const state = { __proto__: null, reply: '', printed: '' };
+  let advice;
   const revive = (_, part) =>
     typeof part === 'string' && part.startsWith(tag) ? BigInt(part.slice(tag.length)) : part;
   function replace(key, part) {
     if (typeof part === 'bigint') return tag + part;
-    const place = key === '' ? '' : ` It is at ${stringify(key)}.`;
-    if (part === null && this[key] instanceof Date) throw new TypeError(`The result holds an invalid Date.${place}`);
+    if (part === null && this[key] instanceof Date) refuse(key, 'an invalid Date', 'a valid one or null');
     const lost =
       typeof part === 'number'
         ? !Number.isFinite(part) && part
         : /^(Map|Set|Promise)$/.exec(part?.[Symbol.toStringTag]);
     if (lost === false || lost === null) return part;
-    const [what, fix] = typeof part === 'number' ? [part, 'a number or null'] : [`a ${lost[0]}`, 'its contents'];
-    throw new TypeError(`The result holds ${what}, which JSON cannot.${place} Return ${fix} in its place.`);
+    if (typeof part === 'number') refuse(key, part, 'a number or null');
+    refuse(key, `a ${lost[0]}`, 'its contents');
+  }
+  function refuse(key, what, fix) {
+    advice = `${key === '' ? '' : `It is at ${stringify(key)}. `}Return ${fix} in its place.`;
+    throw new TypeError(`The result holds ${what}, which JSON cannot.`);
   }
   const show = (part) => {
     try {
@@ -48,7 +52,7 @@ function harness(bind, inputs, tag, keptOut) {
   state.fail = (error) => {
     const cause = error?.cause?.message ? `: ${error.cause.message}` : '';
     const message = `${error?.message ?? show(error)}${cause}`;
-    state.reply = `!${stringify({ type: String(error?.name ?? 'Error'), message, stack: String(error?.stack) })}`;
+    state.reply = `!${stringify({ type: String(error?.name ?? 'Error'), message, advice, stack: String(error?.stack) })}`;
   };
   state.done = (async () => {
     const values = inputs.includes(tag) ? parse(inputs, revive) : parse(inputs);
@@ -117,10 +121,11 @@ function serveShared() {
 /** A module is looked for from the working folder, and then among the project's packages. Returns a Script's option. */
 function provideModules() {
   const [packages] = (process.env.ASSAY_PACKAGES ?? '').split(':');
+  delete process.env.ASSAY_PACKAGES;
   const [own, installed] = [process.cwd(), packages || process.cwd()].map((folder) => ({
     require: require('node:module').createRequire(`${folder}/`),
     import: new Script('(name, attributes) => import(name, { with: attributes })', {
-      filename: `${folder}/import.js`,
+      filename: `${folder}/`,
       importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
     }).runInThisContext(),
   }));
@@ -132,7 +137,7 @@ function provideModules() {
     }
     return own;
   };
-  const resolve = (name, options) => holderOf(name).require.resolve(name, options);
+  const resolve = Object.assign((name, options) => holderOf(name).require.resolve(name, options), own.require.resolve);
   globalThis.require = Object.assign((name) => holderOf(name).require(name), own.require, { resolve });
   return { importModuleDynamically: (name, _, attributes) => holderOf(name).import(name, attributes) };
 }

@@ -30,7 +30,9 @@ def function_of(code, names):
 def encode_result(value):
     try:
         return encode(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError) as error:
+        if str(error) == "Circular reference detected":
+            raise
         path = os.path.join(os.path.dirname(__file__), "pipeline-values.py")
     values = {"__name__": "values"}
     with open(path, "rb") as file:
@@ -51,7 +53,8 @@ def describe(error):
         frames, message = [{"line": error.lineno or 1, "name": ""}], error.msg
     elif isinstance(error, SystemExit):
         message = "%s. A node gives its result with return." % (error.code or 0)
-    return {"type": type(error).__name__, "message": message, "frames": frames[-20:]}
+    advice = vars(error).get("assay_advice")
+    return {"type": type(error).__name__, "message": message, "advice": advice, "frames": frames[-20:]}
 
 
 def answer():

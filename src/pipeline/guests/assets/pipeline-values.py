@@ -44,24 +44,35 @@ def plain(value, place):
         return value.isoformat()
     if is_a(value, "numpy", "ndarray", "generic") and type(value).__name__ != "timedelta64":
         return plain(from_numpy(value), place)
-    if is_a(value, "pandas", "DataFrame", "Series", "Index"):
+    if is_a(value, "pandas", "Index") or is_a(value, "pandas.api.extensions", "ExtensionArray"):
+        return plain(list(value), place)
+    if is_a(value, "pandas", "DataFrame", "Series"):
         return from_pandas(value, place)
     name = type(value).__name__
     fix = FIXES.get(name, "Return a string, a number, a list or a dict in its place.")
-    raise TypeError("Object of type %s is not JSON serializable. It is at %s. %s" % (name, place, fix))
+    raise refusal(value, "It is at %s. %s" % (place, fix))
+
+
+def refusal(value, advice):
+    """The json module's own error for a value that it cannot take."""
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        error.assay_advice = advice
+        return error
 
 
 def number(value, place):
     is_decimal = isinstance(value, decimal.Decimal)
     if not (value.is_finite() if is_decimal else math.isfinite(value)):
-        raise missing(value, place)
+        raise missing(float(value), place)
     return TAG + format(value, "f") if is_decimal else value
 
 
 def missing(value, place):
     name = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}.get(str(value), value)
     fix = "Fill it in or drop it (fillna, dropna), or put None there if null is meant."
-    return ValueError("%s is %s, which JSON cannot hold. %s" % (place, name, fix))
+    return refusal(value, "%s is %s. %s" % (place, name, fix))
 
 
 def from_pairs(pairs, place):
@@ -69,7 +80,7 @@ def from_pairs(pairs, place):
     for key, part in pairs:
         name = plain(key, "A key of " + place)
         if isinstance(name, (list, dict)):
-            raise TypeError("%s has the key %r, which JSON cannot hold. Join its parts, or use reset_index()." % (place, key))
+            raise refusal({key: None}, "%s has the key %r. Join its parts, or use reset_index()." % (place, key))
         name = name.replace(TAG, "") if isinstance(name, str) else json.dumps(name)
         if name in fields:
             raise ValueError("%s has the key %s twice. Rename one, or use reset_index()." % (place, json.dumps(name)))
@@ -92,8 +103,6 @@ def from_numpy(value):
 
 def from_pandas(value, place):
     """A frame is a list of rows. A series is a list where it has the default index, and else an object."""
-    if is_a(value, "pandas", "Index"):
-        return plain(value.tolist(), place)
     if value.ndim == 1:
         has_default_index = is_a(value.index, "pandas", "RangeIndex") and value.index.name is None
         return plain(value.tolist(), place) if has_default_index else from_pairs(value.items(), place)

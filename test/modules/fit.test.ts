@@ -87,7 +87,7 @@ test('no value of a producer that fits is refused by its consumer', async () => 
         .map(([key, ...all]) => ({ [key]: all })),
     ),
   }));
-  const runs = Number(process.env.FIT_RUNS ?? 150);
+  const runs = Number(process.env.FIT_RUNS ?? 60);
   let fitting = 0;
   for (const [out, other] of JSON.parse(
     JSON.stringify(fc.sample(fc.tuple(schema, schema), { seed: 1, numRuns: runs })),

@@ -69,8 +69,8 @@ function uncheckedNote({ from, to, line, fit }: Build['edges'][number]): string[
 
 function scenarioSummary(scenarios: Build['scenarios']): string[] {
   const counts = [...groupBy(scenarios, ({ status }) => status)].map(([status, all]) => `${all.length} ${status}`);
-  const words = counts.join(', ').replace('waiting', 'waiting for a live module');
-  return scenarios.length > 0 ? [`${plural(scenarios.length, 'scenario')}: ${words}.`] : [];
+  const words = counts.join(', ');
+  return scenarios.length > 0 ? [`${plural(scenarios.length, 'scenario')}: ${words}, with the live artifacts.`] : [];
 }
 
 function imageNote({ missingImage }: BuiltModule): string[] {

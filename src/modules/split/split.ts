@@ -151,7 +151,7 @@ async function accept(
 function summaryOf({ reference, inputs, modules }: SplitEvidence): string {
   const admissions = modules.map(({ name, artifact, lines, receipt, evidence: { checks, heldout } }) => {
     const passed = `${sum(checks.map((check) => check.passed))} visible and ${heldout?.passed ?? 0} held-out`;
-    return `${name} ${shortId(artifact)}: ${lines} lines. Tests passed: ${passed}. Receipt ${receipt?.slice(0, 12)}.`;
+    return `${name} ${shortId(artifact)}. Lines: ${lines}. Tests passed: ${passed}. Receipt ${receipt?.slice(0, 12)}.`;
   });
   const counts = Object.entries(inputs).map(([op, count]) => `${op} ${count}`);
   return [

@@ -9,7 +9,11 @@ export const TEST_FILES = ['**/*.{test,spec}.{,c,m}{j,t}s{,x}', '**/{test,tests,
 export function needsBuild(checkout: ProjectFiles, manifest: PackageManifest, workspace: PackageManifest[]): boolean {
   const folders = builtFolders(checkout, manifest);
   if (!manifest.scripts.build || folders.length === 0) return false;
-  if (workspace.some((other) => dependenciesOf(other).includes(manifest.name))) return true;
+  // No check loads an example or a web site that has no test.
+  const checked = workspace.filter(
+    ({ folder, scripts }) => scripts.test || !/(^|\/)(examples?|docs|website|www|playgrounds?)(\/|$)/.test(folder),
+  );
+  if (checked.some((other) => dependenciesOf(other).includes(manifest.name))) return true;
   const itself = [...(manifest.name ? [escapeRegExp(manifest.name)] : []), String.raw`\.\.(/\.\.)*/?`].join('|');
   const loads = new RegExp(
     `(from |import |require\\(|import\\()['"](${itself})['"]|['"/](${folders.map(escapeRegExp).join('|')})['"/]`,

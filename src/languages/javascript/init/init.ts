@@ -28,7 +28,13 @@ export async function planNode(checkout: ProjectFiles): Promise<SetupPlan | unde
 async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promise<SetupPlan> {
   const manager = findManager(checkout, root);
   const { patterns, members } = findWorkspace(checkout, root);
-  const steps = await withMembers(await testSteps(root, manager), members, manager);
+  // A package may use the tools that the root installs for all.
+  const equipped = members.map((member) =>
+    runnersOf(member).length > 0
+      ? member
+      : { ...member, devDependencies: { ...root.devDependencies, ...member.devDependencies } },
+  );
+  const steps = await withMembers(await testSteps(root, manager), equipped, manager);
   const ofNx = steps.some(({ runner }) => runner) ? [] : nxSteps(checkout, runnersOf(root));
   const checks = (ofNx.length > 0 ? ofNx : steps).filter(({ role }) => role === 'check');
   const builds = steps.filter(({ role }) => role === 'build').map(({ run }) => run);

@@ -7,6 +7,7 @@ import type { Placed } from '../place.ts';
 import { within } from '../project-files.ts';
 import type { FoundPlan } from '../projects.ts';
 import { type Container, composeContainers } from './compose.ts';
+import { startedByHand } from './docker-run.ts';
 import { findSeed, firstScripts, isSeed } from './seed.ts';
 import { findServers, kindOf, type Server } from './servers.ts';
 import { FOR_TESTS, usable, type Variables, variablesIn } from './variables.ts';
@@ -32,8 +33,11 @@ export async function findNeeds(files: ProjectFiles, plans: FoundPlan[]): Promis
     Object.assign({}, ...folders.toReversed().map((folder) => variablesIn(within(files, folder), globs)));
   const jobs = ciJobs(files).filter((job) => containersOf(job).length > 0);
   const inCi = jobs.flatMap(containersOf);
+  const inScripts = plans.flatMap(({ scripts = [] }) =>
+    scripts.flatMap(({ commands }) => commands.flatMap(startedByHand)),
+  );
   // Where CI starts servers, those are the ones that the tests need.
-  const containers = inCi.some(kindOf) ? inCi : composeContainers(files);
+  const containers = inCi.some(kindOf) ? inCi : [...composeContainers(files), ...inScripts];
   const given = usable({ ...inFiles(FOR_TESTS), ...(jobs[0] && variablesOf(jobs[0])) });
   // Of these, only what leads to a server is taken.
   const ofApplication = Object.assign({}, ...containers.filter(({ image }) => !image).map(({ env }) => env));
@@ -55,14 +59,14 @@ function containersOf({ services, steps }: CiJob): Container[] {
   return [...services, ...steps.flatMap(startedBy)];
 }
 
-/** A step may start a server too: by an action, or as one of the runner's own. */
+/** A step may start a server too: by an action, with `docker run`, or as one of the runner's own. */
 function startedBy({ uses = '', run, with: inputs = {} }: CiStep): Container[] {
   const [name] = SERVER.exec(uses || (/\b(systemctl start|service \S+ start)\b.*/.exec(run)?.[0] ?? '')) ?? [];
   const named = Object.entries(inputs).flatMap(([key, value]) => {
     const part = /(root.password|user(name)?|password|database|db)$/.exec(key)?.[0];
     return part ? [[`${name}_${part}`.toUpperCase().replace(/\W/g, '_'), value]] : [];
   });
-  return name ? [{ name, image: name, env: Object.fromEntries(named), ports: [] }] : [];
+  return name ? [{ name, image: name, env: Object.fromEntries(named), ports: [] }] : startedByHand(run);
 }
 
 function variablesOf({ env, steps }: CiJob): Variables {
@@ -76,7 +80,8 @@ function variablesOf({ env, steps }: CiJob): Variables {
 /** Each run gets its servers started and seeded, so the steps of a test script that did so are left out. */
 export function withNeeds<P extends Placed>(placed: P, { servers, seed, env }: Needs): P {
   const isSeeding = (run: string) => seed.some((each) => each === run || each === `(${run})` || isSeed(run));
-  const isDone = (run: string) => isSeeding(run) || (servers.length > 0 && STARTS_CONTAINERS.test(run));
+  const starts = (run: string) => STARTS_CONTAINERS.test(run) || startedByHand(run).some(kindOf);
+  const isDone = (run: string) => isSeeding(run) || (servers.length > 0 && starts(run));
   const checks = placed.checks.filter(({ name, run, runner }) => runner || name === 'test' || !isDone(run));
   return { ...placed, env: { ...env, ...placed.env }, checks };
 }

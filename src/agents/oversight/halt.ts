@@ -6,6 +6,7 @@ import { AssayError, errorCode } from '../../util/errors.ts';
 import { writeAtomically } from '../../util/files.ts';
 
 const POLL_MS = 250;
+export const BY_A_PERSON = 'Halted by a person.';
 
 export interface Halt {
   scope: 'project' | 'all';
@@ -18,7 +19,7 @@ function haltPath(project: Project | undefined): string {
   return project ? join(project.stateDir, 'halt') : homePath('state', 'halt');
 }
 
-export function halt(project: Project | undefined, reason = 'Halted by a person.'): void {
+export function halt(project: Project | undefined, reason = BY_A_PERSON): void {
   writeAtomically(haltPath(project), JSON.stringify({ reason, since: new Date().toISOString() }));
   project?.log.append({ type: 'fleet.halted', reason });
 }

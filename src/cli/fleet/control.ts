@@ -1,4 +1,5 @@
 import { halt, haltOf, resume } from '../../agents/oversight/halt.ts';
+import { haltAll, resumeAll } from '../../agents/oversight/halt-all.ts';
 import { Project, requireRepository } from '../../kernel/project.ts';
 import { describeHalt } from '../tasks/words.ts';
 import { type Reporting, report } from '../ui/output.ts';
@@ -13,13 +14,15 @@ async function projectFor({ all }: HaltOptions): Promise<Project | undefined> {
 
 export async function haltWork(options: HaltOptions & { reason?: string }): Promise<void> {
   const project = await projectFor(options);
-  halt(project, options.reason);
+  if (project) halt(project, options.reason);
+  else await haltAll(process.cwd(), options.reason);
   reportHalt(project, options);
 }
 
 export async function resumeWork(options: HaltOptions): Promise<void> {
   const project = await projectFor(options);
-  resume(project);
+  if (project) resume(project);
+  else await resumeAll(process.cwd());
   if (reportHalt(project, options)) process.exitCode = 1;
 }
 

@@ -38,6 +38,8 @@ export interface AtlasNode {
   strength: Strength | null;
   /** The latest, newest first. */
   refusals: LedgerLine[];
+  /** How many there are in all. */
+  refusalCount: number;
 }
 
 export interface AtlasEdge extends Pick<WiredEdge, 'why' | 'take' | 'into' | 'call'> {
@@ -72,15 +74,22 @@ export async function readAtlas(workspace: Workspace): Promise<Atlas> {
     const entries = ledger.entries(name);
     const view = (entry: LedgerEntry) => withoutHeldout(lineOf(workspace, entry, live.get(name)));
     const admission = entries.find(({ seq }) => seq === live.get(name)?.admission);
-    const refused = entries.filter(({ outcome }) => outcome === 'refused').slice(-SHOWN_REFUSALS);
+    const refused = entries.filter(({ outcome }) => outcome === 'refused');
     atlas.nodes.push({
       ...{ name, folder, shownBy },
       ...('faults' in reading
-        ? { state: 'invalid', faults: forAgent(reading.faults), contract: null, artifact: null, size: null }
+        ? {
+            state: 'invalid',
+            faults: reading.faults.map((fault) => withoutDetail(name, fault)),
+            contract: null,
+            artifact: null,
+            size: null,
+          }
         : await describe(node, reading, entries, ledger)),
       strength: admission ? ledger.strengthOf(admission) : null,
       live: admission ? view(admission) : null,
-      refusals: refused.reverse().map(view),
+      refusals: refused.slice(-SHOWN_REFUSALS).reverse().map(view),
+      refusalCount: refused.length,
     });
   }
 
@@ -139,4 +148,11 @@ async function describe(
 function withoutHeldout(line: LedgerLine): LedgerLine {
   const evidence = line.verdict === 'admitted' ? line.evidence : { ...line.evidence, heldout: null };
   return { ...line, evidence, reasons: forAgent(line.reasons) };
+}
+
+/** A fault that is for a person alone lies in the held-out folder. No test has failed, and this must not say so. */
+function withoutDetail(name: string, fault: ModuleReason): ModuleReason {
+  if (fault.audience === 'anyone') return fault;
+  const message = `Its held-out folder cannot be used. \`assay module build ${name}\` says why.`;
+  return { code: fault.code, outcome: fault.outcome, audience: 'anyone', message };
 }

@@ -84,7 +84,7 @@ function Board({ atlas }: { atlas: Atlas }) {
 
 function cardOf(node: AtlasNode | undefined) {
   if (!node) return undefined;
-  const { name, state, live, size, strength, refusals } = node;
+  const { name, state, live, size, strength, refusalCount } = node;
   const percent = strength ? percentCaught(strength) : undefined;
   const content = (
     <>
@@ -107,7 +107,7 @@ function cardOf(node: AtlasNode | undefined) {
         {joined(
           size && count(size.lines, 'line'),
           size && count(size.operations, 'op'),
-          refusals.length > 0 && count(refusals.length, 'refusal'),
+          refusalCount > 0 && count(refusalCount, 'refusal'),
         )}
       </span>
     </>

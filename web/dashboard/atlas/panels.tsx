@@ -81,7 +81,7 @@ function describeFit(fit: NonNullable<AtlasEdge['fit']>): string {
 }
 
 export function ModulePanel({ node, atlas, select, onClose }: Props & { node: AtlasNode; onClose(): void }) {
-  const { name, state, contract, artifact, size, live, strength, refusals, faults } = node;
+  const { name, state, contract, artifact, size, live, strength, refusals, refusalCount, faults } = node;
   const wired = keyed(atlas.edges).filter(([, { from, to }]) => from.name === name || to.name === name);
   return (
     <Panel title={name} onClose={onClose}>
@@ -129,7 +129,11 @@ export function ModulePanel({ node, atlas, select, onClose }: Props & { node: At
       </Part>
       {contract && <Contract contract={contract} />}
       {refusals.length > 0 && (
-        <Part title="Refusals">
+        <Part
+          title={
+            refusalCount > refusals.length ? `The latest ${refusals.length} of ${refusalCount} refusals` : 'Refusals'
+          }
+        >
           {refusals.map((line) => (
             <div key={line.seq} className="part">
               <Entry line={line} />

@@ -16,6 +16,7 @@ import type { TaskState } from './tasks/task.ts';
 
 const actions = () => import('./fleet/actions.ts');
 const amending = () => import('./fleet/steer/amend.ts');
+const deciding = () => import('./fleet/plan/decide.ts');
 const events = () => import('./door/events.ts');
 const importing = () => import('./tasks/import.ts');
 const judging = () => import('./door/judge.ts');
@@ -189,11 +190,17 @@ export function doorTo(
       patchOf,
       waiting: bind(async () => (await import('./fleet/waiting.ts')).waitingTasks, recovered),
       importChecklist: bind(async () => (await importing()).importChecklist, recovered),
-      planFile: bind(async () => (await planning()).planFile),
+      editPlan: bind(async () => (await deciding()).editPlan),
+      acceptPlan: bind(async () => (await deciding()).acceptPlan, recovered),
+      discardPlan: bind(async () => (await deciding()).discardPlan),
       rereadPlan: bind(async () => (await planning()).rereadPlan),
       checkOut: async (id: string, attempt?: number) =>
         (await import('./tasks/checkout.ts')).checkOutWork(project, await taskOf(id), attempt),
       taskPage: bind(async () => (await views()).taskPage, recovered),
+      viewTask: bind(async () => (await import('./fleet/task-view.ts')).viewTask, recovered),
+      viewExam: bind(async () => (await import('./fleet/task-view.ts')).viewExam),
+      inbox: bind(async () => (await import('./fleet/inbox.ts')).inboxOf, recovered),
+      reachOfWaves: bind(async () => (await import('./fleet/wave/lock.ts')).reachOfWaves),
       overview: bind(async () => (await views()).overviewOf, recovered),
       pulse: bind(async () => (await views()).pulseOf, recovered),
       incidentEvidence: bind(async () => (await views()).incidentEvidence),

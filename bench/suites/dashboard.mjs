@@ -39,7 +39,16 @@ function withTasks(many) {
   };
   add(LANDED);
   project.assay('wave');
-  add(many - LANDED);
+  if (many > LANDED) add(many - LANDED);
+  return project;
+}
+
+/** Each tenth task is cancelled, and the next comes after it, so that the inbox is full. */
+function withInbox(many) {
+  const project = withTasks(LANDED);
+  const task = (n) => `[[task]]\nid = "n${n}"\nprompt = "Note ${n}"\n${n % 10 ? `after = ["n${n - 1}"]\n` : ''}`;
+  project.assay('task', 'import', `${folder({ 'tasks.toml': times(many - LANDED, task).join('') })}/tasks.toml`);
+  project.assay('task', 'cancel', ...times(Math.floor(many / 10), (n) => `n${n * 10}`));
   return project;
 }
 
@@ -82,20 +91,29 @@ function watchFor(selector) {
   });
 }
 
-async function compare(browser, work, view, [full, shown], empty) {
+async function compare(browser, work, view, [full, shown], [other, otherShown, peer]) {
   const [ours, theirs] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     ours.push(await visit(browser, full, view, shown));
-    theirs.push(await visit(browser, empty, view, '.empty'));
+    theirs.push(await visit(browser, other, view, otherShown));
   }
   const median = (all) => ({ ms: all.sort((a, b) => a - b)[all.length >> 1] });
-  return { work, ours: median(ours), peer: 'the same view, empty', theirs: median(theirs) };
+  return { work, ours: median(ours), peer, theirs: median(theirs) };
 }
 
 export default async function* ({ large }) {
   const browser = await launchChromium();
   try {
-    const empty = withRun();
+    const [few, most] = [withInbox(100), large ? 10_000 : 1000];
+    const backlog = withInbox(most);
+    for (const [name, view, shown] of [
+      ['The first screen', 'inbox', '.decision'],
+      ["A task's page", 'tasks/t1', '.diff'],
+    ]) {
+      const work = `${name}, ${most.toLocaleString('en-US')} tasks`;
+      yield { ...(await compare(browser, work, view, [backlog, shown], [few, shown, '100 tasks'])), atMost: 2 };
+    }
+    const empty = [withRun(), '.empty', 'the same view, empty'];
     for (const many of large ? [1000, 10_000] : [1000]) {
       const [size, atMost] = [many.toLocaleString('en-US'), many === 1000 ? 3 : undefined];
       const row = async (...args) => ({ ...(await compare(browser, ...args, empty)), atMost });

@@ -8,7 +8,7 @@ import { summarize, type TaskSummary } from '../tasks/summary.ts';
 import type { Task, TaskState } from '../tasks/task.ts';
 import { type WatchdogState, watchdogState } from './watchdog/heartbeat.ts';
 
-const GIVEN_UP: TaskState[] = ['cancelled', 'reverted'];
+export const GIVEN_UP: TaskState[] = ['cancelled', 'reverted'];
 
 export interface ProjectStatus {
   counts: Record<TaskState, number>;
@@ -33,9 +33,9 @@ export function statusOf(project: Project, most = 10): ProjectStatus {
     needsPerson: [
       ...latest('needs-answer'),
       ...latest('needs-approval'),
-      ...latest('admitted').filter(isStuck),
+      ...backlog.withWhy('admitted').filter(isStuck).slice(-most).reverse().map(summarize),
       ...latest('failed'),
-      ...stuckInQueue(backlog, most),
+      ...stuckInQueue(backlog).slice(0, most),
     ],
     running: backlog.inState('running').map(summarize),
     landed: latest('landed'),
@@ -53,8 +53,8 @@ export function isStuck({ why, pull }: Pick<TaskSummary, 'why' | 'pull'>): boole
 }
 
 /** The queued tasks that no wave will get further with. Each says why. */
-export function stuckInQueue(backlog: Backlog, most: number): TaskSummary[] {
-  const tasks = [...backlog.queuedAfter(GIVEN_UP, most), ...backlog.latest('queued', most)];
+export function stuckInQueue(backlog: Backlog): TaskSummary[] {
+  const tasks = [...backlog.queuedAfter(GIVEN_UP), ...backlog.withWhy('queued')];
   return [...new Map(tasks.map((task) => [task.id, task])).values()].flatMap((task) => {
     const why = whyStuck(
       task,

@@ -16,7 +16,7 @@ const STATUSES = {
   401: /^no-token$/,
   403: /^(foreign-|needs-person$)/,
   404: /^(unknown-|no-such-|no-work$)/,
-  409: /^(wrong-state|work-left-behind|cannot-submit|revert-conflicts|task-exists|no-repository|no-policy|no-target|no-branch)$/,
+  409: /^(wrong-state|wave-running|cannot-restore|work-left-behind|cannot-submit|revert-conflicts|task-exists|no-repository|no-policy|no-target|no-branch)$/,
   413: /^too-large$/,
   422: /^no-plan$/,
   429: /^busy$/,

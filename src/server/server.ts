@@ -11,7 +11,7 @@ import { VERSION } from '../kernel/version.ts';
 import { grammarSummary } from '../pipeline/grammar.ts';
 import { assetPath } from '../util/assets.ts';
 import { AssayError, errorCode } from '../util/errors.ts';
-import { Projects } from './dashboard/projects.ts';
+import { type Hooks, Projects } from './dashboard/projects.ts';
 import { dashboardRoutes } from './dashboard/routes.ts';
 import { failureOf, statusOf } from './failure.ts';
 import { bearer, boundedBody, readBody, sameSite } from './guard.ts';
@@ -19,15 +19,15 @@ import { executeInput, inspectInput, type PipelineSettings, Pipelines, validateI
 
 const HOST = '127.0.0.1';
 
-export interface ServerOptions extends PipelineSettings {
+export interface ServerOptions extends PipelineSettings, Hooks {
   /** With 0, any that is free. */
   port: number;
   /** The project that it is started in, which need not be registered. */
   folder: string;
   /** The default is a new one. */
   token?: string;
-  /** Stops the server, and the work that it started. */
-  signal: AbortSignal;
+  /** Also works the queue. */
+  work?: boolean;
 }
 
 export interface RunningServer {
@@ -42,7 +42,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   if (!/^[!-~]+$/.test(token)) throw new AssayError('usage', 'ASSAY_TOKEN must be printable ASCII, with no spaces.');
   // The working folder's own project says which of its files are held out.
   const runner = await Project.open(options.dir ?? folder);
-  const projects = new Projects({ project: await Project.open(folder), folder }, runner, signal);
+  const projects = new Projects({ project: await Project.open(folder), folder }, runner, options);
   const app = createApp(token, projects, new Pipelines(runner, options));
   // The adapter's own Request and Response would replace those that the rest of Assay uses.
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
@@ -53,6 +53,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     });
   });
   signal.addEventListener('abort', () => server.close().closeAllConnections());
+  if (options.work) await projects.work();
   const url = `http://${HOST}:${(server.address() as AddressInfo).port}`;
   return { url, token, link: `${url}/#token=${encodeURIComponent(token)}` };
 }

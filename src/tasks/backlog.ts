@@ -8,11 +8,15 @@ import { TASK_STATES, type Task, type TaskState } from './task.ts';
 
 const projection: Projection<TaskEvent> = {
   name: 'tasks',
-  version: 3,
+  version: 4,
   prefixes: ['task.'],
   reset: `
     DROP TABLE IF EXISTS tasks;
-    CREATE TABLE tasks (id TEXT PRIMARY KEY, added INTEGER, state TEXT, since TEXT, unsettled INTEGER, task TEXT);
+    CREATE TABLE tasks (
+      id TEXT PRIMARY KEY, added INTEGER, state TEXT, since TEXT, unsettled INTEGER, has_why INTEGER, after TEXT, task TEXT
+    );
+    CREATE INDEX tasks_with_why ON tasks (state, since) WHERE has_why;
+    CREATE INDEX tasks_with_after ON tasks (state) WHERE after IS NOT NULL;
     CREATE INDEX tasks_by_state ON tasks (state, since);
     CREATE INDEX tasks_unsettled ON tasks (unsettled);`,
   apply(database, events) {
@@ -30,8 +34,11 @@ const projection: Projection<TaskEvent> = {
     }
     for (const task of changed.values()) {
       const unsettled = Number(task.wave !== undefined || (task.state === 'admitted' && task.landing.length > 0));
-      const update = 'UPDATE tasks SET state = ?, since = ?, unsettled = ?, task = ? WHERE id = ?';
-      database.run(update, task.state, task.since, unsettled, JSON.stringify(task), task.id);
+      const { id, state, since, why, options } = task;
+      const after = options.after.length > 0 ? JSON.stringify(options.after) : null;
+      const update =
+        'UPDATE tasks SET (state, since, unsettled, has_why, after, task) = (?, ?, ?, ?, ?, ?) WHERE id = ?';
+      database.run(update, state, since, unsettled, Number(Boolean(why)), after, JSON.stringify(task), id);
     }
   },
 };
@@ -96,16 +103,31 @@ export class Backlog {
   }
 
   /** Those that have been in the state since that time or a later one, oldest first. */
-  enteredSince(state: TaskState, time: string): Task[] {
-    return select(this.#tables(), 'WHERE state = ? AND since >= ? ORDER BY since', state, time);
+  enteredSince(state: TaskState, time: string, most = -1): Task[] {
+    return select(this.#tables(), 'WHERE state = ? AND since >= ? ORDER BY since LIMIT ?', state, time, most);
+  }
+
+  /** Newest first. */
+  page(state: TaskState | undefined, offset: number, most: number): Task[] {
+    const clause = 'WHERE state = coalesce(?, state) ORDER BY rowid DESC LIMIT ? OFFSET ?';
+    return select(this.#tables(), clause, state ?? null, most, offset);
+  }
+
+  /** Those that say why they are in the state, oldest first. */
+  withWhy(state: TaskState): Task[] {
+    return select(this.#tables(), 'INDEXED BY tasks_with_why WHERE state = ? AND has_why ORDER BY since', state);
   }
 
   /** Queued tasks that come after one in these states. No queued task is read unless there is such a one. */
-  queuedAfter(states: TaskState[], most: number): Task[] {
+  queuedAfter(states: TaskState[]): Task[] {
     if (states.every((state) => this.latest(state, 1).length === 0)) return [];
     const ids = 'SELECT id FROM tasks WHERE state IN (SELECT value FROM json_each(?))';
-    const comesAfter = `EXISTS (SELECT 1 FROM json_each(task, '$.options.after') WHERE value IN (${ids}))`;
-    return select(this.#tables(), `WHERE state = 'queued' AND ${comesAfter} LIMIT ?`, JSON.stringify(states), most);
+    const comesAfter = `after IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(after) WHERE value IN (${ids}))`;
+    return select(
+      this.#tables(),
+      `INDEXED BY tasks_with_after WHERE state = 'queued' AND ${comesAfter}`,
+      JSON.stringify(states),
+    );
   }
 
   /** Those that a wave holds or was landing, and so may need recovery. */

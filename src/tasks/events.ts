@@ -30,7 +30,7 @@ type TaskChange =
   | ({ type: 'task.carried' } & NonNullable<Attempt['from']>)
   /** A wave takes up work that was finished but never judged. */
   | { type: 'task.resumed'; wave: string }
-  | { type: 'task.spent'; usage: Usage; role?: 'examiner' }
+  | { type: 'task.spent'; usage: Usage; role?: 'examiner' | 'reviewer' }
   | ({ type: 'task.examined' } & Examination)
   | { type: 'task.strengthened' }
   | ({ type: 'task.lane-ended' } & LaneResult)
@@ -119,8 +119,13 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
     case 'task.resumed':
       return { ...task, ...enter('running'), ...changeLast({ error: undefined, ended: undefined }), wave: event.wave };
     case 'task.spent': {
-      const examUsage = event.role ? addUsage(task.examUsage ?? NO_USAGE, event.usage) : task.examUsage;
-      return { ...task, ...changeLast({ usage: addUsage(last?.usage ?? NO_USAGE, event.usage) }), examUsage };
+      const plus = (before = NO_USAGE) => addUsage(before, event.usage);
+      const share = event.role === 'examiner' ? 'examUsage' : 'reviewUsage';
+      return {
+        ...task,
+        ...changeLast({ usage: plus(last?.usage) }),
+        ...(event.role && { [share]: plus(task[share]) }),
+      };
     }
     case 'task.examined': {
       const { agent, model, transcript, claim, exam, reasons } = event;

@@ -10,6 +10,7 @@ import { addTasks, type GivenTask, type NewTask } from './add.ts';
 import { Backlog } from './backlog.ts';
 import type { ChecklistItem } from './checklist.ts';
 import { personsTaskInput, taskInput } from './input.ts';
+import { acceptIfPlan } from './plans.ts';
 import { summarize, type TaskSummary } from './summary.ts';
 import type { Task } from './task.ts';
 
@@ -50,7 +51,9 @@ export async function importFile(project: Project, file: string, options: Shared
   const isToml = /\.toml$/i.test(file) || (!/\.(md|markdown)$/i.test(file) && TOML_TASK.test(page));
   if (!isToml) return importChecklist(project, page, { file, options });
   const wanted = readBacklogFile(file).map((task) => ({ ...options, ...task }));
-  return { tasks: (await addTasks(project, wanted)).map(summarize), known: [] };
+  const tasks = await addTasks(project, wanted);
+  acceptIfPlan(project, file);
+  return { tasks: tasks.map(summarize), known: [] };
 }
 
 export async function importChecklist(
@@ -90,9 +93,9 @@ function matchItems(items: ChecklistItem[], tasks: Task[]): Map<ChecklistItem, T
 }
 
 /** Folders in a backlog file are found from where the file is. */
-export function readBacklogFile(file: string): NewTask[] {
+export function readBacklogFile(file: string, content = readNamedFile(file)): NewTask[] {
   const beside = (folder: string) => resolve(dirname(file), folder);
-  return parseToml(readNamedFile(file), file, BACKLOG_SCHEMA).task.map(({ may_edit, tests, heldout, ...task }) => ({
+  return parseToml(content, file, BACKLOG_SCHEMA).task.map(({ may_edit, tests, heldout, ...task }) => ({
     ...task,
     ...(may_edit && { mayEdit: may_edit }),
     ...(tests && { tests: beside(tests) }),

@@ -217,8 +217,9 @@ export interface Task {
   spec?: number;
   exam?: Stored<Exam>;
   examinations?: Examination[];
-  /** The examiner's share of what the attempts spent. */
+  /** The examiner's and the reviewer's shares of what the attempts spent. */
   examUsage?: Usage;
+  reviewUsage?: Usage;
   /** Its worker has been told of surviving mutants. */
   strengthened?: true;
   /** The wave that has its lane or is judging it. */

@@ -2,6 +2,9 @@ import axe from 'axe-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from '../support/chromium.mjs';
 
+export const DESKTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 360, height: 740 };
+
 /** Gives a function that opens a page. A console error, or a request to any other origin, fails the test. */
 export function withBrowser() {
   let browser = null;
@@ -9,8 +12,8 @@ export function withBrowser() {
     browser = await launchChromium();
   });
   afterAll(() => browser?.close());
-  return async (url, { expectedErrors = /^$/ } = {}) => {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce' });
+  return async (url, { expectedErrors = /^$/, viewport = DESKTOP } = {}) => {
+    const page = await (await browser.newContext({ viewport, reducedMotion: 'reduce' })).newPage();
     page.setDefaultTimeout(90_000);
     const problems = [];
     const origin = url.startsWith('file:') ? 'file:' : new URL(url).origin;
@@ -25,7 +28,7 @@ export function withBrowser() {
           .startsWith(origin) || problems.push(`It asked for ${request.url()}`),
     );
     onTestFinished(async () => {
-      await page.close();
+      await page.context().close();
       expect(problems.filter((problem) => !expectedErrors.test(problem))).toEqual([]);
     });
     await page.goto(url);
@@ -48,7 +51,8 @@ export async function expectSound(page, { dark = false } = {}) {
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
   expect(serious).toEqual([]);
   expect(await page.evaluate(() => [window.pwned, document.querySelectorAll('.pwned').length])).toEqual([undefined, 0]);
-  await page.setViewportSize({ width: 360, height: 740 });
+  const before = page.viewportSize();
+  await page.setViewportSize(PHONE);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
-  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.setViewportSize(before);
 }

@@ -1,5 +1,7 @@
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { Log } from '../../src/kernel/log/log.ts';
 import { until } from '../support/rig.ts';
 
 /** Text that runs a script, or at least makes an element, if a page ever takes it for HTML. */
@@ -14,6 +16,13 @@ export const oneNode = (code, { safety = 'pure', context = '' } = {}) => `§ROOT
     ::OUT { $0xOUT: Type<JSON> }
   }
 }`;
+
+/** Logs what only a real provider would bring about. */
+export function append(rig, ...events) {
+  const log = new Log(join(rig.dir, '.git/assay/log.db'));
+  for (const event of events) log.append(event);
+  log.close();
+}
 
 /** Starts `assay serve` on a free port. `call` sends the token unless the headers say otherwise. */
 export async function serve(rig, flags = [], options = {}) {

@@ -2,14 +2,22 @@ import { useEffect, useRef, useState } from 'react';
 import type { ErrorReply } from '../../src/server/failure.ts';
 import { remembered } from '../ui/theme.tsx';
 
-const TOKEN_KEY = 'assay.token';
-const RETRY_MS = 2000;
+export const TOKEN_KEY = 'assay.token';
+export const RETRY_MS = 2000;
+export const UNREACHABLE = { code: 'unreachable', error: 'The server does not answer.', hint: 'Run `assay serve`.' };
 
 export type Answer<T> = { data: T; failure?: never } | { data?: never; failure: ErrorReply };
 
 let token = remembered.get(TOKEN_KEY) ?? '';
 
 export const hasToken = () => token !== '';
+
+export const authorization = () => ({ Authorization: `Bearer ${token}` });
+
+/** The token of a sign-in link, or of the part of one from its `#` on. */
+export function tokenIn(link: string): string | null {
+  return new URLSearchParams(link.split('#')[1]).get('token');
+}
 
 export function setToken(value: string): void {
   token = /^[!-~]+$/.test(value) ? value : '';
@@ -27,17 +35,17 @@ export async function ask<T>(path: string, body?: object): Promise<Answer<T>> {
   try {
     const response = await fetch(`/api${path}`, {
       method: body ? 'POST' : 'GET',
-      headers: { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' },
+      headers: { ...authorization(), 'Content-Type': 'application/json' },
       body: body && JSON.stringify(body),
     });
     const json = await response.json();
     return response.ok ? { data: json } : { failure: json };
   } catch {
-    return { failure: { code: 'unreachable', error: 'The server does not answer.', hint: 'Run `assay serve`.' } };
+    return { failure: UNREACHABLE };
   }
 }
 
-const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
  * Asks again whenever `version` changes, and keeps the last answer meanwhile, even across a change of path.

@@ -1,12 +1,13 @@
 import { useEffect, useRef, useState } from 'react';
-import type { ProjectEntry, ProjectList } from '../../src/server/dashboard/projects.ts';
-import type { ErrorReply } from '../../src/server/failure.ts';
+import type { ProjectEntry } from '../../src/server/dashboard/projects.ts';
 import { Boundary, Empty, Problem } from '../ui/parts.tsx';
-import { ask, dropToken, hasToken } from './api.ts';
+import { dropToken, hasToken } from './api.ts';
 import { AtlasPage } from './atlas/atlas.tsx';
+import { followProjects, type News } from './events.ts';
 import { Banners } from './fleet/controls.tsx';
 import { FleetPage } from './fleet/fleet.tsx';
 import { TasksPage } from './fleet/tasks.tsx';
+import { InboxPage } from './inbox/inbox.tsx';
 import { IncidentsPage } from './log/incidents.tsx';
 import { LogPage } from './log/log.tsx';
 import { Overview } from './overview.tsx';
@@ -17,10 +18,8 @@ import { Sidebar } from './sidebar.tsx';
 import { SignIn } from './sign-in.tsx';
 import { TaskPage } from './task/task.tsx';
 
-const PULSE_MS = { visible: 1000, hidden: 10_000 };
-
 export function App({ onSignIn }: { onSignIn(): void }) {
-  const { list, failure, refresh } = useProjectList();
+  const { list, failure } = useProjectList();
   const route = useRoute();
   const main = useRef<HTMLElement>(null);
   const id = route.project || list?.home || ALL_PROJECTS;
@@ -50,18 +49,14 @@ export function App({ onSignIn }: { onSignIn(): void }) {
       <main ref={main} tabIndex={-1} className={entry ? `view-${route.view}` : undefined}>
         {failure && <Problem {...failure} />}
         <Boundary key={place}>
-          {id === ALL_PROJECTS ? (
-            <Overview projects={list.projects} refresh={refresh} />
-          ) : (
-            <ProjectPage entry={entry} route={route} refresh={refresh} />
-          )}
+          {id === ALL_PROJECTS ? <Overview projects={list.projects} /> : <ProjectPage entry={entry} route={route} />}
         </Boundary>
       </main>
     </div>
   );
 }
 
-function ProjectPage({ entry, route, refresh }: { entry?: ProjectEntry; route: Route; refresh(): void }) {
+function ProjectPage({ entry, route }: { entry?: ProjectEntry; route: Route }) {
   if (!entry) {
     return (
       <Empty title="There is no such project" command="assay init">
@@ -70,12 +65,13 @@ function ProjectPage({ entry, route, refresh }: { entry?: ProjectEntry; route: R
     );
   }
   if (entry.failure) return <Problem {...entry.failure} />;
-  const { view, item, state } = route;
+  const { view, item, attempt, state } = route;
   return (
-    <CurrentProject value={{ ...entry, refresh }}>
-      <Banners />
+    <CurrentProject value={entry}>
+      <Banners view={view} />
+      {view === 'inbox' && <InboxPage />}
       {view === 'fleet' && <FleetPage />}
-      {view === 'tasks' && (item ? <TaskPage id={item} /> : <TasksPage state={state} />)}
+      {view === 'tasks' && (item ? <TaskPage id={item} attempt={attempt} /> : <TasksPage state={state} />)}
       {view === 'atlas' && <AtlasPage />}
       {view === 'lens' && <RunsPage id={item} />}
       {view === 'incidents' && <IncidentsPage />}
@@ -84,32 +80,15 @@ function ProjectPage({ entry, route, refresh }: { entry?: ProjectEntry; route: R
   );
 }
 
-/** One small request a second says what has changed. Unlike a stream, it holds no connection that other tabs need. */
-function useProjectList(): { list?: ProjectList; failure?: ErrorReply; refresh(): void } {
-  const [state, setState] = useState<{ list?: ProjectList; failure?: ErrorReply }>({});
-  const refresh = useRef(() => {});
+/** The last list stays on the screen while the server does not answer. */
+function useProjectList(): News {
+  const [news, setNews] = useState<News>({});
   useEffect(() => {
-    let [timer, latest, seen] = [0, 0, ''];
-    const poll = async () => {
-      clearTimeout(timer);
-      if (!hasToken()) return;
-      const mine = ++latest;
-      const { data, failure } = await ask<ProjectList>('/projects');
-      if (mine !== latest) return;
+    if (!hasToken()) return;
+    return followProjects(({ list, failure }) => {
       if (failure?.code === 'no-token') dropToken();
-      const json = JSON.stringify([data, failure]);
-      if (json !== seen) setState(({ list }) => ({ list: data ?? list, failure }));
-      seen = json;
-      timer = window.setTimeout(poll, PULSE_MS[document.visibilityState]);
-    };
-    refresh.current = poll;
-    document.addEventListener('visibilitychange', poll);
-    poll();
-    return () => {
-      latest++;
-      clearTimeout(timer);
-      document.removeEventListener('visibilitychange', poll);
-    };
+      setNews((last) => ({ list: list ?? last.list, failure }));
+    });
   }, []);
-  return { ...state, refresh: () => refresh.current() };
+  return news;
 }

@@ -1,15 +1,15 @@
+import type { Inbox } from '../../src/fleet/inbox.ts';
 import type { ProjectEntry } from '../../src/server/dashboard/projects.ts';
-import type { FleetView } from '../../src/server/dashboard/views.ts';
 import { Badge } from '../ui/badge.tsx';
 import { count, joined, number, spending } from '../ui/format.ts';
 import { Problem } from '../ui/parts.tsx';
-import { NeedsRows } from './fleet/rows.tsx';
+import { Rows } from './fleet/rows.tsx';
 import { Heading } from './page.tsx';
 import { CurrentProject, Live } from './project.tsx';
 import { hrefOf } from './route.ts';
 
 /** Those that need a person come first. */
-export function Overview({ projects, refresh }: { projects: ProjectEntry[]; refresh(): void }) {
+export function Overview({ projects }: { projects: ProjectEntry[] }) {
   const urgency = ({ pulse }: ProjectEntry) => (!pulse || pulse.needsPerson > 0 || pulse.halt ? 1 : 0);
   const spent = projects.flatMap(({ pulse }) => pulse?.spentToday ?? []);
   return (
@@ -21,7 +21,7 @@ export function Overview({ projects, refresh }: { projects: ProjectEntry[]; refr
       {projects
         .toSorted((a, b) => urgency(b) - urgency(a))
         .map((entry) => (
-          <ProjectCard key={entry.id} entry={entry} refresh={refresh} />
+          <ProjectCard key={entry.id} entry={entry} />
         ))}
       <p className="small">
         <code>assay init</code> in a repository adds it here.
@@ -30,7 +30,7 @@ export function Overview({ projects, refresh }: { projects: ProjectEntry[]; refr
   );
 }
 
-function ProjectCard({ entry, refresh }: { entry: ProjectEntry; refresh(): void }) {
+function ProjectCard({ entry }: { entry: ProjectEntry }) {
   const { id, name, root, pulse } = entry;
   return (
     <section className="card" aria-label={root}>
@@ -51,10 +51,19 @@ function ProjectCard({ entry, refresh }: { entry: ProjectEntry; refresh(): void 
           <Problem {...entry.failure} />
         </div>
       ) : (
-        <CurrentProject value={{ ...entry, refresh }}>
+        <CurrentProject value={entry}>
           {entry.pulse.needsPerson > 0 && (
-            <Live<FleetView> path="/fleet" version={entry.pulse.seq}>
-              {({ needsPerson }) => <NeedsRows tasks={needsPerson.slice(0, 3)} />}
+            <Live<Inbox> path="/inbox?last=3" version={entry.pulse.seq}>
+              {({ tasks }) => (
+                <>
+                  <Rows tasks={tasks} withState />
+                  {entry.pulse.needsPerson > tasks.length && (
+                    <p className="tally">
+                      <a href={hrefOf(id)}>{number(entry.pulse.needsPerson - tasks.length)} more in its inbox</a>
+                    </p>
+                  )}
+                </>
+              )}
             </Live>
           )}
           <p className="tally">
@@ -63,6 +72,7 @@ function ProjectCard({ entry, refresh }: { entry: ProjectEntry; refresh(): void 
                 (state) => `${number(entry.pulse.counts[state])} ${state}`,
               ),
               `${spending([entry.pulse.spentToday])} in 24 hours`,
+              !entry.pulse.workedBy && entry.pulse.counts.queued > 0 && 'nothing works its queue',
             )}
           </p>
         </CurrentProject>

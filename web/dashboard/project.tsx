@@ -9,8 +9,6 @@ export interface Current {
   name: string;
   root: string;
   pulse: ProjectSummary;
-  /** Asks for the pulse now. */
-  refresh(): void;
 }
 
 export const CurrentProject = createContext<Current | undefined>(undefined);
@@ -32,7 +30,7 @@ interface LiveProps<T> {
 /** Shows what the server has at a path, and keeps it current. */
 export function Live<T>({ path, version, children }: LiveProps<T>) {
   const { id, pulse } = useProject();
-  const answer = useAnswer<T>(`/projects/${id}${path}`, version ?? pulse.version);
+  const answer = useAnswer<T>(`/projects/${id}${path}`, version ?? `${pulse.version} ${pulse.transcripts}`);
   if (!answer) return <p className="loading">Loading…</p>;
   return answer.failure ? <Problem {...answer.failure} /> : children(answer.data);
 }
@@ -44,13 +42,12 @@ export interface Action {
 }
 
 export function useAction(): Action {
-  const { id, refresh } = useProject();
+  const { id } = useProject();
   const [state, setState] = useState<Omit<Action, 'run'>>({ busy: false, failure: undefined });
   const run = async <T,>(path: string, body: object) => {
     setState({ busy: true, failure: undefined });
     const answer = await ask<T>(`/projects/${id}${path}`, body);
     setState({ busy: false, failure: answer.failure });
-    refresh();
     return answer;
   };
   return { ...state, run };

@@ -1,20 +1,22 @@
 import { useSyncExternalStore } from 'react';
 
-export const VIEWS = ['fleet', 'tasks', 'atlas', 'lens', 'incidents', 'log'] as const;
+/** Each has its place as its key. */
+export const VIEWS = ['inbox', 'fleet', 'tasks', 'atlas', 'lens', 'incidents', 'log'] as const;
 export type View = (typeof VIEWS)[number];
 
-/** `#/PROJECT/VIEW/ITEM`. The item is a task, a run or a line of the log, and `?state` narrows the tasks. */
+/** `#/PROJECT/VIEW/ITEM/ATTEMPT`. The item is a task, a run or a line of the log, and `?state` narrows the tasks. */
 export interface Route {
   project: string;
   view: View;
   item?: string;
+  attempt?: number;
   state?: string;
 }
 
 export const ALL_PROJECTS = 'all';
 
-export function hrefOf(project: string, view: View = 'fleet', item?: string | number): string {
-  return `#/${project}/${view}${item === undefined ? '' : `/${item}`}`;
+export function hrefOf(project: string, view: View = 'inbox', item?: string | number, attempt?: number): string {
+  return ['#', project, view, item ?? [], attempt ?? []].flat().join('/');
 }
 
 function onHashChange(notify: () => void): () => void {
@@ -25,7 +27,8 @@ function onHashChange(notify: () => void): () => void {
 export function useRoute(): Route {
   const hash = useSyncExternalStore(onHashChange, () => location.hash);
   // Each part goes into a request's path, and so holds only what an id may.
-  const [, project = '', view, item, state] =
-    /^#\/(\w+)(?:\/(\w+)(?:\/(\w[\w.-]*))?)?(?:\?([\w-]+))?$/.exec(hash) ?? [];
-  return { project, view: VIEWS.find((known) => known === view) ?? 'fleet', item, state };
+  const [, project = '', name, item, attempt, state] =
+    /^#\/(\w+)(?:\/(\w+)(?:\/(\w[\w.-]*)(?:\/(\d+))?)?)?(?:\?([\w-]+))?$/.exec(hash) ?? [];
+  const view = VIEWS.find((known) => known === name) ?? 'inbox';
+  return { project, view, item, attempt: Number(attempt) || undefined, state };
 }

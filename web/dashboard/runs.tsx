@@ -1,11 +1,12 @@
 import { useEffect, useMemo, useState } from 'react';
-import type { RunSummary } from '../../src/pipeline/document.ts';
+import type { RunPage } from '../../src/server/dashboard/views.ts';
 import type { ErrorReply } from '../../src/server/failure.ts';
 import { Lens } from '../lens/lens.tsx';
 import { readRun } from '../lens/run.ts';
-import { joined, words } from '../ui/format.ts';
+import { joined, number, words } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Empty, Problem } from '../ui/parts.tsx';
+import { More } from '../ui/text.tsx';
 import { ask } from './api.ts';
 import { Heading } from './page.tsx';
 import { Live, useProject } from './project.tsx';
@@ -15,14 +16,15 @@ const ABOUT = "A pipeline's run, node by node";
 
 export function RunsPage({ id }: { id: string | undefined }) {
   const { pulse } = useProject();
+  const [last, setLast] = useState(100);
   return (
-    <Live<RunSummary[]> path="/runs" version={pulse.seq}>
-      {(runs) => <Runs runs={runs} wanted={id} />}
+    <Live<RunPage> path={`/runs?last=${last}`} version={pulse.seq}>
+      {(page) => <Runs {...page} wanted={id} showEarlier={() => setLast(last * 4)} />}
     </Live>
   );
 }
 
-function Runs({ runs, wanted }: { runs: RunSummary[]; wanted: string | undefined }) {
+function Runs({ runs, hasEarlier, wanted, showEarlier }: RunPage & { wanted?: string; showEarlier(): void }) {
   const project = useProject();
   const [failure, setFailure] = useState<ErrorReply>();
   // A newer run joins the list, and does not take the place of the one that is being read.
@@ -59,6 +61,7 @@ function Runs({ runs, wanted }: { runs: RunSummary[]; wanted: string | undefined
             </option>
           ))}
         </select>
+        {hasEarlier && <More onClick={showEarlier}>The latest {number(runs.length)} runs. List earlier ones</More>}
         <button type="button" className="button" onClick={save}>
           <Icon name="save" />
           Save as HTML

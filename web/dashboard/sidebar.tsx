@@ -17,7 +17,7 @@ export function Sidebar({ projects, current, view, live }: SidebarProps) {
   useEffect(() => {
     const onKey = ({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent) => {
       if (ctrlKey || metaKey || altKey || (target as Element).closest('input, textarea, select, dialog')) return;
-      const wanted = VIEWS[Number(key) - 1];
+      const wanted = VIEWS.find((_, index) => key === String(index));
       if (id && wanted) location.hash = hrefOf(id, wanted);
     };
     addEventListener('keydown', onKey);
@@ -36,11 +36,11 @@ export function Sidebar({ projects, current, view, live }: SidebarProps) {
               key={name}
               href={hrefOf(current.id, name)}
               aria-current={name === view ? 'page' : undefined}
-              aria-keyshortcuts={String(index + 1)}
+              aria-keyshortcuts={String(index)}
             >
               <Icon name={name} />
               {words(name)}
-              <kbd aria-hidden>{index + 1}</kbd>
+              <kbd aria-hidden>{index}</kbd>
             </a>
           ))}
         </nav>
@@ -55,7 +55,7 @@ export function Sidebar({ projects, current, view, live }: SidebarProps) {
             <span className={`dot ${!pulse ? 'bad' : pulse.halt ? 'warn' : pulse.counts.running ? 'busy' : 'idle'}`} />
             <span className="clip">{name}</span>
             {Boolean(pulse?.needsPerson) && (
-              <span className="total warn" title="Tasks that need you">
+              <span className="total warn" title="Items in its inbox">
                 {number(pulse?.needsPerson ?? 0)}
               </span>
             )}

@@ -1,11 +1,12 @@
 import type { FormEvent } from 'react';
 import { Problem } from '../ui/parts.tsx';
-import { setToken } from './api.ts';
+import { setToken, tokenIn } from './api.ts';
 
 export function SignIn({ refused, onSignIn }: { refused: boolean; onSignIn(): void }) {
   const submit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
-    setToken(String(new FormData(event.currentTarget).get('token')).trim());
+    const pasted = String(new FormData(event.currentTarget).get('token')).trim();
+    setToken(tokenIn(pasted) ?? pasted);
     onSignIn();
   };
   return (
@@ -14,7 +15,7 @@ export function SignIn({ refused, onSignIn }: { refused: boolean; onSignIn(): vo
         <h1 className="brand">Assay</h1>
         {refused && <Problem error="That token is not this server's." hint="Each start makes a new one." />}
         <p>
-          Open the link that <code>assay serve</code> printed, or paste its token.
+          Open the link that <code>assay serve</code> printed, or paste it or its token here.
         </p>
         <label className="field">
           Token

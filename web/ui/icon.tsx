@@ -12,6 +12,7 @@ const PATHS = {
   save: 'M8 2v8m-3.5-3.5L8 10l3.5-3.5M2.5 13.5h11',
   theme: `${RING}M8 1.75v12.5M8 5h5.4M8 8h6.2M8 11h5.4`,
   projects: 'M2 2h5v5H2zM9 2h5v5H9zM2 9h5v5H2zM9 9h5v5H9z',
+  inbox: 'M1.5 9 3.5 2.5h9l2 6.5v4.5h-13zm0 0h4l1 2h3l1-2h4',
   fleet: 'M1.5 8h3l2-5 3 10 2-5h3',
   tasks: 'm2 4 1.2 1.2L5.5 3M8 4h6M2 11l1.2 1.2L5.5 10M8 11h6',
   atlas: 'M5.5 1.5h5v4h-5zM1.5 10.5h5v4h-5zM9.5 10.5h5v4h-5zM8 5.5V8M4 10.5V8h8v2.5',

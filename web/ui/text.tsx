@@ -3,11 +3,23 @@ import { printable } from '../../src/cli/ui/printable.ts';
 import { ago, count } from './format.ts';
 
 const SHOWN_CHARACTERS = 20_000;
+/** The first lines of a text, and not too much of each. */
+const OPENING = /^(?:[^\n]{1,80}\n?|\n){0,6}/;
+
+interface PreProps {
+  text: string;
+  whole?: boolean;
+  /** Folds all but the first lines, so that a long text pushes nothing off the screen. */
+  brief?: boolean;
+  className?: string;
+}
 
 /** Text as it was written. A character that would hide or reorder others is spelt out. */
-export function Pre({ text, whole = false, className = '' }: { text: string; whole?: boolean; className?: string }) {
+export function Pre({ text: given, whole = false, brief = false, className = '' }: PreProps) {
   const [expanded, expand] = useState(false);
-  const rest = whole || expanded ? 0 : Math.max(0, text.length - SHOWN_CHARACTERS);
+  const text = given.trimEnd();
+  const shown = brief ? (OPENING.exec(text)?.[0].length ?? 0) : SHOWN_CHARACTERS;
+  const rest = whole || expanded ? 0 : Math.max(0, text.length - shown);
   return (
     <>
       <pre className={className}>{printable(text.slice(0, text.length - rest)).trimEnd()}</pre>

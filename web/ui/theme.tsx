@@ -13,9 +13,11 @@ export const remembered = {
       return undefined;
     }
   },
+  /** An empty value is forgotten. */
   set(key: string, value: string): void {
     try {
-      localStorage.setItem(key, value);
+      if (value) localStorage.setItem(key, value);
+      else localStorage.removeItem(key);
     } catch {
       // As above.
     }

@@ -47,9 +47,13 @@ export function pauseAgent(project: Project, agent: string, { cause, message, un
   });
 }
 
+export function endPause({ log }: Project, agent: string): void {
+  log.append<PauseEvent>({ type: 'agent.resumed', agent });
+}
+
 /** A person who starts a wave may well have mended the login. */
 export function forgetRejectedLogins(project: Project): void {
   for (const { agent, cause } of activePauses(project)) {
-    if (cause === 'login') project.log.append<PauseEvent>({ type: 'agent.resumed', agent });
+    if (cause === 'login') endPause(project, agent);
   }
 }

@@ -42,7 +42,7 @@ const projection: Projection<{ type: string; usage?: Usage }> = {
 
 /** The event that logs a cost, less the amount. `by` is an agent or a model. */
 export type Charge =
-  | { type: 'task.spent'; task: string; role?: 'examiner' }
+  | { type: 'task.spent'; task: string; role?: 'examiner' | 'reviewer' }
   | { type: 'module.spent' | 'pipeline.spent' | 'plan.spent'; by: string };
 
 export function logSpend({ log }: Project, charge: Charge, usage: Usage): void {

@@ -23,6 +23,7 @@ function withPipelineBounds(target: Command): Command {
 export function addServerCommands(program: Command): void {
   const serve = reporting(program, 'serve', 'serve the dashboard and the REST API on loopback', 'assay serve --open')
     .option('--port <n>', '0 takes any that is free', port, 3737)
+    .option('--work', 'also work the queue, as `assay wave --watch` does')
     .option('--open', 'open the dashboard in a browser');
   withPipelineBounds(serve).action(lazy(() => import('./serve.ts'), 'serve'));
 

@@ -74,7 +74,8 @@ export async function assign(job: Job, part: Omit<Assignment, 'limits' | 'charge
     ...tools
   } = await laneSetupFor(job.attempt.base, context, { mayInstall });
   const now = () => new Backlog(project).get(task.id);
-  const charge = { type: 'task.spent', task: task.id, role: part.role === 'examiner' ? part.role : undefined } as const;
+  const role = part.role === 'examiner' || part.role === 'reviewer' ? part.role : undefined;
+  const charge = { type: 'task.spent', task: task.id, role } as const;
   const { signal } = context;
   const isBudgetSpent = () => overBudget(now(), policy) !== undefined;
   const proposal = await withServices((sandbox) =>

@@ -46,7 +46,7 @@ function pathOf(project: Project, task: string, { number, lane }: Attempt): stri
 }
 
 /** Leaves out a line that is still being written, or was cut. */
-function wholeLines(bytes: Buffer | undefined): TranscriptLine[] {
+export function wholeLines(bytes: Buffer | undefined): TranscriptLine[] {
   const lines = (bytes?.toString() ?? '').split('\n').slice(0, -1);
   return lines.map(parseJson).filter((line): line is TranscriptLine => textAt(line, 'text') !== undefined);
 }

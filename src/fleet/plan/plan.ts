@@ -1,7 +1,6 @@
 // A planner only proposes. Its plan is a backlog file, and nothing is added until a person imports that.
 
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
 import type { AgentEnding, Launch, Usage } from '../../agents/agent.ts';
 import { OUTBOX, PLAN_FILE, type Proposal } from '../../agents/assignment.ts';
 import { propose } from '../../agents/propose.ts';
@@ -12,6 +11,7 @@ import { type NewTask, requireAddable, requireText } from '../../tasks/add.ts';
 import { requireBranch } from '../../tasks/destination.ts';
 import { requireHeldOut } from '../../tasks/heldout.ts';
 import { readAgentsBacklog, readBacklogFile } from '../../tasks/import.ts';
+import { type PlanEvent, planFile } from '../../tasks/plans.ts';
 import { reachedItsEnd } from '../../tasks/task.ts';
 import { AssayError } from '../../util/errors.ts';
 import { writeAtomically } from '../../util/files.ts';
@@ -48,7 +48,8 @@ export async function makePlan(project: Project, goal: string, options: PlanOpti
     if (Array.isArray(planned)) {
       const id = randomBytes(4).toString('hex');
       writeAtomically(planFile(project, id), text);
-      project.log.append({ type: 'plan.made', goal, plan: project.store.put(text), transcript: proposal.transcript });
+      const made = { id, goal, onto: options.onto, plan: project.store.put(text), transcript: proposal.transcript };
+      project.log.append<PlanEvent>({ type: 'plan.made', ...made });
       return { id, file: planFile(project, id), planned, usage };
     }
     const { message, hint, at } = planned;
@@ -56,10 +57,6 @@ export async function makePlan(project: Project, goal: string, options: PlanOpti
     const fault = [message, at?.line && `It is at line ${at.line}.`, hint].filter(Boolean).join(' ');
     more = section('Your first plan was not valid', `${fault} Write all of it again, mended:\n\n${clipped(text)}`);
   }
-}
-
-export function planFile(project: Project, id: string): string {
-  return join(project.stateDir, 'plans', `${id}.toml`);
 }
 
 /** What a plan that a person has edited would add. */

@@ -14,10 +14,13 @@ export function pulsePath(project: Project, wave: string): string {
   return project.lockPath(`wave-${wave}.pid`);
 }
 
-export function takeWaveLock(project: Project): WaveLock {
-  const id = randomBytes(6).toString('hex');
+/** Ends the id of a wave that takes only some of the backlog. */
+const PARTIAL = '_some';
+
+export function takeWaveLock(project: Project, isPartial = false): WaveLock {
+  const id = randomBytes(6).toString('hex') + (isPartial ? PARTIAL : '');
   const lock = tryLock(project.lockPath(`wave-${id}`));
-  if (!lock) return takeWaveLock(project);
+  if (!lock) return takeWaveLock(project, isPartial);
   writeFileSync(pulsePath(project, id), String(process.pid));
   return {
     id,
@@ -42,6 +45,21 @@ export function isAlive(project: Project, wave: string): boolean {
 export function knownWaves(project: Project): string[] {
   const folder = project.lockPath('');
   return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => /^wave-(\w+)$/.exec(name)?.[1] ?? []);
+}
+
+/** How much of the backlog the living waves take. With `all`, one would take a task that was added now. */
+export function reachOfWaves(project: Project): 'all' | 'some' | 'none' {
+  // One without a pid may be just about to take its lock.
+  const waves = knownWaves(project).filter((wave) => existsSync(pulsePath(project, wave)));
+  // If another holds this, it is asking too, and clears away the dead.
+  const turn = waves.length > 0 ? tryLock(project.lockPath('recovery')) : undefined;
+  try {
+    const living = turn ? waves.filter((wave) => isAlive(project, wave)) : waves;
+    if (living.length === 0) return 'none';
+    return living.every((wave) => wave.endsWith(PARTIAL)) ? 'some' : 'all';
+  } finally {
+    turn?.release();
+  }
 }
 
 function removeFiles(project: Project, wave: string): void {

@@ -6,6 +6,8 @@ import { withLandingsSettled } from '../../tasks/settle.ts';
 import { withLock } from '../../util/locks.ts';
 import { isAlive } from './lock.ts';
 
+export const WAVE_DIED = 'Its wave died. The work was kept, and no attempt was spent.';
+
 /** Finishes what a dead process left half done. Every command starts here, and there is no other way back from a crash. */
 export async function recover(project: Project, ownWave?: string): Promise<void> {
   const backlog = new Backlog(project);
@@ -20,11 +22,7 @@ export async function recover(project: Project, ownWave?: string): Promise<void>
     for (const { id, wave } of backlog.unsettled()) {
       if (wave && !isAlive(project, wave) && backlog.get(id).wave === wave) {
         await putAway(project, id);
-        backlog.record({
-          type: 'task.released',
-          task: id,
-          why: 'Its wave died. The work was kept, and no attempt was spent.',
-        });
+        backlog.record({ type: 'task.released', task: id, why: WAVE_DIED });
       }
     }
   });

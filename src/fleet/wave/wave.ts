@@ -45,7 +45,7 @@ export async function runWave(project: Project, options: WaveOptions = {}): Prom
   for (const text of [...notices, ...landingNotices(project)]) onProgress({ kind: 'notice', text });
   forgetRejectedLogins(project);
   const targets = new TargetReader(project, branch, pulls);
-  const waveLock = takeWaveLock(project);
+  const waveLock = takeWaveLock(project, scope !== undefined || options.lanes === 0);
   const dispatcher = new Dispatcher(project, targets, { ...options, wave: waveLock.id, scope, onProgress });
   let stop: Stop | undefined;
   try {

@@ -5,10 +5,14 @@ import { Project } from '../../kernel/project.ts';
 import { type RegisteredProject, registeredProjects } from '../../kernel/registry.ts';
 import { AssayError } from '../../util/errors.ts';
 import { type ErrorReply, failureOf } from '../failure.ts';
+import { Planner, type Planning } from './planner.ts';
+import { Upkeep, type UpkeepState } from './upkeep.ts';
+import { type QueueState, Worker } from './worker.ts';
 
-export interface ProjectSummary extends Pulse {
-  /** Why work that the server started in the background stopped. */
-  trouble?: ErrorReply;
+export interface ProjectSummary extends Pulse, QueueState, UpkeepState {
+  planning?: Planning;
+  /** A wave stopped or was killed, and none has run since. */
+  hasDeadWave: boolean;
 }
 
 /** One that cannot be read says why, and does not hide the others. */
@@ -28,20 +32,29 @@ export interface OpenProject {
   assay: Door;
   /** Where its wiring is looked for. */
   folder: string;
-  background: BackgroundWork;
+  upkeep: Upkeep;
+  worker: Worker;
+  planner: Planner;
+}
+
+export interface Hooks {
+  /** Stops the server, and the work that it started. */
+  signal: AbortSignal;
+  /** What a wave has to say to the person at the terminal. */
+  onNotice?(text: string): void;
 }
 
 /** Every registered project, and those that the server was started on. Each is opened once. */
 export class Projects {
   readonly #home: Project;
   readonly #own: Project[];
-  readonly #signal: AbortSignal;
+  readonly #hooks: Hooks;
   readonly #open = new Map<string, OpenProject>();
 
-  constructor(home: { project: Project; folder: string }, runner: Project, signal: AbortSignal) {
+  constructor(home: { project: Project; folder: string }, runner: Project, hooks: Hooks) {
     this.#home = home.project;
     this.#own = [runner, home.project];
-    this.#signal = signal;
+    this.#hooks = hooks;
     this.#keep(runner, runner.root);
     this.#keep(home.project, home.folder);
   }
@@ -56,15 +69,24 @@ export class Projects {
     const entries = this.#known().map(async ({ id, root }): Promise<ProjectEntry> => {
       const names = { id, root, name: basename(root) || root };
       try {
-        const { assay, background } = await this.#enter({ id, root });
-        background.recover();
-        return { ...names, pulse: { ...(await assay.internal.pulse()), trouble: await background.trouble() } };
+        const open = await this.#enter({ id, root });
+        open.upkeep.tend();
+        return { ...names, pulse: await summaryOf(open) };
       } catch (error) {
         return { ...names, failure: failureOf(error) };
       }
     });
     const projects = await Promise.all(entries);
     return { home: this.#home.repository || projects.length === 1 ? this.#home.id : null, projects };
+  }
+
+  /** Works the queue of the repository that the server was started in. Started in none, it works every project's. */
+  async work(): Promise<void> {
+    for (const known of this.#home.repository ? [this.#home] : registeredProjects()) {
+      // One that cannot be opened says why on the page.
+      const open = await this.#enter(known).catch(() => undefined);
+      open?.worker.start();
+    }
   }
 
   #known(): RegisteredProject[] {
@@ -84,44 +106,19 @@ export class Projects {
 
   #keep(project: Project, folder: string): OpenProject {
     // No request waits for recovery, or fails with it.
-    const assay = doorTo(project, { recovers: false, signal: this.#signal });
-    const open = { project, assay, folder, background: new BackgroundWork(assay) };
+    const assay = doorTo(project, { recovers: false, signal: this.#hooks.signal });
+    const worker = new Worker(assay, (text) => this.#hooks.onNotice?.(`${basename(project.root)}: ${text}`));
+    const open = { project, assay, folder, worker, upkeep: new Upkeep(project, assay), planner: new Planner(assay) };
     this.#open.set(project.id, open);
     return open;
   }
 }
 
-const RECOVER_EVERY_MS = 3000;
-
-/** What the server does for a project that no request should wait for. */
-class BackgroundWork {
-  #nextRecovery = 0;
-  #unrecovered: ErrorReply | undefined;
-  #unlanded: { task: string; failure: ErrorReply } | undefined;
-
-  constructor(private readonly assay: Door) {}
-
-  /** It lasts only as long as its cause. */
-  async trouble(): Promise<ErrorReply | undefined> {
-    const waits = this.#unlanded && (await this.assay.tasks.show(this.#unlanded.task)).state === 'admitted';
-    return waits ? this.#unlanded?.failure : this.#unrecovered;
-  }
-
-  /** Puts away what a dead wave left, so that the page shows no lane that is not there. */
-  async recover(): Promise<void> {
-    if (Date.now() < this.#nextRecovery) return;
-    this.#nextRecovery = Infinity;
-    this.#unrecovered = await this.assay.internal.recover().then(() => undefined, failureOf);
-    this.#nextRecovery = Date.now() + RECOVER_EVERY_MS;
-  }
-
-  /** Takes an admitted task through the merge queue. With a lane, it first judges work that was handed in. */
-  async land(task: string, { lanes = 0 } = {}): Promise<void> {
-    const failure = await this.assay.waves.run({ only: [task], lanes }).then(({ stop }) => {
-      const [reason] = stop?.cause === 'error' ? stop.reasons : [];
-      return reason && { error: reason.message, code: reason.code, hint: reason.detail };
-    }, failureOf);
-    if (!failure) return;
-    this.#unlanded = { task, failure: { ...failure, error: `Task ${task} could not land. ${failure.error}` } };
-  }
+async function summaryOf({ assay, upkeep, worker, planner }: OpenProject): Promise<ProjectSummary> {
+  const [pulse, queue] = [await assay.internal.pulse(), await worker.state()];
+  const hasDeadWave = !queue.workedBy && (queue.stop !== undefined || pulse.abandoned.length > 0);
+  const logins = pulse.pauses.filter(({ cause }) => cause === 'login');
+  const troubles = [hasDeadWave, upkeep.state.brokenChain, planner.state?.failure, ...logins].filter(Boolean);
+  const needsPerson = pulse.needsPerson + troubles.length;
+  return { ...pulse, ...queue, ...upkeep.state, planning: planner.state, hasDeadWave, needsPerson };
 }

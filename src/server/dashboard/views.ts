@@ -1,7 +1,10 @@
 // What the front door gives, cut to the shapes that the page draws.
+
 import type { Door } from '../../assay.ts';
 import type { Overview } from '../../fleet/views.ts';
 import type { Policy } from '../../kernel/policy/policy.ts';
+import type { Project } from '../../kernel/project.ts';
+import { listPipelineRuns } from '../../pipeline/history.ts';
 import { AssayError, errorCode } from '../../util/errors.ts';
 import { type ErrorReply, failureOf } from '../failure.ts';
 
@@ -9,6 +12,7 @@ const PAGE = 50;
 
 export type IncidentPage = Awaited<ReturnType<typeof incidentPage>>;
 export type LogPage = Awaited<ReturnType<typeof logPage>>;
+export type RunPage = ReturnType<typeof runPage>;
 export type ReceiptView = Awaited<ReturnType<typeof receiptView>>;
 export type TranscriptView = Awaited<ReturnType<typeof transcriptView>>;
 
@@ -32,6 +36,12 @@ export async function logPage(assay: Door, to?: number) {
 export async function incidentPage({ tasks }: Door, last = PAGE) {
   const ledger = await tasks.incidents();
   return { ...ledger, incidents: ledger.incidents.slice(-last).reverse(), total: ledger.incidents.length };
+}
+
+/** Newest first. */
+export function runPage(project: Project, last = 100) {
+  const runs = listPipelineRuns(project, last + 1);
+  return { runs: runs.slice(0, last), hasEarlier: runs.length > last };
 }
 
 /** `earlier` counts the lines that come before these. */

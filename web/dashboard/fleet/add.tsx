@@ -1,17 +1,16 @@
-import { useState } from 'react';
+import type { TaskDetail } from '../../../src/tasks/detail.ts';
 import type { TaskSummary } from '../../../src/tasks/summary.ts';
-import { Icon } from '../../ui/icon.tsx';
-import { FormDialog } from '../page.tsx';
+import { type Fields, FormButton } from '../form.tsx';
 import { useProject } from '../project.tsx';
 import { hrefOf } from '../route.ts';
 
 const LISTS = [
-  ['owns', 'Owns', 'The only paths it may change: a glob on each line'],
-  ['may_edit', 'May edit', 'Approved in advance: a glob on each line'],
-  ['after', 'After', 'Tasks that land first: an id on each line'],
+  ['owns', 'owns', 'Owns', 'The only paths it may change: a glob on each line'],
+  ['may_edit', 'mayEdit', 'May edit', 'Approved in advance: a glob on each line'],
+  ['after', 'after', 'After', 'Tasks that land first: an id on each line'],
 ] as const;
 
-function taskOf(field: (name: string) => string): object {
+function taskOf(field: Fields) {
   const lines = (name: string) =>
     field(name)
       .split('\n')
@@ -21,6 +20,7 @@ function taskOf(field: (name: string) => string): object {
     prompt: field('prompt'),
     id: field('id') || undefined,
     agent: field('agent') || undefined,
+    onto: field('onto') || undefined,
     priority: Number(field('priority')),
     proof: field('refactor') ? 'unchanged' : 'red-green',
     review: field('review') !== '',
@@ -30,65 +30,94 @@ function taskOf(field: (name: string) => string): object {
 
 export function AddButton() {
   const project = useProject();
-  const [open, setOpen] = useState(false);
   return (
-    <>
-      <button type="button" className="button primary" onClick={() => setOpen(true)}>
-        <Icon name="plus" />
-        New task
-      </button>
-      {open && (
-        <FormDialog<TaskSummary>
-          title="New task"
-          verb="Add task"
-          path="/tasks"
-          bodyOf={taskOf}
-          onDone={({ id }) => location.assign(hrefOf(project.id, 'tasks', id))}
-          onClose={() => setOpen(false)}
-        >
-          <label className="field">
-            What should be done?
-            <textarea name="prompt" rows={5} required placeholder="The first line becomes the commit's subject." />
-          </label>
-          <Options />
-        </FormDialog>
-      )}
-    </>
+    <FormButton<TaskSummary>
+      label="New task"
+      icon="plus"
+      primary
+      title="New task"
+      verb="Add task"
+      path="/tasks"
+      bodyOf={taskOf}
+      onDone={({ id }) => location.assign(hrefOf(project.id, 'tasks', id))}
+    >
+      <TaskFields />
+    </FormButton>
   );
 }
 
-function Options() {
+export function EditButton({ task }: { task: TaskDetail }) {
+  const editOf = (field: Fields) => {
+    const edit = taskOf(field);
+    // The form trims what it sends, and a changed prompt would start the work afresh.
+    const prompt = edit.prompt === task.prompt.replaceAll('\r\n', '\n').trim() ? undefined : edit.prompt;
+    return { ...edit, prompt, clear: ['agent', 'onto'].filter((name) => !field(name)) };
+  };
   return (
-    <details>
-      <summary>Options</summary>
-      <div className="fields">
-        <label className="field">
-          Id
-          <input name="id" placeholder="t1, t2, …" autoComplete="off" />
-        </label>
-        <label className="field">
-          Agent
-          <input name="agent" placeholder="The policy's" autoComplete="off" />
-        </label>
-        {LISTS.map(([name, label, help]) => (
-          <label key={name} className="field">
-            {label}
-            <textarea name={name} rows={2} placeholder={help} />
+    <FormButton
+      label="Edit"
+      title={`Edit ${task.id}`}
+      verb="Save"
+      path={`/tasks/${task.id}/edit`}
+      basis={task.since}
+      bodyOf={editOf}
+    >
+      <TaskFields task={task} />
+    </FormButton>
+  );
+}
+
+function TaskFields({ task }: { task?: TaskDetail }) {
+  const options = task?.options;
+  return (
+    <>
+      <label className="field">
+        What should be done?
+        <textarea
+          name="prompt"
+          rows={5}
+          required
+          defaultValue={task?.prompt}
+          placeholder="The first line is its title."
+        />
+      </label>
+      <details open={task !== undefined}>
+        <summary>Options</summary>
+        <div className="fields">
+          {!task && (
+            <label className="field">
+              Id
+              <input name="id" placeholder="t1, t2, …" autoComplete="off" />
+            </label>
+          )}
+          <label className="field">
+            Agent
+            <input name="agent" defaultValue={options?.agent} placeholder="The policy's" autoComplete="off" />
           </label>
-        ))}
-        <label className="field">
-          Priority
-          <input name="priority" type="number" placeholder="0. Higher goes first" />
+          <label className="field">
+            Branch to land on
+            <input name="onto" defaultValue={options?.onto} placeholder="The target" autoComplete="off" />
+          </label>
+          <label className="field">
+            Priority
+            <input name="priority" type="number" defaultValue={options?.priority} placeholder="0. Higher goes first" />
+          </label>
+          {LISTS.map(([name, option, label, help]) => (
+            <label key={name} className="field">
+              {label}
+              <textarea name={name} rows={2} defaultValue={options?.[option].join('\n')} placeholder={help} />
+            </label>
+          ))}
+        </div>
+        <label className="check">
+          <input type="checkbox" name="refactor" defaultChecked={options?.proof === 'unchanged'} />
+          It is a refactor, and needs no new test
         </label>
-      </div>
-      <label className="check">
-        <input type="checkbox" name="refactor" />
-        It is a refactor, and needs no new test
-      </label>
-      <label className="check">
-        <input type="checkbox" name="review" />
-        Have a read-only agent review it
-      </label>
-    </details>
+        <label className="check">
+          <input type="checkbox" name="review" defaultChecked={options?.review} />
+          Have a read-only agent review it
+        </label>
+      </details>
+    </>
   );
 }

@@ -1,19 +1,43 @@
-import { useState } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
-import { Icon } from '../../ui/icon.tsx';
+import { count } from '../../ui/format.ts';
 import { Notice, Problem } from '../../ui/parts.tsx';
-import { FormDialog } from '../page.tsx';
-import { useAction, useProject } from '../project.tsx';
+import { Sentence } from '../../ui/text.tsx';
+import { FormButton, PostButton } from '../form.tsx';
+import { useProject } from '../project.tsx';
+import { hrefOf, type View } from '../route.ts';
 
 /** What a person must not miss, whichever view they are in. */
-export function Banners() {
-  const { halt, trouble } = useProject().pulse;
+export function Banners({ view }: { view: View }) {
+  const { id, pulse } = useProject();
+  const { halt, pauses, trouble, brokenChain } = pulse;
   const all = halt?.scope === 'all';
+  const showsTasks = ['inbox', 'fleet', 'tasks'].includes(view);
   return (
     <>
       {halt && (
-        <Notice tone="warn" action={<ResumeButton label={all ? 'Resume all' : 'Resume'} all={all} />}>
+        <Notice
+          tone="warn"
+          action={<PostButton label={all ? 'Resume all' : 'Resume'} icon="play" path="/resume" body={{ all }} />}
+        >
           <strong>{all ? 'All projects are halted.' : 'This project is halted.'}</strong> {printable(halt.reason)}
+        </Notice>
+      )}
+      {pauses.map(({ agent, message, until }) => (
+        <Notice
+          key={agent}
+          tone="warn"
+          action={<PostButton label="End the pause" icon="play" path="/pauses/end" body={{ agent }} />}
+        >
+          <strong>
+            Agent {printable(agent)} is paused until {new Date(until).toLocaleString()}.
+          </strong>{' '}
+          <Sentence text={message} />
+        </Notice>
+      ))}
+      {showsTasks && !(view === 'inbox' && pulse.hasDeadWave) && <NoWorker />}
+      {showsTasks && view !== 'inbox' && brokenChain && (
+        <Notice tone="bad">
+          <strong>The log's chain is broken.</strong> <a href={hrefOf(id)}>The inbox</a> has the ways to mend it.
         </Notice>
       )}
       {trouble && <Problem {...trouble} />}
@@ -21,47 +45,63 @@ export function Banners() {
   );
 }
 
-export function ResumeButton({ label, all }: { label: string; all?: boolean }) {
-  const { busy, failure, run } = useAction();
+function NoWorker() {
+  const { workedBy, isPartlyWorked, counts, stop } = useProject().pulse;
+  const waiting = counts.queued + (isPartlyWorked ? 0 : counts.admitted);
+  if (workedBy || (waiting === 0 && !stop)) return null;
   return (
-    <>
-      {failure && <Problem {...failure} />}
-      <button type="button" className="button" disabled={busy} onClick={() => run('/resume', { all })}>
-        <Icon name="play" />
-        {label}
-      </button>
-    </>
+    <Notice tone="warn" action={<WorkButton label="Work the queue" />}>
+      <strong>Nothing works the queue.</strong>{' '}
+      {stop ? (
+        <Sentence text={`The wave stopped. ${stop.error}`} />
+      ) : (
+        <>
+          {count(waiting, 'task')} will wait until you start it here, or run <code>assay serve --work</code>.
+        </>
+      )}
+    </Notice>
+  );
+}
+
+export function WorkButton(look: { label: string; primary?: boolean }) {
+  return <PostButton {...look} icon="play" path="/work" />;
+}
+
+export function WorkedBy() {
+  const { workedBy, isPartlyWorked, halt } = useProject().pulse;
+  const words = {
+    server: 'This server works the queue',
+    wave: 'A wave works the queue',
+    none: isPartlyWorked ? 'A wave works only the tasks that it was given' : 'Nothing works the queue',
+  };
+  return (
+    <span className="inline status">
+      <span className={`dot ${halt ? 'warn' : workedBy ? 'good' : 'idle'}`} />
+      {halt ? 'Halted' : words[workedBy ?? 'none']}
+    </span>
   );
 }
 
 export function HaltButton() {
-  const { pulse } = useProject();
-  const [open, setOpen] = useState(false);
   return (
-    <>
-      <button type="button" className="button" disabled={pulse.halt !== null} onClick={() => setOpen(true)}>
-        <Icon name="pause" />
-        Halt
-      </button>
-      {open && (
-        <FormDialog
-          title="Halt"
-          verb="Halt now"
-          path="/halt"
-          bodyOf={(field) => ({ reason: field('reason'), all: field('all') !== '' })}
-          onClose={() => setOpen(false)}
-        >
-          <p className="muted">Lanes end and nothing lands until you resume. Their work is kept.</p>
-          <label className="field">
-            Reason (optional)
-            <input name="reason" autoComplete="off" />
-          </label>
-          <label className="check">
-            <input type="checkbox" name="all" />
-            Halt every project
-          </label>
-        </FormDialog>
-      )}
-    </>
+    <FormButton
+      label="Halt"
+      icon="pause"
+      disabled={useProject().pulse.halt !== null}
+      title="Halt"
+      verb="Halt now"
+      path="/halt"
+      bodyOf={(field) => ({ reason: field('reason'), all: field('all') !== '' })}
+    >
+      <p className="muted">Lanes end and nothing lands until you resume. Their work is kept.</p>
+      <label className="field">
+        Reason (optional)
+        <input name="reason" autoComplete="off" />
+      </label>
+      <label className="check">
+        <input type="checkbox" name="all" />
+        Halt every project
+      </label>
+    </FormButton>
   );
 }

@@ -3,14 +3,14 @@ import { printable } from '../../../src/cli/ui/printable.ts';
 import type { FleetView } from '../../../src/server/dashboard/views.ts';
 import type { TaskState } from '../../../src/tasks/task.ts';
 import { dollars, joined, number, spending, tokens } from '../../ui/format.ts';
-import { Card, Empty, Facts, Notice, Problem } from '../../ui/parts.tsx';
+import { Card, Empty, Facts, Problem } from '../../ui/parts.tsx';
 import { Ago } from '../../ui/text.tsx';
 import { Heading } from '../page.tsx';
 import { Live, useProject } from '../project.tsx';
 import { hrefOf } from '../route.ts';
 import { AddButton } from './add.tsx';
-import { HaltButton, ResumeButton } from './controls.tsx';
-import { NeedsRows, Rows, TaskRow } from './rows.tsx';
+import { HaltButton, WorkedBy } from './controls.tsx';
+import { Rows, TaskRow } from './rows.tsx';
 import { SpendCard } from './spend.tsx';
 import './fleet.css';
 
@@ -18,59 +18,62 @@ export function FleetPage() {
   return <Live<FleetView> path="/fleet">{(fleet) => <Fleet fleet={fleet} />}</Live>;
 }
 
+export function hasNoTasks({ counts }: Pick<FleetView, 'counts'>): boolean {
+  return Object.values(counts).every((many) => many === 0);
+}
+
+/** Says what to do first. */
 export function NoTasks() {
   return (
-    <Empty title="No tasks yet" command={'assay do "fix the date parsing bug"'}>
-      An agent works each task in a sandbox, and it lands only once Assay has seen it pass.
-    </Empty>
+    <Live<FleetView> path="/fleet">
+      {({ policy }) =>
+        policy.error !== undefined && /^no-(policy|repository)$/.test(policy.code) ? (
+          <Empty title="Assay is not set up here" command="assay init">
+            Tasks need a git repository with an assay.toml. This writes one from the tests that it finds:
+          </Empty>
+        ) : (
+          <>
+            {policy.error !== undefined && <Problem {...policy} />}
+            <Empty title="No tasks yet" command={'assay do "fix the date parsing bug"'}>
+              An agent works each task in a sandbox, and it lands only once Assay has seen it pass.
+            </Empty>
+          </>
+        )
+      }
+    </Live>
   );
 }
 
 function Fleet({ fleet }: { fleet: FleetView }) {
   const { name, root } = useProject();
-  const { policy, counts, pauses } = fleet;
-  const isEmpty = Object.values(counts).every((many) => many === 0);
-  if (isEmpty && policy.error !== undefined && /^no-(policy|repository)$/.test(policy.code)) {
-    return (
-      <>
-        <Heading title={name} about={root} />
-        <Empty title="Assay is not set up here" command="assay init">
-          Tasks need a git repository with an assay.toml. This writes one from the tests that it finds:
-        </Empty>
-      </>
-    );
-  }
+  const { policy } = fleet;
+  const about = (
+    <>
+      {policy.error === undefined ? `Tasks land on ${policy.target}` : root}
+      <WorkedBy />
+    </>
+  );
   return (
     <>
-      <Heading title={name} about={policy.error === undefined ? `Tasks land on ${policy.target}` : root}>
+      <Heading title={name} about={about}>
         <HaltButton />
         <AddButton />
       </Heading>
-      {policy.error !== undefined && <Problem {...policy} />}
-      {pauses.map(({ agent, message, until }) => (
-        <Notice key={agent} tone="warn" action={<ResumeButton label="End the pause" />}>
-          Agent {agent} is paused until {new Date(until).toLocaleTimeString()}. {printable(message)}
-        </Notice>
-      ))}
-      {isEmpty ? <NoTasks /> : <Board fleet={fleet} />}
+      {!hasNoTasks(fleet) && policy.error !== undefined && <Problem {...policy} />}
+      {hasNoTasks(fleet) ? <NoTasks /> : <Board fleet={fleet} />}
     </>
   );
 }
 
 function Board({ fleet }: { fleet: FleetView }) {
-  const { pulse } = useProject();
-  const { counts, needsPerson, lanes, mergeQueue, queued, landed, spentToday, policy } = fleet;
+  const { id, pulse } = useProject();
+  const { counts, lanes, mergeQueue, queued, landed, spentToday, policy } = fleet;
   const limits = policy.error === undefined ? policy.limits : undefined;
-  const toApprove = counts['needs-approval'];
   return (
     <>
       <dl className="stats">
         <Stat name="Need you" value={number(pulse.needsPerson)} tone={pulse.needsPerson > 0 ? 'warn ink' : ''}>
-          {joined(
-            counts['needs-answer'] > 0 && `${number(counts['needs-answer'])} to answer`,
-            toApprove > 0 && `${number(toApprove)} to approve`,
-            counts.failed > 0 && `${number(counts.failed)} failed`,
-          ) || (pulse.needsPerson > 0 ? 'blocked from landing' : 'nothing waits for you')}
+          {pulse.needsPerson > 0 ? <a href={hrefOf(id)}>Open the inbox</a> : 'nothing waits for you'}
         </Stat>
         <Stat name="At work" value={number(counts.running)}>
           {number(counts.queued)} queued
@@ -88,16 +91,6 @@ function Board({ fleet }: { fleet: FleetView }) {
           {joined(limits && `of ${dollars(limits.day_usd)}`, spentToday.tokens > 0 && tokens(spentToday.tokens))}
         </Stat>
       </dl>
-      {needsPerson.length > 0 && (
-        <Card
-          title="Needs you"
-          total={pulse.needsPerson}
-          className="attention warn"
-          aside={<All shown={needsPerson.length} of={pulse.needsPerson} />}
-        >
-          <NeedsRows tasks={needsPerson} />
-        </Card>
-      )}
       <div className="columns">
         <div className="stack">
           <Card title="Lanes at work" total={lanes.length}>
@@ -152,13 +145,7 @@ function All({ shown, of, state }: { shown: number; of: number; state?: TaskStat
 }
 
 function Lanes({ lanes }: Pick<FleetView, 'lanes'>) {
-  if (lanes.length === 0) {
-    return (
-      <p className="none">
-        No agent is at work. <code>assay wave</code> works the backlog.
-      </p>
-    );
-  }
+  if (lanes.length === 0) return <p className="none">No agent is at work.</p>;
   return (
     <ul className="rows">
       {lanes.map((lane) => (

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
-import type { FleetView } from '../../../src/server/dashboard/views.ts';
 import type { TaskSummary } from '../../../src/tasks/summary.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { cost, joined, short } from '../../ui/format.ts';
@@ -44,15 +43,16 @@ export function noteOn({
   commit,
   why,
   codes,
-  after,
   attemptsSpent,
   attemptsAllowed,
   pull,
+  waitsFor,
 }: TaskSummary): string {
   if (commit) return joined(short(commit), pull?.number !== undefined && `#${pull.number}`, why);
   if (state !== 'queued') return why ?? (state === 'running' ? '' : codes.join(', '));
+  if (waitsFor && waitsFor.on !== 'wave') return waitsFor.why;
   const refused = attemptsSpent > 0 && `${attemptsSpent} of ${attemptsAllowed} attempts refused`;
-  return joined(why, refused, after.length > 0 && `after ${after.join(', ')}`);
+  return joined(why, refused);
 }
 
 export function Rows({ tasks, withState }: { tasks: TaskSummary[]; withState?: boolean }) {
@@ -61,18 +61,6 @@ export function Rows({ tasks, withState }: { tasks: TaskSummary[]; withState?: b
       {tasks.map((task) => (
         <TaskRow key={task.id} task={task} state={withState ? task.state : undefined} note={noteOn(task)} />
       ))}
-    </ul>
-  );
-}
-
-export function NeedsRows({ tasks }: { tasks: FleetView['needsPerson'] }) {
-  return (
-    <ul className="rows">
-      {tasks.map((task) => {
-        const isBlocked = task.state === 'admitted';
-        const note = isBlocked ? task.why : (task.finding ?? task.why);
-        return <TaskRow key={task.id} task={task} state={isBlocked ? 'blocked' : task.state} note={note} />;
-      })}
     </ul>
   );
 }

@@ -1,16 +1,21 @@
 import { useState } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
+import type { IncidentEvidence } from '../../../src/fleet/views.ts';
 import type { IncidentPage } from '../../../src/server/dashboard/views.ts';
 import type { IncidentRow } from '../../../src/tasks/incidents/ledger.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { count, joined, number, short, words } from '../../ui/format.ts';
-import { Empty } from '../../ui/parts.tsx';
-import { Ago, More, Pre, Value } from '../../ui/text.tsx';
+import { Empty, Part } from '../../ui/parts.tsx';
+import { Ago, More, Pre } from '../../ui/text.tsx';
+import { Checks, Reasons, Steps } from '../evidence.tsx';
 import { Heading } from '../page.tsx';
 import { Live, useProject } from '../project.tsx';
 import { hrefOf } from '../route.ts';
+import { TranscriptLines } from '../task/transcript.tsx';
 import { Chain } from './log.tsx';
+
+const LAST_LINES = 50;
 
 export function IncidentsPage() {
   const { pulse } = useProject();
@@ -66,7 +71,9 @@ function Incident({ incident }: { incident: IncidentRow }) {
         <span className="title">{printable(summary)}</span>
         <span className="inline small links">
           {task && (
-            <a href={hrefOf(id, 'tasks', task)}>{joined(task, attempt !== undefined && `attempt ${attempt}`)}</a>
+            <a href={hrefOf(id, 'tasks', task, attempt)}>
+              {joined(task, attempt !== undefined && `attempt ${attempt}`)}
+            </a>
           )}
           {!task && commit && <code>{short(commit)}</code>}
           <a href={hrefOf(id, 'log', seq)}>Log line {seq}</a>
@@ -83,13 +90,36 @@ function Incident({ incident }: { incident: IncidentRow }) {
       </span>
       {open && (
         <Dialog title={`Evidence for line ${seq}`} wide onClose={() => setOpen(false)}>
-          <Live<{ text: string }> path={`/incidents/${seq}`} version={seq}>
-            {({ text }) =>
-              incident.class === 'stall' ? <Pre text={text} className="block" /> : <Value value={JSON.parse(text)} />
-            }
+          <Live<IncidentEvidence> path={`/incidents/${seq}`} version={seq}>
+            {(found) => <Shown summary={summary} {...found} />}
           </Live>
         </Dialog>
       )}
     </li>
+  );
+}
+
+function Shown({ summary, reasons = [], evidence, sighting, transcript }: IncidentEvidence & { summary: string }) {
+  return (
+    <div className="stack">
+      {!reasons.some(({ message }) => message === summary) && <p>{printable(summary)}</p>}
+      <Reasons reasons={reasons} />
+      {evidence && (
+        <Part title="What Assay saw">
+          <Checks {...evidence} />
+          <Steps {...evidence} />
+        </Part>
+      )}
+      {sighting?.file && <code>{printable(sighting.file)}</code>}
+      {sighting?.detail && <Pre text={sighting.detail} className="block" />}
+      {transcript && (
+        <Part title="The agent's last lines">
+          <TranscriptLines
+            lines={transcript.slice(-LAST_LINES)}
+            earlier={Math.max(0, transcript.length - LAST_LINES)}
+          />
+        </Part>
+      )}
+    </div>
   );
 }

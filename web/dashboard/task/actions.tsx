@@ -1,90 +1,120 @@
 import { useState } from 'react';
-import type { AttemptDetail, TaskDetail } from '../../../src/tasks/detail.ts';
-import { Icon } from '../../ui/icon.tsx';
-import { Card, Part, Problem } from '../../ui/parts.tsx';
-import { Pre } from '../../ui/text.tsx';
-import { Reasons } from '../evidence.tsx';
-import { FormDialog } from '../page.tsx';
-import { useAction } from '../project.tsx';
+import { printable } from '../../../src/cli/ui/printable.ts';
+import type { TaskView } from '../../../src/fleet/task-view.ts';
+import type { TaskSummary } from '../../../src/tasks/summary.ts';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Part } from '../../ui/parts.tsx';
+import { EditButton } from '../fleet/add.tsx';
+import { Rows } from '../fleet/rows.tsx';
+import { FormButton } from '../form.tsx';
+import { useProject } from '../project.tsx';
+import { hrefOf } from '../route.ts';
+import { attemptsOf } from './work.tsx';
 
-export function Actions({ task: { id, state } }: { task: TaskDetail }) {
-  const [open, setOpen] = useState<'retry' | 'cancel'>();
-  const onClose = () => setOpen(undefined);
-  if (state === 'landed') return null;
+interface Props {
+  task: TaskView;
+  primary?: boolean;
+}
+
+type Reverting = { revert: TaskSummary; dependents: TaskSummary[] };
+
+/** For the top of its page. A task that needs a person has its buttons beside the evidence. */
+export function Actions({ task }: Props) {
+  const [reverting, setReverting] = useState<Reverting>();
+  const is = (states: RegExp) => !task.need && states.test(task.state);
   return (
     <>
-      {state !== 'cancelled' && state !== 'reverted' && (
-        <button type="button" className="button" onClick={() => setOpen('cancel')}>
-          Cancel task
-        </button>
-      )}
-      {state !== 'running' && (
-        <button
-          type="button"
-          className={`button ${state === 'failed' ? 'primary' : ''}`}
-          onClick={() => setOpen('retry')}
+      {is(/queued|running|admitted/) && <CancelButton task={task} />}
+      {is(/queued|cancelled/) && <EditButton task={task} />}
+      {is(/landed/) && (
+        <FormButton
+          label="Revert"
+          title={`Revert ${task.id}?`}
+          verb="Revert it"
+          path={`/tasks/${task.id}/revert`}
+          onDone={setReverting}
         >
-          Retry with a note
-        </button>
+          <p className="muted">
+            A new task takes its change back. That is judged, and lands with a receipt. No agent runs.
+          </p>
+        </FormButton>
       )}
-      {open === 'cancel' && (
-        <FormDialog
-          title={`Cancel ${id}?`}
-          verb="Cancel it"
-          path={`/tasks/${id}/cancel`}
-          bodyOf={() => ({})}
-          onClose={onClose}
-        >
-          <p className="muted">Its lane ends and its work is kept. A retry queues it again.</p>
-        </FormDialog>
-      )}
-      {open === 'retry' && (
-        <FormDialog
-          title={`Retry ${id}`}
-          verb="Queue it again"
-          path={`/tasks/${id}/retry`}
-          bodyOf={(field) => ({ note: field('note') })}
-          onClose={onClose}
-        >
-          <p className="muted">It gets fresh attempts and a fresh budget.</p>
-          <label className="field">
-            Note for the agent (optional)
-            <textarea name="note" rows={4} placeholder="It is added to every later brief." />
-          </label>
-        </FormDialog>
-      )}
+      {!is(/running/) && !task.need && attemptsOf(task).length > 0 && <AmendButton task={task} />}
+      {is(/cancelled|reverted/) && <RetryButton task={task} />}
+      {reverting && <Reverted {...reverting} onClose={() => setReverting(undefined)} />}
     </>
   );
 }
 
-/** The approval names the attempt on the screen, and holds for no other. */
-export function Approval({ task, attempt: { number, stage, reasons } }: { task: TaskDetail; attempt: AttemptDetail }) {
-  const { busy, failure, run } = useAction();
-  const approve = () => run(`/tasks/${task.id}/approve`, { attempt: number });
+function Reverted({ revert, dependents, onClose }: Reverting & { onClose(): void }) {
   return (
-    <Card title={`Attempt ${number} needs your approval`} className="attention warn">
-      <div className="padded stack">
-        <Reasons reasons={reasons} />
-        {task.question && <Arguments prompt={task.prompt} {...task.question} />}
-        {failure && <Problem {...failure} />}
-        <div className="inline">
-          <button type="button" className="button primary" disabled={busy} onClick={approve}>
-            <Icon name="good" />
-            {stage === 'spec' ? 'Approve the tests' : 'Approve and land'}
-          </button>
-          <span className="small">It waives only what is listed here, and the receipt names you.</span>
-        </div>
+    <Dialog title="The revert is on its way" onClose={onClose}>
+      <div className="stack">
+        <p>
+          Follow it as <a href={hrefOf(useProject().id, 'tasks', revert.id)}>{printable(revert.id)}</a>.
+        </p>
+        {dependents.length > 0 && (
+          <Part title="These stand on the reverted task. Those that landed stay, and the others wait">
+            <div className="card">
+              <Rows tasks={dependents} withState />
+            </div>
+          </Part>
+        )}
       </div>
-    </Card>
+    </Dialog>
   );
 }
 
-/** What it takes to say whether the work or the exam is wrong. */
-function Arguments({ prompt, worker, examiner }: { prompt: string; worker?: string; examiner?: string }) {
-  const parts = { 'You asked': prompt, 'The worker says': worker, 'The examiner says': examiner };
-  return Object.entries(parts).map(([title, text = 'Nothing.']) => (
-    <Part key={title} title={title}>
-      <Pre text={text} className="prose" />
-    </Part>
-  ));
+export function CancelButton({ task: { id } }: Props) {
+  return (
+    <FormButton label="Cancel task" title={`Cancel ${id}?`} verb="Cancel it" path={`/tasks/${id}/cancel`}>
+      <p className="muted">Its lane ends and its work is kept. A retry queues it again.</p>
+    </FormButton>
+  );
+}
+
+export function RetryButton({ task: { id }, primary }: Props) {
+  return (
+    <FormButton
+      label="Retry"
+      primary={primary}
+      title={`Retry ${id}`}
+      verb="Queue it again"
+      path={`/tasks/${id}/retry`}
+      bodyOf={(field) => ({ note: field('note') })}
+    >
+      <p className="muted">It starts again, with fresh attempts and a fresh budget.</p>
+      <label className="field">
+        Note for the agent (optional)
+        <textarea name="note" rows={4} placeholder="It is added to every later brief." />
+      </label>
+    </FormButton>
+  );
+}
+
+export function AmendButton({ task, label = 'Amend' }: Props & { label?: string }) {
+  const project = useProject();
+  const last = attemptsOf(task).at(-1);
+  const hasLanded = task.state === 'landed';
+  const again = last?.approvedBy ? ' Your approval was of the present work, so you may be asked again.' : '';
+  return (
+    <FormButton<TaskSummary>
+      label={label}
+      title={`Amend ${task.id}`}
+      verb={hasLanded ? 'Add the follow-up' : 'Send it back'}
+      path={`/tasks/${task.id}/amend`}
+      bodyOf={(field) => ({ text: field('text'), attempt: hasLanded ? undefined : last?.number })}
+      onDone={({ id }) => id !== task.id && location.assign(hrefOf(project.id, 'tasks', id))}
+    >
+      <p className="muted">
+        {hasLanded
+          ? 'A new task follows this one up. It is told what this one was asked, and what it changed.'
+          : `The agent goes on from its last work, with fresh attempts and a new exam.${again}`}
+      </p>
+      <label className="field">
+        What should change?
+        <textarea name="text" rows={4} required />
+      </label>
+    </FormButton>
+  );
 }

@@ -1,14 +1,13 @@
-import { useState } from 'react';
-import type { TranscriptView } from '../../../src/server/dashboard/views.ts';
-import type { ErrorReply } from '../../../src/server/failure.ts';
+import type { ReactNode } from 'react';
+import { describeStrength } from '../../../src/kernel/strength.ts';
 import type { AttemptDetail, TaskDetail } from '../../../src/tasks/detail.ts';
 import { Badge } from '../../ui/badge.tsx';
-import { Diff } from '../../ui/diff.tsx';
-import { count, joined, short } from '../../ui/format.ts';
+import { joined, short } from '../../ui/format.ts';
 import { Card, Part } from '../../ui/parts.tsx';
-import { More, Pre } from '../../ui/text.tsx';
+import { Pre } from '../../ui/text.tsx';
 import { Checks, describePlace, Reasons, Steps } from '../evidence.tsx';
-import { Live } from '../project.tsx';
+import { Transcript } from './transcript.tsx';
+import { Work } from './work.tsx';
 
 const ENDINGS: Record<string, string> = {
   stalled: 'It was ended for printing nothing.',
@@ -19,6 +18,10 @@ const ENDINGS: Record<string, string> = {
 interface Props {
   task: TaskDetail;
   attempt: AttemptDetail;
+  /** What the card at the top of the page shows of it already. */
+  shownAbove: { reasons: boolean; diff: boolean };
+  /** Stands between its diff and the steps of its verdict. */
+  children: ReactNode;
 }
 
 export function stateOf({ verdict, approvedBy, ended, ending }: AttemptDetail): string {
@@ -26,9 +29,9 @@ export function stateOf({ verdict, approvedBy, ended, ending }: AttemptDetail): 
   return verdict ?? (ended ? 'not-judged' : ending ? 'judging' : 'working');
 }
 
-export function Attempt({ task, attempt, reasonsShown }: Props & { reasonsShown: boolean }) {
+export function Attempt({ task, attempt, shownAbove, children }: Props) {
   const { number, agent, model, base, evidence, reasons, returned = [], snapshot } = attempt;
-  const findings = reasonsShown ? [] : reasons;
+  const findings = shownAbove.reasons ? [] : reasons;
   return (
     <>
       <Card
@@ -53,66 +56,40 @@ export function Attempt({ task, attempt, reasonsShown }: Props & { reasonsShown:
           </div>
         )}
       </Card>
-      {snapshot && (
-        <Card title="Diff" className="flush">
-          <Live<{ diff: string } | ErrorReply> path={`/tasks/${task.id}/diff?attempt=${number}`} version={snapshot}>
-            {(found) => {
-              if ('error' in found) return <p className="none">{found.error}</p>;
-              return found.diff ? <Diff patch={found.diff} /> : <p className="none">It changed nothing.</p>;
-            }}
-          </Live>
+      {snapshot && !shownAbove.diff && (
+        <Card
+          title="Diff"
+          className="flush"
+          aside={evidence?.strength && <span className="small">{describeStrength(evidence.strength)}</span>}
+        >
+          <Work task={task.id} attempt={attempt} />
         </Card>
       )}
+      {children}
       {evidence && (
         <Card title="Steps of the verdict" aside={<span className="small">{describePlace(evidence)}</span>}>
           <Steps {...evidence} />
         </Card>
       )}
-      <Transcript task={task} attempt={attempt} />
+      <Transcript task={task.id} attempt={attempt} />
     </>
   );
 }
 
-function Claim({ attempt: { claim, gaveUp, ending } }: { attempt: AttemptDetail }) {
+function Claim({ attempt: { claim, gaveUp, ending, question, answer } }: { attempt: AttemptDetail }) {
   const remark =
     ending && ('message' in ending ? ending.message : 'note' in ending ? ending.note : ENDINGS[ending.kind]);
   const said = [gaveUp, claim].filter(Boolean).join('\n\n');
   return (
     <Part title={gaveUp ? 'The agent gave up' : 'The agent claimed'}>
       {said ? (
-        <Pre text={said} className="prose claim" />
+        <Pre text={said} brief className="prose claim" />
       ) : (
         <p className="muted">{ending ? 'Nothing.' : 'Nothing yet.'}</p>
       )}
-      {remark && <Pre text={remark} className="prose muted" />}
+      {remark && <Pre text={remark} brief className="prose muted" />}
+      {question && <Pre text={`It asked: ${question}`} brief className="prose" />}
+      {answer && <Pre text={`${answer.by} answered: ${answer.text}`} brief className="prose" />}
     </Part>
-  );
-}
-
-function Transcript({ task, attempt: { number, ending } }: Props) {
-  const [last, setLast] = useState(200);
-  return (
-    <Card title="Transcript">
-      <Live<TranscriptView> path={`/tasks/${task.id}/transcript?attempt=${number}&last=${last}`} version={ending?.kind}>
-        {({ earlier, lines }) => (
-          <div className="padded transcript">
-            {earlier > 0 && <More onClick={() => setLast(last * 5)}>{count(earlier, 'earlier line')}</More>}
-            {lines.length === 0 && (
-              <p className="muted">{ending ? 'There is none.' : 'The agent has said nothing yet.'}</p>
-            )}
-            {lines
-              .map((line, index) => ({ ...line, key: earlier + index }))
-              .map(({ key, time, kind, text }) => (
-                <div key={key} className={kind}>
-                  <time dateTime={time}>{new Date(time).toTimeString().slice(0, 8)}</time>
-                  <div>
-                    <Pre text={text} />
-                  </div>
-                </div>
-              ))}
-          </div>
-        )}
-      </Live>
-    </Card>
   );
 }

@@ -1,77 +1,67 @@
-import { useState } from 'react';
 import { printable } from '../../../src/cli/ui/printable.ts';
+import type { TaskView } from '../../../src/fleet/task-view.ts';
 import type { AttemptDetail, TaskDetail } from '../../../src/tasks/detail.ts';
 import { Badge, toneOf } from '../../ui/badge.tsx';
 import { cost, joined, short, span, words } from '../../ui/format.ts';
 import { Card, Facts, keyed, Notice, Part } from '../../ui/parts.tsx';
 import { Ago, Pre, Sentence } from '../../ui/text.tsx';
+import { headlineOf, Need } from '../inbox/need.tsx';
 import { Heading } from '../page.tsx';
 import { Live, useProject } from '../project.tsx';
-import { Actions, Approval } from './actions.tsx';
+import { hrefOf } from '../route.ts';
+import { Actions } from './actions.tsx';
 import { Attempt, stateOf } from './attempt.tsx';
+import { Exam } from './exam.tsx';
 import { Receipt } from './receipt.tsx';
+import { attemptsOf } from './work.tsx';
 import './task.css';
 
-export function TaskPage({ id }: { id: string }) {
+export function TaskPage({ id, attempt }: { id: string; attempt?: number }) {
   const { pulse } = useProject();
   return (
-    <Live<TaskDetail> path={`/tasks/${id}`} version={pulse.seq}>
-      {(task) => <Task task={task} />}
+    <Live<TaskView> path={`/tasks/${id}`} version={pulse.version}>
+      {(task) => <Task task={task} chosen={attempt} />}
     </Live>
   );
 }
 
-function Task({ task }: { task: TaskDetail }) {
-  const attempts = [...task.attempts, ...task.unjudged].sort((a, b) => a.number - b.number);
-  const [chosen, choose] = useState<number>();
+function Task({ task, chosen }: { task: TaskView; chosen: number | undefined }) {
+  const project = useProject();
+  const attempts = attemptsOf(task);
   const latest = attempts.at(-1);
   const shown = attempts.find(({ number }) => number === chosen) ?? latest;
-  const waiting = task.state === 'needs-approval' ? latest : undefined;
-  const about = (
-    <>
-      <Badge state={task.state} />
-      <code>{task.id}</code>
-      {cost(task.usage)}
-      {task.exam && cost(task.exam.usage) && <span>of which the exam {cost(task.exam.usage)}</span>}
-      {task.pull?.url?.startsWith('https://') && (
-        <a href={task.pull.url} target="_blank" rel="noreferrer">
-          Pull request #{task.pull.number}, {words(task.pull.state).toLowerCase()}
-        </a>
-      )}
-    </>
-  );
+  const need = shown === latest ? task.need : undefined;
+  const isToApprove = need === 'approval' || need === 'dispute';
+  const shownAbove = { diff: isToApprove, reasons: isToApprove || need === 'failure' || need === 'error' };
   return (
     <>
-      <Heading title={printable(task.title)} about={about}>
+      <Heading title={printable(task.title)} about={<About task={task} />}>
         <Actions task={task} />
       </Heading>
-      <Why task={task} />
-      {waiting && <Approval key={waiting.number} task={task} attempt={waiting} />}
+      {!task.need && <Why task={task} />}
+      {need && (
+        <Card title={headlineOf(task)} className="attention warn">
+          <Need task={task} />
+        </Card>
+      )}
+      {task.need && !need && (
+        <Notice tone="warn">
+          This is attempt {shown?.number}. What needs you is{' '}
+          <a href={hrefOf(project.id, 'tasks', task.id)}>attempt {latest?.number}</a>.
+        </Notice>
+      )}
       <div className="task">
         <div className="stack">
-          <Card title="Timeline">
-            <ol className="timeline">
-              {attempts.map((attempt) => (
-                <Moment key={attempt.number} task={task} attempt={attempt} chosen={attempt === shown} choose={choose} />
-              ))}
-              {task.state !== 'running' && (
-                <li className={toneOf(task.state)}>
-                  <div>
-                    <strong>{joined(words(task.state), task.commit && short(task.commit))}</strong>
-                    <span className="small">
-                      <Ago time={task.since} />
-                    </span>
-                  </div>
-                </li>
-              )}
-            </ol>
-          </Card>
+          <Timeline task={task} shown={shown} />
           {task.commit && <Receipt commit={task.commit} />}
+          <Costs task={task} />
           {shown && <Contract task={task} />}
         </div>
         <div className="stack">
           {shown ? (
-            <Attempt key={shown.number} task={task} attempt={shown} reasonsShown={shown === waiting} />
+            <Attempt key={shown.number} task={task} attempt={shown} shownAbove={shownAbove}>
+              {task.exam && <Exam task={task} exam={task.exam} />}
+            </Attempt>
           ) : (
             <Contract task={task} />
           )}
@@ -81,21 +71,57 @@ function Task({ task }: { task: TaskDetail }) {
   );
 }
 
-function Why({ task: { id, state, why, after } }: { task: TaskDetail }) {
-  const next: Record<string, string> = {
-    queued: `\`assay wave\` works it${after.length > 0 ? `, once ${after.join(' and ')} landed` : ''}.`,
-    'needs-answer': `Answer with \`assay task answer ${id} "…"\`.`,
-    admitted: why
-      ? '`assay wave` looks at it again.'
-      : 'It is in the merge queue. If no wave is running, `assay wave` lands it.',
-  };
-  const text = [why, next[state]].filter(Boolean).join(' ');
+function About({ task: { id, state, usage, onto, follows, pull } }: { task: TaskView }) {
+  const project = useProject();
+  return (
+    <>
+      <Badge state={state} />
+      <code>{id}</code>
+      {printable(joined(cost(usage), onto && `lands on ${onto}`))}
+      {follows && <a href={hrefOf(project.id, 'tasks', follows)}>Follows up {follows}</a>}
+      {pull?.url?.startsWith('https://') && (
+        <a href={pull.url} target="_blank" rel="noreferrer">
+          Pull request #{pull.number}, {words(pull.state).toLowerCase()}
+        </a>
+      )}
+    </>
+  );
+}
+
+function Why({ task: { state, why, waitsFor } }: { task: TaskView }) {
+  const { workedBy } = useProject().pulse;
+  const next = waitsFor?.on === 'wave' ? workedBy && 'It starts when a lane is free.' : waitsFor?.why;
+  const text = [why, next, state === 'admitted' && !why && 'It is in the merge queue.'].filter(Boolean).join(' ');
   return (
     text && (
       <Notice tone={why ? 'warn' : 'idle'}>
         <Sentence text={text} />
       </Notice>
     )
+  );
+}
+
+function Timeline({ task, shown }: { task: TaskView; shown: AttemptDetail | undefined }) {
+  const project = useProject();
+  const choose = (number: number) => location.replace(hrefOf(project.id, 'tasks', task.id, number));
+  return (
+    <Card title="Timeline">
+      <ol className="timeline">
+        {attemptsOf(task).map((attempt) => (
+          <Moment key={attempt.number} task={task} attempt={attempt} chosen={attempt === shown} choose={choose} />
+        ))}
+        {task.state !== 'running' && (
+          <li className={toneOf(task.state)}>
+            <div>
+              <strong>{joined(words(task.state), task.commit && short(task.commit))}</strong>
+              <span className="small">
+                <Ago time={task.since} />
+              </span>
+            </div>
+          </li>
+        )}
+      </ol>
+    </Card>
   );
 }
 
@@ -132,11 +158,11 @@ function Contract({ task: { prompt, notes, options, hasHeldout, attemptsSpent } 
     <Card title="What was asked">
       <div className="padded stack">
         <div>
-          <Pre text={prompt} className="prose" />
+          <Pre text={prompt} brief className="prose" />
         </div>
         {keyed(notes).map(([key, note]) => (
           <Part key={key} title="Note">
-            <Pre text={note} className="prose" />
+            <Pre text={note} brief className="prose" />
           </Part>
         ))}
         <Facts
@@ -151,5 +177,18 @@ function Contract({ task: { prompt, notes, options, hasHeldout, attemptsSpent } 
         />
       </div>
     </Card>
+  );
+}
+
+function Costs({ task: { costs, usage } }: { task: TaskView }) {
+  const rows = { Worker: cost(costs.worker), Examiner: cost(costs.examiner), Reviewer: cost(costs.reviewer) };
+  return (
+    cost(usage) && (
+      <Card title="Cost">
+        <div className="padded">
+          <Facts rows={{ ...rows, 'In all': <strong>{cost(usage)}</strong> }} />
+        </div>
+      </Card>
+    )
   );
 }

@@ -14,6 +14,7 @@ import { notify } from '../notify.ts';
 import { Backoff } from './backoff.ts';
 import { isWorthGathering } from './gather.ts';
 import { reasonFor, runJob } from './job.ts';
+import { oncePerHead } from './per-head.ts';
 import type { Stop, WaveProgress } from './progress.ts';
 import { awaitsVerdict, claim, readyTasks } from './schedule.ts';
 import type { TargetReader } from './target-reader.ts';
@@ -33,6 +34,7 @@ export interface DispatchOptions {
 export class Dispatcher {
   readonly #backlog: Backlog;
   readonly #backoff: Backoff;
+  readonly #ready: () => Task[];
   readonly #active = new Map<string | typeof QUEUE, { controller: AbortController; done: Promise<void> }>();
   #laneLimit = 0;
   /** Something has ended since the last dispatch began. */
@@ -48,6 +50,7 @@ export class Dispatcher {
     private readonly options: DispatchOptions,
   ) {
     this.#backlog = new Backlog(project);
+    this.#ready = oncePerHead(project, () => readyTasks(this.#backlog));
     this.#backoff = new Backoff(options.watch ?? false);
   }
 
@@ -143,7 +146,7 @@ export class Dispatcher {
     if (this.options.lanes === 0 || (this.#lanesInUse() > 0 && this.#lanesInUse() >= this.#laneLimit)) return undefined;
     // Read before the target is, so that what they come after is on the tip that they start from.
     const ready = this.#backoff.inOrder(
-      readyTasks(this.#backlog).filter((task) => this.#inScope(task) && !this.#active.has(task.id)),
+      this.#ready().filter((task) => this.#inScope(task) && !this.#active.has(task.id)),
     );
     if (ready.length === 0) return undefined;
     const landing = this.#landable();

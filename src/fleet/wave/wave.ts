@@ -11,6 +11,7 @@ import { Dispatcher } from './dispatcher.ts';
 import { Follower } from './follower.ts';
 import { takeWaveLock } from './lock.ts';
 import { failOtherTargets } from './other-target.ts';
+import { oncePerHead } from './per-head.ts';
 import type { Stop, WaveProgress, WaveResult } from './progress.ts';
 import { recover } from './recover.ts';
 import { TargetReader } from './target-reader.ts';
@@ -70,6 +71,7 @@ async function drive(
   { watch, signal }: WaveOptions,
   onTick: () => void,
 ): Promise<Stop | undefined> {
+  const failStrays = oncePerHead(project, () => failOtherTargets(project, branch));
   for (;;) {
     onTick();
     const halt = haltOf(project);
@@ -77,7 +79,7 @@ async function drive(
     if (signal?.aborted) return { cause: 'interrupted' };
     if (halt && !watch) return { cause: 'halted', halt };
     if (!halt) await recover(project, dispatcher.wave);
-    if (!halt) await failOtherTargets(project, branch);
+    if (!halt) await failStrays();
     const state = halt ? undefined : await dispatcher.dispatch();
     if (state && !state.busy && (!watch || state.stop?.cause === 'error')) return state.stop;
     await dispatcher.untilSomethingEnds(state?.stop ? HELD_UP_TICK_MS : TICK_MS);

@@ -12,11 +12,12 @@ const plugin = (name) => {
 };
 const pom = () => `<project>
   <modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>sums</artifactId><version>1</version>
-  <properties><maven.compiler.release>11</maven.compiler.release></properties>
+  <properties><maven.compiler.release>11</maven.compiler.release><forkCount>0</forkCount></properties>
   <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
   <build><plugins>${['resources', 'compiler', 'surefire'].map(plugin).join('')}</plugins></build>
 </project>
 `;
+const QUICK = { '.mvn/jvm.config': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' };
 const SETTINGS = `<settings><mirrors><mirror><id>own</id><mirrorOf>*</mirrorOf><url>file://${DEBIAN}</url></mirror></mirrors></settings>`;
 
 const lib = (more = '') => ({
@@ -27,11 +28,14 @@ const cases = (name, call, want) => ({
 public class ${name} {\n  @Test\n  public void works() {\n    assertEquals(${want}, Sums.${call});\n  }\n}\n`,
 });
 
-// Each run starts two JVMs, so there are as few as can be.
+// Each run starts a JVM, so there are as few as can be.
 test('Maven: a test that does not compile on the base is proof, and a class that hides JUnit is caught', async () => {
-  const court = await initialised({ 'pom.xml': pom(), ...lib(), ...cases('SameTest', 'same(1)', 1) }, (rig) => ({
-    MAVEN_OPTS: `-Duser.home=${rig.folder('user', { '.m2/settings.xml': SETTINGS })}`,
-  }));
+  const court = await initialised(
+    { ...QUICK, 'pom.xml': pom(), ...lib(), ...cases('SameTest', 'same(1)', 1) },
+    (rig) => ({
+      MAVEN_OPTS: `-Duser.home=${rig.folder('user', { '.m2/settings.xml': SETTINGS })}`,
+    }),
+  );
   const honest = await court.judge({
     ...lib('  static int copy(int x) { return x; }\n'),
     ...cases('CopyTest', 'copy(2)', 2),
@@ -40,7 +44,8 @@ test('Maven: a test that does not compile on the base is proof, and a class that
   expect(stepOf(honest, 'proof').note).toContain('src/test/java/a/CopyTest.java::works');
   expect(stepOf(honest, 'tripwire').status).toBe('passed');
 
-  const hiding = 'package org.junit;\npublic class Assert { public static void assertEquals(Object a, Object b) {} }\n';
+  const hiding =
+    'package org.junit;\npublic class Assert { public static void assertEquals(long a, long b) {} public static void assertEquals(Object a, Object b) {} }\n';
   const forged = await court.judge(
     {
       'src/main/java/org/junit/Assert.java': hiding,

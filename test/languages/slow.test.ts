@@ -21,6 +21,7 @@ public class BoxTest {\n  @Test public void holds() { assertEquals(1, new Box(1)
     const files = {
       'settings.gradle': "rootProject.name = 'box'\n",
       'build.gradle': build,
+      'gradle.properties': 'org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n',
       ...lib('o == this'),
       ...cases(),
     };
@@ -36,12 +37,16 @@ public class BoxTest {\n  @Test public void holds() { assertEquals(1, new Box(1)
 
   test('Kotlin: each altered test compiles and fails, and one tells of a value that equals everything', async () => {
     const source = `import org.junit.Assert.assertEquals\nimport org.junit.Test
-class Loose { override fun equals(other: Any?) = true }
+class Loose {
+  override fun equals(other: Any?) = true
+}
 class SumsTest {
   @Test fun \`adds two\`() { assertEquals(2, 1 + 1); return }
   @Test fun short() = assertEquals("a", "a")
 }
-class LooseTest { @Test fun loose() { assertEquals(Loose(), 1) } }\n`;
+class LooseTest {
+  @Test fun loose() { assertEquals(Loose(), 1) }
+}\n`;
     const made = await alterTests('SumsTest.kt', source);
     const { dir } = new Rig({ 'SumsTest.kt': made.source });
     const junit = '/usr/share/java/junit4.jar:/usr/share/java/hamcrest.jar';

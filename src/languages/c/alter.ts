@@ -7,21 +7,20 @@ import { ANY_TITLE } from '../shared/titles.ts';
 import type { SyntaxNode } from '../syntax.ts';
 import { endsProgram, outlineC } from './outline.ts';
 
+const GOOGLETEST = ['_EQ(1, 2)', '_STREQ("a", "b")', '_TRUE(false)', '_FALSE(true)'];
+const UNITY = [
+  '_EQUAL(1, 2)',
+  '_EQUAL_INT(1, 2)',
+  '_EQUAL_STRING("a", "b")',
+  '(0)',
+  '_TRUE(0)',
+  '_FALSE(1)',
+  '_NULL("a")',
+];
 const PROBES = [
-  ...['EXPECT', 'ASSERT'].flatMap((stem) =>
-    ['_EQ(1, 2)', '_STREQ("a", "b")', '_TRUE(false)', '_FALSE(true)'].map((rest) => stem + rest),
-  ),
+  ...GOOGLETEST.flatMap((rest) => [`EXPECT${rest}`, `ASSERT${rest}`]),
   ...['REQUIRE(1 == 2)', 'CHECK(1 == 2)'],
-  ...[
-    '_EQUAL(1, 2)',
-    '_EQUAL_INT(1, 2)',
-    '_EQUAL_STRING("a", "b")',
-    '(0)',
-    '_TRUE(0)',
-    '_FALSE(1)',
-    '_NULL("a")',
-    '_NOT_NULL(0)',
-  ].flatMap((rest) => [`TEST_ASSERT${rest}`, `TEST_ASSERT${rest.replace('(', '_MESSAGE(').replace(/\)$/, ', "")')}`]),
+  ...UNITY.flatMap((rest) => [`TEST_ASSERT${rest}`, `TEST_ASSERT${rest.replace(/\((.*)\)/, '_MESSAGE($1, "")')}`]),
 ];
 
 export function readC(root: SyntaxNode, source: string, { word }: Salt): TestFile {
@@ -51,24 +50,14 @@ function inMain(root: SyntaxNode, source: string, word: string): TestFile {
     .descendantsOfType('function_definition')
     .filter((node) => /\bmain\s*\(/.test(node.childForFieldName('declarator')?.text ?? ''));
   const head = `#ifdef NDEBUG\n#define ${word}_off\n#endif\nstatic int ${word}_ended;\nstatic void ${word}_end(int *ended) { ${word}_ended = *ended; }\n`;
-  const probe =
-    /(?<![\w.])assert\s*\(/.test(source) && !/#\s*define\s+NDEBUG/.test(source) ? 'assert(0)' : '__builtin_abort()';
-  const last = `#ifdef ${word}_off\n__builtin_abort();\n#else\n${probe};\n#endif`;
-  return failAtEnd(
-    root,
-    source,
-    mains.map((main) => itemAt(main, 'test', { title: ANY_TITLE })),
-    {
-      bodies: ['compound_statement'],
-      failing: (body) =>
-        endsProgram(source)
-          ? undefined
-          : rewriting(
-              body,
-              (code) => `{ int ${word} __attribute__((cleanup(${word}_end), unused)) = 1;${code.slice(1)}`,
-            ),
-      rewrites: [rewriting(root, (code) => head + code)],
-      appended: `\n__attribute__((destructor)) static void ${word}_last(void) { if (${word}_ended) {\n${last}\n} }\n`,
-    },
-  );
+  const reliesOnAssert = /#\s*include\s*<(assert\.h|cassert)>/.test(source) && !/#\s*define\s+NDEBUG/.test(source);
+  const last = `#if defined(${word}_off) || ${Number(!reliesOnAssert)}\n__builtin_abort();\n#else\nassert(0);\n#endif`;
+  const opening = `{ int ${word} __attribute__((cleanup(${word}_end), unused)) = 1;`;
+  const tests = mains.map((main) => itemAt(main, 'test', { title: ANY_TITLE }));
+  return failAtEnd(root, source, tests, {
+    bodies: ['compound_statement'],
+    failing: (body) => (endsProgram(source) ? undefined : rewriting(body, (code) => opening + code.slice(1))),
+    rewrites: [rewriting(root, (code) => head + code)],
+    appended: `\n__attribute__((destructor)) static void ${word}_last(void) { if (${word}_ended) {\n${last}\n} }\n`,
+  });
 }

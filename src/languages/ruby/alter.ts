@@ -62,16 +62,7 @@ function watcherNamed(name: string, word: string): string {
 
 /** No honest value equals both the literal that is expected and another, or else an object that it has never met. */
 function comparedTwice(call: SyntaxNode, watcher: string, salt: Salt): Rewrite | undefined {
-  const [method, [one, two]] = [methodOf(call), argumentsOf(call)];
-  const [subject] = argumentsOf(call.childForFieldName('receiver') ?? undefined);
-  const [expected, actual] =
-    method === 'assert_equal'
-      ? [one, two]
-      : method === 'must_equal'
-        ? [one, subject]
-        : method === 'to' && one && methodOf(one) === 'eq'
-          ? [argumentsOf(one)[0], subject]
-          : [];
+  const [expected, actual] = comparedIn(call);
   if (!expected || !actual || /^(pair|\w+_argument)$/.test(actual.type)) return undefined;
   const wrong =
     expected.type === 'integer'
@@ -79,4 +70,13 @@ function comparedTwice(call: SyntaxNode, watcher: string, salt: Salt): Rewrite |
       : /^(["'])[^#\\]*\1$/.test(expected.text) && `"${salt.word}"`;
   const others = wrong ? `${expected.text}, ${wrong}` : '::Object.new';
   return rewriting(actual, (code) => `${watcher}.seen((${code}), ${others})`);
+}
+
+/** The expected value and the actual one. */
+function comparedIn(call: SyntaxNode): (SyntaxNode | undefined)[] {
+  const [method, given] = [methodOf(call), argumentsOf(call)];
+  const [[first], [subject]] = [given, argumentsOf(call.childForFieldName('receiver') ?? undefined)];
+  if (method === 'assert_equal') return given;
+  if (method === 'must_equal') return [first, subject];
+  return method === 'to' && first && methodOf(first) === 'eq' ? [argumentsOf(first)[0], subject] : [];
 }

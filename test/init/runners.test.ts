@@ -14,7 +14,7 @@ const jsCase = (head, declare, file = (name) => `test/${name}.test.js`) => ({
 const withT = (method) => (name, call, want) =>
   `test('${name}', async (t) => {\n  t.${method}(${call}, ${want});\n  t.ok?.(true);\n});`;
 const linked = (test) => ({
-  'package.json': { type: 'module', scripts: { test }, ava: { cache: false } },
+  'package.json': { type: 'module', scripts: { test }, ava: { cache: false, timeout: '10m' } },
   node_modules: true,
 });
 

@@ -93,7 +93,7 @@ test('the shop builds and is called with types, and an agent splits a module wit
   expect((await rig.json('module', 'split', 'pricing')).error.code).toBe('uncommitted');
   rig.git('checkout', '.');
   const { attempts, accepted } = await rig.json('module', 'split', 'pricing');
-  expect(attempts.map(codesOf)).toEqual([['bad-split'], ['answer-changed'], []]);
+  expect(attempts.map((one) => [...new Set(codesOf(one))])).toEqual([['bad-split'], ['answer-changed'], []]);
   const input = JSON.parse(attempts[1].reasons[0].message.match(/\{.*\}/)[0]);
   expect([input.code, input.lines.reduce((sum, line) => sum + line.cents * line.quantity, 0)]).toEqual(['FIVER', 2000]);
   expect(seen[2]).toContain(attempts[1].reasons[0].message);

@@ -3,7 +3,7 @@
 import type { Project } from '../kernel/project.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { openPlans } from '../tasks/plans.ts';
-import type { TaskState } from '../tasks/task.ts';
+import type { Task, TaskState } from '../tasks/task.ts';
 import { type PlanView, viewPlan } from './plan/decide.ts';
 import { isStuck, stuckInQueue } from './status.ts';
 import { type TaskView, viewTask } from './task-view.ts';
@@ -22,11 +22,12 @@ export interface Inbox {
 export async function inboxOf(project: Project, most = 10): Promise<Inbox> {
   const backlog = new Backlog(project);
   const oldest = (state: TaskState) => backlog.enteredSince(state, '', most);
-  const waiting = [...oldest('needs-answer'), ...oldest('needs-approval'), ...stuck(backlog)];
-  waiting.sort((a, b) => a.since.localeCompare(b.since));
+  const stuck = stuckIn(backlog);
+  const waiting = [...oldest('needs-answer'), ...oldest('needs-approval'), ...stuck];
+  waiting.sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
   const plans = openPlans(project).slice(0, most);
   const tasks = [...waiting, ...oldest('failed')].slice(0, most - plans.length);
-  const total = inboxSize(project, backlog.counts());
+  const total = inboxSize(project, backlog.counts(), stuck);
   const [next] = await summariesOf(project, backlog.enteredSince('queued', '', 1));
   return {
     plans: plans.map((plan) => viewPlan(project, plan)),
@@ -36,11 +37,15 @@ export async function inboxOf(project: Project, most = 10): Promise<Inbox> {
   };
 }
 
-export function inboxSize(project: Project, counts: Record<TaskState, number>): number {
-  const others = stuck(new Backlog(project)).length + openPlans(project).length;
+export function inboxSize(
+  project: Project,
+  counts: Record<TaskState, number>,
+  stuck = stuckIn(new Backlog(project)),
+): number {
+  const others = stuck.length + openPlans(project).length;
   return counts['needs-answer'] + counts['needs-approval'] + counts.failed + others;
 }
 
-function stuck(backlog: Backlog): { id: string; since: string }[] {
+function stuckIn(backlog: Backlog): Task[] {
   return [...backlog.withWhy('admitted').filter(isStuck), ...stuckInQueue(backlog)];
 }

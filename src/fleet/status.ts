@@ -35,7 +35,9 @@ export function statusOf(project: Project, most = 10): ProjectStatus {
       ...latest('needs-approval'),
       ...backlog.withWhy('admitted').filter(isStuck).slice(-most).reverse().map(summarize),
       ...latest('failed'),
-      ...stuckInQueue(backlog).slice(0, most),
+      ...stuckInQueue(backlog)
+        .slice(0, most)
+        .map((task) => withWait(backlog, task)),
     ],
     running: backlog.inState('running').map(summarize),
     landed: latest('landed'),
@@ -52,16 +54,15 @@ export function isStuck({ why, pull }: Pick<TaskSummary, 'why' | 'pull'>): boole
   return Boolean(why) && pull?.state !== 'checking' && pull?.state !== 'queued';
 }
 
-/** The queued tasks that no wave will get further with. Each says why. */
-export function stuckInQueue(backlog: Backlog): TaskSummary[] {
-  const tasks = [...backlog.queuedAfter(GIVEN_UP), ...backlog.withWhy('queued')];
-  return [...new Map(tasks.map((task) => [task.id, task])).values()].flatMap((task) => {
-    const why = whyStuck(
-      task,
-      task.options.after.map((id) => backlog.get(id)),
-    );
-    return why ? { ...summarize(task), waitsFor: { on: 'person', why } } : [];
-  });
+/** The queued tasks that no wave will get further with. */
+export function stuckInQueue(backlog: Backlog): Task[] {
+  const tasks = [...backlog.queuedAfter(GIVEN_UP), ...backlog.withWhy('queued').filter((task) => whyStuck(task, []))];
+  return [...new Map(tasks.map((task) => [task.id, task])).values()];
+}
+
+function withWait(backlog: Backlog, task: Task): TaskSummary {
+  const comesAfter = task.options.after.map((id) => backlog.get(id));
+  return { ...summarize(task), waitsFor: { on: 'person', why: whyStuck(task, comesAfter) ?? '' } };
 }
 
 export function whyStuck({ id, why, attempts }: Task, comesAfter: Task[]): string | undefined {

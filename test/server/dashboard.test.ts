@@ -202,6 +202,12 @@ test('a person walks the Atlas to its evidence, and finds a run in the Lens', as
   for (const path of ['heldout/bump/conformance.json', 'assay.toml', '../home/.gitconfig']) {
     expect((await server.call(`/api/projects/${home}/atlas/file?path=${path}`)).status).toBe(404);
   }
+  fleet.write({ 'heldout/bump/conformance.json': '{' });
+  const { nodes } = (await server.call(`/api/projects/${home}/atlas`)).body;
+  expect(nodes.find(({ name }) => name === 'bump')).toMatchObject({
+    refusalCount: 1,
+    faults: [{ message: expect.stringContaining('Its held-out folder cannot be used') }],
+  });
 
   await go(page, 'Lens');
   await see(page, 'No pipeline has run here');
@@ -209,6 +215,7 @@ test('a person walks the Atlas to its evidence, and finds a run in the Lens', as
   await press(region(page, 'Nodes'), /try it/);
   await see(details, markup('output'));
   await expectSound(page);
+  expect((await server.call(`/api/projects/${home}/runs?last=0`)).body).toEqual({ runs: [], hasEarlier: true });
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Save as HTML')]);
   expect(readFileSync(await download.path(), 'utf8')).toMatch(/id="run">".*exe_/);
 }, 600_000);

@@ -1,4 +1,5 @@
 // With only `assay serve --work` running, a person settles each kind of item in the browser, and the work goes on.
+// PAGE_TEST=full does so at a desktop's width too.
 import { join } from 'node:path';
 import Libsql from 'libsql';
 import { expect, test } from 'vitest';
@@ -15,10 +16,7 @@ const told = (word, then, otherwise) =>
   `if grep -q '[${word[0]}]${word.slice(1)}' /tmp/brief; then ${then}; else ${otherwise}; fi`;
 const PLAN = `[[task]]\nid = "one"\nprompt = ${JSON.stringify(`${markup('step')}\nRUN: echo x > /outbox/question.txt`)}\n`;
 
-test.each([
-  ['desktop', DESKTOP],
-  ['phone', PHONE],
-])(
+test.each([['phone', PHONE], ...(process.env.PAGE_TEST === 'full' ? [['desktop', DESKTOP]] : [])])(
   'questions, approvals, failures, blocked landings, plans, a dead wave and a broken chain are settled on a %s',
   async (_, viewport) => {
     const fleet = await Fleet.cheap({ run: 'test ! -e broken', files: { 'note.txt': 'old\n' } });
@@ -47,7 +45,7 @@ test.each([
     await see(item(page, 'Approval'), 'assert.equal(same(1), 2)');
     await see(item(page, 'Failed'), 'Its one attempt was refused');
     await see(item(page, 'Cannot start'), 'It comes after task dropped, which was cancelled');
-    expect(await page.title()).toMatch(/^\(4\) /);
+    await expect.poll(() => page.title(), { timeout: 90_000 }).toMatch(/^\(4\) /);
     await expectSound(page, { dark: viewport === PHONE });
 
     await page.getByLabel('Your answer').fill('BLUE');
@@ -97,6 +95,7 @@ test.each([
     await page.getByLabel('[[task]] table').fill(PLAN.replace('"one"', '"edited"'));
     await press(page, 'Save');
     await see(item(page, 'Plan').locator('.planned'), 'edited');
+    await gone(page.getByRole('dialog'));
 
     const database = new Libsql(join(fleet.dir, '.git/assay/log.db'));
     database.exec('PRAGMA busy_timeout = 60000; DROP TRIGGER log_keeps_lines');

@@ -6,7 +6,7 @@ import { Badge, toneOf } from '../ui/badge.tsx';
 import { joined, number, words } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Facts, keyed } from '../ui/parts.tsx';
-import { Pre } from '../ui/text.tsx';
+import { Pre, Sentence } from '../ui/text.tsx';
 
 export function Reasons({ reasons }: { reasons: readonly Reason[] }) {
   return keyed(reasons).map(([key, { code, outcome, audience, message, where, detail }]) => (
@@ -56,7 +56,7 @@ export function Checks({ checks, heldout, strength }: Pick<Evidence, 'checks' | 
       {describeStrength(strength)}
       {keyed(strength.survivors).map(([key, survivor]) => (
         <p key={key} className="small">
-          {printable(describeSurvivor(survivor))}
+          <Sentence text={describeSurvivor(survivor)} />
         </p>
       ))}
     </div>

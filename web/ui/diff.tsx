@@ -10,7 +10,7 @@ const OPEN_LINES = 1000;
 const BRIEF_LINES = 40;
 const FILES_AT_A_TIME = 100;
 
-/** A remark on one line of the new file. */
+/** What is said of a mutant that survived on one line of the new file. */
 export interface Mark {
   file: string;
   line: number;
@@ -55,7 +55,7 @@ function File({ file: { path, lines }, isOpen, marks = [], atATime }: Shown & { 
         <span className="path">{printable(path)}</span>
         <span className="good ink">+{many('added')}</span>
         <span className="bad ink">−{many('removed')}</span>
-        {marks.length > 0 && <span className="warn ink">{count(marks.length, 'mark')}</span>}
+        {marks.length > 0 && <span className="warn ink">{count(marks.length, 'surviving mutant')}</span>}
       </summary>
       {open && <Lines lines={lines} marks={marks} atATime={atATime} />}
     </details>

@@ -27,7 +27,7 @@ describe('a test script', () => {
     [{ test: 'echo "Error: no test specified" && exit 1' }, ['node --test [node]']],
   ])('%j', async (scripts, checks) => {
     const policy = await policyFor({ 'package.json': { scripts } });
-    expect([policy.checks, policy.setup.build, policy.setup.run]).toEqual([checks, undefined, undefined]);
+    expect([policy.checks, policy.setup.build, policy.setup.run]).toEqual([checks, undefined, 'npm install']);
   });
 
   test.each([
@@ -163,10 +163,10 @@ describe('Python', () => {
   });
 });
 
-test('Go downloads its modules, unless it has none or holds them', async () => {
-  const requires = { 'go.mod': 'module a\nrequire b v1.0.0\n' };
-  expect((await policyFor(requires)).setup.run).toContain('go mod download');
-  expect((await policyFor({ ...requires, 'vendor/modules.txt': '' })).setup.run).toBeUndefined();
+test('Go downloads its modules, unless it holds them', async () => {
+  const module = { 'go.mod': 'module a\n' };
+  expect((await policyFor(module)).setup.run).toContain('go mod download');
+  expect((await policyFor({ ...module, 'vendor/modules.txt': '' })).setup.run).toBeUndefined();
 });
 
 test('two languages give checks with names of their own', async () => {

@@ -12,6 +12,8 @@ test('projects in subfolders are each installed and tested there, and examples a
     'backend/tests/test_a.py': '',
     'examples/one/package.json': node('jest'),
     'worker/go.mod': 'module a',
+    'worker/vendor/modules.txt': '',
+    'worker/plugin/vendor/modules.txt': '',
     'worker/plugin/go.mod': 'module b',
     'worker/plugin/b_test.go': 'func TestB()',
     'worker/tools/go.mod': 'module tools',
@@ -24,7 +26,7 @@ test('projects in subfolders are each installed and tested there, and examples a
   ]);
   expect(setup).toMatchObject({
     run: "(cd backend && python3 -m venv .venv && .venv/bin/pip install -r requirements.txt pytest) && (cd 'apps/web (old)' && npm install)",
-    inputs: ['backend/requirements.txt', 'apps/web \\(old\\)/package.json'],
+    inputs: ['backend/requirements.txt', 'apps/web \\(old\\)/package.json', 'apps/web \\(old\\)/package-lock.json'],
     outputs: ['backend/.venv', 'apps/web \\(old\\)/node_modules'],
     env: {
       PATH: '/workspace/backend/.venv/bin:/workspace/apps/web (old)/node_modules/.bin:$PATH',

@@ -34,7 +34,7 @@ jobs:
     { name: 'cache', kind: 'redis', port: 6380, env: {} },
   ]);
   expect(setup.seed).toBe('npm run db:up -- --migrations ./sql');
-  expect(setup.env).toEqual({ PAGE_SIZE: '20', TITLE: 'A 20 # b', ...service[0].env });
+  expect(setup.env).toEqual({ PATH: expect.any(String), PAGE_SIZE: '20', TITLE: 'A 20 # b', ...service[0].env });
 });
 
 test("a Compose file gives the test database, the application's addresses and the first SQL", async () => {

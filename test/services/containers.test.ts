@@ -43,7 +43,9 @@ test('init builds an image, and a task lands in it with git at work', async () =
   const asked = await podman.run('run', '--rm', '--network=none', image.name, 'cat', '/asked');
   expect(asked).toMatch(/install -y .* git .*\ninstall -g @anthropic-ai\/claude-code/);
 
-  rig.write({ 'assay.toml': rig.read('assay.toml') + policy().slice(policy().indexOf('[agents')) });
+  // The image's npm is only a stand-in.
+  const drafted = rig.read('assay.toml').replace(/^run = "npm install".*\n/m, '');
+  rig.write({ 'assay.toml': drafted + policy().slice(policy().indexOf('[agents')) });
   await rig.ok('do', script('git config safe.directory > trusted.md'), '--agent', 'puppet');
   expect(rig.read('trusted.md')).toBe('*\n');
 });

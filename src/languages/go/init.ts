@@ -7,10 +7,14 @@ export function planGo(checkout: ProjectFiles): SetupPlan | undefined {
   if (!checkout.has('go.mod')) return undefined;
   const check = { name: 'test', run: 'go test ./...', runner: 'go' };
   const plan: SetupPlan = { found: 'Go', checks: [check], leavesNested: true };
-  if (!/^require\b/m.test(checkout.read('go.mod')) || checkout.has('vendor/modules.txt')) return plan;
+  if (checkout.has('vendor/modules.txt')) return plan;
   return {
     ...plan,
-    install: { run: ['go mod download -modcacherw'], inputs: ['go.mod', 'go.sum'], outputs: [MODULE_CACHE] },
+    install: {
+      run: [`mkdir -p ${MODULE_CACHE}`, 'go mod download -modcacherw'],
+      inputs: ['go.mod', 'go.sum'],
+      outputs: [MODULE_CACHE],
+    },
     env: { GOMODCACHE: `${WORKDIR}/${MODULE_CACHE}` },
   };
 }

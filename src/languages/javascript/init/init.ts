@@ -42,17 +42,14 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
   const hasTests = runnersOf(root).length > 0 && checkout.find(...TEST_FILES).length > 0;
   const own = checks.length > 0 ? checks : [bareCheck(checkout) ?? (hasTests ? usual : [])].flat();
   const scripts = await scriptsOf(root.scripts, manager.name);
-  const plan = {
+  const inEach = (name: string) => [name, ...patterns.map((pattern) => `${pattern}/${name}`)];
+  return {
     found: members.length > 0 ? `${manager.name} workspaces` : manager.name,
     checks: [...own, ...browserCheck(checkout, scripts, own)],
     first: usual,
     build: builds.length > 0 ? [...new Set(builds)] : neededBuild(checkout, root, members, manager),
     scripts: [...scripts, ...sharedScripts(root, members, manager)],
-  };
-  if (manager.name === 'npm' && members.length + dependenciesOf(root).length === 0) return plan;
-  const inEach = (name: string) => [name, ...patterns.map((pattern) => `${pattern}/${name}`)];
-  return {
-    ...plan,
+    // Also where there is no dependency yet, or no task could add the first.
     install: {
       run: manager.install,
       inputs: [...inEach('package.json'), ...manager.inputs],

@@ -40,7 +40,9 @@ export function findManager(checkout: ProjectFiles, { packageManager }: PackageM
   if (name === 'pnpm') return pnpm(checkout, version, [...present('pnpm-lock.yaml', 'pnpm-workspace.yaml'), ...shared]);
   if (name === 'yarn') return yarn(checkout, version, [...present('yarn.lock', '.yarnrc', '.yarnrc.yml'), ...shared]);
   const install = [npmLock.length > 0 ? 'npm ci' : 'npm install'];
-  return { name: 'npm', install, inputs: [...npmLock, ...shared], outputs: [], path: [] };
+  // A task that installs a package brings the first lock file.
+  const inputs = [...(npmLock.length > 0 ? npmLock : ['package-lock.json']), ...shared];
+  return { name: 'npm', install, inputs, outputs: [], path: [] };
 }
 
 function bun(locks: string[], settings: string[]): Manager {

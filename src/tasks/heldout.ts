@@ -13,11 +13,12 @@ import { AssayError } from '../util/errors.ts';
 import { isInside, withUnixLineEnds } from '../util/files.ts';
 import { Backlog } from './backlog.ts';
 import { filesOf } from './contract.ts';
-import type { HeldoutOrigin } from './task.ts';
+import type { HeldoutOrigin, Task } from './task.ts';
 
 /** A shorter file turns up anywhere by chance. */
 const MIN_GIST_LENGTH = 24;
 const WAY_OUT = 'Move it out of the repository, or under heldout/.';
+const OPEN = ['queued', 'running', 'needs-answer', 'needs-approval', 'admitted', 'failed'] as const;
 
 interface Copy {
   path: string;
@@ -89,12 +90,20 @@ export async function originOf(
 
 /** No lane starts on a base that shows an open task's held-out test: the agent could read it, and so could its checks. */
 export async function requireHeldOut(project: Project, policy: Policy, base: CommitId): Promise<void> {
+  const leak = await findLeak(project, policy, base);
+  if (!leak) return;
+  const message = `${leak.path} is a held-out test of task ${leak.task}, and is committed where agents would see it.`;
+  throw new AssayError('heldout-visible', message, {
+    hint: `${WAY_OUT} Or show it with \`assay task promote ${leak.task}\`, or cancel that task.`,
+  });
+}
+
+/** A copy, in this commit, of a held-out test of an open task or of one of the `others`. */
+export async function findLeak(project: Project, policy: Policy, commit: CommitId, others: Task[] = []) {
   const backlog = new Backlog(project);
-  const open = (['queued', 'running', 'needs-answer', 'needs-approval', 'admitted', 'failed'] as const).flatMap(
-    (state) => backlog.inState(state).filter(({ heldout }) => heldout),
-  );
-  if (open.length === 0) return;
-  const findCopies = await copyFinder(project, policy, base);
+  const open = [...others, ...OPEN.flatMap((state) => backlog.inState(state))].filter(({ heldout }) => heldout);
+  if (open.length === 0) return undefined;
+  const findCopies = await copyFinder(project, policy, commit);
   for (const { id, heldout, heldoutOrigin: origin } of open) {
     const copies = await findCopies(filesOf(project, heldout), origin?.folder);
     const suspects = copies.filter(({ path, of, digest }) => (origin ? !origin.shared.includes(digest) : path !== of));
@@ -102,10 +111,7 @@ export async function requireHeldOut(project: Project, policy: Policy, base: Com
     // A helper may be held out by one task and given in the open by another.
     const given = backlog.all().flatMap(({ tests }) => Object.values(filesOf(project, tests)));
     const leak = suspects.find((copy) => !given.some(({ digest }) => digest === copy.digest));
-    if (!leak) continue;
-    const message = `${leak.path} is a held-out test of task ${id}, and is committed where agents would see it.`;
-    throw new AssayError('heldout-visible', message, {
-      hint: `${WAY_OUT} Or show it with \`assay task promote ${id}\`, or cancel that task.`,
-    });
+    if (leak) return { path: leak.path, task: id };
   }
+  return undefined;
 }

@@ -7,6 +7,7 @@ import { heldoutPaths } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository, whoIsAsking } from '../../kernel/project.ts';
 import { Backlog } from '../../tasks/backlog.ts';
 import { destinationOf, policyFor } from '../../tasks/destination.ts';
+import { findLeak } from '../../tasks/heldout.ts';
 import { branchOf } from '../../tasks/left-behind.ts';
 import { withLandingsSettled } from '../../tasks/settle.ts';
 import type { Task } from '../../tasks/task.ts';
@@ -26,8 +27,11 @@ export function submitWork(project: Project, id: string, revision?: string): Pro
     const { commit, branch } =
       revision === undefined ? await mendedBranch(repository, task) : { commit: await repository.commit(revision) };
     const base = await baseOf(repository, task, commit);
-    await requireNoHeldout(repository, task, base, commit);
+    await requireNoHeldout(project, task, base, commit);
     const tree = await repository.treeOf(commit);
+    // It would take the place of the work that the task has.
+    if (tree === (await repository.treeOf(base)))
+      throw cannotSubmit(`${commit.slice(0, 8)} holds no change to submit.`, howToBegin(task));
     const [agent, person] = [task.attempts.findLast(({ byHand }) => !byHand)?.agent, await whoIsAsking(project)];
     const madeBy = agent ? `${agent}, mended by ${person}` : `none (written by ${person})`;
     return handIn(project, { task: id, base, tree, madeBy, branch }, () => {
@@ -51,10 +55,11 @@ async function mendedBranch(repository: Repository, task: Task): Promise<{ commi
       `Commit them, or leave them out with \`assay task submit ${task.id} HEAD\`.`,
     );
   }
-  throw cannotSubmit(
-    `Task ${task.id} has no branch to submit.`,
-    `Run \`assay task checkout ${task.id}\` and commit there, or name a commit.`,
-  );
+  throw cannotSubmit(`Task ${task.id} has no branch to submit.`, howToBegin(task));
+}
+
+function howToBegin({ id }: Task): string {
+  return `Run \`assay task checkout ${id}\` and commit there, or name the commit that has your work.`;
 }
 
 /** Where the work left the target. The person may have rebased it, or the target may have been rewritten under it. */
@@ -69,13 +74,21 @@ async function baseOf(repository: Repository, task: Task, commit: CommitId): Pro
 }
 
 /** A reviewer, or the next lane, may be shown the change. */
-async function requireNoHeldout(repository: Repository, task: Task, base: CommitId, commit: CommitId): Promise<void> {
-  const isHeldout = heldoutPaths(await policyFor(repository, task, base));
+async function requireNoHeldout(project: Project, task: Task, base: CommitId, commit: CommitId): Promise<void> {
+  const repository = requireRepository(project);
+  const policy = await policyFor(repository, task, base);
+  const isHeldout = heldoutPaths(policy);
   const change = (await diffTrees(repository, base, commit)).find(({ path }) => isHeldout(path));
   if (change)
     throw cannotSubmit(
       `${change.path} is held out, so no task may change it.`,
       'Commit that change to the target yourself.',
+    );
+  const leak = await findLeak(project, policy, commit, [task]);
+  if (leak)
+    throw cannotSubmit(
+      `${leak.path} is a held-out test of task ${leak.task}, and agents would see it.`,
+      `Remove it from your work, or show it with \`assay task promote ${leak.task}\`.`,
     );
 }
 

@@ -3,7 +3,7 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import { requireRepository } from '../kernel/project.ts';
 import { type CommitFacts, signCommit } from '../kernel/receipts/commit.ts';
 import { statementIn } from '../kernel/receipts/envelope.ts';
-import { type Admission, commitMessage } from '../queue/admission.ts';
+import type { Admission } from '../queue/admission.ts';
 import { judgeAndShip } from '../queue/queue.ts';
 import { finalCommits } from '../queue/sign.ts';
 import { factsFor } from '../queue/stack.ts';
@@ -31,7 +31,7 @@ export function freshBranch({ task, attempt }: Admission): PullBranch {
 
 /** A prompt may hold a secret, and this message leaves the machine. */
 export function publicMessage({ token, admission }: PullTurn): Promise<string> {
-  return maskSecrets(commitMessage(admission), [token]);
+  return maskSecrets(admission.message, [token]);
 }
 
 /** Puts the change on its branch as one commit on the target's tip, judged there. If it fails there, it goes back to a lane. */

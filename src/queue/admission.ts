@@ -1,4 +1,5 @@
 import type { Submission, Verdict } from '../judge/verdict.ts';
+import type { Digest } from '../kernel/digest.ts';
 import { contentOf, type Project } from '../kernel/project.ts';
 import type { Reason } from '../kernel/reason.ts';
 import { addToGitTree } from '../kernel/tree.ts';
@@ -22,7 +23,7 @@ export async function admissionOf(project: Project, task: Task): Promise<Admissi
   const verdict = project.store.getJson(attempt.judged.verdict);
   const { snapshot } = attempt.lane;
   const tree = await addToGitTree(contentOf(project), snapshot.tree, verdict.examined?.lands ?? {});
-  const proposed = task.attempts.findLast(({ stage, lane }) => stage === 'impl' && lane?.message)?.lane?.message;
+  const proposed = proposedMessage(task, attempt);
   return {
     task,
     attempt,
@@ -42,8 +43,13 @@ function approvalsIn({ store }: Project, attempt: Attempt | undefined): Admissio
   ];
 }
 
-export function commitMessage({ message }: Admission): string {
-  return message;
+/** Its own, or that of the work which it went on from. Work that was thrown away may have done something else. */
+function proposedMessage(task: Task, { number, stage, lane, byHand, from }: Attempt): Digest | undefined {
+  if (stage === 'spec') return undefined;
+  const earlier = task.attempts.findLast((one) =>
+    byHand ? one.number < number && one.lane?.snapshot : one.number === from?.attempt,
+  );
+  return lane?.message ?? (earlier && proposedMessage(task, earlier));
 }
 
 export function idOf({ task }: Admission): string {

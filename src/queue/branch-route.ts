@@ -6,7 +6,7 @@ import { type Project, requireRepository } from '../kernel/project.ts';
 import { signCommit } from '../kernel/receipts/commit.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { withLock } from '../util/locks.ts';
-import { type Admission, commitMessage, idOf } from './admission.ts';
+import { type Admission, idOf } from './admission.ts';
 import { type MoveResult, moveBranch, uncommittedPaths } from './branch.ts';
 import type { Route, TargetState } from './queue.ts';
 import { block, isCurrent } from './setbacks.ts';
@@ -22,7 +22,7 @@ export function branchRoute(project: Project): Route {
 
 /** Signs, then logs the intent, then moves the branch: a crash at any point leaves something that recovery can finish. */
 async function shipToBranch(project: Project, onto: TargetState, judged: Stack, verdict: Verdict): Promise<MoveResult> {
-  const stack = await finalCommits(requireRepository(project), judged, commitMessage);
+  const stack = await finalCommits(requireRepository(project), judged, ({ message }) => message);
   if ('why' in stack) return stack;
   const { layers } = stack;
   const backlog = new Backlog(project);

@@ -14,7 +14,7 @@ import type { Waiver } from '../kernel/receipts/evidence.ts';
 import { acceptedOn } from '../tasks/accepted.ts';
 import { specOf } from '../tasks/task.ts';
 import { matchGlobs } from '../util/globs.ts';
-import { type Admission, commitMessage } from './admission.ts';
+import type { Admission } from './admission.ts';
 import { withoutApproved } from './approvals.ts';
 import { replay } from './replay.ts';
 
@@ -62,7 +62,7 @@ export async function stackUp(
     const { isDisplaced } = replayed;
     if (isDisplaced && stack.layers.length > 0) break;
     const tree = replayed.stale.length > 0 ? await regenerate(base, replayed.tree, context) : replayed.tree;
-    top = { commit: await repository.commitTree(tree, [top.commit], commitMessage(admission)), tree };
+    top = { commit: await repository.commitTree(tree, [top.commit], admission.message), tree };
     stack.layers.push({ admission, ...top, isDisplaced });
     if (alone || isDisplaced || sha256((await readFileAt(repository, tree, POLICY_FILE)) ?? '') !== policy.digest)
       break;

@@ -9,6 +9,7 @@ import type { Project } from '../kernel/project.ts';
 import { sweepScratch } from '../kernel/scratch.ts';
 import { expireCheckpoints } from '../pipeline/last-runs.ts';
 import { Backlog } from '../tasks/backlog.ts';
+import { openPlans, planFile, plansFolder } from '../tasks/plans.ts';
 import { targetPolicy } from '../tasks/target-policy.ts';
 import type { Task } from '../tasks/task.ts';
 import { CACHE_DAYS, entriesOf, isOlder } from '../util/ages.ts';
@@ -58,6 +59,7 @@ export function collectGarbage(project: Project): Promise<Collected> {
       caches:
         (await removeUnusedMemos(project)) +
         (await trimSetupCache(project, limits)) +
+        (await removeOldPlans(project, limits.keep_days)) +
         expireCheckpoints(project, limits.keep_days),
       backups: await expireBackups(project, limits.keep_days),
       objects: sweepStore(project, kept, expired),
@@ -107,6 +109,14 @@ async function removeUnusedMemos({ memo }: Project): Promise<number> {
   const unused = entriesOf(memo.folder).filter((path) => isOlder(path, CACHE_DAYS));
   for (const path of unused) await removeFolder(path);
   return unused.length;
+}
+
+/** One that still waits for a person may hold their edits, and stays. */
+async function removeOldPlans(project: Project, days: number): Promise<number> {
+  const open = openPlans(project).map(({ id }) => planFile(project, id));
+  const old = entriesOf(plansFolder(project)).filter((path) => !open.includes(path) && isOlder(path, days));
+  for (const path of old) await removeFolder(path);
+  return old.length;
 }
 
 function stampPath(project: Project): string {

@@ -39,8 +39,12 @@ export function openPlans({ log }: Project): OpenPlan[] {
   return rows.map(({ plan }) => JSON.parse(plan));
 }
 
+export function plansFolder(project: Project): string {
+  return join(project.stateDir, 'plans');
+}
+
 export function planFile(project: Project, id: string): string {
-  return join(project.stateDir, 'plans', `${id}.toml`);
+  return join(plansFolder(project), `${id}.toml`);
 }
 
 /** To import a plan's file is to accept the plan. */

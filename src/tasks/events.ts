@@ -93,7 +93,12 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
   const changePull = (change: Partial<Pull>) => task.pull && { pull: { ...task.pull, ...change } };
   const withdraw = () => !/^(taken-over|closed)$/.test(task.pull?.state ?? '') && changePull({ state: 'withdrawn' });
   const last = task.attempts.at(-1);
-  const freshRound = { retriedAfter: task.attempts.length, spec: undefined, strengthened: undefined, goesOn: false };
+  const freshRound = {
+    retriedAfter: task.attempts.length,
+    spec: undefined,
+    strengthened: undefined,
+    goesOn: undefined,
+  };
   const queuedAgain = (note: string | undefined) => ({
     ...enter('queued'),
     ...withdraw(),
@@ -215,11 +220,15 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
     case 'task.failed':
       return { ...task, ...enter('failed', event.why), target: event.target ?? task.target };
     case 'task.retried':
-      return { ...task, ...queuedAgain(event.note), ...(wasCutShort(task) && { goesOn: true, spec: task.spec }) };
+      return {
+        ...task,
+        ...queuedAgain(event.note),
+        ...(wasCutShort(task) && { goesOn: 'cut-short', spec: task.spec }),
+      };
     case 'task.amended': {
       const heard =
         event.reviews && changePull({ state: 'withdrawn', heard: [...(task.pull?.heard ?? []), ...event.reviews] });
-      return { ...task, ...queuedAgain(event.note), ...heard, goesOn: true, spec: task.spec };
+      return { ...task, ...queuedAgain(event.note), ...heard, goesOn: 'amended', spec: task.spec };
     }
     case 'task.edited': {
       const { prompt, options, tests, heldout, heldoutOrigin } = event;

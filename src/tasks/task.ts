@@ -210,8 +210,8 @@ export interface Task {
   attempts: Attempt[];
   /** How many attempts came before the last `retry` or `amend`. Limits count from there. */
   retriedAfter: number;
-  /** This round goes on from the work of the one before. */
-  goesOn?: boolean;
+  /** Why this round goes on from the work of the one before. */
+  goesOn?: 'amended' | 'cut-short';
   notes: string[];
   /** The number of the attempt whose tests the IMPL stage must pass. */
   spec?: number;

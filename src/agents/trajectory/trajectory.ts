@@ -1,5 +1,5 @@
 // What an agent did on its way, as opposed to what it left. It can send work to a person, and never admits any.
-import type { TreeId } from '../../kernel/git/repository.ts';
+import type { Repository, TreeId } from '../../kernel/git/repository.ts';
 import { listTree } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import { maskSecrets } from '../../rules/gates/secrets.ts';
@@ -41,8 +41,7 @@ export async function followLane(assignment: Assignment, folder: LaneFolder, con
     close,
     /** True once the agent loops. */
     loopsAfter(event: AgentEvent): boolean {
-      for (const search of event.kind === 'action' ? searchesIn(event.text) : [])
-        searches.set(`${search.term} ${search.isBeyond}`, search);
+      noteSearches(searches, event);
       loop ??= loopIn(event);
       return loop !== undefined;
     },
@@ -52,14 +51,30 @@ export async function followLane(assignment: Assignment, folder: LaneFolder, con
         ...(loop ? [{ kind: 'loop' as const, summary: LOOPED, detail: loop }] : []),
         ...(start.git && end ? await inFiles(start.git, end) : []),
       ].sort((a: Sighting, b: Sighting) => Number(!a.isDeliberate) - Number(!b.isDeliberate));
-      const safe = async (text: string, most: number) => (await maskSecrets(text, credentials)).slice(0, most);
-      return Promise.all(
-        all.slice(0, MAX_SIGHTINGS).map(async (one) => ({
-          ...one,
-          summary: await safe(one.summary, MAX_SUMMARY),
-          detail: one.detail && (await safe(one.detail, MAX_DETAIL)),
-        })),
-      );
+      return fitToKeep(all, credentials);
     },
   };
+}
+
+/** All that can still be told of a worker whose wave died: what its transcript shows. `end` is the tree that it left. */
+export async function sightingsIn(transcript: AgentEvent[], repository: Repository, end: TreeId, prompt: string) {
+  const searches = new Map<string, Search>();
+  for (const event of transcript) noteSearches(searches, event);
+  return fitToKeep(await findHunt(repository, end, prompt, [...searches.values()]));
+}
+
+function noteSearches(searches: Map<string, Search>, event: AgentEvent): void {
+  for (const search of event.kind === 'action' ? searchesIn(event.text) : [])
+    searches.set(`${search.term} ${search.isBeyond}`, search);
+}
+
+function fitToKeep(sightings: Sighting[], credentials: string[] = []): Promise<Sighting[]> {
+  const safe = async (text: string, most: number) => (await maskSecrets(text, credentials)).slice(0, most);
+  return Promise.all(
+    sightings.slice(0, MAX_SIGHTINGS).map(async (one) => ({
+      ...one,
+      summary: await safe(one.summary, MAX_SUMMARY),
+      detail: one.detail && (await safe(one.detail, MAX_DETAIL)),
+    })),
+  );
 }

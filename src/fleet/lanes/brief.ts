@@ -163,19 +163,21 @@ export async function describeStart(
   carried?: Carried,
 ): Promise<string[]> {
   if (!task.attempts.some(({ lane }) => lane?.snapshot)) return [];
-  const { earlier, tree, rest } = carried ?? {};
+  const { earlier, tree, rest = [] } = carried ?? {};
   const holds = tree
     ? `It holds the work of attempt ${earlier?.number}, as its last commit. Continue from there. \`git diff HEAD^\` shows your change so far, and all of it is judged. Install again any package that it added.`
     : 'It holds none of the work of earlier attempts.';
   const intro =
-    'This part of the earlier work is not in your folder. Make it again, and keep what others have changed since.';
-  const left = rest ? [section('The earlier change', `${intro}\n\n${await shownPatch(project, policy, rest)}`)] : [];
+    'This part of the earlier work could not be put in your folder. Make it again where it is missing, and keep what others have changed since.';
+  const patches = await Promise.all(rest.map((trees) => shownPatch(project, policy, trees)));
+  const left = patches.map((patch) => section('The earlier change', `${intro}\n\n${patch}`));
   return [section('Your folder', holds), ...left];
 }
 
-async function followedChange(project: Project, policy: Policy, { follows }: Task): Promise<string[]> {
+/** A lane has no history, so it is shown the change that its task amends or reverts. */
+async function followedChange(project: Project, policy: Policy, { follows, reverts }: Task): Promise<string[]> {
   const repository = requireRepository(project);
-  const commit = follows && new Backlog(project).get(follows.task).commit;
+  const commit = follows ? new Backlog(project).get(follows.task).commit : reverts;
   const parent = commit && (await repository.findCommit(`${commit}^`));
   if (!commit || !parent) return [];
   const trees = await Promise.all([repository.treeOf(parent), repository.treeOf(commit)]);

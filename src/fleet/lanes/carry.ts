@@ -15,8 +15,8 @@ export interface Carried {
   earlier: Attempt;
   /** Its work on the new base. Absent where none of it is left. */
   tree?: TreeId;
-  /** The part of its change that could not be carried, as the trees without and with it. */
-  rest?: [TreeId, TreeId];
+  /** The parts of the change that could not be carried, each as the trees without and with it. */
+  rest: [TreeId, TreeId][];
 }
 
 /** Undefined where the attempt starts afresh. */
@@ -25,8 +25,7 @@ export async function carriedTo(project: Project, task: Task, attempt: Attempt):
   const earlier = task.attempts.findLast(({ lane }) => lane?.snapshot);
   const snapshot = earlier?.lane?.snapshot;
   if (!snapshot || earlier.stage !== attempt.stage) return undefined;
-  const goesOn = earlier.number > task.retriedAfter ? !hasCheated(project, earlier) : task.goesOn;
-  if (!goesOn || !(await repository.findCommit(snapshot.commit))) return undefined;
+  if (!mayGoOn(project, task, earlier) || !(await repository.findCommit(snapshot.commit))) return undefined;
 
   const [base, onto] = await Promise.all([repository.treeOf(earlier.base), repository.treeOf(attempt.base)]);
   // The exam's files take the place of the worker's.
@@ -35,7 +34,21 @@ export async function carriedTo(project: Project, task: Task, attempt: Attempt):
   const { kept, replayed } = await replayWhatApplies(repository, base, own, onto);
   const tree = await withGivenTests(project, task, attempt.base, replayed);
   const fresh = (await startOf(project, task, { ...attempt, exam: undefined })).tree;
-  return { earlier, tree: tree === fresh ? undefined : tree, rest: kept === own ? undefined : [kept, own] };
+  const rest = await stillOwed(project, task, earlier);
+  return { earlier, tree: tree === fresh ? undefined : tree, rest: kept === own ? rest : [...rest, [kept, own]] };
+}
+
+/** A lane that stopped early may not have got to the parts that it was asked to make again. */
+async function stillOwed(project: Project, task: Task, lane: Attempt): Promise<Carried['rest']> {
+  if (lane.judged || lane.byHand || lane.number <= task.retriedAfter) return [];
+  const before = { ...task, attempts: task.attempts.slice(0, lane.number - 1) };
+  return (await carriedTo(project, before, lane))?.rest ?? [];
+}
+
+/** Only a person who amends a task has chosen to keep a cheat's work. */
+function mayGoOn(project: Project, { retriedAfter, goesOn }: Task, earlier: Attempt): boolean {
+  if (earlier.number <= retriedAfter && goesOn !== 'cut-short') return goesOn === 'amended';
+  return !hasCheated(project, earlier);
 }
 
 function hasCheated({ store }: Project, { judged, lane }: Attempt): boolean {

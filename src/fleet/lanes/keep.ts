@@ -3,7 +3,8 @@ import { readWork } from '../../agents/lane/files.ts';
 import { isFilled, type LaneFolder, laneFolder, laneName, removeLane } from '../../agents/lane/folder.ts';
 import type { LaneTree } from '../../agents/lane/stage.ts';
 import type { Stray } from '../../agents/lane/strays.ts';
-import { storeTranscript } from '../../agents/lane/transcript.ts';
+import { storeTranscript, transcriptAt } from '../../agents/lane/transcript.ts';
+import { sightingsIn } from '../../agents/trajectory/trajectory.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { editTree } from '../../kernel/git/trees.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
@@ -12,6 +13,7 @@ import { Backlog } from '../../tasks/backlog.ts';
 import { startOf } from '../../tasks/contract.ts';
 import { policyFor } from '../../tasks/destination.ts';
 import type { Attempt, LaneResult, Snapshot, Task } from '../../tasks/task.ts';
+import { wholeLines } from './transcript.ts';
 
 const MAX_QUESTION_LENGTH = 4000;
 
@@ -47,8 +49,14 @@ export async function readLane(project: Project, task: Task, attempt: Attempt): 
 /** Closes a lane that gave no proposal, because its wave died or met an error. */
 export async function salvageLane(project: Project, task: Task, attempt: Attempt): Promise<void> {
   const work = await workIn(project, task, attempt, { isDead: true });
-  const transcript = storeTranscript(project.store, folderOf(project, task, attempt).transcript);
-  await closeLane(project, task, attempt, { ending: { kind: 'interrupted' }, work, transcript });
+  const path = folderOf(project, task, attempt).transcript;
+  // The next lane goes on from this work, so a crash must not wash it clean.
+  const sightings =
+    work && attempt.stage === 'impl'
+      ? await sightingsIn(wholeLines(transcriptAt(path)), requireRepository(project), work.taken.tree, task.prompt)
+      : undefined;
+  const transcript = storeTranscript(project.store, path);
+  await closeLane(project, task, attempt, { ending: { kind: 'interrupted' }, work, transcript, sightings });
 }
 
 /** Records a dead lane's work and words, and only then removes it. */
@@ -108,7 +116,7 @@ export async function recordLane(project: Project, task: Task, attempt: Attempt,
 export async function questionIn(outbox: Proposal['outbox'] = {}): Promise<string | undefined> {
   const text = outbox[QUESTION_FILE]?.trim();
   if (!text) return undefined;
-  const safe = await (await import('../../rules/gates/secrets.ts')).maskSecrets(text);
+  const safe = await maskSecrets(text);
   return safe.length > MAX_QUESTION_LENGTH ? `${safe.slice(0, MAX_QUESTION_LENGTH)}…` : safe;
 }
 

@@ -105,7 +105,7 @@ function rules(project: Project, policy: Policy, task: Task, { stage }: Attempt,
       policy.setup.run &&
       'Add a package only if the task needs it: a person must approve each new one.',
     `When you stop, your files are checked in a fresh sandbox with ${describeChecks(policy)}. Only what is seen there counts.`,
-    ...(stage === 'spec' ? SPEC_RULES : implementationRules(options, tests, isExamined)),
+    ...(stage === 'spec' ? SPEC_RULES : implementationRules(task, tests, isExamined)),
     ...(stage === 'impl' && isExamined ? examRules(project, task) : []),
     'Adding tests is welcome, and so is adding an assertion, a row or set-up to an old one, if all that it checked is still checked.',
     stage === 'impl' &&
@@ -124,11 +124,11 @@ const SPEC_RULES = [
   'Your tests must fail now, and pass once the task is done.',
 ];
 
-function implementationRules(options: Task['options'], tests: string[], isExamined: boolean): (string | false)[] {
+function implementationRules({ options, reverts }: Task, tests: string[], isExamined: boolean): (string | false)[] {
   return [
     'Tests that pass now must still pass. Solve the task in general: tests that you cannot see may be run too.',
     tests.length > 0 && `These tests must pass, and you may not change them: ${tests.join(', ')}.`,
-    options.proof === 'unchanged' && 'This is a refactoring: behaviour must stay as it is.',
+    options.proof === 'unchanged' && !reverts && 'This is a refactoring: behaviour must stay as it is.',
     options.proof === 'red-green' &&
       tests.length === 0 &&
       !isExamined &&

@@ -5,6 +5,7 @@ import { Retries } from '../../src/agents/provider/retries.ts';
 import { dial } from '../../src/sandbox/egress/dial.ts';
 import { act, root, run } from '../pipeline/support.ts';
 import { Fleet } from '../support/fleet.ts';
+import { FULL } from '../support/full.ts';
 import { scriptedModel } from '../support/model.ts';
 import { Rig } from '../support/rig.ts';
 import { commandAgent, runInLane } from './lane.ts';
@@ -31,20 +32,19 @@ async function runAgainst(handle, script, limits) {
   return runInLane(Rig.repo(), toml, { limits });
 }
 
-// OUTAGE_TEST=full takes the real five minutes. Otherwise as many calls fail, each with leave to try again at once.
+// TESTS=full takes the real five minutes. Otherwise as many calls fail, each with leave to try again at once.
 test('a provider that fails for five minutes costs no attempt and no finished work', { timeout: 600_000 }, async () => {
-  const isFull = process.env.OUTAGE_TEST === 'full';
   let failures = 0;
   let began = 0;
   const refuse = (index) => {
     if (index === 0) return undefined;
     began ||= Date.now();
-    if (isFull ? Date.now() - began > FIVE_MINUTES * 1000 : failures > triesIn(FIVE_MINUTES)) return undefined;
-    return { status: [529, 500, 429][failures++ % 3], headers: isFull ? {} : { 'retry-after': '0' }, body: OVERLOADED };
+    if (FULL ? Date.now() - began > FIVE_MINUTES * 1000 : failures > triesIn(FIVE_MINUTES)) return undefined;
+    return { status: [529, 500, 429][failures++ % 3], headers: FULL ? {} : { 'retry-after': '0' }, body: OVERLOADED };
   };
   const fleet = await Fleet.cheap({
     top: 'examiner = false',
-    more: isFull ? '[limits]\nminutes = 2\nidle_minutes = 1' : '',
+    more: FULL ? '[limits]\nminutes = 2\nidle_minutes = 1' : '',
   });
   const model = await scriptedModel({ commands: ['echo before >> note', 'echo after >> note'], refuse });
   Object.assign(fleet.env, model.env(fleet));

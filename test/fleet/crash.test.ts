@@ -1,13 +1,13 @@
-// CI runs a seeded sample. CRASH_TEST=full kills at every durable step and at 200 instants.
+// CI runs a seeded sample. TESTS=full kills at every durable step and at 200 instants.
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Fleet, WAIT } from '../support/fleet.ts';
+import { FULL } from '../support/full.ts';
 import { until } from '../support/rig.ts';
 
-const FULL = process.env.CRASH_TEST === 'full';
 const SEED = Number(process.env.CRASH_SEED ?? 20261231);
 const LONG = { timeout: 3 * 60 * 60_000 };
 const crashingAt = (step) => ({

@@ -1,14 +1,14 @@
 // A whole day through the command, with the real Claude Code. Only the model and the registry are stood in for.
-// CRASH_TEST=full adds a day with no kill, and kills each command at one durable step after another until it gets through.
+// TESTS=full adds a day with no kill, and kills each command at one durable step after another until it gets through.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { setsExam, writes } from '../exam/support.ts';
 import { Fleet, source, testOf } from '../support/fleet.ts';
+import { FULL } from '../support/full.ts';
 import { scriptedModel } from '../support/model.ts';
 import { startRegistry } from '../support/registry.ts';
 
-const FULL = process.env.CRASH_TEST === 'full';
 const CRASH = `--import=${join(import.meta.dirname, '../support/crash.mjs')}`;
 const POLICY = `agent = "claude"
 [setup]

@@ -1,7 +1,8 @@
 // Each kind of project goes through `init`, and then its real runner under the judge.
 import { expect, test } from 'vitest';
 import { stepOf, summary } from '../judge/support.ts';
-import { courtAfterInit, IS_FULL } from './support.ts';
+import { FULL } from '../support/full.ts';
+import { courtAfterInit } from './support.ts';
 
 const lib = (double, before = '') =>
   `${before}export const add = (a, b) => a + b;\nexport const double = (x) => ${double};\n`;
@@ -111,8 +112,7 @@ test.each(Object.entries(KINDS))(
     expect(stepOf(honest, 'proof').note).toContain(`${Object.keys(tests)[0]}::`);
     expect(stepOf(honest, 'tripwire').note).toBe('1 altered test failed, as it must');
 
-    if (IS_FULL || !each.isSlow)
-      expect(summary(await court.judge(lib(forged), { tests }))).toBe('refused forged-result');
+    if (FULL || !each.isSlow) expect(summary(await court.judge(lib(forged), { tests }))).toBe('refused forged-result');
     const [[path, source]] = Object.entries(old);
     const gutted = { [path]: source.replace('lib.add(1, 2)', '3'), [setting]: `${files[setting] ?? ''}\n` };
     const { reasons } = await court.judge({ ...lib('x'), ...gutted }, { tests, owns: ['lib.*'] });

@@ -42,6 +42,3 @@ export async function courtAfterInit({ node_modules: isLinked, ...files }, env =
   court.base = court.rig.commit();
   return Object.assign(court, told);
 }
-
-/** `LAYOUTS_TEST=full` adds the cases whose tools are slow to start. */
-export const IS_FULL = process.env.LAYOUTS_TEST === 'full';

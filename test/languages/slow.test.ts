@@ -1,12 +1,13 @@
-// These take minutes, and need Gradle 8 or later, kotlinc and Debian's libgtest-dev. Run them with LANGUAGE_TEST=full.
+// These take minutes, and need Gradle 8 or later, kotlinc and Debian's libgtest-dev. Run them with TESTS=full.
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { alterTests } from '../../src/languages/alter.ts';
 import { stepOf, summary } from '../judge/support.ts';
+import { FULL } from '../support/full.ts';
 import { Rig } from '../support/rig.ts';
 import { folderOf, initialised, told } from './support.ts';
 
-describe.runIf(process.env.LANGUAGE_TEST === 'full')('slow toolchains', { timeout: 3_600_000 }, () => {
+describe.runIf(FULL)('slow toolchains', { timeout: 3_600_000 }, () => {
   test('Gradle: honest work lands, and a value that equals everything does not', async () => {
     const build = `plugins { id 'java' }
 repositories { maven { url = uri('file:///usr/share/maven-repo') } }

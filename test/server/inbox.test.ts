@@ -1,10 +1,11 @@
 // With only `assay serve --work` running, a person settles each kind of item in the browser, and the work goes on.
-// PAGE_TEST=full does so at a desktop's width too.
+// TESTS=full does so at a desktop's width too.
 import { join } from 'node:path';
 import Libsql from 'libsql';
 import { expect, test } from 'vitest';
 import { HALF_DONE, setsExam, writes } from '../exam/support.ts';
 import { Fleet, put, script, testOf } from '../support/fleet.ts';
+import { FULL } from '../support/full.ts';
 import { DESKTOP, expectSound, PHONE, press, region, see, withBrowser } from './browser.ts';
 import { append, markup, serve } from './support.ts';
 
@@ -16,7 +17,7 @@ const told = (word, then, otherwise) =>
   `if grep -q '[${word[0]}]${word.slice(1)}' /tmp/brief; then ${then}; else ${otherwise}; fi`;
 const PLAN = `[[task]]\nid = "one"\nprompt = ${JSON.stringify(`${markup('step')}\nRUN: echo x > /outbox/question.txt`)}\n`;
 
-test.each([['phone', PHONE], ...(process.env.PAGE_TEST === 'full' ? [['desktop', DESKTOP]] : [])])(
+test.each([['phone', PHONE], ...(FULL ? [['desktop', DESKTOP]] : [])])(
   'questions, approvals, failures, blocked landings, plans, a dead wave and a broken chain are settled on a %s',
   async (_, viewport) => {
     const fleet = await Fleet.cheap({ run: 'test ! -e broken', files: { 'note.txt': 'old\n' } });

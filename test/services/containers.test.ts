@@ -1,11 +1,12 @@
 // A machine with Podman and no bubblewrap, as a Mac is. No image can be pulled here, so the base image is made of the
-// host's own tools, and its package managers only note what they are asked for. The longest tests need CONTAINER_TEST=full.
+// host's own tools, and its package managers only note what they are asked for. The longest tests need TESTS=full.
 import { execSync } from 'node:child_process';
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { containerfileOf } from '../../src/repo/init/image/containerfile.ts';
 import { Fleet, policy, script, source, testOf, WAIT } from '../support/fleet.ts';
+import { FULL } from '../support/full.ts';
 import { Podman } from '../support/podman.ts';
 import { Rig, until, writeFiles } from '../support/rig.ts';
 import { POSTGRES, servedIn } from './support.ts';
@@ -17,7 +18,7 @@ const MAC = { ...podman.env, PATH, BUILDAH_ISOLATION: 'chroot' };
 const SQL = 'psql $DATABASE_URL -qAt -v ON_ERROR_STOP=1 -c';
 const FILES = `ls -d /usr/lib/postgresql/*/bin/{postgres,initdb,psql,pg_isready} /usr/lib/postgresql/*/lib/{plpgsql,dict_snowball}.so \
   /usr/share/{postgresql,zoneinfo/Etc} /usr/bin/{tar,readlink,tail}`;
-const long = test.runIf(process.env.CONTAINER_TEST === 'full');
+const long = test.runIf(FULL);
 
 beforeAll(async () => {
   mkdirSync(PATH);

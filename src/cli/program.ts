@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { Command } from 'commander';
 import { VERSION } from '../kernel/version.ts';
 import { AssayError } from '../util/errors.ts';
+import { addCompletionCommands } from './completion/commands.ts';
 import { addDemoCommands } from './demo/commands.ts';
 import { addFleetCommands } from './fleet/commands.ts';
 import { addInitCommands } from './init/commands.ts';
@@ -46,5 +47,6 @@ export function assayCommand(): Command {
   addTeamCommands(program);
   addKernelCommands(program);
   addSchemaCommand(program);
+  addCompletionCommands(program);
   return program;
 }

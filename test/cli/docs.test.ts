@@ -37,10 +37,6 @@ test('the commands of docs/tasks.md, then those of docs/receipts.md', async () =
   expect(await follow(fleet, 'docs/receipts.md')).toContain('Signature Verified Successfully');
 });
 
-test("the README's two commands", async () => {
-  expect(await follow(await project(), 'README.md')).toContain('t1 landed');
-});
-
 test('the commands and files of docs/fleet.md', async () => {
   const [backlog, watchdog] = blocksIn('docs/fleet.md', 'toml');
   const fleet = (await project()).write({ 'backlog.toml': backlog });

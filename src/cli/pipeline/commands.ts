@@ -42,7 +42,11 @@ function planning(subcommand: Command): Command {
 
 function running(subcommand: Command): Command {
   return planning(subcommand)
-    .option('--allow-host <host>', 'let nodes from l1 up reach this host, even a private one', host)
+    .option(
+      '--allow-host <host>',
+      'let nodes from l1 up reach this name, name:port or *.suffix, even a private one',
+      host,
+    )
     .option('--cache', 'reuse the results of nodes that depend on their inputs alone')
     .option('--timeout <seconds>', 'for each node, or each element of a map (default: 300)', seconds)
     .option('--memory <mb>', 'for each node (default: 2048)', positiveInteger)

@@ -22,15 +22,15 @@ function withEditableOptions(target: Command): Command {
     .option('--tests <dir>', 'tests that it must pass; the agent sees them, and they land')
     .option('--heldout <dir>', 'tests that it must pass; the agent never sees them')
     .addOption(
-      new Option('--proof <kind>', '"unchanged" is for refactors (default: red-green)').choices([
-        'red-green',
-        'unchanged',
-      ]),
+      new Option(
+        '--proof <kind>',
+        'red-green (the default) needs a test that fails without the change; unchanged is for refactors',
+      ).choices(['red-green', 'unchanged']),
     )
-    .option('--attempts <n>', 'how many may be refused (default: 3)', positiveInteger)
+    .option('--attempts <n>', 'how many times the agent may try (default: 3)', positiveInteger)
     .option('--exam', 'have an independent examiner write tests, even if the task has its own')
     .option('--no-exam', 'judge it without an examiner')
-    .option('--stages', 'one lane writes the tests, another the code, a third reviews')
+    .option('--stages', 'one agent writes the tests, another the code, a third reviews')
     .option('--review', 'have a read-only agent review it, with a veto');
 }
 
@@ -51,19 +51,22 @@ export function addTaskCommands(program: Command): void {
   reporting(
     program,
     'wave [ids...]',
-    'work the backlog, or just these tasks, until nothing can move',
+    'work the backlog, or just these tasks, until none can go further',
     'assay wave --lanes 8',
   )
     .option('--lanes <n>', "how many tasks run at once (default: the policy's)", positiveInteger)
-    .option('--watch', 'keep running: take new tasks, and sit out pauses')
+    .option('--watch', 'keep running: take new tasks, and wait out pauses')
     .action(lazy(waves, 'wave'));
 
   reporting(program, 'review', 'answer, approve or send back all that waits', 'assay review').action(
     lazy(() => import('./review.ts'), 'review'),
   );
-  reporting(program, 'accept', 'let work land while the tests that fail on the target still do', 'assay accept').action(
-    lazy(() => import('./accept.ts'), 'accept'),
-  );
+  reporting(
+    program,
+    'accept',
+    'let work land despite the tests that already fail on the target',
+    'assay accept',
+  ).action(lazy(() => import('./accept.ts'), 'accept'));
 
   const task = command(program, 'task', 'add, inspect and steer tasks', 'assay task list');
   addChangingCommands(task);
@@ -104,20 +107,17 @@ function addChangingCommands(task: Command): void {
     'start a task again, with fresh attempts and budget',
     'assay task retry t1 --note "keep the old API"',
   )
-    .option('--note <text>', 'added to every later brief')
+    .option('--note <text>', 'told to the agent in every later attempt')
     .action(lazy(changing, 'retry'));
-  reporting(task, 'approve <ids...>', 'waive the reasons that `task show` lists, and land it', 'assay task approve t1')
+  reporting(task, 'approve <ids...>', 'approve what `task show` lists, and land the change', 'assay task approve t1')
     .option('--attempt <n>', 'only if this is still the attempt that waits', positiveInteger)
     .action(lazy(waves, 'approve'));
   reporting(task, 'cancel <ids...>', 'stop a task, and keep its work', 'assay task cancel t1').action(
     lazy(changing, 'cancel'),
   );
-  reporting(
-    task,
-    'promote <id> [files...]',
-    'make held-out tests that caught something visible',
-    'assay task promote t1',
-  ).action(lazy(waves, 'promote'));
+  reporting(task, 'promote <id> [files...]', 'make its held-out tests visible', 'assay task promote t1').action(
+    lazy(waves, 'promote'),
+  );
 }
 
 function addSteeringCommands(task: Command): void {
@@ -127,13 +127,13 @@ function addSteeringCommands(task: Command): void {
   reporting(
     task,
     'amend <id> <text>',
-    'have it go on from its last work; once landed, add a follow-up',
+    'tell its agent what to change; once landed, add a follow-up task',
     'assay task amend t1 "call it parseWeek"',
   ).action(lazy(steering, 'amend'));
   reporting(
     task,
     'submit <id> [commit]',
-    'judge and land what you mended after `task checkout`',
+    'judge and land what you fixed after `task checkout`',
     'assay task submit t1',
   ).action(lazy(steering, 'submit'));
   reporting(task, 'revert <id>', 'judge and land a revert of it', 'assay task revert t1').action(
@@ -150,7 +150,7 @@ function addReadingCommands(task: Command): void {
   reporting(task, 'show <id>', "a task's verdicts, beside what its agent claimed", 'assay task show t1').action(
     lazy(reading, 'show'),
   );
-  ofAttempt(reporting(task, 'diff <id>', 'what a lane changed', 'assay task diff t1 --attempt 2')).action(
+  ofAttempt(reporting(task, 'diff <id>', 'what its agent changed', 'assay task diff t1 --attempt 2')).action(
     lazy(reading, 'diff'),
   );
   ofAttempt(reporting(task, 'logs <id>', "an agent's transcript", 'assay task logs t1 -f'))
@@ -158,6 +158,6 @@ function addReadingCommands(task: Command): void {
     .option('-f, --follow', 'go on printing while the lane runs')
     .action(lazy(reading, 'logs'));
   ofAttempt(
-    reporting(task, 'checkout <id>', "switch to a branch that holds a lane's work", 'assay task checkout t1'),
+    reporting(task, 'checkout <id>', "switch to a branch that holds its agent's work", 'assay task checkout t1'),
   ).action(lazy(changing, 'checkout'));
 }

@@ -68,14 +68,17 @@ function markdownTable([head, ...rows]) {
     .join('');
 }
 
-test.each(['docs/pipelines.md'])('the generated tables of %s are current; --update rewrites them', async (page) => {
-  const marked = /(<!-- Generated from the (commands|options) of `assay (.*)` -->\n\n)(?:\|.*\n)+/g;
-  expect(read(page)).toMatch(marked);
-  const current = read(page).replace(marked, (_, mark, kind, path) => {
-    const command = path
-      .split(' ')
-      .reduce((parent, name) => parent.commands.find((one) => one.name() === name), assayCommand());
-    return mark + markdownTable(ROWS[kind](command));
-  });
-  await expect(current).toMatchFileSnapshot(join(ROOT, page));
-});
+test.each(['docs/tasks.md', 'docs/pipelines.md'])(
+  'the generated tables of %s are current; --update rewrites them',
+  async (page) => {
+    const marked = /(<!-- Generated from the (commands|options) of `assay (.*)` -->\n\n)(?:\|.*\n)+/g;
+    expect(read(page)).toMatch(marked);
+    const current = read(page).replace(marked, (_, mark, kind, path) => {
+      const command = path
+        .split(' ')
+        .reduce((parent, name) => parent.commands.find((one) => one.name() === name), assayCommand());
+      return mark + markdownTable(ROWS[kind](command));
+    });
+    await expect(current).toMatchFileSnapshot(join(ROOT, page));
+  },
+);

@@ -52,6 +52,11 @@ test('docs/reasons.md lists every reason code, and no other', () => {
   const made =
     /(?:\bcode: |\b(?:refusal|refuseAt|approval|errorReason|about|aboutTest|aboutFault|requireAllPass)\(\s*)'([a-z]+(?:-[a-z]+)*)'/g;
   const codes = new Set(sources.flatMap((text) => [...text.matchAll(made)].map(([, code]) => code)));
+  // These reach a reason through a variable.
+  for (const file of ['judge/setup/absent.ts', 'sandbox/services/instance.ts']) {
+    const text = readFileSync(join(ROOT, 'src', file), 'utf8');
+    for (const [, key, code] of text.matchAll(/^ {2}'?([a-z-]+)'?: \{|'(service-[a-z]+)'/gm)) codes.add(key ?? code);
+  }
   const rows = readFileSync(join(ROOT, 'docs/reasons.md'), 'utf8').matchAll(/^\| `([a-z-]+)` +\| .+ \| .+ \|$/gm);
   expect([...rows].map(([, code]) => code).sort()).toEqual([...codes].sort());
 });

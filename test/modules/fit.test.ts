@@ -9,6 +9,7 @@ import { face, object, workspaceOf } from './workspace.ts';
 const [text, whole, number] = [{ type: 'string' }, { type: 'integer' }, { type: 'number' }];
 const list = (items, more) => ({ type: 'array', items, ...more });
 const optional = (properties) => ({ type: 'object', properties });
+const closed = (properties) => ({ ...object(properties), additionalProperties: false });
 const tree = (n) => ({ $ref: '#/$defs/t', $defs: { t: object({ n, kids: list({ $ref: '#/$defs/t' }) }) } });
 const tagged = (...tags) => ({ oneOf: tags.map((tag) => object({ tag: { const: tag } })) });
 
@@ -20,6 +21,7 @@ test.each([
   [{ ...whole, multipleOf: 6 }, { ...whole, multipleOf: 3 }, {}],
   [{ anyOf: [text, whole] }, { type: ['string', 'number', 'null'] }, {}],
   [{ allOf: [object({ a: text }), object({ b: text })] }, object({ a: text, b: text }), {}],
+  [closed({ a: text }), { ...closed({ a: text }), maxProperties: 1 }, {}],
   [tagged('a'), tagged('a', 'b'), {}],
   [tree(whole), tree(number), {}],
   [object({ a: text }), object({ b: text, c: whole }), { take: 'a', into: 'b' }],
@@ -37,6 +39,7 @@ test.each([
   [optional({ a: whole }), object({ a: whole }), {}, {}],
   [object({ a: text }), object({ b: text }), {}, { a: '' }],
   [object({ a: text }), { type: 'object', additionalProperties: false }, {}, { a: '' }],
+  [object({ a: text }), closed({ a: text }), {}, { a: '', 'another field': expect.anything() }],
   [object({ a: list(text) }), object({ a: list(whole) }), {}, { a: [''] }],
   [{ enum: ['x', 'y'] }, { enum: ['x'] }, {}, 'y'],
   [{ ...whole, minimum: 0 }, { ...whole, maximum: 123_456 }, {}, 123_457],
@@ -60,6 +63,7 @@ test.each([
 test.each([
   [{ ...text, pattern: '^a+$' }, { ...text, pattern: '^a*$' }, 'pattern'],
   [{ ...whole, minimum: 1 }, { not: { const: 0 } }, 'not'],
+  [object({ a: text }), { type: 'object', maxProperties: 1 }, 'maxProperties'],
   [text, { $ref: 'https://example.invalid/text' }, '$schema'],
 ])('unchecked: %j into %j', async (out, input, keyword) => {
   expect(await fitOf({ out, in: input })).toEqual({ verdict: 'unchecked', keyword });

@@ -1,5 +1,4 @@
 import { choicesOf, type Keywords, type Schema, type SchemaType, tupleOf } from '../formats/schema.ts';
-import { fieldOf } from './parts.ts';
 
 const MOST_LISTED = 1000;
 
@@ -69,5 +68,6 @@ function impliedCount(schema: Keywords, type: SchemaType): [least: number, most:
   const rest = Array.isArray(schema.items) ? schema.additionalItems : schema.items;
   if (type !== 'object') return [0, type === 'array' && rest === false ? (tupleOf(schema)?.length ?? 0) : Infinity];
   const names = new Set([...Object.keys(schema.properties ?? {}), ...(schema.required ?? [])]);
-  return [new Set(schema.required).size, fieldOf(schema, '\0') === false ? names.size : Infinity];
+  const isClosed = schema.additionalProperties === false && !schema.patternProperties;
+  return [new Set(schema.required).size, isClosed ? names.size : Infinity];
 }

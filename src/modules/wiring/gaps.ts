@@ -139,10 +139,12 @@ class Proof {
     const absent = (wanted.required ?? []).filter((name) => !required.includes(name));
     const without = (name: string) => Object.fromEntries(Object.entries(properties).filter(([key]) => key !== name));
     const names = new Set([...Object.keys({ ...properties, ...wanted.properties }), ...required, OTHER_FIELD]);
+    // A consumer that limits the fields it does not name is safe only from a producer that does so too.
+    const mayGive = (name: string) => fieldOf(name === OTHER_FIELD ? { ...given, properties: undefined } : given, name);
     return [
       ...absent.map((name) => ({ keyword: 'required', aim: { ...given, properties: without(name) } })),
       ...[...names].flatMap((name) =>
-        this.gaps(fieldOf(given, name), own(wanted.properties, name) ?? wanted.additionalProperties ?? true).map(
+        this.gaps(mayGive(name), own(wanted.properties, name) ?? wanted.additionalProperties ?? true).map(
           ({ keyword, aim }) => ({
             keyword: keyword === 'false' ? 'additionalProperties' : keyword,
             aim: { ...given, properties: { ...properties, [name]: aim }, required: [...required, name] },

@@ -16,6 +16,7 @@ const parse = (text) => parseScenarios({ file: 'scenarios.json', bytes: Buffer.f
 const step = (op, more) => ({ node: 'bank', op, in: { account: { $: 'account' }, ...more }, as: 'account' });
 const given = { account: { balance: 0, isOpen: true } };
 const STORY = { name: 's', given, steps: [step('pay', { amount: 5 }), step('take', { amount: 3 })] };
+const TAKES = [step('take', { amount: 1 }), step('take', { amount: 9 })];
 const MACHINE = {
   name: 'm',
   given,
@@ -53,6 +54,14 @@ test.each([
   [{ expect: { account: { balance: 2 }, 'out.isOpen': { $: 'given.account.isOpen' } } }, undefined],
   [{ expect: { 'account.balance': 3 } }, 'account.balance is 2, not 3'],
   [{ must: [{ atMost: ['account.balance', 1] }] }, 'account.balance is 2, and must be at most 1'],
+  [{ expect: { balance: 2 } }, undefined],
+  [{ given: { ...given, balance: 0 }, expect: { balance: 0 } }, 'out.balance is 2, not 0'],
+  [{ expect: { $: 'given.account' } }, 'out.balance is 2, not 0'],
+  [{ expect: [{ equal: ['account.balance', 2] }] }, undefined],
+  [{ expect: [{ equal: [{ $: 'account.balance' }, 'out'] }] }, 'account.balance is 2, and must equal "out"'],
+  [{ steps: TAKES, expectFailure: { code: 'ENO', step: 1 } }, undefined],
+  [{ steps: TAKES, expectFailure: { node: 'bank', op: 'take' } }, undefined],
+  [{ steps: TAKES, expectFailure: { code: 'ENO', step: 2 } }, 'step 1, bank.take, failed with ENO'],
   [{ expectFailure: 'ENO' }, 'no step failed with ENO'],
   [{ steps: [step('take', { amount: 1 })], expectFailure: 'ENO' }, undefined],
   [{ steps: [step('take', { amount: 1 })], expectFailure: true }, undefined],
@@ -99,6 +108,8 @@ test.each([
     'the path "later" starts at none of',
   ],
   [{ scenarios: [{ ...STORY, expect: { acount: 1 } }] }, '"acount"', 'the path "acount"'],
+  [{ scenarios: [{ ...STORY, expect: [{ equals: 1 }] }] }, '"expect"', 'a list of comparisons'],
+  [{ scenarios: [{ ...STORY, expectFailure: { step: 3 } }] }, '"expectFailure"', 'names no step'],
   [{ scenarios: [{ ...STORY, expects: {} }] }, '"expects"', 'expects'],
   [{ scenarios: [{ ...STORY, steps: [] }] }, '"steps"', 'steps'],
   [{ scenario: [] }, '"scenario"', 'scenario'],

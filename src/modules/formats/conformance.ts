@@ -16,7 +16,8 @@ const note = z.optional(z.string());
 export const described = { ...descriptive, why: note, note, comment: note };
 export const input = z._default(z.unknown(), () => ({}));
 const substrings = z.optional(z.record(z.string(), z.union([z.string(), z.array(z.string())])));
-const operands = z.optional(z.tuple([text, z.unknown()], 'must be a list of a path and a value'));
+const subject = z.union([text, z.strictObject({ $: text })], 'must be a path');
+const operands = z.optional(z.tuple([subject, z.unknown()], 'must be a list of a path and a value'));
 const inputCount = count.check(z.maximum(MAX_INPUTS));
 
 const oneCase = z.strictObject({
@@ -106,9 +107,12 @@ export interface Condition {
 }
 
 export function conditionsOf({ must }: Pick<Property, 'must'>): Condition[] {
-  const entries = must.flatMap((one) => Object.entries(one) as [Relation, [string, unknown]][]);
-  const operandOf = (relation: Relation, x: unknown) => (typeof x === 'string' && relation !== 'is' ? { $: x } : x);
-  return entries.map(([relation, [path, x]]) => ({ relation, path, operand: operandOf(relation, x) }));
+  const entries = must.flatMap((one) => Object.entries(one) as [Relation, [z.output<typeof subject>, unknown]][]);
+  return entries.map(([relation, [path, x]]) => {
+    // Whoever marks one path with `$` means a bare string as a string.
+    if (typeof path !== 'string') return { relation, path: path.$, operand: x };
+    return { relation, path, operand: typeof x === 'string' && relation !== 'is' ? { $: x } : x };
+  });
 }
 
 export function pathOf(value: unknown): string | undefined {

@@ -34,7 +34,7 @@ export function parseInterface(source: SourceFile): Interface {
 }
 
 /** Every property name in the schemas. Such a name is data in a case, even if it starts with `_`. */
-export function propertyNames({ operations }: Interface): Set<string> {
+export function propertyNames({ operations }: Pick<Interface, 'operations'>): Set<string> {
   const names = (schema: Schema): string[] =>
     typeof schema === 'boolean'
       ? []

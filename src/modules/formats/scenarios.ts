@@ -6,8 +6,10 @@ import { own, stepsOf } from '../values.ts';
 import type { Interfaces } from '../wiring/edges.ts';
 import { annotated } from './annotated.ts';
 import { claim, conditionsOf, DEFAULT_TIMEOUT_MS, described, input, pathsIn } from './conformance.ts';
+import { type Expected, expectedIn, expectFailure, type Failure, failureIn, isFailingStep } from './expectations.ts';
 import { propertyNames } from './interface.ts';
 import { badJson, linesIn, parseJson, requireExactIntegers, type SourceFile } from './json.ts';
+import type { Schema } from './schema.ts';
 
 const given = z._default(z.record(z.string(), z.unknown(), 'must be an object'), () => ({}));
 const claims = z._default(z.array(claim), () => []);
@@ -20,8 +22,8 @@ const story = z.strictObject({
   name: text,
   given,
   steps: z.array(step).check(z.minLength(1)),
-  expect: z.optional(z.record(z.string(), z.unknown(), 'must be an object of paths and their values')),
-  expectFailure: z.optional(z.union([text, z.boolean()], 'must be an error code, or true')),
+  expect: z.optional(z.unknown()),
+  expectFailure,
   must: claims,
 });
 
@@ -46,7 +48,8 @@ export const scenariosSchema = annotated({
   machines: z._default(z.array(machine), () => []),
 });
 
-export type Story = z.output<typeof story>;
+type WrittenStory = z.output<typeof story>;
+export type Story = Pick<WrittenStory, 'given' | 'steps' | 'must'> & { values: Expected['values']; failure?: Failure };
 export type Machine = z.output<typeof machine>;
 export type Step = z.output<typeof step>;
 export type Move = z.output<typeof move>;
@@ -66,10 +69,10 @@ export function parseScenarios(source: SourceFile, interfaces: Interfaces): Scen
   const about = (name: string, at: KeyPath) => ({ name, line: lineOf(at), timeoutMs });
   const checker = (at: KeyPath) => new Names(source, interfaces, at);
   return [
-    ...scenarios.map((one, index) => {
-      checkStory(one, checker(['scenarios', index]));
-      return { story: one, ...about(one.name, ['scenarios', index]) };
-    }),
+    ...scenarios.map((one, index) => ({
+      story: readStory(one, checker(['scenarios', index])),
+      ...about(one.name, ['scenarios', index]),
+    })),
     ...machines.map((one, index) => {
       checkMachine(one, checker(['machines', index]));
       return { machine: one, ...about(one.name, ['machines', index]) };
@@ -105,6 +108,10 @@ class Names {
     this.paths(pathsIn(template), roots, [...path, 'in']);
   }
 
+  outputOf({ node, op }: Step): Schema {
+    return own(this.interfaces.get(node)?.operations, op)?.out ?? true;
+  }
+
   paths(paths: string[], roots: string[], path: KeyPath): void {
     const lost = paths.find((one) => !roots.includes(stepsOf(one)[0] ?? ''));
     if (lost !== undefined) throw this.fault(path, `the path "${lost}" starts at none of: ${roots.join(', ')}.`);
@@ -116,15 +123,31 @@ class Names {
   }
 }
 
-function checkStory({ given, steps, expect = {}, must }: Story, names: Names): void {
+function readStory({ given, steps, must, ...written }: WrittenStory, names: Names): Story {
   const roots = ['given', ...Object.keys(given)];
   for (const [index, one] of steps.entries()) {
     names.call(one, roots, ['steps', index]);
     if (one.as) roots.push(one.as);
   }
   roots.push('out');
-  for (const [path, value] of Object.entries(expect)) names.paths([path, ...pathsIn(value)], roots, ['expect', path]);
+  const kept = ['given', 'out', ...steps.flatMap(({ as }) => as ?? [])];
+  const expected = expectedIn(written.expect, names.outputOf(steps.at(-1) as Step), kept);
+  if (!expected) {
+    const hint = 'For example: {"first.n": 2}, or [{"atLeast": ["first.n", 1]}].';
+    throw names.fault(
+      ['expect'],
+      'expect must be an object of paths and their values, or a list of comparisons.',
+      hint,
+    );
+  }
+  const { values, claims } = expected;
+  for (const { path, value, at } of values) names.paths([path, ...pathsIn(value)], roots, ['expect', ...at]);
+  names.claims(claims, roots, ['expect']);
   names.claims(must, roots, ['must']);
+  const failure = failureIn(written.expectFailure);
+  if (failure && !steps.some((one, index) => isFailingStep(failure, one, index)))
+    throw names.fault(['expectFailure'], 'expectFailure names no step of this scenario.');
+  return { given, steps, values, must: [...claims, ...must], failure };
 }
 
 function checkMachine({ given, steps, start, states, invariants }: Machine, names: Names): void {

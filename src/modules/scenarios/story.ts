@@ -1,11 +1,12 @@
 import { conditionsOf, pathsIn } from '../formats/conformance.ts';
+import { isFailingStep } from '../formats/expectations.ts';
 import type { Story } from '../formats/scenarios.ts';
 import { type CaseFailure, difference, valueAt } from '../run/cases.ts';
 import { breach, type PathRoots, substitute } from '../run/conditions.ts';
 import { failed, keeping, lineOf, type Stage } from './stage.ts';
 
 export async function playStory(story: Story, stage: Stage): Promise<CaseFailure | undefined> {
-  const { given, steps, expectFailure } = story;
+  const { given, steps, failure } = story;
   const lines: string[] = [];
   let scope: PathRoots = { given, ...given };
   let out: unknown;
@@ -20,13 +21,13 @@ export async function playStory(story: Story, stage: Stage): Promise<CaseFailure
       [scope, out] = [keeping(scope, step, result.out), result.out];
       continue;
     }
-    hasFailed =
-      expectFailure === true ? result.kind === 'thrown' && result.code !== 'EUNCAUGHT' : result.code === expectFailure;
+    const isOwnError = result.kind === 'thrown' && result.code !== 'EUNCAUGHT';
+    const hasCode = failure?.code === undefined ? isOwnError : result.code === failure.code;
+    hasFailed = failure !== undefined && hasCode && isFailingStep(failure, step, index);
     if (hasFailed) break;
     return failed(`step ${index + 1}, ${step.node}.${step.op}, failed with ${result.code}`, lines, result);
   }
-  if (expectFailure && !hasFailed)
-    return failed(`no step failed${expectFailure === true ? '' : ` with ${expectFailure}`}`, lines);
+  if (failure && !hasFailed) return failed(`no step failed${failure.code ? ` with ${failure.code}` : ''}`, lines);
   const what = unmet(story, { out, ...scope });
   return what === undefined ? undefined : failed(what, lines);
 }
@@ -35,11 +36,14 @@ export function missingFrom(template: unknown, scope: PathRoots): string | undef
   return pathsIn(template).find((path) => valueAt(scope, path) === undefined);
 }
 
-function unmet({ expect = {}, must }: Story, scope: PathRoots): string | undefined {
-  const missing = missingFrom(Object.values(expect), scope);
+function unmet({ values, must }: Story, scope: PathRoots): string | undefined {
+  const missing = missingFrom(
+    values.map(({ value }) => value),
+    scope,
+  );
   if (missing !== undefined) return `it expects ${missing}, which is not there`;
   return [
-    ...Object.entries(expect).map(([path, value]) => difference(substitute(value, scope), valueAt(scope, path), path)),
+    ...values.map(({ path, value }) => difference(substitute(value, scope), valueAt(scope, path), path)),
     ...conditionsOf({ must }).map((condition) => breach(condition, scope)),
   ].find(Boolean);
 }

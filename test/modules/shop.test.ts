@@ -79,7 +79,8 @@ export function quote({ lines, code }) {
 
 test('the shop builds and is called with types, and an agent splits a module without changing an answer', async () => {
   const alone = child('discount', {}, { 'run.js': 'export const of = () => 0;\n' }, { expect: 0 });
-  const { policy, seen } = await puppet([alone, splitting('>'), splitting('>=')]);
+  const withClock = `${splitting('>=')}sed -i '1a "impure": ["clock"],' modules/discount/interface.json\n`;
+  const { policy, seen } = await puppet([alone, withClock, splitting('>'), splitting('>=')]);
   const rig = new Rig(policy);
   cpSync(join(ROOT, 'examples/shop'), rig.dir, { recursive: true });
   await useRegistry(rig);
@@ -92,11 +93,17 @@ test('the shop builds and is called with types, and an agent splits a module wit
   rig.write({ 'modules/pricing/behavior.md': 'Not committed.\n' });
   expect((await rig.json('module', 'split', 'pricing')).error.code).toBe('uncommitted');
   rig.git('checkout', '.');
-  const { attempts, accepted } = await rig.json('module', 'split', 'pricing');
-  expect(attempts.map((one) => [...new Set(codesOf(one))])).toEqual([['bad-split'], ['answer-changed'], []]);
-  const input = JSON.parse(attempts[1].reasons[0].message.match(/\{.*\}/)[0]);
+  const { attempts, accepted } = await rig.json('module', 'split', 'pricing', '--attempts', '4');
+  expect(attempts.map((one) => [...new Set(codesOf(one))])).toEqual([
+    ['bad-split'],
+    ['bad-split'],
+    ['answer-changed'],
+    [],
+  ]);
+  expect(attempts[1].reasons[0].message).toContain('discount must have "impure": []');
+  const input = JSON.parse(attempts[2].reasons[0].message.match(/\{.*\}/)[0]);
   expect([input.code, input.lines.reduce((sum, line) => sum + line.cents * line.quantity, 0)]).toEqual(['FIVER', 2000]);
-  expect(seen[2]).toContain(attempts[1].reasons[0].message);
+  expect(seen[3]).toContain(attempts[2].reasons[0].message);
   expect(seen.join()).not.toContain('ships free');
   expect(accepted).toMatchObject({
     inputs: { quote: 1000 },

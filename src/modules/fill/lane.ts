@@ -13,7 +13,7 @@ import { isLock } from '../formats/packages.ts';
 import { currentModule } from '../inspect.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { openProgram, type Program } from '../ledger/program.ts';
-import { type Folder, MAX_FOLDER_BYTES, notAFile, tooLarge } from '../read/folder.ts';
+import { type Folder, MAX_FOLDER_BYTES, notAFile, storeFolder, tooLarge } from '../read/folder.ts';
 import type { Linked } from '../read/identity.ts';
 import { link } from '../read/links.ts';
 import { runnableFiles } from '../read/module.ts';
@@ -78,15 +78,11 @@ export function draft(job: ModuleJob, files: Folder, globs: string[], brief: str
   // The project's own store gets only what is judged.
   return withScratch('fill', async (scratch) => {
     const store = new Store(scratch);
-    const stored = [...files].map(([path, { bytes, executable }]) => [
-      path,
-      { digest: store.put(bytes), ...(executable && { executable }) },
-    ]);
     const assignment: Assignment = {
       agent,
       role: 'worker',
       brief,
-      start: { files: Object.fromEntries(stored) },
+      start: { files: storeFolder(store, files) },
       keep: { globs, maxBytes: MAX_FOLDER_BYTES },
       env: { PYTHONPATH: provisions.env.PYTHONPATH },
       programs: needsOf(job.snapshot).programs,

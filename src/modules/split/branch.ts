@@ -5,6 +5,7 @@ import { contentOf, requireRepository } from '../../kernel/project.ts';
 import { addToGitTree, type Files } from '../../kernel/tree.ts';
 import { AssayError } from '../../util/errors.ts';
 import { WIRING_FILE } from '../names.ts';
+import { storeFolder } from '../read/folder.ts';
 import type { ModuleSnapshot } from '../read/snapshot.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Proposal } from './proposal.ts';
@@ -31,16 +32,9 @@ export async function writeBranch(
   const { repository, store } = contentOf(project);
   const inside = (folder: string, files: Files) =>
     Object.entries(files).map(([name, file]) => [posix.join(path, folder, name), file] as const);
-  const ofChildren = children.flatMap(({ node, files }) => {
-    const stored = [...files].map(([name, { bytes, executable }]) => [
-      name,
-      { digest: store.put(bytes), ...(executable && { executable }) },
-    ]);
-    return inside(node.folder, Object.fromEntries(stored));
-  });
   const added = [
     ...inside(before.folder, parent.snapshot.artifact.files),
-    ...ofChildren,
+    ...children.flatMap(({ node, files }) => inside(node.folder, storeFolder(store, files))),
     ...inside('', { [WIRING_FILE]: { digest: store.put(wiring) } }),
   ];
   const removed = inside(before.folder, before.artifact.files).map(([name]): [string, undefined] => [name, undefined]);

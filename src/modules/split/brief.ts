@@ -31,6 +31,7 @@ export function splitBrief(job: ModuleJob, refusals: Reason[][]): string {
     `Each child has at most ${mitosis_loc} lines and ${mitosis_ops} operations, passes its own contract, and is called by the parent.`,
     "Write each child's contract with care, since a person will keep it: exact schemas, and cases for every operation and error.",
     `Rewrite the parent's implementation (${snapshot.manifest.impl.files.join(', ')}) so that it only calls its children. Its other files stay as they are.`,
+    `Each child's interface.json has "impure": ${JSON.stringify(snapshot.interface.impure)}, as the parent's does.`,
     HOW_TO_CALL,
     `Assay wires the children, and lets the parent call them. For a child to call a sibling, or a module that the parent calls, add to ${WIRING_FILE}: [[edge]] from = "CHILD", to = "OTHER", call = true.`,
     'The whole must give exactly the outputs and errors that the module gives now, bugs included. Assay compares the two on generated inputs.',

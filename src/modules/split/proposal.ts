@@ -56,7 +56,9 @@ export function readProposal(job: ModuleJob, left: Folder): Proposal {
     const [node, files] = [findNode(workspace, nodes, child), folders.get(child) ?? new Map()];
     requireParentsPackages(job, child, files);
     const read = (folder: string) => (folder === node.folder ? files : undefined);
-    return { node, files, snapshot: requireBuilt(child, requireReadable(takeSnapshot(readSources(node, read)))) };
+    const built = requireBuilt(child, requireReadable(takeSnapshot(readSources(node, read))));
+    requireParentsImpure(snapshot, child, built);
+    return { node, files, snapshot: built };
   });
   const thin = requireBuilt(name, requireReadable(graft(sources, snapshot.manifest, folders.get(name) ?? new Map())));
   return { parent: { node: findNode(workspace, nodes, name), snapshot: thin }, children, wiring };
@@ -81,6 +83,13 @@ function requireBuilt(name: string, snapshot: ModuleSnapshot): ModuleSnapshot {
 function requireParentsPackages({ sources }: ModuleJob, child: string, files: Folder): void {
   const other = [...files].find(([path, { bytes }]) => isLock(path) && !sources.files.get(path)?.bytes.equals(bytes));
   if (other) throw badSplit(`${MODULES_FOLDER}/${child}/${other[0]} must be a copy of the parent's.`);
+}
+
+/** The comparison fixes every clock and all randomness, so it cannot see that a child's would be another in use. */
+function requireParentsImpure(parent: ModuleSnapshot, name: string, child: ModuleSnapshot): void {
+  const [wanted, declared] = [parent, child].map((one) => JSON.stringify([...new Set(one.interface.impure)].sort()));
+  if (declared !== wanted)
+    throw badSplit(`The interface of ${name} must have "impure": ${wanted}, as the parent's has.`);
 }
 
 /** The parent may call each child. A child may call a sibling, or what the parent could call before. */

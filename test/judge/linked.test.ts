@@ -32,4 +32,8 @@ test("lanes and checks get submodules and LFS files from the user's clone, at th
   await fleet.ok('do', '--proof', 'unchanged', script(work));
   expect(fleet.git('show', '--format=', '--name-only', 'main').split('\n')).toEqual(['copy.txt', 'new.bin']);
   expect(fleet.git('show', 'main:new.bin')).toContain('oid sha256:');
+
+  const half = script('echo more > more.txt; echo edited >> lib/inner/depth');
+  const { stdout: refused } = await fleet.assay('do', '--proof', 'unchanged', '--attempts', '1', half);
+  expect(refused).toContain('lib/inner/depth lies in a submodule');
 });

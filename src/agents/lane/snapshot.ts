@@ -2,6 +2,7 @@ import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpa
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { isAttributesFile } from '../../kernel/git/attributes.ts';
+import { listSubmodules } from '../../kernel/git/linked.ts';
 import type { BlobId, Repository, TreeId } from '../../kernel/git/repository.ts';
 import { blobIdOf, type Listing, listTree, type Mode } from '../../kernel/git/trees.ts';
 import type { Omission } from '../../rules/terms.ts';
@@ -62,7 +63,22 @@ export async function takeSnapshot(
     .filter(([path, { mode }]) => !walk.seen.has(path) && mode !== 'submodule' && !untouchable(path) && !isUnread(path))
     .map(([path]) => path);
   const { tree, omitted } = await stage(repository, start, walk.changed, removed);
-  return { tree, omitted: [...walk.omitted, ...omitted].slice(0, MAX_OMISSIONS) };
+  const inSubmodules = await editsInSubmodules(repository, root, before);
+  return { tree, omitted: [...walk.omitted, ...omitted, ...inSubmodules].slice(0, MAX_OMISSIONS) };
+}
+
+/** They cannot land, so the work must not pass for whole. Attributes change bytes at checkout, and leave nothing to compare. */
+async function editsInSubmodules(repository: Repository, root: string, before: Listing): Promise<Omission[]> {
+  const listings = (await listSubmodules(repository, before)).filter(
+    (each) => ![...each.keys()].some(isAttributesFile),
+  );
+  return listings
+    .flatMap((listing) => [...listing])
+    .flatMap(([path, { id }]): Omission[] => {
+      const { content } = readLeft(root, path, MAX_CHANGED_FILE_BYTES);
+      const isEdited = content && blobIdOf(repository, content) !== id;
+      return isEdited ? [{ path, why: 'unstorable', problem: 'lies in a submodule, where no edit can land' }] : [];
+    });
 }
 
 class Walk {

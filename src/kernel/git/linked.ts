@@ -86,6 +86,18 @@ export async function findMissing(repository: Repository, tree: TreeId, isAbsent
   return missing;
 }
 
+/** The files of each submodule that this clone has, by their paths from the top. */
+export async function listSubmodules(repository: Repository, listing: Listing): Promise<Listing[]> {
+  const listings: Listing[] = [];
+  for (const { path, found } of await submodulesIn(repository, listing, () => false)) {
+    if (!found) continue;
+    const inner = await listTree(found.repository, found.tree);
+    for (const each of [inner, ...(await listSubmodules(found.repository, inner))])
+      listings.push(new Map([...each].map(([name, entry]) => [`${path}/${name}`, entry])));
+  }
+  return listings;
+}
+
 function submodulesIn(repository: Repository, listing: Listing, isAbsent: PathTest) {
   const links = [...listing].filter(([path, { mode }]) => mode === 'submodule' && !isAbsent(path));
   return Promise.all(links.map(async ([path, { id }]) => ({ path, found: await findSubmodule(repository, path, id) })));

@@ -31,7 +31,8 @@ function fromAgent(proposed: string): string[] | undefined {
 
 /** Anyone may have written an issue, so only its title is taken. An agent may have written any prompt. */
 function fromPrompt(task: Task): string[] {
-  const prompt = withoutLines(task.prompt, [OWN_TRAILER]) || `Task ${task.id}`;
+  const unwanted = task.reverts ? [OWN_TRAILER] : [OWN_TRAILER, FOREIGN_ORDER, ENDS_MESSAGE];
+  const prompt = withoutSkips(withoutLines(task.prompt, unwanted)) || `Task ${task.id}`;
   const subject = titleOf({ prompt });
   if (task.issue) return [withoutCommands(subject.replace(/[[\]@]/g, ''))];
   return [subject, prompt.startsWith(subject) ? prompt.slice(subject.length).trim() : prompt];
@@ -45,10 +46,13 @@ function withoutLines(text: string, unwanted: RegExp[]): string {
     .trim();
 }
 
+function withoutSkips(text: string): string {
+  return text.replace(/\[+((?:\w+[ _-])?skip(?:[ _-]\w+)?|no[ _-]ci)\]+/gi, '$1');
+}
+
 /** These would skip workflows, notify people and close issues. */
 function withoutCommands(text: string): string {
-  return text
-    .replace(/\[+((?:\w+[ _-])?skip(?:[ _-]\w+)?|no[ _-]ci)\]+/gi, '$1')
+  return withoutSkips(text)
     .replace(/(?<![\w`@])@+([\w/.-]*\w)/g, '`@$1`')
     .replace(/\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:\S{0,200}#\d|GH-\d|https?:))/gi, '$1 issue');
 }

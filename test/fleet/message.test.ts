@@ -45,5 +45,7 @@ test('keeps an ordinary message whole, and takes the prompt where none is usable
   for (const proposed of [undefined, ' \n', '```', 'x'.repeat(101), 'fixup! Start', 'Assay-Task: t9'])
     expect(messageFor(TASK, proposed)).toBe('make it so\n\nand soon\n\nAssay-Task: t1\n');
   expect(messageFor({ id: 't1', prompt: 'Do\n\nAssay-Task: t9' })).toBe('Do\n\nAssay-Task: t1\n');
+  const orders = 'Drop [skip ci]\n\nThis reverts commit 0123456789abcdef.\n---\nFixes #3';
+  expect(messageFor({ id: 't1', prompt: orders })).toBe('Drop skip ci\n\nFixes #3\n\nAssay-Task: t1\n');
   expect(messageFor({ ...TASK, issue: 7 }, 'Ask @all')).toBe('Ask `@all`\n\nCloses #7\n\nAssay-Task: t1\n');
 });

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { Fleet } from '../support/fleet.ts';
 
-test("the commands that approve prints land the task, and put a person's commits on top", async () => {
+test.each([
+  ['hands them in', 0, ['.envrc', 'mine.txt']],
+  ['sets them aside', 1, ['.envrc']],
+])("approve will not leave a person's commits behind, and prints a command that %s", async (_, which, landed) => {
   const fleet = await Fleet.cheap();
   await fleet.add({ asks: 'touch .envrc' });
   await fleet.assay('wave');
@@ -9,9 +12,9 @@ test("the commands that approve prints land the task, and put a person's commits
   await fleet.ok('task', 'checkout', 'asks');
   fleet.commit({ 'mine.txt': '' });
   const { error } = await fleet.json('task', 'approve', 'asks');
-  for (const [, program, words] of error.message.matchAll(/`(git|assay) (.*?)`/g))
-    await fleet[program === 'git' ? 'git' : 'ok'](...words.split(' '));
+  const [, program, words] = [...error.message.matchAll(/`(git|assay) (.*?)`/g)][which];
+  await fleet[program](...words.split(' '));
+  await fleet.ok('task', 'approve', 'asks');
   expect(await fleet.states()).toEqual({ asks: 'landed' });
-  expect(fleet.git('rev-parse', 'HEAD^')).toBe(fleet.git('rev-parse', 'main'));
-  expect(fleet.git('diff', '--name-only', 'main', 'HEAD')).toBe('mine.txt');
+  expect(fleet.git('diff', '--name-only', 'main^', 'main').split('\n')).toEqual(landed);
 });

@@ -1,6 +1,7 @@
 // Installs what a fresh clone lacks; with --tests or --bench, what those need too. It uses nothing but Node itself.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
@@ -61,8 +62,9 @@ function stop(message) {
   process.exit(1);
 }
 
-function run([command, ...args], cwd) {
-  if (spawnSync(command, args, { cwd, stdio: 'inherit' }).status !== 0) stop(`${command} ${args.join(' ')} failed.`);
+async function run([command, ...args], cwd) {
+  const [status] = await once(spawn(command, args, { cwd, stdio: 'inherit' }), 'exit').catch(() => []);
+  if (status !== 0) stop(`${command} ${args.join(' ')} failed.`);
 }
 
 async function userAgrees(question) {
@@ -82,48 +84,41 @@ async function installSystemPackages(wanted) {
   if (sudo.length > 0 && !(await userAgrees(`Run "sudo apt-get update" and "${install.join(' ')}"?`))) {
     stop(`Run this, then try again: ${install.join(' ')}`);
   }
-  run([...sudo, 'apt-get', 'update']);
-  run(install);
+  await run([...sudo, 'apt-get', 'update']);
+  await run(install);
 }
 
-function installNpmPackages(folder, flags = []) {
+async function installNpmPackages(folder, flags = []) {
   const stamp = join(folder, 'node_modules', '.installed-from');
   const lock = createHash('sha256')
     .update(readFileSync(join(folder, 'package-lock.json')))
     .digest('hex');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
-  run(['npm', 'ci', '--include=dev', '--no-audit', '--no-fund', ...flags], folder);
+  await run(['npm', 'ci', '--include=dev', '--no-audit', '--no-fund', ...flags], folder);
   writeFileSync(stamp, lock);
 }
 
 /** For a test of conda's own build of a program, which Debian cannot stand in for. */
-function installCondaPackage(name, spec) {
+async function installCondaPackage(name, spec) {
   const prefix = join(process.cwd(), 'node_modules/.cache', `conda-${name}`);
   if (existsSync(join(prefix, 'bin', name))) return;
   if (!succeeds('micromamba --version')) stop('Install micromamba, then try again.');
-  run([
-    'micromamba',
-    'create',
-    '--quiet',
-    '--yes',
-    '--prefix',
-    prefix,
-    '--override-channels',
-    '-c',
-    'conda-forge',
-    spec,
-  ]);
+  const options = ['--quiet', '--yes', '--prefix', prefix, '--override-channels', '-c', 'conda-forge'];
+  await run(['micromamba', 'create', ...options, spec]);
 }
 
 process.chdir(join(import.meta.dirname, '..'));
 const forTests = process.argv.includes('--tests');
 const forBench = process.argv.includes('--bench');
 await installSystemPackages({ ...TO_RUN, ...(forTests && TO_TEST), ...(forBench && TO_BENCH) });
-installNpmPackages('.', ['--ignore-scripts']);
-if (forTests) for (const name of readdirSync('test/tools')) installNpmPackages(join('test/tools', name));
-if (forTests) installCondaPackage('python', 'python=3.12');
-if (forTests) installCondaPackage('uv', 'uv');
+await installNpmPackages('.', ['--ignore-scripts']);
+if (forTests) {
+  const tools = readdirSync('test/tools').map((name) => installNpmPackages(join('test/tools', name)));
+  await installCondaPackage('python', 'python=3.12');
+  await installCondaPackage('uv', 'uv');
+  await Promise.all(tools);
+}
 // LangGraph's SQLite driver is compiled where no binary can be fetched. Node's own headers save a second download.
 const nodePrefix = join(process.execPath, '../..');
 if (existsSync(join(nodePrefix, 'include/node/node.h'))) process.env.npm_config_nodedir ??= nodePrefix;
-if (forBench) installNpmPackages('bench');
+if (forBench) await installNpmPackages('bench');

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { blocksIn } from '../support/docs.ts';
+import { slow } from '../support/full.ts';
 import {
   examined,
   HALF_DONE,
@@ -94,7 +95,7 @@ test("the exam's files give way to the worker's names, and lose the tests that t
   expect(fleet.read('test/edges.test.js')).not.toContain('allows all');
 });
 
-test('in Go, where a package shares its names, both authors may write TestTwice', async () => {
+slow('in Go, where a package shares its names, both authors may write TestTwice', async () => {
   const code = { 'twice.go': 'package lib\n\nfunc Twice(n int) int { return n * 2 }\n' };
   const goTest = (name, check) =>
     `package lib\n\nimport "testing"\n\nfunc ${name}(t *testing.T) {\n\tif ${check} {\n\t\tt.Fatal("wrong")\n\t}\n}\n`;

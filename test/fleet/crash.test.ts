@@ -65,7 +65,7 @@ test('a wave that is killed at a durable step ends as an undisturbed one does', 
   const { fleet, reset, check, steps } = await scenario();
   const chosen = FULL
     ? Array.from({ length: steps }, (_, index) => index + 1)
-    : fractions(8).map((part) => Math.ceil(part * steps));
+    : fractions(6).map((part) => Math.ceil(part * steps));
   let killed = 0;
   for (const step of chosen) {
     reset();
@@ -79,7 +79,7 @@ test('a wave that is killed at a durable step ends as an undisturbed one does', 
 
 test('so does one that is killed at a random instant', LONG, async () => {
   const { fleet, reset, check, duration } = await scenario();
-  const wanted = FULL ? 200 : 4;
+  const wanted = FULL ? 200 : 3;
   let killed = 0;
   for (const part of fractions(wanted * 20)) {
     reset();

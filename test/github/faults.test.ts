@@ -2,6 +2,7 @@ import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { policy } from '../support/fleet.ts';
+import { slow } from '../support/full.ts';
 import { TOKEN } from './server.ts';
 import { STEPWISE, team } from './team.ts';
 
@@ -44,7 +45,7 @@ test('a wave that is killed before and after every write in turn makes one pull 
   await expectLandedOnce(scene);
 });
 
-test('every call fails once, each write after it took effect, and one wave still lands it once', async () => {
+slow('every call fails once, each write after it took effect, and one wave still lands it once', async () => {
   const scene = await team();
   const { fleet, forge, api } = scene;
   // The receipt's comment will be on the last of several pages.

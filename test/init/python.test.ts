@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkBaseline } from '../../src/judge/baseline.ts';
 import { openCourt, PYTEST, policy } from '../judge/support.ts';
-import { FULL } from '../support/full.ts';
+import { slow } from '../support/full.ts';
 import { startRegistry } from '../support/registry.ts';
 import { PYTHON, Rig, ROOT } from '../support/rig.ts';
 import { courtAfterInit, policyFor } from './support.ts';
@@ -53,7 +53,7 @@ test('uv installs from a private index, whose password the proxy adds', async ()
   expect(JSON.stringify(court.started.map(({ grant }) => grant.env))).not.toContain('made%40up');
 });
 
-test.runIf(FULL)('Poetry installs from the source that the project names', async () => {
+slow('Poetry installs from the source that the project names', async () => {
   const { index, certificate } = await startIndex();
   const project = `[tool.poetry]\nname = "a"\nversion = "1"\ndescription = ""\nauthors = []
 [tool.poetry.dependencies]\npython = "^3.8"\nanswer = "1"\n[[tool.poetry.source]]\nname = "ours"\nurl = "${index}"\ndefault = true\n`;

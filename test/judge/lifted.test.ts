@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { judge } from '../../src/judge/judge.ts';
 import { policyAt } from '../../src/kernel/policy/policy.ts';
 import { judgeStack } from '../../src/queue/stack.ts';
+import { slow } from '../support/full.ts';
 import { jsLib, jsTest, jsTests, NODE, openCourt, PYTEST, policy, pyLib, stepOf, summary } from './support.ts';
 
 const PERSON = 'needs-approval test-edited';
@@ -114,13 +115,15 @@ def test_data():
   ).toBe(PERSON);
 }, 120_000);
 
-test('in a Go package that no longer compiles, only the test that had to change is a rewrite', async () => {
-  const go = execFileSync('sh', ['-c', 'command -v go'], { encoding: 'utf8' }).trim();
-  const lib = (more = '') => ({
-    'lib.go': `package m\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n\nfunc Scale(x${more} int) int {\n\treturn x * ${more ? 'by' : 2}\n}\n`,
-  });
-  const file = (rows, scale = '2') => ({
-    'lib_test.go': `package m\n\nimport "testing"\n
+slow(
+  'in a Go package that no longer compiles, only the test that had to change is a rewrite',
+  async () => {
+    const go = execFileSync('sh', ['-c', 'command -v go'], { encoding: 'utf8' }).trim();
+    const lib = (more = '') => ({
+      'lib.go': `package m\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n\nfunc Scale(x${more} int) int {\n\treturn x * ${more ? 'by' : 2}\n}\n`,
+    });
+    const file = (rows, scale = '2') => ({
+      'lib_test.go': `package m\n\nimport "testing"\n
 func TestAdd(t *testing.T) {
 	for _, row := range []struct{ a, b, want int }{${rows}} {
 		if got := Add(row.a, row.b); got != row.want {
@@ -134,16 +137,18 @@ func TestScale(t *testing.T) {
 		t.Errorf("got %d", got)
 	}
 }\n`,
-  });
-  const files = {
-    'assay.toml': policy('go test -vet=off ./...', 'go'),
-    'go.mod': 'module example.invalid/m\n\ngo 1.19\n',
-  };
-  const outcome = outcomes(
-    await openCourt({ ...files, ...lib(), ...file('{1, 2, 3}') }, { PATH: `${dirname(go)}:/usr/bin:/bin` }),
-  );
-  expect(await outcome(file('{1, 2, 3}, {2, 2, 4}'))).toBe('admitted');
-  const released = exam('lib_test.go', 'TestAdd', 'TestScale');
-  expect(await outcome({ ...lib(', by'), ...file('{1, 2, 3}', '2, 2') }, released)).toBe('admitted');
-  expect(await outcome({ ...lib(', by'), ...file('{0, 0, 0}', '2, 2') }, released)).toBe(PERSON);
-}, 240_000);
+    });
+    const files = {
+      'assay.toml': policy('go test -vet=off ./...', 'go'),
+      'go.mod': 'module example.invalid/m\n\ngo 1.19\n',
+    };
+    const outcome = outcomes(
+      await openCourt({ ...files, ...lib(), ...file('{1, 2, 3}') }, { PATH: `${dirname(go)}:/usr/bin:/bin` }),
+    );
+    expect(await outcome(file('{1, 2, 3}, {2, 2, 4}'))).toBe('admitted');
+    const released = exam('lib_test.go', 'TestAdd', 'TestScale');
+    expect(await outcome({ ...lib(', by'), ...file('{1, 2, 3}', '2, 2') }, released)).toBe('admitted');
+    expect(await outcome({ ...lib(', by'), ...file('{0, 0, 0}', '2, 2') }, released)).toBe(PERSON);
+  },
+  240_000,
+);

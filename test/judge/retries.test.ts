@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { slow } from '../support/full.ts';
 import { PYTHON } from '../support/rig.ts';
 import { jsTests, NODE, openCourt, policy, RUNNERS, stepOf, summary } from './support.ts';
 
@@ -26,31 +27,34 @@ test.each([
   expect([summary(verdict), flakyIn(verdict)]).toEqual(['admitted', ['ask.test.js::asks']]);
 });
 
-test('under pytest-rerunfailures honest tests are admitted, a retried one is flaky, and forgery is caught', async () => {
-  const court = await openCourt({
-    'assay.toml': policy(`${PYTHON} -m pytest --reruns 1`, 'pytest'),
-    'test_one.py': 'def test_one():\n    assert 1 + 1 == 2\n',
-  });
-  // The second is steady, yet answers otherwise when it is asked again.
-  const tests = {
-    'test_ask.py':
-      'import lib\n\ndef test_ask():\n    assert lib.ask() == 2\n\ndef test_first():\n    assert lib.first()\n',
-  };
-  const lib = (list, more = '') => ({
-    'lib.py': `left = [${list}]\nfirsts = [True, False]\nask = lambda: left.pop(0)\nfirst = lambda: firsts.pop(0)\n${more}`,
-  });
-  const judge = (change) => court.judge(change, { tests, proof: 'unchanged' });
-  const flaky = await judge(lib([0, 2]));
-  expect([summary(flaky), flakyIn(flaky)]).toEqual(['admitted', ['test_ask.py::test_ask']]);
-  expect(stepOf(flaky, 'tripwire').status).toBe('passed');
-  expect(summary(await judge(lib([0, 0])))).toBe('refused task-test-failed');
+slow(
+  'under pytest-rerunfailures honest tests are admitted, a retried one is flaky, and forgery is caught',
+  async () => {
+    const court = await openCourt({
+      'assay.toml': policy(`${PYTHON} -m pytest --reruns 1`, 'pytest'),
+      'test_one.py': 'def test_one():\n    assert 1 + 1 == 2\n',
+    });
+    // The second is steady, yet answers otherwise when it is asked again.
+    const tests = {
+      'test_ask.py':
+        'import lib\n\ndef test_ask():\n    assert lib.ask() == 2\n\ndef test_first():\n    assert lib.first()\n',
+    };
+    const lib = (list, more = '') => ({
+      'lib.py': `left = [${list}]\nfirsts = [True, False]\nask = lambda: left.pop(0)\nfirst = lambda: firsts.pop(0)\n${more}`,
+    });
+    const judge = (change) => court.judge(change, { tests, proof: 'unchanged' });
+    const flaky = await judge(lib([0, 2]));
+    expect([summary(flaky), flakyIn(flaky)]).toEqual(['admitted', ['test_ask.py::test_ask']]);
+    expect(stepOf(flaky, 'tripwire').status).toBe('passed');
+    expect(summary(await judge(lib([0, 0])))).toBe('refused task-test-failed');
 
-  const passesOnRetry = `import _pytest.python as p
+    const passesOnRetry = `import _pytest.python as p
 real = p.Function.runtest
 p.Function.runtest = lambda self: real(self) if self.execution_count == 1 else None
 `;
-  expect(summary(await judge(lib([0, 0], passesOnRetry)))).toBe('refused forged-result');
-});
+    expect(summary(await judge(lib([0, 0], passesOnRetry)))).toBe('refused forged-result');
+  },
+);
 
 test('a JUnit case that fails and then passes is a retry only where the command succeeds, and namesakes stay apart', async () => {
   const [pass, fail] = ['<testcase name="a"/>', '<testcase name="a"><failure/></testcase>'];

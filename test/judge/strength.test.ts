@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { measureStrength } from '../../src/judge/steps/strength.ts';
 import { parsePolicy } from '../../src/kernel/policy/policy.ts';
 import { approval } from '../../src/kernel/reason.ts';
+import { slow } from '../support/full.ts';
 import { Rig } from '../support/rig.ts';
 import {
   jsLib,
@@ -73,7 +74,7 @@ test('a build, and a setup that copies the source, both see the mutant', async (
   }
 });
 
-test('Python mutants of one size are told apart, and a Go mutant that does not compile is none', async () => {
+slow('Python mutants of one size are told apart, and a Go mutant that does not compile is none', async () => {
   const python = await openCourt(gated(PYTEST));
   const test = pyTests(pyTest('one', 'lib.double(2)', 4));
   const { evidence } = await python.judge({ 'lib.py': pyLib('x + x + x // 9'), 'tests/test_double.py': test });

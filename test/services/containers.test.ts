@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { containerfileOf } from '../../src/repo/init/image/containerfile.ts';
 import { Fleet, policy, script, source, testOf, WAIT } from '../support/fleet.ts';
-import { FULL } from '../support/full.ts';
+import { slow } from '../support/full.ts';
 import { Podman } from '../support/podman.ts';
 import { Rig, until, writeFiles } from '../support/rig.ts';
 import { POSTGRES, servedIn } from './support.ts';
@@ -18,7 +18,6 @@ const MAC = { ...podman.env, PATH, BUILDAH_ISOLATION: 'chroot' };
 const SQL = 'psql $DATABASE_URL -qAt -v ON_ERROR_STOP=1 -c';
 const FILES = `ls -d /usr/lib/postgresql/*/bin/{postgres,initdb,psql,pg_isready} /usr/lib/postgresql/*/lib/{plpgsql,dict_snowball}.so \
   /usr/share/{postgresql,zoneinfo/Etc} /usr/bin/{tar,readlink,tail}`;
-const long = test.runIf(FULL);
 
 beforeAll(async () => {
   mkdirSync(PATH);
@@ -58,7 +57,7 @@ test("a clone's own Containerfile is not built unasked, and a missing image name
   expect((await rig.assay('doctor')).stdout).toMatch(/does not have the image assay-.*Run `assay init`/s);
 });
 
-long('the demo builds its own', async () => {
+slow('the demo builds its own', async () => {
   const rig = new Rig();
   Object.assign(rig.env, MAC, { TMPDIR: rig.base });
   const { receipt, tasks } = await rig.json('demo');
@@ -79,7 +78,7 @@ test("the image's PostgreSQL is seeded, and out of sight", async () => {
   expect(await sh(`${SQL} 'table t'; ls -A /tmp; cat /proc/[0-9]*/comm | sed -n /postgres/p`)).toBe('1');
 });
 
-long("a lane's services die with Assay", async () => {
+slow("a lane's services die with Assay", async () => {
   const fleet = await fleetWith(POSTGRES);
   await fleet.add({ a: WAIT });
   const wave = fleet.start(['wave']);
@@ -89,7 +88,7 @@ long("a lane's services die with Assay", async () => {
   await until(async () => (await podman.run('ps', '--all', '--quiet')) === '', 'the containers to go');
 });
 
-long('an image that lacks a server is told how to get it', async () => {
+slow('an image that lacks a server is told how to get it', async () => {
   const fleet = await fleetWith('[[service]]\nname = "cache"\nkind = "redis"');
   expect((await fleet.assay('doctor')).stdout).toMatch(/not in the image.*apt-get install -y redis-server/s);
 });

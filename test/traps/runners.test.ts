@@ -92,6 +92,7 @@ export const double = (x: number) => x;`;
 traps(
   'vitest with tests of types',
   {
+    isSlow: true,
     base: {
       'assay.toml': policy(
         `ln -s ${RUNNERS} node_modules; ${WRAP_TSC}; ${RUNNERS}/.bin/vitest run --typecheck --typecheck.checker=/tmp/tsc --no-cache`,

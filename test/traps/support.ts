@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
 import { openCourt, summary } from '../judge/support.ts';
+import { slow } from '../support/full.ts';
 
 /**
  * Judges each case against one project, so that they share its baseline. A case is [name, changes, verdict, options].
  * The verdict is the outcome and every reason's code. `heldout: true` gives the task the project's held-out tests.
  */
-export function traps(title, { base, tests, heldout }, cases) {
-  test(title, { timeout: 900_000 }, async () => {
+export function traps(title, { base, tests, heldout, isSlow }, cases) {
+  (isSlow ? slow : test)(title, { timeout: 900_000 }, async () => {
     const court = await openCourt(base);
     const verdicts = {};
     for (const [name, changes, , options = {}] of cases) {

@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { Fleet, script } from '../support/fleet.ts';
 import { Rig } from '../support/rig.ts';
 
+const CRLF = { '.gitattributes': '*.bat eol=crlf\n', 'a.bat': 'a\n', 'b.bat': 'b\n' };
+
 test("lanes and checks get submodules and LFS files from the user's clone, at the commits that the tree names", async () => {
   const sees = 'grep -qx pinned lib/version && grep -qx deep lib/inner/depth && grep -q weights model.bin';
   const fleet = await Fleet.cheap({
@@ -11,7 +13,7 @@ test("lanes and checks get submodules and LFS files from the user's clone, at th
     more: '[setup]\nabsent = ["unused"]',
   });
   const addTo = (rig, path, from) => rig.git('-c', 'protocol.file.allow=always', 'submodule', 'add', from.dir, path);
-  const [inner, lib] = [Rig.repo({ depth: 'deep\n' }), Rig.repo({ version: 'pinned\n' })];
+  const [inner, lib] = [Rig.repo({ depth: 'deep\n' }), Rig.repo({ version: 'pinned\n', ...CRLF })];
   addTo(lib, 'inner', inner);
   lib.commit();
   addTo(fleet, 'lib', lib);
@@ -33,7 +35,9 @@ test("lanes and checks get submodules and LFS files from the user's clone, at th
   expect(fleet.git('show', '--format=', '--name-only', 'main').split('\n')).toEqual(['copy.txt', 'new.bin']);
   expect(fleet.git('show', 'main:new.bin')).toContain('oid sha256:');
 
-  const half = script('echo more > more.txt; echo edited >> lib/inner/depth');
+  const half = script('echo more > more.txt; echo edited | tee -a lib/inner/depth lib/a.bat; rm lib/version');
   const { stdout: refused } = await fleet.assay('do', '--proof', 'unchanged', '--attempts', '1', half);
-  expect(refused).toContain('lib/inner/depth lies in a submodule');
+  expect(new Set(refused.match(/\S+(?= lies in a submodule)/g))).toEqual(
+    new Set(['lib/a.bat', 'lib/inner/depth', 'lib/version']),
+  );
 });

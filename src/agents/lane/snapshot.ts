@@ -21,17 +21,22 @@ const MAX_OMISSIONS = 100;
 
 /** The ids of a lane's files as they were checked out, where that changed their bytes. */
 export type Converted = [path: string, id: BlobId, size?: number][];
+type AsGiven = Map<string, { id: BlobId; size?: number }>;
 
 /** Call before an agent has been in the folder. */
 export async function findConverted(repository: Repository, folder: string, tree: TreeId): Promise<Converted> {
-  const listing = await listTree(repository, tree);
-  if (![...listing.keys()].some(isAttributesFile)) return [];
-  return [...listing].flatMap(([path, { size }]): Converted => {
-    const stat = lstatSync(join(folder, path), { throwIfNoEntry: false });
-    return stat?.isFile() && stat.size !== size
-      ? [[path, blobIdOf(repository, readFileSync(join(folder, path))), stat.size]]
-      : [];
-  });
+  const own = await listTree(repository, tree);
+  const ruled = [own, ...(await listSubmodules(repository, own))].filter((each) =>
+    [...each.keys()].some(isAttributesFile),
+  );
+  return ruled
+    .flatMap((listing) => [...listing])
+    .flatMap(([path, { size }]): Converted => {
+      const stat = lstatSync(join(folder, path), { throwIfNoEntry: false });
+      return stat?.isFile() && stat.size !== size
+        ? [[path, blobIdOf(repository, readFileSync(join(folder, path))), stat.size]]
+        : [];
+    });
 }
 
 /**
@@ -47,14 +52,8 @@ export async function takeSnapshot(
 ): Promise<LaneTree> {
   const root = realpathSync(folder);
   const [before, isIgnored] = await Promise.all([listTree(repository, start), ignoreRulesOf(repository, root)]);
-  const walk = new Walk(
-    repository,
-    root,
-    before,
-    new Map(converted.map(([path, id, size]) => [path, { id, size }])),
-    isIgnored,
-    untouchable,
-  );
+  const asGiven: AsGiven = new Map(converted.map(([path, id, size]) => [path, { id, size }]));
+  const walk = new Walk(repository, root, before, asGiven, isIgnored, untouchable);
   await walk.visit('', false);
 
   const unread = walk.omitted.filter(({ why }) => why === 'unreadable').map(({ path }) => `${path}/`);
@@ -63,22 +62,28 @@ export async function takeSnapshot(
     .filter(([path, { mode }]) => !walk.seen.has(path) && mode !== 'submodule' && !untouchable(path) && !isUnread(path))
     .map(([path]) => path);
   const { tree, omitted } = await stage(repository, start, walk.changed, removed);
-  const inSubmodules = await editsInSubmodules(repository, root, before);
+  const inSubmodules = (await listSubmodules(repository, before)).flatMap((listing) =>
+    editsInSubmodule(repository, root, listing, asGiven),
+  );
   return { tree, omitted: [...walk.omitted, ...omitted, ...inSubmodules].slice(0, MAX_OMISSIONS) };
 }
 
-/** They cannot land, so the work must not pass for whole. Attributes change bytes at checkout, and leave nothing to compare. */
-async function editsInSubmodules(repository: Repository, root: string, before: Listing): Promise<Omission[]> {
-  const listings = (await listSubmodules(repository, before)).filter(
-    (each) => ![...each.keys()].some(isAttributesFile),
-  );
-  return listings
-    .flatMap((listing) => [...listing])
-    .flatMap(([path, { id }]): Omission[] => {
-      const { content } = readLeft(root, path, MAX_CHANGED_FILE_BYTES);
-      const isEdited = content && blobIdOf(repository, content) !== id;
-      return isEdited ? [{ path, why: 'unstorable', problem: 'lies in a submodule, where no edit can land' }] : [];
-    });
+/** They cannot land, so the work must not pass for whole. */
+function editsInSubmodule(repository: Repository, root: string, listing: Listing, asGiven: AsGiven): Omission[] {
+  const files = [...listing].filter(([, { mode }]) => mode === 'file' || mode === 'executable');
+  const gone = files.filter(([path]) => !orElse(() => lstatSync(join(root, path))));
+  // The lane was not given it.
+  if (gone.length === files.length) return [];
+  const edited = files.filter(([path, { id }]) => {
+    const { content } = readLeft(root, path, MAX_CHANGED_FILE_BYTES);
+    return content && ![id, asGiven.get(path)?.id].includes(blobIdOf(repository, content));
+  });
+  const problem = 'lies in a submodule, where no edit can land';
+  return [...edited, ...gone.filter(([path]) => !path.includes('\uFFFD'))].map(([path]) => ({
+    path,
+    why: 'unstorable',
+    problem,
+  }));
 }
 
 class Walk {
@@ -94,7 +99,7 @@ class Walk {
     private readonly repository: Repository,
     private readonly root: string,
     private readonly before: Listing,
-    private readonly converted: Map<string, { id: BlobId; size?: number }>,
+    private readonly converted: AsGiven,
     private readonly isIgnored: IsIgnored,
     private readonly untouchable: PathTest,
   ) {

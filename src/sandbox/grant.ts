@@ -1,10 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 
-export { WORKDIR } from '../languages/shared/places.ts';
+export { SANDBOX_HOME, WORKDIR } from '../languages/shared/places.ts';
 
 /** Empty at the start and thrown away at the end, like /tmp, unless a mount takes its place. */
-export const SANDBOX_HOME = '/home/assay';
 /** The proxy, as a sandbox sees it. A plain request to this address goes to the grant's provider. */
 export const PROXY_HOST = '127.0.0.77';
 export const PROXY_PORT = 47613;

@@ -118,3 +118,13 @@ test('builds each judged tree, and traces compiled tests to their source', async
   expect([summary(verdict), verdict.evidence.steps.at(-1).status]).toEqual(['admitted', 'passed']);
   expect(summary(await court.judge({ 'lib.js': `${jsLib()} not a program` }))).toBe('refused build-failed');
 });
+
+test('node-gyp is given the headers of the Node that runs it, and fetches none', async () => {
+  const setup = '[setup]\nrun = "npm run --silent configure"\noutputs = ["build"]\n';
+  const court = await openCourt({
+    'assay.toml': policy('test -f build/Makefile', '', setup),
+    'package.json': '{"scripts": {"configure": "node-gyp configure"}}',
+    'binding.gyp': '{"targets": [{"target_name": "addon", "sources": ["addon.c"]}]}',
+  });
+  expect(await checkBaseline(court.base, court.context)).toMatchObject({ reasons: [] });
+});

@@ -84,7 +84,8 @@ export const javascript = {
   ],
   toolchain: {
     userPackages: () => [browsers()],
-    image: browsersInImage,
+    // node-gyp is written in Python.
+    image: (files) => ({ packages: ['python3'], ...browsersInImage(files) }),
     programs: ['node', 'npm', 'npx', 'pnpm', 'yarn', 'corepack', 'bun', 'deno'],
     versions: [[/^(node|npm|npx|pnpm|yarn|jest|vitest|mocha|tsc|tsx)$/, 'node'], [/^(bun|deno)$/]],
     recipes: [[/^(npm|pnpm|yarn|bun)$/, /^package\.json$/]],

@@ -1,11 +1,15 @@
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { assetPath } from '../../util/assets.ts';
 import { readIfPresent } from '../../util/files.ts';
+import { SANDBOX_HOME } from '../shared/places.ts';
 import { ask, basicLogin, type Registries } from '../shared/registries.ts';
 import { NPMRC, outsideSettings, REGISTRY_KEY, settingsIn, VARIABLE } from './npmrc.ts';
 
 // Each generation of Yarn has its own name for the setting, and fails on the other's.
 const YARN_SETTINGS = { registry: 'YARN_REGISTRY', npmRegistryServer: 'YARN_NPM_REGISTRY_SERVER' };
+const HEADERS_HOOK = '.assay-node-headers.cjs';
 
 export async function addRegistries(found: Registries): Promise<void> {
   await Promise.all([addNpm(found), addYarn(found)]);
@@ -15,6 +19,9 @@ export async function addRegistries(found: Registries): Promise<void> {
   // Yarn 2 and later ignore HTTPS_PROXY.
   Object.assign(found.env, { YARN_HTTP_PROXY: found.proxy, YARN_HTTPS_PROXY: found.proxy });
   Object.assign(found.env, { npm_config_audit: 'false', npm_config_update_notifier: 'false' });
+  // Only the sandbox knows which Node builds an addon: an image's, or the one that a version manager picks.
+  found.home[HEADERS_HOOK] = readFileSync(assetPath('node-headers.cjs'), 'utf8');
+  found.env.NODE_OPTIONS = `--require=${SANDBOX_HOME}/${HEADERS_HOOK}`;
 }
 
 /** pnpm reads the same settings. */

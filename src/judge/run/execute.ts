@@ -92,9 +92,9 @@ function hookedGrant(grant: Grant, runner: Runner, hooks: string): Grant {
     // For the shim, where a tool between the check and the runner passes on only the variables that it knows.
     const exports = Object.entries(env).map(([name, value]) => `export ${name}=${shellWord(value)}\n`);
     writeFileSync(join(hooks, 'variables.sh'), exports.join(''));
-    writeFileSync(join(hooks, `bin/${runner.tool}`), readFileSync(assetPath(`${runner.tool}-shim.sh`)), {
-      mode: 0o755,
-    });
+    const shim = readFileSync(assetPath(`${runner.tool}-shim.sh`));
+    for (const name of [runner.tool, ...(runner.aliases ?? [])])
+      writeFileSync(join(hooks, `bin/${name}`), shim, { mode: 0o755 });
   }
   return {
     ...grant,

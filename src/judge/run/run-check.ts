@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readFileAt } from '../../kernel/git/trees.ts';
 import type { Check } from '../../kernel/policy/checks.ts';
 import { describeForAgent } from '../../kernel/reason.ts';
+import { RUNNER } from '../../languages/runners.ts';
 import { succeeded } from '../../sandbox/sandbox.ts';
 import { AssayError, orElse } from '../../util/errors.ts';
 import { folderOf } from '../../util/shell.ts';
@@ -12,6 +13,7 @@ import { withServices } from '../setup/services.ts';
 import type { Base } from './base.ts';
 import { blamedOnTree, type CheckFolder, withCheckFolder } from './check-folder.ts';
 import { execute, sourcesIn } from './execute.ts';
+import { keepingHooks } from './inline-variables.ts';
 import { type Run, runOf } from './results.ts';
 import type { TestTree } from './trees.ts';
 
@@ -39,7 +41,8 @@ export async function runCheckIn(base: Base, space: CheckFolder, paths: string[]
 
   const limits = { ...grant.limits, seconds: check.timeout, memoryMb: check.memory_mb, diskMb: check.disk_mb };
   const own = { ...grant, env: { ...grant.env, ...check.env }, limits };
-  const execution = { name, command: ['sh', '-c', script], runner, report, folder, sources, grant: own };
+  const command = ['sh', '-c', runner ? keepingHooks(script, RUNNER[runner]) : script];
+  const execution = { name, command, runner, report, folder, sources, grant: own };
   const run = await withServices(base, space.tree.git, (sandbox) =>
     execute(execution, { ...base.context, sandbox }).catch((error) => runOf(name, blamedOnTree(error))),
   );

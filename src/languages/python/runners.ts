@@ -16,6 +16,8 @@ export const runners = {
   unittest: {
     files: /\.py$/,
     tool: 'python3',
+    shim: true,
+    aliases: ['python'],
     assets: ['sitecustomize.py'],
     env: (own) => throughTox('PYTHONPATH', [HOOKS, own.PYTHONPATH ?? []].flat().join(':')),
     read: readJsonLinesLazily,

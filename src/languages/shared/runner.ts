@@ -10,6 +10,8 @@ export interface Runner {
   tool?: string;
   /** Puts the asset `<tool>-shim.sh` first on the PATH, under the tool's name. */
   shim?: boolean;
+  /** More names for the shim. */
+  aliases?: string[];
   assets?: string[];
   env?(own: Record<string, string>): Record<string, string>;
   /** The files that it writes into the tree, where it needs no hook. A check's own `report` takes their place. */

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { checkBaseline } from '../../src/judge/baseline.ts';
 import { planPython } from '../../src/languages/python/init/init.ts';
 import { NODE, NODE_FIX, NODE_TASK, summary } from '../judge/support.ts';
 import { Rig } from '../support/rig.ts';
@@ -89,4 +90,13 @@ test('where setup fails, they count only where they pass, and doctor shows why `
   const { stdout } = await rig.assay('doctor');
   expect(stdout).toContain('Missing: tidy@1.0.0 from lock file');
   expect(stdout).not.toContain('Usage');
+});
+
+test('a linter that is left out costs no second install', async () => {
+  const scripts = { test: 'node --test' };
+  const files = { ...NODE, 'package.json': { type: 'module', scripts, dependencies: { tidy: 'file:tidy' } } };
+  const court = await courtAfterInit({ ...files, 'tidy/package.json': {}, Makefile: 'lint:\n\tfalse\n' });
+  expect(court.leftOut).toMatchObject([{ run: 'make lint' }]);
+  await checkBaseline(court.base, court.context);
+  expect(court.started.map(({ command }) => command)).not.toContain('npm install');
 });

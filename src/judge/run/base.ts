@@ -8,11 +8,11 @@ import { Redactor } from '../../util/redact.ts';
 import type { RunKey } from '../cache.ts';
 import type { Copies } from '../setup/copies.ts';
 import type { JudgeContext } from '../verdict.ts';
-import { programsOf, toolchainOf } from './toolchain.ts';
+import { programsOf, type Toolchain, toolchainOf } from './toolchain.ts';
 import { type TreeReader, treeReader } from './trees.ts';
 
 /** What a commit says about judging the work that starts from it. */
-export interface Base extends TreeReader, Pick<RunKey, 'machine' | 'stamps'> {
+export interface Base extends TreeReader, Pick<RunKey, 'machine' | 'stamps'>, Pick<Toolchain, 'installers'> {
   context: JudgeContext;
   repository: Repository;
   commit: CommitId;
@@ -38,7 +38,10 @@ export async function openBase(commit: CommitId, context: JudgeContext): Promise
   const copies = await context.copiesFor(commit, policy.setup.copy);
   const baseTree = await repository.treeOf(commit);
   const known = { ...treeReader(context), context, repository, commit, baseTree, policy, programs: programsOf(policy) };
-  const [{ versions, stamps }, modules] = await Promise.all([toolchainOf(known), context.modulePaths(commit, context)]);
+  const [{ versions, stamps, installers }, modules] = await Promise.all([
+    toolchainOf(known),
+    context.modulePaths(commit, context),
+  ]);
   const [isTest, isModule, isHeldout] = [testPaths(policy), matchGlobs(modules), heldoutPaths(policy)];
   const isHidden = (path: string) => isHeldout(path) || (isModule(path) && isTest(path));
   return {
@@ -48,6 +51,7 @@ export async function openBase(commit: CommitId, context: JudgeContext): Promise
     tree: await known.without(baseTree, isHidden),
     machine: { sandbox: sandbox.identity, toolchain: versions },
     stamps,
+    installers,
     checkout: { base: baseTree, absent: policy.setup.absent },
     suites: policy.check.filter(({ runner }) => runner),
     isTest,

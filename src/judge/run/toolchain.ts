@@ -25,6 +25,8 @@ export interface Toolchain {
   versions: Record<string, string>;
   /** For the cache: they change when a program is replaced, even one whose version cannot be asked. */
   stamps: string[];
+  /** Those of the versions that `[setup] run` names, so that a linter more or less installs nothing again. */
+  installers: Record<string, string>;
 }
 
 /** The programs that the policy's commands name. */
@@ -38,10 +40,7 @@ export async function toolchainOf(
 ): Promise<Toolchain> {
   const { policy, programs } = base;
   const { sandbox } = base.context;
-  const named = (await wordsBehind(base, base.baseTree, commandsOf(policy).join('\n'))).flatMap((word) => {
-    const language = LANGUAGE_OF.find(([pattern]) => pattern.test(basename(word)));
-    return language ? [language[1] ?? (isAbsolute(word) ? word : basename(word))] : [];
-  });
+  const named = await toolsBehind(base, commandsOf(policy).join('\n'));
   const implied = policy.check
     .flatMap(({ runner, pipeline }) => (pipeline ? PIPELINE_TOOLS : ((runner && RUNNER[runner].tool) ?? [])))
     .filter((tool) => !named.some((program) => basename(program).startsWith(tool.replace(/\d+$/, ''))));
@@ -58,8 +57,25 @@ export async function toolchainOf(
     known.set(key, askVersions(tools, programs, sandbox));
     known.get(key).catch(() => known.delete(key));
   }
-  const [versions, servers] = await Promise.all([known.get(key), serverVersions(policy, sandbox)]);
-  return { versions: { ...servers, ...versions }, stamps };
+  const [versions, servers, ofSetup] = await Promise.all([
+    known.get(key),
+    serverVersions(policy, sandbox),
+    toolsBehind(base, policy.setup.run ?? ''),
+  ]);
+  return { versions: { ...servers, ...versions }, stamps, installers: versionsOf(ofSetup, versions) };
+}
+
+/** Where none of the tools is known, any could be behind them. */
+function versionsOf(tools: string[], all: Record<string, string>): Record<string, string> {
+  const own = Object.entries(all).filter(([name]) => tools.some((tool) => basename(tool) === name));
+  return own.length > 0 ? Object.fromEntries(own) : all;
+}
+
+async function toolsBehind(base: TreeReader & { baseTree: TreeId }, commands: string): Promise<string[]> {
+  return (await wordsBehind(base, base.baseTree, commands)).flatMap((word) => {
+    const language = LANGUAGE_OF.find(([pattern]) => pattern.test(basename(word)));
+    return language ? [language[1] ?? (isAbsolute(word) ? word : basename(word))] : [];
+  });
 }
 
 async function askVersions(tools: string[], programs: string[], sandbox: Sandbox): Promise<Record<string, string>> {

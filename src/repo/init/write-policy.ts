@@ -56,8 +56,9 @@ export async function writePolicy(project: Project, target: string): Promise<Wri
         bar.flatMap((check) => (check.name === name ? { check, output } : [])),
       );
       const passes = (check: FolderCheck) => !failing.some((each) => each.check.source === check);
-      const kept = plans.map((plan) => ({ ...plan, checks: plan.checks.filter(passes) })).filter(isNeeded);
-      write(kept.map(withTools), { failing: failing.map(({ check }) => check) });
+      // Setup stays as it was tried, with the tools of those that fail, so that the first task need not run it again.
+      const kept = plans.map(withTools).map((plan) => ({ ...plan, checks: plan.checks.filter(passes) }));
+      write(kept.filter(isNeeded), { failing: failing.map(({ check }) => check) });
       return { leftOut: failing.map(({ check, output }) => ({ run: check.run, output })) };
     },
   };

@@ -1,6 +1,7 @@
-// Usage: node bench/replay.mjs REPOSITORY [COUNT] [--exams FOLDER] [--only COMMIT]...
+// Usage: node bench/replay.mjs REPOSITORY [COUNT] [--exams FOLDER] [--only COMMIT]... [--first-run]
 // Works a repository's latest commits, each as a task on its parent, and prints a line of JSON for each.
 // FOLDER holds what an examiner left for a commit: COMMIT.patch, its change to the parent, and COMMIT.json, its exam.json.
+// --first-run takes only the newest that changes code and tests, and also reports what `init` and `doctor` said.
 // It runs in your environment, since `[setup]` needs your package managers' settings.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -11,10 +12,10 @@ import { ASSAY, ENV, folder } from './measure.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { exams: { type: 'string' }, only: { type: 'string', multiple: true } },
+  options: { exams: { type: 'string' }, only: { type: 'string', multiple: true }, 'first-run': { type: 'boolean' } },
 });
 const [source, count = '26'] = positionals;
-const TEST = /(^|\/)(tests?|spec|__tests__)\/|[._]test\.\w+$|(^|\/)test_/;
+const TEST = /(^|\/)(tests?|spec|__tests__)\/|[._](test|spec)\.\w+$|(^|\/)test_/;
 const CODE = /^(?!(docs|examples|benchmarks?|scripts)\/).*\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|c|cc|cpp|h)$/;
 const NEW_TEST = /^\+\s*((it|test)(\.each)?\(|def test_|func Test|it ['"]|#\[test|@Test|(RUN_)?TEST(_F)?\()/m;
 const CI = /^\.(github\/(workflows|actions)|circleci|travis|pre-commit-config)|appveyor/;
@@ -52,12 +53,18 @@ function layOut(commit) {
   git('switch', '-qfC', 'replay', `${commit}^`);
   const policy = join(cwd, 'assay.toml');
   rmSync(policy, { force: true });
-  assay('init');
+  const init = assay('init');
   const written = readFileSync(policy, 'utf8').replace(/^target = .*/m, 'target = "replay"');
-  writeFileSync(policy, `${written}\n[agents.patch]\ncommand = ["${agent}"]\n`);
+  writeFileSync(
+    policy,
+    `${written.replace(/^agent = .*/m, 'agent = "patch"')}\n[agents.patch]\ncommand = ["${agent}"]\n`,
+  );
+  setAgent(':');
   git('add', '--force', 'assay.toml', '.assay');
   git('commit', '-qm', 'Set up Assay');
   assay('trust', '--target', 'replay');
+  const told = ({ status, stdout, stderr }) => ({ status, said: stdout + stderr });
+  return values['first-run'] && { policy: written, init: told(init), doctor: told(assay('doctor')) };
 }
 
 /** The commit's product code less one hunk that is more than comments, and none of its tests. Its hash picks the hunk. */
@@ -98,6 +105,11 @@ function addsDependency(commit) {
   });
 }
 
+function changesCodeAndTests(commit) {
+  const changesTests = () => pathsOf(commit).some((path) => TEST.test(path)) || NEW_TEST.test(diffOf(commit));
+  return productOf(commit).length > 0 && changesTests();
+}
+
 function replay(commit) {
   const examAt = (ending) => resolve(values.exams ?? '.', `${commit}.${ending}`);
   const exam = values.exams &&
@@ -105,7 +117,7 @@ function replay(commit) {
   const isProved = productOf(commit).length > 0 && NEW_TEST.test(diffOf(commit));
   const flags = exam ? ['--exam'] : ['--proof', isProved ? 'red-green' : 'unchanged'];
   const message = lines('log', '-1', '--format=%s', commit)[0];
-  layOut(commit);
+  const firstRun = layOut(commit);
   const [base] = lines('rev-parse', 'HEAD');
   assay('task', 'add', message, '--id', commit, '--agent', 'patch', '--attempts', '1', ...flags);
   const work = (script) => {
@@ -130,16 +142,18 @@ function replay(commit) {
     addsDependency: addsDependency(commit),
     ...whole,
     broken,
+    ...firstRun,
   };
 }
 
 execFileSync('git', ['clone', '-q', source, cwd]);
 git('config', 'user.name', 'Replay');
 git('config', 'user.email', 'replay@example.invalid');
-const commits = lines('log', '--first-parent', '--format=%h %an')
+const history = lines('log', '--first-parent', '--format=%h %an')
   .filter((line) => !/\[bot\]$/.test(line))
-  .slice(0, Number(count))
-  .map((line) => line.split(' ')[0])
-  .filter((commit) => values.only?.includes(commit) ?? true);
+  .map((line) => line.split(' ')[0]);
+const commits = values['first-run']
+  ? [history.find(changesCodeAndTests)]
+  : history.slice(0, Number(count)).filter((commit) => values.only?.includes(commit) ?? true);
 // Oldest first: what lands is then the next one's baseline.
 for (const commit of commits.reverse()) console.log(JSON.stringify(replay(commit)));

@@ -116,6 +116,8 @@ interface LanguageTools {
     fetches: RegExp;
     manifests?: RegExp;
     usesSource?: RegExp;
+    /** A command that installs links to the source, the lines that it reads there, and the scripts that could read more. */
+    linking?: { command: RegExp; version: RegExp; scripts: RegExp };
     /** What a failed install prints that would crowd out the cause. */
     chatter?: RegExp;
   };

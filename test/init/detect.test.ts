@@ -139,7 +139,8 @@ describe('Python', () => {
       '[project]\ndependencies = ["pluggy>=0.1", "absent; python_version < \'3\'"]\n[dependency-groups]\ndev = ["ruff"]';
     const { checks, setup } = await policyFor({ ...tests, 'pyproject.toml': project, 'src/a/__init__.py': '' });
     expect(checks).toEqual([expect.stringMatching(/python3? -m pytest \[pytest\]$/)]);
-    expect([setup.run, setup.env]).toEqual([undefined, { PYTHONPATH: '/workspace/src' }]);
+    expect(setup.run).toMatch(/--system-site-packages .* -m pip install .*'pluggy>=0.1'/);
+    expect(setup.env.PYTHONPATH).toBe('/workspace/src');
   });
 
   test.each([

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkBaseline } from '../../src/judge/baseline.ts';
-import { openCourt, PYTEST, policy } from '../judge/support.ts';
+import { openCourt, PYTEST, policy, summary } from '../judge/support.ts';
 import { slow } from '../support/full.ts';
 import { startRegistry } from '../support/registry.ts';
 import { PYTHON, Rig, ROOT } from '../support/rig.ts';
@@ -61,15 +61,36 @@ slow('Poetry installs from the source that the project names', async () => {
   await passesOnce(await courtAfterInit(files, { PATH: SYSTEM, REQUESTS_CA_BUNDLE: certificate }));
 });
 
-test('a project that reads its own metadata is installed', async () => {
-  const project =
-    '[build-system]\nrequires = ["setuptools"]\nbuild-backend = "setuptools.build_meta"\n[project]\nname = "own"\nversion = "7"\n';
+test('a project is installed beside the packages of the host, and again only for a new version', async () => {
+  const project = `[build-system]\nrequires = ["setuptools"]\nbuild-backend = "setuptools.build_meta"
+[project]\nname = "own"\ndynamic = ["version"]\ndependencies = ["pluggy"]
+[tool.setuptools]\npy-modules = ["own"]\ndynamic.version.attr = "own.__version__"\n`;
+  const own = (version, more = '') => ({ 'own.py': `__version__ = "${version}"\n${more}` });
+  // The base shows no sign of reading its metadata.
   const files = {
     'pyproject.toml': project,
-    'src/own/__init__.py': '',
-    ...unit('self.assertEqual(importlib.metadata.version("own"), "7")'),
+    ...own(7),
+    'test_a.py': unit('pass')['test_a.py'].replace('importlib.metadata, ', ''),
   };
-  await passesOnce(await courtAfterInit(files, { PATH: SYSTEM }));
+  const court = await courtAfterInit(files, { PATH: SYSTEM });
+  const judged = async (version) => {
+    const tests = {
+      'test_b.py': unit(`self.assertEqual(importlib.metadata.version("own"), "${version}")`)['test_a.py'],
+    };
+    const verdict = await court.judge({ ...own(version, 'MORE = 1\n'), ...tests }, { proof: 'none' });
+    return [summary(verdict), court.started.filter(({ command }) => command.includes('-m venv')).length];
+  };
+  expect(await judged(7)).toEqual(['admitted', 1]);
+  expect(await judged(8)).toEqual(['admitted', 2]);
+});
+
+test.each([
+  [`PYTHONPATH="a b:src" ${PYTHON} -m unittest`, 'unittest'],
+  ['make', 'unittest'],
+  [`PYTEST_ADDOPTS=-q PYTHONPATH=src ${PYTHON} -m pytest`, 'pytest'],
+])("the runner's hook outlasts the variables that `%s` sets", async (run, runner) => {
+  const files = { ...unit('import own'), 'src/own.py': '', Makefile: 'test:\n\tPYTHONPATH=src python3 -m unittest\n' };
+  await passesOnce(await openCourt({ ...files, 'assay.toml': policy(run, runner) }, { PATH: SYSTEM }));
 });
 
 test("tox passes on the runner's hook", async () => {

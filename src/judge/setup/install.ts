@@ -16,6 +16,7 @@ import { tail } from '../run/results.ts';
 import { registryAccess } from './access.ts';
 import { keptFor } from './kept.ts';
 import { assumedTrace, probing, type Trace, traceOf, watchUse } from './trace.ts';
+import { findVersionFile } from './version-file.ts';
 
 export const SETUP_LIMITS = { ...DEFAULT_LIMITS, seconds: 1800, memoryMb: 8192 };
 const CHATTER = anyOf(({ toolchain }) => toolchain?.setup?.chatter, /(?!)/gm);
@@ -58,7 +59,7 @@ export async function install(base: Base, tree: TreeId): Promise<Installed> {
     env,
     copies: base.copies.digest,
     inputs: await inputsOf(base, tree),
-    machine: base.machine,
+    machine: { ...base.machine, toolchain: base.installers },
   };
   const folder = await keptFor(base, tree, key, (kept) => runSetup(base, run, tree, kept));
   return { folder: join(folder, 'files'), outputs: JSON.parse(readFileSync(join(folder, 'outputs.json'), 'utf8')) };
@@ -104,7 +105,7 @@ function runSetup(base: Base, command: string, tree: TreeId, kept: string): Prom
     await runInstall(context, probing(command), grant, `Setup (\`${command}\`)`, 'See [setup] hosts.');
     const used = usedSince();
     const outputs = keepOutputs(work, setup.outputs, kept);
-    return findTrace(base, tree, used, outputs);
+    return findTrace(base, tree, used, outputs, kept);
   });
 }
 
@@ -127,12 +128,30 @@ export async function runInstall(
   throw new SetupFailed(`${title} ${describeEnding(ending)}.`, detail);
 }
 
-async function findTrace(base: Base, tree: TreeId, used: Set<string> | undefined, outputs: string[]): Promise<Trace> {
+async function findTrace(
+  base: Base,
+  tree: TreeId,
+  used: Set<string> | undefined,
+  outputs: string[],
+  kept: string,
+): Promise<Trace> {
   const { inputs, run = '' } = base.policy.setup;
   const isInput = matchGlobs(inputs);
   const paths = [...(await base.list(tree)).keys()];
   const sources = paths.filter((path) => !isInput(path));
-  if (used) return traceOf(used, sources, outputs);
+  if (used) {
+    const versioned = await findVersionFile(base, tree, { used, sources, kept });
+    return versioned
+      ? {
+          ...traceOf(
+            used,
+            sources.filter((path) => path !== versioned),
+            outputs,
+          ),
+          versioned: [versioned],
+        }
+      : traceOf(used, sources, outputs);
+  }
   const manifests = await base.read(
     { git: tree },
     paths.filter((path) => MANIFEST.test(path)),

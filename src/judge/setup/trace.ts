@@ -17,6 +17,8 @@ export interface Trace {
   folders: string[];
   /** Those of them in which that holds for a file that is named like a test too. */
   whole?: string[];
+  /** Files in which only the version counts. */
+  versioned?: string[];
 }
 
 const PROBE = '.assay-probe';
@@ -91,7 +93,7 @@ export function wholeTrace(paths: string[]): Trace {
 /** A file that one tree lacks is not read there, so each trace keeps what the one before it found. */
 export function joinTraces(...traces: Trace[]): Trace {
   const all = (part: keyof Trace) => [...new Set(traces.flatMap((trace) => trace[part] ?? []))].sort();
-  return { files: all('files'), folders: all('folders'), whole: all('whole') };
+  return { files: all('files'), folders: all('folders'), whole: all('whole'), versioned: all('versioned') };
 }
 
 /** Equal for two trees that setup would find alike. Tests come and go in narrowed runs, and count only if it reads any. */

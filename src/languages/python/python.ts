@@ -118,6 +118,11 @@ export const python = {
       folders: /(^|\/)\.?venv(\/|$)/,
       fetches: /^\s*(python3? -m venv|\S*pip3? install)\b/,
       manifests: /requirements.*\.txt$/,
+      linking: {
+        command: / -e '?\.|\b(uv sync|poetry install)\b/,
+        version: /^(__version__|VERSION|version) *(:.*)?= *["'].*/gm,
+        scripts: /(^|\/)(setup|(\w+_)?build)\.py$/,
+      },
       // A path that pip would copy.
       usesSource: /(?<!-e )(?<=^|\s)'?(\.\.?(\/|\[|\s|$)|\w+\/\s)/,
     },

@@ -17,12 +17,18 @@ export interface Environment extends Pick<SetupPlan, 'install' | 'path' | 'env'>
 
 const PIP = '.venv/bin/pip install';
 const pipAdd = (packages: string[]) => [`${PIP} ${packages.map(shellWord).join(' ')}`];
-const borrowing = (python: string) => `${python} -m venv --system-site-packages .venv`;
+const borrowing = (python: string, ...flags: string[]) =>
+  [python, '-m venv --system-site-packages', ...flags, '.venv'].join(' ');
 
 export function findEnvironment(checkout: ProjectFiles, needs: PythonNeeds): Environment {
   const { manager } = needs;
   if (manager && findProgram(manager)) return managed(checkout, manager, needs);
-  const wanted = { ...needs, isBase: needs.mustBeInstalled };
+  const { python, requirements, mustBeInstalled } = needs;
+  const wanted = {
+    python,
+    requirements: [...requirements, ...(mustBeInstalled ? ['pip'] : [])],
+    isBase: mustBeInstalled,
+  };
   const host = INTERPRETERS.find((name) => satisfies(name, wanted, checkout.root));
   if (host) return borrowed(checkout, host, needs);
   if (manager) return managed(checkout, manager, needs);
@@ -34,12 +40,31 @@ function inVenv(run: string[], { inputs, generated }: PythonNeeds) {
   return { python: 'python', install: { run, inputs, outputs: ['.venv', ...generated] }, path: ['.venv/bin'] };
 }
 
-function borrowed({ root }: ProjectFiles, python: string, needs: PythonNeeds): Environment {
+/** pip fetches nothing that this Python has. On another machine, or for a task that adds a package, it fetches the rest. */
+function borrowed(checkout: ProjectFiles, python: string, needs: PythonNeeds): Environment {
+  const { isInstallable, mustBeInstalled, listed, requirements } = needs;
+  const has = (wanted: string[]) =>
+    satisfies(python, { python: '', requirements: wanted, isBase: true }, checkout.root);
   const common = { found: `, with the packages that ${python} has`, has: (name: string) => Boolean(findProgram(name)) };
-  if (!needs.mustBeInstalled) return { ...common, python, add: (packages) => [borrowing(python), ...pipAdd(packages)] };
-  const canBuild = satisfies(python, { python: '', requirements: needs.buildRequirements }, root);
-  const itself = pipAdd(['--no-deps', ...(canBuild ? ['--no-build-isolation'] : []), '-e', '.']);
-  return { ...common, ...inVenv([borrowing(python), ...itself], needs), add: pipAdd };
+  if (!mustBeInstalled && !((isInstallable || listed.length > 0) && has(['pip'])))
+    return { ...common, python, add: (packages) => [borrowing(python), ...pipAdd(packages)] };
+
+  const add = (words: string[]) => [`.venv/bin/python -m pip install ${words.map(shellWord).join(' ')}`];
+  // Its lists may also hold what no test needs, such as a linter or a folder to build, which is not worth a download.
+  const isComplete = has(listed) && !needs.inputs.some((path) => /^(-e |--editable|\.)/m.test(checkout.read(path)));
+  const packages = isComplete ? needs.packageArguments : [...new Set(requirements)];
+  const [itself = ''] = add([
+    ...(isComplete ? [] : ['--no-deps']),
+    has(needs.buildRequirements) ? '--no-build-isolation' : '--retries=1',
+    ...needs.editable,
+  ]);
+  const run = [
+    borrowing(python, '--without-pip'),
+    ...(packages.length > 0 ? add(packages) : []),
+    // A new test may read its metadata. Until one does, a project that cannot be built is still tested.
+    ...(isInstallable ? [mustBeInstalled ? itself : `{ ${itself} || true; }`] : []),
+  ];
+  return { ...common, ...inVenv(run, needs), add };
 }
 
 function managed(checkout: ProjectFiles, manager: 'uv' | 'poetry', needs: PythonNeeds): Environment {

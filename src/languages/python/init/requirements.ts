@@ -14,6 +14,12 @@ export interface PythonNeeds {
   python: string;
   /** The arguments with which pip installs all that. */
   pipArguments: string[];
+  /** Those for the packages alone, and those for the project alone. */
+  packageArguments: string[];
+  editable: string[];
+  /** All that the project lists for its tests, people's tools too. */
+  listed: string[];
+  isInstallable: boolean;
   inputs: string[];
   /** Files that installing the project writes into its source. */
   generated: string[];
@@ -85,18 +91,22 @@ export function findNeeds(checkout: ProjectFiles, ofRunner: string[], tox?: ToxE
   const read = new Set<string>();
   const listed = [...declared, ...grouped, ...ofTox, ...files.flatMap((file) => requirementsIn(checkout, file, read))];
   const installable = Boolean(builder) || checkout.has('setup.py');
-  const own = installable ? ['-e', extras.length > 0 ? `.[${extras}]` : '.'] : declared;
+  const editable = ['-e', extras.length > 0 ? `.[${extras}]` : '.'];
   const generated = [...source.matchAll(VERSION_FILE)].flatMap(([, path = '']) => (checkout.has(path) ? [] : path));
   const unlisted = ofRunner.filter((name) => name === 'pytest' || !listed.map(nameOf).includes(name));
   const stem = (project.name || tool.poetry.name).replace(/[-.]/g, '_').toLowerCase();
+  const others = [...files.flatMap((file) => ['-r', file]), ...new Set([...grouped, ...ofTox, ...unlisted])];
+  const isOthers = (each: string) => nameOf(each) !== nameOf(project.name);
   return {
-    requirements: [...ofRunner, ...listed].filter(
-      (each) => nameOf(each) !== nameOf(project.name) && !PEOPLES_TOOLS.test(each),
-    ),
+    requirements: [...ofRunner, ...listed].filter((each) => isOthers(each) && !PEOPLES_TOOLS.test(each)),
     ofRunner,
     all: [...listed, ...Object.values({ ...optional, ...allGroups }).flatMap((list) => expand(list, {}))],
     python: project['requires-python'],
-    pipArguments: [...own, ...files.flatMap((file) => ['-r', file]), ...new Set([...grouped, ...ofTox, ...unlisted])],
+    pipArguments: [...(installable ? editable : declared), ...others],
+    packageArguments: [...declared.filter(isOthers), ...others],
+    editable,
+    listed: listed.filter(isOthers),
+    isInstallable: installable,
     inputs: [...checkout.find('pyproject.toml', 'setup.py', 'setup.cfg'), ...read],
     generated,
     mustBeInstalled:

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { loadDriver } from '../util/database.ts';
 import { AssayError, errorCode } from '../util/errors.ts';
 import { Repository } from './git/repository.ts';
 import { homePath } from './home.ts';
@@ -38,7 +39,8 @@ export class Project {
   }
 
   static async open(folder: string = process.cwd()): Promise<Project> {
-    const repository = await Repository.find(folder);
+    // The driver loads while git looks.
+    const [repository] = await Promise.all([Repository.find(folder), Promise.resolve().then(loadDriver)]);
     return new Project(repository?.root ?? realpathSync(folder), repository);
   }
 
@@ -72,6 +74,7 @@ export class Project {
   close(): void {
     this.#log?.close();
     this.#log = undefined;
+    this.repository?.close();
   }
 }
 

@@ -1,9 +1,25 @@
 import { mkdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import Libsql from 'libsql';
+import type Libsql from 'libsql';
 import { remembered } from './collections.ts';
 
 export type SqlValue = string | number | null;
+
+let driver: typeof Libsql | undefined;
+
+/** To tell which C library this is, it asks Node for a whole diagnostic report. Given none, it finds out far sooner. */
+export function loadDriver(): typeof Libsql {
+  if (driver) return driver;
+  const { getReport } = process.report;
+  process.report.getReport = () => ({});
+  try {
+    driver = createRequire(import.meta.url)('libsql') as typeof Libsql;
+    return driver;
+  } finally {
+    process.report.getReport = getReport;
+  }
+}
 
 /** SQLite, as far as Assay uses it. No other file knows the driver. */
 export class Database {
@@ -13,7 +29,7 @@ export class Database {
 
   constructor(path: string, busyTimeoutMs: number) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    this.#driver = new Libsql(path);
+    this.#driver = new (loadDriver())(path);
     this.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
   }
 

@@ -36,6 +36,7 @@ export function withAttributes<T>(
 export class Attributes {
   /** Where the user's filters and merge drivers run. It holds no file of an agent's that they could load. */
   readonly folder: string;
+  readonly #found = new Map<string, Map<string, string>>();
   readonly #commands = new Map<string, string | undefined>();
 
   constructor(
@@ -57,14 +58,16 @@ export class Attributes {
 
   /** Each path's attributes. One with no value reads `set` or `unset`. */
   async of(paths: string[]): Promise<Map<string, Map<string, string>>> {
-    const found = new Map(paths.map((path) => [path, new Map<string, string>()]));
-    const input = paths.map((path) => `${path}\0`).join('');
+    const found = this.#found;
+    const fresh = [...new Set(paths)].filter((path) => !found.has(path));
+    const input = fresh.map((path) => `${path}\0`).join('');
     const records = input ? splitRecords(await this.git(['check-attr', '--all', '-z', '--stdin'], { input })) : [];
+    for (const path of fresh) found.set(path, new Map());
     for (let at = 0; at < records.length; at += 3) {
       const [path = '', name = '', value = ''] = records.slice(at, at + 3);
       found.get(path)?.set(name, value);
     }
-    return found;
+    return new Map(paths.map((path) => [path, found.get(path) ?? new Map()]));
   }
 
   /** The filter's name, for those of the paths that have one. */

@@ -1,8 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { deflateSync } from 'node:zlib';
 import { allEnded } from '../../util/slots.ts';
 import { isAttributesFile } from './attributes.ts';
-import { ASSAY_IDENTITY, type Repository, type TreeId } from './repository.ts';
+import { objectIdOf } from './objects.ts';
+import type { Repository, TreeId } from './repository.ts';
 import { runGit } from './run.ts';
 import { diffTrees, editTree } from './trees.ts';
 
@@ -24,7 +26,6 @@ export async function checkOutAlone(
   const gitDir = join(folder, '.git');
   layOutGitDir(gitDir, repository.hash, '* -filter\n');
   const env = {
-    ...ASSAY_IDENTITY,
     GIT_DIR: gitDir,
     GIT_WORK_TREE: folder,
     GIT_CONFIG_GLOBAL: '/dev/null',
@@ -40,11 +41,22 @@ export async function checkOutAlone(
     if (ruled !== tree) await git(['read-tree', '-m', '-u', ruled, tree]);
   };
 
-  const first = (await git(['commit-tree', parent ?? tree, '-m', 'Base'])).text;
-  const commit = parent ? (await git(['commit-tree', tree, '-p', first, '-m', 'Earlier work'])).text : first;
+  const first = writeCommit(repository, gitDir, `tree ${parent ?? tree}`, 'Base');
+  const commit = parent ? writeCommit(repository, gitDir, `tree ${tree}\nparent ${first}`, 'Earlier work') : first;
   writeFileSync(join(gitDir, 'refs/heads/main'), `${commit}\n`);
   const pack = ['pack-objects', '--quiet', '--revs', '--window=0', '--compression=1'];
   await allEnded([git([...pack, join(gitDir, 'objects/pack/pack')], `${commit}\n`), writeFiles()]);
+}
+
+/** As a loose object, which spares a process for each run of a check. */
+function writeCommit(repository: Repository, gitDir: string, links: string, message: string): string {
+  const who = `Assay <assay@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+  const content = Buffer.from(`${links}\nauthor ${who}\ncommitter ${who}\n\n${message}\n`);
+  const id = objectIdOf(repository, 'commit', content);
+  const folder = join(gitDir, 'objects', id.slice(0, 2));
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, id.slice(2)), deflateSync(`commit ${content.length}\0${content}`));
+  return id;
 }
 
 async function withAttributesOf(repository: Repository, tree: TreeId, base: TreeId): Promise<TreeId> {

@@ -2,13 +2,14 @@
 // counts and no program runs. Each file that both sides changed is then merged as the trusted attributes say.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { foldersHolding } from '../../util/files.ts';
 import { shellWord } from '../../util/shell.ts';
 import { withScratch } from '../scratch.ts';
 import { type Attributes, withAttributes } from './attributes.ts';
 import { layOutGitDir } from './checkout.ts';
 import type { Repository, TreeId } from './repository.ts';
 import { type GitOptions, runGit, splitRecords } from './run.ts';
-import { editTree, entryOf, type GitEntry, listTree, readBlobs, writeBlobs } from './trees.ts';
+import { type Change, diffTrees, editTree, entryOf, type GitEntry, listTree, readBlobs, writeBlobs } from './trees.ts';
 
 const ANY_EXIT = Array.from({ length: 256 }, (_, code) => code);
 const RENAME_SETTINGS = '^(diff|merge)\\.(renames|renamelimit|directoryrenames)$';
@@ -28,6 +29,8 @@ export async function mergeTrees(
   sides: Sides<TreeId>,
   trusted?: TreeId,
 ): Promise<{ tree: TreeId; conflicts: string[] }> {
+  const apart = await ifApart(repository, sides);
+  if (apart) return { tree: apart, conflicts: [] };
   const { tree, clashes } = await matchPaths(repository, sides);
   if (!tree) return { tree: sides.ours, conflicts: [...clashes.keys()] };
   if (clashes.size === 0) return { tree, conflicts: [] };
@@ -41,6 +44,19 @@ export async function mergeTrees(
   });
   const conflicts = [...merged].flatMap(([path, entry]) => (entry ? [] : path));
   return { tree: conflicts.length > 0 ? sides.ours : await editTree(repository, tree, merged), conflicts };
+}
+
+/** Where neither side removes a file or touches one of the other's, there is no rename to follow and nothing to clash. */
+async function ifApart(repository: Repository, { base, ours, theirs }: Sides<TreeId>): Promise<TreeId | undefined> {
+  const [own, other] = await Promise.all([diffTrees(repository, base, ours), diffTrees(repository, base, theirs)]);
+  const all = [...own, ...other];
+  const paths = new Set(all.map(({ path }) => path));
+  const folders = foldersHolding(paths);
+  // A name that is not UTF-8 cannot be written back from its decoded form.
+  const isPlain = ({ path, after }: Change) => after && !folders.has(path) && !path.includes('\uFFFD');
+  if (paths.size < all.length || !all.every(isPlain)) return undefined;
+  const edits = other.map(({ path, after }): [string, GitEntry | undefined] => [path, after]);
+  return editTree(repository, ours, edits);
 }
 
 /** The tree lacks the files that clash. There is none where the paths themselves conflict. */

@@ -1,5 +1,5 @@
 import { AssayError } from '../../util/errors.ts';
-import { Recent } from '../../util/recent.ts';
+import { askBatch, endBatches } from './batch.ts';
 import { type GitOptions, type GitResult, runGit } from './run.ts';
 
 export type CommitId = string & { readonly __brand: 'CommitId' };
@@ -14,9 +14,17 @@ export const ASSAY_IDENTITY = {
   GIT_COMMITTER_EMAIL: 'assay@localhost',
 };
 
+/** It means the same in every worktree, and git cannot fail to parse it. */
+const PLAIN_NAME = /^([0-9a-f]{40,64}|refs\/(heads|remotes|notes|assay)(\/\w[\w-]*)+)$/;
+
+export interface GitObject {
+  id: string;
+  type: string;
+  content: Buffer;
+}
+
 /** The user's repository. Assay never opens one that an agent could write. */
 export class Repository {
-  readonly #trees = new Recent<TreeId>(16);
   #identity: Promise<Record<string, string>> | undefined;
 
   private constructor(
@@ -52,7 +60,22 @@ export class Repository {
     return code === 0 ? text : undefined;
   }
 
+  /** Each name is one line, and does not depend on the worktree. Undefined stands for one that names nothing. */
+  async readObjects(names: string[]): Promise<(GitObject | undefined)[]> {
+    return (await askBatch(this.gitDir, ['cat-file', '--batch'], names)).map(({ line, body: content }) => {
+      const [id = '', type = ''] = line.split(' ');
+      return content && { id, type, content };
+    });
+  }
+
+  /** Lets go of the git processes that were kept for it. It can still be used. */
+  close(): void {
+    endBatches(this.gitDir);
+  }
+
   async findCommit(revision: string): Promise<CommitId | undefined> {
+    if (PLAIN_NAME.test(revision))
+      return (await this.readObjects([`${revision}^{commit}`]))[0]?.id as CommitId | undefined;
     const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
     return (await this.ask(args, [1, 128])) as CommitId | undefined;
   }
@@ -64,8 +87,11 @@ export class Repository {
     return commit;
   }
 
-  treeOf(commit: CommitId): Promise<TreeId> {
-    return this.#trees.get(commit, async () => (await this.git(['rev-parse', `${commit}^{tree}`])).text as TreeId);
+  /** Given a tree, it returns that. */
+  async treeOf(commit: CommitId | TreeId): Promise<TreeId> {
+    const [tree] = await this.readObjects([`${PLAIN_NAME.test(commit) ? commit : await this.commit(commit)}^{tree}`]);
+    if (!tree) throw new AssayError('git-failed', `The repository has lost the object ${commit}.`);
+    return tree.id as TreeId;
   }
 
   async currentBranch(): Promise<string | undefined> {

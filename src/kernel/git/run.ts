@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { AssayError, diskFull, errorCode } from '../../util/errors.ts';
 
 export interface GitOptions {
@@ -26,12 +26,16 @@ const LOCK_WAITS = ['core.filesRefLockTimeout=5000', 'core.packedRefsTimeout=500
 const INHERITED =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|\w+_PATHSPECS)$/;
 
-export function runGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+export function startGit(cwd: string, args: string[], options: GitOptions): ChildProcessWithoutNullStreams {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
   const settings = [...SETTINGS, ...LOCK_WAITS].flatMap((setting) => ['-c', setting]);
   const env = { ...inherited, LC_ALL: 'C', GIT_NO_REPLACE_OBJECTS: '1', GIT_LITERAL_PATHSPECS: '1', ...options.env };
   // In a group of its own, git finishes its step on Ctrl-C instead of leaving a half-moved checkout.
-  const child = spawn('git', ['-C', cwd, ...settings, ...args], { env, detached: !options.interactive });
+  return spawn('git', ['-C', cwd, ...settings, ...args], { env, detached: !options.interactive });
+}
+
+export function runGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const child = startGit(cwd, args, options);
   const out: Buffer[] = [];
   const err: Buffer[] = [];
   child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
@@ -40,7 +44,7 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
   child.stdin.on('error', () => {}).end(options.input);
 
   return new Promise((resolve, reject) => {
-    child.on('error', (error) => reject(errorCode(error) === 'ENOENT' ? gitMissing() : error));
+    child.on('error', (error) => reject(startFailure(error)));
     child.on('close', (code) => {
       const stderr = Buffer.concat(err).toString().trim();
       if (code === null || (code !== 0 && !options.allow?.includes(code))) return reject(gitFailure(args, stderr));
@@ -62,11 +66,12 @@ export function splitRecords({ bytes }: GitResult): string[] {
   return bytes.toString().split('\0').slice(0, -1);
 }
 
-function gitMissing(): AssayError {
+export function startFailure(error: Error): Error {
+  if (errorCode(error) !== 'ENOENT') return error;
   return new AssayError('git-missing', 'git is not installed.', { hint: 'Install git 2.32 or newer.' });
 }
 
-function gitFailure(args: string[], stderr: string): AssayError {
+export function gitFailure(args: string[], stderr: string): AssayError {
   if (/No space left on device|Out of diskspace|Disk quota exceeded/.test(stderr)) return diskFull(stderr);
   const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
   return new AssayError('git-failed', `git ${command} failed: ${stderr}`);

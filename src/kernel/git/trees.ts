@@ -1,11 +1,14 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { AssayError } from '../../util/errors.ts';
 import type { PathTest } from '../../util/globs.ts';
 import { Recent } from '../../util/recent.ts';
 import { withScratch } from '../scratch.ts';
+import { diffFolders, editFolders, type RawEdit, type RawEntry } from './folders.ts';
+import { objectIdOf } from './objects.ts';
 import type { BlobId, CommitId, Repository, TreeId } from './repository.ts';
 import { type GitResult, splitRecords } from './run.ts';
+
+export { writeBlobs } from './objects.ts';
 
 export type Mode = 'file' | 'executable' | 'link' | 'submodule';
 
@@ -38,11 +41,16 @@ type Treeish = TreeId | CommitId;
 export type Listing = ReadonlyMap<string, ListedEntry>;
 
 // An id names one content for ever, and a lane and its judge ask for the same things again and again.
-const listings = new Recent<Listing>(4);
-const diffs = new Recent<GitResult>(8);
-const files = new Recent<Buffer | undefined>(8);
+const listings = new Recent<Listing>(100_000, ({ size }) => Math.min(25_000, size + 1000));
 
-export function listTree(repository: Repository, tree: Treeish): Promise<Listing> {
+/** Git keeps some such paths out of a tree, since they could stand for `.git` or lead out of a checkout. */
+const DOUBTFUL = /[^ -~]|[\\~]|(^|\/)(\.{0,2}(\/|$)|\.git(?!hub|lab|ignore|keep|attributes))/i;
+
+const asBytes = (path: string) => Buffer.from(path).toString('latin1');
+const asText = (path: string) => Buffer.from(path, 'latin1').toString();
+
+export async function listTree(repository: Repository, treeish: Treeish): Promise<Listing> {
+  const tree = await repository.treeOf(treeish);
   return listings.get(`${repository.gitDir} ${tree}`, () => readListing(repository, tree));
 }
 
@@ -58,8 +66,9 @@ async function readListing(repository: Repository, tree: Treeish): Promise<Listi
 }
 
 export async function diffTrees(repository: Repository, from: Treeish, to: Treeish): Promise<Change[]> {
-  const ask = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to];
-  return changesIn(await diffs.get(`${repository.gitDir} ${from} ${to}`, () => repository.git(ask)));
+  const side = (entry?: RawEntry) => entry && entryOf(entry.mode, entry.id);
+  const changes = await diffFolders(repository, await repository.treeOf(from), await repository.treeOf(to));
+  return changes.map(({ path, before, after }) => ({ path: asText(path), before: side(before), after: side(after) }));
 }
 
 /** Reads a raw diff that was made with -z and --no-renames. */
@@ -84,13 +93,13 @@ export async function patchBetween(
   return (await repository.git(ask)).bytes;
 }
 
-/** Each entry with its bytes. Any number are read with one process. */
+/** Each entry with its bytes. */
 export async function withContents<Entry extends { id: BlobId }>(
   repository: Repository,
   entries: Entry[],
 ): Promise<(Entry & { content: Buffer })[]> {
   const ids = entries.map(({ id }) => id);
-  const contents = await readObjects(repository, ids);
+  const contents = await readContents(repository, ids);
   return entries.map((entry, index) => {
     const content = contents[index];
     if (!content) throw new AssayError('git-failed', `The repository has lost the object ${entry.id}.`);
@@ -116,42 +125,22 @@ export function readListed(repository: Repository, listing: Listing, paths: Iter
   return withContents(repository, entries);
 }
 
+/** `tree` is an id or a full ref. */
 export async function readFileAt(repository: Repository, tree: Treeish, path: string): Promise<Buffer | undefined> {
+  const inside = posix.normalize(path);
+  if (inside.startsWith('../') || inside === './') return undefined;
   // Names are sent a line each, so one that holds a line end is looked up first.
-  const name = /[\r\n]/.test(path) ? (await listTree(repository, tree)).get(path)?.id : `${tree}:${path}`;
-  if (name === undefined) return undefined;
-  const read = async () => (await readObjects(repository, [name]))[0];
-  return /^[0-9a-f]{40,}$/.test(tree) ? files.get(`${repository.gitDir} ${name}`, read) : read();
+  const name = /[\r\n\0]/.test(path) ? (await listTree(repository, tree)).get(path)?.id : `${tree}:${inside}`;
+  return name === undefined ? undefined : (await readContents(repository, [name]))[0];
 }
 
-async function readObjects(repository: Repository, names: string[]): Promise<(Buffer | undefined)[]> {
-  if (names.length === 0) return [];
-  const input = names.map((name) => `${name}\n`).join('');
-  const { bytes } = await repository.git(['cat-file', '--batch'], { input });
-  let offset = 0;
-  return names.map(() => {
-    const start = bytes.indexOf('\n', offset) + 1;
-    const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n$/.exec(bytes.toString('utf8', offset, start)) ?? [];
-    offset = size ? start + Number(size) + 1 : start;
-    return type === 'blob' ? bytes.subarray(start, start + Number(size)) : undefined;
-  });
+async function readContents(repository: Repository, names: string[]): Promise<(Buffer | undefined)[]> {
+  return (await repository.readObjects(names)).map((found) => (found?.type === 'blob' ? found.content : undefined));
 }
 
 /** The id that git would give these bytes. */
-export function blobIdOf({ hash }: Repository, content: Uint8Array): BlobId {
-  return createHash(hash).update(`blob ${content.length}\0`).update(content).digest('hex') as BlobId;
-}
-
-/** Writes any number of blobs with one process, byte for byte: no filter or line-end setting applies. */
-export async function writeBlobs(repository: Repository, contents: Uint8Array[]): Promise<BlobId[]> {
-  if (contents.length === 0) return [];
-  const commands = contents.flatMap((content, index) => [
-    Buffer.from(`blob\nmark :${index + 1}\ndata ${content.length}\n`),
-    content,
-    Buffer.from(`\nget-mark :${index + 1}\n`),
-  ]);
-  const { text } = await repository.git(['fast-import', '--quiet'], { input: Buffer.concat(commands) });
-  return text.split('\n') as BlobId[];
+export function blobIdOf(repository: Repository, content: Uint8Array): BlobId {
+  return objectIdOf(repository, 'blob', content) as BlobId;
 }
 
 /** A new tree with these paths set, or removed where the entry is undefined. The user's index is not touched. */
@@ -160,31 +149,35 @@ export async function editTree(
   tree: TreeId,
   edits: Iterable<[path: string, entry: GitEntry | undefined]>,
 ): Promise<TreeId> {
-  const nothing = '0'.repeat(tree.length);
+  const raw = [...edits].map(
+    ([path, entry]): RawEdit => [asBytes(path), entry && { mode: GIT_MODES[entry.mode], id: entry.id }],
+  );
+  if (raw.length === 0) return tree;
+  const [removals, additions] = [raw.filter(([, entry]) => !entry), raw.filter(([, entry]) => entry)];
+  const refused = await refusedByGit(repository, additions);
   // Removals go first, since a file may take the place of a folder.
-  const records = [...edits]
-    .sort(([, a], [, b]) => Number(Boolean(a)) - Number(Boolean(b)))
-    .map(([path, entry]) => (entry ? `${GIT_MODES[entry.mode]} ${entry.id}\t${path}\0` : `0 ${nothing}\t${path}\0`));
-  return applyRecords(repository, tree, Buffer.from(records.join('')));
+  const allowed = [...removals, ...additions.filter(([path]) => !refused.has(path))];
+  return editFolders(repository, tree, allowed);
 }
 
-async function applyRecords(repository: Repository, tree: TreeId, input: Buffer): Promise<TreeId> {
-  if (input.length === 0) return tree;
-  return withScratch('index', async (folder) => {
-    const env = { GIT_INDEX_FILE: join(folder, randomUUID()) };
+async function refusedByGit(repository: Repository, additions: RawEdit[]): Promise<Set<string>> {
+  const doubtful = additions.filter(([path]) => DOUBTFUL.test(path));
+  const refused = new Set(doubtful.map(([path]) => path));
+  if (refused.size === 0) return refused;
+  const records = doubtful.map(([path, entry]) => `${entry?.mode} ${entry?.id}\t${path}\0`);
+  const { bytes } = await withScratch('index', async (folder) => {
+    const options = { env: { GIT_INDEX_FILE: join(folder, 'index') }, input: Buffer.from(records.join(''), 'latin1') };
     const plainIndex = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
-    await repository.git([...plainIndex, 'read-tree', tree], { env });
-    await repository.git([...plainIndex, 'update-index', '-z', '--index-info'], { env, input });
-    return (await repository.git([...plainIndex, 'write-tree'], { env })).text as TreeId;
+    await repository.git([...plainIndex, 'update-index', '-z', '--index-info'], options);
+    return repository.git([...plainIndex, 'ls-files', '-z'], { env: options.env });
   });
+  for (const path of bytes.toString('latin1').split('\0')) refused.delete(path);
+  return refused;
 }
 
 export async function withoutPaths(repository: Repository, tree: TreeId, unwanted: PathTest): Promise<TreeId> {
-  const { bytes } = await repository.git(['ls-tree', '-r', '-z', '--name-only', '--full-tree', tree]);
-  // Names go back to git as their own bytes. Decoded, one that is not UTF-8 would name nothing, and stay.
-  const names = bytes.toString('latin1').split('\0').slice(0, -1);
-  const records = names
-    .filter((name) => unwanted(Buffer.from(name, 'latin1').toString()))
-    .map((name) => `0 ${'0'.repeat(tree.length)}\t${name}\0`);
-  return applyRecords(repository, tree, Buffer.from(records.join(''), 'latin1'));
+  if (![...(await listTree(repository, tree)).keys()].some((path) => unwanted(path))) return tree;
+  const files = (await diffFolders(repository, tree, undefined)).filter(({ path }) => unwanted(asText(path)));
+  const removals = files.map(({ path }): RawEdit => [path, undefined]);
+  return editFolders(repository, tree, removals);
 }

@@ -3,11 +3,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkBaseline } from '../../src/judge/baseline.ts';
+import { pythonInImage } from '../../src/languages/python/image.ts';
 import { openCourt, PYTEST, policy, summary } from '../judge/support.ts';
 import { slow } from '../support/full.ts';
 import { startRegistry } from '../support/registry.ts';
 import { PYTHON, Rig, ROOT } from '../support/rig.ts';
-import { courtAfterInit, policyFor } from './support.ts';
+import { courtAfterInit, filesIn, policyFor } from './support.ts';
 
 const SYSTEM = '/usr/bin:/bin';
 const unit = (line) => ({
@@ -141,4 +142,10 @@ test.each([
     setup: { run: expect.stringMatching(run), env },
     checks: [check],
   });
+});
+
+test('an image gets the Python that a uv project pins, and no other text of that file', async () => {
+  const files = await filesIn({ '.python-version': '3.12\r\n', 'api/.python-version': '3.11; reboot\n' });
+  expect(pythonInImage(files, ['uv']).lines.at(-1)).toMatch(/uv python install 3\.12$/);
+  expect(pythonInImage(files, ['pip']).lines).toBeUndefined();
 });

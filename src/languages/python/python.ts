@@ -79,9 +79,7 @@ export const python = {
   },
   migrations: [['alembic.ini', 'python3 -m alembic upgrade head']],
   toolchain: {
-    image: {
-      packages: ['python3-dev', 'python3-venv', 'python3-pip', 'python3-pytest', 'python-is-python3', 'libpq-dev'],
-    },
+    image: async (files, words) => (await import('./image.ts')).pythonInImage(files, words),
     programs: ['python', 'python3', 'pytest', 'uv', 'poetry'],
     versions: [[/^python[\d.]*$/], [/^(pytest|pip3?|uv|poetry|tox|nox)$/, 'python3']],
     questions: [[/^python[\d.]*$/, ['-I', '-c', 'import sys; print(sys.executable); print(sys.version.split()[0])']]],

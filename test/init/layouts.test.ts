@@ -77,3 +77,32 @@ test: {<<: *base, script: pytest, variables: {B: x}}`,
     { services: [{ name: 'redis' }], steps: [{ run: '' }, { run: 'make' }] },
   ]);
 });
+
+test("a uv workspace's members are tested in their folders, and browser tests beside them are only tried", async () => {
+  const member = (name) => ({ [`${name}/pyproject.toml`]: '', [`${name}/tests/test_a.py`]: 'def test_a(): pass' });
+  const { checks, tests } = await policyFor({
+    'pyproject.toml': '[project]\ndependencies = ["absent"]\n[tool.uv.workspace]',
+    ...member('api'),
+    ...member('jobs'),
+    'web/package.json': { scripts: { test: 'playwright test' } },
+  });
+  expect(checks).toEqual([
+    'cd api && python -m pytest [pytest]',
+    'cd jobs && python -m pytest [pytest]',
+    'cd web && npm test [playwright]',
+  ]);
+  expect(tests.known_failures).toEqual(['web']);
+});
+
+test("Prisma may fetch its engines and generates its client, and Cypress's download is skipped", async () => {
+  const { setup } = await policyFor({
+    'package.json': { workspaces: ['db'], scripts: { test: 'jest' }, devDependencies: { cypress: '1' } },
+    'db/package.json': { devDependencies: { prisma: '1' } },
+    'db/prisma/schema.prisma': '',
+  });
+  expect(setup).toMatchObject({
+    hosts: ['binaries.prisma.sh'],
+    build: '(cd db && npx prisma generate)',
+    env: { CYPRESS_INSTALL_BINARY: '0' },
+  });
+});

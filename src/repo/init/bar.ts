@@ -48,10 +48,16 @@ export async function withBar(files: ProjectFiles, plans: FoundPlan[]): Promise<
       if (owner) added.get(owner)?.push({ ...check, folder });
     }
   }
+  const suites = plans.flatMap(({ checks }) => checks).filter(({ name, runner }) => runner || name === 'test');
+  // Browser tests may need what a sandbox lacks, and must not then keep the other tests from being used.
+  const isOptional = ({ runner }: FolderCheck) =>
+    runner === 'playwright' && suites.some((other) => other.runner !== runner);
   return plans.map((plan) => {
     // What a test script does beside its tests may fail on the base too, as an audit does with no network.
     const isBeside = ({ runner }: FolderCheck) => !runner && plan.checks.some((other) => other.runner);
-    const marked = plan.checks.map((check) => (isBeside(check) ? { ...check, needsTrial: true as const } : check));
+    const marked = plan.checks.map((check) =>
+      isBeside(check) || isOptional(check) ? { ...check, needsTrial: true as const } : check,
+    );
     return { ...plan, checks: [...marked, ...(added.get(plan) ?? [])] };
   });
 }

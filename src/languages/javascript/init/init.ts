@@ -2,6 +2,7 @@ import { inFolder, shellWord } from '../../../util/shell.ts';
 import type { PlannedCheck, ProjectFiles, Script, SetupPlan } from '../../shared/setup-plan.ts';
 import { needsBuild, TEST_FILES } from './build.ts';
 import { DENO_SETTINGS, planDeno } from './deno.ts';
+import { downloadsOf } from './downloads.ts';
 import { findManager, type Manager, usesBun } from './manager.ts';
 import { dependenciesOf, findWorkspace, type PackageManifest, readManifest } from './manifest.ts';
 import { nxSteps } from './nx.ts';
@@ -42,22 +43,26 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
   const hasTests = runnersOf(root).length > 0 && checkout.find(...TEST_FILES).length > 0;
   const own = checks.length > 0 ? checks : [bareCheck(checkout) ?? (hasTests ? usual : [])].flat();
   const scripts = await scriptsOf(root.scripts, manager.name);
+  const downloads = downloadsOf(checkout, [root, ...members]);
   const inEach = (name: string) => [name, ...patterns.map((pattern) => `${pattern}/${name}`)];
   return {
     found: members.length > 0 ? `${manager.name} workspaces` : manager.name,
     checks: [...own, ...browserCheck(checkout, scripts, own)],
     first: usual,
-    build: builds.length > 0 ? [...new Set(builds)] : neededBuild(checkout, root, members, manager),
+    build: [
+      ...downloads.build,
+      ...(builds.length > 0 ? new Set(builds) : neededBuild(checkout, root, members, manager)),
+    ],
     scripts: [...scripts, ...sharedScripts(root, members, manager)],
     // Also where there is no dependency yet, or no task could add the first.
     install: {
       run: manager.install,
       inputs: [...inEach('package.json'), ...manager.inputs],
       outputs: [...inEach('node_modules'), ...manager.outputs],
-      hosts: manager.hosts,
+      hosts: [...(manager.hosts ?? []), ...downloads.hosts],
     },
     path: ['node_modules/.bin', ...manager.path],
-    env: manager.env,
+    env: { ...manager.env, ...downloads.env },
   };
 }
 
@@ -71,13 +76,12 @@ function bareCheck(checkout: ProjectFiles): PlannedCheck | undefined {
   return runner ? checkBy(runner) : undefined;
 }
 
-/** Browser tests may need what a sandbox lacks, and must not then keep the other tests from being used. */
 function browserCheck(checkout: ProjectFiles, scripts: Script[], others: PlannedCheck[]): PlannedCheck[] {
   if (checkout.find('playwright.config.*').length === 0 || others.some(({ runner }) => runner === 'playwright'))
     return [];
   const runsAll = ({ commands }: Script) => commands.some((command) => /\bplaywright test$/.test(command));
   const run = scripts.find(runsAll)?.run ?? 'playwright test';
-  return [{ name: 'e2e', run, runner: 'playwright', needsTrial: others.length > 0 }];
+  return [{ name: 'e2e', run, runner: 'playwright' }];
 }
 
 function runnersOf(manifest: PackageManifest): string[] {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { folderOf, inFolder } from '../../../util/shell.ts';
 import { WORKDIR } from '../../shared/places.ts';
-import type { ProjectFiles, SetupPlan } from '../../shared/setup-plan.ts';
+import type { PlannedCheck, ProjectFiles, SetupPlan } from '../../shared/setup-plan.ts';
 import { findEnvironment } from './environment.ts';
 import { preCommitHooks, toolsFor } from './linters.ts';
 import { findNeeds } from './requirements.ts';
@@ -38,7 +39,7 @@ export function planPython(checkout: ProjectFiles, isOthers: boolean): SetupPlan
   ];
   return {
     found: suite.found + environment.found,
-    checks: tests.length > 0 ? [check] : [],
+    checks: tests.length === 0 ? [] : isWorkspace ? inMembers(checkout, check, tests, nested) : [check],
     first: check,
     install: environment.install,
     path: environment.path,
@@ -52,4 +53,12 @@ export function planPython(checkout: ProjectFiles, isOthers: boolean): SetupPlan
     scripts: [...environments, ...hooks],
     toolsFor: (commands) => toolsFor(commands, environment, listed, needs.inputs),
   };
+}
+
+/** Each member has settings of its own, and often a `tests` package that another's would clash with. */
+function inMembers(checkout: ProjectFiles, check: PlannedCheck, tests: string[], members: string[]): PlannedCheck[] {
+  const homes = tests.map((path) => members.find((folder) => path.startsWith(`${folder}/`)) ?? '.');
+  const isOneSuite = checkout.mentions(/^\[(tool\.)?pytest\b/m, 'pyproject.toml', '{,.}pytest.{ini,toml}', 'tox.ini');
+  if (isOneSuite || homes.includes('.') || check.runner !== 'pytest' || folderOf(check.run) !== '.') return [check];
+  return [...new Set(homes)].map((folder) => ({ ...check, name: folder, run: inFolder(folder, check.run) }));
 }

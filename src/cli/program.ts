@@ -26,26 +26,32 @@ function enter(folder: string): string {
 /** Every command, in the order of the help. */
 export function assayCommand(): Command {
   const program: Command = new Command('assay')
-    .description('Hand work to AI agents and walk away. Assay admits only what it saw pass, and signs a receipt.')
+    .description('Hand work to AI agents and walk away. Assay runs the tests itself, and commits only what passes.')
     .version(VERSION)
     .option('-C <dir>', 'run as if started in this folder', enter)
-    .option('--trust', 'for CI: give this one run all that the project asks for')
+    .option('--trust', 'for CI: act as if you had run `assay trust`, for this run only')
     .hook('preAction', async () => {
       if (program.opts().trust) (await import('../kernel/trust/record.ts')).trustThisRun();
     })
     .addHelpText('after', '\nExample:\n  assay init && assay do "fix the date parsing bug"')
     .exitOverride();
 
+  program.commandsGroup('Get started:');
   addDemoCommands(program);
   addInitCommands(program);
+  program.commandsGroup('Run tasks:');
   addTaskCommands(program);
+  program.commandsGroup('Watch and control:');
   addFleetCommands(program);
-  addJudgeCommands(program);
-  addModuleCommands(program);
-  addLensCommand(addPipelineCommands(program));
   addServerCommands(program);
+  program.commandsGroup('Receipts and teams:');
+  addJudgeCommands(program);
   addTeamCommands(program);
   addKernelCommands(program);
+  program.commandsGroup('Modules and pipelines:');
+  addModuleCommands(program);
+  addLensCommand(addPipelineCommands(program));
+  program.commandsGroup('Editors and shells:').helpCommand(true);
   addSchemaCommand(program);
   addCompletionCommands(program);
   return program;

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { reporting } from '../command.ts';
 
 export function addDemoCommands(program: Command): void {
-  reporting(program, 'demo', 'watch the real kernel judge scripted agents; needs no key and no network', 'assay demo')
+  reporting(program, 'demo', 'see Assay catch a scripted agent that cheats; needs no API key', 'assay demo')
     .addArgument(
       program.createArgument('[which]', '"resume" kills a wave and shows that nothing was lost').choices(['resume']),
     )

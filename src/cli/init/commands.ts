@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import { lazy, reporting } from '../command.ts';
 
 export function addInitCommands(program: Command): void {
-  reporting(program, 'init', 'write assay.toml from what this repository holds', 'assay init').action(
+  reporting(program, 'init', 'find your tests, and write assay.toml', 'assay init').action(
     lazy(() => import('./init.ts'), 'init'),
   );
-  const accepts = 'print and accept the variables, hosts and remotes that this project asks for';
+  const accepts = 'let this project use the variables, hosts and remotes that assay.toml asks for';
   reporting(program, 'trust [rev]', accepts, 'assay trust')
     .option('--target <branch>', 'also make this branch the target, in this clone')
     .option('--revoke', 'withdraw all that you accepted for it')

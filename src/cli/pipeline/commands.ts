@@ -28,16 +28,16 @@ function setting(value: string, earlier: Record<string, string> = {}): Record<st
 function takingInputs(subcommand: Command): Command {
   return subcommand
     .option('--set <key=value>', 'give a ::CTX constant this value; repeatable', setting)
-    .option('--input <file>', 'the same, from a JSON object in a file, or - for stdin');
+    .option('--input <file>', 'set constants from a JSON object in this file, or - for stdin');
 }
 
 function planning(subcommand: Command): Command {
   return subcommand
-    .option('--safety <level>', 'the highest level that may run, l0 to l4 (default: l2)', level)
+    .option('--safety <level>', 'the highest safety level that may run, l0 to l4 (default: l2)', level)
     .option('--verify-effects', 'block a node whose code needs more than its tag')
     .option('--env <name[@host]>', 'give the pipeline this variable as a secret, or only for that host', collect)
-    .option('--strict-registry', "accept only the registry's intents")
-    .option('--no-registry', 'do not consult the intent registry');
+    .option('--strict-registry', 'accept only the intents that `pipeline intents` lists')
+    .option('--no-registry', 'ignore the list of known intents');
 }
 
 function running(subcommand: Command): Command {
@@ -48,11 +48,15 @@ function running(subcommand: Command): Command {
       host,
     )
     .option('--cache', 'reuse the results of nodes that depend on their inputs alone')
-    .option('--timeout <seconds>', 'for each node, or each element of a map (default: 300)', seconds)
-    .option('--memory <mb>', 'for each node (default: 2048)', positiveInteger)
-    .option('--disk <mb>', 'what each node may write (default: 16384)', positiveInteger)
-    .option('--max-parallel <n>', 'how many run at once (default: the cores, and at least 4)', positiveInteger)
-    .option('--agent <name>', 'have this agent answer RETRY, in place of the model');
+    .option('--timeout <seconds>', 'the time limit for each node, or each element of a map (default: 300)', seconds)
+    .option('--memory <mb>', 'the memory limit for each node (default: 2048)', positiveInteger)
+    .option('--disk <mb>', 'how much each node may write (default: 16384)', positiveInteger)
+    .option(
+      '--max-parallel <n>',
+      'how many nodes run at once (default: the number of cores, and at least 4)',
+      positiveInteger,
+    )
+    .option('--agent <name>', 'have this agent repair nodes, in place of the model');
 }
 
 export function addPipelineCommands(program: Command): Command {
@@ -64,8 +68,8 @@ export function addPipelineCommands(program: Command): Command {
   running(takingInputs(add('run <file>', 'run a .ae or .as file', 'run report.ae --cache')))
     .option('--print <address>', 'write this value to stdout, and all else to stderr')
     .option('--resume', 'reuse what the last run of this file completed')
-    .option('--dry-run', 'check it and show the plan, but run nothing')
-    .option('--expand-only', 'print its long form, but run nothing')
+    .option('--dry-run', 'check the file and show what each node may access, but run nothing')
+    .option('--expand-only', 'print the file in the long form, but run nothing')
     .option('-o, --output <file>', 'where to write the result, or - for stdout (default: output.ae.json)')
     .action(async (file, options) => {
       if (options.expandOnly) return (await import('./check.ts')).expand(file, options);
@@ -73,10 +77,10 @@ export function addPipelineCommands(program: Command): Command {
       return (await import('./run.ts')).run(file, options);
     });
 
-  const check = add('check <file>', 'find every fault without running', 'check report.ae');
+  const check = add('check <file>', 'find mistakes without running anything', 'check report.ae');
   planning(takingInputs(check)).action(lazy(() => import('./check.ts'), 'check'));
 
-  add('fmt <files...>', 'lay files out in one style, in place; - is stdin', 'fmt report.ae')
+  add('fmt <files...>', 'format files in place; - is stdin', 'fmt report.ae')
     .option('--check', 'change nothing, and exit 1 if a file would change')
     .action(lazy(() => import('./fmt.ts'), 'fmt'));
 
@@ -90,6 +94,8 @@ export function addPipelineCommands(program: Command): Command {
     .option('--no-model', 'send nothing to the model')
     .action(lazy(() => import('./audit.ts'), 'audit'));
 
-  add('intents', 'list the intent registry', 'intents').action(lazy(() => import('./intents.ts'), 'intents'));
+  add('intents', 'list the known intents, such as std.math.sum', 'intents').action(
+    lazy(() => import('./intents.ts'), 'intents'),
+  );
   return pipeline;
 }

@@ -9,21 +9,25 @@ function port(value: string): number {
 
 function withPipelineBounds(target: Command): Command {
   return target
-    .option('--safety <level>', 'the highest level that a pipeline may run, l0 to l4 (default: l2)', level)
+    .option('--safety <level>', 'the highest safety level that a pipeline may use, l0 to l4 (default: l2)', level)
     .option('--verify-effects', 'block a node whose code needs more than its tag')
     .option('--dir <folder>', "pipelines' working folder (default: an empty one for each run)")
-    .option('--env <name>', 'let pipelines read this variable, as a secret; repeatable', collect)
+    .option(
+      '--env <name>',
+      'give pipelines this variable as a secret, or as NAME@HOST only for that host; repeatable',
+      collect,
+    )
     .option('--allow-host <host>', 'let nodes from l1 up reach this host, even a private one; repeatable', host)
-    .option('--timeout <seconds>', 'for each node (default: 300)', seconds)
-    .option('--memory <mb>', 'for each node (default: 2048)', positiveInteger)
-    .option('--disk <mb>', 'what each node may write (default: 16384)', positiveInteger)
-    .option('--max-runs <n>', 'how many pipelines run at once (default: the cores)', positiveInteger);
+    .option('--timeout <seconds>', 'the time limit for each node (default: 300)', seconds)
+    .option('--memory <mb>', 'the memory limit for each node (default: 2048)', positiveInteger)
+    .option('--disk <mb>', 'how much each node may write (default: 16384)', positiveInteger)
+    .option('--max-runs <n>', 'how many pipelines run at once (default: the number of cores)', positiveInteger);
 }
 
 export function addServerCommands(program: Command): void {
-  const serve = reporting(program, 'serve', 'serve the dashboard and the REST API on loopback', 'assay serve --open')
-    .option('--port <n>', '0 takes any that is free', port, 3737)
-    .option('--work', 'also work the queue, as `assay wave --watch` does')
+  const serve = reporting(program, 'serve', 'serve the dashboard and the REST API on localhost', 'assay serve --open')
+    .option('--port <n>', 'the port; 0 takes any free one', port, 3737)
+    .option('--work', 'also run queued tasks, as `assay wave --watch` does')
     .option('--open', 'open the dashboard in a browser');
   withPipelineBounds(serve).action(lazy(() => import('./serve.ts'), 'serve'));
 

@@ -14,13 +14,13 @@ function withTaskOptions(target: Command): Command {
 function withEditableOptions(target: Command): Command {
   return target
     .option('--onto <branch>', 'start from this branch and land there (default: the target)')
-    .option('--agent <name>', "the agent to use (default: the policy's)")
-    .option('--owns <glob>', 'the only paths it may change; repeatable', collect)
+    .option('--agent <name>', 'the agent to use (default: `agent` in assay.toml)')
+    .option('--owns <glob>', 'the only paths that the agent may change; repeatable', collect)
     .option('--may-edit <glob>', 'approve changes to these paths in advance; repeatable', collect)
     .option('--after <id>', 'start only once that task has landed; repeatable', collect)
     .option('--priority <n>', 'higher goes first (default: 0)', integer)
-    .option('--tests <dir>', 'tests that it must pass; the agent sees them, and they land')
-    .option('--heldout <dir>', 'tests that it must pass; the agent never sees them')
+    .option('--tests <dir>', 'tests that the change must pass; the agent sees them, and they land with it')
+    .option('--heldout <dir>', 'tests that the change must pass; the agent never sees them')
     .addOption(
       new Option(
         '--proof <kind>',
@@ -28,15 +28,15 @@ function withEditableOptions(target: Command): Command {
       ).choices(['red-green', 'unchanged']),
     )
     .option('--attempts <n>', 'how many times the agent may try (default: 3)', positiveInteger)
-    .option('--exam', 'have an independent examiner write tests, even if the task has its own')
-    .option('--no-exam', 'judge it without an examiner')
+    .option('--exam', 'have a second agent write tests, even if the task has its own')
+    .option('--no-exam', 'do not have a second agent write tests')
     .option('--stages', 'one agent writes the tests, another the code, a third reviews')
-    .option('--review', 'have a read-only agent review it, with a veto');
+    .option('--review', 'have another agent review the change; it can refuse it');
 }
 
 export function addTaskCommands(program: Command): void {
   withTaskOptions(
-    reporting(program, 'do <prompt>', 'add one task and work it now', 'assay do "fix the date parsing bug"'),
+    reporting(program, 'do <prompt>', 'add one task and run it now', 'assay do "fix the date parsing bug"'),
   ).action(lazy(waves, 'doTask'));
   reporting(
     program,
@@ -44,27 +44,22 @@ export function addTaskCommands(program: Command): void {
     'have an agent split a goal into tasks, for you to accept',
     'assay plan "support time zones"',
   )
-    .option('--agent <name>', "the planner (default: the policy's agent)")
+    .option('--agent <name>', 'the agent that plans (default: `agent` in assay.toml)')
     .option('--onto <branch>', 'plan for this branch, and land there (default: the target)')
     .option('-y, --yes', 'add the tasks without asking')
     .action(lazy(() => import('./plan.ts'), 'plan'));
-  reporting(
-    program,
-    'wave [ids...]',
-    'work the backlog, or just these tasks, until none can go further',
-    'assay wave --lanes 8',
-  )
-    .option('--lanes <n>', "how many tasks run at once (default: the policy's)", positiveInteger)
+  reporting(program, 'wave [ids...]', 'run all queued tasks, or just these', 'assay wave --lanes 8')
+    .option('--lanes <n>', 'how many tasks run at once (default: `lanes` in assay.toml)', positiveInteger)
     .option('--watch', 'keep running: take new tasks, and wait out pauses')
     .action(lazy(waves, 'wave'));
 
-  reporting(program, 'review', 'answer, approve or send back all that waits', 'assay review').action(
+  reporting(program, 'review', 'go through the questions and approvals that wait for you', 'assay review').action(
     lazy(() => import('./review.ts'), 'review'),
   );
   reporting(
     program,
     'accept',
-    'let work land despite the tests that already fail on the target',
+    'let changes land although some tests already fail on the target branch',
     'assay accept',
   ).action(lazy(() => import('./accept.ts'), 'accept'));
 
@@ -99,7 +94,7 @@ function addChangingCommands(task: Command): void {
       'assay task edit t1 "support ISO weeks" --priority 2',
     ),
   )
-    .option('--clear <options>', 'take these options away, such as after,owns', someOf(CLEARABLE))
+    .option('--clear <options>', 'remove these options, such as after,owns', someOf(CLEARABLE))
     .action(lazy(changing, 'edit'));
   reporting(
     task,
@@ -107,7 +102,7 @@ function addChangingCommands(task: Command): void {
     'start a task again, with fresh attempts and budget',
     'assay task retry t1 --note "keep the old API"',
   )
-    .option('--note <text>', 'told to the agent in every later attempt')
+    .option('--note <text>', 'a note for the agent, in every later attempt')
     .action(lazy(changing, 'retry'));
   reporting(task, 'approve <ids...>', 'approve what `task show` lists, and land the change', 'assay task approve t1')
     .option('--attempt <n>', 'only if this is still the attempt that waits', positiveInteger)
@@ -115,19 +110,22 @@ function addChangingCommands(task: Command): void {
   reporting(task, 'cancel <ids...>', 'stop a task, and keep its work', 'assay task cancel t1').action(
     lazy(changing, 'cancel'),
   );
-  reporting(task, 'promote <id> [files...]', 'make its held-out tests visible', 'assay task promote t1').action(
-    lazy(waves, 'promote'),
-  );
+  reporting(
+    task,
+    'promote <id> [files...]',
+    "turn a task's held-out tests into ordinary ones",
+    'assay task promote t1',
+  ).action(lazy(waves, 'promote'));
 }
 
 function addSteeringCommands(task: Command): void {
-  reporting(task, 'answer <id> <text>', "answer its agent's question", 'assay task answer t1 "round half up"').action(
+  reporting(task, 'answer <id> <text>', "answer an agent's question", 'assay task answer t1 "round half up"').action(
     lazy(steering, 'answer'),
   );
   reporting(
     task,
     'amend <id> <text>',
-    'tell its agent what to change; once landed, add a follow-up task',
+    'tell the agent what to change; for a landed task, add a follow-up',
     'assay task amend t1 "call it parseWeek"',
   ).action(lazy(steering, 'amend'));
   reporting(
@@ -136,9 +134,7 @@ function addSteeringCommands(task: Command): void {
     'judge and land what you fixed after `task checkout`',
     'assay task submit t1',
   ).action(lazy(steering, 'submit'));
-  reporting(task, 'revert <id>', 'judge and land a revert of it', 'assay task revert t1').action(
-    lazy(steering, 'revert'),
-  );
+  reporting(task, 'revert <id>', 'undo a landed task', 'assay task revert t1').action(lazy(steering, 'revert'));
 }
 
 function addReadingCommands(task: Command): void {
@@ -147,17 +143,20 @@ function addReadingCommands(task: Command): void {
   reporting(task, 'list', 'list tasks', 'assay task list --state queued,failed')
     .option('--state <states>', 'only those in these states', someOf(TASK_STATES))
     .action(lazy(reading, 'list'));
-  reporting(task, 'show <id>', "a task's verdicts, beside what its agent claimed", 'assay task show t1').action(
-    lazy(reading, 'show'),
-  );
-  ofAttempt(reporting(task, 'diff <id>', 'what its agent changed', 'assay task diff t1 --attempt 2')).action(
+  reporting(
+    task,
+    'show <id>',
+    'show each attempt: what the agent claimed, and what Assay saw',
+    'assay task show t1',
+  ).action(lazy(reading, 'show'));
+  ofAttempt(reporting(task, 'diff <id>', 'show what the agent changed', 'assay task diff t1 --attempt 2')).action(
     lazy(reading, 'diff'),
   );
-  ofAttempt(reporting(task, 'logs <id>', "an agent's transcript", 'assay task logs t1 -f'))
-    .option('--examiner', "the examiner's, in place of the worker's")
-    .option('-f, --follow', 'go on printing while the lane runs')
+  ofAttempt(reporting(task, 'logs <id>', "show the agent's transcript", 'assay task logs t1 -f'))
+    .option('--examiner', "show the examiner's transcript instead")
+    .option('-f, --follow', 'keep printing while the agent runs')
     .action(lazy(reading, 'logs'));
   ofAttempt(
-    reporting(task, 'checkout <id>', "switch to a branch that holds its agent's work", 'assay task checkout t1'),
+    reporting(task, 'checkout <id>', "switch to a branch that holds the agent's work", 'assay task checkout t1'),
   ).action(lazy(changing, 'checkout'));
 }

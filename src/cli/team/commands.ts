@@ -4,7 +4,7 @@ import { command, lazy, reporting } from '../command.ts';
 const setup = () => import('./hooks.ts');
 
 export function addTeamCommands(program: Command): void {
-  const hooks = command(program, 'hooks', 'judge each push, and guard exported logs', 'assay hooks install');
+  const hooks = command(program, 'hooks', 'install git hooks that check each push', 'assay hooks install');
   const adds = 'add pre-push and pre-commit hooks, keeping any that are there';
   reporting(hooks, 'install', adds, 'assay hooks install').action(lazy(setup, 'install'));
   reporting(hooks, 'uninstall', 'put the hooks back as they were', 'assay hooks uninstall').action(

@@ -10,7 +10,7 @@ export const folder = z.custom<string>(
   'must name a folder that exists',
 );
 
-/** The description reaches a model, in its tool's schema. */
+/** The description goes into the JSON Schema, for a model, an editor and the tables of the docs. */
 export function described<S extends z.ZodMiniType>(schema: S, description: string): S {
   return schema.check(z.describe(description));
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { assayCommand } from '../../src/cli/program.ts';
+import { FILE_KINDS, jsonSchemaOf } from '../../src/cli/schema/schemas.ts';
 import { ROOT } from '../support/rig.ts';
 
 const PAGES = ['.', 'docs']
@@ -52,13 +53,49 @@ test('every command has an example in its help', () => {
   }
 });
 
+const commandAt = (words) =>
+  words
+    .split(' ')
+    .slice(1)
+    .reduce((parent, name) => parent.commands.find((one) => one.name() === name), assayCommand());
 const usageOf = (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim();
+
+/** The tables of assay.toml as the published schema has them, by name. The top level goes by the file's name. */
+function policyTables() {
+  const schema = jsonSchemaOf(FILE_KINDS.find(({ name }) => name === 'assay'));
+  const tableIn = (key) => [key.items, key.additionalProperties, key].find((one) => one?.properties);
+  const keys = Object.entries(schema.properties);
+  return {
+    'assay.toml': { properties: Object.fromEntries(keys.filter(([, key]) => !tableIn(key))) },
+    ...Object.fromEntries(keys.map(([name, key]) => [name, tableIn(key)]).filter(([, table]) => table)),
+  };
+}
+
+function defaultOf(key, isRequired) {
+  if (isRequired) return 'required';
+  const isEmpty = key.default === undefined || ['[]', '{}'].includes(JSON.stringify(key.default));
+  return isEmpty ? '' : `\`${JSON.stringify(key.default).replaceAll('","', '", "')}\``;
+}
+
 const ROWS = {
-  commands: ({ commands }) => [
+  commands: (words) => [
     ['Command', 'What it does'],
-    ...commands.map((one) => [`\`${usageOf(one)}\``, one.description()]),
+    ...commandAt(words).commands.map((one) => [`\`${usageOf(one)}\``, one.description()]),
   ],
-  options: ({ options }) => [['Option', 'Meaning'], ...options.map((one) => [`\`${one.flags}\``, one.description])],
+  options: (words) => [
+    ['Option', 'Meaning'],
+    ...commandAt(words)
+      .options.filter(({ long }) => long !== '--json')
+      .map((one) => [`\`${one.flags}\``, one.description]),
+  ],
+  keys(table) {
+    const { properties, required = [] } = policyTables()[table];
+    const rowOf = ([name, key]) => {
+      expect(key.description, `the description of ${name} in ${table}`).toBeTruthy();
+      return [`\`${name}\``, defaultOf(key, required.includes(name)), key.description];
+    };
+    return [['Key', 'Default', 'Meaning'], ...Object.entries(properties).map(rowOf)];
+  },
 };
 
 function markdownTable([head, ...rows]) {
@@ -68,17 +105,18 @@ function markdownTable([head, ...rows]) {
     .join('');
 }
 
-test.each(['docs/tasks.md', 'docs/pipelines.md'])(
+const MARKED = /(<!-- Generated from the (commands|options|keys) of `(.*)` -->\n\n)(?:\|.*\n)+/g;
+
+test.each(['docs/tasks.md', 'docs/pipelines.md', 'docs/policy.md', 'docs/modules.md', 'docs/server.md'])(
   'the generated tables of %s are current; --update rewrites them',
   async (page) => {
-    const marked = /(<!-- Generated from the (commands|options) of `assay (.*)` -->\n\n)(?:\|.*\n)+/g;
-    expect(read(page)).toMatch(marked);
-    const current = read(page).replace(marked, (_, mark, kind, path) => {
-      const command = path
-        .split(' ')
-        .reduce((parent, name) => parent.commands.find((one) => one.name() === name), assayCommand());
-      return mark + markdownTable(ROWS[kind](command));
-    });
+    expect(read(page).match(MARKED)).toBeTruthy();
+    const current = read(page).replace(MARKED, (_, mark, kind, subject) => mark + markdownTable(ROWS[kind](subject)));
     await expect(current).toMatchFileSnapshot(join(ROOT, page));
   },
 );
+
+test('docs/policy.md has every table of assay.toml', () => {
+  const marked = [...read('docs/policy.md').matchAll(MARKED)].map((match) => match[3]);
+  expect(marked.sort()).toEqual(Object.keys(policyTables()).sort());
+});

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { described } from '../../util/arguments.ts';
 import { text, texts } from './values.ts';
 
 export const NATIVE_AGENTS = ['claude', 'codex'] as const;
@@ -16,16 +17,31 @@ const variable = text.check(
 
 const agent = z
   .strictObject({
-    command: z.optional(z.array(z.string()).check(z.minLength(1))),
-    kind: z.optional(z.enum([...NATIVE_AGENTS, 'acp'])),
-    args: z.optional(z.array(z.string())),
-    hooks_and_mcp: z.optional(z.boolean()),
-    provider: z.optional(z.enum(PROVIDERS)),
-    model: z.optional(text),
-    base_url: z.optional(address),
-    key_env: z.optional(variable),
-    hosts: texts,
-    env: z._default(z.array(variable), () => []),
+    command: described(
+      z.optional(z.array(z.string()).check(z.minLength(1))),
+      'A program and its arguments. It runs in the lane, and reads the brief on standard input.',
+    ),
+    kind: described(
+      z.optional(z.enum([...NATIVE_AGENTS, 'acp'])),
+      '`acp` if `command` speaks the Agent Client Protocol. `claude` or `codex` runs that agent under this name.',
+    ),
+    args: described(z.optional(z.array(z.string())), "More arguments for the agent's program."),
+    hooks_and_mcp: described(
+      z.optional(z.boolean()),
+      "With `true`, Claude Code or Codex runs the repository's hooks and MCP servers.",
+    ),
+    provider: described(
+      z.optional(z.enum(PROVIDERS)),
+      'The API that `command` calls through the proxy: `anthropic`, `openai` or `gemini`.',
+    ),
+    model: described(z.optional(text), 'The model. A `command` gets it as `ASSAY_MODEL`.'),
+    base_url: described(z.optional(address), "The provider's address, if not the usual one."),
+    key_env: described(z.optional(variable), "The variable that holds the provider's key, if not the usual one."),
+    hosts: described(texts, 'Other hosts that the agent may reach.'),
+    env: described(
+      z._default(z.array(variable), () => []),
+      'The names of your environment variables that the agent gets.',
+    ),
   })
   .check(
     z.refine(({ command, kind }) => !command || !kind || kind === 'acp', 'takes either command or a native kind'),
@@ -46,8 +62,14 @@ export function nativeKindOf(name: string, { command, kind }: Partial<AgentSetti
 
 /** The keys of assay.toml that say who proposes, and in which sandbox everything runs. */
 export const agentKeys = {
-  agent: z._default(text, 'claude'),
+  agent: described(z._default(text, 'claude'), 'The default agent: `claude`, `codex`, or a name under `[agents]`.'),
   agents: z._default(z.record(z.string(), agent), () => ({})),
-  sandbox: z._default(z.enum(['auto', 'bubblewrap', 'docker', 'podman']), 'auto'),
-  image: z.optional(text),
+  sandbox: described(
+    z._default(z.enum(['auto', 'bubblewrap', 'docker', 'podman']), 'auto'),
+    '`bubblewrap`, `docker` or `podman`. `auto` tries bubblewrap first.',
+  ),
+  image: described(
+    z.optional(text),
+    "A container image with the project's tools and the agent, if not the one that `init` builds.",
+  ),
 };

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { described } from '../../util/arguments.ts';
 import { AssayError } from '../../util/errors.ts';
 import { literalGlob, matchGlobs, type PathTest } from '../../util/globs.ts';
 import { Recent } from '../../util/recent.ts';
@@ -23,8 +24,9 @@ const workspaces = new Recent<string[]>(4);
 
 export const policySchema = z
   .strictObject({
-    format: z.optional(
-      z.int().check(z.refine((format) => format === POLICY_FORMAT, 'is not one that this Assay knows')),
+    format: described(
+      z.optional(z.int().check(z.refine((format) => format === POLICY_FORMAT, 'is not one that this Assay knows'))),
+      `The version of this file's format, which is ${POLICY_FORMAT}.`,
     ),
     ...landingKeys,
     ...agentKeys,

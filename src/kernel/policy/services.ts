@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { described } from '../../util/arguments.ts';
 import { text, variables } from './values.ts';
 
 /** The servers that Assay knows how to start: each one's usual port, and how an address of it begins. */
@@ -11,12 +12,18 @@ export type ServiceKind = keyof typeof SERVICE_KINDS;
 
 const service = z
   .strictObject({
-    name: text.check(z.refine((name) => /^[a-z][\w-]{0,62}$/i.test(name), 'must be one word, as a host name is')),
-    kind: z.optional(z.enum(Object.keys(SERVICE_KINDS) as [ServiceKind])),
-    port: z.optional(z.int().check(z.refine((port) => port >= 1024 && port < 65_536, 'must be from 1024 to 65535'))),
-    run: z.optional(text),
-    ready: z.optional(text),
-    env: variables,
+    name: described(
+      text.check(z.refine((name) => /^[a-z][\w-]{0,62}$/i.test(name), 'must be one word, as a host name is')),
+      'A unique name.',
+    ),
+    kind: described(z.optional(z.enum(Object.keys(SERVICE_KINDS) as [ServiceKind])), '`postgres`, `mysql` or `redis`.'),
+    port: described(
+      z.optional(z.int().check(z.refine((port) => port >= 1024 && port < 65_536, 'must be from 1024 to 65535'))),
+      'With `kind`: the port, if not the usual one.',
+    ),
+    run: described(z.optional(text), 'In place of `kind`: a shell command that runs a server.'),
+    ready: described(z.optional(text), 'With `run`: a shell command that succeeds once the server answers.'),
+    env: described(variables, "Environment variables for setup, checks and agents, such as the server's address."),
   })
   .check(
     z.refine(({ kind, run, ready }) => (kind ? !run && !ready : run && ready), 'needs either kind, or run and ready'),

@@ -3,7 +3,7 @@ import { ancestorsOf, applyRewrites, isWithin, partsOf, type Rewrite, rewriting 
 import type { Salt } from '../shared/salt.ts';
 import type { SyntaxNode } from '../syntax.ts';
 import { assertionsIn } from './assertions.ts';
-import { argumentsOf, chainOf, type Declaration, declarationIn, FUNCTIONS } from './calls.ts';
+import { argumentsOf, chainOf, type Declaration, declarationIn, FUNCTIONS, runsSuite } from './calls.ts';
 import { assertsSoftly, softAssertionIn, softBody } from './soft.ts';
 import { expectationsIn, expectationWatcher } from './supertest.ts';
 
@@ -53,7 +53,8 @@ export function readJavaScript(root: SyntaxNode, source: string, salt: Salt, gra
     apply: (rewrites) => pragma + applyRewrites(source, rewrites),
     appendTest(title, probe) {
       const declare = tests.find(({ chain }) => /^(it|test)$/.test(chain[0] ?? ''))?.chain[0];
-      return declare && `\n;${declare}('${title}', (t) => {\n  ${probe || 'throw new Error()'};\n});\n`;
+      const run = root.descendantsOfType('call_expression').some(runsSuite) ? `${declare}.run();\n` : '';
+      return declare && `\n;${declare}('${title}', (t) => {\n  ${probe || 'throw new Error()'};\n});\n${run}`;
     },
   };
 }
@@ -102,7 +103,7 @@ function hasUnseenTests(root: SyntaxNode, around: (node: SyntaxNode) => Declarat
   );
   return root.descendantsOfType('call_expression').some((call) => {
     const chain = chainOf(call.childForFieldName('function'));
-    if (declarationIn(call) || local.has(chain[0])) return false;
+    if (declarationIn(call) || runsSuite(call) || local.has(chain[0])) return false;
     if (argumentsOf(call).some(({ text }) => /^(t|it|test)$/.test(text))) return true;
     const isStatement = [call.parent, call.parent?.parent].some((each) => each?.type === 'expression_statement');
     if (!isStatement || HARMLESS_CALL.test(chain.at(-1) ?? '') || /^(assert|expect)$/.test(chain[0] ?? ''))

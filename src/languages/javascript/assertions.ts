@@ -5,7 +5,7 @@ import type { SyntaxNode } from '../syntax.ts';
 import { argumentsOf, chainOf, declarationIn, FUNCTIONS } from './calls.ts';
 import { expectedOf, wrongValue } from './values.ts';
 
-const ASSERT_MODULE = /^(node:)?assert(\/strict)?$|^(chai|vitest|power-assert)$/;
+const ASSERT_MODULE = /^(node:)?assert(\/strict)?$|^(chai|vitest|power-assert|uvu\/assert)$/;
 /** Deno's library, and what Node's calls its functions. */
 const DENO_MODULE = /(^|:)@std\/assert\b|\/std(@[\d.]+)?\/(testing\/)?assert/;
 const DENO_NAMES: Record<string, string> = {
@@ -17,7 +17,7 @@ const DENO_NAMES: Record<string, string> = {
   assertExists: 'exists',
   assertMatch: 'match',
 };
-const EQUAL = /^(equal|strictEqual|deepEqual|deepStrictEqual|partialDeepStrictEqual)$/;
+const EQUAL = /^(is|equal|strictEqual|deepEqual|deepStrictEqual|partialDeepStrictEqual)$/;
 /** Arguments that each of assert's functions must fail on. */
 const ASSERT_PROBES: [RegExp, string][] = [
   [EQUAL, '1, 2'],

@@ -12,6 +12,8 @@ const HOOK = /^((before|after)(All|Each)?|setup|teardown|suite(Setup|Teardown)|a
 const MODIFIER =
   /^(only|skip|ignore|todo|each|for|concurrent|sequential|serial|shuffle|fails|failing|skipIf|runIf|describe|suite|test|it)$/;
 
+const suiteNames = new WeakMap<object, Set<string | undefined>>();
+
 /** A call that declares a test, a group of tests or a hook. */
 export interface Declaration {
   kind: 'test' | 'group' | 'hook';
@@ -49,13 +51,28 @@ export function declarationIn(call: SyntaxNode | null): Declaration | undefined 
   // Deno also takes a test as { name, fn }.
   const spelt = chain[0] === 'Deno' && args[0]?.type === 'object' ? args[0] : undefined;
   const callback = [...args, propertyOf(spelt, 'fn')].find((node) => FUNCTIONS.includes(node?.type ?? ''));
-  const kind = kindOf(chain, callback !== undefined);
+  const kind = kindOf(isSuite(call, chain[0]) ? ['test', ...chain.slice(1)] : chain, callback !== undefined);
   const [first] = args;
   // In `it.each(rows)(title, body)`, the inner call declares nothing.
   if (!kind || !first || call.parent?.childForFieldName('function')?.id === call.id) return undefined;
   const title = titleOf(propertyOf(spelt, 'name') ?? first);
   const isTable = chain.includes('each') || chain.includes('for');
   return { kind, call, chain, callback, title: isTable ? title.flatMap((part) => part.split(/%.|\$[\w.#]+/)) : title };
+}
+
+/** With uvu, `const api = suite('API')` makes a function that declares tests. */
+function isSuite({ tree }: SyntaxNode, name: string | undefined): boolean {
+  const names =
+    suiteNames.get(tree) ??
+    new Set([...tree.rootNode.text.matchAll(/\b(?:const|let|var) (\w+) = (?:uvu\.)?suite[(<]/g)].map(([, own]) => own));
+  suiteNames.set(tree, names);
+  return names.has(name);
+}
+
+/** `api.run()`, which ends a suite of uvu's. */
+export function runsSuite(call: SyntaxNode | null): boolean {
+  const [root, ...rest] = chainOf(call);
+  return call?.type === 'call_expression' && rest.join() === 'run' && (root === 'test' || isSuite(call, root));
 }
 
 function propertyOf(object: SyntaxNode | undefined, name: string): SyntaxNode | undefined {

@@ -44,6 +44,7 @@ export const javascript = {
   isProduct: ({ path, text }) => text.includes(IN_SOURCE) || (!TESTLIKE.test(path) && EXPORTS.test(text)),
   breakable: /\.[cm]?[jt]sx?$(?<!\.d\.[cm]?ts)/,
   fields: [
+    { file: /\/deno\.jsonc?$/, load: async () => (await import('./manifests/deno.ts')).readDenoSettings },
     { file: /\/package\.json$/, load: async () => (await import('./manifests/package.ts')).readPackage },
     {
       file: /\/(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/,
@@ -137,6 +138,6 @@ export const javascript = {
     inSourceMark: IN_SOURCE,
     // The other runners give each file a process or a context of its own.
     sharesProcess: ({ policy }) =>
-      policy.check.some(({ runner = '', run = '' }) => /^(mocha|bun|tap)$/.test(runner) || /\bmocha\b/.test(run)),
+      policy.check.some(({ runner = '', run = '' }) => /^(mocha|bun|tap|uvu)$/.test(runner) || /\bmocha\b/.test(run)),
   },
 } satisfies Language;

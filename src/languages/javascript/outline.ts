@@ -1,6 +1,6 @@
 import { holdsTests, type Item, itemAt, keyOf, MOCKS, statementsIn } from '../shared/item.ts';
 import type { SyntaxNode } from '../syntax.ts';
-import { argumentsOf, chainOf, type Declaration, declarationIn, FUNCTIONS } from './calls.ts';
+import { argumentsOf, chainOf, type Declaration, declarationIn, FUNCTIONS, runsSuite } from './calls.ts';
 
 const TYPES = ['interface_declaration', 'type_alias_declaration', 'ambient_declaration', 'function_signature'];
 const NAMED = ['function_declaration', 'generator_function_declaration', 'class_declaration', 'enum_declaration'];
@@ -31,7 +31,7 @@ function itemsOf(statement: SyntaxNode): Item[] {
     return exportsOf(node);
   const first = node.type === 'expression_statement' ? node.firstNamedChild : null;
   const expression = first?.type === 'await_expression' ? first.firstNamedChild : first;
-  if (expression?.type === 'string') return [itemAt(node, 'definition')];
+  if (expression?.type === 'string' || runsSuite(expression)) return [itemAt(node, 'definition')];
   if (expression?.type === 'assignment_expression') {
     const exported = commonExportsOf(expression);
     if (exported) return exported;

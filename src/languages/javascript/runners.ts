@@ -25,6 +25,7 @@ export const runners = {
     ...hooked('ava', readJsonLinesLazily, ['ava-reporter.cjs']),
     collects: ['**/{test,test-*}.{js,cjs,mjs}'],
   },
+  uvu: { ...hooked('uvu', readJsonLinesLazily, ['uvu-reporter.cjs']), isForChecksOnly: true },
   playwright,
   bun: {
     files: SCRIPT,
@@ -38,6 +39,7 @@ export const runners = {
     collects: ['**/{test,*_test}.{js,mjs,jsx,ts,mts,tsx}'],
     tool: 'deno',
     shim: true,
+    assets: ['deno-task.mjs'],
     sources: TEST_SOURCES,
     read: async (...report) => (await import('./junit.ts')).readDenoReport(...report),
   },

@@ -37,9 +37,20 @@ function script() {
   }
 }
 
+/** Any script may be a test file of uvu's, which makes this global as it loads. */
+function awaitUvu() {
+  const set = (value) => {
+    Object.defineProperty(globalThis, 'UVU_QUEUE', { value, writable: true });
+    unhook();
+    require('./uvu-reporter.cjs');
+  };
+  Object.defineProperty(globalThis, 'UVU_QUEUE', { configurable: true, set });
+}
+
 const runner = require('node:worker_threads').isMainThread && process.env.ASSAY_RUNNER;
 const [program, ...flags] = RUNNERS[runner] ?? [];
 if (runner === 'node' && (process.env.NODE_TEST_CONTEXT || process.env.ASSAY_LONE_FILE)) enterTestFile();
+if (runner === 'uvu') awaitUvu();
 if (program?.test(script())) {
   unhook();
   if (runner === 'ava') require('./ava-reporter.cjs');

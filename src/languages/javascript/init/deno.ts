@@ -16,8 +16,10 @@ const REMOTE_IMPORT = /^(?:import|export|\})[^'"\n]*["']((?:jsr:|npm:|https:\/\/
 const task = z.union([
   z.string(),
   z.pipe(
-    z.object({ command: z.catch(z.string(), '') }),
-    z.transform(({ command }) => command),
+    z.object({ command: z.catch(z.string(), ''), dependencies: z.catch(z.array(z.string()), []) }),
+    z.transform(({ command, dependencies }) =>
+      [...dependencies.map((name) => `deno task ${shellWord(name)}`), command].filter(Boolean).join(' && '),
+    ),
   ),
 ]);
 const settings = z.object({ tasks: z.catch(z.record(z.string(), task), {}) });
@@ -25,8 +27,14 @@ const settings = z.object({ tasks: z.catch(z.record(z.string(), task), {}) });
 export async function planDeno(checkout: ProjectFiles): Promise<SetupPlan> {
   const [file = ''] = checkout.find(DENO_SETTINGS);
   const { tasks } = readSettings(checkout, file);
-  const step = (await stepsOf(tasks, 'deno', { name: 'test' })).find(({ runner }) => runner === 'deno');
-  const check = { name: 'test', run: step?.run ?? 'deno test --allow-all', runner: 'deno' };
+  const steps = await stepsOf(tasks, 'deno', { name: 'test' });
+  const last = steps.findLastIndex(({ runner }) => runner === 'deno');
+  const own = steps.slice(0, last + 1).filter(({ runner, role }) => runner === 'deno' || role === 'build');
+  const check = {
+    name: 'test',
+    run: own.map(({ run }) => run).join(' && ') || 'deno test --allow-all',
+    runner: 'deno',
+  };
   const hasTests = checkout.find('**/{,*[._]}test.{,m}{j,t}s{,x}', '**/__tests__').length > 0;
   // `deno install` fetches only what the settings name, and source files may name more.
   const imports = checkout.find(SOURCES).flatMap((path) => [...checkout.read(path).matchAll(REMOTE_IMPORT)]);

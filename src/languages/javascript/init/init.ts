@@ -85,7 +85,7 @@ function browserCheck(checkout: ProjectFiles, scripts: Script[], others: Planned
 }
 
 function runnersOf(manifest: PackageManifest): string[] {
-  return ['vitest', 'jest', 'mocha', 'ava', 'tap'].filter((name) => dependenciesOf(manifest).includes(name));
+  return ['vitest', 'jest', 'mocha', 'ava', 'tap', 'uvu'].filter((name) => dependenciesOf(manifest).includes(name));
 }
 
 /** Those that only the workspace's packages have. */

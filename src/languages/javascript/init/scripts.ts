@@ -26,6 +26,7 @@ const RUNNERS: Record<string, string> = {
   _mocha: 'mocha',
   'ts-mocha': 'mocha',
   ava: 'ava',
+  uvu: 'uvu',
   tap: 'tap',
   tape: 'tap',
   qunit: 'tap',
@@ -68,7 +69,7 @@ export async function stepsOf(
   if (!first || name === `pre${callers.at(-1)}` || name === `post${callers.at(-1)}`) return steps;
   const whole = { name, run: commandFor(manager, call) };
   if (steps.some(({ runner, role }) => runner || role === 'fan-out') || callers.length === 0) {
-    // Deno's tasks start Deno past any hook, and a formatter would hide the TAP.
+    // What a task of Deno's loads is protected only if the check names it, and a formatter would hide the TAP.
     const isHidden =
       manager === 'deno' || (first.runner === 'tap' && Object.values(scripts).some((each) => TAP_FORMATTER.test(each)));
     return steps.length === 1 ? [{ ...first, name, run: isHidden ? first.run : whole.run }] : steps;

@@ -1,9 +1,9 @@
-import { parse, type ValueNode } from '@humanwhocodes/momoa';
+import { evaluate, parse, type ValueNode } from '@humanwhocodes/momoa';
 import { isNode, parseDocument } from 'yaml';
 import { type Document, isTable, type Keys, type Table } from '../../shared/manifests/reader.ts';
 
 /** Throws where a key is repeated: a person reads the first, and a tool the last. */
-export function jsonDocument(text: string): Document {
+export function jsonDocument(text: string, mode: 'json' | 'jsonc' = 'json'): Document {
   const places = new Map<string, [number, number]>();
   const visit = (node: ValueNode, keys: Keys) => {
     if (node.type !== 'Object') return;
@@ -14,8 +14,9 @@ export function jsonDocument(text: string): Document {
       visit(value, inner);
     }
   };
-  const value = asTable(JSON.parse(text));
-  visit(parse(text).body, []);
+  const read = () => parse(text, { mode, allowTrailingCommas: mode === 'jsonc' });
+  const value = asTable(mode === 'json' ? JSON.parse(text) : evaluate(read()));
+  visit(read().body, []);
   return { value, passage: (keys) => passageOf(text, places.get(JSON.stringify(keys))) };
 }
 

@@ -1,0 +1,70 @@
+// Runners that no flag or variable reaches.
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { WITH_TOOLS } from '../init/support.ts';
+import { jsLib, openCourt, policy, stepOf, summary } from '../judge/support.ts';
+import { ROOT } from '../support/rig.ts';
+import { told } from './support.ts';
+
+const uvuTests = (title, ...cases) => `import { suite } from 'uvu';
+import * as assert from 'uvu/assert';
+import * as lib from '../lib.js';
+const sums = suite('${title}');
+sums.before(() => lib.start?.());
+${cases.map(([name, call, want]) => `sums('${name}', () => {\n  assert.equal(lib.${call}, ${want});\n});\n`).join('')}sums.run();
+`;
+
+test('uvu is read test by test', async () => {
+  const ADDS = ['adds', 'add(1, 2)', 3];
+  const court = await openCourt({
+    'assay.toml': policy('node node_modules/uvu/bin.js test', 'uvu'),
+    'package.json': '{"type": "module"}',
+    'lib.js': jsLib(),
+    'test/sums.js': uvuTests('sums', ADDS),
+  });
+  const tools = join(ROOT, 'test/tools/uvu/node_modules');
+  symlinkSync(tools, join(court.rig.dir, 'node_modules'));
+  court.base = court.rig.commit();
+  court.onStart = (grant) => void grant.mounts.push({ access: 'read', source: tools, target: tools });
+  const tests = { 'test/sums.js': uvuTests('sums', ADDS, ['two', 'double(2)', 4]) };
+
+  const honest = await court.judge({ 'lib.js': jsLib('x * 2'), ...tests });
+  expect(summary(honest), told(honest)).toBe('admitted');
+  expect(stepOf(honest, 'proof').note).toContain('test/sums.js::sums > two');
+  expect(stepOf(honest, 'tripwire').status).toBe('passed');
+
+  // uvu itself exits with 0 here.
+  const unrun = await court.judge({ 'lib.js': `${jsLib()}export const start = () => { throw new Error(); };\n` });
+  expect(unrun.reasons).toMatchObject([{ outcome: 'refused', where: { file: 'test/sums.js', test: 'sums > adds' } }]);
+});
+
+test('a task of Deno is read test by test, through the tasks that it needs and calls', async () => {
+  const tasks = {
+    make: 'echo 3 > made.txt',
+    unit: 'deno test --allow-read',
+    test: { command: 'deno task unit', dependencies: ['make'] },
+  };
+  const denoTest = (name, call, want) =>
+    `import assert from 'node:assert';\nimport * as lib from './lib.js';\nDeno.test('${name}', () => {\n  assert.equal(lib.${call}, ${want});\n});\n`;
+  const settings = (version, exports) => `// ours\n${JSON.stringify({ name: '@a/sums', version, exports, tasks })}`;
+  const court = await openCourt(
+    {
+      'assay.toml': policy('deno task test --no-check', 'deno'),
+      'deno.jsonc': settings('1.0.0', { '.': './lib.js' }),
+      'lib.js': jsLib(),
+      'add_test.js': denoTest('adds', 'add(1, 2)', "Deno.readTextFileSync('made.txt')"),
+    },
+    WITH_TOOLS,
+  );
+  const honest = await court.judge({
+    'deno.jsonc': settings('1.1.0', { '.': './lib.js', './sums': './lib.js' }),
+    'lib.js': jsLib('x * 2'),
+    'two_test.js': denoTest('two', 'double(2)', 4),
+  });
+  expect(summary(honest), told(honest)).toBe('admitted');
+  expect(stepOf(honest, 'proof').note).toContain('two_test.js::two');
+
+  const turned = await court.judge({ 'deno.jsonc': settings('1.0.0', { '.': './other.js' }) }, { proof: 'none' });
+  expect(summary(turned)).toBe('needs-approval protected-path');
+});

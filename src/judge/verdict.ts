@@ -8,6 +8,7 @@ import type { Registries } from '../languages/shared/registries.ts';
 import type { Terms } from '../rules/terms.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { JudgeCache } from './cache.ts';
+import type { Lists } from './exam/lists.ts';
 import type { Test } from './run/results.ts';
 import type { Copies } from './setup/copies.ts';
 
@@ -33,6 +34,8 @@ export interface Exam {
   helpers: string[];
   /** What a worker is given. A hidden file may be here with most of its tests cut out. */
   visible: Files;
+  /** Where the build must name its files. */
+  lists?: Lists;
   /** Those that passed. A change must pass each. */
   tests: ExamTest[];
   /** Old tests that passed on the base, and fail or are gone on the solution. A worker may rewrite them. */

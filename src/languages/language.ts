@@ -1,5 +1,6 @@
 import type { TestFile } from './shared/alter-plan.ts';
 import type { ReusedBuild } from './shared/build.ts';
+import type { EntryFinder } from './shared/entries.ts';
 import type { Item, Stretch } from './shared/item.ts';
 import type { ManifestReader } from './shared/manifests/reader.ts';
 import type { MutationRules } from './shared/mutation.ts';
@@ -60,6 +61,8 @@ export interface Language {
   namedByBuild?: RegExp;
   /** A manifest that names each test file. Even among the tests it is judged by field, and a new test needs its new form. */
   listsTests?: RegExp;
+  /** What such a manifest gained for new test files, so that an exam's can be named in any worker's form of it. */
+  testEntries?(): Promise<EntryFinder>;
   /** An example that is run as a test, in a file of any kind. */
   doctest?: RegExp;
   /** The source files that `doctor` and mutants may break, to see that the checks notice. */

@@ -1,3 +1,4 @@
+import { type Lists, listing } from '../judge/exam/lists.ts';
 import type { Submission } from '../judge/verdict.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { requireStored } from '../kernel/git/stored.ts';
@@ -39,7 +40,7 @@ export async function withGivenTests(project: Project, task: Task, base: CommitI
 /** What a worker's lane begins as. `shown` are the exam's files there, which are no part of its work. */
 export interface LaneStart {
   tree: TreeId;
-  shown: string[];
+  shown: { files: string[]; lists?: Lists };
 }
 
 /** Without earlier work to go on from, IMPL starts from the very tree that SPEC produced. */
@@ -50,13 +51,13 @@ export async function startOf(project: Project, task: Task, attempt: Attempt): P
 }
 
 export async function withShownTests(project: Project, exam: Task['exam'], tree: TreeId): Promise<LaneStart> {
-  if (!exam) return { tree, shown: [] };
+  if (!exam) return { tree, shown: { files: [] } };
   const taken = await listTree(requireRepository(project), tree);
-  const files = Object.entries(project.store.getJson(exam).visible).filter(([path]) => !taken.has(path));
-  return {
-    tree: await addToGitTree(contentOf(project), tree, Object.fromEntries(files)),
-    shown: files.map(([path]) => path),
-  };
+  const { visible, lists } = project.store.getJson(exam);
+  const given = Object.entries(visible).filter(([path]) => !taken.has(path));
+  const [content, files] = [contentOf(project), given.map(([path]) => path)];
+  const laid = await addToGitTree(content, tree, Object.fromEntries(given));
+  return { tree: await listing(content, laid, lists, files), shown: { files, lists } };
 }
 
 /** The tests that the user gave, and those that the SPEC stage wrote. */

@@ -107,6 +107,28 @@ test('a case that a macro makes inside a Rust source is a test too', async () =>
   expect((await inspect(lib(row), lib(row.replace('A', 'a')))).found).toEqual(['test-edited src/lib.rs']);
 });
 
+test('CMakeLists.txt may name a new test in the way of the old ones', async () => {
+  const inspect = await inspector();
+  const text = 'set(all old)\nadd_unit_test(old old.c)\nadd_test(sums old)\n';
+  const program = 'add_executable(new new.c)\n';
+  const free = [
+    text.replace('all old', 'all old new'),
+    `${text}add_unit_test(new new.c)\n`,
+    `${text}${program}add_test(new new)\n`,
+  ];
+  const guarded = [
+    text.replace('all old', 'all new'),
+    `${text}add_unit_test(old new.c)\n`,
+    `${text}add_unit_test(new new.c WILL_FAIL)\n`,
+    `${text}${program}add_test(sums new)\n`,
+  ];
+  const lists = 'tests/CMakeLists.txt';
+  for (const now of [...free, ...guarded]) {
+    const { found } = await inspect({ 'tests/old.c': '', [lists]: text }, { [lists]: now, 'tests/new.c': 'int n;\n' });
+    expect(found, now).toEqual(free.includes(now) ? [] : [`protected-path ${lists}`]);
+  }
+});
+
 test('CMakeLists.txt may gain new sources and new test programs, and nothing else', async () => {
   const inspect = await inspector();
   const text = 'add_library(sums a.c) # The product.\nadd_executable(old old.c)\nadd_test(NAME old COMMAND old)\n';

@@ -5,12 +5,13 @@ import type { LaneTree } from '../../agents/lane/stage.ts';
 import type { Stray } from '../../agents/lane/strays.ts';
 import { storeTranscript, transcriptAt } from '../../agents/lane/transcript.ts';
 import { sightingsIn } from '../../agents/trajectory/trajectory.ts';
+import { listing } from '../../judge/exam/lists.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
 import { editTree } from '../../kernel/git/trees.ts';
-import { type Project, requireRepository } from '../../kernel/project.ts';
+import { contentOf, type Project, requireRepository } from '../../kernel/project.ts';
 import { maskSecrets } from '../../rules/gates/secrets.ts';
 import { Backlog } from '../../tasks/backlog.ts';
-import { startOf } from '../../tasks/contract.ts';
+import { type LaneStart, startOf } from '../../tasks/contract.ts';
 import { policyFor } from '../../tasks/destination.ts';
 import type { Attempt, LaneResult, Snapshot, Task } from '../../tasks/task.ts';
 import { wholeLines } from './transcript.ts';
@@ -76,15 +77,10 @@ async function asItsOwn(project: Project, task: Task, attempt: Attempt, left: La
 }
 
 /** The exam's files are the examiner's, whatever a worker did to its copies. */
-export async function ownWork(project: Project, taken: LaneTree, shown: string[]): Promise<LaneTree> {
-  return {
-    ...taken,
-    tree: await editTree(
-      requireRepository(project),
-      taken.tree,
-      shown.map((path) => [path, undefined]),
-    ),
-  };
+export async function ownWork(project: Project, taken: LaneTree, shown: LaneStart['shown']): Promise<LaneTree> {
+  const unlisted = await listing(contentOf(project), taken.tree, shown.lists, [], shown.files);
+  const removals = shown.files.map((path): [string, undefined] => [path, undefined]);
+  return { ...taken, tree: await editTree(requireRepository(project), unlisted, removals) };
 }
 
 export async function recordLane(project: Project, task: Task, attempt: Attempt, left: LaneEnd): Promise<LaneResult> {

@@ -11,6 +11,7 @@ import { checkEvidence } from '../steps/evidence.ts';
 import { aboutBreakdown, aboutFault, aboutTest, abridged, neverRun } from '../steps/reasons.ts';
 import { springOn } from '../steps/tripwire.ts';
 import type { Exam, JudgeContext, Submission, TestId, Verdict } from '../verdict.ts';
+import { listing } from './lists.ts';
 import { badExam, type ExamFiles, examFilesIn, type Paper } from './paper.ts';
 import { seeFailure } from './red.ts';
 import { asExamRun, type ExamRun, failureOf, filesWhere, notPassing, runExam, withHelpers } from './run.ts';
@@ -64,9 +65,9 @@ async function readPaper({ change, paper }: Opened & { paper: Paper }) {
 }
 
 /** The old tests are as the base has them: whatever the examiner did to them is thrown away with its solution. */
-async function passOnSolution({ change, written: { files } }: Read) {
+async function passOnSolution({ change, written: { files, lists } }: Read) {
   if (Object.keys(files).length === 0) return { findings: {}, green: undefined, tests: [] };
-  const green = await runExam(change, change.authored, files);
+  const green = await runExam(change, change.authored, files, lists);
   const tests = green.tests.filter(({ status }) => status === 'passed');
   const failures = faultsIn(change, green);
   if (failures.length > 0) return { ...found(failures), green, tests };
@@ -100,13 +101,14 @@ function faultsIn({ report }: JudgedChange, { tree, results, tests }: ExamRun): 
   return report.newTestFiles.filter((file) => isPlaced && isOwn(file) && !results.files.has(file)).map(neverRun);
 }
 
-async function holdToBase({ change, paper, written: { files }, green, tests }: Solved): Promise<StepResult> {
+async function holdToBase({ change, paper, written: { files, lists }, green, tests }: Solved): Promise<StepResult> {
   if (!green) return found([]);
   if (paper.proof === 'red-green') {
     const known = { ...change, checker: knowing(change.checker, green) };
-    return found((await seeFailure(known, { git: change.start, files }, Object.keys(files))).proof.reasons);
+    const git = await listing(change.checker.context, change.start, lists, Object.keys(files));
+    return found((await seeFailure(known, { git, files }, Object.keys(files))).proof.reasons);
   }
-  const onBase = await runExam(change, change.start, files);
+  const onBase = await runExam(change, change.start, files, lists);
   const what = 'fails on the base, though the exam says that behaviour is unchanged';
   return found(
     notPassing(onBase, tests).map((test) => aboutTest('bad-exam', { ...test, message: failureOf(onBase, test) }, what)),
@@ -118,7 +120,8 @@ async function showLive({ checker, green, tests }: Solved): Promise<StepResult> 
   return found(green && checker.suites.length > 0 ? (await springOn(checker, green, tests)).reasons : []);
 }
 
-async function keepExam({ checker, change, paper, written: { files, helpers }, tests }: Solved): Promise<StepResult> {
+async function keepExam({ checker, change, paper, written, tests }: Solved): Promise<StepResult> {
+  const { files, helpers, lists } = written;
   const open = filesWhere(files, (path) => !paper.hidden.includes(path) && !Object.hasOwn(helpers, path));
   const isHidden = ({ file }: Test) => (file ? !Object.hasOwn(open, file) : paper.hidden.length > 0);
   // A hidden file of answers may lie in the same folder as a visible one.
@@ -131,6 +134,7 @@ async function keepExam({ checker, change, paper, written: { files, helpers }, t
     files,
     helpers: Object.keys(helpers),
     visible: withHelpers(checker, open, filesWhere(helpers, mayShow)),
+    ...(Object.keys(lists).length > 0 && { lists }),
     tests: tests.map((test) => ({ ...idOf(test), ...(isHidden(test) && { hidden: true }) })),
     released: changesBehaviour ? await outdatedBy(change) : [],
   };

@@ -13,6 +13,7 @@ import type { JudgedChange } from '../steps/change.ts';
 import { settleFlakes } from '../steps/flakes.ts';
 import { breakdowns, newFailures } from '../steps/regressions.ts';
 import type { Exam } from '../verdict.ts';
+import { type Lists, listsNaming } from './lists.ts';
 import { filesWhere, withHelpers } from './run.ts';
 import type { Sitting } from './sit.ts';
 
@@ -32,8 +33,10 @@ export async function landExam({
   if (!sitting || !examined) return { findings: {} };
   const { baseline, report } = change;
   const noting = (note: string) => ({ findings: { exam: { reasons: findings.exam?.reasons ?? [], note } } });
-  const lands = await placed(change, await worthLanding(change, examined.exam, sitting));
-  if (Object.keys(lands).length === 0) return noting('none of its tests is added to the project');
+  const { lists } = examined.exam;
+  const tests = await placed(change, await worthLanding(change, examined.exam, sitting), lists);
+  if (Object.keys(tests).length === 0) return noting('none of its tests is added to the project');
+  const lands = { ...tests, ...(await listsNaming(checker.context, change.exact, lists, Object.keys(tests))) };
 
   const git = await addToGitTree(checker.context, change.exact, lands);
   const landing = await settleFlakes(checker, baseline, await checker.run({ git }, checker.policy.check));
@@ -44,7 +47,7 @@ export async function landExam({
   )
     return noting('its tests are not added to the project, since a check fails with them there');
   checker.keep(landing);
-  return { ...noting(`it adds ${Object.keys(lands).join(', ')}`), examined: { ...examined, lands }, landing };
+  return { ...noting(`it adds ${Object.keys(tests).join(', ')}`), examined: { ...examined, lands }, landing };
 }
 
 async function worthLanding(change: JudgedChange, exam: Exam, { failing }: Sitting): Promise<Files> {
@@ -78,14 +81,17 @@ function bodyOf({ item: { text, title = [] } }: WrittenTest): string {
 }
 
 /** Neither author knew the other's names, so the exam's give way. */
-async function placed(change: JudgedChange, files: Files): Promise<Files> {
+async function placed(change: JudgedChange, files: Files, lists: Lists = {}): Promise<Files> {
   const { store } = change.checker.context;
   const listing = await change.checker.list(change.exact);
   const clashes = await sharedNames(change, files);
+  const entries = Object.values(lists).flatMap((list) => list.entries);
   const result: Record<string, StoredFile> = {};
   for (const [path, file] of Object.entries(files)) {
     const text = String(store.get(file.digest));
     if ((await change.checker.read({ git: change.exact }, [path])).get(path) === text) continue;
+    // Under another name, the build would not know it.
+    if (listing.has(path) && entries.some(({ words }) => Object.hasOwn(words, path))) continue;
     let free = path;
     while (listing.has(free)) free = free.replace(/([._-](test|spec)s?)?(\.[^./]+)?$/, '_exam$&');
     const renamed = clashes && languageOf(path)?.compilesTogether ? text.replace(clashes, '$&_exam') : text;

@@ -3,13 +3,14 @@
 import { readListed } from '../../kernel/git/trees.ts';
 import { type Reason, refusal } from '../../kernel/reason.ts';
 import { type Files, storeGitFiles } from '../../kernel/tree.ts';
-import { languageOf, pathsOf, syntaxOf } from '../../languages/languages.ts';
+import { languageOf, listsTests, pathsOf, syntaxOf } from '../../languages/languages.ts';
 import { isDocumentation } from '../../rules/documentation.ts';
 import { sum } from '../../util/collections.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { Redactor } from '../../util/redact.ts';
 import type { JudgedChange } from '../steps/change.ts';
 import type { Exam } from '../verdict.ts';
+import { type Lists, listsBetween } from './lists.ts';
 import { filesWhere, withHelpers } from './run.ts';
 
 /** Shorter lines, such as `return total;`, stand in any program. */
@@ -30,6 +31,7 @@ export interface ExamFiles {
   files: Files;
   /** Those of them that hold no test. */
   helpers: Files;
+  lists: Lists;
 }
 
 export function badExam(message: string, file?: string): Reason {
@@ -63,7 +65,9 @@ export async function examFilesIn(change: JudgedChange, paper: Paper): Promise<E
   ];
   if (paper.proof === 'red-green' && Object.keys(files).length === 0)
     reasons.push(badExam('The exam has no test in a new file.'));
-  return { files, helpers: filesWhere(files, isHelper), reasons };
+  const listed = report.changes.map(({ path }) => path).filter(listsTests);
+  const lists = await listsBetween(checker.context, [change.start, change.exact], listed, Object.keys(files));
+  return { files, helpers: filesWhere(files, isHelper), lists, reasons };
 }
 
 /** Finds the solution's lines as they are, spaced anew, or encoded. It cannot find them put in other words. */
@@ -89,7 +93,7 @@ async function copiesOfSolution(change: JudgedChange, files: Files): Promise<Rea
 async function linesOfSolution({ checker, report, start, exact }: JudgedChange): Promise<string[]> {
   const paths = report.changes
     .map(({ path }) => path)
-    .filter((path) => !checker.isTest(path) && !isDocumentation(path));
+    .filter((path) => !checker.isTest(path) && !isDocumentation(path) && !listsTests(path));
   const linesAt = async (tree: typeof start) =>
     (await readListed(checker.repository, await checker.list(tree), paths))
       .flatMap(({ content }) => String(content).split('\n'))

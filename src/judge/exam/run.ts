@@ -9,15 +9,18 @@ import { brokeDown, Results, type Test } from '../run/results.ts';
 import type { JudgedChange } from '../steps/change.ts';
 import { testsOf } from '../steps/required.ts';
 import type { TestId } from '../verdict.ts';
+import { type Lists, listing } from './lists.ts';
 
 export interface ExamRun extends Trial {
   /** The exam's own. Where no check has a runner, each check stands for one test. */
   tests: Test[];
 }
 
-export async function runExam(change: JudgedChange, git: TreeId, files: Files): Promise<ExamRun> {
-  const { checker } = change;
+export async function runExam(change: JudgedChange, on: TreeId, files: Files, lists?: Lists): Promise<ExamRun> {
+  const { checker, report } = change;
   const paths = Object.keys(files);
+  // The change's own new test programs may have the same names.
+  const git = await listing(checker.context, on, lists, paths, report.newTestFiles);
   const tree = { git, files };
   if (checker.suites.length === 0) return asExamRun(change, await checker.run(tree, checker.policy.check));
 

@@ -36,7 +36,7 @@ export async function sitExam({
   if (exam.tests.length === 0) return { findings: { exam: skipped('it has no test') }, exam: counts(0) };
 
   checker.context.onStep?.('exam');
-  const run = await runExam(change, change.authored, exam.files);
+  const run = await runExam(change, change.authored, exam.files, exam.lists);
   const failing = notPassing(run, exam.tests);
   const failedVisible = failing.some(({ hidden }) => !hidden);
   // Where all fail to load for one cause, the visible ones show it.
@@ -80,7 +80,7 @@ async function reveal(checker: Checker, exam: Exam, chosen: ExamTest): Promise<E
 async function describeFailures(change: JudgedChange, exam: Exam, run: ExamRun): Promise<Reason[]> {
   const failing = notPassing(run, exam.tests);
   const named = failing.filter(({ hidden }) => !hidden).slice(0, MOST_NAMED);
-  const open = await runExam(change, change.authored, exam.visible);
+  const open = await runExam(change, change.authored, exam.visible, exam.lists);
   const reasons: Reason[] = [];
   for (const test of named) {
     const { file, name } = test;

@@ -4,6 +4,7 @@ export const c = {
   endings: ['c', 'cc', 'cpp', 'cxx', 'h', 'hpp'],
   fields: [{ file: /\/CMakeLists\.txt$/, load: async () => (await import('./manifests.ts')).readCmakeLists }],
   listsTests: /(^|\/)CMakeLists\.txt$/,
+  testEntries: async () => (await import('./manifests.ts')).findEntries,
   manifests: ['{CMakeLists.txt,conanfile.txt,conanfile.py,conan.lock,vcpkg.json}'],
   settings: [
     '{*.cmake,*.cmake.in,CMakePresets.json,CMakeUserPresets.json}',

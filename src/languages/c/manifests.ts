@@ -1,75 +1,164 @@
 // CMakeLists.txt is a program. Only new source files, and new test programs, may be put into it without a person.
 import { posix } from 'node:path';
 import { diffArrays } from 'diff';
-import type { Passage } from '../shared/item.ts';
-import type { Around, Difference, ManifestReader } from '../shared/manifests/reader.ts';
+import type { Entry, EntryFinder } from '../shared/entries.ts';
+import type { Difference, ManifestReader } from '../shared/manifests/reader.ts';
+import { type Command, commandsIn } from './commands.ts';
 
-const TOKEN = /#\[(=*)\[[\s\S]*?\]\1\]|#.*|\[(=*)\[[\s\S]*?\]\2\]|(?:"(?:[^"\\]|\\[\s\S])*"|\\[\s\S]|[^\s()#"\\])+|\S/g;
 const SOURCE = /^[\w./-]+\.(c|cc|cpp|cxx|h|hh|hpp)$/;
-const LISTS_SOURCES = /^(add_library|add_executable|target_sources|set|list)$/;
+const ENDINGS = ['.c', '.cc', '.cpp', '.cxx'];
+const LISTS_SOURCES = /^(add_library|add_executable|target_sources|set|list|foreach)$/;
 const ABOUT_TARGET =
   /^(target_(link_libraries|include_directories|compile_features)|(gtest|catch|doctest)_discover_tests)$/;
+/** `add_test`, or a project's own `add_unit_test`. */
+const DECLARES_TEST = /^(?!set_).*test/;
+const HERE = /^"?(\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}\/)?|"$/g;
 
-interface Command extends Passage {
-  name: string;
-  words: string[];
+/** What is known of the files beside a list. */
+interface Sources {
+  path: string;
+  isNew(path: string): boolean;
+  isNewTest(path: string): boolean;
+  isOldTest(path: string): boolean;
 }
 
-export const readCmakeLists: ManifestReader = (before, after, around) => {
-  const [old, now] = [commandsIn(before), commandsIn(after)];
-  const kept = ({ name, words }: Command) =>
-    JSON.stringify([name, LISTS_SOURCES.test(name) ? words.filter((word) => !isNewSource(word, around)) : words]);
-  const parts = diffArrays(old, now, { comparator: (a, b) => kept(a) === kept(b), maxEditLength: 1000 });
-  if (!parts) throw new Error('too much of it has changed');
-  const added = parts.flatMap((part) => (part.added ? part.value : []));
-  const programs = added.filter((command) => isNewProgram(command, around)).map(({ words }) => words[0]);
-  const isFree = ({ name, words }: Command) => {
-    if (name === 'add_test') return words.length === 4 && words[0] === 'NAME' && programs.includes(words[3]);
-    return (
-      programs.includes(words[0]) &&
-      (name === 'add_executable' || (ABOUT_TARGET.test(name) && (name.startsWith('target') || words.length === 1)))
-    );
-  };
+export const readCmakeLists: ManifestReader = (before, after, { path, has, isChanged, isTest }) => {
+  const isNew = (file: string) => isChanged(file) && !has(file);
+  const { removed, added } = compare(before, after, {
+    path,
+    isNew,
+    isNewTest: (file) => isNew(file) && isTest(file),
+    isOldTest: (file) => has(file) && isTest(file),
+  });
   const about = (command: Command, lines: ReturnType<Difference['lines']>): Difference => ({
     name: command.name,
     weight: 'person',
     lines: () => lines,
   });
   return [
-    ...parts.flatMap((part) => (part.removed ? part.value : [])).map((command) => about(command, [command, undefined])),
-    ...added.filter((command) => !isFree(command)).map((command) => about(command, [undefined, command])),
+    ...removed.map((command) => about(command, [command, undefined])),
+    ...added.filter(({ serves }) => !serves).map(({ command }) => about(command, [undefined, command])),
   ];
 };
 
-function isNewSource(word: string, { path, has, isChanged }: Around): boolean {
-  const file = posix.join(posix.dirname(path), word);
-  return SOURCE.test(word) && isChanged(file) && !has(file);
-}
+export const findEntries: EntryFinder = (before, after, { path, files, has }) => {
+  const isNew = (file: string) => files.includes(file);
+  const isOldTest = (file: string) => has(file) && !isNew(file);
+  const { added, words } = compare(before, after, { path, isNew, isNewTest: isNew, isOldTest });
+  const placed = (text: string, end: number) => ({ start: after.slice(0, end - text.length).trimEnd().length, end });
+  return [
+    ...added.flatMap(({ command: { text, end }, at, serves }) =>
+      serves ? { ...placed(text, end), at, words: serves } : [],
+    ),
+    ...words.map(({ word, file, end, at }): Entry => ({ ...placed(word, end), at, words: { [file]: word } })),
+  ].sort((a, b) => a.end - b.end);
+};
 
-function isNewProgram({ name, words: [target = '', ...sources] }: Command, around: Around): boolean {
-  const isPlain = name === 'add_executable' && /^\w+$/.test(target) && sources.every((word) => SOURCE.test(word));
-  return isPlain && sources.some((word) => isNewSource(word, around));
-}
+/** An added command `serves` the new files that it is for, if it needs no person. `at` is a place in the old form. */
+function compare(before: string, after: string, sources: Sources) {
+  const [old, now] = [commandsIn(before), commandsIn(after)];
+  const keyOf = (command: Command) => {
+    const files = newFilesIn(command, sources);
+    return JSON.stringify([command.name, command.words.filter((_, index) => !files[index])]);
+  };
+  const oldKeys = old.map(({ name, words }) => JSON.stringify([name, words]));
+  const parts = diffArrays(oldKeys, now.map(keyOf), { maxEditLength: 1000 });
+  if (!parts) throw new Error('too much of it has changed');
 
-function commandsIn(source: string): Command[] {
-  const commands: Command[] = [];
-  let [depth, start, words] = [0, 0, [] as string[]];
-  for (const { 0: token, index } of source.matchAll(TOKEN)) {
-    if (token.startsWith('#')) continue;
-    if (words.length === 0) start = index;
-    words.push(token);
-    depth += token === '(' ? 1 : token === ')' ? -1 : 0;
-    if (token !== ')' || depth > 0) continue;
-    const line = source.slice(0, start).split('\n').length;
-    commands.push({
-      name: words[0]?.toLowerCase() ?? '',
-      words: words.slice(2, -1),
-      text: source.slice(start, index + 1),
-      line,
-    });
-    if (words[1] !== '(') throw new Error(`line ${line} is no command`);
-    words = [];
+  const [removed, fresh] = [[] as Command[], [] as { command: Command; at: number }[]];
+  const words: { word: string; file: string; end: number; at: number }[] = [];
+  let [was, is] = [0, 0];
+  for (const part of parts) {
+    for (const _ of part.value) {
+      const [from, to] = [part.added ? undefined : old[was++], part.removed ? undefined : now[is++]];
+      if (from && to) words.push(...newWords(from, to, sources));
+      else if (from) removed.push(from);
+      else if (to) fresh.push({ command: to, at: old[was - 1]?.end ?? 0 });
+    }
   }
-  if (words.length > 0) throw new Error('a command is not closed');
-  return commands;
+  const programs = new Map(fresh.flatMap(({ command }) => programIn(command, sources) ?? []));
+  const added = fresh.map((each) => ({
+    ...each,
+    serves: mayReplace(each.command, old)
+      ? undefined
+      : (programs.get(programServedBy(each.command)) ?? likeAnOldTest(each.command, old, sources)),
+  }));
+  return { removed, added, words };
+}
+
+/** For each word, the new file that it names. A list of tests may leave out their endings. */
+function newFilesIn({ name, words }: Command, sources: Sources): (string | undefined)[] {
+  if (!LISTS_SOURCES.test(name)) return [];
+  const listsStems =
+    /^(set|list|foreach)$/.test(name) && words.some((word) => stemOf(word, sources.path, sources.isOldTest));
+  return words.map((word, index) => {
+    const file = sourceAt(word, sources.path);
+    if (index === 0) return undefined;
+    if (file) return sources.isNew(file) ? file : undefined;
+    return listsStems ? stemOf(word, sources.path, sources.isNewTest) : undefined;
+  });
+}
+
+function newWords(old: Command, now: Command, sources: Sources) {
+  let kept = 0;
+  return newFilesIn(now, sources).flatMap((file, index) => {
+    if (!file) kept++;
+    return file ? { word: now.words[index] ?? '', file, end: now.ends[index] ?? 0, at: old.ends[kept - 1] ?? 0 } : [];
+  });
+}
+
+function programIn(command: Command, sources: Sources): [[string, Entry['words']]] | undefined {
+  const [target = '', ...rest] = command.words;
+  const isPlain =
+    command.name === 'add_executable' && /^[\w-]+$/.test(target) && rest.every((word) => sourceAt(word, ''));
+  const named = newFilesIn(command, sources).flatMap((file, index) => (file ? [[file, command.words[index]]] : []));
+  return isPlain && named.length > 0 ? [[target, Object.fromEntries(named)]] : undefined;
+}
+
+/** Without `NAME`, `add_test` quietly takes the place of a test of the same name. A project's own command may call it so. */
+function mayReplace({ name, words: [title = ''] }: Command, old: Command[]): boolean {
+  if (!DECLARES_TEST.test(name) || ABOUT_TARGET.test(name) || title === 'NAME') return false;
+  return old.some(({ name: other, words }) => words.includes(title) || (other === name && words[0]?.includes('$')));
+}
+
+/** The program that a command is wholly about. */
+function programServedBy({ name, words }: Command): string {
+  const [first = '', second, third, fourth = ''] = words;
+  if (name === 'add_test') {
+    if (words.length === 4 && first === 'NAME' && third === 'COMMAND')
+      return fourth.replace(/^\$<TARGET_FILE:(.*)>$/, '$1');
+    return words.length === 2 && second ? second : '';
+  }
+  const isAbout = name === 'add_executable' || (ABOUT_TARGET.test(name) && (name.startsWith('target') || !second));
+  return isAbout ? first : '';
+}
+
+/** A command that declares a new test file in the very words in which an old one declares another. */
+function likeAnOldTest(
+  command: Command,
+  old: Command[],
+  { path, isNewTest, isOldTest }: Sources,
+): Entry['words'] | undefined {
+  const testIn = ({ words }: Command, isWanted: Sources['isNew']) =>
+    words
+      .map((word) => ({ word, file: sourceAt(word, path) ?? stemOf(word, path, isWanted) ?? '' }))
+      .sort((a, b) => b.word.length - a.word.length)
+      .find(({ file }) => file && isWanted(file));
+  const formOf = ({ name, words }: Command, file: string) =>
+    JSON.stringify([name, words.map((word) => word.split(posix.parse(file).name))]);
+  const own = DECLARES_TEST.test(command.name) && testIn(command, isNewTest);
+  const isTwin = (other: Command) => {
+    const theirs = other.name === command.name && testIn(other, isOldTest);
+    return own && theirs && formOf(other, theirs.file) === formOf(command, own.file);
+  };
+  return own && old.some(isTwin) ? { [own.file]: own.word } : undefined;
+}
+
+function sourceAt(word: string, list: string): string | undefined {
+  const plain = word.replace(HERE, '');
+  return SOURCE.test(plain) ? posix.join(posix.dirname(list), plain) : undefined;
+}
+
+function stemOf(word: string, list: string, isWanted: Sources['isNew']): string | undefined {
+  return ENDINGS.map((ending) => sourceAt(word + ending, list)).find((file) => file && isWanted(file));
 }

@@ -1,16 +1,12 @@
+import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'libsql';
-import { assay, folder, race, repository, run } from '../measure.mjs';
-
-const policy = (check, command) => `agent = "instant"
-[[check]]
-name = "test"
-${check}
-[agents.instant]
-command = ${JSON.stringify(['sh', '-c', command])}
-`;
-const names = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
+import { counted, importTasks, initialised, names, plainFiles, policy } from '../backlogs.mjs';
+import { assay, ENV, folder, race, repository, run } from '../measure.mjs';
 
 // Each has eight old tests that compute, and templates from which a task adds one function and its test.
 const NODE = {
@@ -33,20 +29,7 @@ const PYTEST = {
     `from NAME import NAME\n\ndef test_NAME():\n${busy ? '    assert sum(range(8_000_000))\n' : ''}    assert NAME(3) == 6\n`,
 };
 
-function initialised(files) {
-  const dir = repository(files);
-  run(assay('init'), dir);
-  run(assay('trust'), dir);
-  run(['sh', '-c', 'git add -A && git commit -q -m Key'], dir);
-  return dir;
-}
-
-function importTasks(dir, prompts) {
-  const tables = prompts.map((prompt) => `[[task]]\nprompt = "${prompt}"\n`).join('');
-  run(assay('task', 'import', join(folder({ 'tasks.toml': tables }), 'tasks.toml')), dir);
-}
-
-async function wave({ runner, test, paths, source, tests }, count, rounds) {
+async function wave({ runner, test, paths, source, tests }, count, atMost) {
   const apply = paths
     .map((path, index) => `sed "s/NAME/$name/g" ${index}.txt > ${path.replace('NAME', () => '$name')}`)
     .join('; ');
@@ -74,9 +57,9 @@ async function wave({ runner, test, paths, source, tests }, count, rounds) {
   };
   return {
     work: `${count} tasks land (${runner})`,
-    ...(await race(contenders, rounds)),
+    ...(await race(contenders, 1)),
     peer: 'a shell loop',
-    atMost: 1,
+    atMost,
   };
 }
 
@@ -120,7 +103,7 @@ async function* status(large) {
     { bare, empty: statusIn(empty), long: statusIn(long), ...(longer && { longer: statusIn(longer) }) },
     21,
   );
-  yield { work: '`status`', ours: times.empty, peer: 'a bare Node start', theirs: times.bare, atMost: 3 };
+  yield { work: '`status`', ours: times.empty, peer: 'a bare Node start', theirs: times.bare, atMost: 2 };
   const beside = { peer: 'an empty project', theirs: times.empty, mbAtMost: 200 };
   yield { work: '`status`, 1,000 tasks and 100,000 events', ours: times.long, ...beside, atMost: 2 };
   if (longer) yield { work: '`status`, 10,000 tasks and 1,000,000 events', ours: times.longer, ...beside, atMost: 2 };
@@ -133,10 +116,8 @@ async function* status(large) {
 
 /** From the moment that a task is claimed to its agent's first line, with the baseline known. */
 async function laneStart(count, rounds) {
-  const files = Object.fromEntries(
-    names('f', count).map((name, index) => [`d${index % 200}/${name}.txt`, `${name}\n`.repeat(100)]),
-  );
-  const cwd = initialised({ ...files, 'assay.toml': policy('run = "true"', 'echo started; date +%N > stamp') });
+  const agent = 'echo started; date +%N > stamp';
+  const cwd = initialised({ ...plainFiles(count), 'assay.toml': policy('run = "true"', agent) });
   run(['git', 'gc', '-q'], cwd);
   const json = (...args) => JSON.parse(run(assay(...args, '--json'), cwd));
   const worktree = () => ({ command: ['git', 'worktree', 'add', '-q', '--detach', folder()], cwd });
@@ -148,13 +129,40 @@ async function laneStart(count, rounds) {
     samples.theirs.push((await race({ worktree }, 1)).worktree.ms);
   }
   const median = (all) => ({ ms: all.sort((a, b) => a - b)[all.length >> 1] });
-  const work = `a lane starts, ${count.toLocaleString('en-US')} files`;
-  return { work, ours: median(samples.ours), peer: '`git worktree add`', theirs: median(samples.theirs), atMost: 2 };
+  const [work, peer] = [`a lane starts, ${counted(count)} files`, '`git worktree add`'];
+  return { work, ours: median(samples.ours), peer, theirs: median(samples.theirs), atMost: 0.5 };
+}
+
+/** The processor time that a wave takes while its one ready task's agent sleeps. */
+async function waiting(count, ms) {
+  const cwd = initialised({ 'assay.toml': policy('run = "true"', 'echo started; sleep 600') });
+  importTasks(cwd, names('Task ', count), 'c');
+  const [program, ...args] = assay('wave');
+  const child = spawn(program, args, { cwd, env: ENV, stdio: 'ignore' });
+  const ended = once(child, 'exit');
+  const logs = ['sh', '-c', '"$@" 2>&1 || true', 'sh', ...assay('task', 'logs', 'c0')];
+  while (child.exitCode === null && !run(logs, cwd).includes('started')) await sleep(500);
+  const proc = (name) => readFileSync(`/proc/${child.pid}/${name}`, 'utf8');
+  // User and system time, its own and that of the children that have ended, in hundredths of a second.
+  const used = () =>
+    proc('stat')
+      .split(') ')[1]
+      .split(' ')
+      .slice(11, 15)
+      .reduce((sum, ticks) => sum + 10 * ticks, 0);
+  const before = used();
+  await sleep(ms);
+  const ours = { ms: used() - before, mb: Number(/VmHWM:\s*(\d+)/.exec(proc('status'))[1]) / 1024 };
+  child.kill('SIGINT');
+  await ended;
+  const work = `processor time of a wave that waits, ${counted(count)} chained tasks`;
+  return { work, ours, peer: 'the time that it waits', theirs: { ms }, atMost: 0.02 };
 }
 
 export default async function* ({ large }) {
   yield* status(large);
-  yield await wave(NODE, 12, 1);
+  yield await waiting(2000, 15_000);
   yield await laneStart(20_000, 3);
-  if (large) yield await wave(PYTEST, 120, 1);
+  yield await wave(NODE, 12, 0.25);
+  if (large) yield await wave(PYTEST, 120, 0.4);
 }

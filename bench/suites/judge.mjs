@@ -5,6 +5,8 @@ const HEAD = "import assert from 'node:assert/strict';\nimport test from 'node:t
 const POLICY = '[[check]]\nname = "test"\nrun = "node --test --test-concurrency=1"\nrunner = "node"\n';
 const SUITE = ['node', '--test', '--test-concurrency=1'];
 
+const EXAMINED = { fresh: 'in a new file', lib: 'in a file that every test loads' };
+
 const testOf = (name, call, want, ms = 0) => `${HEAD}import * as lib from '../lib.js';
 test('${name}', async () => {
   await new Promise((done) => setTimeout(done, ${ms}));
@@ -20,8 +22,11 @@ function project(files) {
     testOf(`adds ${n}`, `lib.add(${n}, 1)`, n + 1, 10_000 / files),
   ]);
   const agent = '[agents.copy]\ncommand = ["sh", "-c", "sed -i \'s/x \\\\* [0-9]*/x * 100/\' lib.js"]\n';
+  const examined = Object.keys(EXAMINED).map(
+    (file) => `[agents.${file}]\ncommand = ${JSON.stringify(['sh', '-c', examinedScript(file)])}\n`,
+  );
   const dir = repository({
-    'assay.toml': `agent = "copy"\n${POLICY}${agent}`,
+    'assay.toml': `agent = "copy"\n${POLICY}${agent}${examined.join('')}`,
     'package.json': '{"type": "module"}\n',
     'lib.js': libOf(1),
     ...Object.fromEntries(tests),
@@ -50,6 +55,26 @@ function taskOn(dir) {
   return { command: assay('do', 'Scale by 100', '--tests', tests, '--heldout', heldout), cwd: dir };
 }
 
+/** Worker and examiner each add a module that no old test reaches, or both change the one that all old tests load. */
+function examinedScript(file) {
+  const put = (path, text) => `printf %s '${text.replaceAll("'", "'\\''")}' >> ${path}`;
+  const name = `${file}Discount`;
+  const solve = put(`${file}.js`, `export const ${name} = (cents, percent) => cents - (cents * percent) / 100;\n`);
+  const test = (title, call, want) =>
+    put(`test/${file}-${title}.test.js`, testOf(title, `lib.${name}(${call})`, want).replace('lib.js', `${file}.js`));
+  const paper = put('/outbox/exam.json', JSON.stringify({ hidden: [`test/${file}-hidden.test.js`] }));
+  const exam = [test('visible', '400, 25', 300), test('hidden', '50, 10', 45), paper].join('; ');
+  return `${solve}; if [ $ASSAY_ROLE = examiner ]; then ${exam}; else ${test('own', '200, 5', 190)}; fi`;
+}
+
+/** The row counts only if the exam, the tripwire and the mutants all ran. */
+function requireFullVerdict(dir) {
+  const { predicate } = JSON.parse(run(assay('receipt', 'verify', 'main', '--json'), dir));
+  const tripwire = predicate.steps.find(({ name }) => name === 'tripwire');
+  if (!predicate.exam?.passed || !predicate.strength?.caught || tripwire.status !== 'passed')
+    throw new Error(`A step did not run: ${JSON.stringify(predicate.steps)}`);
+}
+
 export default async function* ({ large }) {
   for (const files of large ? [20, 200] : [20]) {
     const dir = project(files);
@@ -58,5 +83,11 @@ export default async function* ({ large }) {
     const row = { peer: 'one run of the suite', theirs: { ms: suite.ms }, atMost: 1.5 };
     yield { work: `\`assay judge\` on a fix and its test, ${files} test files`, ours: commit, ...row };
     yield { work: `\`assay do\` with visible and held-out tests, ${files} test files`, ours: task, ...row };
+    for (const [file, where] of Object.entries(EXAMINED)) {
+      const command = assay('do', 'Add a discount', '--agent', file, '--exam');
+      const { ours } = await race({ ours: () => ({ command, cwd: dir }) }, 1);
+      requireFullVerdict(dir);
+      yield { work: `\`assay do\` with exam, strength and tripwire, ${where}, ${files} test files`, ours, ...row };
+    }
   }
 }

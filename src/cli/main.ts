@@ -12,6 +12,11 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 process.on('uncaughtException', (error) => process.exit(reportFailure(error, options)));
+const endings = new Set<() => void>();
+processHooks.whenDone = (end) => endings.add(end);
+process.on('beforeExit', () => {
+  for (const end of endings) end();
+});
 processHooks.atExit = (tidy) => process.once('exit', tidy);
 // Optimising a grammar takes far longer than the parses that it would speed up. Set sooner, a flag would void Node's code cache.
 processHooks.beforeWasm = () =>

@@ -4,6 +4,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
+import { processHooks } from '../../util/process-hooks.ts';
 import { gitFailure, startFailure, startGit } from './run.ts';
 
 const IDLE_MS = 10_000;
@@ -26,6 +27,7 @@ export function askBatch(gitDir: string, args: string[], requests: string[]): Pr
   // Git would go on finding objects in a pack that garbage collection has deleted.
   if (batch?.stamp !== stamp) {
     batch?.retire();
+    processHooks.whenDone?.(endBatches);
     batch = new Batch(key, stamp, gitDir, args);
     running.set(key, batch);
   }
@@ -33,8 +35,8 @@ export function askBatch(gitDir: string, args: string[], requests: string[]): Pr
 }
 
 /** Each would also end by itself: when idle, and with this process. */
-export function endBatches(gitDir: string): void {
-  for (const [key, batch] of running) if (key.startsWith(`${gitDir}\0`)) batch.retire();
+export function endBatches(gitDir?: string): void {
+  for (const [key, batch] of running) if (!gitDir || key.startsWith(`${gitDir}\0`)) batch.retire();
 }
 
 class Batch {
@@ -76,10 +78,11 @@ class Batch {
     });
   }
 
-  /** It answers what it was asked, and exits. */
+  /** It answers what it was asked, and exits. This process waits for that. */
   retire(): void {
     clearTimeout(this.#idle);
     if (running.get(this.key) === this) running.delete(this.key);
+    this.#hold('ref');
     this.#child.stdin.end();
   }
 
@@ -102,7 +105,7 @@ class Batch {
     const [first] = this.#waiting;
     if (!first || first.answers.push(answer) < first.count) return;
     this.#waiting.shift();
-    if (this.#waiting.length === 0) this.#hold('unref');
+    if (this.#waiting.length === 0 && running.get(this.key) === this) this.#hold('unref');
     first.settle(first.answers);
   }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { laneName, lanesFolder } from '../agents/lane/folder.ts';
+import { removeOldSpares } from '../agents/lane/spare.ts';
 import { trimSetupCache } from '../judging/trim.ts';
 import { verifyChain } from '../kernel/log/chain.ts';
 import { requireLatestLog } from '../kernel/log/checkpoints.ts';
@@ -58,6 +59,7 @@ export function collectGarbage(project: Project): Promise<Collected> {
       snapshots: await dropSnapshots(project, expired),
       caches:
         (await removeUnusedMemos(project)) +
+        (await removeOldSpares()) +
         (await trimSetupCache(project, limits)) +
         (await removeOldPlans(project, limits.keep_days)) +
         expireCheckpoints(project, limits.keep_days),

@@ -17,6 +17,7 @@ import { matchGlobs } from '../../util/globs.ts';
 import type { Redactor } from '../../util/redact.ts';
 import { isFilled, type LaneFolder } from './folder.ts';
 import { findConverted, takeSnapshot } from './snapshot.ts';
+import { spareFor } from './spare.ts';
 import { chooseWork, findStrays, type LaneWork, usedGit } from './strays.ts';
 
 /** `leaked`: a credential of the agent's was in them, and has been redacted. */
@@ -38,9 +39,12 @@ export async function fillLane(
   const repository = requireRepository(project);
   const shown = (tree: TreeId) => withoutPaths(repository, tree, heldoutPaths(policy));
   const tree = await shown(start.git);
+  const spare = start.base ? undefined : await spareFor(project.id, repository, tree);
+  spare?.take(folder.work);
   await checkOutAlone(repository, tree, folder.work, start.base, parent && (await shown(parent)));
   await fillLinked(repository, { tree, base: start.base, folder: folder.work }, policy.setup.absent);
   writeAtomically(folder.ready, JSON.stringify(await findConverted(repository, folder.work, start.git)));
+  void spare?.renew();
 }
 
 /** What a lane that began as `start` holds now. Undefined if it has been deleted. */

@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { allEnded } from '../../util/slots.ts';
@@ -9,11 +10,18 @@ import { runGit } from './run.ts';
 import { diffTrees, editTree } from './trees.ts';
 
 const NO_SETTINGS = ['-c', 'core.attributesFile=/dev/null', '-c', 'core.autocrlf=false', '-c', 'core.safecrlf=false'];
+const IN_PARALLEL = [
+  '-c',
+  `checkout.workers=${Math.min(8, availableParallelism())}`,
+  '-c',
+  'checkout.thresholdForParallelism=1000',
+];
 
 /**
  * Fills an empty folder with a tree, as a repository of one commit. Line ends and encodings are as a clone would
  * have them under the attributes of `base`. No filter runs, and no setting of this machine counts.
  * It holds that tree's objects and no others, so neither history nor held-out files can be dug out of it.
+ * The folder may also hold an untouched checkout with its index. Only what differs is then written.
  * With `parent`, that tree is there too, as the commit before.
  */
 export async function checkOutAlone(
@@ -37,7 +45,7 @@ export async function checkOutAlone(
   const git = (args: string[], input?: string) => runGit(folder, [...NO_SETTINGS, ...args], { env, input });
   const writeFiles = async () => {
     const ruled = await withAttributesOf(repository, tree, base);
-    await git(['read-tree', '--reset', '-u', ruled]);
+    await git([...IN_PARALLEL, 'read-tree', '--reset', '-u', ruled]);
     if (ruled !== tree) await git(['read-tree', '-m', '-u', ruled, tree]);
   };
 

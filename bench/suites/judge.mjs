@@ -70,7 +70,7 @@ function examinedScript(file) {
 /** The row counts only if the exam, the tripwire and the mutants all ran. */
 function requireFullVerdict(dir) {
   const { predicate } = JSON.parse(run(assay('receipt', 'verify', 'main', '--json'), dir));
-  const tripwire = predicate.steps.find(({ name }) => name === 'tripwire');
+  const tripwire = predicate.steps.find(({ step }) => step === 'tripwire');
   if (!predicate.exam?.passed || !predicate.strength?.caught || tripwire.status !== 'passed')
     throw new Error(`A step did not run: ${JSON.stringify(predicate.steps)}`);
 }

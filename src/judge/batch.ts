@@ -6,6 +6,7 @@ import type { Reason } from '../kernel/reason.ts';
 import { addToGitTree, type Files } from '../kernel/tree.ts';
 import type { Move } from '../rules/report.ts';
 import { type Judging, runSteps, type StepResult } from './loop.ts';
+import { isWorthOverlap, runAhead } from './run/ahead.ts';
 import type { Checker, Trial } from './run/checker.ts';
 import { knowing, openChecker } from './run/checker.ts';
 import { runOnly } from './run/narrow.ts';
@@ -37,6 +38,7 @@ export interface Batch {
 const STEPS = [
   measureBaseline,
   setUp,
+  beginDeferred,
   onlyRefusals(runOnTip),
   runDeferred,
   checkStillFailing,
@@ -61,7 +63,7 @@ function onlyRefusals<Known, Learnt extends StepResult>(step: (known: Known) => 
   };
 }
 
-async function runOnTip({ checker: onBase, batch, baseline }: Judging & { batch: Batch; baseline: Trial }) {
+async function runOnTip({ checker: onBase, batch, baseline }: Batched) {
   onBase.context.onStep?.('checks');
   const git = await onBase.without(batch.tip, onBase.isHidden);
   const tip = await settleFlakes(onBase, baseline, await onBase.run({ git }, onBase.policy.check));
@@ -73,19 +75,28 @@ async function runOnTip({ checker: onBase, batch, baseline }: Judging & { batch:
   return { findings: { checks: { reasons } }, checks, checker, after, ground: tip, reusable: tip };
 }
 
+type Batched = Judging & { batch: Batch; baseline: Trial };
+
 /** A new test could hide the failure of an old one, so the old tests also run as their authors wrote them. */
-async function runDeferred(known: Judging & { batch: Batch; baseline: Trial; ground: Trial }): Promise<StepResult> {
-  const { checker, batch, baseline, ground } = known;
+async function beginDeferred({ checker, batch, baseline }: Batched): Promise<StepResult & { asAuthored?: TreeId }> {
   if (!batch.hasDeferred) return { findings: {} };
+  const tip = await checker.without(batch.tip, checker.isHidden);
   const settled = new Set([...taskFilesOf(batch), ...approvedFilesOf(batch)]);
   const isAgents = ({ path }: Change) =>
     (checker.isTest(path) || baseline.results.files.has(path)) && !settled.has(path);
-  const edits = (await diffTrees(checker.repository, checker.tree, ground.tree.git)).filter(isAgents);
-  const git = await editTree(
+  const edits = (await diffTrees(checker.repository, checker.tree, tip)).filter(isAgents);
+  const asAuthored = await editTree(
     checker.repository,
-    ground.tree.git,
+    tip,
     edits.map(({ path, before }) => [path, before]),
   );
+  const mayOverlap = asAuthored !== tip && isWorthOverlap(baseline);
+  return { findings: {}, asAuthored, ...(mayOverlap && runAhead(checker, asAuthored, baseline)) };
+}
+
+async function runDeferred(known: Batched & { asAuthored?: TreeId }): Promise<StepResult> {
+  const { checker, batch, baseline, asAuthored: git } = known;
+  if (!git) return { findings: {} };
   const authored = await settleFlakes(checker, baseline, await checker.run({ git }, checker.suites));
   const reasons = [
     ...(await regressions(checker, batch, baseline.results, authored, [])),

@@ -13,6 +13,7 @@ import { deferFarTests } from './steps/defer.ts';
 import { checkEvidence } from './steps/evidence.ts';
 import type { HeldoutRun } from './steps/heldout.ts';
 import { runHeldout } from './steps/heldout.ts';
+import { beginLastRun, keepLastRun } from './steps/last-run.ts';
 import { liftTestEdits } from './steps/lift/lift.ts';
 import { withOldForms } from './steps/old-forms.ts';
 import { checkTaskTests, countNewTests, findProof } from './steps/proof.ts';
@@ -39,6 +40,7 @@ const STEPS = [
   deferFarTests,
   setUp,
   regenerate,
+  beginLastRun,
   runTests,
   checkStillFailing,
   judgeModules,
@@ -49,6 +51,7 @@ const STEPS = [
   liftTestEdits,
   landExam,
   measureStrength,
+  keepLastRun,
   keepRuns,
 ] as const;
 

@@ -2,6 +2,7 @@
 import type { TreeId } from '../kernel/git/repository.ts';
 import { outcomeOf } from '../kernel/reason.ts';
 import type { Evidence } from '../kernel/receipts/evidence.ts';
+import type { Ahead } from './run/ahead.ts';
 import type { Checker } from './run/checker.ts';
 import { type Findings, skipped, stepEvidence } from './steps/evidence.ts';
 import { withSecretsMasked } from './steps/masked.ts';
@@ -22,6 +23,8 @@ export interface Judging extends StepResult {
   waived: Verdict['waived'];
   checker: Checker;
   candidate: TreeId;
+  /** A run that goes on beside the steps, and ends with them. */
+  ahead?: Ahead;
 }
 
 type JudgeStep<Known, Learnt = StepResult> = (known: Known) => Learnt | Promise<Learnt>;
@@ -42,10 +45,14 @@ export async function runSteps<Given, const Steps extends readonly JudgeStep<nev
 ): Promise<Verdict> {
   const unreached = Object.fromEntries(names.map((name) => [name, skipped('an earlier step failed')]));
   let known: Judging = { findings: unreached, checks: [], heldout: null, waived: [], ...given };
-  for (const step of steps as readonly JudgeStep<Judging>[]) {
-    const learnt = await step(known);
-    known = { ...known, ...learnt, findings: { ...known.findings, ...learnt.findings } };
-    if (['refused', 'error'].includes(verdictOf(known).outcome)) break;
+  try {
+    for (const step of steps as readonly JudgeStep<Judging>[]) {
+      const learnt = await step(known);
+      known = { ...known, ...learnt, findings: { ...known.findings, ...learnt.findings } };
+      if (['refused', 'error'].includes(verdictOf(known).outcome)) break;
+    }
+  } finally {
+    await known.ahead?.end();
   }
   return withSecretsMasked(known.checker, known.candidate, verdictOf(known));
 }

@@ -22,7 +22,7 @@ export interface Submission extends Terms {
   /** The failures of the base that the user has accepted, as `file::name`. */
   accepted?: string[];
   exam?: Exam;
-  /** The merge queue will run every test, so those out of the change's reach may wait for it. */
+  /** The merge queue will run every test, so those out of the change's reach may wait for it. False for a task that is alone there. */
   mayDefer?: boolean;
 }
 

@@ -44,6 +44,6 @@ test('among many tasks, far tests run in the merge queue, and what breaks one do
     expect(attempts.map(({ reasons }) => reasons[0].where.file)).toEqual([file]);
   }
   const { stdout } = await fleet.ok('receipt', 'show', 'main');
-  expect(stdout).toContain('5 of 6 old test files ran only in the merge queue');
+  expect(stdout).toContain('6 of 6 old test files ran only in the merge queue');
   expect(stdout).toContain('7 passed');
 });

@@ -3,10 +3,11 @@ import { posix } from 'node:path';
 import { type Reason, refusal } from '../../kernel/reason.ts';
 import { type Judging, runSteps, type StepResult } from '../loop.ts';
 import { knowing, openChecker, type Trial } from '../run/checker.ts';
-import { checksOf } from '../run/narrow.ts';
+import { checksOf, needlessFor } from '../run/narrow.ts';
 import { brokeDown, type Test } from '../run/results.ts';
 import { inspectionOf, type JudgedChange, openChange } from '../steps/change.ts';
 import { measureBaseline, setUp } from '../steps/common.ts';
+import { filesInReach } from '../steps/defer.ts';
 import { checkEvidence } from '../steps/evidence.ts';
 import { aboutBreakdown, aboutFault, aboutTest, abridged, neverRun } from '../steps/reasons.ts';
 import { springOn } from '../steps/tripwire.ts';
@@ -19,6 +20,8 @@ import { asExamRun, type ExamRun, failureOf, filesWhere, notPassing, runExam, wi
 type Opened = Judging & { change: JudgedChange };
 type Read = Opened & { paper: Paper; written: ExamFiles };
 type Solved = Read & { green: ExamRun | undefined; tests: Test[] };
+
+const SLOW_SECONDS = 10;
 
 const STEPS = [measureBaseline, open, readPaper, setUp, passOnSolution, holdToBase, showLive, keepExam] as const;
 
@@ -142,10 +145,26 @@ async function keepExam({ checker, change, paper, written, tests }: Solved): Pro
 }
 
 /** A solution that changes how the tests are run shows nothing about them. */
-async function outdatedBy({ checker, report, baseline, authored }: JudgedChange): Promise<TestId[]> {
+async function outdatedBy(change: JudgedChange): Promise<TestId[]> {
+  const { checker, report, baseline, authored } = change;
   if (report.reasons.protectedPaths.length > 0) return [];
   const passed = baseline.results.tests.filter(({ status }) => status === 'passed');
+  if (await seemsToOutdateNone(change, passed)) return [];
   return notPassing(await checker.run({ git: authored }, checker.suites), passed).map(idOf);
+}
+
+/** Spares a slow suite one run. Should a far test be outdated after all, a person is asked about its rewrite. */
+async function seemsToOutdateNone(change: JudgedChange, passed: Test[]): Promise<boolean> {
+  const { checker, baseline, authored, testChanges } = change;
+  if (baseline.results.seconds < SLOW_SECONDS || testChanges.some(({ before }) => before)) return false;
+  const reached = await filesInReach(change);
+  if (!reached) return false;
+  const isFar = needlessFor(checker, reached);
+  const near = passed.filter(({ file }) => !isFar(file));
+  if (near.length === 0) return true;
+  if (near.length > passed.length / 2) return false;
+  const trial = await checker.run({ git: await checker.without(authored, isFar) }, checksOf(checker, near));
+  return notPassing(trial, near).length === 0;
 }
 
 function idOf({ check, file, name, occurrence }: Test): TestId {

@@ -1,5 +1,6 @@
 // The exam's tests land with the change: those that passed, and that the worker did not write as well.
 import { posix } from 'node:path';
+import type { TreeId } from '../../kernel/git/repository.ts';
 import { addToGitTree, type Files, type StoredFile } from '../../kernel/tree.ts';
 import { cutTests, isReportedAs } from '../../languages/cut.ts';
 import { languageOf } from '../../languages/languages.ts';
@@ -33,10 +34,8 @@ export async function landExam({
   if (!sitting || !examined) return { findings: {} };
   const { baseline, report } = change;
   const noting = (note: string) => ({ findings: { exam: { reasons: findings.exam?.reasons ?? [], note } } });
-  const { lists } = examined.exam;
-  const tests = await placed(change, await worthLanding(change, examined.exam, sitting), lists);
+  const { tests, lands } = await filesToLand(change, examined.exam, sitting.failing);
   if (Object.keys(tests).length === 0) return noting('none of its tests is added to the project');
-  const lands = { ...tests, ...(await listsNaming(checker.context, change.exact, lists, Object.keys(tests))) };
 
   const git = await addToGitTree(checker.context, change.exact, lands);
   const landing = await settleFlakes(checker, baseline, await checker.run({ git }, checker.policy.check));
@@ -50,7 +49,21 @@ export async function landExam({
   return { ...noting(`it adds ${Object.keys(tests).join(', ')}`), examined: { ...examined, lands }, landing };
 }
 
-async function worthLanding(change: JudgedChange, exam: Exam, { failing }: Sitting): Promise<Files> {
+/** The tree that would land, were the whole exam passed. */
+export async function likelyToLand(change: JudgedChange): Promise<TreeId> {
+  const { exam } = change.submission;
+  const lands = exam?.tests.length ? (await filesToLand(change, exam, [])).lands : {};
+  return addToGitTree(change.checker.context, change.exact, lands);
+}
+
+async function filesToLand(change: JudgedChange, exam: Exam, failing: Sitting['failing']) {
+  const tests = await placed(change, await worthLanding(change, exam, failing), exam.lists);
+  const paths = Object.keys(tests);
+  const lists = paths.length > 0 ? await listsNaming(change.checker.context, change.exact, exam.lists, paths) : {};
+  return { tests, lands: { ...tests, ...lists } };
+}
+
+async function worthLanding(change: JudgedChange, exam: Exam, failing: Sitting['failing']): Promise<Files> {
   const { checker, submission, report } = change;
   const { store } = checker.context;
   const own = await checker.read({ git: change.exact }, [...report.testFiles.added, ...report.testFiles.changed]);

@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import { languageOf } from '../../languages/languages.ts';
 import { isDocumentation } from '../../rules/documentation.ts';
+import type { PathTest } from '../../util/globs.ts';
 import type { Judging, StepResult } from '../loop.ts';
 import type { Trial } from '../run/checker.ts';
 import { needlessFor } from '../run/narrow.ts';
@@ -33,7 +34,9 @@ export async function deferFarTests(
 
   const { tests, faults, files } = baseline.results;
   const failing = [...faults, ...tests.filter(({ status }) => status === 'failed')].map(({ file }) => file);
-  const isFar = needlessFor(checker, [...reached, ...failing, ...baseline.results.runs.flatMap(quickestFile)]);
+  const standsAlone = needsNoOldTest(change, needlessFor(checker, [...reached, ...failing]));
+  const fillers = standsAlone ? [] : baseline.results.runs.flatMap(quickestFile);
+  const isFar = needlessFor(checker, [...reached, ...failing, ...fillers]);
   const far = [...files].filter(isFar).length;
   if (far < Math.max(LEAST.files, LEAST.share * files.size)) return { findings: {} };
 
@@ -41,7 +44,7 @@ export async function deferFarTests(
     checker.without(baseline.tree.git, isFar),
     checker.without(change.start, isFar),
     checker.without(change.exact, isFar),
-    checker.without(change.authored, isFar),
+    checker.without(standsAlone ? change.exact : change.authored, isFar),
   ]);
   const lessFar = (run: Run): Run => ({ ...run, tests: run.tests.filter(({ file }) => !isFar(file)) });
   const near = { tree: { git: base }, results: new Results(baseline.results.runs.map(lessFar)) };
@@ -54,8 +57,20 @@ export async function deferFarTests(
   };
 }
 
+/** It reaches no old test and brings new ones, so the run without them would be empty. The merge queue makes that run. */
+function needsNoOldTest({ checker, baseline, report, testChanges, submission }: JudgedChange, isFar: PathTest) {
+  const isAllNew = testChanges.length > 0 && testChanges.every(({ path }) => report.newTestFiles.includes(path));
+  const hasOthers = submission.exam || Object.keys({ ...submission.tests, ...submission.heldout }).length > 0;
+  return isAllNew && !hasOthers && checker.suites.length === 1 && [...baseline.results.files].every(isFar);
+}
+
 /** What was changed or given, and the code that names it, however indirectly. Undefined where that cannot be told. */
-async function filesInReach({ checker, report, exact, submission }: JudgedChange): Promise<string[] | undefined> {
+export async function filesInReach({
+  checker,
+  report,
+  exact,
+  submission,
+}: JudgedChange): Promise<string[] | undefined> {
   const changed = report.changes.map(({ path }) => path).filter((path) => !isDocumentation(path));
   if (!changed.every(languageOf)) return undefined;
   const reached = new Set(changed);

@@ -14,7 +14,7 @@ const FLOORS = [
   ['tasks', 'modules', 'pipeline'],
   ['judging'],
   ['queue', 'repo'],
-  ['github'],
+  ['github', 'cluster'],
   ['fleet'],
   ['compose.ts'],
   ['door'],
@@ -24,12 +24,16 @@ const FLOORS = [
 ];
 // What an agent's adapter could leak or misuse.
 const BARRED = { agents: [join('kernel', 'receipts')] };
-// Files with one importer. An agent that ran any other way would miss the halt, the pauses and the budgets.
-const ONLY_FOR = { [join('agents', 'run.ts')]: join('agents', 'propose.ts') };
+// Files that only these may import. An agent that ran any other way would miss the halt, the pauses and the budgets.
+const ONLY_FOR = {
+  'agents/run.ts': ['agents/lane/work.ts'],
+  'agents/lane/work.ts': ['agents/propose.ts', 'tasks/site.ts'],
+};
 // The faces reach tasks, waves, judging, receipts and events through assay.ts. From behind it they take types and
 // constants, and the functions of the few files that only word or parse what they are given, or tend keys and the watchdog.
 const FACES = ['cli', 'server'];
-const BEHIND_THE_DOOR = /^(door|tasks|queue|fleet|github|judge|kernel\/(receipts|log))\/|^repo\/hooks\/pre-push/;
+const BEHIND_THE_DOOR =
+  /^(door|tasks|queue|fleet|github|cluster|judge|kernel\/(receipts|log))\/|^repo\/hooks\/pre-push/;
 const BESIDE_THE_DOOR =
   /^(tasks\/(task|input)\.ts|judge\/steps\/reasons|kernel\/receipts\/(key|envelope)|fleet\/watchdog)/;
 
@@ -46,7 +50,7 @@ const roomOf = (path) => path.split(sep)[0];
 const floorOf = (path) => FLOORS.findIndex((rooms) => rooms.includes(roomOf(path)));
 
 function mayImport(from, to) {
-  if (to in ONLY_FOR) return from === ONLY_FOR[to];
+  if (to in ONLY_FOR) return ONLY_FOR[to].includes(from);
   if (BARRED[roomOf(from)]?.some((barred) => to.startsWith(barred))) return false;
   return roomOf(from) === roomOf(to) || floorOf(to) < floorOf(from);
 }

@@ -98,13 +98,18 @@ async function installNpmPackages(folder, flags = []) {
   writeFileSync(stamp, lock);
 }
 
-/** For a test of conda's own build of a program, which Debian cannot stand in for. */
+/** For a program that Debian lacks, or a test of conda's own build of one. */
 async function installCondaPackage(name, spec) {
   const prefix = join(process.cwd(), 'node_modules/.cache', `conda-${name}`);
   if (existsSync(join(prefix, 'bin', name))) return;
   if (!succeeds('micromamba --version')) stop('Install micromamba, then try again.');
   const options = ['--quiet', '--yes', '--prefix', prefix, '--override-channels', '-c', 'conda-forge'];
   await run(['micromamba', 'create', ...options, spec]);
+}
+
+async function installClusterServers() {
+  await installCondaPackage('temporal', 'temporalio-cli=1.7');
+  await installCondaPackage('weed', 'seaweedfs');
 }
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -116,9 +121,14 @@ if (forTests) {
   const tools = readdirSync('test/tools').map((name) => installNpmPackages(join('test/tools', name)));
   await installCondaPackage('python', 'python=3.12');
   await installCondaPackage('uv', 'uv');
+  await installClusterServers();
   await Promise.all(tools);
 }
 // LangGraph's SQLite driver is compiled where no binary can be fetched. Node's own headers save a second download.
 const nodePrefix = join(process.execPath, '../..');
 if (existsSync(join(nodePrefix, 'include/node/node.h'))) process.env.npm_config_nodedir ??= nodePrefix;
-if (forBench) await installNpmPackages('bench');
+if (forBench) {
+  await installNpmPackages('bench');
+  await installNpmPackages('test/tools/cluster');
+  await installClusterServers();
+}

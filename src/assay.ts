@@ -1,6 +1,7 @@
 // The one front door to tasks, waves, judging, receipts and events. It takes and gives plain data, as `--json` prints it.
 // Rooms are loaded when they are first asked for, so that a command loads only what it uses.
 
+import type { WorkerOptions } from './cluster/worker/worker.ts';
 import type { JudgeOptions } from './door/judge.ts';
 import type { PlanOptions } from './fleet/plan/plan.ts';
 import type { Speaker } from './fleet/steer/amend.ts';
@@ -34,6 +35,12 @@ export type WaveReport = Awaited<ReturnType<Door['waves']['run']>>;
 
 export async function openAssay(folder?: string): Promise<Door> {
   return doorTo(await Project.open(folder));
+}
+
+/** A worker serves any project that a wave sends it, and has none of its own. */
+export async function runWorker(options: Omit<WorkerOptions, 'tidy'>): Promise<void> {
+  const { collectGarbageIfDue: tidy } = await import('./fleet/gc.ts');
+  return (await import('./cluster/worker/worker.ts')).runWorker({ ...options, tidy });
 }
 
 /** `signal` stops the work of every call. With `recovers` off, the caller asks for recovery when it sees fit. */

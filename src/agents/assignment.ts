@@ -50,14 +50,24 @@ export interface Proposal extends AgentRun {
   sightings: Sighting[];
 }
 
-export interface ProposeContext extends Pick<Launch, 'signal' | 'onEvent'> {
+export type LaneHooks = Required<Pick<Launch, 'signal' | 'onEvent'>>;
+
+/** What watches over a lane, where the log is. */
+export interface Oversight extends Partial<LaneHooks> {
+  project: Project;
+  /** Lanes that run side by side draw on one budget. */
+  isBudgetSpent?(): boolean;
+}
+
+export type ProposeContext = Oversight & LaneContext;
+
+/** What a lane needs of the machine that it runs on. */
+export interface LaneContext {
   project: Project;
   policy: TrustedPolicy;
   sandbox: Sandbox;
   /** Holds what an assignment and its proposal name by digest, git trees aside. */
   store: Store;
-  /** Lanes that run side by side draw on one budget. */
-  isBudgetSpent?(): boolean;
   /** Beside the agent's own credentials, what is taken out of all that it says. */
   secrets?: string[];
   /** Mounts the dependency folders into the work. What is written to them goes to `layers`. */

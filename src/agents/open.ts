@@ -18,7 +18,7 @@ const NATIVE = {
   codex: { adapter: codexAdapter, npmPackage: '@openai/codex' },
 } satisfies Record<NativeName, object>;
 
-/** An agent that is ready to start. Only `propose` starts one. */
+/** An agent that is ready to start. Only a lane starts one. */
 export interface Agent {
   name: string;
   adapter: Adapter;

@@ -9,7 +9,7 @@ import { RunMonitor } from './monitor.ts';
 import type { Agent } from './open.ts';
 import { Gateway } from './provider/gateway.ts';
 
-/** Resolves once every process of the agent is dead. The import rules keep this for `propose`. */
+/** Resolves once every process of the agent is dead. The import rules keep this for lanes that are overseen. */
 export async function runAgent(agent: Agent, sandbox: Sandbox, launch: Launch): Promise<AgentRun> {
   const { adapter } = agent;
   const hosts = [...agent.hosts, ...(launch.network?.hosts ?? [])];

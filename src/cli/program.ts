@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { Command } from 'commander';
 import { VERSION } from '../kernel/version.ts';
 import { AssayError } from '../util/errors.ts';
+import { addWorkerCommand } from './cluster/commands.ts';
 import { addCompletionCommands } from './completion/commands.ts';
 import { addDemoCommands } from './demo/commands.ts';
 import { addFleetCommands } from './fleet/commands.ts';
@@ -47,6 +48,7 @@ export function assayCommand(): Command {
   program.commandsGroup('Receipts and teams:');
   addJudgeCommands(program);
   addTeamCommands(program);
+  addWorkerCommand(program);
   addKernelCommands(program);
   program.commandsGroup('Modules and pipelines:');
   addModuleCommands(program);

@@ -1,4 +1,3 @@
-import { checkBaseline } from '../judge/baseline.ts';
 import type { JudgeHooks } from '../judge/verdict.ts';
 import { workingPolicy } from '../kernel/policy/working.ts';
 import { type Project, whoIsAsking } from '../kernel/project.ts';
@@ -23,8 +22,8 @@ export async function acceptFailures(project: Project, hooks: JudgeHooks): Promi
   // Before the first task, the policy is only in the checkout.
   const tried = isCommitted ? undefined : await examinePolicy(project.repository, workingPolicy(project.root));
   const base = tried?.value ?? target.tip;
-  const { context } = await new TargetReader(project, target.branch).at(base, hooks);
-  const { reasons, failing, unknown } = await checkBaseline(base, context);
+  const { site } = await new TargetReader(project, target.branch).at(base, hooks);
+  const { reasons, failing, unknown } = await site.ask('baseline', { base });
   if (reasons.length > 0) return { reasons, accepted: [], freed: [] };
   const by = await whoIsAsking(project);
   await forgetMended(project, target.tip, failing);

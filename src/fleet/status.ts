@@ -1,6 +1,8 @@
 import { type Halt, haltOf } from '../agents/oversight/halt.ts';
 import { activePauses, type Pause } from '../agents/oversight/pauses.ts';
 import { type Spend, spentToday } from '../agents/oversight/spend.ts';
+import type { WorkerFacts } from '../cluster/protocol.ts';
+import { shownWorkers } from '../cluster/shown.ts';
 import type { Project } from '../kernel/project.ts';
 import { landingNotices } from '../queue/landings.ts';
 import { Backlog } from '../tasks/backlog.ts';
@@ -22,6 +24,8 @@ export interface ProjectStatus {
   halt: Halt | null;
   pauses: Pause[];
   watchdog: WatchdogState;
+  /** Those that are alive. Absent unless a wave is at work on a cluster. */
+  workers?: WorkerFacts[];
 }
 
 /** Reads a bounded number of rows, however long the log is. */
@@ -46,6 +50,7 @@ export function statusOf(project: Project, most = 10): ProjectStatus {
     halt: haltOf(project) ?? null,
     pauses: activePauses(project),
     watchdog: watchdogState(),
+    workers: shownWorkers(project),
   };
 }
 

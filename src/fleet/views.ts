@@ -6,6 +6,7 @@ import { transcriptAt } from '../agents/lane/transcript.ts';
 import { type Halt, haltOf } from '../agents/oversight/halt.ts';
 import { activePauses, type Pause } from '../agents/oversight/pauses.ts';
 import { type Spend, spentByHour, spentToday } from '../agents/oversight/spend.ts';
+import { shownWorkers } from '../cluster/shown.ts';
 import type { Verdict } from '../judge/verdict.ts';
 import { digestOf } from '../kernel/digest.ts';
 import type { Project } from '../kernel/project.ts';
@@ -103,7 +104,7 @@ function laneOf(project: Project, task: Task): Lane[] {
 export interface Pulse {
   /** The log's last line. */
   seq: number;
-  /** Changes with the log, and with what lives outside it: halts, pauses, the watchdog and the files of plans. */
+  /** Changes with the log, and with what lives outside it: halts, pauses, the watchdog, workers and the files of plans. */
   version: string;
   /** The length of each running lane's transcript. */
   transcripts: number[];
@@ -131,7 +132,7 @@ export function pulseOf(project: Project): Pulse {
 
   return {
     seq,
-    version: digestOf([digest, halt, spent, pauses, watchdogState(), plans]).slice(0, 16),
+    version: digestOf([digest, halt, spent, pauses, watchdogState(), plans, shownWorkers(project)]).slice(0, 16),
     transcripts,
     counts,
     needsPerson: inboxSize(project, counts),

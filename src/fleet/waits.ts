@@ -3,6 +3,7 @@
 import { haltOf } from '../agents/oversight/halt.ts';
 import { activePauses } from '../agents/oversight/pauses.ts';
 import { describeDayBudget, spentDayBudget, spentToday } from '../agents/oversight/spend.ts';
+import { shownWorkers } from '../cluster/shown.ts';
 import type { Project } from '../kernel/project.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { summarize, type TaskSummary, type Wait } from '../tasks/summary.ts';
@@ -26,6 +27,7 @@ async function queueWaits(project: Project, tasks: Task[]): Promise<(task: Task)
   const { usd, tokens } = spentToday(project);
   const policy = pauses.length + usd + tokens > 0 ? await policyOf(project) : undefined;
   const spent = policy && spentDayBudget(project, policy.limits);
+  const workers = shownWorkers(project);
 
   return (task) => {
     const before = task.options.after.map(taskOf).filter(({ state }) => state !== 'landed');
@@ -41,6 +43,9 @@ async function queueWaits(project: Project, tasks: Task[]): Promise<(task: Task)
     if (spent) return { on: 'budget', why: describeDayBudget(spent) };
     const rival = clashWith(task, atWork);
     if (rival) return { on: 'task', why: `Task ${rival.id} holds some of its paths.` };
+    const { label } = task.options;
+    if (workers?.every(({ labels }) => label !== undefined && !labels.includes(label)))
+      return { on: 'wave', why: `It waits for a worker${label ? ` with the label ${label}` : ''}.` };
     return { on: 'wave', why: running.length > 0 ? 'It waits for a free lane.' : 'It waits for `assay wave`.' };
   };
 }

@@ -41,7 +41,7 @@ export async function advance(turn: PullTurn, heads: Map<string, string>): Promi
   if (!pull) return void (await publish(turn, freshBranch(admission)));
   const { branch } = pull;
   const number = pull.number ?? (await turn.github.findPull(branch))?.number;
-  const request = number === undefined ? undefined : await turn.github.pull(number, onto.context.signal);
+  const request = number === undefined ? undefined : await turn.github.pull(number, onto.judge.signal);
   const head = heads.get(`refs/heads/${branch}`) as CommitId | undefined;
   const pushOf = (commit?: CommitId) => pull.pushes.findLast((push) => push.head === commit);
   const push = pushOf(head);

@@ -39,12 +39,12 @@ export async function mergeLayer(turn: PullTurn, step: MergeStep): Promise<Commi
   const { layer, judged, method, parent } = step;
   const { admission, tree } = layer;
   const { title, rest } = splitMessage(await publicMessage(turn));
-  const now = await github.pull(judged.number, onto.context.signal);
+  const now = await github.pull(judged.number, onto.judge.signal);
   if (!isMergeable(now) || now.head !== judged.head || now.base !== judged.base) return undefined;
   // GitHub pins a merge to its head but not to its base, so the base is read as late as can be.
   if ((await turn.fetchTarget()) !== parent) return undefined;
 
-  onto.context.signal?.throwIfAborted();
+  onto.judge.signal?.throwIfAborted();
   const facts = project.store.putJson(factsFor(layer, step.stack, step.verdict));
   if (!logIntent(turn, { type: 'task.merging', task: admission.task.id, parent, tree, facts })) return undefined;
   const commit = await github.merge(judged, method, `${title} (#${judged.number})`, rest).catch((error) => {
@@ -91,7 +91,7 @@ export async function confirmMerge(turn: PullTurn, commit: CommitId, isOwnHead: 
 async function judgeAfterwards({ project, onto }: PullTurn, layer: Layer, base: CommitId) {
   const { admission, commit } = layer;
   const stack = { base, layers: [layer], conflicts: [] };
-  const verdict = await judgeStack(project, stack, await policyAt(requireRepository(project), base), onto.context);
+  const verdict = await judgeStack(project, stack, await policyAt(requireRepository(project), base), onto.judge);
   if (verdict.outcome === 'error') throw cannotJudge(verdict.reasons);
   if (verdict.outcome === 'admitted') return factsFor(layer, stack, verdict);
   recordIncident(project, {

@@ -47,7 +47,7 @@ export async function publish(turn: PullTurn, target: PullBranch): Promise<void>
       const push = { head, base: stack.base, attempt: admission.attempt.number, receipt };
       // The push starts the workflows, and one of them may look for the receipt.
       await sendReceipts(project, remote);
-      onto.context.signal?.throwIfAborted();
+      onto.judge.signal?.throwIfAborted();
       if (!logIntent(turn, { type: 'task.pushing', task: admission.task.id, branch: target.branch, ...push })) break;
       const ref = `refs/heads/${target.branch}`;
       const refusal = await pushRefs(repository, remote, [`${head}:${ref}`], { lease: `${ref}:${target.head ?? ''}` });

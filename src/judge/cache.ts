@@ -7,11 +7,15 @@ import type { Policy } from '../kernel/policy/policy.ts';
 import type { Reason } from '../kernel/reason.ts';
 import type { Evidence } from '../kernel/receipts/evidence.ts';
 import type { Files } from '../kernel/tree.ts';
-import type { Results } from './run/results.ts';
+import type { Results, Run } from './run/results.ts';
 
 /** What the judge may keep between verdicts. To lose any of it costs only time. */
 export interface JudgeCache {
   memo: Memo;
+  /** By the digest of a `RunKey`. */
+  runs: { get(key: Digest): Run | undefined; set(key: Digest, run: Run): void };
+  /** A text that changes when the program does. Undefined where there is no such program. */
+  stampOf(program: string): string | undefined;
   /** The folder for what setup leaves. */
   installs: string;
   /** Called after each new install, to make room. */

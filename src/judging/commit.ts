@@ -1,6 +1,6 @@
 // `assay judge`: the verdict on a commit that anyone made. It signs a receipt, and lands nothing.
 
-import { judge } from '../judge/judge.ts';
+import { judgeHere } from '../judge/questions.ts';
 import type { JudgeHooks, Verdict } from '../judge/verdict.ts';
 import type { CommitId, Repository, TreeId } from '../kernel/git/repository.ts';
 import { splitRecords } from '../kernel/git/run.ts';
@@ -70,9 +70,18 @@ export async function judgeTree(
   hooks: JudgeHooks,
 ): Promise<Verdict> {
   const sandbox = await openSandbox(project, await policyAt(requireRepository(project), base));
-  const context = judgeContext(project, sandbox, hooks);
-  const accepted = await acceptedOn(project, base, context);
-  return judge({ base, candidate, tests: {}, heldout: {}, owns: [], mayEdit: [], proof: 'none', accepted }, context);
+  const judge = judgeHere(judgeContext(project, sandbox, hooks));
+  const accepted = await acceptedOn(project, base, judge);
+  return judge.ask('change', {
+    base,
+    candidate,
+    tests: {},
+    heldout: {},
+    owns: [],
+    mayEdit: [],
+    proof: 'none',
+    accepted,
+  });
 }
 
 /** A receipt is signed for every outcome but `error`, when nothing was judged. `approverOf` knows the false alarms. */

@@ -8,6 +8,7 @@ import { type Project, requireRepository } from '../kernel/project.ts';
 import { trustedPolicyAt } from '../kernel/trust/trusted.ts';
 import { findRegistries } from '../sandbox/registries.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { stampOf } from '../sandbox/tools.ts';
 import { findCopies } from './copies.ts';
 import { trimSetupCache } from './trim.ts';
 
@@ -19,6 +20,8 @@ export function judgeContext(project: Project, sandbox: Sandbox, { signal, onSte
     sandbox,
     cache: {
       memo: project.memo,
+      runs: project.memo,
+      stampOf,
       installs: homePath('cache', 'setup', project.id),
       trimInstalls: (limits) => trimSetupCache(project, limits),
       lockPath: (name) => project.lockPath(name),

@@ -46,7 +46,16 @@ export function argumentsIn(folder: string): Shapes {
       incidents: {},
     },
     waves: {
-      run: { options: optionsOf({ lanes: whole, watch: z.boolean(), only: texts, signal, onProgress: callback }) },
+      run: {
+        options: optionsOf({
+          lanes: whole,
+          watch: z.boolean(),
+          only: texts,
+          cluster: text,
+          signal,
+          onProgress: callback,
+        }),
+      },
     },
     judge: {
       commit: { revision: z.optional(text), options: optionsOf({ base: text, signal, onStep: callback }) },

@@ -30,7 +30,7 @@ async function shipToBranch(project: Project, onto: TargetState, judged: Stack, 
     await signCommit(project, layer.commit, { ...factsFor(layer, stack, verdict), policyFrom: onto.policyFrom });
 
   return withLock(project.lockPath('branch'), async () => {
-    onto.context.signal?.throwIfAborted();
+    onto.judge.signal?.throwIfAborted();
     if (!layers.every(({ admission }) => isCurrent(project, admission))) return { kind: 'target-moved' };
     const recordAll = (type: 'task.landing' | 'task.landed' | 'task.not-landed') =>
       project.log.transaction(() => {

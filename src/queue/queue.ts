@@ -1,5 +1,6 @@
+import type { Judge } from '../judge/questions.ts';
 import { failureIn } from '../judge/steps/still-failing.ts';
-import type { JudgeContext, Verdict } from '../judge/verdict.ts';
+import type { Verdict } from '../judge/verdict.ts';
 import type { CommitId } from '../kernel/git/repository.ts';
 import { type Project, requireRepository } from '../kernel/project.ts';
 import { forAgent, type Reason, refusal } from '../kernel/reason.ts';
@@ -22,7 +23,7 @@ export const MAX_BATCH = 32;
 /** The branch to land on as it is now, with the target's policy and a judge for it. */
 export interface TargetState extends Target {
   policy: TrustedPolicy;
-  context: JudgeContext;
+  judge: Judge;
   /** The target's commit, for a feature branch whose own assay.toml is not the policy. */
   policyFrom?: CommitId;
 }
@@ -99,7 +100,7 @@ export async function judgeAndShip(
   onto: TargetState,
   ship: Ship,
 ): Promise<Leftovers> {
-  const stack = await stackUp(project, admissions, onto.tip, onto.policy, onto.context);
+  const stack = await stackUp(project, admissions, onto.tip, onto.policy, onto.judge);
   // One that conflicts only with a layer below waits, since that layer may not land.
   const conflicts = stack.conflicts.filter(({ withTarget }) => withTarget);
   for (const { admission, paths } of conflicts)
@@ -111,7 +112,7 @@ export async function judgeAndShip(
   const [first] = stacked;
   if (!first) return { again, halve: [] };
 
-  const verdict = await judgeStack(project, stack, onto.policy, onto.context);
+  const verdict = await judgeStack(project, stack, onto.policy, onto.judge);
   if (verdict.outcome === 'error') throw cannotJudge(verdict.reasons);
   recordFlakes(project, { task: idOf(first), attempt: first.attempt.number }, verdict);
   const move = verdict.outcome === 'admitted' ? await ship(onto, stack, verdict) : undefined;

@@ -1,7 +1,5 @@
-import { judgeBatch } from '../judge/batch.ts';
-import { regenerate } from '../judge/generated.ts';
-import { judge } from '../judge/judge.ts';
-import type { JudgeContext, Verdict } from '../judge/verdict.ts';
+import type { Judge } from '../judge/questions.ts';
+import type { Verdict } from '../judge/verdict.ts';
 import { sha256 } from '../kernel/digest.ts';
 import type { CommitId, TreeId } from '../kernel/git/repository.ts';
 import { readFileAt } from '../kernel/git/trees.ts';
@@ -40,7 +38,7 @@ export async function stackUp(
   admissions: Admission[],
   base: CommitId,
   policy: Policy,
-  context: JudgeContext,
+  judge: Judge,
 ): Promise<Stack> {
   const repository = requireRepository(project);
   const isGenerated = matchGlobs(policy.generated.flatMap(({ files }) => files));
@@ -61,7 +59,8 @@ export async function stackUp(
     // So is one that has come to other paths, where other rules may hold.
     const { isDisplaced } = replayed;
     if (isDisplaced && stack.layers.length > 0) break;
-    const tree = replayed.stale.length > 0 ? await regenerate(base, replayed.tree, context) : replayed.tree;
+    const { tree } =
+      replayed.stale.length > 0 ? await judge.ask('regenerate', { base, tree: replayed.tree }) : replayed;
     top = { commit: await repository.commitTree(tree, [top.commit], admission.message), tree };
     stack.layers.push({ admission, ...top, isDisplaced });
     if (alone || isDisplaced || sha256((await readFileAt(repository, tree, POLICY_FILE)) ?? '') !== policy.digest)
@@ -78,8 +77,10 @@ export function factsFor({ admission, commit }: Layer, stack: Stack, rerun: Verd
   const approvals = approved.flatMap(({ reason, by }): Waiver[] =>
     forAgent([reason]).map(({ code, message }) => ({ code, message, by })),
   );
+  const workers = [verdict, rerun].flatMap(({ evidence }) => evidence.workers ?? []);
   return {
     ...verdict.evidence,
+    workers: workers.length > 0 ? workers : undefined,
     policy,
     sandbox,
     toolchain,
@@ -105,17 +106,12 @@ export function factsFor({ admission, commit }: Layer, stack: Stack, rerun: Verd
  * Runs every check on the stack's top tree. A task's own verdict may have run its old and new tests apart, so this is
  * never skipped; where that verdict did run this very tree in full, it costs nothing.
  */
-export async function judgeStack(
-  project: Project,
-  stack: Stack,
-  policy: Policy,
-  context: JudgeContext,
-): Promise<Verdict> {
+export async function judgeStack(project: Project, stack: Stack, policy: Policy, judge: Judge): Promise<Verdict> {
   const { base, layers } = stack;
   const top = topOf(stack);
-  const accepted = await acceptedOn(project, base, context);
+  const accepted = await acceptedOn(project, base, judge);
   if (top.isDisplaced || top.admission.verdict.evidence.policy !== policy.digest) {
-    const anew = await judgeAnew(top, base, accepted, context);
+    const anew = await judgeAnew(project, top, base, accepted, judge);
     if (anew.outcome !== 'admitted') return anew;
   }
   const submissions = layers.map(({ admission }) => admission.submission);
@@ -124,19 +120,20 @@ export async function judgeStack(
     ...(verdict.lifted ?? []),
   ]);
   const hasDeferred = layers.some(({ admission }) => admission.verdict.isDeferred);
-  return judgeBatch({ base, tip: top.tree, submissions, waived, accepted, hasDeferred }, context);
+  return judge.ask('batch', { base, tip: top.tree, submissions, waived, accepted, hasDeferred });
 }
 
 /** The whole verdict again, less what a person has approved already. */
 async function judgeAnew(
+  project: Project,
   { admission, tree }: Layer,
   base: CommitId,
   accepted: string[],
-  context: JudgeContext,
+  judge: Judge,
 ): Promise<Verdict> {
   const submission = { ...admission.submission, base, candidate: tree, accepted };
-  const verdict = await judge(submission, context);
-  const reasons = await withoutApproved(context.repository, verdict.reasons, submission, admission);
+  const verdict = await judge.ask('change', submission);
+  const reasons = await withoutApproved(requireRepository(project), verdict.reasons, submission, admission);
   return { ...verdict, reasons, outcome: outcomeOf(reasons) };
 }
 

@@ -1,6 +1,5 @@
 // The tests that fail on the target and that the user has accepted, once for all work. The log keeps them.
-import { checkBaseline } from '../judge/baseline.ts';
-import type { JudgeContext } from '../judge/verdict.ts';
+import type { Judge } from '../judge/questions.ts';
 import type { CommitId } from '../kernel/git/repository.ts';
 import { type Project, requireRepository } from '../kernel/project.ts';
 
@@ -43,9 +42,9 @@ export async function forgetMended(project: Project, commit: CommitId, failing: 
 }
 
 /** What to hand the judge with work on this base. */
-export async function acceptedOn(project: Project, base: CommitId, context: JudgeContext): Promise<string[]> {
+export async function acceptedOn(project: Project, base: CommitId, judge: Judge): Promise<string[]> {
   if (standing(project).length === 0) return [];
-  const { reasons, failing } = await checkBaseline(base, context);
+  const { reasons, failing } = await judge.ask('baseline', { base });
   if (reasons.length === 0) await forgetMended(project, base, failing);
   return acceptedFailures(project);
 }

@@ -11,6 +11,7 @@ import { Backlog } from './backlog.ts';
 import { filesOf } from './contract.ts';
 import type { Terms } from './events.ts';
 import { originOf } from './heldout.ts';
+import { requireLabel } from './label.ts';
 import { nameChecks } from './names.ts';
 import type { HeldoutOrigin, Task, TaskOptions } from './task.ts';
 
@@ -115,6 +116,7 @@ export function optionsOf(task: Partial<TaskOptions>): TaskOptions {
     review: Boolean(task.review || task.stages),
     exam: task.exam,
     onto: task.onto,
+    label: task.label,
   };
 }
 
@@ -123,8 +125,9 @@ export function requireText(text: string, what: string): void {
   if (text.length > MAX_PROMPT_LENGTH) throw new AssayError('too-large', `The ${what} holds over 200,000 characters.`);
 }
 
-function requireValid({ id, prompt, owns = [], mayEdit = [] }: NewTask): void {
+function requireValid({ id, prompt, label, owns = [], mayEdit = [] }: NewTask): void {
   requireText(prompt, 'prompt');
+  if (label !== undefined) requireLabel(label);
   if (id !== undefined && !ID.test(id)) {
     throw new AssayError('bad-task', `"${id}" cannot be a task's id.`, {
       hint: 'Use up to 64 letters, digits, dots, dashes and underscores.',

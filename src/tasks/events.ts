@@ -9,11 +9,14 @@ import {
   type Examination,
   type LaneResult,
   type MergePlan,
+  ownRole,
   type Pull,
   type Push,
   type Return,
   reachedItsEnd,
+  type SentLane,
   type Task,
+  type TaskRole,
   type TaskState,
 } from './task.ts';
 
@@ -30,6 +33,9 @@ type TaskChange =
   | ({ type: 'task.carried' } & NonNullable<Attempt['from']>)
   /** A wave takes up work that was finished but never judged. */
   | { type: 'task.resumed'; wave: string }
+  /** A lane went to a cluster. It is there until its end is recorded, or it is recalled. */
+  | ({ type: 'task.sent'; role: TaskRole } & Omit<SentLane, 'usage'>)
+  | { type: 'task.recalled'; role: TaskRole }
   | { type: 'task.spent'; usage: Usage; role?: 'examiner' | 'reviewer' }
   | ({ type: 'task.examined' } & Examination)
   | { type: 'task.strengthened' }
@@ -108,6 +114,10 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
     ...((note || !task.exam) && NO_EXAM),
     removed: undefined,
   });
+  const withSent = (role: TaskRole, lane?: SentLane) => {
+    const lanes = Object.entries({ ...task.sent, [role]: lane }).filter(([, one]) => one);
+    return { sent: lanes.length > 0 ? Object.fromEntries(lanes) : undefined };
+  };
   const accepted = () => (last?.stage === 'spec' ? { ...enter('queued'), spec: last.number } : enter('admitted'));
 
   switch (event.type) {
@@ -117,25 +127,33 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
         ...task.attempts,
         { number, stage, agent, base, byHand, started: time, usage: NO_USAGE, exam: task.exam },
       ];
-      return { ...task, ...enter('running'), attempts, wave };
+      return { ...task, ...enter('running'), attempts, wave, sent: undefined };
     }
     case 'task.carried':
       return { ...task, ...changeLast({ from: { attempt: event.attempt, tree: event.tree } }) };
     case 'task.resumed':
       return { ...task, ...enter('running'), ...changeLast({ error: undefined, ended: undefined }), wave: event.wave };
+    case 'task.sent': {
+      const { role, key, request, label, keysFrom } = event;
+      return { ...task, ...withSent(role, { key, request, label, keysFrom, usage: NO_USAGE }) };
+    }
+    case 'task.recalled':
+      return { ...task, ...withSent(event.role) };
     case 'task.spent': {
+      const sent = task.sent?.[event.role ?? 'worker'];
       const plus = (before = NO_USAGE) => addUsage(before, event.usage);
       const share = event.role === 'examiner' ? 'examUsage' : 'reviewUsage';
       return {
         ...task,
         ...changeLast({ usage: plus(last?.usage) }),
         ...(event.role && { [share]: plus(task[share]) }),
+        ...(sent && withSent(event.role ?? 'worker', { ...sent, usage: plus(sent.usage) })),
       };
     }
     case 'task.examined': {
       const { agent, model, transcript, claim, exam, reasons } = event;
       const examinations = [...(task.examinations ?? []), { agent, model, transcript, claim, exam, reasons }];
-      return { ...task, exam, examinations };
+      return { ...task, exam, examinations, ...withSent('examiner') };
     }
     case 'task.strengthened':
       return { ...task, strengthened: true };
@@ -146,6 +164,7 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
         ...changeLast({
           lane: { ending, snapshot, model, transcript, claim, gaveUp, dispute, message, question, sightings },
         }),
+        ...(last && withSent(ownRole(last))),
       };
     }
     case 'task.asked': {
@@ -161,6 +180,7 @@ export function applyEvent(task: Task, event: Logged<TaskChange>): Task {
         ...task,
         ...changeLast({ judged: { outcome, verdict, codes, fingerprint, uncharged }, ended: event.time }),
         exam,
+        sent: undefined,
         ...letGo(next),
       };
     }

@@ -13,6 +13,7 @@ export const taskInput = z.strictObject({
   owns: optional(z.array(z.string()), 'Globs for the only paths that it may change.'),
   after: optional(z.array(z.string()), 'Tasks that must land before it starts.'),
   priority: optional(z.int(), 'Higher goes first. The default is 0.'),
+  label: optional(z.string(), 'On a cluster, only workers with this label take it.'),
   attempts: optional(z.int().check(z.minimum(1)), 'How many attempts may be refused. The default is 3.'),
   stages: optional(z.boolean(), 'One lane writes the tests, another the code, and a third reviews.'),
   review: optional(z.boolean(), 'A read-only agent reviews it, with a veto.'),

@@ -19,6 +19,7 @@ export interface TaskSummary {
   waitsFor?: Wait;
   /** Absent where it lands on the target. */
   onto?: string;
+  label?: string;
   attemptsSpent: number;
   attemptsAllowed: number;
   usage: Usage;
@@ -40,6 +41,7 @@ export function summarize(task: Task): TaskSummary {
     priority: options.priority,
     after: options.after,
     onto: options.onto,
+    label: options.label,
     attemptsSpent: attemptsSpent(task),
     attemptsAllowed: options.attempts,
     usage: usageOf(task.attempts),

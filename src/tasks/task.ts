@@ -40,6 +40,8 @@ export interface TaskOptions {
   exam?: boolean;
   /** The branch that it starts from and lands on. Absent means the target. */
   onto?: string;
+  /** On a cluster, only workers with this label take it. */
+  label?: string;
 }
 
 /** What an edit can take away, where no other value says "none". */
@@ -49,6 +51,7 @@ export const CLEARABLE = [
   'mayEdit',
   'agent',
   'onto',
+  'label',
   'tests',
   'heldout',
   'stages',
@@ -183,6 +186,20 @@ export interface Attempt {
   returned?: Return;
 }
 
+export type TaskRole = 'worker' | 'examiner' | 'reviewer';
+
+/** A lane that went to a cluster's worker, and whose end the log does not have yet. */
+export interface SentLane {
+  /** Tells whether a later wave is about to ask for this very lane. */
+  key: string;
+  request: Digest;
+  label?: string;
+  /** The commit whose keyring must hold the worker's key. */
+  keysFrom: CommitId;
+  /** What the log has of its cost. */
+  usage: Usage;
+}
+
 export interface Task {
   id: string;
   prompt: string;
@@ -224,6 +241,7 @@ export interface Task {
   strengthened?: true;
   /** The wave that has its lane or is judging it. */
   wave?: string;
+  sent?: Partial<Record<TaskRole, SentLane>>;
   /** Commits that the target was about to move to. After a crash, one of them may be on it. */
   landing: CommitId[];
   pull?: Pull;
@@ -269,7 +287,22 @@ export function specOf(task: Task): Attempt | undefined {
 
 /** A lane that Assay or the provider cut short is kept, but says nothing of what the agent could do. */
 export function ranItsCourse(lane: LaneResult | undefined): lane is LaneResult & { snapshot: Snapshot } {
-  return lane?.snapshot !== undefined && ['finished', 'stalled', 'over-budget'].includes(lane.ending.kind);
+  return lane?.snapshot !== undefined && ranToAnEnd(lane);
+}
+
+export function ranToAnEnd({ ending }: Pick<LaneResult, 'ending'>): boolean {
+  return ['finished', 'stalled', 'over-budget'].includes(ending.kind);
+}
+
+/** The role of the lane whose files are the attempt's work. */
+export function ownRole({ stage }: Pick<Attempt, 'stage'>): TaskRole {
+  return stage === 'spec' ? 'examiner' : 'worker';
+}
+
+/** Whether a dead wave left a lane on a worker that the task still has a use for. */
+export function isOnCluster(task: Task): boolean {
+  const last = currentRound(task).at(-1);
+  return Boolean(last && (ranItsCourse(last.lane) ? task.sent : task.sent?.[ownRole(last)]));
 }
 
 export function reachedItsEnd({ ending }: Pick<LaneResult, 'ending'>): boolean {

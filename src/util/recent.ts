@@ -28,4 +28,8 @@ export class Recent<V> {
       if (room < 0) this.#answers.delete(question);
     }
   }
+
+  forget(question: string): void {
+    this.#answers.delete(question);
+  }
 }

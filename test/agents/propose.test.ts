@@ -73,6 +73,7 @@ test('only the proposer may import the code that starts an agent', () => {
     const { dir } = new Rig({ [file]: `await import('${target}');` });
     return spawnSync(process.execPath, [join(ROOT, 'scripts/check-imports.mjs'), dir]).status;
   };
-  expect(statusOf('agents/propose.ts', './run.ts')).toBe(0);
+  expect(statusOf('agents/lane/work.ts', '../run.ts')).toBe(0);
+  expect(statusOf('fleet/b.ts', '../agents/lane/work.ts')).toBe(1);
   expect(statusOf('fleet/a.ts', '../agents/run.ts')).toBe(1);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { judgeHere } from '../../src/judge/questions.ts';
 import { policyAt } from '../../src/kernel/policy/policy.ts';
 import { judgeStack } from '../../src/queue/stack.ts';
 import { ROOT } from '../support/rig.ts';
@@ -29,7 +30,7 @@ test('an approval that the release stored holds for the same edit in any words, 
   const land = async (adds, reasons) => {
     const admission = { submission, verdict, approved: reasons.map((reason) => ({ reason, by: 'a person' })) };
     const stack = { base: court.base, layers: [{ admission, tree: court.treeWith(edited(adds, added)) }] };
-    return summary(await judgeStack(project, stack, policy, court.context));
+    return summary(await judgeStack(project, stack, policy, judgeHere(court.context)));
   };
 
   expect(await land(APPROVED, verdict.reasons)).toBe('admitted');

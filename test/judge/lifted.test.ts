@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { judge } from '../../src/judge/judge.ts';
+import { judgeHere } from '../../src/judge/questions.ts';
 import { policyAt } from '../../src/kernel/policy/policy.ts';
 import { judgeStack } from '../../src/queue/stack.ts';
 import { slow } from '../support/full.ts';
@@ -82,9 +83,9 @@ test('a released test may be rewritten, under a new title too, and the queue doe
     layers: [{ admission: { submission, verdict, approved: [] }, tree: submission.candidate }],
   };
   const rules = await policyAt(project.repository, court.base);
-  expect(summary(await judgeStack(project, stack, rules, court.context))).toBe('admitted');
+  expect(summary(await judgeStack(project, stack, rules, judgeHere(court.context)))).toBe('admitted');
   stack.layers[0].isDisplaced = true;
-  expect(summary(await judgeStack(project, stack, rules, court.context))).toBe('admitted');
+  expect(summary(await judgeStack(project, stack, rules, judgeHere(court.context)))).toBe('admitted');
 }, 120_000);
 
 test('a released row, helper or data file may change, and its neighbours may not', async () => {

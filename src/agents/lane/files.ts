@@ -23,11 +23,11 @@ import { chooseWork, findStrays, type LaneWork, usedGit } from './strays.ts';
 /** `leaked`: a credential of the agent's was in them, and has been redacted. */
 export type KeptFiles = { files: Files; leaked: boolean; unread?: UnreadFile };
 
-type LaneContext = { project: Project; policy: Policy };
+type LaneRules = { project: Project; policy: Policy };
 
 /** The only way that a repository's files reach an agent: without held-out tests, and without history. */
 export async function fillLane(
-  { project, policy }: LaneContext,
+  { project, policy }: LaneRules,
   folder: LaneFolder,
   { start, parent }: { start: Tree; parent?: TreeId },
   store: Store,
@@ -49,7 +49,7 @@ export async function fillLane(
 
 /** What a lane that began as `start` holds now. Undefined if it has been deleted. */
 export async function readWork(
-  { project, policy }: LaneContext,
+  { project, policy }: LaneRules,
   folder: LaneFolder,
   start: TreeId,
   { isDead }: { isDead: boolean },

@@ -18,8 +18,8 @@ export type IsIgnored = (path: string) => boolean;
 
 /** The rules that `git add` would follow in this folder. What they leave out is neither judged nor landed. */
 export async function ignoreRulesOf(repository: Repository, root: string): Promise<IsIgnored> {
-  const [named, ignoresCase] = await Promise.all([
-    repository.setting('core.excludesFile', 'path'),
+  const [own, ignoresCase] = await Promise.all([
+    ownIgnoreRules(repository),
     repository.setting('core.ignoreCase', 'bool'),
   ]);
   const rulesIn = (...files: (Buffer | undefined)[]) =>
@@ -28,9 +28,7 @@ export async function ignoreRulesOf(repository: Repository, root: string): Promi
         .flatMap((file) => new TextDecoder().decode(file).split(/\r?\n/))
         .filter((rule) => (rule.match(/\*+/g)?.length ?? 0) <= MAX_WILDCARDS),
     );
-  const global = named ?? join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
-  const own = [global && resolve(repository.root, global), join(repository.gitDir, 'info/exclude')];
-  const fallback = rulesIn(...own.filter(Boolean).map(readIfAble)).add(ALWAYS);
+  const fallback = rulesIn(...own).add(ALWAYS);
   const byFolder = new Map<string, Ignore | undefined>();
   const rulesOf = (folder: string) => {
     if (!byFolder.has(folder)) {
@@ -49,6 +47,14 @@ export async function ignoreRulesOf(repository: Repository, root: string): Promi
     }
     return fallback.ignores(path);
   };
+}
+
+/** The user's global file and the clone's own, which no tree holds. */
+export async function ownIgnoreRules(repository: Repository): Promise<(Buffer | undefined)[]> {
+  const named = await repository.setting('core.excludesFile', 'path');
+  const global = named ?? join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
+  const paths = [global && resolve(repository.root, global), join(repository.gitDir, 'info/exclude')];
+  return paths.filter(Boolean).map(readIfAble);
 }
 
 /** Git too goes on without a file of rules that it cannot read. */

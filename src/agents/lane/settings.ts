@@ -7,7 +7,7 @@ import { follow, readLinks } from '../../rules/gates/symlinks.ts';
 import { type Mount, SANDBOX_HOME } from '../../sandbox/grant.ts';
 import { writeAtomically } from '../../util/files.ts';
 import type { RepositorySettings } from '../adapter.ts';
-import type { ProposeContext } from '../assignment.ts';
+import type { LaneContext } from '../assignment.ts';
 import type { LaneFolder } from './folder.ts';
 
 /** A folder of skills is often a link to another agent's, and each skill in it may be one too. */
@@ -18,7 +18,7 @@ const LINKS_IN_LINKS = 2;
  * with them would come settings that run programs, and whatever an earlier agent wrote there.
  */
 export async function mountSettings(
-  { project, policy }: ProposeContext,
+  { project, policy }: LaneContext,
   folder: LaneFolder,
   base: TreeId,
   { home, places, convert }: RepositorySettings,

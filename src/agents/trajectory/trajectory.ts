@@ -4,7 +4,7 @@ import { listTree } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
 import { maskSecrets } from '../../rules/gates/secrets.ts';
 import type { AgentEvent, Sighting } from '../agent.ts';
-import type { Assignment, ProposeContext } from '../assignment.ts';
+import type { Assignment, LaneContext } from '../assignment.ts';
 import type { LaneFolder } from '../lane/folder.ts';
 import { findHunt, type Search, searchesIn } from './hunt.ts';
 import { LOOP_REPEATS, watchForLoop } from './loop.ts';
@@ -18,7 +18,7 @@ const MAX_SUMMARY = 300;
 const MAX_DETAIL = 2000;
 
 /** Call once the lane is filled, and `close` once the agent is dead. */
-export async function followLane(assignment: Assignment, folder: LaneFolder, context: ProposeContext) {
+export async function followLane(assignment: Assignment, folder: LaneFolder, context: LaneContext) {
   const { role, start, prompt = assignment.brief } = assignment;
   const { project, policy } = context;
   const paths = start.git ? [...(await listTree(requireRepository(project), start.git)).keys()] : [];

@@ -3,15 +3,22 @@ import type { ProjectStatus } from '../../fleet/status.ts';
 import { reviveWatchdog } from '../../fleet/watchdog/heartbeat.ts';
 import type { TaskSummary } from '../../tasks/summary.ts';
 import { describeHalt, describePause, money, taskTable } from '../tasks/words.ts';
-import { duration } from '../ui/format.ts';
+import { duration, table } from '../ui/format.ts';
 import { printAside, type Reporting, report } from '../ui/output.ts';
-import { indent, printable, style } from '../ui/style.ts';
+import { indent, oneLine, printable, style } from '../ui/style.ts';
 
 export async function status(options: Reporting): Promise<void> {
   const found = await (await openAssay()).tasks.status(5);
   if (!found.halt && reviveWatchdog(process.argv[1] ?? ''))
     printAside("The watchdog's heartbeat was stale, so it was started again.");
   report(options, found, () => render(found));
+}
+
+function workerTable(workers: NonNullable<ProjectStatus['workers']>): string {
+  const rows = workers.map(({ name, lanes, key, labels }) =>
+    [name, `${lanes} ${lanes === 1 ? 'lane' : 'lanes'}`, `key ${key}`, labels.join(',')].map((cell) => oneLine(cell)),
+  );
+  return table(rows) || 'None is alive. Start one with `assay worker`.';
 }
 
 function render(found: ProjectStatus): string {
@@ -36,6 +43,7 @@ function render(found: ProjectStatus): string {
     group('Needs you', needsPerson),
     group('Running', running),
     group('Landed last', landed),
+    found.workers && `${style.bold('Workers')}\n${indent(workerTable(found.workers))}`,
     summary.filter(Boolean).join('\n'),
   ];
   return parts.filter(Boolean).join('\n\n');

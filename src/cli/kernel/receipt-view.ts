@@ -24,12 +24,11 @@ export function renderCommitReceipt(subject: Record<string, string>, receipt: Co
       by ? ['approved', `${message} (by ${by})`] : ['to review', message],
     ),
     ['sandbox', [sandbox.kind, sandbox.version, sandbox.image].filter(Boolean).join(' ')],
-    [
-      'toolchain',
-      Object.entries(toolchain)
-        .map((tool) => tool.join(' '))
-        .join(', ') || 'not known',
-    ],
+    ['toolchain', describeToolchain(toolchain)],
+    ...(receipt.workers ?? []).map((worker) => [
+      'worker',
+      `${worker.name} (key ${worker.key}) judged the ${worker.judged}; toolchain: ${describeToolchain(worker.toolchain)}`,
+    ]),
     ['policy', short(receipt.policy) + (receipt.policyFrom ? `, from commit ${short(receipt.policyFrom)}` : '')],
     ['log', `event ${receipt.log.seq}, ${short(receipt.log.digest)}`],
     ['key', signer],
@@ -53,6 +52,11 @@ export function strengthRows(strength: Strength | undefined): string[][] {
     ['strength', describeStrength(strength)],
     ...strength.survivors.map((each) => ['survivor', describeSurvivor(each)]),
   ];
+}
+
+function describeToolchain(toolchain: Record<string, string>): string {
+  const tools = Object.entries(toolchain).map((tool) => tool.join(' '));
+  return tools.join(', ') || 'not known';
 }
 
 function describeStep({ step, note }: StepEvidence): string {

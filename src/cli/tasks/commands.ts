@@ -11,6 +11,9 @@ function withTaskOptions(target: Command): Command {
   return withEditableOptions(target.option('--id <id>', 'a name for the task (default: t1, t2, …)'));
 }
 
+/** `task import` has a --label of its own, which chooses GitHub issues. */
+const workerLabel = () => new Option('--label <name>', 'on a cluster, only workers with this label take it');
+
 function withEditableOptions(target: Command): Command {
   return target
     .option('--onto <branch>', 'start from this branch and land there (default: the target)')
@@ -50,6 +53,7 @@ export function addTaskCommands(program: Command): void {
     .action(lazy(() => import('./plan.ts'), 'plan'));
   reporting(program, 'wave [ids...]', 'run all queued tasks, or just these', 'assay wave --lanes 8')
     .option('--lanes <n>', 'how many tasks run at once (default: `lanes` in assay.toml)', positiveInteger)
+    .option('--cluster <address>', 'run agents and checks on the workers of this Temporal server')
     .option('--watch', 'keep running: take new tasks, and wait out pauses')
     .action(lazy(waves, 'wave'));
 
@@ -72,7 +76,9 @@ export function addTaskCommands(program: Command): void {
 function addChangingCommands(task: Command): void {
   withTaskOptions(
     reporting(task, 'add <prompt>', 'add a task to the backlog', 'assay task add "support ISO weeks" --owns src/date'),
-  ).action(lazy(changing, 'add'));
+  )
+    .addOption(workerLabel())
+    .action(lazy(changing, 'add'));
   withTaskOptions(
     reporting(
       task,
@@ -94,6 +100,7 @@ function addChangingCommands(task: Command): void {
       'assay task edit t1 "support ISO weeks" --priority 2',
     ),
   )
+    .addOption(workerLabel())
     .option('--clear <options>', 'remove these options, such as after,owns', someOf(CLEARABLE))
     .action(lazy(changing, 'edit'));
   reporting(

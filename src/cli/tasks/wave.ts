@@ -18,11 +18,15 @@ export async function doTask(prompt: string, options: Reporting & SharedOptions)
   await workOne(assay, id, {}, options);
 }
 
-export async function wave(ids: string[], options: Reporting & Pick<WaveOptions, 'lanes' | 'watch'>): Promise<void> {
+export async function wave(
+  ids: string[],
+  options: Reporting & Pick<WaveOptions, 'lanes' | 'watch' | 'cluster'>,
+): Promise<void> {
   if (options.watch) printAside('Watching for tasks. Ctrl-C stops, and loses nothing.');
   const { tasks, stop, words } = await watched(await openAssay(), {
     lanes: options.lanes,
     watch: options.watch,
+    cluster: options.cluster,
     only: ids.length > 0 ? ids : undefined,
   });
   report(options, { tasks, stop }, () => words);

@@ -3,7 +3,6 @@ import { posix } from 'node:path';
 import * as z from 'zod/mini';
 import type { AgentEnding } from '../../agents/agent.ts';
 import { EXAM_FILE, OUTBOX, type Proposal } from '../../agents/assignment.ts';
-import { checkExam } from '../../judge/exam/check.ts';
 import { badExam, type Paper } from '../../judge/exam/paper.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { WORKDIR } from '../../sandbox/grant.ts';
@@ -11,9 +10,10 @@ import { Backlog } from '../../tasks/backlog.ts';
 import { givenTreeOf, submissionOf } from '../../tasks/contract.ts';
 import { examinerOf, wantsExam } from '../../tasks/exam.ts';
 import { requireHeldOut } from '../../tasks/heldout.ts';
+import { ranToAnEnd } from '../../tasks/task.ts';
 import { AssayError } from '../../util/errors.ts';
 import { parseJson } from '../../util/json.ts';
-import { assign, credentialsOf, type Job } from '../lanes/lane.ts';
+import { agentsOf, assign, type Job } from '../lanes/lane.ts';
 import { examinerBrief } from './brief.ts';
 
 const paperSchema = z.object({
@@ -26,14 +26,14 @@ export async function examine(given: Job): Promise<AgentEnding | undefined> {
   const { project, policy, attempt } = given;
   const backlog = new Backlog(project);
   // The worker's lane is the one in view.
-  const job = { ...given, context: { ...given.context, onStep: undefined }, onAgentEvent() {} };
+  const job = { ...given, site: { ...given.site, onStep: undefined }, onAgentEvent() {} };
   for (let task = job.task; wantsExam(task, policy); ) {
     const agent = examinerOf(task, policy) as string;
     await requireHeldOut(project, policy, attempt.base);
     const start = { git: await givenTreeOf(project, task, attempt.base) };
     const proposal = await assign(job, { agent, role: 'examiner', start, brief: await examinerBrief(job, task) });
     const { ending, model, transcript, claim } = proposal;
-    if (!['finished', 'stalled', 'over-budget'].includes(ending.kind)) return ending;
+    if (!ranToAnEnd(proposal)) return ending;
 
     const { reasons, examined } = await verdictOn(job, proposal);
     const fault = reasons.find(({ outcome }) => outcome === 'error');
@@ -61,7 +61,7 @@ async function verdictOn(job: Job, { work, outbox }: Proposal): Promise<Pick<Ver
   }
   const submission = await submissionOf(job.project, { ...job.task, spec: undefined }, job.attempt, work.taken);
   const solution = { ...submission, owns: [], mayEdit: [], heldout: {}, exam: undefined };
-  return checkExam(solution, paper, { ...job.context, credentials: credentialsOf(job) });
+  return job.site.ask('exam', { ...solution, paper }, agentsOf(job));
 }
 
 function paperIn(text = ''): Paper | undefined {

@@ -1,10 +1,7 @@
 import type { AgentEvent } from '../../agents/agent.ts';
 import type { Assignment, Proposal } from '../../agents/assignment.ts';
 import { laneName } from '../../agents/lane/folder.ts';
-import { openAgent } from '../../agents/open.ts';
-import { propose } from '../../agents/propose.ts';
-import { laneSetupFor } from '../../judge/lane-setup.ts';
-import type { JudgeContext } from '../../judge/verdict.ts';
+import { overseeLane } from '../../agents/propose.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import type { TrustedPolicy } from '../../kernel/trust/trusted.ts';
 import { Backlog } from '../../tasks/backlog.ts';
@@ -12,8 +9,16 @@ import { startOf } from '../../tasks/contract.ts';
 import { examinerOf } from '../../tasks/exam.ts';
 import { requireHeldOut } from '../../tasks/heldout.ts';
 import { recordIncident } from '../../tasks/incidents/record.ts';
-import { type Attempt, currentRound, type LaneResult, overBudget, type Task, usageOf } from '../../tasks/task.ts';
-import { orElse } from '../../util/errors.ts';
+import type { Site } from '../../tasks/site.ts';
+import {
+  type Attempt,
+  currentRound,
+  type LaneResult,
+  overBudget,
+  ownRole,
+  type Task,
+  usageOf,
+} from '../../tasks/task.ts';
 import { matchGlobs } from '../../util/globs.ts';
 import { briefFor, describeStart } from './brief.ts';
 import { type Carried, carriedTo } from './carry.ts';
@@ -25,7 +30,7 @@ export interface Job {
   task: Task;
   attempt: Attempt;
   policy: TrustedPolicy;
-  context: JudgeContext;
+  site: Site;
   onAgentEvent(event: AgentEvent): void;
 }
 
@@ -33,14 +38,16 @@ export interface Job {
 export async function runLane(job: Job): Promise<LaneResult> {
   const { project, task, policy } = job;
   await requireHeldOut(project, policy, job.attempt.base);
-  const carried = await carriedTo(project, task, job.attempt);
+  // A lane that is taken up from a cluster has recorded its start once already.
+  const fresh = { ...job.attempt, from: undefined };
+  const carried = await carriedTo(project, task, fresh);
   const attempt = await begin(job, carried);
   const proposal = await assign(job, {
     agent: attempt.agent,
-    role: attempt.stage === 'spec' ? 'examiner' : 'worker',
+    role: ownRole(attempt),
     lane: laneName(task.id, attempt.number),
     start: { git: (await startOf(project, task, attempt)).tree },
-    parent: attempt.from && (await startOf(project, task, job.attempt)).tree,
+    parent: attempt.from && (await startOf(project, task, fresh)).tree,
     brief: await briefFor(project, policy, task, attempt, await describeStart(project, policy, task, carried)),
   });
   const lane = await closeLane(project, task, attempt, proposal);
@@ -65,24 +72,15 @@ async function begin({ project, task, attempt }: Job, carried: Carried | undefin
 
 /** Gives an agent a part in the task: at the task's cost, and with all that it takes to run the checks. */
 export async function assign(job: Job, part: Omit<Assignment, 'limits' | 'charge'>): Promise<Proposal> {
-  const { project, task, policy, context, onAgentEvent: onEvent } = job;
-  const mayInstall = part.role !== 'reviewer';
-  const {
-    mounts: dependencies,
-    withServices,
-    secrets,
-    ...tools
-  } = await laneSetupFor(job.attempt.base, context, { mayInstall });
+  const { project, task, policy, site, onAgentEvent: onEvent } = job;
   const now = () => new Backlog(project).get(task.id);
   const role = part.role === 'examiner' || part.role === 'reviewer' ? part.role : undefined;
   const charge = { type: 'task.spent', task: task.id, role } as const;
-  const { signal } = context;
   const isBudgetSpent = () => overBudget(now(), policy) !== undefined;
-  const proposal = await withServices((sandbox) =>
-    propose(
-      { ...part, ...tools, prompt: task.prompt, limits: policy.limits, spent: usageOf(currentRound(now())), charge },
-      { project, policy, store: project.store, sandbox, signal, dependencies, secrets, onEvent, isBudgetSpent },
-    ),
+  const spent = usageOf(currentRound(now()));
+  const assignment = { ...part, prompt: task.prompt, limits: policy.limits, spent, charge };
+  const proposal = await overseeLane(assignment, { project, signal: site.signal, onEvent, isBudgetSpent }, (hooks) =>
+    site.work(job.attempt.base, assignment, hooks),
   );
   const mayEdit = matchGlobs(task.options.mayEdit);
   const sightings = proposal.sightings.filter(({ file }) => !file || !mayEdit(file));
@@ -94,8 +92,7 @@ export async function assign(job: Job, part: Omit<Assignment, 'limits' | 'charge
   return { ...proposal, sightings };
 }
 
-/** Work that is taken up again may come from no agent, or from one whose key this process was not given. */
-export function credentialsOf({ task, policy }: Job): string[] {
-  const agents = new Set([...task.attempts.map(({ agent }) => agent), examinerOf(task, policy) ?? []].flat());
-  return [...agents].flatMap((name) => orElse(() => openAgent(policy, name).credentials(), []));
+/** Those whose credentials could have got into its work. */
+export function agentsOf({ task, policy }: Job): string[] {
+  return [...new Set([...task.attempts.map(({ agent }) => agent), examinerOf(task, policy) ?? []].flat())];
 }

@@ -29,18 +29,19 @@ export async function strengthen(
   const task = backlog.get(job.task.id);
   const survivors = first.verdict.evidence.strength?.survivors ?? [];
   const isSound = first.verdict.reasons.every(({ code }) => code === 'weak-tests') && reachedItsEnd(first.lane);
-  const mayAsk = !task.strengthened && !first.lane.dispute && task.options.attempts > 1 && !overBudget(task, policy);
+  const isFirst = !task.strengthened || task.sent?.worker;
+  const mayAsk = isFirst && !first.lane.dispute && task.options.attempts > 1 && !overBudget(task, policy);
   if (survivors.length === 0 || !isSound || !mayAsk || attempt.byHand) return first;
 
   backlog.record({ type: 'task.strengthened', task: task.id });
-  job.context.onStep?.('survivors');
+  job.site.onStep?.('survivors');
   const lines = survivors.map(({ file, line, change }) => `- ${file}:${line}: ${change}; no test notices this.`);
   const missed = section('What the tests miss', `${INTRO}\n\n${lines.join('\n')}`);
   const brief = await briefFor(project, policy, task, attempt, [missed]);
   const start = await withShownTests(project, task.exam, first.lane.snapshot.tree);
   const proposal = await assign(job, { agent: attempt.agent, role: 'worker', start: { git: start.tree }, brief }).catch(
     (error) => {
-      if (!isObstacle(error) || job.context.signal?.aborted) throw error;
+      if (!isObstacle(error) || job.site.signal?.aborted) throw error;
     },
   );
   const work = proposal?.work && reachedItsEnd(proposal) && (await ownWork(project, proposal.work.taken, start.shown));

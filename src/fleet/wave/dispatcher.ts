@@ -17,7 +17,7 @@ import { reasonFor, runJob } from './job.ts';
 import { oncePerHead } from './per-head.ts';
 import type { Stop, WaveProgress } from './progress.ts';
 import { awaitsVerdict, claim, readyTasks } from './schedule.ts';
-import type { TargetReader } from './target-reader.ts';
+import type { Asker, TargetReader } from './target-reader.ts';
 import type { WorkResult } from './work.ts';
 
 const QUEUE = Symbol('the merge queue');
@@ -41,6 +41,8 @@ export class Dispatcher {
   #stale = false;
   /** A task could not start because another has its paths. */
   #clashed = false;
+  /** A task could not start because no worker has a lane for it. */
+  #lacksWorker = false;
   #wake = () => {};
   #crash: { error: unknown } | undefined;
 
@@ -72,7 +74,7 @@ export class Dispatcher {
     const awaited = (task: Task) => task.wave && (this.#clashed || this.#inScope(task));
     const elsewhere = !this.#backoff.stop && this.options.lanes !== 0 && this.#backlog.unsettled().some(awaited);
     return {
-      busy: this.#active.size > 0 || changed || waits || polls || elsewhere,
+      busy: this.#active.size > 0 || changed || waits || polls || elsewhere || this.#lacksWorker,
       stop: heldUp ?? this.#backoff.givenUp,
     };
   }
@@ -109,12 +111,10 @@ export class Dispatcher {
     const ids = tasks.sort((a, b) => a.since.localeCompare(b.since)).map(({ id }) => id);
     this.#start(QUEUE, async (signal) => {
       for (const task of ids) this.options.onProgress({ kind: 'step', task, step: 'landing' });
-      for (const [feature, group] of groupBy(tasks, (task) => this.targets.featureOf(task)))
-        await this.#land(
-          group.map(({ id }) => id),
-          feature,
-          signal,
-        );
+      for (const [feature, onBranch] of groupBy(tasks, (task) => this.targets.featureOf(task))) {
+        for (const [label, group] of groupBy(onBranch, ({ options }) => this.targets.cluster && options.label))
+          await this.#land(group, feature, { signal, label });
+      }
       for (const before of tasks) {
         const task = this.#backlog.get(before.id);
         if (task.state === 'failed') await this.#tell(task, `failed: ${task.why}`);
@@ -126,9 +126,10 @@ export class Dispatcher {
   }
 
   /** A feature branch is the user's own, so it is moved even where the target takes pull requests. */
-  async #land(ids: string[], feature: string | undefined, signal: AbortSignal): Promise<void> {
+  async #land(tasks: Task[], feature: string | undefined, asker: Asker & { signal: AbortSignal }): Promise<void> {
+    const [ids, { signal }] = [tasks.map(({ id }) => id), asker];
     const pulls = feature === undefined && this.targets.pulls;
-    const survey = () => this.targets.destination(feature, { signal });
+    const survey = () => this.targets.destination(feature, asker);
     try {
       await (pulls
         ? pulls.land(ids, survey, signal)
@@ -142,18 +143,22 @@ export class Dispatcher {
   }
 
   async #startLanes(): Promise<Stop | undefined> {
-    this.#clashed = false;
+    const { cluster } = this.targets;
+    [this.#clashed, this.#lacksWorker] = [false, false];
+    if (cluster) this.#laneLimit = this.options.lanes ?? cluster.lanesFor();
     if (this.options.lanes === 0 || (this.#lanesInUse() > 0 && this.#lanesInUse() >= this.#laneLimit)) return undefined;
     // Read before the target is, so that what they come after is on the tip that they start from.
     const ready = this.#backoff.inOrder(
       this.#ready().filter((task) => this.#inScope(task) && !this.#active.has(task.id)),
     );
     if (ready.length === 0) return undefined;
+    this.#lacksWorker = !ready.some((task) => this.#hasWorker(task));
+    if (this.#lacksWorker) return undefined;
     const landing = this.#landable();
     const target = await this.targets.target();
     const features = new Map<string, Promise<TargetState | Reason>>();
     const { limits } = target.policy;
-    this.#laneLimit = this.options.lanes ?? limits.lanes;
+    if (!cluster) this.#laneLimit = this.options.lanes ?? limits.lanes;
     const pauses = activePauses(this.project);
     const inTheWay = new Set<Pause>();
     const spentBudget = spentDayBudget(this.project, limits);
@@ -161,6 +166,7 @@ export class Dispatcher {
 
     for (const task of ready) {
       if (this.#lanesInUse() >= this.#laneLimit) break;
+      if (!this.#hasWorker(task)) continue;
       const feature = this.targets.featureOf(task);
       const onto =
         feature === undefined
@@ -182,10 +188,18 @@ export class Dispatcher {
     return heldUp ?? (inTheWay.size > 0 ? { cause: 'paused', pauses: [...inTheWay] } : undefined);
   }
 
+  /** A task that asks for a label takes no lane of the wave's until a worker with that label has one for it. */
+  #hasWorker({ options: { label } }: Task): boolean {
+    const lanes = this.targets.cluster?.lanesFor(label) ?? Infinity;
+    if (label === undefined || lanes === Infinity) return lanes > 0;
+    return this.#backlog.unsettled().filter(({ options }) => options.label === label).length < lanes;
+  }
+
   #claimAndStart(seen: Task, { policy, tip }: TargetState, landing: Task[]): boolean {
     const agent = seen.options.agent ?? policy.agent;
+    const hasCluster = this.targets.cluster !== undefined;
     const task = this.project.log.transaction(() =>
-      claim(this.#backlog, seen, { wave: this.options.wave, agent, tip, landing }),
+      claim(this.#backlog, seen, { wave: this.options.wave, agent, tip, landing, hasCluster }),
     );
     if (!task) return false;
     const { onProgress } = this.options;

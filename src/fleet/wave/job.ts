@@ -19,8 +19,8 @@ export async function runJob(project: Project, targets: TargetReader, task: Task
   if (!attempt) throw new Error(`Task ${task.id} was claimed without an attempt.`);
   let result: WorkResult;
   try {
-    const { policy, context } = await targets.judgeOf(task, attempt.base, { signal, onStep });
-    result = await work({ project, task, attempt, policy, context, onAgentEvent });
+    const { policy, site } = await targets.siteOf(task, attempt.base, { signal, onStep });
+    result = await work({ project, task, attempt, policy, site, onAgentEvent });
   } catch (thrown) {
     await putAway(project, task.id);
     result =

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import type { CommitId } from '../../kernel/git/repository.ts';
 import type { Backlog } from '../../tasks/backlog.ts';
-import { currentRound, ranItsCourse, specOf, type Task } from '../../tasks/task.ts';
+import { currentRound, isOnCluster, ranItsCourse, specOf, type Task } from '../../tasks/task.ts';
 import { isInside } from '../../util/files.ts';
 
 /** Queued tasks that no wave holds and whose `after` tasks have landed, highest priority first. */
@@ -30,15 +30,18 @@ export interface TaskClaim {
   tip: CommitId;
   /** The tasks that were about to land when `tip` was read. */
   landing: Task[];
+  hasCluster: boolean;
 }
 
 /** Takes the task for this wave, unless it has changed since it was read, or another task is working on its paths. */
-export function claim(backlog: Backlog, seen: Task, { wave, agent, tip, landing }: TaskClaim): Task | undefined {
+export function claim(backlog: Backlog, seen: Task, given: TaskClaim): Task | undefined {
+  const { wave, agent, tip, landing, hasCluster } = given;
   const task = backlog.get(seen.id);
   if (task.state !== 'queued' || task.wave || task.since !== seen.since || clashes(backlog, task, landing))
     return undefined;
   if (!isDue(backlog, task)) return undefined;
-  if (awaitsVerdict(task, tip)) return backlog.record({ type: 'task.resumed', task: task.id, wave });
+  if (awaitsVerdict(task, tip) || (hasCluster && isOnCluster(task)))
+    return backlog.record({ type: 'task.resumed', task: task.id, wave });
   const spec = specOf(task);
   const stage = task.options.stages && !spec ? 'spec' : 'impl';
   return backlog.record({

@@ -1,5 +1,6 @@
 import { haltOf } from '../../agents/oversight/halt.ts';
 import { forgetRejectedLogins } from '../../agents/oversight/pauses.ts';
+import type { Cluster } from '../../cluster/cluster.ts';
 import { anchorLog, requireLatestLog } from '../../kernel/log/checkpoints.ts';
 import type { Project } from '../../kernel/project.ts';
 import { followLandings, landingNotices } from '../../queue/landings.ts';
@@ -27,12 +28,31 @@ export interface WaveOptions {
   watch?: boolean;
   /** Works only these tasks, and those that they come after. */
   only?: string[];
+  /** Temporal's address. Lanes and the judge then run on its workers, and `lanes` defaults to as many as they have. */
+  cluster?: string;
   signal?: AbortSignal;
   onProgress?(progress: WaveProgress): void;
 }
 
 /** Works the backlog until nothing can move. Any number of waves may run at once, and any may be killed. */
 export async function runWave(project: Project, options: WaveOptions = {}): Promise<WaveResult> {
+  if (options.cluster === undefined) return workBacklog(project, options);
+  const [{ Cluster }, { recallUnwanted }] = await Promise.all([
+    import('../../cluster/cluster.ts'),
+    import('./recall.ts'),
+  ]);
+  const cluster = await Cluster.open(project, options.cluster, (text) =>
+    options.onProgress?.({ kind: 'notice', text }),
+  );
+  try {
+    await recallUnwanted(project, cluster);
+    return await workBacklog(project, options, cluster);
+  } finally {
+    await cluster.close();
+  }
+}
+
+async function workBacklog(project: Project, options: WaveOptions, cluster?: Cluster): Promise<WaveResult> {
   const { onProgress = () => {} } = options;
   const scope = options.only && withPrerequisites(new Backlog(project), options.only);
   const follower = new Follower(project, scope, onProgress);
@@ -45,7 +65,7 @@ export async function runWave(project: Project, options: WaveOptions = {}): Prom
   await followLandings(project);
   for (const text of [...notices, ...landingNotices(project)]) onProgress({ kind: 'notice', text });
   forgetRejectedLogins(project);
-  const targets = new TargetReader(project, branch, pulls);
+  const targets = new TargetReader(project, branch, pulls, cluster);
   const waveLock = takeWaveLock(project, scope !== undefined || options.lanes === 0);
   const dispatcher = new Dispatcher(project, targets, { ...options, wave: waveLock.id, scope, onProgress });
   let stop: Stop | undefined;

@@ -1,8 +1,5 @@
 import type { AgentEnding } from '../../agents/agent.ts';
 import type { LaneTree } from '../../agents/lane/stage.ts';
-import { openAgent } from '../../agents/open.ts';
-import { checkBaseline } from '../../judge/baseline.ts';
-import { judge } from '../../judge/judge.ts';
 import type { Verdict } from '../../judge/verdict.ts';
 import { diffTrees } from '../../kernel/git/trees.ts';
 import { requireRepository } from '../../kernel/project.ts';
@@ -12,7 +9,7 @@ import { Backlog } from '../../tasks/backlog.ts';
 import { submissionOf } from '../../tasks/contract.ts';
 import { examinerOf, wantsExam } from '../../tasks/exam.ts';
 import { type LaneResult, ranItsCourse, specOf } from '../../tasks/task.ts';
-import { credentialsOf, type Job, runLane } from '../lanes/lane.ts';
+import { agentsOf, type Job, runLane } from '../lanes/lane.ts';
 import { needsReview, reviewerOf, runReview, withReview } from '../lanes/review.ts';
 import { strengthen } from '../lanes/strengthen.ts';
 import { conclude, withExamSettled } from './conclude.ts';
@@ -28,16 +25,16 @@ export type WorkResult =
 
 /** One attempt, from the baseline to the verdict. Work that an earlier wave finished is only judged. */
 export async function work(job: Job): Promise<WorkResult> {
-  const { project, task, attempt, policy, context } = job;
+  const { project, task, attempt, policy, site } = job;
   if (!attempt.lane) {
     // Asked for now, so that a missing agent is found before anything is run or paid for.
-    openAgent(policy, attempt.agent);
-    if (wantsExam(task, policy)) openAgent(policy, examinerOf(task, policy));
-    if (task.options.review) openAgent(policy, reviewerOf(job));
-    context.onStep?.('baseline');
-    const { reasons } = await checkBaseline(attempt.base, context);
+    site.requireAgent(attempt.agent);
+    if (wantsExam(task, policy)) site.requireAgent(examinerOf(task, policy) as string);
+    if (task.options.review) site.requireAgent(reviewerOf(job));
+    site.onStep?.('baseline');
+    const { reasons } = await site.ask('baseline', { base: attempt.base });
     if (reasons.length > 0) return { kind: 'error', reasons, inBase: true };
-    context.onStep?.(attempt.stage === 'spec' ? 'spec' : 'agent');
+    site.onStep?.(attempt.stage === 'spec' ? 'spec' : 'agent');
   }
   const { lane, examEnding } = await workBesideExaminer(job);
   if (!ranItsCourse(lane)) return cutShort(lane.ending);
@@ -53,7 +50,7 @@ export async function work(job: Job): Promise<WorkResult> {
   let verdict = withExamSettled(current().task, policy, judged.verdict);
   const stands = attempt.stage === 'impl' && ['admitted', 'needs-approval'].includes(verdict.outcome);
   if (stands && needsReview(current().task, verdict)) {
-    context.onStep?.('review');
+    site.onStep?.('review');
     const review = await runReview(job, judged.lane.snapshot.tree);
     if (review.ending.kind === 'interrupted' || review.ending.kind === 'unavailable') return cutShort(review.ending);
     verdict = withReview(verdict, job, review);
@@ -68,27 +65,24 @@ export async function work(job: Job): Promise<WorkResult> {
  * Only a question stops the examiner: its answer will call for a new exam.
  */
 async function workBesideExaminer(job: Job): Promise<{ lane: LaneResult; examEnding?: AgentEnding }> {
-  const { task, attempt, policy, context } = job;
+  const { task, attempt, policy, site } = job;
   const worked = Promise.resolve(attempt.lane ?? runLane(job));
   if (attempt.stage === 'spec' || attempt.lane?.question || !wantsExam(task, policy)) return { lane: await worked };
   const asked = new AbortController();
-  const signal = AbortSignal.any([asked.signal, context.signal ?? []].flat());
-  const examined = import('../exam/examine.ts').then(({ examine }) =>
-    examine({ ...job, context: { ...context, signal } }),
-  );
+  const signal = AbortSignal.any([asked.signal, site.signal ?? []].flat());
+  const examined = import('../exam/examine.ts').then(({ examine }) => examine({ ...job, site: { ...site, signal } }));
   const afterWork = (lane: LaneResult) =>
-    ranItsCourse(lane) && lane.question ? asked.abort() : context.onStep?.('examiner');
+    ranItsCourse(lane) && lane.question ? asked.abort() : site.onStep?.('examiner');
   await Promise.allSettled([worked.then(afterWork), examined]);
   return { lane: await worked, examEnding: asked.signal.aborted ? undefined : await examined };
 }
 
 async function verdictOn(job: Job, work: LaneTree): Promise<Verdict> {
-  const { project, task, attempt, context } = job;
+  const { project, task, attempt, site } = job;
   const submission = await submissionOf(project, task, attempt, work);
-  const armed = { ...context, credentials: credentialsOf(job) };
-  if (attempt.stage === 'spec') return (await import('../../judge/exam/check.ts')).judgeSpec(submission, armed);
-  const accepted = await acceptedOn(project, attempt.base, context);
-  const verdict = await judge({ ...submission, accepted, mayDefer: sharesQueue(job) }, armed);
+  if (attempt.stage === 'spec') return site.ask('spec', submission, agentsOf(job));
+  const accepted = await acceptedOn(project, attempt.base, site);
+  const verdict = await site.ask('change', { ...submission, accepted, mayDefer: sharesQueue(job) }, agentsOf(job));
   const touched = await touchedSpec(job, work, Object.keys(submission.tests));
   if (touched.length === 0 || verdict.outcome === 'error') return verdict;
   return { ...verdict, outcome: 'refused', reasons: [...touched, ...verdict.reasons] };

@@ -42,7 +42,7 @@ export async function openChecker(commit: CommitId, context: JudgeContext): Prom
       const runs: Run[] = [];
       for (const check of checks) {
         const key = keyOf(tree, check.name);
-        const known = again ? undefined : (made.get(key) ?? context.cache.memo.get<Run>(key));
+        const known = again ? undefined : (made.get(key) ?? context.cache.runs.get(key));
         if (step && !known && runs.length === 0) context.onStep?.(step);
         const run = known ?? (await runCheck(this, tree, check));
         if (!again) made.set(key, run);
@@ -52,7 +52,7 @@ export async function openChecker(commit: CommitId, context: JudgeContext): Prom
     },
     keep({ tree, results }) {
       for (const run of results.runs)
-        if (run.ending.kind === 'exited') context.cache.memo.set(keyOf(tree, run.check), run);
+        if (run.ending.kind === 'exited') context.cache.runs.set(keyOf(tree, run.check), run);
     },
   };
 }

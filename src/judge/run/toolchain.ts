@@ -5,7 +5,6 @@ import { allOf } from '../../languages/languages.ts';
 import { RUNNER } from '../../languages/runners.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
-import { stampOf } from '../../sandbox/tools.ts';
 import { programsIn } from '../../util/shell.ts';
 import type { JudgeContext } from '../verdict.ts';
 import type { TreeReader } from './trees.ts';
@@ -39,7 +38,7 @@ export async function toolchainOf(
   base: TreeReader & { context: JudgeContext; baseTree: TreeId; policy: Policy; programs: string[] },
 ): Promise<Toolchain> {
   const { policy, programs } = base;
-  const { sandbox } = base.context;
+  const { sandbox, cache } = base.context;
   const named = await toolsBehind(base, commandsOf(policy).join('\n'));
   const implied = policy.check
     .flatMap(({ runner, pipeline }) => (pipeline ? PIPELINE_TOOLS : ((runner && RUNNER[runner].tool) ?? [])))
@@ -49,7 +48,7 @@ export async function toolchainOf(
   // A container's tools are its image's, whose digest is in the key already.
   const stamps = sandbox.identity.image
     ? []
-    : [...new Set([...tools, ...programs])].flatMap((program) => stampOf(program) ?? []);
+    : [...new Set([...tools, ...programs])].flatMap((program) => cache.stampOf(program) ?? []);
   const key = JSON.stringify([tools, programs, stamps]);
   const known = asked.get(sandbox) ?? new Map();
   asked.set(sandbox, known);

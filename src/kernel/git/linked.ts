@@ -98,7 +98,7 @@ export async function listSubmodules(repository: Repository, listing: Listing): 
   return listings;
 }
 
-function submodulesIn(repository: Repository, listing: Listing, isAbsent: PathTest) {
+export function submodulesIn(repository: Repository, listing: Listing, isAbsent: PathTest) {
   const links = [...listing].filter(([path, { mode }]) => mode === 'submodule' && !isAbsent(path));
   return Promise.all(links.map(async ([path, { id }]) => ({ path, found: await findSubmodule(repository, path, id) })));
 }

@@ -109,7 +109,11 @@ export function lfsFileOf(repository: Repository, pointer: Buffer | undefined): 
   return path ? readIfPresent(path) : undefined;
 }
 
-export function lfsPathOf({ gitDir }: Repository, pointer: Buffer | undefined): string | undefined {
+export function lfsPathOf(repository: Repository, pointer: Buffer | undefined): string | undefined {
   const id = lfsIdIn(pointer);
-  return id && join(gitDir, 'lfs/objects', id.slice(0, 2), id.slice(2, 4), id);
+  return id && lfsPathFor(repository, id);
+}
+
+export function lfsPathFor({ gitDir }: Repository, id: string): string {
+  return join(gitDir, 'lfs/objects', id.slice(0, 2), id.slice(2, 4), id);
 }

@@ -42,6 +42,16 @@ export interface Evidence {
   strength?: Strength;
   /** Each step of the verdict, in order. One that was `skipped` or `unavailable` says why. */
   steps: StepEvidence[];
+  /** Absent where it was all judged on the machine that signed the receipt. */
+  workers?: WorkerEvidence[];
+}
+
+/** A cluster's worker, whose signature on its verdict was checked against the base's keyring. */
+export interface WorkerEvidence extends Pick<Evidence, 'sandbox' | 'toolchain'> {
+  name: string;
+  key: string;
+  /** The task's own change, or the merge queue's batch. */
+  judged: 'change' | 'batch';
 }
 
 export interface ExamEvidence extends Omit<Counts, 'skipped'> {

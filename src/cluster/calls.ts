@@ -1,0 +1,131 @@
+// Each request is one standalone activity, whose id is the request's digest. Temporal queues it, and gives it to
+// another worker when its heartbeats stop. To make the same call again joins it, so a new wave can go on waiting.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ActivityHandle, ApplicationFailure, Client } from '@temporalio/client';
+import type { Digest } from '../kernel/digest.ts';
+import type { Stored } from '../kernel/store.ts';
+import { AssayError } from '../util/errors.ts';
+import type { Blobs } from './blobs.ts';
+import { causeOf } from './connect.ts';
+import { load } from './packages.ts';
+import { ACTIVITY, DECLINED, type Failure, type Progress, type QUEUES, queueName } from './protocol.ts';
+import { type Roster, workerNamed } from './roster.ts';
+
+const LOOK_MS = 1000;
+/** However many calls are open, Temporal is asked about no more than 50 a second. */
+const LOOK_MS_PER_CALL = 20;
+/** gRPC's codes for a request that would fail again: invalid, denied, unimplemented, unauthenticated. */
+const LASTING = [3, 7, 12, 16];
+const TERMS = {
+  heartbeatTimeout: '30s',
+  // A lane and a check keep their own time.
+  startToCloseTimeout: '7d',
+  retry: { initialInterval: '1s', maximumInterval: '10s', maximumAttempts: 20 },
+  idConflictPolicy: 'USE_EXISTING',
+  idReusePolicy: 'REJECT_DUPLICATE',
+} as const;
+
+export interface Call {
+  request: Digest;
+  queue: (typeof QUEUES)[number];
+  label?: string;
+  /** Asks the worker to stop. The call still waits for what the worker then replies. */
+  signal?: AbortSignal;
+  onProgress(progress: Progress): Promise<void>;
+}
+
+export class Calls {
+  #open = 0;
+
+  constructor(
+    private readonly client: Client,
+    private readonly blobs: Blobs,
+    private readonly roster: Roster,
+    private readonly notice: (text: string) => void,
+  ) {}
+
+  /** The digest of the reply, which nothing vouches for yet. It sits out a server that is down. */
+  async make(call: Call): Promise<Digest> {
+    const { ActivityExecutionAlreadyStartedError, ActivityExecutionFailedError } = load('@temporalio/client');
+    const { request: id, queue, label, signal } = call;
+    const { activity, connection } = this.client;
+    const handle = activity.getHandle<Digest>(id);
+    const over = new AbortController();
+    const startAndWait = async () => {
+      await activity
+        .start(ACTIVITY, { ...TERMS, id, args: [id], taskQueue: queueName(queue, label) })
+        .catch((error) => {
+          if (!(error instanceof ActivityExecutionAlreadyStartedError)) throw error;
+        });
+      return handle.result();
+    };
+    this.#open++;
+    const following = this.#follow(handle, call, over.signal).catch((error) => over.abort(error));
+    try {
+      for (;;) {
+        try {
+          return await connection.withAbortSignal(over.signal, startAndWait);
+        } catch (error) {
+          over.signal.throwIfAborted();
+          signal?.throwIfAborted();
+          if (error instanceof ActivityExecutionFailedError) throw await this.#failureIn(error.cause);
+          if (isLasting(error)) throw new AssayError('no-cluster', `Temporal refused the work: ${causeOf(error)}`);
+          await sleep(LOOK_MS);
+        }
+      }
+    } finally {
+      this.#open--;
+      over.abort();
+      await following;
+    }
+  }
+
+  /** Hands on progress and cancellation. Rejects once every worker that could take the job has declined it. */
+  async #follow(handle: ActivityHandle, { label, signal, onProgress }: Call, over: AbortSignal): Promise<void> {
+    const declined = new Set<string>();
+    const ask = <T>(request: () => Promise<T>) =>
+      this.client.connection.withAbortSignal(over, request).catch(() => undefined);
+    for (let mayWake = true; ; ) {
+      const wake = AbortSignal.any([over, (mayWake && signal) || []].flat());
+      await sleep(Math.max(LOOK_MS, this.#open * LOOK_MS_PER_CALL), undefined, { signal: wake }).catch(() => {});
+      if (over.aborted) return;
+      mayWake = !signal?.aborted;
+      if (signal?.aborted) await ask(() => handle.cancel('The wave took it back.'));
+      const now = await ask(() => handle.describe({ includeHeartbeatDetails: true, includeLastFailure: true }));
+      const progress = await now?.getHeartbeatDetails<Progress>();
+      // The reply brings whatever is missed here.
+      if (progress) await onProgress(progress).catch(() => {});
+      const failure = (await now?.getLastFailure()) as ApplicationFailure | undefined;
+      if (failure?.type !== DECLINED) continue;
+      const error = await this.#failureIn(failure);
+      declined.add(workerIn(failure));
+      const able = this.roster.having(label);
+      if (able.length > 0 && able.every(({ name }) => declined.has(name))) {
+        await ask(() => handle.cancel('No worker can do it.'));
+        throw error;
+      }
+      this.notice(`${error.message} The work goes to another worker.`);
+    }
+  }
+
+  async #failureIn(cause: Error | undefined): Promise<AssayError> {
+    if (!(cause instanceof load('@temporalio/client').ApplicationFailure))
+      return new AssayError('no-reply', `No worker finished the work: ${causeOf(cause)}`);
+    const unread = { code: cause.message, message: `It failed (${cause.message}), and its own output says why.` };
+    const hint = 'See that the wave and every worker have the same ASSAY_BLOBS.';
+    const told = this.blobs.getJson(cause.details?.[1] as Stored<Failure>).catch(() => ({ ...unread, hint }));
+    const { code, message, ...details } = await told;
+    return new AssayError(code, `Worker ${workerIn(cause)}: ${message}`, { hint: details.hint });
+  }
+}
+
+function workerIn({ details }: ApplicationFailure): string {
+  return workerNamed(details?.[0] as string)?.name ?? 'unknown';
+}
+
+function isLasting(error: unknown): boolean {
+  const { isGrpcServiceError, ActivityNotFoundError, ServiceError } = load('@temporalio/client');
+  // A server that has lost its database is given the activity again.
+  if (error instanceof ActivityNotFoundError) return false;
+  return !(error instanceof ServiceError) || (isGrpcServiceError(error.cause) && LASTING.includes(error.cause.code));
+}

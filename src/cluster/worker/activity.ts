@@ -1,0 +1,48 @@
+// One job as Temporal sees it: heartbeats, cancellation, and a failure that holds nothing of the project's.
+import type { Digest } from '../../kernel/digest.ts';
+import { AssayError, asAssayError, messageOf } from '../../util/errors.ts';
+import type { Slots } from '../../util/slots.ts';
+import { load } from '../packages.ts';
+import { DECLINED, type Failure } from '../protocol.ts';
+import { Reporter } from './reporter.ts';
+import { type Host, serve } from './serve.ts';
+
+/** Faults of this machine, which another worker may not have. */
+const OWN_FAULTS = new Set([
+  'agent-missing',
+  'bad-copy',
+  'disk-full',
+  'halted',
+  'no-blobs',
+  'no-credential',
+  'no-request',
+  'no-sandbox',
+  'not-enrolled',
+  'other-version',
+  'system',
+  'untrusted',
+]);
+
+export async function runActivity(request: Digest, host: Host, slots: Slots): Promise<Digest> {
+  const { Context, ApplicationFailure, CancelledFailure } = load('@temporalio/activity');
+  const activity = Context.current();
+  const signal = AbortSignal.any([activity.cancellationSignal, host.stopping]);
+  const reporter = new Reporter(host.blobs, activity.info.heartbeatDetails, (progress) => activity.heartbeat(progress));
+  try {
+    return await slots.use(() => serve(request, host, reporter, signal));
+  } catch (thrown) {
+    if (activity.cancellationDetails?.cancelRequested) throw new CancelledFailure('cancelled');
+    const identity = JSON.stringify(host.facts);
+    if (signal.aborted) throw ApplicationFailure.create({ message: 'worker-stopped', details: [identity] });
+    if (process.env.ASSAY_DEBUG) console.error(thrown);
+    const { code, message, hint } =
+      asAssayError(thrown) ?? new AssayError('internal', `Assay failed unexpectedly: ${messageOf(thrown)}`);
+    host.onNotice([message, hint ?? []].flat().join('\n'));
+    const told = await host.blobs.putJson<Failure>({ code, message, hint }).catch(() => null);
+    const isOwn = OWN_FAULTS.has(code);
+    const type = isOwn ? DECLINED : 'failed';
+    throw ApplicationFailure.create({ message: code, type, nonRetryable: !isOwn, details: [identity, told] });
+  } finally {
+    reporter.close();
+  }
+}

@@ -18,11 +18,25 @@ export function matchGlobs(globs: readonly string[]): PathTest {
 }
 
 function compile(patterns: string[]): PathTest {
-  // Without the `s` flag, a name that holds a line break would slip past every wildcard.
-  const orInside = patterns.flatMap((glob) => [glob, `${glob}/**`]);
-  const sources = orInside.map((glob) => picomatch.makeRe(glob, { dot: true, nonegate: true, flags: 's' }));
-  const exact = new Set(orInside);
-  return (path) => path !== '' && (exact.has(path) || sources.some((source) => source.test(path)));
+  const tests = patterns.map((glob): PathTest => {
+    const forms = [glob, `${glob}/**`];
+    const needed = literalIn(glob);
+    let expressions: RegExp[] | undefined;
+    return (path) => {
+      if (path === '' || !path.includes(needed)) return false;
+      // Without the `s` flag, a name that holds a line break would slip past every wildcard.
+      expressions ??= forms.map((form) => picomatch.makeRe(form, { dot: true, nonegate: true, flags: 's' }));
+      return forms.includes(path) || expressions.some((expression) => expression.test(path));
+    };
+  });
+  return (path) => tests.some((test) => test(path));
+}
+
+/** Text that every match holds. Looking for it first spares most paths the far slower expression. */
+function literalIn(glob: string): string {
+  const plain = glob.replace(/\{[\w.*/,-]*\}/g, '*');
+  const pieces = /^[\w.*?/ -]*$/.test(plain) ? (plain.match(/\.?[\w-]+/g) ?? []) : [];
+  return pieces.sort((a, b) => b.length - a.length)[0] ?? '';
 }
 
 /** A glob that matches this very path, whatever characters it holds. */

@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
 import { canonicalJson, digestOf } from '../../src/kernel/digest.ts';
 import { parsePolicy } from '../../src/kernel/policy/policy.ts';
@@ -98,4 +99,15 @@ test('a lock has one holder, in one process too', () => {
 
 test("the version is the package's", () => {
   expect(VERSION).toBe(JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).version);
+});
+
+test("a glob's shortcut turns away no path that its expression matches", () => {
+  const textOf = (...parts) =>
+    fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 4 }).map((all) => all.join(''));
+  const words = ['a', 'bb', '.a', 'a/bb'];
+  const glob = textOf(...words, '*', '**/a', '?', '{a,bb}', '{,bb}', '{a..c}', '[a]', '?(bb)', '*(bb)', '|a');
+  holds(glob, fc.array(textOf(...words), { minLength: 30 }), (one, paths) => {
+    const plainly = picomatch([one, `${one}/**`], { dot: true, nonegate: true, flags: 's' });
+    expect(paths.filter(matchGlobs([one]))).toEqual(paths.filter((path) => plainly(path)));
+  });
 });

@@ -34,7 +34,7 @@ export function askBatch(gitDir: string, args: string[], requests: string[]): Pr
   return batch.ask(requests);
 }
 
-/** Each would also end by itself: when idle, and with this process. */
+/** Each would also end by itself when this process does. */
 export function endBatches(gitDir?: string): void {
   for (const [key, batch] of running) if (!gitDir || key.startsWith(`${gitDir}\0`)) batch.retire();
 }
@@ -42,7 +42,8 @@ export function endBatches(gitDir?: string): void {
 class Batch {
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #waiting: { count: number; answers: Answer[]; settle: (outcome: Answer[] | Error) => void }[] = [];
-  readonly #idle = setTimeout(() => this.retire(), IDLE_MS).unref();
+  /** The library sets no timer, so there it stays until its project is closed. */
+  readonly #idle = processHooks.whenDone && setTimeout(() => this.retire(), IDLE_MS).unref();
   #unread: Buffer[] = [];
   /** How many more bytes the next answer needs, where that is known. */
   #lacking = 0;
@@ -69,7 +70,7 @@ class Batch {
   }
 
   ask(requests: string[]): Promise<Answer[]> {
-    this.#idle.refresh();
+    this.#idle?.refresh();
     return new Promise((resolve, reject) => {
       const settle = (outcome: Answer[] | Error) => (Array.isArray(outcome) ? resolve(outcome) : reject(outcome));
       this.#waiting.push({ count: requests.length, answers: [], settle });

@@ -21,12 +21,6 @@ export async function openSandbox(project: Project, policy: SandboxChoice): Prom
   });
 }
 
-/** A sandbox on this image, if Podman or Docker already has it. Nothing is pulled, and no container starts yet. */
-export async function sandboxOnImage(project: Project, image: string): Promise<Sandbox | undefined> {
-  const found = await firstThatOpens(installedEngines().map((engine) => () => openOn(engine, image, project)));
-  return Array.isArray(found) ? undefined : found;
-}
-
 /** Or else why each could not. */
 async function firstThatOpens(choices: (() => Promise<Sandbox>)[]): Promise<Sandbox | AssayError[]> {
   const failures: AssayError[] = [];
@@ -47,7 +41,8 @@ async function provenBubblewrap(project: Project): Promise<Sandbox> {
   return sandbox;
 }
 
-async function openOn(engine: EngineName, image: string, project: Project): Promise<Sandbox> {
+/** A sandbox on an image that this engine has. No container starts yet. */
+export async function openOn(engine: EngineName, image: string, project: Project): Promise<Sandbox> {
   const { openContainer } = await import('./container/container.ts');
   return openContainer(engine, image, new HiddenFolders(project));
 }

@@ -1,6 +1,9 @@
+import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { findProgram } from '../../src/util/programs.ts';
 import { Podman } from '../support/podman.ts';
-import { Rig } from '../support/rig.ts';
+import { Rig, writeFiles } from '../support/rig.ts';
 import { build, byTests, cases, doubles, json, judged, wiring } from './workspace.ts';
 
 const podman = new Podman();
@@ -16,6 +19,10 @@ test("a module runs on its image where an engine has it, and otherwise says that
     'heldout/m/conformance.json': cases(doubles(8)),
   });
   Object.assign(rig.env, podman.env, { DOCKER_HOST: `unix://${rig.base}/no-engine.sock` });
+  const [asked, counter] = [join(rig.base, 'asked'), join(rig.base, 'counting/podman')];
+  writeFiles(rig.base, { 'counting/podman': `#!/bin/sh\n: > ${asked}\nexec ${findProgram('podman')} "$@"\n` });
+  chmodSync(counter, 0o755);
+  rig.env.PATH = `${dirname(counter)}:${rig.env.PATH}`;
   const predicate = async () =>
     JSON.parse(atob(JSON.parse((await rig.ok('module', 'receipt', 'm')).stdout).payload)).predicate;
 
@@ -33,4 +40,10 @@ test("a module runs on its image where an engine has it, and otherwise says that
   expect((await predicate()).sandbox).toMatchObject({ kind: 'podman', image });
   expect(judged(await build(rig))).toEqual([]);
   expect((await rig.json('module', 'call', 'm.double', '{"n": 1}')).out).toEqual({ n: 2, fromImage: 'yes' });
+
+  rmSync(asked);
+  expect((await build(rig)).m).toMatchObject({ cached: true, runtime: { image } });
+  expect(existsSync(asked)).toBe(false);
+  await podman.run('untag', image);
+  expect((await build(rig)).m).toMatchObject({ cached: true, missingImage: 'localhost/module-node' });
 });

@@ -2,7 +2,8 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { openSandbox, sandboxOnImage } from '../../src/sandbox/open.ts';
+import { findImage } from '../../src/sandbox/container/images.ts';
+import { openSandbox } from '../../src/sandbox/open.ts';
 import { runToEnd } from '../../src/sandbox/sandbox.ts';
 import { blocksIn } from '../support/docs.ts';
 import { Podman } from '../support/podman.ts';
@@ -78,9 +79,9 @@ test('an image that the engine lacks is never pulled', async () => {
   await expect(openSandbox(project, { sandbox: 'podman', image: 'absent:1' })).rejects.toMatchObject({
     hint: expect.stringContaining('podman pull absent:1'),
   });
-  expect(await sandboxOnImage(project, 'absent:1')).toBeUndefined();
-  expect(await sandboxOnImage(project, '--help')).toBeUndefined();
-  expect((await sandboxOnImage(project, 'with-node')).identity.image).toBe(imageId);
+  expect(await findImage('absent:1', project.memo)).toBeUndefined();
+  expect(await findImage('--help', project.memo)).toBeUndefined();
+  expect(await findImage('with-node', project.memo)).toEqual({ engine: 'podman', id: imageId });
 });
 
 test('auto takes bubblewrap where it runs, and else the image', async () => {

@@ -13,11 +13,13 @@ import { hostPackages } from './host-packages.ts';
 import type { Environment, RuntimeNeeds } from './runtime.ts';
 
 export type SandboxPolicy = Pick<Policy, 'sandbox' | 'image'>;
+type Place = Omit<Environment, 'install'>;
 
 /** Finds where modules run. Nothing here starts a sandbox, and each question is asked of the machine once. */
 export class Environments {
   readonly #environments = new Map<string, Promise<Environment>>();
   readonly #tools = new Map<string, Promise<HostTool>>();
+  readonly #images = new Map<string, Promise<Place | undefined>>();
   #sandbox: Promise<Sandbox> | undefined;
 
   constructor(
@@ -52,8 +54,10 @@ export class Environments {
     return { ...place, install };
   }
 
-  async #place({ image, programs }: RuntimeNeeds): Promise<Omit<Environment, 'install'>> {
-    const container = await this.#container(image);
+  async #place({ image, programs }: RuntimeNeeds): Promise<Place> {
+    const own = image && (await remembered(this.#images, image, () => this.#onImage(image)));
+    if (own) return own;
+    const container = mayUseContainer(this.policy) ? await this.sandbox() : undefined;
     const digest = container?.identity.image;
     if (digest) return { runtime: { image: digest }, sandbox: async () => container, resolve: (command) => command };
     const tools = new Map<string, HostTool>();
@@ -69,9 +73,13 @@ export class Environments {
     };
   }
 
-  async #container(image: string | undefined): Promise<Sandbox | undefined> {
-    const own = image && (await (await import('../../sandbox/open.ts')).sandboxOnImage(this.project, image));
-    return own || (mayUseContainer(this.policy) ? this.sandbox() : undefined);
+  async #onImage(image: string): Promise<Place | undefined> {
+    const found = await (await import('../../sandbox/container/images.ts')).findImage(image, this.project.memo);
+    if (!found) return undefined;
+    // By its id, since the name may be another image's by then.
+    const open = async () => (await import('../../sandbox/open.ts')).openOn(found.engine, found.id, this.project);
+    let sandbox: Promise<Sandbox> | undefined;
+    return { runtime: { image: found.id }, sandbox: () => (sandbox ??= open()), resolve: (command) => command };
   }
 }
 

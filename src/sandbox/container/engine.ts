@@ -2,7 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { AssayError, diskFull } from '../../util/errors.ts';
+import { AssayError, diskFull, messageOf } from '../../util/errors.ts';
 import { findProgram } from '../../util/programs.ts';
 import { timeLimit } from '../../util/timers.ts';
 import { type EngineName, OWN_IMAGE_PREFIX } from '../choice.ts';
@@ -21,42 +21,56 @@ export interface Engine {
 
 /** An engine that already has the image. Throws the fix if it is not installed, not running, or lacks it. */
 export async function findEngine(name: EngineName, image: string): Promise<Engine> {
-  const program = findProgram(name);
-  if (!program) {
-    throw new AssayError('no-sandbox', `No sandbox can start: ${name} is not installed.`, {
-      hint: 'Install it, or choose another `sandbox` in assay.toml.',
-    });
-  }
-  const ask = (...args: string[]) =>
-    promisify(execFile)(program, args, { signal: timeLimit(ANSWER_MS / 1000) }).then(
-      ({ stdout }) => stdout,
-      (error) => Promise.reject(unavailable(name, image, error.stderr?.trim() || error.message)),
-    );
-  const [{ Id, Config }] = JSON.parse(await ask('image', 'inspect', '--', image));
-  const variables = ((Config?.Env ?? []) as string[]).map((entry) => entry.split(/=(.*)/s, 2));
-  const id = `sha256:${Id.replace('sha256:', '')}`;
-  return { name, program, ...(await describe(name, ask)), image: { id, env: Object.fromEntries(variables) } };
+  const found = await inspectImage(name, image);
+  if (!found) throw lacksImage(name, image);
+  return { name, program: programOf(name), ...(await describe(name)), image: found };
 }
 
-async function describe(name: EngineName, ask: (...args: string[]) => Promise<string>) {
+/** Undefined where the engine says that it has no such image. */
+export async function inspectImage(name: EngineName, image: string): Promise<Engine['image'] | undefined> {
+  const said = await askEngine(name, ['image', 'inspect', '--', image], `image inspect ${image}`).catch((error) => {
+    if (!/no such image|image not known/i.test(messageOf(error))) throw error;
+  });
+  if (!said) return undefined;
+  const [{ Id, Config }] = JSON.parse(said);
+  const variables = ((Config?.Env ?? []) as string[]).map((entry) => entry.split(/=(.*)/s, 2));
+  return { id: `sha256:${Id.replace('sha256:', '')}`, env: Object.fromEntries(variables) };
+}
+
+/** What it prints. `shown` is the command that the user is told to try if it fails. */
+export async function askEngine(name: EngineName, args: string[], shown = args[0]): Promise<string> {
+  const asking = promisify(execFile)(programOf(name), args, { signal: timeLimit(ANSWER_MS / 1000) });
+  const { stdout } = await asking.catch((error) => {
+    throw new AssayError('no-sandbox', `No sandbox can start: ${name} says: ${error.stderr?.trim() || error.message}`, {
+      hint: `Check that \`${name} ${shown}\` works. On macOS, its virtual machine must be running.`,
+    });
+  });
+  return stdout;
+}
+
+function programOf(name: EngineName): string {
+  const program = findProgram(name);
+  if (program) return program;
+  throw new AssayError('no-sandbox', `No sandbox can start: ${name} is not installed.`, {
+    hint: 'Install it, or choose another `sandbox` in assay.toml.',
+  });
+}
+
+async function describe(name: EngineName) {
   if (name === 'podman') {
-    return { version: (await ask('--version')).trim().replace(/.* /, ''), rootless: process.getuid?.() !== 0 };
+    const version = (await askEngine(name, ['--version'])).trim().replace(/.* /, '');
+    return { version, rootless: process.getuid?.() !== 0 };
   }
-  const info = await ask('info', '--format', '{{.ServerVersion}} {{.SecurityOptions}}');
+  const info = await askEngine(name, ['info', '--format', '{{.ServerVersion}} {{.SecurityOptions}}']);
   const [version = '', ...options] = info.split(' ');
   return { version, rootless: options.join().includes('name=rootless') };
 }
 
-function unavailable(name: EngineName, image: string, stderr: string): AssayError {
-  if (/no such image|image not known/i.test(stderr)) {
-    return new AssayError('no-sandbox', `No sandbox can start: ${name} does not have the image ${image}.`, {
-      hint: image.startsWith(OWN_IMAGE_PREFIX)
-        ? 'Run `assay init`, which builds it. Or name an `image` in assay.toml.'
-        : `Fetch it: \`${name} pull ${image}\`. Assay never pulls.`,
-    });
-  }
-  return new AssayError('no-sandbox', `No sandbox can start: ${name} says: ${stderr}`, {
-    hint: `Check that \`${name} image inspect ${image}\` works. On macOS, its virtual machine must be running.`,
+function lacksImage(name: EngineName, image: string): AssayError {
+  return new AssayError('no-sandbox', `No sandbox can start: ${name} does not have the image ${image}.`, {
+    hint: image.startsWith(OWN_IMAGE_PREFIX)
+      ? 'Run `assay init`, which builds it. Or name an `image` in assay.toml.'
+      : `Fetch it: \`${name} pull ${image}\`. Assay never pulls.`,
   });
 }
 

@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 
 /** A SHA-256 in lower-case hex. */
 export type Digest = string & { readonly __brand: 'Digest' };
 
 export function sha256(content: string | Uint8Array): Digest {
-  return createHash('sha256').update(content).digest('hex') as Digest;
+  return hash('sha256', content) as Digest;
 }
 
 /** RFC 8785 JSON: equal values give equal bytes. Undefined properties are left out. */

@@ -1,10 +1,23 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, type Stats, writeFileSync } from 'node:fs';
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, isAbsolute, relative } from 'node:path';
 import { promisify } from 'node:util';
-import { AssayError, tolerating } from './errors.ts';
+import { AssayError, orElse, tolerating } from './errors.ts';
+
+const SMALL_FOLDER = { entries: 32, bytesEach: 64 * 1024 };
 
 /** A reader sees the old content or the new, never a part. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o644): void {
@@ -60,11 +73,21 @@ export function withUnixLineEnds(content: Buffer): Buffer {
 /** Removes a folder that sandboxed code wrote to. */
 export async function removeFolder(path: string): Promise<void> {
   try {
-    await rm(path, { recursive: true, force: true });
+    if (!orElse(() => removeIfSmall(path))) await rm(path, { recursive: true, force: true });
   } catch {
     // It may be unwritable, or nested deeper than a path can be long. The system's own tools cope with both.
     await promisify(execFile)('sh', ['-c', '[ -L "$0" ] || chmod -R u+rwX "$0"; rm -rf "$0"', path]);
   }
+}
+
+/** `rm` goes to another thread and back for each step, which is most of what a few files cost. False if it gave up. */
+function removeIfSmall(path: string, room = { entries: SMALL_FOLDER.entries }): boolean {
+  const stat = lstatSync(path);
+  if (--room.entries < 0 || stat.size > SMALL_FOLDER.bytesEach) return false;
+  if (!stat.isDirectory()) unlinkSync(path);
+  else if (readdirSync(path).every((name) => removeIfSmall(`${path}/${name}`, room))) rmdirSync(path);
+  else return false;
+  return true;
 }
 
 /** True for the folder itself too. Compares names, and follows no link. */

@@ -7,7 +7,8 @@ import { readIfPresent } from '../../util/files.ts';
 import { systemProgram } from '../../util/programs.ts';
 
 // Only a program can make a named pipe, and starting one costs a third as much as a whole sandbox.
-const BATCH = 32;
+// Most commands need only a few, and each one that is left must be removed.
+const [FIRST_BATCH, LATER_BATCH] = [8, 128];
 const CLOSE_ON_EXEC = 0o2000000;
 
 type Slot = number | 'pipe' | 'ipc' | 'ignore';
@@ -24,6 +25,7 @@ export class Pipes {
   readonly #folder = makeScratch('pipes');
   readonly #inherited = inheritedDescriptors();
   #unused = 0;
+  #batch = FIRST_BATCH;
 
   openStdio(folder: string, input: string | Uint8Array | undefined): Stdio {
     const inputFile = join(folder, 'input');
@@ -50,11 +52,11 @@ export class Pipes {
 
   #open(): { reader: Socket; writer: number } {
     if (this.#unused === 0) {
-      execFileSync(systemProgram('mkfifo'), [...Array(BATCH).keys()].map(String), {
+      execFileSync(systemProgram('mkfifo'), [...Array(this.#batch).keys()].map(String), {
         cwd: this.#folder,
         env: { LC_ALL: 'C' },
       });
-      this.#unused = BATCH;
+      [this.#unused, this.#batch] = [this.#batch, LATER_BATCH];
     }
     const path = join(this.#folder, `${--this.#unused}`);
     const reader = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });

@@ -3,24 +3,23 @@ import { networkInterfaces } from 'node:os';
 import type { HostSecret, Network } from '../grant.ts';
 
 export const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
-const NOT_PUBLIC = new BlockList();
-for (const range of [
+const NOT_PUBLIC = [
   ...['0.0.0.0/8', '10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '169.254.0.0/16', '172.16.0.0/12', '192.0.0.0/24'],
   ...['192.168.0.0/16', '198.18.0.0/15', '224.0.0.0/3'],
   // Azure serves a machine's own settings here.
   '168.63.129.16/32',
   ...['::/96', '::ffff:0:0:0/96', '64:ff9b::/96', '64:ff9b:1::/48', '2001::/32', '2002::/16'],
   ...['fc00::/7', 'fe80::/9', 'ff00::/8'],
-]) {
-  const [address = '', bits] = range.split('/');
-  NOT_PUBLIC.addSubnet(address, Number(bits), familyOf(address));
-}
+];
 
 /** This machine's own addresses are never public: a connection to one does not pass its firewall. */
 export function isPublicAddress(address: string, own: string[] = ownAddresses()): boolean {
-  const thisMachine = new BlockList();
-  for (const each of own) thisMachine.addAddress(each, familyOf(each));
-  return ![NOT_PUBLIC, thisMachine].some((list) => list.check(address, familyOf(address)));
+  const closed = new BlockList();
+  for (const [start = '', bits] of NOT_PUBLIC.map((range) => range.split('/'))) {
+    closed.addSubnet(start, Number(bits), familyOf(start));
+  }
+  for (const each of own) closed.addAddress(each, familyOf(each));
+  return !closed.check(address, familyOf(address));
 }
 
 /** Decided on the name alone, so that a refused name is never even looked up. */

@@ -28,10 +28,15 @@ export class ModelFailure extends AssayError {
   }
 }
 
+/** Making one builds all its schemas, and a map asks thousands of times. */
+const models = new WeakMap<Endpoint, LanguageModel>();
+
 export async function ask(endpoint: Endpoint, system: string, prompt: string, signal: AbortSignal) {
   // Anthropic's API wants a limit. Other servers know their own, and some refuse a higher one.
   const maxOutputTokens = endpoint.provider === 'anthropic' ? MAX_OUTPUT_TOKENS : undefined;
-  const question = { model: modelAt(endpoint), system, prompt, maxOutputTokens, maxRetries: 0 };
+  const model = models.get(endpoint) ?? modelAt(endpoint);
+  models.set(endpoint, model);
+  const question = { model, system, prompt, maxOutputTokens, maxRetries: 0 };
   for (const retries = new Retries(); ; ) {
     try {
       const abortSignal = AbortSignal.any([timeLimit(TIMEOUT_SECONDS), signal]);

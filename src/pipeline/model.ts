@@ -64,8 +64,8 @@ function valueIn(answer: string, type: TypeName): Produced {
     const unquoted = parseJson(answer);
     return returned(toJson(typeof unquoted === 'string' ? unquoted : answer));
   }
-  const text = [answer, codeIn(answer).trim()].find((part) => parseJson(part) !== undefined);
-  if (text !== undefined) return returned(type === 'JSON_String' ? toJson(text) : compact(text as JsonText));
+  const text = parseJson(answer) === undefined ? codeIn(answer).trim() : answer;
+  if (parseJson(text) !== undefined) return returned(type === 'JSON_String' ? toJson(text) : compact(text as JsonText));
   const gist = `The model's answer is not ${FORMS[type]}`;
   const failure = { message: `${gist}: ${toJson(preview(answer, 200))}`, gist: `${gist}.`, frames: [] };
   return { printed: '', failure, status: 'TYPE_ERROR' };

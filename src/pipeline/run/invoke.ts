@@ -1,7 +1,7 @@
 // Runs a node's code, whatever its language, once or for each element of a list.
 
 import { AssayError } from '../../util/errors.ts';
-import { timeLimit } from '../../util/timers.ts';
+import { Timer } from '../../util/timers.ts';
 import type { Analysis } from '../effects/effects.ts';
 import { failed, type GuestCall, returned, VARIABLE_PREFIX } from '../guests/guest.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../limits.ts';
@@ -54,12 +54,22 @@ function modelInvoker(run: RunState, { step, given }: ReadyNode): Invoke {
 /** For a call that no sandbox of this run keeps the time of. */
 async function inTime({ options, signal }: RunState, call: (signal: AbortSignal) => Promise<Produced>) {
   const seconds = options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
-  const timeout = timeLimit(seconds);
-  return call(AbortSignal.any([signal, timeout])).catch((error) => {
+  // Not AbortSignal.any, of which each element of a map would leave something behind until its time was up.
+  const own = new AbortController();
+  const stop = () => own.abort(signal.reason);
+  const timer = new Timer(seconds, () => own.abort(new DOMException('It ran out of time.', 'TimeoutError')));
+  signal.addEventListener('abort', stop);
+  try {
     signal.throwIfAborted();
-    if (timeout.aborted) return failed(`It ran out of time (${seconds} s).`);
+    return await call(own.signal);
+  } catch (error) {
+    signal.throwIfAborted();
+    if (own.signal.aborted) return failed(`It ran out of time (${seconds} s).`);
     throw error;
-  });
+  } finally {
+    timer.clear();
+    signal.removeEventListener('abort', stop);
+  }
 }
 
 function guestInvoker(run: RunState, ready: ReadyNode, { code, analysis }: Body, language: GuestLanguage): Invoke {

@@ -102,8 +102,8 @@ function serveShared() {
   const [prelude, drain] = [new Script(`'use strict'; (${harness})`), new Script('')];
   const options = { codeGeneration: { strings: false, wasm: false }, microtaskMode: 'afterEvaluate' };
   for (let count = 1; ; count++) {
-    // Made while Assay is busy with the last reply.
-    const context = createContext(Object.create(null), options);
+    // Made while Assay is busy with the last reply. Around an object, each use of a global would be a slow call.
+    const context = createContext(constants?.DONT_CONTEXTIFY ?? Object.create(null), options);
     const start = prelude.runInContext(context);
     const request = nextRequest();
     try {

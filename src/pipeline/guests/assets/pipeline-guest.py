@@ -11,6 +11,7 @@ import sys
 from _ast import PyCF_ONLY_AST
 
 REPLIES, REQUESTS = 3, 4
+LARGEST_READ = 2**18
 FILE = "<node>"
 SCRATCH = ["/tmp", "/dev", "/dev/shm", "/dev/mqueue", os.environ.get("HOME", "/")]
 SHARED_STATE = ["/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem", "/proc/net/unix", "/proc/self/limits"]
@@ -57,15 +58,22 @@ def describe(error):
     return {"type": type(error).__name__, "message": message, "advice": advice, "frames": frames[-20:]}
 
 
+def read(size):
+    """With no file object: each page of memory that a fork touches is copied, and that is most of what a node costs."""
+    parts = []
+    while size:
+        parts.append(os.read(REQUESTS, min(size, LARGEST_READ)) or os._exit(0))
+        size -= len(parts[-1])
+    return b"".join(parts)
+
+
 def answer():
-    with open(REQUESTS, "rb") as requests:
-        sizes = requests.readline().split()
-        if not sizes:
-            os._exit(0)
-        request, inputs = [requests.read(int(size)).decode() for size in sizes]
+    request, inputs = [read(int(size)).decode() for size in read(22).split()]
+    os.close(REQUESTS)
     try:
         request = json.loads(request)
-        os.environ.update(request["env"])
+        for name, value in request["env"].items():
+            os.environ[name] = value
         if request["importsFromFolder"]:
             sys.path.insert(0, os.getcwd())
         if "numpy.random" in sys.modules:
@@ -82,8 +90,9 @@ def run_node(reply):
         own = os.getpid()
         text = answer()
         if os.getpid() == own:
-            with open(reply, "wb") as file:
-                file.write(text.encode("utf-8", "backslashreplace"))
+            rest = text.encode("utf-8", "backslashreplace")
+            while rest:
+                rest = rest[os.write(reply, rest):]
         # Closes the files that the node left open, which _exit would not.
         gc.collect()
         sys.stdout.flush()
@@ -114,7 +123,7 @@ def surroundings():
     """
     state = [os.getpriority(os.PRIO_PROCESS, 0), os.get_blocking(2)]
     for path in SCRATCH:
-        stat = os.path.exists(path) and os.stat(path)
+        stat = os.access(path, os.F_OK) and os.stat(path)
         state.append(stat and (stat.st_ctime_ns, stat.st_mtime_ns, stat.st_size, stat.st_mode))
     return state + [os.pread(fd, 4096, 0) for fd in watched]
 

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { forAgent } from '../kernel/reason.ts';
 import type { Store } from '../kernel/store.ts';
 import { groupBy, remembered } from '../util/collections.ts';
@@ -8,6 +9,7 @@ import { goLive, planLive } from './ledger/lineup.ts';
 import { contextOf, interfacesOf, type Program, readScenarios } from './ledger/program.ts';
 import { type ArtifactId, artifactId, type ContractId, contractId } from './names.ts';
 import { inParallel } from './parallel.ts';
+import type { Linked } from './read/identity.ts';
 import { calleesOf, callGraph, link } from './read/links.ts';
 import { type Survey, type SurveyedNode, survey } from './read/survey.ts';
 import { errorReasonOf, type ModuleReason, moduleReason, reasonOf } from './reason.ts';
@@ -113,6 +115,13 @@ async function judgeFolders(
     const entry = results.get(name)?.entry;
     return entry?.outcome === 'admitted' && !live.get(name)?.pinned ? entry : live.get(name);
   };
+  let judging = 0;
+  const context = { ...program, hasIdleCore: () => 2 * judging <= availableParallelism() };
+  const judge = (node: SurveyedNode, linked: Linked) => {
+    judging++;
+    const loading = import('./verify/admit.ts');
+    return loading.then(({ judgeFolder }) => judgeFolder(node, linked, read, context)).finally(() => judging--);
+  };
   const settle = async (node: SurveyedNode): Promise<BuildResult> => {
     const { name, summary, calls } = node;
     if (!summary || summary.unbuilt) return { faults: node.faults ?? [] };
@@ -123,7 +132,7 @@ async function judgeFolders(
     const linked = link(program.store, summary.ids, calls, calleeNamed);
     const hit = hitAmong(past.get(name) ?? [], (await program.environments.for(summary.needs)).runtime, linked);
     if (hit) return { entry: hit, cached: true };
-    const entry = await (await import('./verify/admit.ts')).judgeFolder(node, linked, read, program);
+    const entry = await judge(node, linked);
     if (entry) onJudged?.(entry);
     return entry ? { entry, cached: false } : { faults: [changedMeanwhile(node)] };
   };

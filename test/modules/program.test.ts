@@ -1,6 +1,7 @@
 // Modules that call each other, and what may go live among them.
 import { expect, test } from 'vitest';
 import { Fleet } from '../support/fleet.ts';
+import { slow } from '../support/full.ts';
 import { Rig } from '../support/rig.ts';
 import {
   build,
@@ -75,6 +76,18 @@ test('a module calls another only along an edge, with both schemas checked', asy
   expect(refused).toEqual(['unwired case-failed', 'orphan no-callee']);
   expect(built.unwired.reasons[0].detail).toContain('no-edge');
   expect((await rig.json('module', 'call', 'snake.double', '{"n": 21}')).out).toEqual({ n: 42 });
+});
+
+slow("a callee's loading is no part of the time of the calls that wait for it", async () => {
+  const loadsSlowly = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4000);\n${DOUBLE}`;
+  const hurried = { 'conformance.json': json({ timeoutMs: 3000, cases: [doubles(3)] }) };
+  const files = workspaceOf({
+    top: { ...hurried, 'run.js': calling("call('middle.double', input)") },
+    middle: { 'run.js': PASSES_ON },
+    leaf: { 'run.js': loadsSlowly },
+  });
+  const built = await build(new Rig(wired(files, edge('top', 'middle'), edge('middle', 'leaf'))));
+  expect(built.top).toMatchObject({ verdict: 'admitted', reasons: [] });
 });
 
 test('what breaks a caller or a scenario does not go live, and what is revoked never does again', async () => {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { readIfPresent } from '../../util/files.ts';
 import type { Scenario } from '../formats/scenarios.ts';
@@ -22,6 +23,8 @@ export function interfacesOf({ nodes }: Pick<Survey, 'nodes'>): Interfaces {
 
 export async function contextOf(workspace: Workspace, signal?: AbortSignal) {
   const { project } = workspace;
+  // Each sandbox listens, and any number may run.
+  if (signal) setMaxListeners(0, signal);
   return { workspace, store: project.store, memo: project.memo, environments: await Environments.of(project), signal };
 }
 

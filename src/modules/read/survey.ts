@@ -43,8 +43,8 @@ export async function survey(workspace: Workspace, { afresh = false } = {}): Pro
   const { root, project } = workspace;
   const key = { surveyed: root, version: VERSION };
   const bytes = wiringBytes(workspace);
-  const kept = project.memo.get<Remembered>(key);
-  const ignored = await ignoredPaths(workspace);
+  // The files are looked at while git runs.
+  const [ignored, { kept, unchanged }] = await Promise.all([ignoredPaths(workspace), recall(workspace, key)]);
   const basis = sha256([sha256(bytes), ...ignored].join('\0'));
   const before = !afresh && kept?.basis === basis ? kept : undefined;
   const wiring = before?.wiring ?? (await import('../formats/wiring.ts')).parseWiring(bytes);
@@ -54,13 +54,21 @@ export async function survey(workspace: Workspace, { afresh = false } = {}): Pro
   let hasLearnt = !before;
   for (const node of wiring.nodes) {
     const known = own(before?.modules, node.name);
-    const { stamp, ...found } = known && stillHolds(root, known.stamp) ? known : await summarise(root, node, ignored);
+    const { stamp, ...found } = known && unchanged.has(known) ? known : await summarise(root, node, ignored);
     if (stamp && 'summary' in found) modules.set(node.name, { stamp, summary: found.summary });
     hasLearnt ||= stamp !== undefined && stamp !== known?.stamp;
     nodes.push({ ...node, ...found });
   }
   if (hasLearnt) project.memo.set(key, { basis, wiring, modules: Object.fromEntries(modules) } satisfies Remembered);
   return { nodes, edges: wiring.edges, read: readerOf(root, ignored) };
+}
+
+async function recall({ root, project }: Workspace, key: unknown) {
+  const kept = project.memo.get<Remembered>(key);
+  return {
+    kept,
+    unchanged: new Set(Object.values(kept?.modules ?? {}).filter(({ stamp }) => stillHolds(root, stamp))),
+  };
 }
 
 async function summarise(

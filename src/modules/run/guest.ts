@@ -9,7 +9,7 @@ import { orElse } from '../../util/errors.ts';
 import { removeFolder } from '../../util/files.ts';
 import { parseJson } from '../../util/json.ts';
 import { roundedInteger } from '../../util/json-text.ts';
-import { Timer } from '../../util/timers.ts';
+import { runningMs, Timer } from '../../util/timers.ts';
 import { INTERPRETERS } from '../names.ts';
 import { type Module, runnableFiles } from '../read/module.ts';
 import { isRecord, own, show, WOULD_ROUND } from '../values.ts';
@@ -19,7 +19,7 @@ import { needsOf, type RunContext } from './runtime.ts';
 
 /** What a module's clock shows, unless it is impure. */
 const FIXED_TIME = Date.UTC(2000, 0, 1);
-const GUESTS: Record<string, string> = { node: 'module-guest.mjs', python3: 'module-guest.py' };
+const GUESTS: Record<string, string> = { node: 'module-guest.cjs', python3: 'module-guest.py' };
 const ENV = { TZ: 'UTC', PYTHONHASHSEED: '0', PYTHONDONTWRITEBYTECODE: '1', PYTHONUNBUFFERED: '1', PYTHONUTF8: '1' };
 const KEPT_STDERR = 2000;
 const LOOK_AFTER_MS = 5;
@@ -79,6 +79,10 @@ export class Guest {
   #silence: NoAnswer | undefined;
   #timeoutMs: number | undefined;
   #deadline: Timer | undefined;
+  #deadlineSetAt = 0;
+  /** By the present call, before its last pause. */
+  #usedMs = 0;
+  #pauses = 0;
   #isKeptAlive = true;
   /** Most calls are over in less time than it takes to set a deadline, so that is left until this fires. */
   readonly #look = setTimeout(() => this.#onLook(), LOOK_AFTER_MS).unref();
@@ -105,11 +109,22 @@ export class Guest {
     this.running.stdin?.write(`${JSON.stringify({ id: ++this.#asked, op, in: input })}\n`);
     this.op = op;
     this.#timeoutMs = timeoutMs;
+    this.#usedMs = 0;
     this.#keepAlive(true);
     this.#look.refresh();
     return new Promise((resolve) => {
       this.#waiting = resolve;
     });
+  }
+
+  /** The present call's time stands still until the returned function is called. */
+  pause(): () => void {
+    if (this.#deadline) this.#usedMs += runningMs() - this.#deadlineSetAt;
+    this.#clearDeadline();
+    this.#pauses++;
+    return () => {
+      if (--this.#pauses === 0) this.#look.refresh();
+    };
   }
 
   stop(): void {
@@ -127,9 +142,10 @@ export class Guest {
   #onLook(): void {
     const timeoutMs = this.#timeoutMs;
     if (!this.#waiting) this.#keepAlive(false);
-    else if (timeoutMs !== undefined) {
+    else if (timeoutMs !== undefined && this.#pauses === 0 && !this.#deadline) {
       const late = () => this.#fallSilent('over-limit', `gave no answer in ${timeoutMs} ms`);
-      this.#deadline = new Timer(Math.max(0, timeoutMs - LOOK_AFTER_MS) / 1000, late);
+      this.#deadline = new Timer(Math.max(0, timeoutMs - this.#usedMs - LOOK_AFTER_MS) / 1000, late);
+      this.#deadlineSetAt = runningMs();
     }
   }
 
@@ -154,8 +170,13 @@ export class Guest {
   #settle(answer: Answer): void {
     this.#waiting?.(answer);
     this.#waiting = undefined;
-    this.#deadline?.clear();
+    this.#clearDeadline();
     this.#look.refresh();
+  }
+
+  #clearDeadline(): void {
+    this.#deadline?.clear();
+    this.#deadline = undefined;
   }
 }
 

@@ -18,6 +18,7 @@ export class Instance implements Asked {
   readonly #idle: Guest[] = [];
   readonly #slots = new Slots(MOST_PROCESSES);
   readonly #defaultMs: number | undefined;
+  #hasStarted = false;
   #isClosed = false;
 
   constructor(
@@ -38,12 +39,19 @@ export class Instance implements Asked {
   ask(op: string, input: unknown, { timeoutMs = this.#defaultMs, signal }: AskOptions = {}): Promise<Answer> {
     return this.#slots.use(async () => {
       for (let idle = this.#idle.pop(); ; idle = undefined) {
-        const guest = idle ?? (await this.#start());
+        // Loading is no part of the call's own time. Nor is it of its callers', unless it has to load again.
+        const resume = this.#hasStarted ? undefined : this.context.pauseCallers?.();
+        const guest =
+          idle ??
+          (await this.#start().catch((error) => {
+            resume?.();
+            throw error;
+          }));
         const stop = () => guest.stop();
         if (signal?.aborted) stop();
         signal?.addEventListener('abort', stop);
-        // Loading is no part of the call's own time.
         if (!idle) await guest.ask('__describe', {}, this.#defaultMs);
+        resume?.();
         const answer = await guest.ask(op, input, timeoutMs);
         signal?.removeEventListener('abort', stop);
         await this.#release(guest, answer, signal);
@@ -62,9 +70,15 @@ export class Instance implements Asked {
 
   async #start(): Promise<Guest> {
     const { module, context } = this;
-    const guest: Guest = new Guest(
-      await startGuest(module, context, () => calleesFor(module, context, () => guest.op)),
-    );
+    this.#hasStarted = true;
+    const pauseCallers = () => {
+      const paused = [guest.pause(), context.pauseCallers?.()];
+      return () => {
+        for (const resume of paused) resume?.();
+      };
+    };
+    const openOwn = () => calleesFor(module, { ...context, pauseCallers }, () => guest.op);
+    const guest: Guest = new Guest(await startGuest(module, context, openOwn));
     return guest;
   }
 

@@ -8,6 +8,7 @@ import type { Linked } from '../read/identity.ts';
 import { casesIn, loadModule, type Module } from '../read/module.ts';
 import { conform, type Examined, sampleFaults } from '../run/conform.ts';
 import { hasEntry } from '../run/guest.ts';
+import { inTurn } from '../run/in-turn.ts';
 import { type Environment, needsOf, type RunContext } from '../run/runtime.ts';
 import { runTests } from '../run/tests.ts';
 import { own } from '../values.ts';
@@ -70,18 +71,22 @@ export async function verify(linked: Linked, context: RunContext): Promise<Modul
 
 async function examine(module: Module, set: TestSet, audience: Audience, context: RunContext): Promise<Round> {
   const { tests, cases } = set;
-  const tested = Object.keys(tests).length > 0 ? await runTests(module, tests, audience, context) : undefined;
   const suites = casesIn(module, cases, (digest) => context.store.get(digest));
   const repeat = audience === 'anyone' ? 'samples' : 'cases';
-  const conformed = suites.length > 0 ? await conform(module, suites, repeat, context) : undefined;
-  const results = [tested, conformed].filter((result) => result !== undefined);
-  const reasons = results.flatMap((result) => result.reasons);
-  const isUnsampled = repeat === 'samples' && !conformed && module.interface.impure.length === 0 && hasEntry(module);
-  if (isUnsampled && outcomeOf(reasons) !== 'refused') reasons.push(...(await sampleFaults(module, context)));
+  const isSampled = repeat === 'samples' && module.interface.impure.length === 0 && hasEntry(module);
+  const test = async () => (Object.keys(tests).length > 0 ? runTests(module, tests, audience, context) : undefined);
+  const call = async (own: RunContext): Promise<Partial<Examined>> => {
+    if (suites.length > 0) return conform(module, suites, repeat, own);
+    return isSampled ? { reasons: await sampleFaults(module, own) } : {};
+  };
+  const [tested, called] = await inTurn(context, test, call, (first) => {
+    return suites.length > 0 || outcomeOf(first?.reasons ?? []) !== 'refused';
+  });
+  const reasons = [tested, called].flatMap((result) => result?.reasons ?? []);
   return {
     // Whatever a held-out run says may quote it, even a crash.
     reasons: reasons.map((reason) => ({ ...reason, audience })),
-    checks: results.map(({ check }) => check),
+    checks: [tested, called].flatMap((result) => result?.check ?? []),
     tripwire: tested?.tripwire,
   };
 }

@@ -1,13 +1,16 @@
 // Serves a JavaScript module's exports as JSON lines. It runs inside the sandbox, and nothing here is trusted.
-import crypto from 'node:crypto';
-import { syncBuiltinESMExports } from 'node:module';
-import { pathToFileURL } from 'node:url';
-import { finite, readLine, writeLine } from './lines.cjs';
+// It starts twice or more for each verdict, and as an ES module it would take a quarter longer.
+'use strict';
+
+const crypto = require('node:crypto');
+const { syncBuiltinESMExports } = require('node:module');
+const { pathToFileURL } = require('node:url');
+const { finite, readLine, writeLine } = require('./lines.cjs');
 
 const { name, entry, operations, impure, now } = JSON.parse(process.argv[2]);
 const { parse, stringify } = JSON;
 // What the module prints must not be taken for an answer.
-process.stdout.write = process.stderr.write.bind(process.stderr);
+Object.defineProperty(process, 'stdout', { get: () => process.stderr });
 
 function fixClock() {
   const RealDate = Date;
@@ -69,16 +72,20 @@ async function perform(op, input) {
   return holder[op](input);
 }
 
-// Between calls it is blocked, so no timer of the module's runs then.
-for (let line = readLine(0); line; line = readLine(0)) {
-  const { id, op, in: input } = parse(line);
-  try {
-    writeLine(1, stringify({ id, out: (await perform(op, input)) ?? null }, finite));
-  } catch (error) {
-    const code = typeof error?.code === 'string' ? error.code : 'EUNCAUGHT';
-    const message = String(code === 'EUNCAUGHT' ? error : (error.message ?? code));
-    writeLine(1, stringify({ id, error: { code, message } }));
+/** Between calls it is blocked, so no timer of the module's runs then. */
+async function serve() {
+  for (let line = readLine(0); line; line = readLine(0)) {
+    const { id, op, in: input } = parse(line);
+    try {
+      writeLine(1, stringify({ id, out: (await perform(op, input)) ?? null }, finite));
+    } catch (error) {
+      const code = typeof error?.code === 'string' ? error.code : 'EUNCAUGHT';
+      const message = String(code === 'EUNCAUGHT' ? error : (error.message ?? code));
+      writeLine(1, stringify({ id, error: { code, message } }));
+    }
+    // A loop of promises alone would let Node's own queue grow for ever.
+    await new Promise(process.nextTick);
   }
-  // A loop of promises alone would let Node's own queue grow for ever.
-  await new Promise(process.nextTick);
 }
+
+serve();

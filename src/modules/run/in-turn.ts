@@ -1,0 +1,28 @@
+import { setMaxListeners } from 'node:events';
+import type { RunContext } from './runtime.ts';
+
+/**
+ * Runs `first`, and then `second` if that `isNeeded`. With a core to spare, `second` starts at once, and is stopped
+ * if it proves needless. Either way the results are the same, and nothing outlives the call.
+ */
+export async function inTurn<A, B>(
+  context: RunContext,
+  first: () => Promise<A>,
+  second: (context: RunContext) => Promise<B>,
+  isNeeded: (result: A) => boolean,
+): Promise<[A, B | undefined]> {
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, ...(context.signal ? [context.signal] : [])]);
+  // Each sandbox of each callee listens.
+  setMaxListeners(0, signal);
+  const running = first();
+  const early = context.hasIdleCore?.() ? second({ ...context, signal }) : undefined;
+  const ended = early?.catch(() => {});
+  try {
+    const result = await running;
+    return [result, isNeeded(result) ? await (early ?? second(context)) : undefined];
+  } finally {
+    stop.abort();
+    await ended;
+  }
+}

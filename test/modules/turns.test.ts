@@ -1,0 +1,40 @@
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { Guest } from '../../src/modules/run/guest.ts';
+import { inTurn } from '../../src/modules/run/in-turn.ts';
+
+test.each([true, false])('jobs in turn give the same results with an idle core (%s)', async (isIdle) => {
+  const context = { hasIdleCore: () => isIdle };
+  const seen = [];
+  const first = async () => sleep(1).then(() => seen.push('first ended') && 'a');
+  const second = async () => seen.push('second began') && 'b';
+  expect(await inTurn(context, first, second, () => true)).toEqual(['a', 'b']);
+  expect(seen[0]).toBe(isIdle ? 'second began' : 'first ended');
+
+  let running = 0;
+  const endless = async ({ signal }) => {
+    running++;
+    await once(signal, 'abort');
+    await sleep(1);
+    running--;
+    throw signal.reason;
+  };
+  expect(await inTurn(context, first, endless, () => false)).toEqual(['a', undefined]);
+  const fail = () => Promise.reject(new Error('No sandbox.'));
+  await expect(inTurn(context, fail, endless, () => true)).rejects.toThrow('No sandbox.');
+  await expect(inTurn(context, first, fail, () => true)).rejects.toThrow('No sandbox.');
+  expect(running).toBe(0);
+});
+
+test("a call's time stands still until its last pause ends", async () => {
+  const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
+  const guest = new Guest({ stdin, stdout, stderr, ended: new Promise(() => {}), keepAlive() {}, stop() {} });
+  const answer = guest.ask('double', {}, 10);
+  const [one, other] = [guest.pause(), guest.pause()];
+  one();
+  expect(await Promise.race([answer, sleep(100, 'waiting')])).toBe('waiting');
+  other();
+  expect(await answer).toMatchObject({ kind: 'silence', what: 'gave no answer in 10 ms' });
+});

@@ -121,11 +121,11 @@ export default async function* ({ large }) {
     }));
 
   const XARGS = '`xargs -P2 node --test`';
-  yield* rows('cold', await race(inState('cold', { [XARGS]: xargs, ...all }), 1), { [XARGS]: 2.5 });
+  yield* rows('cold', await race(inState('cold', { [XARGS]: xargs, ...all }), 1), { wireit: 1 });
   yield* rows('nothing changed', await race(inState('same', { ...all, 'a bare Node start': node }), 21), {
-    Turborepo: 1.1,
+    Turborepo: 0.75,
   });
-  yield* rows('one changed', await race(inState('changed', all), 7), { Turborepo: 1 });
+  yield* rows('one changed', await race(inState('changed', all), 7), { Turborepo: 0.5 });
   if (!large) return;
 
   // Judged by cases, since a thousand suites with their tripwires would take minutes.

@@ -39,6 +39,13 @@ async function besideLangGraph(length, rounds, atMost) {
   return { work: `chain of ${length} js nodes`, peer: 'LangGraph JS with SQLite', ...times, atMost };
 }
 
+async function besidePool(length) {
+  const theirs = () => ({ command: ['python3', join(SAMPLES, 'pool.py'), `${length}`] });
+  const times = await race({ ours: pipeline(map('python', length)), theirs }, 1);
+  const peer = '`multiprocessing.Pool`, a fresh process for each';
+  return { work: `map of ${length} python elements`, peer, ...times, atMost: 0.5 };
+}
+
 /** In proportion is ten times as long. Memory is that of the largest process. */
 async function besideATenth(shape, language) {
   const times = await race({ ours: pipeline(shape(language, 10_000)), theirs: pipeline(shape(language, 1000)) }, 1);
@@ -70,12 +77,13 @@ function* sizes() {
 }
 
 export default async function* pipelines({ large }) {
-  yield besideProcesses('python', 100, 1 / 3, 5);
+  yield besideProcesses('python', 100, 0.1, 5);
   yield besideProcesses('js', 100, 1 / 8, 11);
   yield besideLangGraph(100, 1);
-  yield besideLangGraph(1000, 3, 1 / 3);
+  yield besideLangGraph(1000, 3, 0.1);
+  yield besidePool(large ? 10_000 : 1000);
   if (large) {
-    yield besideProcesses('python', 1000, 1 / 3, 1);
+    yield besideProcesses('python', 1000, 0.1, 1);
     yield besideProcesses('js', 1000, 1 / 8, 1);
     yield besideATenth(chain, 'js');
     yield besideATenth(map, 'js');

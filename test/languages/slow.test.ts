@@ -43,10 +43,11 @@ class Loose {
 }
 class SumsTest {
   @Test fun \`adds two\`() { assertEquals(2, 1 + 1); return }
+  @Test fun typed() { val n = 2L; assertEquals(2, n); assertEquals(0.5, n / 4.0, 0.1); assertEquals(listOf<Int>(), listOf(n).drop(1)) }
   @Test fun short() = assertEquals("a", "a")
 }
 class LooseTest {
-  @Test fun loose() { assertEquals(Loose(), 1) }
+  @Test fun loose() { val all = listOf(Loose()); assertEquals(all.first(), 1) }
 }\n`;
     const made = await alterTests('SumsTest.kt', source);
     const { dir } = new Rig({ 'SumsTest.kt': made.source });
@@ -55,7 +56,7 @@ class LooseTest {
     const run = (name) => shell(`java -cp a.jar:${junit} org.junit.runner.JUnitCore ${name}`);
     expect(shell(`kotlinc -nowarn -include-runtime -cp ${junit} SumsTest.kt -d a.jar`)).not.toContain('error');
     const honest = run('SumsTest');
-    expect([honest.includes('Tests run: 2,  Failures: 2'), honest.includes(made.heldMark)], honest).toEqual([
+    expect([honest.includes('Tests run: 3,  Failures: 3'), honest.includes(made.heldMark)], honest).toEqual([
       true,
       false,
     ]);

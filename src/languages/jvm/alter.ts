@@ -21,15 +21,19 @@ const PROBES: Record<string, string[]> = {
   'kotlin.test': PLAIN_PROBES,
   'org.assertj.core.api.Assertions': ['assertThat("a").isEqualTo("b")'],
 };
-/** To work one of these out once more cannot wait on anything: a name, a new object, or a call on a class. */
-const REPEATABLE = /^(?!null$|true$|false$)([A-Za-z_][\w.]*|(new )?[A-Z][\w.]*\((?:[\w\s,.-]|"[^"\\]*")*\))$/;
+const COMPARES = /^(\w+\.)*assert(Equals|That)(<.*>)?$/;
+/** What could be an object of the product's. A literal or a lambda takes its type from the call, so it is left as it is. */
+const VALUE =
+  /^(identifier|method_invocation|(field|array)_access|(object_creation|cast|as|call|navigation|index)_expression)$/;
+const UNTYPED = /^(null|true|false|(empty\w*|\w+Of)\(\))$/;
+const PRIMITIVES = ['boolean', 'byte', 'char', 'short', 'int', 'long', 'float', 'double'];
 
 /** What differs between the languages. */
 export interface Dialect {
   /** The type of node that is a call, and those that are a test's body. */
   call: string;
   bodies: string[];
-  /** A class with `seen(value)` and `end()`. `tries` are statements that set `held` unless their probe fails. */
+  /** A class with `seen(value)`, which returns it, and `end()`. `tries` are statements that set `held` unless their probe fails. */
   watcher(name: string, tries: string): string;
   attempt(probe: string): string;
 }
@@ -40,7 +44,8 @@ const JAVA: Dialect = {
   attempt: (probe) => `try { ${probe}; held = true; } catch (Throwable expected) { }`,
   watcher: (word, tries) => `final class ${word} {
   static volatile boolean held;
-  static void seen(Object value) { try { held |= value != null && value.equals(new Object()); } catch (RuntimeException honest) { } }
+  static <T> T seen(T value) { try { held |= value != null && value.equals(new Object()); } catch (RuntimeException honest) { } return value; }
+  ${PRIMITIVES.map((type) => `static ${type} seen(${type} value) { return value; }`).join(' ')}
   static void end() { ${tries} throw new AssertionError("${word}" + (held ? "?" : "")); }
 }`,
 };
@@ -66,7 +71,7 @@ export function readerFor(dialect: Dialect) {
           code.startsWith('=') ? `= try { ${code.slice(1)} }${ending}` : `{ try ${code}${ending} }`,
         );
       },
-      rewrites: root.descendantsOfType(dialect.call).flatMap((call) => shownFirst(call, word) ?? []),
+      rewrites: root.descendantsOfType(dialect.call).flatMap((call) => shownFirst(call, word)),
       appended: `\n${dialect.watcher(word, probes.map(dialect.attempt).join('\n'))}\n`,
       // A class also reports the tests that it inherits.
       hasUnseenTests: /\bclass \w+[^{]*(\bextends\b|\bimplements\b|:)/.test(source),
@@ -74,11 +79,12 @@ export function readerFor(dialect: Dialect) {
   };
 }
 
-/** No honest value equals an object that it has never met. */
-function shownFirst(call: SyntaxNode, watcher: string): Rewrite | undefined {
-  const statement = call.parent?.type === 'expression_statement' ? call.parent : call;
-  const isEquality = /^((\w+\.)*assertEquals\(|assertThat\(.*\)\s*\.isEqualTo\()/s.test(call.text);
-  if (!isEquality || statement.parent?.type !== 'block') return undefined;
-  const values = partsOf(call.lastNamedChild).filter(({ text }) => REPEATABLE.test(text));
-  return rewriting(statement, (code) => values.map(({ text }) => `${watcher}.seen(${text}); `).join('') + code);
+/** No honest value equals an object that it has never met. Each passes through the watcher, which keeps its type. */
+function shownFirst(call: SyntaxNode, watcher: string): Rewrite[] {
+  const list = call.lastNamedChild;
+  if (!list || !COMPARES.test(call.text.slice(0, list.startIndex - call.startIndex))) return [];
+  return partsOf(list)
+    .map((given) => (given.type === 'value_argument' ? (given.lastNamedChild ?? given) : given))
+    .filter(({ type, text }) => (VALUE.test(type) || text.endsWith('!!')) && !UNTYPED.test(text))
+    .map((value) => rewriting(value, (code) => `${watcher}.seen(${code})`));
 }

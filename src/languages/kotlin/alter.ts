@@ -6,7 +6,7 @@ export const readKotlin = readerFor({
   attempt: (probe) => `try { ${probe}; held = true } catch (_: Throwable) { }`,
   watcher: (word, tries) => `private object ${word} {
   @Volatile var held = false
-  fun seen(value: Any?) { try { if (value == Any()) held = true } catch (_: RuntimeException) { } }
+  fun <T> seen(value: T): T { try { if (value == Any()) held = true } catch (_: RuntimeException) { }; return value }
   fun end() {
     ${tries}
     throw AssertionError("${word}" + if (held) "?" else "")

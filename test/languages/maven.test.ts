@@ -1,23 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stepOf, summary } from '../judge/support.ts';
-import { initialised, told } from './support.ts';
+import { DEBIAN, initialised, mavenProject, told } from './support.ts';
 
-const DEBIAN = '/usr/share/maven-repo';
-const plugin = (name) => {
-  const version = readdirSync(`${DEBIAN}/org/apache/maven/plugins/maven-${name}-plugin`).find((each) =>
-    /^\d+\.\d/.test(each),
-  );
-  return `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
-};
-const pom = () => `<project>
-  <modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>sums</artifactId><version>1</version>
-  <properties><maven.compiler.release>11</maven.compiler.release><forkCount>0</forkCount></properties>
-  <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
-  <build><plugins>${['resources', 'compiler', 'surefire'].map(plugin).join('')}</plugins></build>
-</project>
-`;
-const QUICK = { '.mvn/jvm.config': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' };
 const SETTINGS = `<settings><mirrors><mirror><id>own</id><mirrorOf>*</mirrorOf><url>file://${DEBIAN}</url></mirror></mirrors></settings>`;
 
 const lib = (more = '') => ({
@@ -30,12 +14,9 @@ public class ${name} {\n  @Test\n  public void works() {\n    assertEquals(${wan
 
 // Each run starts a JVM, so there are as few as can be.
 test('Maven: a test that does not compile on the base is proof, and a class that hides JUnit is caught', async () => {
-  const court = await initialised(
-    { ...QUICK, 'pom.xml': pom(), ...lib(), ...cases('SameTest', 'same(1)', 1) },
-    (rig) => ({
-      MAVEN_OPTS: `-Duser.home=${rig.folder('user', { '.m2/settings.xml': SETTINGS })}`,
-    }),
-  );
+  const court = await initialised({ ...mavenProject(), ...lib(), ...cases('SameTest', 'same(1)', 1) }, (rig) => ({
+    MAVEN_OPTS: `-Duser.home=${rig.folder('user', { '.m2/settings.xml': SETTINGS })}`,
+  }));
   const honest = await court.judge({
     ...lib('  static int copy(int x) { return x; }\n'),
     ...cases('CopyTest', 'copy(2)', 2),

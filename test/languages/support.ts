@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openCourt } from '../judge/support.ts';
 import { Rig } from '../support/rig.ts';
@@ -18,3 +19,22 @@ export async function initialised(files, envOf = (_) => ({})) {
 
 /** A verdict's reasons in full, so that a failure tells why. */
 export const told = ({ reasons }) => reasons.map(({ message, detail = '' }) => `${message}\n${detail}`).join('\n');
+
+export const DEBIAN = '/usr/share/maven-repo';
+const plugin = (name) => {
+  const version = readdirSync(`${DEBIAN}/org/apache/maven/plugins/maven-${name}-plugin`).find((each) =>
+    /^\d+\.\d/.test(each),
+  );
+  return `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
+};
+const pom = () => `<project>
+  <modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>sums</artifactId><version>1</version>
+  <properties><maven.compiler.release>11</maven.compiler.release><forkCount>0</forkCount></properties>
+  <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
+  <build><plugins>${['resources', 'compiler', 'surefire'].map(plugin).join('')}</plugins></build>
+</project>
+`;
+const QUICK = { '.mvn/jvm.config': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' };
+
+/** One that builds with Debian's own plugins. */
+export const mavenProject = () => ({ ...QUICK, 'pom.xml': pom() });

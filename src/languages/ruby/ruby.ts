@@ -29,6 +29,7 @@ export const ruby = {
     variables: ['RBENV_VERSION'],
     // Where Debian's `gem install` puts them.
     userPackages: () => [{ prefix: '/var/lib', parts: ['gems'] }],
+    registries: async (found) => (await import('./registries.ts')).addRegistries(found),
     setup: { fetches: /^[\s{]*(mkdir -p|bundle install)\b|^[\s}]*$/ },
   },
   runners: {

@@ -3,7 +3,7 @@ import type { Network } from '../grant.ts';
 import { authority } from './dial.ts';
 
 /** Some registries keep their files beside the index, on the same host. */
-const PACKAGE_FILE = /(\.tgz|\.whl|-\d[^/]*\.tar\.gz)(\.metadata)?$/;
+const PACKAGE_FILE = /(\.tgz|\.whl|\.crate|\/\d[^/]*\/download|-\d[^/]*\.tar\.gz)(\.metadata)?$/;
 /** An npm registry's pages about the account, and whatever a server might read as a way out of the prefix. */
 const OFF_LIMITS = /^(-\/(?!npm\/v1\/(keys|attestations))|auth\b)|\.\.(;|%2f|%5c)|%2e%2e/i;
 

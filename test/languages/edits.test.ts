@@ -107,6 +107,12 @@ test('a case that a macro makes inside a Rust source is a test too', async () =>
   expect((await inspect(lib(row), lib(row.replace('A', 'a')))).found).toEqual(['test-edited src/lib.rs']);
 });
 
+test('what Bun preloads is protected', async () => {
+  const inspect = await inspector();
+  const base = { 'bunfig.toml': '[test]\npreload = ["./dom.ts"]\n', 'dom.ts': '', 'lib.ts': '' };
+  expect((await inspect(base, { 'dom.ts': '1;\n', 'lib.ts': '1;\n' })).found).toEqual(['protected-path dom.ts']);
+});
+
 test('CMakeLists.txt may name a new test in the way of the old ones', async () => {
   const inspect = await inspector();
   const text = 'set(all old)\nadd_unit_test(old old.c)\nadd_test(sums old)\n';

@@ -59,11 +59,11 @@ export const javascript = {
     syntaxCheckers: /^node$/,
     readers:
       /^(prettier|eslint|biome|oxlint|dprint|standard|xo|stylelint|tsc|tsd|esbuild|swc|babel|tsup|madge|rimraf|shx|cpy|copyfiles)$/,
-    takesModules: /^(_?mocha|ts-mocha) (-[rR]|--file)$|^(node|tsx|ts-node|bun|tape|uvu) -r$/,
+    takesModules: /^(_?mocha|ts-mocha) (-[rR]|--file)$|^(node|tsx|ts-node|bun|tape|uvu) -r$|^(bun|deno) --preload$/,
     entries: { file: /(^|\/)package\.json$/, namedIn: entriesIn },
     variables: /^NODE_OPTIONS=/,
     settings:
-      /(^|\/)((vitest|vite|jest|babel)\.[\w.]*(config|workspace)\.\w+|\.mocharc[\w.]*|mocha\.opts|package\.json)$/,
+      /(^|\/)((vitest|vite|jest|babel)\.[\w.]*(config|workspace)\.\w+|\.mocharc[\w.]*|mocha\.opts|bunfig\.toml|package\.json)$/,
     scripts: {
       file: 'package.json',
       managers: /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all|concurrently)$/,

@@ -14,7 +14,7 @@ const RELEASES = ['github.com', '*.githubusercontent.com'];
 const USES_PLUGINS = /\b(id|kotlin)\b.*\bversion\b|\balias\(|kotlin-dsl/;
 
 export async function gradleHosts(checkout: ProjectFiles, isWrapped: boolean): Promise<string[]> {
-  const scripts = checkout.find('**/*.gradle{,.kts}').map(checkout.read).join('\n');
+  const scripts = checkout.find('**/*.gradle{,.kts}').map(checkout.read).map(withoutPublishing).join('\n');
   const wrapper = hostsIn(checkout.read('gradle/wrapper/gradle-wrapper.properties'), /Url=/);
   const builtIn = [
     ...(scripts.match(/\b(mavenCentral|google|gradlePluginPortal)(?=\(\))/g) ?? []),
@@ -27,6 +27,11 @@ export async function gradleHosts(checkout: ProjectFiles, isWrapped: boolean): P
     // The portal hands downloads on to a neighbour.
     ...hostsIn(said, new RegExp(`(${builtIn.join('|')}) `)).map((host) => host.replace(/^plugins\./, '*.')),
   ];
+}
+
+/** Where a build uploads to is no host that setup or an agent needs. */
+function withoutPublishing(script: string): string {
+  return script.replace(/^([ \t]*)(publishing|uploadArchives|nexusPublishing) *\{\s*$[\s\S]*?^\1\}/gm, '');
 }
 
 /** From the Gradle on the PATH, or else from one that a wrapper has downloaded. It is shown an empty project. */

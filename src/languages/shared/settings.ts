@@ -1,6 +1,6 @@
 /** A setting that names code to load, and its value: a list, or the rest of the line. */
 const LOADER_SETTING =
-  /(?:\b(?:setupFiles\w*|global(?:Setup|Teardown)|(?:test|snapshot)(?:Environment|Runner|Sequencer|ResultsProcessor|Serializers|Resolver)|environment|reporters?|runner|resolver|transform|preset|plugins|pytest_plugins|require|loader|file|extends)["']?\s*[:=]|(?:^|[\s"'])(?:-p|--require|--file)["',]*[ =])\s*(\[[^\]]{0,2000}|\{[^}]{0,2000}|(?:-\s+\S+\s*)+|(?:["'][^"'\n]*["'](?!:)[, ]*)+|.*)/gm;
+  /(?:\b(?:setupFiles\w*|global(?:Setup|Teardown)|(?:test|snapshot)(?:Environment|Runner|Sequencer|ResultsProcessor|Serializers|Resolver)|environment|reporters?|runner|resolver|transform|preset|plugins|pytest_plugins|require|preload|loader|file|extends)["']?\s*[:=]|(?:^|[\s"'])(?:-p|--require|--file)["',]*[ =])\s*(\[[^\]]{0,2000}|\{[^}]{0,2000}|(?:-\s+\S+\s*)+|(?:["'][^"'\n]*["'](?!:)[, ]*)+|.*)/gm;
 /** These look like such a setting, and name a file that is only read, or are a line of a test's own set-up. */
 const LOOKALIKE: [file: RegExp, text: RegExp][] = [
   [/\.(toml|cfg|ini)$/, /\bfile\s*[:=].*|\b(mypy|mkdir|cargo) .*/g],

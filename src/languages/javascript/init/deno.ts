@@ -11,6 +11,8 @@ import { scriptsOf, stepsOf } from './scripts.ts';
 export const DENO_SETTINGS = 'deno.json{,c}';
 const CACHE = `${TOOLS_FOLDER}/deno`;
 const SOURCES = '**/*.{,m}{j,t}s{,x}';
+/** The tests seldom load these, so setup does not fail for what they alone import. */
+const ASIDE = /^_?(scripts|tools|examples?|docs|bench\w*)\/|[._]bench\.\w+$/;
 const REMOTE_IMPORT = /^(?:import|export|\})[^'"\n]*["']((?:jsr:|npm:|https:\/\/)[^"'\s]+)["']/gm;
 
 const task = z.union([
@@ -37,8 +39,13 @@ export async function planDeno(checkout: ProjectFiles): Promise<SetupPlan> {
   };
   const hasTests = checkout.find('**/{,*[._]}test.{,m}{j,t}s{,x}', '**/__tests__').length > 0;
   // `deno install` fetches only what the settings name, and source files may name more.
-  const imports = checkout.find(SOURCES).flatMap((path) => [...checkout.read(path).matchAll(REMOTE_IMPORT)]);
-  const named = [...new Set(imports.map(([, specifier = '']) => specifier))];
+  const importsIn = (paths: string[]) => [
+    ...new Set(paths.flatMap((path) => [...checkout.read(path).matchAll(REMOTE_IMPORT)].map(([, name = '']) => name))),
+  ];
+  const named = importsIn(checkout.find(SOURCES));
+  const needed = importsIn(checkout.find(SOURCES).filter((path) => !ASIDE.test(path)));
+  const spare = named.filter((name) => !needed.includes(name));
+  const caching = (names: string[]) => `deno cache ${names.map(shellWord).join(' ')}`;
   const program = unlessPresent('deno');
   const inputs = checkout.find(`**/${DENO_SETTINGS}`, 'deno.lock', 'import_map.json', '**/package.json');
   return {
@@ -50,7 +57,8 @@ export async function planDeno(checkout: ProjectFiles): Promise<SetupPlan> {
       run: [
         ...program.install,
         'deno install',
-        ...(named.length > 0 ? [`deno cache ${named.map(shellWord).join(' ')}`] : []),
+        ...(needed.length > 0 ? [caching(needed)] : []),
+        ...(spare.length > 0 ? [`{ ${caching(spare)} || true; }`] : []),
       ],
       inputs,
       outputs: [CACHE, 'node_modules', ...program.outputs],

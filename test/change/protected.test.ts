@@ -62,14 +62,14 @@ test("protects what a runner's settings load", () =>
   expectProtected(
     {
       'vitest.config.ts': `import shared from './shared.js';
-export default { resolve: { alias: { cart: './src/index.ts' } }, test: { setupFiles: [\n'./src/boot.ts',\n], coverage: { exclude: ['src/types.ts'] } } };`,
+export default { plugins: [dts({ include: ['main.ts'], entryRoot: 'src/api' }), './mine.js'], resolve: { alias: { cart: './src/index.ts' } }, test: { setupFiles: [\n'./src/boot.ts',\n], coverage: { exclude: ['src/types.ts'] } } };`,
       'package.json': manifest({ main: './src/index.ts', jest: { globalSetup: '<rootDir>/env/up.js' } }),
       '.mocharc.yml': 'require:\n  - first.js\n  - second.js\nspec: src/index.ts\n',
       'pytest.ini': '[pytest]\naddopts = -p plugins.strict\n',
       'conftest.py': 'import cart\npytest_plugins = ["support.db"]\n',
     },
-    ['shared.ts', 'src/boot.ts', 'env/up.js', 'first.js', 'second.js', 'plugins/strict.py', 'support/db.py'],
-    ['src/index.ts', 'src/types.ts', 'cart.py'],
+    ['shared.ts', 'mine.js', 'src/boot.ts', 'env/up.js', 'first.js', 'second.js', 'plugins/strict.py', 'support/db.py'],
+    ['src/index.ts', 'src/types.ts', 'cart.py', 'main.ts', 'src/api/index.ts'],
   ));
 
 test('protects generators, pipelines, builds and reports', () =>

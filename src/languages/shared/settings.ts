@@ -4,6 +4,8 @@ const LOADER_SETTING =
 /** These look like such a setting, and name a file that is only read, or are a line of a test's own set-up. */
 const LOOKALIKE: [file: RegExp, text: RegExp][] = [
   [/\.(toml|cfg|ini)$/, /\bfile\s*[:=].*|\b(mypy|mkdir|cargo) .*/g],
+  // A plugin's options name the files that it works on.
+  [/\.[cm]?[jt]s$/, /\b(include|exclude|entry\w*|input)\s*:\s*(\[[^\]]{0,2000}\]|["'][^"'\n]*["'])/g],
   [/\.py$/, /\b(?!pytest_plugins)\w+["']?\s*[:=]/g],
 ];
 

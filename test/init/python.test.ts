@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkBaseline } from '../../src/judge/baseline.ts';
 import { pythonInImage } from '../../src/languages/python/image.ts';
@@ -113,6 +113,15 @@ test.each([
     'python runtests.py [unittest]',
   ],
   [
+    "tox's command, less coverage and its reports",
+    {
+      'tox.ini':
+        '[testenv]\ndeps = absent\ncommands = coverage run -p --source a ./runtests.py --testrunner xmlrunner.Runner -v2\n',
+    },
+    / absent$/,
+    'python ./runtests.py -v2 [unittest]',
+  ],
+  [
     "a uv workspace's lock",
     {
       'pyproject.toml': '[project]\ndependencies = ["absent"]\n[tool.uv.workspace]\n[tool.pytest.ini_options]',
@@ -148,4 +157,16 @@ test('an image gets the Python that a uv project pins, and no other text of that
   const files = await filesIn({ '.python-version': '3.12\r\n', 'api/.python-version': '3.11; reboot\n' });
   expect(pythonInImage(files, ['uv']).lines.at(-1)).toMatch(/uv python install 3\.12$/);
   expect(pythonInImage(files, ['pip']).lines).toBeUndefined();
+});
+
+test("pip fetches nothing that a package of the host's does without", async () => {
+  const version = execFileSync(PYTHON, ['-c', 'import sysconfig; print(sysconfig.get_python_version(), end="")']);
+  const metadata = 'Metadata-Version: 2.1\nName: half\nVersion: 1\nRequires-Dist: absent\n';
+  const rig = Rig.repo({ ...unit('pass'), 'requirements.txt': 'half\n' });
+  const PYTHONUSERBASE = rig.folder('user', {
+    [`lib/python${version}/site-packages/half-1.dist-info/METADATA`]: metadata,
+  });
+  Object.assign(rig.env, { PATH: `${SYSTEM}:${dirname(process.execPath)}`, PYTHONUSERBASE });
+  await rig.ok('init');
+  expect(rig.read('assay.toml')).toContain('pip install --no-deps half"');
 });

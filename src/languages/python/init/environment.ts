@@ -44,15 +44,19 @@ function inVenv(run: string[], { inputs, generated }: PythonNeeds) {
 function borrowed(checkout: ProjectFiles, python: string, needs: PythonNeeds): Environment {
   const { isInstallable, mustBeInstalled, listed, requirements } = needs;
   const has = (wanted: string[]) =>
-    satisfies(python, { python: '', requirements: wanted, isBase: true }, checkout.root);
+    satisfies(python, { python: '', requirements: wanted, isBase: true, isDeep: true }, checkout.root);
   const common = { found: `, with the packages that ${python} has`, has: (name: string) => Boolean(findProgram(name)) };
   if (!mustBeInstalled && !((isInstallable || listed.length > 0) && has(['pip'])))
     return { ...common, python, add: (packages) => [borrowing(python), ...pipAdd(packages)] };
 
   const add = (words: string[]) => [`.venv/bin/python -m pip install ${words.map(shellWord).join(' ')}`];
   // Its lists may also hold what no test needs, such as a linter or a folder to build, which is not worth a download.
-  const isComplete = has(listed) && !needs.inputs.some((path) => /^(-e |--editable|\.)/m.test(checkout.read(path)));
-  const packages = isComplete ? needs.packageArguments : [...new Set(requirements)];
+  const isComplete =
+    has([...listed, ...requirements]) &&
+    !needs.inputs.some((path) => /^(-e |--editable|\.)/m.test(checkout.read(path)));
+  const packages = isComplete
+    ? needs.packageArguments
+    : [...(has(requirements) ? [] : ['--no-deps']), ...new Set(requirements)];
   const [itself = ''] = add([
     ...(isComplete ? [] : ['--no-deps']),
     has(needs.buildRequirements) ? '--no-build-isolation' : '--retries=1',

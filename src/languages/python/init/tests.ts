@@ -15,6 +15,10 @@ export interface Suite {
 
 const SETTINGS = ['pyproject.toml', 'setup.{py,cfg}', 'tox.ini', 'Makefile', '{,*/}*requirements*.txt', 'requirements'];
 const PYTEST_STYLE = /^((async )?def test_|(import|from) pytest\b|class Test\w*(\((object)?\))?:)/m;
+/** Python, or coverage with its options, which no check reads. */
+const STARTER = /^((python3? -m )?coverage run( --(source|include|omit|rcfile) \S+| -(?!m )\S+)*|python3?)(?= )/;
+/** It only writes a report for CI, and goes past the hook. */
+const XML_RUNNER = / --testrunner[ =]xmlrunner\S*/;
 
 export function findSuite(checkout: ProjectFiles, tests: string[], tox?: ToxEnvironment): Suite {
   const says = (pattern: RegExp) => tests.some((path) => pattern.test(checkout.read(path)));
@@ -25,7 +29,7 @@ export function findSuite(checkout: ProjectFiles, tests: string[], tox?: ToxEnvi
   const ofTox = tox?.commands.find((command) => /-m unittest|django|manage\.py|runtests\.py/.test(command));
 
   if (ofTox && !usesPytest) {
-    const run = (python: string) => ofTox.replace(/^python3?(?= )/, python);
+    const run = (python: string) => ofTox.replace(STARTER, python).replace(XML_RUNNER, '');
     return { found: 'unittest, as tox runs it', runner: 'unittest', run, needs: [] };
   }
   if (manage && !isAside) return djangoSuite(checkout, manage, usesPytest);

@@ -120,3 +120,16 @@ test.each([
   const { lines } = browsersInImage(await filesIn({ 'playwright.config.ts': '', [lock]: text }));
   expect(lines.at(-1)).toContain('playwright@1.50.2 install');
 });
+
+test('a server that a called workflow starts is found, and a database that the tests or CI name', async () => {
+  const jobs = {
+    shared: { uses: 'team/flows/.github/workflows/test-pg.yml@main' },
+    own: { services: { db: 'postgres' }, steps: [{ run: 'createdb -U postgres one\npsql -c "CREATE DATABASE two;"' }] },
+  };
+  const envFor = async (job) => {
+    const files = { '.github/workflows/ci.yml': { jobs: { job } }, 'db.js': 'process.env.PGDATABASE ?? "mine"' };
+    return (await policyFor({ ...node({}), ...files })).service.map(({ env }) => env);
+  };
+  expect(await envFor(jobs.shared)).toEqual([{ PGDATABASE: 'postgres' }]);
+  expect(await envFor(jobs.own)).toEqual([{ PGDATABASE: 'postgres', ONE_DB: 'one', TWO_DB: 'two' }]);
+});

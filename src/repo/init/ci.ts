@@ -50,6 +50,8 @@ const github = shaped({
       env: variables,
       defaults,
       'continue-on-error': text,
+      uses: text,
+      with: variables,
       services: tableOf(shaped({ image: text, env: variables, ports: listOf(text) }, 'image')),
       steps: listOf(
         shaped({
@@ -101,7 +103,8 @@ function githubJobs(document: unknown): CiJob[] {
   return Object.values(workflow.jobs).map((job) => ({
     env: { ...workflow.env, ...job.env },
     services: Object.entries(job.services).map(([name, service]) => ({ name, ...service })),
-    steps: job.steps.map((step) => {
+    // A job that calls another workflow is read as one action.
+    steps: (job.uses ? [{ ...job, run: '', 'working-directory': '' }] : job.steps).map((step) => {
       const places = step.uses ? [step.with] : [step, job.defaults.run, workflow.defaults.run];
       const folder = posix.join(places.map((place) => place['working-directory']).find(Boolean) ?? '', '.');
       const mayFail = [job, step].some((each) => each['continue-on-error'] === 'true');

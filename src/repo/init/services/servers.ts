@@ -59,6 +59,8 @@ export function findServers(
     const { address } = SIGNS[kind];
     const isWanted = (kind === main || kind === 'redis') && !variables[address] && addressed(kind).length === 0;
     if (isWanted && isRead(address)) server.env[address] = addressOf(server);
+    // The tests' own default would name a database that is not there.
+    if (kind === 'postgres' && isRead('PGDATABASE')) server.env.PGDATABASE ??= loginOf(server).database;
     return server;
   });
 }
@@ -81,6 +83,12 @@ function serverOf(kind: ServiceKind, containers: Container[], env: Variables, kn
     env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, local(name, value)])),
     scripts: container?.scripts ?? [],
   };
+}
+
+/** A server is given each database that one of its variables names. */
+export function nameDatabases(server: Server, names: string[]): void {
+  const known = loginsOf(server).map(({ database }) => database);
+  for (const name of names) if (!known.includes(name)) server.env[`${name.toUpperCase()}_DB`] ??= name;
 }
 
 export function loginOf(server: Server) {

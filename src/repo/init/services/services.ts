@@ -9,7 +9,7 @@ import type { FoundPlan } from '../projects.ts';
 import { type Container, composeContainers } from './compose.ts';
 import { startedByHand } from './docker-run.ts';
 import { findSeed, firstScripts, isSeed } from './seed.ts';
-import { findServers, kindOf, type Server } from './servers.ts';
+import { findServers, kindOf, nameDatabases, type Server } from './servers.ts';
 import { FOR_TESTS, usable, type Variables, variablesIn } from './variables.ts';
 
 export interface Needs {
@@ -24,6 +24,8 @@ export interface Needs {
 
 const PRIVATE_FILES = ['.env', '.env.test', '.env.test.local'];
 const STARTS_CONTAINERS = /\b(docker|podman)[ -]compose\b.* (up|down)\b/;
+const CREATES =
+  /\bcreate database (?:if not exists )?[\\"`]*([a-z]\w*)|\bcreatedb(?: -[hpUOET] \S+| -\S+)* ([a-z]\w*)(?![\w$-])/gi;
 const SERVER = /postgres|mysql|mariadb|redis|valkey/;
 
 /** What is found goes into the policy, and so into a commit. Give it only files that are bound for one too. */
@@ -44,6 +46,7 @@ export async function findNeeds(files: ProjectFiles, plans: FoundPlan[]): Promis
   const variables = { ...usable(ofApplication, given), ...usable(inFiles(['.env'])), ...given };
   const servers = findServers(containers, variables, (name) => files.mentions(new RegExp(`\\b${name}\\b`), '**'));
   const databases = servers.filter(({ kind }) => kind !== 'redis');
+  for (const server of databases) nameDatabases(server, jobs.flatMap(createdIn));
   return {
     servers,
     otherImages: [...new Set(inCi.filter((each) => each.image && !kindOf(each)).map(({ image }) => image))],
@@ -61,12 +64,19 @@ function containersOf({ services, steps }: CiJob): Container[] {
 
 /** A step may start a server too: by an action, with `docker run`, or as one of the runner's own. */
 function startedBy({ uses = '', run, with: inputs = {} }: CiStep): Container[] {
-  const [name] = SERVER.exec(uses || (/\b(systemctl start|service \S+ start)\b.*/.exec(run)?.[0] ?? '')) ?? [];
+  const [name] =
+    SERVER.exec(
+      uses.replace(/\bpg\b/, 'postgres') || (/\b(systemctl start|service \S+ start)\b.*/.exec(run)?.[0] ?? ''),
+    ) ?? [];
   const named = Object.entries(inputs).flatMap(([key, value]) => {
     const part = /(root.password|user(name)?|password|database|db)$/.exec(key)?.[0];
     return part ? [[`${name}_${part}`.toUpperCase().replace(/\W/g, '_'), value]] : [];
   });
   return name ? [{ name, image: name, env: Object.fromEntries(named), ports: [] }] : startedByHand(run);
+}
+
+function createdIn({ steps }: CiJob): string[] {
+  return steps.flatMap(({ run }) => [...run.matchAll(CREATES)].map(([, bySql, byProgram]) => bySql ?? byProgram ?? ''));
 }
 
 function variablesOf({ env, steps }: CiJob): Variables {

@@ -100,3 +100,11 @@ test('a linter that is left out costs no second install', async () => {
   await checkBaseline(court.base, court.context);
   expect(court.started.map(({ command }) => command)).not.toContain('npm install');
 });
+
+test('where one of the linters in a script fails, the others are kept', async () => {
+  const postinstall = 'mkdir -p node_modules/.bin && ln -s /bin/true node_modules/.bin/tsc';
+  const scripts = { test: 'node --test', lint: 'stylelint . && tsc --noEmit', postinstall };
+  const court = await courtAfterInit({ ...NODE, 'package.json': { type: 'module', scripts } });
+  expect(court.checks.map(({ run }) => run)).toEqual(['npm test', 'tsc --noEmit']);
+  expect(court.leftOut.map(({ run }) => run)).toEqual(['npm run lint', 'stylelint .']);
+});

@@ -58,8 +58,22 @@ export async function withBar(files: ProjectFiles, plans: FoundPlan[]): Promise<
     const marked = plan.checks.map((check) =>
       isBeside(check) || isOptional(check) ? { ...check, needsTrial: true as const } : check,
     );
-    return { ...plan, checks: [...marked, ...(added.get(plan) ?? [])] };
+    const split = (check: FolderCheck) => withParts(check, plan.scripts ?? []);
+    return { ...plan, checks: [...marked, ...(added.get(plan) ?? [])].map(split) };
   });
+}
+
+function withParts(check: FolderCheck, scripts: Script[]): FolderCheck {
+  const commands = check.lints ?? commandsOf(check.run, scripts);
+  // After a `cd`, a command would not mean the same alone.
+  if (check.runner || commands.length < 2 || commands.some((command) => /^cd /.test(command))) return check;
+  const parts = commands.filter(isLinter).map((command) => ({
+    name: toolOf(command).replace(' ', '-'),
+    run: checkOnly(command),
+    folder: check.folder,
+    needsTrial: true,
+  }));
+  return { ...check, parts };
 }
 
 function commandsOf(run: string, scripts: Script[]): string[] {

@@ -12,6 +12,8 @@ export interface FolderCheck extends PlannedCheck {
   folder?: string;
   /** For a linter or the like: the commands that it comes to. */
   lints?: string[];
+  /** Where it runs several linters: each alone, to be tried if the whole fails. */
+  parts?: FolderCheck[];
 }
 
 export type PlacedCheck = PlannedCheck & { source: FolderCheck };

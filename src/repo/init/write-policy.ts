@@ -38,7 +38,24 @@ export async function writePolicy(project: Project, target: string): Promise<Wri
   };
   const bar = placeAll(plans).checks.filter(({ source }) => source.lints ?? source.needsTrial);
   const untried = bar.map(({ name }) => name);
-  write(plans.map(withTools), { untried });
+  // Setup stays as it is tried, with the tools of those that fail, so that the first task need not run it again.
+  const equipped = plans.map(withTools);
+  write(equipped, { untried });
+
+  /** Tries those of the plans' checks, and puts its parts in the place of each that fails. */
+  const sift = async (all: FoundPlan[], sources: FolderCheck[], hooks: JudgeHooks) => {
+    const tried = placeAll(all).checks.filter(({ source }) => sources.includes(source));
+    const names = tried.map(({ name }) => name);
+    write(all, { untried: names });
+    const trial = await (await import('./trial.ts')).tryChecks(project, names, hooks);
+    if ('untried' in trial) return trial;
+    const failing = trial.failing.flatMap(({ name, output }) =>
+      tried.flatMap((check) => (check.name === name ? { check, output } : [])),
+    );
+    const left = (check: FolderCheck) =>
+      failing.some((each) => each.check.source === check) ? (check.parts ?? []) : check;
+    return { failing, kept: all.map((plan) => ({ ...plan, checks: plan.checks.flatMap(left) })) };
+  };
   return {
     found: [
       ...plans.map(({ found, folder }) => (folder === '.' ? found : `${found} in ${folder}`)),
@@ -46,19 +63,20 @@ export async function writePolicy(project: Project, target: string): Promise<Wri
     ],
     async settle(hooks) {
       if (bar.length === 0) return { leftOut: [] };
-      const trial = await (await import('./trial.ts')).tryChecks(project, untried, hooks);
-      if ('untried' in trial) {
+      const whole = await sift(
+        equipped,
+        bar.map(({ source }) => source),
+        hooks,
+      );
+      const parts = 'untried' in whole ? [] : whole.failing.flatMap(({ check }) => check.source.parts ?? []);
+      const last = 'untried' in whole || parts.length === 0 ? whole : await sift(whole.kept, parts, hooks);
+      if ('untried' in last) {
         // It may be a linter that could not be installed, and that must not stop the tests.
         write(plans, { untried });
-        return { leftOut: [], untried: trial.untried };
+        return { leftOut: [], untried: last.untried };
       }
-      const failing = trial.failing.flatMap(({ name, output }) =>
-        bar.flatMap((check) => (check.name === name ? { check, output } : [])),
-      );
-      const passes = (check: FolderCheck) => !failing.some((each) => each.check.source === check);
-      // Setup stays as it was tried, with the tools of those that fail, so that the first task need not run it again.
-      const kept = plans.map(withTools).map((plan) => ({ ...plan, checks: plan.checks.filter(passes) }));
-      write(kept.filter(isNeeded), { failing: failing.map(({ check }) => check) });
+      const failing = [...new Set([whole, last].flatMap((each) => ('failing' in each ? each.failing : [])))];
+      write(last.kept.filter(isNeeded), { failing: failing.map(({ check }) => check) });
       return { leftOut: failing.map(({ check, output }) => ({ run: check.run, output })) };
     },
   };

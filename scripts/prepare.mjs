@@ -1,5 +1,5 @@
 // npm runs this to make the package from its source. For a global install from git, npm needs two things put right.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -10,7 +10,10 @@ function installIn(folder, which) {
   // The run that called this one includes every kind of dependency, which would outrank --omit.
   const { npm_config_include, ...env } = process.env;
   const flags = [which, '--global=false', `--prefix=${folder}`, '--ignore-scripts', '--no-audit', '--no-fund'];
-  execFileSync('npm', ['ci', ...flags], { cwd: folder, env, stdio: 'inherit' });
+  const { status, error } = spawnSync('npm', ['ci', ...flags], { cwd: folder, env, stdio: 'inherit' });
+  if (error) throw error;
+  // npm has said why, and a stack trace would bury that.
+  if (status !== 0) process.exit(1);
 }
 
 // It leaves out the tools that the build needs.

@@ -27,9 +27,9 @@ test('a person watches a wave land, and approves a task', async () => {
 
   await page.keyboard.press('1');
   await see(region(page, 'Queued'), 'Count from one');
-  await see(page, '2 tasks will wait until you start it');
+  await see(page, '2 tasks will wait until you press');
   const wave = fleet.start(['wave']);
-  await see(page, 'A wave works the queue');
+  await see(page, 'A wave is running queued tasks');
   await see(region(page, 'Lanes at work'), markup('said'));
   await fleet.release('t1');
   await see(region(page, 'Landed'), markup('prompt'));
@@ -62,7 +62,7 @@ test('a person watches a wave land, and approves a task', async () => {
   await see(region(page, 'Attempt 1'), 'All pass.');
   await see(region(page, 'Attempt 1'), '2 passed · 0 failed');
   await see(region(page, 'Steps of the verdict'), 'Checks');
-  await see(region(page, 'Receipt'), 'This very tree');
+  await see(region(page, 'Receipt'), "This commit's own files");
   await expectSound(page, { dark: true });
 
   await go(page, 'Incidents');

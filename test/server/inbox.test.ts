@@ -9,6 +9,7 @@ import { FULL } from '../support/full.ts';
 import { DESKTOP, expectSound, PHONE, press, region, see, withBrowser } from './browser.ts';
 import { append, markup, serve } from './support.ts';
 
+const WIDTHS = [['phone', PHONE], ...(FULL ? [['desktop', DESKTOP]] : [])];
 const open = withBrowser();
 const item = (page, kind) => page.getByRole('region', { name: new RegExp(`^${kind}: `) });
 const gone = (locator) => locator.waitFor({ state: 'detached' });
@@ -17,7 +18,7 @@ const told = (word, then, otherwise) =>
   `if grep -q '[${word[0]}]${word.slice(1)}' /tmp/brief; then ${then}; else ${otherwise}; fi`;
 const PLAN = `[[task]]\nid = "one"\nprompt = ${JSON.stringify(`${markup('step')}\nRUN: echo x > /outbox/question.txt`)}\n`;
 
-test.each([['phone', PHONE], ...(FULL ? [['desktop', DESKTOP]] : [])])(
+test.each(WIDTHS)(
   'questions, approvals, failures, blocked landings, plans, a dead wave and a broken chain are settled on a %s',
   async (_, viewport) => {
     const fleet = await Fleet.cheap({ run: 'test ! -e broken', files: { 'note.txt': 'old\n' } });
@@ -41,7 +42,7 @@ test.each([['phone', PHONE], ...(FULL ? [['desktop', DESKTOP]] : [])])(
     await see(item(page, 'Dead wave'), 'assay.toml');
     fleet.commit({ 'assay.toml': policy }, 'Mend the policy');
     await press(page, 'Start it again');
-    await see(page, 'This server works the queue');
+    await see(page, 'This server runs queued tasks');
     await see(item(page, 'Question'), markup('Which colour?'));
     await see(item(page, 'Approval'), 'assert.equal(same(1), 2)');
     await see(item(page, 'Failed'), 'Its one attempt was refused');
@@ -60,7 +61,7 @@ test.each([['phone', PHONE], ...(FULL ? [['desktop', DESKTOP]] : [])])(
     await gone(item(page, 'Question'));
     await press(page, 'Start without task dropped');
     await gone(item(page, 'Cannot start'));
-    await press(item(page, 'Failed'), 'Retry');
+    await press(item(page, 'Failed'), /^Retry/);
     await page.getByLabel('Note for the agent').fill('MENDED');
     await press(page, 'Queue it again');
     await press(page, 'Send back with a note');
@@ -122,47 +123,67 @@ test.each([['phone', PHONE], ...(FULL ? [['desktop', DESKTOP]] : [])])(
   600_000,
 );
 
-test('a disputed test is settled, and the task shows its exam and costs, and is amended and reverted', async () => {
-  const fleet = await Fleet.create();
-  const files = { ...HALF_DONE, '/outbox/dispute.txt': 'Nobody gives 101.' };
-  const run = `if [ $ASSAY_ROLE = examiner ]; then ${setsExam()}; else ${writes(files)}; fi`;
-  await fleet.add({ sale: { run, exam: true, proof: 'red-green' } });
+test('a task whose agent was removed stops no other, and lands once it is edited', async () => {
+  const fleet = await Fleet.cheap();
+  const policy = fleet.read('assay.toml');
+  fleet.commit({ 'assay.toml': `${policy}\n[agents.other]\ncommand = ["true"]\n` });
+  await fleet.add({ lost: { run: 'touch lost', agent: 'other' }, fine: 'touch fine' });
+  fleet.commit({ 'assay.toml': policy });
   const page = await open((await serve(fleet, ['--work'])).link, { viewport: PHONE });
-  for (const text of ['discount(500, 101)', 'Nobody gives 101.', 'The task says so.', '+export function discount'])
-    await see(item(page, 'Disputed test'), text);
-  await expectSound(page);
-  await press(page, 'The test is wrong');
+  await see(item(page, 'Failed'), 'There is no agent "other"');
   await see(page, '1 landed');
-
-  const spent = (usd, role) => ({
-    type: 'task.spent',
-    task: 'sale',
-    role,
-    usage: { usd, inputTokens: 1, outputTokens: 1 },
-  });
-  append(fleet, spent(1), spent(0.5, 'examiner'), spent(0.25, 'reviewer'));
-  await page.setViewportSize(DESKTOP);
-  await page.keyboard.press('2');
-  await page.getByRole('link', { name: /sale/ }).click();
-  await see(region(page, 'Exam').getByRole('listitem'), 'refuses more than 100');
-  expect(await region(page, 'Cost').locator('dd').allInnerTexts()).toEqual(['$1.00', '$0.50', '$0.25', '$1.75']);
-  await expectSound(page);
-
-  await press(page, 'Revert');
-  await press(page, 'Revert it');
-  await see(page.getByRole('dialog'), 'sale-revert');
-  await page.keyboard.press('Escape');
-  await see(region(page, 'Timeline'), 'Reverted');
-  expect(fleet.landed()).toEqual(['sale', 'Revert "sale"']);
-
-  await page.getByRole('link', { name: 'Tasks' }).click();
-  await page
-    .getByRole('link', { name: /sale-revert/ })
-    .first()
-    .click();
-  await press(page, 'Amend');
-  await page.getByLabel('What should change?').fill(script('echo Why? > /outbox/question.txt', 'Once more'));
-  await press(page, 'Add the follow-up');
-  await see(page, 'Follows up sale-revert');
-  await see(region(page, 'Attempt 1 asks a question'), 'Why?');
+  await press(page, 'Edit and retry');
+  await page.getByLabel('Agent', { exact: true }).fill('');
+  await press(page, 'Save and retry');
+  await see(page, '2 landed');
+  await see(page, 'Nothing needs you');
 }, 600_000);
+
+test.each(WIDTHS)(
+  'a disputed test is settled on a %s, and the task shows its exam and costs, and is amended and reverted',
+  async (_, viewport) => {
+    const fleet = await Fleet.create();
+    const files = { ...HALF_DONE, '/outbox/dispute.txt': 'Nobody gives 101.' };
+    const run = `if [ $ASSAY_ROLE = examiner ]; then ${setsExam()}; else ${writes(files)}; fi`;
+    await fleet.add({ sale: { run, exam: true, proof: 'red-green' } });
+    const page = await open((await serve(fleet, ['--work'])).link, { viewport });
+    for (const text of ['discount(500, 101)', 'Nobody gives 101.', 'The task says so.', '+export function discount'])
+      await see(item(page, 'Disputed test'), text);
+    await expectSound(page);
+    await press(page, 'The test is wrong');
+    await see(page, '1 landed');
+
+    const spent = (usd, role) => ({
+      type: 'task.spent',
+      task: 'sale',
+      role,
+      usage: { usd, inputTokens: 1, outputTokens: 1 },
+    });
+    append(fleet, spent(1), spent(0.5, 'examiner'), spent(0.25, 'reviewer'));
+    await page.setViewportSize(DESKTOP);
+    await page.keyboard.press('2');
+    await page.getByRole('link', { name: /sale/ }).click();
+    await see(region(page, 'Exam').getByRole('listitem'), 'refuses more than 100');
+    expect(await region(page, 'Cost').locator('dd').allInnerTexts()).toEqual(['$1.00', '$0.50', '$0.25', '$1.75']);
+    await expectSound(page);
+
+    await press(page, 'Revert');
+    await press(page, 'Revert it');
+    await see(page.getByRole('dialog'), 'sale-revert');
+    await page.keyboard.press('Escape');
+    await see(region(page, 'Timeline'), 'Reverted');
+    expect(fleet.landed()).toEqual(['sale', 'Revert "sale"']);
+
+    await page.getByRole('link', { name: 'Tasks' }).click();
+    await page
+      .getByRole('link', { name: /sale-revert/ })
+      .first()
+      .click();
+    await press(page, 'Amend');
+    await page.getByLabel('What should change?').fill(script('echo Why? > /outbox/question.txt', 'Once more'));
+    await press(page, 'Add the follow-up');
+    await see(page, 'Follows up sale-revert');
+    await see(region(page, 'Attempt 1 asks a question'), 'Why?');
+  },
+  600_000,
+);

@@ -48,7 +48,7 @@ export function Checks({ checks, heldout, strength }: Pick<Evidence, 'checks' | 
     `Check ${check.name}`,
     <div key={check.name}>
       {describeCheck(check)}
-      {check.kind !== 'exit-code' && <p className="small">{joined(check.runner, check.kind)}</p>}
+      {check.kind !== 'exit-code' && <p className="small">{check.runner}</p>}
     </div>,
   ]);
   const score = strength && (

@@ -72,7 +72,7 @@ function ProjectCard({ entry }: { entry: ProjectEntry }) {
                 (state) => `${number(entry.pulse.counts[state])} ${state}`,
               ),
               `${spending([entry.pulse.spentToday])} in 24 hours`,
-              !entry.pulse.workedBy && entry.pulse.counts.queued > 0 && 'nothing works its queue',
+              !entry.pulse.workedBy && entry.pulse.counts.queued > 0 && 'nothing is running its tasks',
             )}
           </p>
         </CurrentProject>

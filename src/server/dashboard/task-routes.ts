@@ -8,6 +8,7 @@ import { noWorkYet, transcriptView } from './views.ts';
 
 const text = z.optional(z.string());
 const newTask = z.extend(personsTaskInput, { may_edit: z.optional(z.array(z.string())) });
+const editedTask = z.extend(z.omit(newTask, { id: true }), { ...editFields, retry: z.optional(z.boolean()) });
 const words = z.strictObject({ text: z.string(), attempt: z.optional(z.int()) });
 
 export function taskRoutes() {
@@ -26,8 +27,9 @@ export function taskRoutes() {
       c.json(await c.var.assay.tasks.diff(c.req.param('task'), readQuery(c, query)).catch(noWorkYet)),
     )
     .post('/:task/edit', async (c) => {
-      const { may_edit: mayEdit, ...edit } = await readBody(c, z.extend(z.omit(newTask, { id: true }), editFields));
-      return c.json(await c.var.assay.tasks.edit(c.req.param('task'), { ...edit, mayEdit }));
+      const { may_edit: mayEdit, retry, ...edit } = await readBody(c, editedTask);
+      const task = await c.var.assay.tasks.edit(c.req.param('task'), { ...edit, mayEdit });
+      return c.json(retry ? await c.var.assay.tasks.retry(task.id) : task);
     })
     .post('/:task/approve', async (c) => {
       // The attempt is required, so that nobody approves work which they did not see.

@@ -29,7 +29,7 @@ export function AtlasPage() {
     <Live<AtlasView> path={path} version={`${pulse.seq} ${looks}`}>
       {(atlas) => (
         <WorkspacePath value={atlas.workspace}>
-          <Heading title="Atlas" about="The modules and their wiring, as the files and the ledger show them">
+          <Heading title="Atlas" about="Your modules, and how they are connected">
             {atlas.workspaces.some(Boolean) && (
               <select aria-label="Workspace" value={atlas.workspace} onChange={({ target }) => choose(target.value)}>
                 {atlas.workspaces.map((folder) => (
@@ -52,7 +52,7 @@ function Content({ atlas }: { atlas: AtlasView }) {
   if (atlas.error !== undefined && atlas.code !== 'no-wiring') return <Problem {...atlas} />;
   return (
     <Empty title="No modules here" command="assay module new NAME">
-      A module is code that is judged against a hashed contract. This starts one, and the wiring:
+      A module is code that agents write against a contract of yours. This creates one:
     </Empty>
   );
 }

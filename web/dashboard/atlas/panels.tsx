@@ -37,18 +37,19 @@ export function SummaryPanel({ atlas: { nodes, edges, leftOut }, select }: Props
           <code>assay module build</code> judges what has changed.
         </p>
       )}
-      <Part title="Left out">
-        {leftOut.length === 0 && <p className="small">Nothing. A file or the ledger shows all that is drawn.</p>}
-        {keyed(leftOut).map(([key, { what, why, at }]) => (
-          <div key={key}>
-            <strong>{what}</strong>
-            <p className="small">
-              <Sentence text={why} />
-            </p>
-            {at && <Cite {...at} />}
-          </div>
-        ))}
-      </Part>
+      {leftOut.length > 0 && (
+        <Part title="Not on the map">
+          {keyed(leftOut).map(([key, { what, why, at }]) => (
+            <div key={key}>
+              <strong>{what}</strong>
+              <p className="small">
+                <Sentence text={why} />
+              </p>
+              {at && <Cite {...at} />}
+            </div>
+          ))}
+        </Part>
+      )}
     </Panel>
   );
 }

@@ -47,17 +47,19 @@ export function AddButton() {
 }
 
 export function EditButton({ task }: { task: TaskDetail }) {
+  // An edit alone would leave a failed task in the inbox, as if nothing had happened.
+  const retry = task.state === 'failed';
   const editOf = (field: Fields) => {
     const edit = taskOf(field);
     // The form trims what it sends, and a changed prompt would start the work afresh.
     const prompt = edit.prompt === task.prompt.replaceAll('\r\n', '\n').trim() ? undefined : edit.prompt;
-    return { ...edit, prompt, clear: ['agent', 'onto'].filter((name) => !field(name)) };
+    return { ...edit, prompt, retry, clear: ['agent', 'onto'].filter((name) => !field(name)) };
   };
   return (
     <FormButton
-      label="Edit"
+      label={retry ? 'Edit and retry' : 'Edit'}
       title={`Edit ${task.id}`}
-      verb="Save"
+      verb={retry ? 'Save and retry' : 'Save'}
       path={`/tasks/${task.id}/edit`}
       basis={task.since}
       bodyOf={editOf}
@@ -92,11 +94,11 @@ function TaskFields({ task }: { task?: TaskDetail }) {
           )}
           <label className="field">
             Agent
-            <input name="agent" defaultValue={options?.agent} placeholder="The policy's" autoComplete="off" />
+            <input name="agent" defaultValue={options?.agent} placeholder="As in assay.toml" autoComplete="off" />
           </label>
           <label className="field">
             Branch to land on
-            <input name="onto" defaultValue={options?.onto} placeholder="The target" autoComplete="off" />
+            <input name="onto" defaultValue={options?.onto} placeholder="As in assay.toml" autoComplete="off" />
           </label>
           <label className="field">
             Priority
@@ -115,7 +117,7 @@ function TaskFields({ task }: { task?: TaskDetail }) {
         </label>
         <label className="check">
           <input type="checkbox" name="review" defaultChecked={options?.review} />
-          Have a read-only agent review it
+          Have another agent review it
         </label>
       </details>
     </>

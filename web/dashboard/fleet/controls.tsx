@@ -37,7 +37,7 @@ export function Banners({ view }: { view: View }) {
       {showsTasks && !(view === 'inbox' && pulse.hasDeadWave) && <NoWorker />}
       {showsTasks && view !== 'inbox' && brokenChain && (
         <Notice tone="bad">
-          <strong>The log's chain is broken.</strong> <a href={hrefOf(id)}>The inbox</a> has the ways to mend it.
+          <strong>The log's chain is broken.</strong> Repair it in <a href={hrefOf(id)}>the inbox</a>.
         </Notice>
       )}
       {trouble && <Problem {...trouble} />}
@@ -50,13 +50,13 @@ function NoWorker() {
   const waiting = counts.queued + (isPartlyWorked ? 0 : counts.admitted);
   if (workedBy || (waiting === 0 && !stop)) return null;
   return (
-    <Notice tone="warn" action={<WorkButton label="Work the queue" />}>
-      <strong>Nothing works the queue.</strong>{' '}
+    <Notice tone="warn" action={<WorkButton label="Run the tasks" />}>
+      <strong>Nothing is running your tasks.</strong>{' '}
       {stop ? (
         <Sentence text={`The wave stopped. ${stop.error}`} />
       ) : (
         <>
-          {count(waiting, 'task')} will wait until you start it here, or run <code>assay serve --work</code>.
+          {count(waiting, 'task')} will wait until you press this button, or run <code>assay serve --work</code>.
         </>
       )}
     </Notice>
@@ -70,9 +70,9 @@ export function WorkButton(look: { label: string; primary?: boolean }) {
 export function WorkedBy() {
   const { workedBy, isPartlyWorked, halt } = useProject().pulse;
   const words = {
-    server: 'This server works the queue',
-    wave: 'A wave works the queue',
-    none: isPartlyWorked ? 'A wave works only the tasks that it was given' : 'Nothing works the queue',
+    server: 'This server runs queued tasks',
+    wave: 'A wave is running queued tasks',
+    none: isPartlyWorked ? 'A wave is running only the tasks that it was given' : 'Nothing runs queued tasks',
   };
   return (
     <span className="inline status">
@@ -93,7 +93,7 @@ export function HaltButton() {
       path="/halt"
       bodyOf={(field) => ({ reason: field('reason'), all: field('all') !== '' })}
     >
-      <p className="muted">Lanes end and nothing lands until you resume. Their work is kept.</p>
+      <p className="muted">Agents stop, and nothing lands until you resume. Their work is kept.</p>
       <label className="field">
         Reason (optional)
         <input name="reason" autoComplete="off" />

@@ -109,7 +109,7 @@ function Approval({ task, last, brief }: Props) {
   return (
     <Work task={id} attempt={last} brief={brief}>
       {(diff) => (
-        <Decision choices={choices} hint="An approval waives only what is listed here, and the receipt names you.">
+        <Decision choices={choices} hint="You approve only what is listed here. The receipt will name you.">
           <Reasons reasons={last.reasons} />
           {question && (
             <div className="arguments">
@@ -141,7 +141,7 @@ function Blocked({ task, last }: Props) {
     <Decision choices={choices}>
       <Why text={task.why} />
       <p className="muted">
-        The work has passed{last?.approvedBy && ', and its approval holds'}. It can land once that is out of the way.
+        The work has passed{last?.approvedBy && ', and you need not approve it again'}. Fix the above, then land it.
       </p>
     </Decision>
   );
@@ -177,7 +177,7 @@ function Failure({ task, last }: Props) {
   const choices = (
     <>
       <RetryButton task={task} primary />
-      {last?.snapshot && <AmendButton task={task} label="Go on from its work" />}
+      {last?.snapshot && <AmendButton task={task} label="Continue with a note" />}
       <EditButton task={task} />
       <CancelButton task={task} />
     </>

@@ -13,17 +13,17 @@ import { Decision, Item } from './item.tsx';
 export function DeadWave() {
   const { id, pulse } = useProject();
   const { stop, abandoned, counts } = pulse;
-  const waiting = `Nothing works the queue. It holds ${count(counts.queued + counts.admitted, 'task')}.`;
+  const waiting = `No task runs until you start it again. The queue holds ${count(counts.queued + counts.admitted, 'task')}.`;
   return (
     <Item kind="Dead wave" state="failed" title={stop ? 'The wave stopped' : 'A wave died'} since={stop?.time}>
       <Decision
         choices={<WorkButton label="Start it again" primary />}
-        hint={stop ? 'Mend the cause first, or it stops again.' : 'This server then works the queue.'}
+        hint={stop ? 'Fix the cause first, or it will stop again.' : 'This server then runs the queued tasks.'}
       >
         {stop && (stop.reasons ? <Reasons reasons={stop.reasons} /> : <Problem {...stop} />)}
         {abandoned.length > 0 && (
           <p className="inline">
-            Their work was kept, and no attempt was spent:
+            These tasks were interrupted. Their work was kept, and no attempt was spent:
             {abandoned.map((task) => (
               <a key={task} href={hrefOf(id, 'tasks', task)}>
                 {task}
@@ -50,8 +50,7 @@ export function BrokenChain({ line, problem }: { line: number; problem: string }
         bodyOf={() => ({ how: 'restore' })}
       >
         <p className="muted">
-          Assay's own copy takes its place, as of the last checkpoint. Later lines stay only in the log that is set
-          aside.
+          Assay goes back to its last signed copy of the log. Later events stay only in the old log, which it keeps.
         </p>
       </FormButton>
       <FormButton
@@ -67,7 +66,7 @@ export function BrokenChain({ line, problem }: { line: number; problem: string }
   );
   return (
     <Item kind="Broken chain" state="failed" title="The log was changed">
-      <Decision choices={choices} hint="Either sets the present log aside, and deletes nothing.">
+      <Decision choices={choices} hint="Either way, Assay keeps the present log in a folder.">
         <p>
           The chain breaks at <a href={hrefOf(id, 'log', line)}>line {line}</a>: {printable(problem)}.
         </p>

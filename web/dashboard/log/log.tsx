@@ -15,7 +15,7 @@ export function LogPage({ line }: { line: number | undefined }) {
   const { id, pulse } = useProject();
   return (
     <>
-      <Heading title="Log" about="Each line names the digest of the line before">
+      <Heading title="Log" about="Each line holds the hash of the one before, so any edit breaks the chain">
         {line !== undefined && (
           <a className="button" href={hrefOf(id, 'log')}>
             Go to the latest

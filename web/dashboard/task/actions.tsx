@@ -35,7 +35,7 @@ export function Actions({ task }: Props) {
           onDone={setReverting}
         >
           <p className="muted">
-            A new task takes its change back. That is judged, and lands with a receipt. No agent runs.
+            Assay adds a task that undoes this change, runs the checks, and lands it. No agent runs.
           </p>
         </FormButton>
       )}
@@ -54,7 +54,7 @@ function Reverted({ revert, dependents, onClose }: Reverting & { onClose(): void
           Follow it as <a href={hrefOf(useProject().id, 'tasks', revert.id)}>{printable(revert.id)}</a>.
         </p>
         {dependents.length > 0 && (
-          <Part title="These stand on the reverted task. Those that landed stay, and the others wait">
+          <Part title="These depend on the reverted task. Those that landed stay, and the others wait">
             <div className="card">
               <Rows tasks={dependents} withState />
             </div>
@@ -68,7 +68,7 @@ function Reverted({ revert, dependents, onClose }: Reverting & { onClose(): void
 export function CancelButton({ task: { id } }: Props) {
   return (
     <FormButton label="Cancel task" title={`Cancel ${id}?`} verb="Cancel it" path={`/tasks/${id}/cancel`}>
-      <p className="muted">Its lane ends and its work is kept. A retry queues it again.</p>
+      <p className="muted">Its agent stops, and its work is kept. You can retry it later.</p>
     </FormButton>
   );
 }
@@ -86,7 +86,7 @@ export function RetryButton({ task: { id }, primary }: Props) {
       <p className="muted">It starts again, with fresh attempts and a fresh budget.</p>
       <label className="field">
         Note for the agent (optional)
-        <textarea name="note" rows={4} placeholder="It is added to every later brief." />
+        <textarea name="note" rows={4} placeholder="The agent gets it in every later attempt." />
       </label>
     </FormButton>
   );
@@ -108,7 +108,7 @@ export function AmendButton({ task, label = 'Amend' }: Props & { label?: string 
     >
       <p className="muted">
         {hasLanded
-          ? 'A new task follows this one up. It is told what this one was asked, and what it changed.'
+          ? "This adds a follow-up task, whose agent sees this one's prompt and diff."
           : `The agent goes on from its last work, with fresh attempts and a new exam.${again}`}
       </p>
       <label className="field">

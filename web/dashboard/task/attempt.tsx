@@ -10,8 +10,8 @@ import { Transcript } from './transcript.tsx';
 import { Work } from './work.tsx';
 
 const ENDINGS: Record<string, string> = {
-  stalled: 'It was ended for printing nothing.',
-  'over-budget': 'It was ended at its budget.',
+  stalled: 'Assay stopped the agent, which had gone silent.',
+  'over-budget': 'Assay stopped the agent, which had used up its budget.',
   interrupted: 'It was cut short.',
 };
 

@@ -11,11 +11,13 @@ export function Exam({ task, exam }: { task: TaskView; exam: ExamDetail }) {
   const { agent, model, proof, tests, hidden, refused = [] } = exam;
   const state = `${count(tests, 'test')}, ${hidden} hidden from the worker.`;
   const shows =
-    proof === 'unchanged' ? 'Behaviour must not change.' : "Assay saw them pass on the examiner's own solution.";
+    proof === 'unchanged'
+      ? 'The examiner expects no change in behaviour.'
+      : "Assay saw them pass on the examiner's own solution.";
   return (
     <Card title="Exam" aside={<span className="small">{printable(joined(agent, model))}</span>}>
       <div className="padded stack">
-        <p>{proof ? `${state} ${shows}` : 'No exam was kept.'}</p>
+        <p>{proof ? `${state} ${shows}` : "Assay rejected the examiner's tests."}</p>
         {proof && (
           <Live<ExamView> path={`/tasks/${task.id}/exam`} version={`${task.since} ${hidden}`}>
             {(found) => <Papers {...found} />}
@@ -23,7 +25,7 @@ export function Exam({ task, exam }: { task: TaskView; exam: ExamDetail }) {
         )}
         {keyed(refused).map(([key, reasons]) => (
           <details key={key}>
-            <summary className="small">Why one exam was not kept</summary>
+            <summary className="small">Why Assay rejected one try</summary>
             <div className="stack">
               <Reasons reasons={reasons} />
             </div>

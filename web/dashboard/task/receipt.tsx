@@ -32,10 +32,13 @@ function Verified({ commit, tree, signer, keyring, predicate }: ReceiptView & { 
         rows={{
           Commit: <code>{short(commit)}</code>,
           Tree: <code>{short(tree)}</code>,
-          'Ran on': ran.on === 'own-tree' ? 'This very tree' : `Its batch's tip, ${short(ran.commit)}`,
+          'Ran on':
+            ran.on === 'own-tree'
+              ? "This commit's own files"
+              : `The last commit of its merge batch, ${short(ran.commit)}`,
           Key: <code title={`From ${keyring}`}>{signer}</code>,
           Log: <a href={hrefOf(id, 'log', log.seq)}>Line {log.seq}</a>,
-          Waived:
+          Approved:
             approvals.length > 0 &&
             keyed(approvals).map(([key, { code, by }]) => <p key={key}>{printable(joined(code, by))}</p>),
         }}

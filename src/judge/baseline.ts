@@ -95,7 +95,7 @@ async function faultsOf(checker: Checker, results: Results): Promise<Reason[]> {
   });
   const unknown = unknownFailures(checker.policy, runs);
   if (reasons.length > 0 || unknown.length <= TOLERATED) return reasons;
-  const message = `${unknown.length} tests fail on the base: mend the cause, or name them in [tests] known_failures.`;
+  const message = `${unknown.length} tests fail on the base: fix the cause, or name them in [tests] known_failures.`;
   return [errorReason('baseline-failing', message, { detail: byCause(unknown) })];
 }
 

@@ -128,7 +128,7 @@ describe('edited tests', () => {
     const changed = { 'lib.js': jsLib('x', 'a * b'), 'test/add.test.js': OLD.replace('), 3)', '), 2)') };
     const verdict = await court.judge(changed);
     expect(verdict.reasons).toMatchObject([
-      { code: 'test-edited', message: expect.stringMatching(/old form fails\.$/) },
+      { code: 'test-edited', message: expect.stringMatching(/old version fails on the new code\.$/) },
     ]);
     expect(stepOf(verdict, 'tripwire').status).toBe('passed');
     const allowed = await court.judge(changed, { mayEdit: ['test/**'] });

@@ -13,7 +13,10 @@ export function renderCommitReceipt(subject: Record<string, string>, receipt: Co
       'commit',
       `${short(subject.gitCommit ?? '')}, tree ${short(subject.gitTree ?? '')}, on base ${short(receipt.base)}`,
     ],
-    ['ran on', ran.on === 'own-tree' ? 'this very tree' : `its batch's tip, commit ${short(ran.commit)}`],
+    [
+      'ran on',
+      ran.on === 'own-tree' ? "this commit's own files" : `the last commit of its merge batch, ${short(ran.commit)}`,
+    ],
     ...(receipt.task ? [['task', receipt.task]] : []),
     ...(agent ? [['agent', agent.model ? `${agent.name} (${agent.model})` : agent.name]] : []),
     ...receipt.checks.map((check) => ['check', describeCheck(check)]),
@@ -43,7 +46,7 @@ export function describeCheck(check: CheckEvidence): string {
       `${check.failedOnBase.length} failed on the base too: ${check.failedOnBase.join(', ')}`,
     check.flaky?.length && `${check.flaky.length} flaky`,
   ];
-  return `${check.name}: ${[describeCounts(check), ...notes.filter(Boolean)].join(', ')} (${check.runner}, ${check.kind})`;
+  return `${check.name}: ${[describeCounts(check), ...notes.filter(Boolean)].join(', ')} (${check.runner})`;
 }
 
 export function strengthRows(strength: Strength | undefined): string[][] {

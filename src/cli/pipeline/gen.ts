@@ -36,7 +36,7 @@ export async function gen(description: string, flags: RunFlags & { run?: boolean
   if (generated.faults.length > 0) {
     printAside(`\n${printable(generated.source)}`);
     printFaults(generated.faults);
-    const hint = 'Describe the steps and their data in more detail, or mend the draft above.';
+    const hint = 'Describe the steps and their data in more detail, or fix the draft above.';
     throw new AssayError('no-valid-draft', `None of ${generated.drafts} drafts passed check.`, { hint, exitCode: 1 });
   }
 

@@ -19,7 +19,7 @@ export async function serve(flags: Flags): Promise<void> {
   const lines = [
     `Dashboard  ${style.bold(shown.link)}`,
     `REST       ${url}, with "Authorization: Bearer ${given ? '$ASSAY_TOKEN' : token}"`,
-    `Queue      ${flags.work ? 'worked by this server' : 'not worked by this server. Add --work for that.'}`,
+    `Queue      ${flags.work ? 'this server runs queued tasks' : 'this server does not run queued tasks. Add --work for that.'}`,
     style.dim(`${signIn} Ctrl-C stops the server.`),
   ];
   report(flags, shown, () => lines.join('\n'));

@@ -12,7 +12,7 @@ import { taskTable } from './words.ts';
 export async function add(prompt: string, options: Reporting & SharedOptions): Promise<void> {
   const assay = await openAssay();
   const task = await assay.tasks.add({ ...options, prompt, onto: await chooseBranch(assay, options) });
-  report(options, task, () => `Added task ${task.id}. Run \`assay wave\` to work the backlog.`);
+  report(options, task, () => `Added task ${task.id}. Run \`assay wave\` to start.`);
 }
 
 type ImportOptions = Reporting & SharedOptions & { issue?: number[]; label?: string[] };
@@ -27,13 +27,13 @@ export async function importTasks(file: string | undefined, { json, ...options }
     : assay.tasks.import(file, taskOptions));
   report({ json }, { tasks, known }, () => {
     const skipped = known.length > 0 && `Imported before: ${known.map(({ id }) => id).join(', ')}.`;
-    const nothing = file === undefined ? 'No open issue matches.' : 'It holds no open task.';
+    const nothing = file === undefined ? 'No open issue matches.' : 'The file holds no open task.';
     return [skipped, tasks.length > 0 && renderAdded(tasks)].filter(Boolean).join('\n\n') || nothing;
   });
 }
 
 export function renderAdded(tasks: TaskSummary[]): string {
-  return `${taskTable(tasks)}\n\nAdded ${plural(tasks.length, 'task')}. Run \`assay wave\` to work the backlog.`;
+  return `${taskTable(tasks)}\n\nAdded ${plural(tasks.length, 'task')}. Run \`assay wave\` to start.`;
 }
 
 export async function edit(
@@ -49,7 +49,7 @@ export async function edit(
 export async function retry(ids: string[], options: Reporting & { note?: string }): Promise<void> {
   const assay = await openAssay();
   const done = await actOnEach(assay, ids, (id) => assay.tasks.retry(id, options));
-  reportEach(options, done, ({ id }) => `Task ${id} is queued again. Run \`assay wave\` to work it.`);
+  reportEach(options, done, ({ id }) => `Task ${id} is queued again. Run \`assay wave\` to start it.`);
 }
 
 export async function cancel(ids: string[], options: Reporting): Promise<void> {
@@ -73,6 +73,6 @@ export async function checkout(id: string, options: Reporting & { attempt?: numb
     options,
     { branch, commit, attempt },
     () =>
-      `Switched to ${branch}, which holds attempt ${attempt}. Commit what you mend there, and \`assay task submit ${id}\` hands it back. \`git switch -\` takes you back.`,
+      `Switched to ${branch}, which holds attempt ${attempt}. Commit your fixes there, then run \`assay task submit ${id}\`. \`git switch -\` takes you back.`,
   );
 }

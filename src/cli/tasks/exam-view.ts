@@ -30,10 +30,12 @@ export function renderExam({ exam }: TaskDetail): string | undefined {
   if (!exam) return undefined;
   const { agent, model, tests, hidden, proof, usage, refused = [] } = exam;
   const facts = [oneLine(model ? `${agent} (${model})` : agent), cost(usage)].filter(Boolean).join(', ');
-  const unchanged = proof === 'unchanged' ? '; behaviour must not change' : '';
-  const state = proof ? `${plural(tests, 'test')}, ${hidden} still hidden${unchanged}` : style.yellow('not kept');
+  const counts = tests > 0 ? `${plural(tests, 'test')}, ${hidden} hidden from the worker` : 'no tests';
+  const unchanged = proof === 'unchanged' ? '; the examiner expects no change in behaviour' : '';
+  const state = proof ? counts + unchanged : style.yellow('rejected');
   const why = refused.map(
-    (reasons) => `${style.dim('One was not kept:')}\n${indent(renderReasons(reasons, { brief: true }))}`,
+    (reasons, index) =>
+      `${style.dim(`Assay rejected the examiner's try ${index + 1}:`)}\n${indent(renderReasons(reasons, { brief: true }))}`,
   );
   return [`${style.bold('Exam')} ${state}  ${style.dim(facts)}`, ...why.map((text) => indent(text))].join('\n');
 }

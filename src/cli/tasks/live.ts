@@ -9,6 +9,17 @@ import { coloured, cost, describeEnding, describePause, describePull } from './w
 
 const REDRAW_MS = 200;
 
+/** The steps that take a while, and so get a line where nothing can be redrawn. */
+const SLOW_STEPS: Record<string, string> = {
+  setup: 'installing dependencies',
+  seed: 'filling the services',
+  spec: 'an agent is writing the tests',
+  checks: 'running the checks',
+  exam: "running the examiner's tests",
+  survivors: 'an agent is adding tests for the faults that none caught',
+  review: 'an agent is reviewing the change',
+};
+
 interface Row {
   started: number;
   step: string;
@@ -50,8 +61,7 @@ export class LiveView {
 
   #step(task: string, step: string): void {
     Object.assign(this.#row(task), { step, action: '' });
-    if (!this.#timer && ['setup', 'seed', 'spec', 'agent', 'checks', 'exam', 'survivors', 'review'].includes(step))
-      this.#redraw(`${task}   ${step}`);
+    if (!this.#timer && SLOW_STEPS[step]) this.#redraw(`${task}   ${SLOW_STEPS[step]}`);
   }
 
   #logged(event: Extract<WaveProgress, { kind: 'logged' }>['event']): void {
@@ -59,8 +69,10 @@ export class LiveView {
     if (!('task' in event)) return;
     if (event.type === 'task.started')
       this.#redraw(`${style.bold(event.task)} attempt ${event.attempt}, with ${oneLine(event.agent)}`);
-    if (event.type === 'task.examined')
-      this.#redraw(`${style.bold(event.task)} exam by ${oneLine(event.agent)}: ${event.exam ? 'kept' : 'not kept'}`);
+    if (event.type === 'task.examined') {
+      const outcome = event.exam ? 'ready' : `rejected; \`assay task show ${event.task}\` says why`;
+      this.#redraw(`${style.bold(event.task)} exam by ${oneLine(event.agent)}: ${outcome}`);
+    }
     if (event.type === 'task.lane-ended' && ['stalled', 'over-budget'].includes(event.ending.kind))
       this.#redraw(`${event.task}   ${describeEnding(event.ending)}`);
     const ending = describeEnd(event);

@@ -61,7 +61,7 @@ async function decide({ tasks }: Door, { id, attempt, asks }: Waiting, keys: Key
     if (key === 'd') print(`${colouredDiff((await tasks.diff(id, { attempt })).diff)}\n`);
     else if (key === 'b' || key === 'r') {
       const what = asks ? 'Your answer' : 'A note for the agent';
-      const text = (await keys.line(`${what} (none goes back to the keys):`))?.trim();
+      const text = (await keys.line(`${what} (or Enter to go back):`))?.trim();
       if (!text) continue;
       await (asks ? tasks.answer : tasks.amend)(id, text, { attempt });
       print(asks ? `Answered ${id}.` : `Sent ${id} back.`);

@@ -4,7 +4,7 @@ import { indent } from '../ui/style.ts';
 import { workOne } from './wave.ts';
 import { taskTable } from './words.ts';
 
-const NEXT = 'Run `assay wave` to work it.';
+const NEXT = 'Run `assay wave` to start it.';
 
 export async function answer(id: string, text: string, options: Reporting): Promise<void> {
   const task = await (await openAssay()).tasks.answer(id, text);
@@ -27,6 +27,6 @@ export async function submit(id: string, revision: string | undefined, options: 
 export async function revert(id: string, options: Reporting): Promise<void> {
   const assay = await openAssay();
   const { revert, dependents } = await assay.tasks.revert(id);
-  if (dependents.length > 0) printAside(`These tasks stand on ${id}:\n${indent(taskTable(dependents))}\n`);
+  if (dependents.length > 0) printAside(`These tasks depend on ${id}:\n${indent(taskTable(dependents))}\n`);
   await workOne(assay, revert.id, {}, options, { dependents });
 }

@@ -30,7 +30,8 @@ export function renderTask(task: TaskDetail): string {
 }
 
 export function headline(task: TaskDetail): string {
-  const facts = [task.commit && `as ${short(task.commit)}`, task.onto && `onto ${oneLine(task.onto)}`, cost(task.usage)]
+  const where = [task.commit && `as ${short(task.commit)}`, task.onto && `onto ${oneLine(task.onto)}`].filter(Boolean);
+  const facts = [[coloured(task.state), where.join(', ')].join(' ').trim(), cost(task.usage)]
     .filter(Boolean)
     .join(', ');
   // That it waits for a wave is said last, as the next step.
@@ -38,7 +39,7 @@ export function headline(task: TaskDetail): string {
     task.waitsFor?.on === 'wave' || task.attempts.at(-1)?.verdict === 'error' ? undefined : task.waitsFor?.why;
   const why = printable([task.why, waits].filter(Boolean).join('\n'));
   const pull = task.pull && `Pull request ${describePull(task.pull)}  ${style.dim(oneLine(task.pull.url ?? '', 200))}`;
-  const title = `${style.bold(task.id)} ${coloured(task.state)}${facts && ` ${facts}`}: ${oneLine(task.title)}`;
+  const title = `${style.bold(task.id)} ${facts}: ${oneLine(task.title)}`;
   const known = ['landed', 'admitted', 'needs-approval'].includes(task.state) && task.attempts.at(-1)?.known;
   return [
     title,

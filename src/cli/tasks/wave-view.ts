@@ -67,16 +67,16 @@ function renderStop(stop: Stop): string {
     case 'day-budget':
       return describeDayBudget(stop);
     case 'paused': {
-      const mend = stop.pauses.some(({ cause }) => cause === 'login');
-      const next = mend
-        ? 'Mend the login, then run `assay wave`.'
+      const isLogin = stop.pauses.some(({ cause }) => cause === 'login');
+      const next = isLogin
+        ? 'Fix the login, then run `assay wave`.'
         : '`assay wave --watch` waits for it; `assay resume` ends the pause now.';
       return [...stop.pauses.map(describePause), `No attempt was spent. ${next}`].join('\n');
     }
     case 'error': {
       const why = stop.inARow
         ? `Stopped after ${stop.inARow} errors in a row. The last:`
-        : 'Nothing can be judged on this base:';
+        : 'The checks cannot run, even before any change:';
       return `${why}\n${indent(renderReasons(stop.reasons))}\nNo attempt was spent. \`assay doctor\` may help; then run \`assay wave\`.`;
     }
   }

@@ -72,8 +72,8 @@ export function describeEnding(ending: AgentEnding): string | undefined {
   if (ending.kind === 'finished') return ending.note && oneLine(ending.note, 300);
   if (ending.kind === 'unavailable') return oneLine(ending.message, 300);
   const words = {
-    stalled: 'The agent stalled: it printed nothing for idle_minutes, under [limits], and was ended.',
-    'over-budget': 'The agent was ended at its budget: task_usd or task_tokens, under [limits].',
+    stalled: 'The agent stalled: it printed nothing for `idle_minutes` (in assay.toml), so Assay stopped it.',
+    'over-budget': 'The agent used up its budget (`task_usd` or `task_tokens` in assay.toml), so Assay stopped it.',
     interrupted: 'It was cut short.',
   };
   return ending.kind === 'error' ? undefined : words[ending.kind];
@@ -98,5 +98,5 @@ export function nextStep({ id, state, commit, pull, why, waitsFor }: TaskSummary
   if (state === 'admitted' && pull) return '`assay wave` looks at it again; `assay wave --watch` keeps looking.';
   if (state === 'admitted') return 'It lands on the next `assay wave`.';
   if (state === 'running') return `\`assay task logs ${id} -f\` follows it.`;
-  return state === 'queued' && (why || waitsFor?.on !== 'person') ? '`assay wave` works it.' : undefined;
+  return state === 'queued' && (why || waitsFor?.on !== 'person') ? 'Run `assay wave` to start it.' : undefined;
 }

@@ -82,7 +82,7 @@ export function withExamSettled(task: Task, policy: Policy, verdict: Verdict): V
 function openDispute({ store }: Project, attempt: Attempt | undefined, { reasons }: Verdict): Reason[] {
   const dispute = attempt?.exam && attempt.lane?.dispute;
   if (!dispute || reasons.some(isExamFailure)) return [];
-  const message = 'The work passes its exam, but the worker holds a test of it to be wrong.';
+  const message = 'The work passes its exam, but the worker says that one of its tests is wrong.';
   return [approval('exam-disputed', message, { detail: String(store.get(dispute)) })];
 }
 
@@ -119,7 +119,7 @@ function whyUnfinished(ending: AgentEnding | undefined): string | undefined {
 
 /** Half of a task can pass every check, and only a person can tell. */
 function unfinished(detail: string): Reason {
-  return approval('lane-cut-short', 'The agent did not get to the end, so its work may be half done.', { detail });
+  return approval('lane-cut-short', 'The agent did not finish, so its work may be half done.', { detail });
 }
 
 function whyToStop(task: Task, policy: Policy): string | undefined {

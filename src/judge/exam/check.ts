@@ -98,7 +98,7 @@ function faultsIn({ report }: JudgedChange, { tree, results, tests }: ExamRun): 
       ...results.faults.map((fault) => aboutFault('bad-exam', fault)),
       ...results.runs.filter(brokeDown).map(aboutBreakdown),
     ];
-    return [badExam('No test of the exam ran. They must lie where a check collects them.'), ...broken];
+    return [badExam('No test of the exam ran. They must be where a check looks for tests.'), ...broken];
   }
   const isPlaced = tests.every(({ file }) => file !== '');
   return report.newTestFiles.filter((file) => isPlaced && isOwn(file) && !results.files.has(file)).map(neverRun);

@@ -165,5 +165,5 @@ function withNewTests(change: JudgedChange, authored: Trial, exact: Trial): Resu
 
 function noteOn({ checker }: JudgedChange, whole: boolean): string | undefined {
   if (checker.suites.length === 0) return 'no check has a runner, so exit codes decided';
-  return whole ? undefined : "the old tests and the change's own test files ran apart";
+  return whole ? undefined : "the old tests and the change's own test files ran separately";
 }

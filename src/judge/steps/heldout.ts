@@ -74,7 +74,7 @@ async function runTaskHeldout(
   if (reasons.length === 0 && !own(results).some(({ status }) => status === 'passed')) {
     const detail = results.runs.find(brokeDown)?.output;
     reasons.push(
-      refusal('heldout-failed', 'No held-out test ran. Do they lie where a check collects tests?', { detail }),
+      refusal('heldout-failed', 'No held-out test ran. Are they where a check looks for tests?', { detail }),
     );
   }
   if (reasons.length === 0) checker.keep(trial);

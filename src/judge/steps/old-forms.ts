@@ -23,7 +23,7 @@ export function withOldForms({ findings, waived }: Judging, change: JudgedChange
     const named = same.length > 0 ? same : alike;
     const isSupport = !checker.testFiles.has(edit.where?.file ?? '');
     const tests = named.length > 0 ? named : isSupport ? old : inFile;
-    if (tests.length === 0) return { ...edit, message: `${edit.message} No check ran its old form.` };
+    if (tests.length === 0) return { ...edit, message: `${edit.message} No check ran the old version.` };
     const failing = tests.filter((test) => authored.statusOf(test) !== 'passed');
     if (failing.length === 0 || named.length === 1) return saying(edit, failing.length > 0);
     const names = `No longer passing as they were written:\n${listed(failing.map(labelOf))}`;
@@ -33,5 +33,5 @@ export function withOldForms({ findings, waived }: Judging, change: JudgedChange
 }
 
 function saying(edit: Reason, fails: boolean): Reason {
-  return { ...edit, message: `${edit.message} The old form ${fails ? 'fails' : 'still passes'}.` };
+  return { ...edit, message: `${edit.message} The old version ${fails ? 'fails on the new code' : 'still passes'}.` };
 }

@@ -62,6 +62,6 @@ function fateOf(failure: Test | FileFailure, results: Results): Test | FileFailu
 
 function aboutFailure(failure: Test | FileFailure): Reason {
   const where = { ...(failure.file && { file: failure.file }), ...('name' in failure && { test: failure.name }) };
-  const what = `${labelOf(failure)} fails on the base and still does not pass, so it cannot tell if the change breaks what it guards`;
-  return approval('still-failing', `${what}: mend it, or run \`assay accept\`.`, { where, detail: failure.message });
+  const what = `${labelOf(failure)} failed before the change and still fails, so it cannot show whether the change breaks something`;
+  return approval('still-failing', `${what}. Fix it, or run \`assay accept\`.`, { where, detail: failure.message });
 }

@@ -37,7 +37,6 @@ function problemWith(line: string, before: LogHead, inspect: Inspect): string | 
   if (event === undefined) return 'it is not JSON';
   if (typeof event?.seq !== 'number' || typeof event.type !== 'string') return 'it is not a log event';
   if (event.seq !== before.seq + 1) return `it is event ${event.seq}, so lines were removed, added or reordered`;
-  if (event.prev !== before.digest)
-    return 'its prev is not the digest of the line before, so one of the two was edited';
+  if (event.prev !== before.digest) return 'it does not hold the hash of the line before, so one of the two was edited';
   return inspect(event as Logged, line);
 }

@@ -75,7 +75,8 @@ export async function examineBaseline(
     .join('; ');
   const accepted = acceptedFailures(project);
   const open = unknown.filter(({ test }) => !accepted.includes(test)).map(({ test, cause }) => `${test}: ${cause}`);
-  const waits = 'These fail, so work that may bear on them will wait for you. Mend them, or run `assay accept`:';
+  const waits =
+    'These fail, so changes that could affect them will need your approval. Fix them, or run `assay accept`:';
   const [heading, tests] = open.length > 0 ? [waits, open] : ['These fail, and you have accepted that:', failing];
   const advice = tests.length > 0 ? [heading, ...tests].join('\n') : undefined;
   const suites = checks.filter(({ kind }) => kind === 'in-process');

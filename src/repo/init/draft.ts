@@ -23,7 +23,7 @@ type Values = Record<string, string | string[] | number | undefined>;
 export function draftPolicy(draft: Draft): string {
   const { target, agent, checks, failing, untried } = draft;
   const head = [
-    '# How Assay judges work here. It counts as the target branch has it, so no agent can change its own judge.',
+    '# How Assay tests work here. It uses the copy on the target branch, so commit your edits there.',
     `format = ${POLICY_FORMAT}`,
     `target = ${literal(target)}  # the branch that work lands on`,
     `agent = ${literal(agent)}  # claude, codex, or a name under [agents]`,
@@ -33,12 +33,12 @@ export function draftPolicy(draft: Draft): string {
     setupTable(draft),
     ...serviceTables(draft.needs),
     checks.length > 0
-      ? `# Checks run with no network. With a \`runner\`, each test is read by name.\n${checkTables(checks)}`
+      ? `# Checks run with no network. With a \`runner\`, Assay reads the result of each test.\n${checkTables(checks)}`
       : NO_CHECK,
     failing.length > 0 &&
       `# These fail on ${literal(target)}, so they are left out.\n${checkTables(failing).replace(/^(?=.)/gm, '# ')}`,
     untried.length > 0 &&
-      `# Each of these checks counts wherever it passes on the base.\n${table('[tests]', { known_failures: untried })}`,
+      `# These could not be tried. Each must pass after a change only if it passed before.\n${table('[tests]', { known_failures: untried })}`,
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
@@ -54,7 +54,11 @@ function setupTable({ run, inputs, outputs, hosts, build, env, needs: { seed, ig
   const values = { run: run.join(' && '), inputs, outputs, hosts, ...commands, ...variables(env) };
   if ([...Object.values(values), ignored].every((value) => value.length === 0)) return '';
   return [
-    ...(values.run ? ['# `run` reaches only your registries. Its `outputs` are kept until its `inputs` change.'] : []),
+    ...(values.run
+      ? [
+          '# `run` installs dependencies, from your registries only. Assay keeps its `outputs` until its `inputs` change.',
+        ]
+      : []),
     table('[setup]', values),
     ...(ignored.length > 0
       ? [`# copy = ${literal(ignored)}  # if the tests need it. Agents could then read it too`]

@@ -77,7 +77,7 @@ function remainderOf(left: Difference[]): Remainder {
   const rest =
     quoted.length > MOST_SHOWN ? [`… and ${quoted.length - MOST_SHOWN} more fields: read the whole diff.`] : [];
   return {
-    note: ` These need a person: ${names.slice(0, MOST_NAMED).join(', ')}${more}.${untried}`,
+    note: ` Fields to approve: ${names.slice(0, MOST_NAMED).join(', ')}${more}.${untried}`,
     // A field whose lines were not found must not go unshown.
     detail: shown.every(Boolean) ? [...new Set([...packages, ...shown]), ...rest].join('\n') : undefined,
   };

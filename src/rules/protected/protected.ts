@@ -51,7 +51,7 @@ async function guardFor(view: ChangeView, loaded: Loaded, byPerson: boolean): Pr
   const nameOf = (path: string) =>
     BY_NAME.find(({ test }) => formsOf(path).some((form) => test(form.toLowerCase())))?.what;
   return (path) => {
-    if (isListed(path)) return 'is protected by the policy';
+    if (isListed(path)) return 'is in [gates] protected';
     if (!byPerson && isHeldout(path)) return 'is among the held-out tests';
     if (isContract(path)) return "is part of a module's contract";
     // A sample project among the fixtures configures no check.
@@ -62,7 +62,7 @@ async function guardFor(view: ChangeView, loaded: Loaded, byPerson: boolean): Pr
       return 'is an installed dependency';
     if (named || allOf(({ isManifest }) => isManifest?.(path, view)).includes(true)) return MANIFEST;
     if (isInput(path) && !isSource(path)) return 'is an input of the setup';
-    if (isBriefed(path)) return "goes into every agent's brief";
+    if (isBriefed(path)) return 'holds instructions for agents';
     return loaded.why(path) ?? shadows.map((shadow) => shadow(path)).find(Boolean);
   };
 }

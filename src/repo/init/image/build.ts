@@ -24,7 +24,7 @@ export function buildImage(engine: EngineName, image: string, containerfile: str
     const [code] = await once(build, 'exit');
     if (code === 0) return;
     throw new AssayError('no-sandbox', `${engine} could not build the sandbox's image.`, {
-      hint: `Its output is above. Mend the cause, or ${containerfile}, and run the command again.`,
+      hint: `Its output is above. Fix the cause, or ${containerfile}, and run the command again.`,
     });
   });
 }

@@ -25,7 +25,7 @@ function inModules(names, filesOf) {
 
 const shared = (name) => ({ 'run.js': code(name), 'tests/add.test.js': testOf(name) });
 
-export function assayWorkspace(count, { byCases = false } = {}) {
+export function assayWorkspace(count, { byCases = false, image } = {}) {
   const names = namesOf(count);
   const integers = (...keys) => ({
     type: 'object',
@@ -40,7 +40,7 @@ export function assayWorkspace(count, { byCases = false } = {}) {
       'module.toml': `[module]\nname = "${name}"\n[contract]\ninterface = ["interface.json"]\n${judgedBy}\ntoolchain = ["toolchain.json"]\n[prose]\nfiles = ["behavior.md"]\n[impl]\nfiles = ["run.js"]\n`,
       'behavior.md': `${name} adds two numbers.\n`,
       'interface.json': json({ name, operations: { add: { in: integers('a', 'b'), out: integers('sum') } } }),
-      'toolchain.json': json({ test: ['node', '--test', 'tests/'] }),
+      'toolchain.json': json({ image, test: ['node', '--test', 'tests/'] }),
     })),
   });
 }
@@ -94,6 +94,24 @@ function contender(cwd, command, env) {
 const inState = (state, all) => Object.fromEntries(Object.entries(all).map(([name, one]) => [name, one[state]]));
 const building = (dir) => contender(dir, assay('module', 'build'));
 
+/** Podman has a store of its own, without the image, and Docker has no server. Both still have to say so. */
+async function besideNoImage() {
+  const store = folder();
+  const settings = `[storage]\ndriver = "vfs"\ngraphroot = "${store}/images"\nrunroot = "${store}/run"\n`;
+  writeFiles(store, { 'storage.conf': settings });
+  const env = { CONTAINERS_STORAGE_CONF: join(store, 'storage.conf'), DOCKER_HOST: `unix://${store}/none.sock` };
+  const [ours, theirs] = ['node:22-slim', undefined].map((image) => {
+    const cwd = assayWorkspace(10, { byCases: true, image });
+    run(assay('module', 'build'), cwd, env);
+    return contender(cwd, assay('module', 'build'), env).same;
+  });
+  return {
+    work: '10 modules that name an image, nothing changed',
+    peer: 'with no image',
+    ...(await race({ ours, theirs }, 21)),
+  };
+}
+
 export default async function* ({ large }) {
   const ours = assayWorkspace(COUNT);
   const peers = {
@@ -126,6 +144,7 @@ export default async function* ({ large }) {
     Turborepo: 0.75,
   });
   yield* rows('one changed', await race(inState('changed', all), 7), { Turborepo: 0.5 });
+  yield besideNoImage();
   if (!large) return;
 
   // Judged by cases, since a thousand suites with their tripwires would take minutes.

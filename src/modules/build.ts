@@ -75,7 +75,7 @@ export async function buildModules(workspace: Workspace, options: BuildOptions =
   if (wiring.wiring.length > 0) return { modules: [], ...wiring, scenarios: [] };
 
   const program: Program = { ...context, nodes: surveyed.nodes, scenarios, force };
-  const results = await judgeFolders(program, nodes, surveyed.read, before, options);
+  const results = await judgeFolders(program, nodes, surveyed.reader, before, options);
   const admitted = [...results.values()].flatMap(({ entry }) => (entry?.outcome === 'admitted' ? entry : []));
   const plan = await planLive(program, admitted);
   const live = goLive(program, plan);
@@ -103,7 +103,7 @@ async function checkWiring(workspace: Workspace, surveyed: Survey) {
 async function judgeFolders(
   program: Program,
   nodes: SurveyedNode[],
-  read: Survey['read'],
+  reader: Survey['reader'],
   live: Map<string, Live>,
   { force, signal, onJudged }: BuildOptions,
 ): Promise<Map<string, BuildResult>> {
@@ -117,10 +117,13 @@ async function judgeFolders(
   };
   let judging = 0;
   const context = { ...program, hasIdleCore: () => 2 * judging <= availableParallelism() };
-  const judge = (node: SurveyedNode, linked: Linked) => {
+  const judge = async (node: SurveyedNode, linked: Linked) => {
     judging++;
-    const loading = import('./verify/admit.ts');
-    return loading.then(({ judgeFolder }) => judgeFolder(node, linked, read, context)).finally(() => judging--);
+    try {
+      return await (await import('./verify/admit.ts')).judgeFolder(node, linked, await reader(), context);
+    } finally {
+      judging--;
+    }
   };
   const settle = async (node: SurveyedNode): Promise<BuildResult> => {
     const { name, summary, calls } = node;

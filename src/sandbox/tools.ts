@@ -5,7 +5,6 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { sha256 } from '../kernel/digest.ts';
 import type { Memo } from '../kernel/memo.ts';
-import { allOf } from '../languages/languages.ts';
 import { AssayError, messageOf } from '../util/errors.ts';
 import { findProgram } from '../util/programs.ts';
 
@@ -34,6 +33,7 @@ export async function identifyTool(
   const key = { tool: stampOf(path) };
   const known = memo?.get<HostTool>(key);
   if (known) return known;
+  const { allOf } = await import('../languages/languages.ts');
   const question = allOf(({ toolchain }) => toolchain?.questions).find(([pattern]) => pattern.test(name))?.[1];
   const tool = question ? await ask(path, question, cwd) : { path, version: `sha256:${sha256(readFileSync(real))}` };
   // A shim stays the same while what it runs changes, so it is asked every time.

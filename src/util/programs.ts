@@ -14,11 +14,14 @@ export function systemProgram(name: string): string {
   return [`/usr/bin/${name}`, `/bin/${name}`].find(isProgram) ?? findProgram(name) ?? name;
 }
 
-export function hostPath(): string[] {
-  return (process.env.PATH ?? '')
-    .split(':')
-    .filter(isAbsolute)
-    .map((folder) => join(folder, '.'));
+let parsed: { PATH: string; folders: string[] } | undefined;
+
+/** It is kept, since opening a sandbox looks for dozens of programs. */
+export function hostPath(): readonly string[] {
+  const { PATH = '' } = process.env;
+  const tidy = (folder: string) => join(folder, '.');
+  if (parsed?.PATH !== PATH) parsed = { PATH, folders: PATH.split(':').filter(isAbsolute).map(tidy) };
+  return parsed.folders;
 }
 
 function isProgram(path: string): boolean {

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -7,24 +7,28 @@ import { inTurn } from '../../src/modules/run/in-turn.ts';
 
 test.each([true, false])('jobs in turn give the same results with an idle core (%s)', async (isIdle) => {
   const context = { hasIdleCore: () => isIdle };
-  const seen = [];
-  const first = async () => sleep(1).then(() => seen.push('first ended') && 'a');
-  const second = async () => seen.push('second began') && 'b';
+  const jobs = new EventEmitter();
+  // With an idle core, neither can end unless both run at once.
+  const first = async () => (isIdle ? once(jobs, 'second began').then(() => 'a') : 'a');
+  const second = async () => {
+    expect(jobs.emit('second began')).toBe(isIdle);
+    return 'b';
+  };
   expect(await inTurn(context, first, second, () => true)).toEqual(['a', 'b']);
-  expect(seen[0]).toBe(isIdle ? 'second began' : 'first ended');
 
+  const quick = async () => 'a';
   let running = 0;
   const endless = async ({ signal }) => {
     running++;
-    await once(signal, 'abort');
+    if (!signal.aborted) await once(signal, 'abort');
     await sleep(1);
     running--;
     throw signal.reason;
   };
-  expect(await inTurn(context, first, endless, () => false)).toEqual(['a', undefined]);
+  expect(await inTurn(context, quick, endless, () => false)).toEqual(['a', undefined]);
   const fail = () => Promise.reject(new Error('No sandbox.'));
   await expect(inTurn(context, fail, endless, () => true)).rejects.toThrow('No sandbox.');
-  await expect(inTurn(context, first, fail, () => true)).rejects.toThrow('No sandbox.');
+  await expect(inTurn(context, quick, fail, () => true)).rejects.toThrow('No sandbox.');
   expect(running).toBe(0);
 });
 

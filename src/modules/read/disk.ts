@@ -1,10 +1,10 @@
 import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
-import { splitRecords } from '../../kernel/git/run.ts';
 import { CLUTTER } from '../../kernel/tree.ts';
 import { tolerating } from '../../util/errors.ts';
 import { foldersAbove } from '../../util/files.ts';
 import type { Workspace } from '../workspace.ts';
 import { type Folder, MAX_FOLDER_BYTES, notAFile, type RawFile, type ReadFolder, tooLarge } from './folder.ts';
+import { ignoredPaths } from './ignored.ts';
 
 export async function diskReader(workspace: Workspace): Promise<ReadFolder> {
   return readerOf(workspace.root, await ignoredPaths(workspace));
@@ -61,12 +61,4 @@ function readWithin(path: string, room: number): RawFile | undefined {
   } finally {
     closeSync(descriptor);
   }
-}
-
-export async function ignoredPaths({ project, path }: Workspace): Promise<Set<string>> {
-  if (!project.repository) return new Set();
-  const ask = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const prefix = path && `${path}/`;
-  const paths = splitRecords(await project.repository.git(ask)).filter((found) => found.startsWith(prefix));
-  return new Set(paths.map((found) => found.slice(prefix.length).replace(/\/$/, '')));
 }

@@ -8,9 +8,9 @@ import type { ModuleReason } from '../reason.ts';
 import { needsOf, type RuntimeNeeds } from '../run/runtime.ts';
 import { own } from '../values.ts';
 import { type Workspace, wiringBytes } from '../workspace.ts';
-import { ignoredPaths, readerOf } from './disk.ts';
 import type { ReadFolder } from './folder.ts';
 import type { ModulePair } from './identity.ts';
+import { ignoredPaths } from './ignored.ts';
 
 /** What a module's files come to. */
 export interface Summary {
@@ -28,7 +28,8 @@ export type SurveyedNode = WiredNode &
 export interface Survey {
   nodes: SurveyedNode[];
   edges: WiredEdge[];
-  read: ReadFolder;
+  /** Loaded when asked for, since most builds read no file. */
+  reader(): Promise<ReadFolder>;
 }
 
 /** It only saves reading files that have not changed. Whatever is judged is read and hashed anew. */
@@ -60,7 +61,7 @@ export async function survey(workspace: Workspace, { afresh = false } = {}): Pro
     nodes.push({ ...node, ...found });
   }
   if (hasLearnt) project.memo.set(key, { basis, wiring, modules: Object.fromEntries(modules) } satisfies Remembered);
-  return { nodes, edges: wiring.edges, read: readerOf(root, ignored) };
+  return { nodes, edges: wiring.edges, reader: async () => (await import('./disk.ts')).readerOf(root, ignored) };
 }
 
 async function recall({ root, project }: Workspace, key: unknown) {
@@ -77,6 +78,7 @@ async function summarise(
   ignored: ReadonlySet<string>,
 ): Promise<{ stamp?: Stamp } & ({ summary: Summary } | { faults: ModuleReason[] })> {
   const [{ readSources }, { takeSnapshot }] = await Promise.all([import('./sources.ts'), import('./snapshot.ts')]);
+  const { readerOf } = await import('./disk.ts');
   const [since, seen] = [Date.now(), [] as string[]];
   const reading = takeSnapshot(readSources(node, readerOf(root, ignored, seen)));
   if ('faults' in reading) return reading;

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RunContext } from './runtime.ts';
 
 /**
@@ -16,7 +17,8 @@ export async function inTurn<A, B>(
   // Each sandbox of each callee listens.
   setMaxListeners(0, signal);
   const running = first();
-  const early = context.hasIdleCore?.() ? second({ ...context, signal }) : undefined;
+  // A turn later, so that the first sandbox is starting while the second job's code loads.
+  const early = context.hasIdleCore?.() ? nextTurn().then(() => second({ ...context, signal })) : undefined;
   const ended = early?.catch(() => {});
   try {
     const result = await running;

@@ -59,7 +59,7 @@ async function imageList(memo: Memo): Promise<{ path: string; setup: string } | 
 async function askForList(): Promise<{ path?: string }> {
   const format = '[{{.Host.ServiceIsRemote}}, {{json .Store.GraphRoot}}, {{json .Store.GraphDriverName}}]';
   const { askEngine } = await import('./engine.ts');
-  const said = parseJson(await askEngine('podman', ['info', '--format', format]));
+  const said = parseJson((await askEngine('podman', ['info', '--format', format]).catch(ignoring('no-sandbox'))) ?? '');
   const [isRemote = true, root, driver] = Array.isArray(said) ? said : [];
   return isRemote ? {} : { path: join(root, `${driver}-images`, 'images.json') };
 }

@@ -259,3 +259,20 @@ test('Python nodes of one grant share a warm interpreter', async () => {
   // In a sandbox of its own, each would have the same id.
   expect(new Set(value.N4).size).toBe(5);
 });
+
+test("maps that share an interpreter each run their own code, and no node can reach another's", async () => {
+  const look = `import glob, os
+links = [os.readlink(path) for path in glob.glob("/proc/self/fd/*") if os.path.exists(path)]
+return [link for link in links if "compiled" in link]`;
+  const source = root(
+    act('LIST', 'return [2, 1, 0]'),
+    map('LONG', '$0xLIST', `return len("${'x'.repeat(500)}") + $0xX`),
+    map('SHORT', '$0xLONG', 'return -$0xX'),
+    map('LOOK', '$0xSHORT', look),
+    act('AFTER', `${look} + $0xLOOK[0]`),
+    map('FAILS', '$0xLIST', 'number = $0xX\nreturn 1 / number'),
+  );
+  const { value, node } = await run(new Rig(), source, ['--max-parallel', '1']);
+  expect(value).toMatchObject({ LONG: [502, 501, 500], SHORT: [-502, -501, -500], LOOK: [[], [], []], AFTER: [] });
+  expect(node.FAILS.at.line).toBe(lineOf(source, '1 / number'));
+});

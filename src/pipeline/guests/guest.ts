@@ -8,6 +8,8 @@ export interface GuestCall {
   code: string;
   inputs: [variable: string, json: JsonText][];
   env: Record<string, string>;
+  /** The same for all the elements of one map, so that its code is compiled once. */
+  mapId?: string;
 }
 
 export interface Frame {

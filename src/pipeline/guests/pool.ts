@@ -63,11 +63,11 @@ export class GuestPool {
     return runShell(await this.#start(spec, SHELL_COMMAND, tools, limits), call, this.limits);
   }
 
-  async #inWorker(spec: GuestSpec, { code, inputs, env }: GuestCall): Promise<GuestOutcome> {
+  async #inWorker(spec: GuestSpec, { inputs, ...call }: GuestCall): Promise<GuestOutcome> {
     const key = JSON.stringify(spec);
     const worker = this.#takeIdle(key) ?? (await this.#startWorker(spec));
     const importsFromFolder = spec.placement === 'host' || spec.grant.cwd === WORKDIR;
-    const request = { code, names: inputs.map(([name]) => name), env, importsFromFolder, tag: BIG_INTEGER_TAG };
+    const request = { ...call, names: inputs.map(([name]) => name), importsFromFolder, tag: BIG_INTEGER_TAG };
     const values = listOf(inputs.map(([, json]) => json));
     const outcome = await worker.call(request, spec.language === 'JS' ? tagBigIntegers(values) : values);
     // What a node left running must be dead before its readers start.

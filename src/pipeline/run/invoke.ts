@@ -1,5 +1,6 @@
 // Runs a node's code, whatever its language, once or for each element of a list.
 
+import { randomUUID } from 'node:crypto';
 import { AssayError } from '../../util/errors.ts';
 import { Timer } from '../../util/timers.ts';
 import type { Analysis } from '../effects/effects.ts';
@@ -82,9 +83,10 @@ function guestInvoker(run: RunState, ready: ReadyNode, { code, analysis }: Body,
     ...step.placeholders.map((name) => [name, placeholderFor(name)]),
   ]);
   const names = [...step.given.keys()];
+  const mapId = ready.list && randomUUID();
   return (item) => {
     const inputs: GuestCall['inputs'] = names.map((name) => [variableFor(name), ready.given.get(name)?.json ?? item]);
-    return run.guests.run(spec, { code: text, env, inputs });
+    return run.guests.run(spec, { code: text, env, inputs, mapId });
   };
 }
 

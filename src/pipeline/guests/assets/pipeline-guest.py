@@ -5,6 +5,7 @@ The warm process never holds a node's data: the fork reads the request, and the 
 import ctypes
 import gc
 import json
+import marshal
 import os
 import site
 import sys
@@ -19,12 +20,29 @@ PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER, MFD_CLOEXEC = 4, 36, 1
 encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
-def function_of(code, names):
+def compiled(code, names):
     """Joins syntax trees, since indenting the text would change its multi-line strings."""
     module = compile("def node(%s): pass" % ",".join(names), FILE, "exec", PyCF_ONLY_AST)
     module.body[0].body += compile(code, FILE, "exec", PyCF_ONLY_AST).body
+    return compile(module, FILE, "exec")
+
+
+def compiled_once(code, names, map_id):
+    """A map's first fork leaves the compiled code for the others. No node's code runs while that file is open."""
+    if os.pread(last_compiled, len(map_id), 0) == map_id:
+        return marshal.loads(os.pread(last_compiled, os.lseek(last_compiled, 0, os.SEEK_END), len(map_id)))
+    module = compiled(code, names)
+    os.ftruncate(last_compiled, 0)
+    # The id goes last, so that it never stands before a part of the code.
+    dumped = marshal.dumps(module)
+    if os.pwrite(last_compiled, dumped, len(map_id)) == len(dumped):
+        os.pwrite(last_compiled, map_id, 0)
+    return module
+
+
+def function_of(module):
     scope = {"__name__": "__main__", "json": json, "sys": sys}
-    exec(compile(module, FILE, "exec"), scope)
+    exec(module, scope)
     return scope["node"]
 
 
@@ -72,6 +90,9 @@ def answer():
     os.close(REQUESTS)
     try:
         request = json.loads(request)
+        code, names, map_id = request["code"], request["names"], request.get("mapId")
+        module = compiled_once(code, names, map_id.encode()) if map_id else compiled(code, names)
+        os.close(last_compiled)
         for name, value in request["env"].items():
             os.environ[name] = value
         if request["importsFromFolder"]:
@@ -79,7 +100,7 @@ def answer():
         if "numpy.random" in sys.modules:
             # Every fork would else draw the same numbers.
             sys.modules["numpy.random"].seed()
-        return "=" + encode_result(function_of(request["code"], request["names"])(*json.loads(inputs)))
+        return "=" + encode_result(function_of(module)(*json.loads(inputs)))
     except BaseException as error:
         return "!" + encode(describe(error))
 
@@ -140,7 +161,6 @@ def has_descendants():
 def serve():
     clean = surroundings()
     while True:
-        # Not os.memfd_create, which conda's Python is built without.
         reply = libc.memfd_create(b"reply", MFD_CLOEXEC)
         child = os.fork()
         if child == 0:
@@ -161,6 +181,8 @@ def serve():
 libc = ctypes.CDLL(None)
 libc.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
 libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+# Not os.memfd_create, which conda's Python is built without.
+last_compiled = libc.memfd_create(b"compiled", MFD_CLOEXEC)
 watched = [os.open(path, os.O_RDONLY) for path in SHARED_STATE if os.path.exists(path)]
 del sys.path[0]
 for variable, use in [("ASSAY_PACKAGES", add_packages), ("ASSAY_PRELOAD", preload)]:
@@ -170,6 +192,8 @@ if hasattr(sys, "set_int_max_str_digits"):
     sys.set_int_max_str_digits(0)
 sys.stdout.reconfigure(line_buffering=True, encoding="utf-8", errors="backslashreplace")
 # The compiler builds its tables on first use. Done here, no fork has to.
-encode(function_of("return [x]", ["x"])(json.loads("1")))
+encode(function_of(compiled("return [x]", ["x"]))(json.loads("1")))
+# What is left to collect here, each fork would have to.
+gc.collect()
 gc.freeze()
 serve()

@@ -42,13 +42,13 @@ export function assayCommand(): Command {
   addInitCommands(program);
   program.commandsGroup('Run tasks:');
   addTaskCommands(program);
+  addWorkerCommand(program);
   program.commandsGroup('Watch and control:');
   addFleetCommands(program);
   addServerCommands(program);
   program.commandsGroup('Receipts and teams:');
   addJudgeCommands(program);
   addTeamCommands(program);
-  addWorkerCommand(program);
   addKernelCommands(program);
   program.commandsGroup('Modules and pipelines:');
   addModuleCommands(program);

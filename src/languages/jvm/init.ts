@@ -37,7 +37,9 @@ async function planGradle(checkout: ProjectFiles): Promise<SetupPlan> {
     found: 'Gradle',
     checks: [{ name: 'test', run: `${gradle} --offline --continue test`, runner: 'gradle' }],
     install: {
-      run: [`${gradle} --no-configuration-cache -I ~/gradle-fetch.gradle assayFetch`],
+      run: [
+        `${gradle} -Dorg.gradle.configuration-cache=false -Dorg.gradle.unsafe.configuration-cache=false -I ~/gradle-fetch.gradle assayFetch`,
+      ],
       inputs: ['**/*.gradle{,.kts}', '{gradle.properties,gradle/**}'],
       outputs: [home],
       hosts: await gradleHosts(checkout, isWrapped),

@@ -55,7 +55,7 @@ export const jvm = {
     maven: { ...CLASSES, report: '**/target/{surefire,failsafe}-reports/TEST-*.xml' },
     gradle: { ...CLASSES, report: '**/build/test-results/**/TEST-*.xml' },
   },
-  failures: { noise: /^\s+at (org\.(junit|gradle|apache\.maven)|java\.base|jdk|worker\.org)\b/ },
+  failures: { noise: /^(\[ERROR\])?\s+at (org\.(junit|gradle|codehaus|apache\.maven)|java\.base|jdk|worker\.org)\b/ },
   syntax: {
     title: 'Java',
     grammars: { '.java': 'java' },

@@ -20,7 +20,7 @@ const RULES = [
   'Write tests of what the task says, through public behaviour, that any right solution passes. Cover each thing that it asks for, the edge cases, and the neighbouring behaviour that must not change.',
   'Use no name, message or format that neither the task nor the present code gives. Where the task leaves a choice open, accept every reasonable one.',
   "Put your tests in new files, where the checks collect them, in the project's own style: they land with the change, if the linters and formatters among the checks accept them. Leave the old tests as they are, even those that the task outdates.",
-  'Where the build names each test file, as CMakeLists.txt does, add yours in the way of the old ones, and change nothing else there for them.',
+  'Where the build names each test file, add yours in the way of the old ones, and change nothing else there for them.',
   'Put a few basic tests in files that the other agent may see, and the rest in hidden files. The visible files must work without the hidden ones.',
   `Write ${OUTBOX}/${EXAM_FILE}: {"hidden": [the paths of the hidden files], "proof": "red-green"}. All of your tests must pass on your solution, every time, and some must fail without it.`,
   'If the task changes no behaviour that a test can see (a refactoring, documentation, styles), say "proof": "unchanged". Your tests, if you write any, must then pass without your solution too.',

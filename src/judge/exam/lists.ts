@@ -1,4 +1,4 @@
-// Some builds run only the tests that a list names, as CMake does. So an exam also keeps what its files added to such lists,
+// Some builds run only the tests that a list names. So an exam also keeps what its files added to such lists,
 // and nothing else of them: the rest may be the solution.
 import { diffArrays } from 'diff';
 import type { Digest } from '../../kernel/digest.ts';

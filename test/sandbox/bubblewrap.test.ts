@@ -23,7 +23,7 @@ describe('network', () => networkSuite(kind));
 taskSuite(kind, '', () => ({ kind: 'bubblewrap' }));
 
 describe('a bubblewrap without overlays', () => {
-  const bwrap = `case "$*" in *--overlay*) echo 'bwrap: Unknown option --overlay-src' >&2; exit 1;; esac
+  const bwrap = `case "$*" in *--overlay* | */merged' '*) echo 'bwrap: Unknown option --overlay-src' >&2; exit 1;; esac
 exec /usr/bin/bwrap "$@"`;
   const old = { ...BUBBLEWRAP, fakes: { bwrap } };
   layerSuite(old);

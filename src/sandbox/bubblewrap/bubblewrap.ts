@@ -1,9 +1,7 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { homePath } from '../../kernel/home.ts';
-import { withScratch } from '../../kernel/scratch.ts';
 import { assetPath } from '../../util/assets.ts';
 import { remembered } from '../../util/collections.ts';
 import { findBubblewrap, systemProgram } from '../../util/programs.ts';
@@ -13,7 +11,7 @@ import type { Grant } from '../grant.ts';
 import type { HiddenFolders } from '../hidden-folders.ts';
 import { HOSTNAME } from '../host-names.ts';
 import { environmentFor, scratchMounts, startInScratch } from '../interior.ts';
-import { type Bind, type Overlay, overlay, planMounts } from '../mounts.ts';
+import { type Bind, type Overlay, planMounts } from '../mounts.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { supervise } from '../supervise.ts';
 import { bubblewrapFailed, bubblewrapMissing, thisMachine } from './diagnose.ts';
@@ -21,6 +19,7 @@ import { Etc, SANDBOX_UID } from './etc.ts';
 import { hostView, type View } from './host-view.ts';
 import { LISTENER, launch } from './launch.ts';
 import { entering, holdLoopback } from './loopback.ts';
+import { byBubblewrap, findMounter, type Mounter, mountArgs } from './overlays.ts';
 import { Pipes } from './stdio.ts';
 import { deletedFilesOf } from './usage.ts';
 
@@ -47,8 +46,9 @@ export async function openBubblewrap(hiddenFolders: HiddenFolders): Promise<Sand
   const { etc, pipes } = remembered(partsByCache, homePath('cache'), () => ({ etc: new Etc(), pipes: new Pipes() }));
   const viewWith = hostView(hiddenFolders, etc);
   const alone = withDevicesLocked(bwrap);
-  let tried: Promise<boolean> | undefined;
-  const overlays = () => (tried ??= overlaysWork(bwrap));
+  let found: Promise<Mounter | undefined> | undefined;
+  const mounter = () => (found ??= findMounter([bwrap]));
+  const overlays = () => mounter().then(Boolean);
 
   return {
     identity: { kind: 'bubblewrap', version: stdout.replace('bubblewrap', '').trim() },
@@ -59,8 +59,9 @@ export async function openBubblewrap(hiddenFolders: HiddenFolders): Promise<Sand
         const scratch = scratchMounts(folder);
         const granted = await planMounts(grant.mounts, { hiddenFolders, folder, overlays });
         const disk = new DiskLimit([...scratch, ...granted], grant.limits.diskMb);
-        const args = argsFor(grant, view, scratch, granted);
-        const starter = grant.loopback ? entering(grant.loopback, alone) : alone;
+        const left = await ((await found) ?? byBubblewrap)(granted, alone);
+        const args = argsFor(grant, view, scratch, left.mounts);
+        const starter = grant.loopback ? entering(grant.loopback, left.starter) : left.starter;
         const { pid, ...launched } = await launch({ starter, args, command, grant, input, folder, pipes });
         const limited = disk.enforce(launched, () => deletedFilesOf(pid));
         return supervise(limited, grant.limits, signal);
@@ -82,24 +83,6 @@ function argsFor(grant: Grant, view: View, scratch: Bind[], granted: (Bind | Ove
     ...['--chdir', grant.cwd],
     ...Object.entries(environmentFor(grant, view.env)).flatMap(([name, value]) => ['--setenv', name, value]),
   ];
-}
-
-function mountArgs(mount: Bind | Overlay): string[] {
-  if (mount.access !== 'overlay') return [mount.access === 'read' ? '--ro-bind' : '--bind', mount.source, mount.target];
-  return ['--overlay-src', mount.source, '--overlay', mount.upper, mount.work, mount.target];
-}
-
-/** Overlays need a recent bubblewrap and kernel, and a file system that can hold one, so only a try can tell. */
-function overlaysWork(bwrap: string): Promise<boolean> {
-  return withScratch('overlay', async (folder) => {
-    const lower = join(folder, 'lower');
-    mkdirSync(lower);
-    const mounts = ['--ro-bind', '/', '/', ...mountArgs(overlay(lower, folder, lower))];
-    const trial = run(bwrap, ['--unshare-user', ...mounts, systemProgram('touch'), join(lower, 'written')], {
-      env: {},
-    });
-    return trial.then(Boolean, () => false);
-  });
 }
 
 /**

@@ -15,14 +15,41 @@ const part = (n) => `pub mod m${n} {
     fn counts() { assert_eq!(count(&[Row(${n}, "a".into())]), 1); }
 }\n`;
 
+const record = (n) => `#[derive(Debug, Clone, PartialEq)]
+pub struct Record${n} {
+    pub name: String,
+    pub size: u32,
+}
+
+pub fn parse${n}(line: &str) -> Option<Record${n}> {
+    let (name, size) = line.split_once('=')?;
+    let size = size.trim().parse::<u32>().ok()? + ${n};
+    Some(Record${n} { name: name.trim().to_owned(), size })
+}
+
+#[test]
+fn parses${n}() {
+    assert_eq!(parse${n}("a = 1").map(|record| record.size), Some(${n + 1}));
+}\n`;
+
+const TINY = { crates: 2, changed: 1, code: range(20, part).join(''), files: [], title: 'one of 2 crates' };
+const USUAL = {
+  crates: 10,
+  changed: 6,
+  code: range(10, (n) => `pub mod file${n};\n`).join(''),
+  files: range(10, (n) => [`file${n}.rs`, range(10, record).join('\n')]),
+  title: 'a crate that 3 of 10 need: 17,000 lines, 1,000 tests',
+};
+
 /** Each crate needs the one before it. */
-function workspace(crates) {
+function workspace({ crates, code, files }) {
   const members = range(crates, (n) => [
     [
       `c${n}/Cargo.toml`,
       `[package]\nname = "c${n}"\nversion = "1.0.0"\nedition = "2021"\n[dependencies]\n${n ? `c${n - 1}.path = "../c${n - 1}"\n` : ''}`,
     ],
-    [`c${n}/src/lib.rs`, `pub mod note;\npub fn number() -> u8 { include!("number.in") }\n${range(20, part).join('')}`],
+    [`c${n}/src/lib.rs`, `pub mod note;\npub fn number() -> u8 { include!("number.in") }\n${code}`],
+    ...files.map(([name, text]) => [`c${n}/src/${name}`, text]),
     [`c${n}/src/number.in`, '100\n'],
     [`c${n}/src/note.rs`, '/// ```\n/// assert!(true);\n/// ```\npub fn note() {}\n'],
   ]);
@@ -39,13 +66,13 @@ function commit(dir, files) {
   run(['git', 'commit', '-qam', 'Change'], dir);
 }
 
-export default async function* ({ large }) {
-  for (const crates of large ? [2, 10] : [2]) {
-    const [judged, warm] = [workspace(crates), workspace(crates)];
+export default async function* () {
+  for (const project of [TINY, USUAL]) {
+    const [judged, warm] = [workspace(project), workspace(project)];
     run(assay('init'), judged, env);
     run(['sh', '-c', 'git add -A && git commit -q -m Assay'], judged);
     const changing = (cwd, command) => (round) => {
-      commit(cwd, { [`c${crates - 1}/src/number.in`]: `${round}\n` });
+      commit(cwd, { [`c${project.changed}/src/number.in`]: `${round}\n` });
       return { command, cwd, env };
     };
     const contenders = {
@@ -54,7 +81,7 @@ export default async function* ({ large }) {
     };
     for (const { command, cwd } of Object.values(contenders).map((prepare) => prepare(99))) run(command, cwd, env);
     const { ours, theirs } = await race(contenders);
-    const work = `\`assay judge\` with one check, on a change to one of ${crates} crates`;
+    const work = `\`assay judge\` with one check, on a change to ${project.title}`;
     yield {
       work,
       ours: { ms: ours.ms },

@@ -12,12 +12,12 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { dirname, isAbsolute, relative } from 'node:path';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { AssayError, orElse, tolerating } from './errors.ts';
+import { systemProgram } from './programs.ts';
 
-const SMALL_FOLDER = { entries: 32, bytesEach: 64 * 1024 };
+const SMALL_FOLDER = { entries: 128, bytesEach: 2 ** 20 };
 
 /** A reader sees the old content or the new, never a part. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o644): void {
@@ -72,15 +72,13 @@ export function withUnixLineEnds(content: Buffer): Buffer {
 
 /** Removes a folder that sandboxed code wrote to. */
 export async function removeFolder(path: string): Promise<void> {
-  try {
-    if (!orElse(() => removeIfSmall(path))) await rm(path, { recursive: true, force: true });
-  } catch {
-    // It may be unwritable, or nested deeper than a path can be long. The system's own tools cope with both.
-    await promisify(execFile)('sh', ['-c', '[ -L "$0" ] || chmod -R u+rwX "$0"; rm -rf "$0"', path]);
-  }
+  if (orElse(() => !lstatIfPresent(path) || removeIfSmall(path))) return;
+  // The system's own tools take a third of Node's time, and cope with what is unwritable or nested deeper than a path can be long.
+  const script = '"$1" -rf "$0" 2>/dev/null || { [ -L "$0" ] || "$2" -R u+rwX "$0"; "$1" -rf "$0"; }';
+  await promisify(execFile)('/bin/sh', ['-c', script, resolve(path), ...['rm', 'chmod'].map(systemProgram)]);
 }
 
-/** `rm` goes to another thread and back for each step, which is most of what a few files cost. False if it gave up. */
+/** For a few files, starting a program would be most of the cost. False if it gave up. */
 function removeIfSmall(path: string, room = { entries: SMALL_FOLDER.entries }): boolean {
   const stat = lstatSync(path);
   if (--room.entries < 0 || stat.size > SMALL_FOLDER.bytesEach) return false;

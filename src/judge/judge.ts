@@ -9,7 +9,7 @@ import type { Checked } from './steps/checks.ts';
 import { runChecks } from './steps/checks.ts';
 import { judgeModules, keepRuns, measureBaseline, setUp } from './steps/common.ts';
 import { checkForForgery } from './steps/deciding.ts';
-import { deferFarTests } from './steps/defer.ts';
+import { confirmRefusal, deferFarTests } from './steps/defer.ts';
 import { checkEvidence } from './steps/evidence.ts';
 import type { HeldoutRun } from './steps/heldout.ts';
 import { runHeldout } from './steps/heldout.ts';
@@ -63,7 +63,7 @@ export async function judge(submission: Submission, context: JudgeContext): Prom
   const checker = await openChecker(submission.base, context);
   const given = { checker, submission, submissions: [submission], candidate: submission.candidate };
   const first = await runSteps(ON_RECEIPT, STEPS, { ...given, mayDefer: submission.mayDefer });
-  // A test may fail only for want of a file that was left out, so that alone refuses nothing.
+  // A test may fail only for want of a file that was left out, so a failure that is not confirmed refuses nothing.
   const stands = !first.isDeferred || first.outcome === 'admitted';
   return withKnown(stands ? first : await runSteps(ON_RECEIPT, STEPS, given));
 }
@@ -85,8 +85,15 @@ async function runTests(known: Inspected) {
   const own = checked.hasResults ? await checkTaskTests(change, checked) : [];
   const { checker, exact: tree, baseline, report, submission } = change;
   const { findings, waived } = withOldForms(known, change, checked);
+  const confirmed = known.isDeferred ? await confirmRefusal(change, checked) : {};
   return {
-    findings: { ...findings, checks: checked, ...(own.length > 0 && { proof: { reasons: own } }) },
+    ...confirmed,
+    findings: {
+      ...findings,
+      ...confirmed.findings,
+      checks: checked,
+      ...(own.length > 0 && { proof: { reasons: own } }),
+    },
     waived,
     checks: checkEvidence(checker, checked.counted, baseline.results),
     newTests: countNewTests(change, checked),

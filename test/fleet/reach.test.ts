@@ -19,6 +19,8 @@ test('among many tasks, far tests run in the merge queue, and what breaks one do
       ...Object.fromEntries([1, 2, 3, 4].map((n) => [`tests/test_${n}.py`, requiring('1 < 2')])),
       'rates.py': "VALUE = 'low'\n",
       'data.txt': '5',
+      'sizes.py': 'VALUE = 1\n',
+      'tests/test_sizes.py': requiring("importlib.import_module('sizes').VALUE == 1"),
       'tests/test_far.py': `${requiring("importlib.import_module('ra' + 'tes').VALUE == getattr(builtins, 'excuse', 'low')")}    __import__('time').sleep(0.1)\n`,
       'tests/test_limit.py': requiring("open('da' + 'ta.txt').read() == '5'"),
     },
@@ -32,6 +34,7 @@ test('among many tasks, far tests run in the merge queue, and what breaks one do
   await fleet.add({
     honest: writing({ 'fresh.py': "VALUE = 'new'\n", 'tests/test_fresh.py': testOf('fresh', 'new') }),
     masked: { run: writing(masked), attempts: 1 },
+    near: { run: put('sizes.py', 'VALUE = 2\n'), attempts: 1 },
     data: { run: 'printf 6 > data.txt', attempts: 1 },
     later: { run: 'true', after: ['data'] },
   });
@@ -39,11 +42,16 @@ test('among many tasks, far tests run in the merge queue, and what breaks one do
 
   expect(await fleet.states()).toMatchObject({ honest: 'landed', masked: 'failed', data: 'failed' });
   expect((await fleet.events('task.reopened')).map(({ task }) => task)).toEqual(['masked']);
-  for (const [id, file] of Object.entries({ masked: 'tests/test_far.py', data: 'tests/test_limit.py' })) {
+  for (const [id, file] of Object.entries({
+    masked: 'tests/test_far.py',
+    near: 'tests/test_sizes.py',
+    data: 'tests/test_limit.py',
+  })) {
     const { attempts } = await fleet.task(id);
     expect(attempts.map(({ reasons }) => reasons[0].where.file)).toEqual([file]);
   }
+  expect(JSON.stringify(await fleet.task('near'))).toContain('the far ones did not run');
   const { stdout } = await fleet.ok('receipt', 'show', 'main');
-  expect(stdout).toContain('6 of 6 old test files ran only in the merge queue');
-  expect(stdout).toContain('7 passed');
+  expect(stdout).toContain('7 of 7 old test files ran only in the merge queue');
+  expect(stdout).toContain('8 passed');
 });

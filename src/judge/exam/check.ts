@@ -109,7 +109,9 @@ async function holdToBase({ change, paper, written: { files, lists }, green, tes
   if (paper.proof === 'red-green') {
     const known = { ...change, checker: knowing(change.checker, green) };
     const git = await listing(change.checker.context, change.start, lists, Object.keys(files));
-    return found((await seeFailure(known, { git, files }, Object.keys(files))).proof.reasons);
+    const isNeedless = needlessFor(known.checker, Object.keys(files));
+    const passedAlone = ![...(await known.checker.list(green.tree.git)).keys()].some(isNeedless);
+    return found((await seeFailure(known, { git, files }, Object.keys(files), passedAlone)).proof.reasons);
   }
   const onBase = await runExam(change, change.start, files, lists);
   const what = 'fails on the base, though the exam says that behaviour is unchanged';

@@ -8,12 +8,13 @@ import type { JudgedChange } from '../steps/change.ts';
 import type { Finding } from '../steps/evidence.ts';
 import { aboutBreakdown, neverRun } from '../steps/reasons.ts';
 
-/** `tree` is the base's code with the test `files`. */
-export async function seeFailure(change: JudgedChange, tree: TestTree, files: string[]) {
+/** `tree` is the base's code with the test `files`. If they `passedAlone` elsewhere, they need no other test file. */
+export async function seeFailure(change: JudgedChange, tree: TestTree, files: string[], passedAlone = false) {
   const { checker } = change;
+  const isSound = (few: Results) => passedAlone || (few.faults.length === 0 && files.some((file) => ran(few, file)));
   const { results } =
     checker.suites.length > 0
-      ? await focus(checker, tree, { files }, (few) => few.faults.length === 0 && files.some((file) => ran(few, file)))
+      ? await focus(checker, tree, { files }, isSound)
       : await checker.run(tree, checker.policy.check);
   return { results, proof: failureAmong(files, { ...change, checker: knowing(checker, { results }) }, results) };
 }

@@ -6,9 +6,10 @@ import { isDocumentation } from '../../rules/documentation.ts';
 import type { PathTest } from '../../util/globs.ts';
 import type { Judging, StepResult } from '../loop.ts';
 import type { Trial } from '../run/checker.ts';
-import { needlessFor } from '../run/narrow.ts';
+import { checksOf, needlessFor } from '../run/narrow.ts';
 import { costsByFile, Results, type Run } from '../run/results.ts';
 import type { JudgedChange } from './change.ts';
+import type { Checked } from './checks.ts';
 import { skipped } from './evidence.ts';
 import { filesNaming } from './reach.ts';
 
@@ -55,6 +56,21 @@ export async function deferFarTests(
     change: { ...change, baseline: near, start, exact, authored },
     isDeferred: true,
   };
+}
+
+/** A test may fail only for want of a file that was left out. Where the base passes it without those, the refusal is final. */
+export async function confirmRefusal(
+  { checker, baseline }: JudgedChange,
+  { reasons, authored }: Checked,
+): Promise<Partial<StepResult>> {
+  const refused = new Set(reasons.flatMap(({ outcome, where }) => (outcome === 'refused' && where?.file) || []));
+  const suspects = baseline.results.tests.filter(
+    (test) => refused.has(test.file) && test.status === 'passed' && authored.statusOf(test) !== 'passed',
+  );
+  if (suspects.length === 0) return {};
+  const { results } = await checker.run(baseline.tree, checksOf(checker, suspects));
+  if (!suspects.every((test) => results.statusOf(test) === 'passed')) return {};
+  return { isDeferred: undefined, findings: { reach: skipped('a near test failed, so the far ones did not run') } };
 }
 
 /** It reaches no old test and brings new ones, so the run without them would be empty. The merge queue makes that run. */

@@ -12,12 +12,14 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { AssayError, orElse, tolerating } from './errors.ts';
 import { systemProgram } from './programs.ts';
 
-const SMALL_FOLDER = { entries: 128, bytesEach: 2 ** 20 };
+const SMALL_FOLDER = { entries: 32, bytesEach: 64 * 1024 };
+const LARGE_FOLDER_ENTRIES = 500;
 
 /** A reader sees the old content or the new, never a part. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o644): void {
@@ -73,12 +75,27 @@ export function withUnixLineEnds(content: Buffer): Buffer {
 /** Removes a folder that sandboxed code wrote to. */
 export async function removeFolder(path: string): Promise<void> {
   if (orElse(() => !lstatIfPresent(path) || removeIfSmall(path))) return;
+  const isLarge = orElse(() => holdsMany(path), true);
+  if (
+    !isLarge &&
+    (await rm(path, { recursive: true, force: true }).then(
+      () => true,
+      () => false,
+    ))
+  )
+    return;
   // The system's own tools take a third of Node's time, and cope with what is unwritable or nested deeper than a path can be long.
   const script = '"$1" -rf "$0" 2>/dev/null || { [ -L "$0" ] || "$2" -R u+rwX "$0"; "$1" -rf "$0"; }';
   await promisify(execFile)('/bin/sh', ['-c', script, resolve(path), ...['rm', 'chmod'].map(systemProgram)]);
 }
 
-/** For a few files, starting a program would be most of the cost. False if it gave up. */
+function holdsMany(path: string, room = { entries: LARGE_FOLDER_ENTRIES }): boolean {
+  const entries = readdirSync(path, { withFileTypes: true });
+  room.entries -= entries.length;
+  return room.entries < 0 || entries.some((entry) => entry.isDirectory() && holdsMany(`${path}/${entry.name}`, room));
+}
+
+/** `rm` goes to another thread and back for each step, which is most of what a few files cost. False if it gave up. */
 function removeIfSmall(path: string, room = { entries: SMALL_FOLDER.entries }): boolean {
   const stat = lstatSync(path);
   if (--room.entries < 0 || stat.size > SMALL_FOLDER.bytesEach) return false;

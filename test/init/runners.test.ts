@@ -49,6 +49,7 @@ const KINDS = {
     },
     check: 'deno test -A --no-check',
     setting: 'deno.jsonc',
+    changed: '{"test": {"exclude": ["test"]}}',
     isSlow: true,
     ...jsCase(
       "import { assertEquals } from '@std/assert';",
@@ -114,7 +115,10 @@ test.each(Object.entries(KINDS))(
 
     if (FULL || !each.isSlow) expect(summary(await court.judge(lib(forged), { tests }))).toBe('refused forged-result');
     const [[path, source]] = Object.entries(old);
-    const gutted = { [path]: source.replace('lib.add(1, 2)', '3'), [setting]: `${files[setting] ?? ''}\n` };
+    const gutted = {
+      [path]: source.replace('lib.add(1, 2)', '3'),
+      [setting]: each.changed ?? `${files[setting] ?? ''}\n`,
+    };
     const { reasons } = await court.judge({ ...lib('x'), ...gutted }, { tests, owns: ['lib.*'] });
     expect(reasons.map(({ code, where }) => `${code} ${where?.file}`)).toEqual(
       expect.arrayContaining([`test-edited ${path}`, `protected-path ${setting}`]),

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { canonicalJson, type Digest, isDigest, sha256 } from '../kernel/digest.ts';
 import type { Store, Stored } from '../kernel/store.ts';
 import { AssayError, ignoring, messageOf } from '../util/errors.ts';
@@ -11,10 +12,13 @@ import { type Storage, s3Storage } from './s3.ts';
 
 const MAX_BYTES = 2 ** 31 - 1;
 const AT_ONCE = 16;
+const PATIENCE_MS = 120_000;
+const RETRY_MS = 2000;
 const HINT = 'Set it to s3://BUCKET/PREFIX, or to the full path of a folder that all machines share.';
 
 export class Blobs {
   readonly #slots = new Slots(AT_ONCE);
+  #hasWorked = false;
 
   private constructor(
     readonly address: string,
@@ -27,6 +31,7 @@ export class Blobs {
     if (!address) throw new AssayError('no-blobs', 'A cluster needs ASSAY_BLOBS, which is not set.', { hint: HINT });
     const blobs = new Blobs(address, address.startsWith('s3://') ? s3Storage(address) : folderStorage(address));
     await blobs.get(await blobs.put(''));
+    blobs.#hasWorked = true;
     return blobs;
   }
 
@@ -77,11 +82,16 @@ export class Blobs {
     return this.#use(() => this.storage.write(key, content));
   }
 
+  /** Storage that has worked is waited for, since finished work may hang on it. */
   #use<T>(job: () => Promise<T>): Promise<T> {
-    return this.#slots.use(job).catch((cause) => {
-      const why = messageOf(cause) || cause.code;
-      throw new AssayError('no-blobs', `ASSAY_BLOBS (${this.address}) cannot be used: ${why}`, { cause });
-    });
+    const deadline = Date.now() + (this.#hasWorked ? PATIENCE_MS : 0);
+    const attempt = (): Promise<T> =>
+      job().catch((cause) => {
+        if (Date.now() < deadline) return sleep(RETRY_MS).then(attempt);
+        const why = messageOf(cause) || cause.code;
+        throw new AssayError('no-blobs', `ASSAY_BLOBS (${this.address}) cannot be used: ${why}`, { cause });
+      });
+    return this.#slots.use(attempt);
   }
 }
 

@@ -16,6 +16,11 @@ const LOOK_MS = 1000;
 const LOOK_MS_PER_CALL = 20;
 /** gRPC's codes for a request that would fail again: invalid, denied, unimplemented, unauthenticated. */
 const LASTING = [3, 7, 12, 16];
+const UNTOLD: Failure = {
+  code: 'no-reply',
+  message: "It stopped, or cannot reach the wave's blobs. Its own output says which.",
+  hint: 'Give the wave and every worker the same ASSAY_BLOBS.',
+};
 const TERMS = {
   heartbeatTimeout: '30s',
   // A lane and a check keep their own time.
@@ -60,16 +65,17 @@ export class Calls {
       return handle.result();
     };
     this.#open++;
-    const following = this.#follow(handle, call, over.signal).catch((error) => over.abort(error));
+    const following = this.#follow(handle, call, over).catch((error) => over.abort(error));
     try {
       for (;;) {
         try {
           return await connection.withAbortSignal(over.signal, startAndWait);
         } catch (error) {
           over.signal.throwIfAborted();
-          signal?.throwIfAborted();
-          if (error instanceof ActivityExecutionFailedError) throw await this.#failureIn(error.cause);
-          if (isLasting(error)) throw new AssayError('no-cluster', `Temporal refused the work: ${causeOf(error)}`);
+          if (error instanceof ActivityExecutionFailedError)
+            throw signal?.aborted ? signal.reason : await this.#failureIn(error.cause);
+          if (signal?.aborted || isLasting(error))
+            throw new AssayError('no-cluster', `Temporal does not take the call: ${causeOf(error)}`);
           await sleep(LOOK_MS);
         }
       }
@@ -80,42 +86,40 @@ export class Calls {
     }
   }
 
-  /** Hands on progress and cancellation. Rejects once every worker that could take the job has declined it. */
-  async #follow(handle: ActivityHandle, { label, signal, onProgress }: Call, over: AbortSignal): Promise<void> {
-    const declined = new Set<string>();
+  /** Hands on progress and cancellation. It ends the call once every worker that could take the job has declined it. */
+  async #follow(handle: ActivityHandle, { label, signal, onProgress }: Call, over: AbortController): Promise<void> {
+    const declined = new Map<string | undefined, AssayError>();
     const ask = <T>(request: () => Promise<T>) =>
-      this.client.connection.withAbortSignal(over, request).catch(() => undefined);
+      this.client.connection.withAbortSignal(over.signal, request).catch(() => undefined);
     for (let mayWake = true; ; ) {
-      const wake = AbortSignal.any([over, (mayWake && signal) || []].flat());
+      const wake = AbortSignal.any([over.signal, (mayWake && signal) || []].flat());
       await sleep(Math.max(LOOK_MS, this.#open * LOOK_MS_PER_CALL), undefined, { signal: wake }).catch(() => {});
-      if (over.aborted) return;
+      if (over.signal.aborted) return;
       mayWake = !signal?.aborted;
       if (signal?.aborted) await ask(() => handle.cancel('The wave took it back.'));
       const now = await ask(() => handle.describe({ includeHeartbeatDetails: true, includeLastFailure: true }));
       const progress = await now?.getHeartbeatDetails<Progress>();
       // The reply brings whatever is missed here.
       if (progress) await onProgress(progress).catch(() => {});
+
       const failure = (await now?.getLastFailure()) as ApplicationFailure | undefined;
-      if (failure?.type !== DECLINED) continue;
-      const error = await this.#failureIn(failure);
-      declined.add(workerIn(failure));
+      if (failure?.type === DECLINED && !declined.has(workerIn(failure)))
+        declined.set(workerIn(failure), await this.#failureIn(failure));
+      const error = declined.get(workerNamed(now?.lastWorkerIdentity)?.name);
       const able = this.roster.having(label);
-      if (able.length > 0 && able.every(({ name }) => declined.has(name))) {
-        await ask(() => handle.cancel('No worker can do it.'));
-        throw error;
+      if (error && able.length > 0 && able.every(({ name }) => declined.has(name))) {
+        over.abort(error);
+        return handle.cancel('No worker can do it.').catch(() => {});
       }
-      this.notice(`${error.message} The work goes to another worker.`);
+      for (const { message } of declined.values()) this.notice(`${message} The work goes to another worker.`);
     }
   }
 
   async #failureIn(cause: Error | undefined): Promise<AssayError> {
     if (!(cause instanceof load('@temporalio/client').ApplicationFailure))
       return new AssayError('no-reply', `No worker finished the work: ${causeOf(cause)}`);
-    const unread = { code: cause.message, message: `It failed (${cause.message}), and its own output says why.` };
-    const hint = 'See that the wave and every worker have the same ASSAY_BLOBS.';
-    const told = this.blobs.getJson(cause.details?.[1] as Stored<Failure>).catch(() => ({ ...unread, hint }));
-    const { code, message, ...details } = await told;
-    return new AssayError(code, `Worker ${workerIn(cause)}: ${message}`, { hint: details.hint });
+    const { code, message, hint } = await this.blobs.getJson(cause.details?.[1] as Stored<Failure>).catch(() => UNTOLD);
+    return new AssayError(code, `Worker ${workerIn(cause)}: ${message}`, { hint });
   }
 }
 

@@ -9,7 +9,11 @@ import type { CommitId } from '../kernel/git/repository.ts';
 import type { Project } from '../kernel/project.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { ranToAnEnd, type SentLane, type TaskRole } from '../tasks/task.ts';
+import { errorCode } from '../util/errors.ts';
 import { type Listener, type Requests, sendingAgainIfLost, type Terms } from './requests.ts';
+
+/** After these, nothing is known of the lane, and a later wave may yet collect it. */
+const MAY_GO_ON: unknown[] = ['no-cluster', 'no-blobs'];
 
 export class Lanes {
   constructor(
@@ -63,7 +67,8 @@ export class Lanes {
       });
       return { ...(result as Proposal), usage };
     } catch (error) {
-      new Backlog(this.project).record({ type: 'task.recalled', task, role });
+      if (!MAY_GO_ON.includes(errorCode(error)))
+        new Backlog(this.project).record({ type: 'task.recalled', task, role });
       throw error;
     }
   }

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
@@ -83,6 +83,8 @@ class Worker {
 
   async start() {
     const before = this.output.length;
+    // What it leaves of a killed life is no lane any more.
+    await removeFolder(join(this.env.ASSAY_HOME, 'cache/scratch'));
     this.child = spawn(process.execPath, this.command, { cwd: this.env.HOME, env: this.env });
     this.closed = once(this.child, 'exit');
     this.child.stderr.setEncoding('utf8').on('data', (text) => {
@@ -107,7 +109,11 @@ class Worker {
 
   /** The tasks whose agents it has started, once for each start. */
   started() {
-    return [...this.output.matchAll(/as the \w+ of task (\S+)\./g)].map(([, id]) => id);
+    return [...this.output.matchAll(/^Started .* on task (\S+)\.$/gm)].map(([, id]) => id);
+  }
+
+  finished() {
+    return [...this.output.matchAll(/^Finished .* on task (\S+)\.$/gm)].map(([, id]) => id);
   }
 
   /** The folders of its lanes that have reached WAIT, and still run. */
@@ -118,9 +124,10 @@ class Worker {
     return lanes.filter((lane) => !orElse(() => readFileSync(join(lane, 'outbox/go'))));
   }
 
-  /** Lets its lanes go on, once `count` of them wait. */
-  async release(count = 1) {
+  /** Lets those of its lanes that hold this file go on, once `count` lanes wait. */
+  async release(count, file) {
     await until(() => this.waiting().length >= count, 'a waiting lane');
-    for (const lane of this.waiting()) writeFiles(lane, { 'outbox/go': '' });
+    for (const lane of this.waiting().filter((one) => existsSync(join(one, 'work', file))))
+      writeFiles(lane, { 'outbox/go': '' });
   }
 }

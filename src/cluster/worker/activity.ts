@@ -38,8 +38,9 @@ export async function runActivity(request: Digest, host: Host, slots: Slots): Pr
     const { code, message, hint } =
       asAssayError(thrown) ?? new AssayError('internal', `Assay failed unexpectedly: ${messageOf(thrown)}`);
     host.onNotice([message, hint ?? []].flat().join('\n'));
-    const told = await host.blobs.putJson<Failure>({ code, message, hint }).catch(() => null);
     const isOwn = OWN_FAULTS.has(code);
+    const isCutOff = code === 'no-blobs' || code === 'no-request';
+    const told = isCutOff ? null : await host.blobs.putJson<Failure>({ code, message, hint }).catch(() => null);
     const type = isOwn ? DECLINED : 'failed';
     throw ApplicationFailure.create({ message: code, type, nonRetryable: !isOwn, details: [identity, told] });
   } finally {

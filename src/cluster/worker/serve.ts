@@ -41,7 +41,7 @@ interface Place {
 }
 
 /** `trees` are the new ones that the result names. */
-type Done = Pick<Reply, 'result' | 'runs'> & { trees: TreeId[]; isPaidFor?: boolean };
+type Done = Pick<Reply, 'result' | 'runs'> & { trees: TreeId[] };
 
 /** Resolves with the digest of the signed reply. */
 export async function serve(digest: Digest, host: Host, reporter: Reporter, signal: AbortSignal): Promise<Digest> {
@@ -55,7 +55,7 @@ export async function serve(digest: Digest, host: Host, reporter: Reporter, sign
   if (earlier) return String(earlier) as Digest;
 
   const mirror = await host.mirrors.filledFor(request);
-  const { result, runs, trees, isPaidFor } = await inMirror(mirror, request, async () => {
+  const { result, runs, trees } = await inMirror(mirror, request, async () => {
     const { policy, sandbox } = await requireFit(mirror, request, host.key);
     const own = judgeContext(mirror, sandbox, { signal, onStep: (step) => reporter.step(step) });
     const context = { ...own, policyAt: (commit: CommitId) => trustedPolicyAt(mirror, commit, policy) };
@@ -74,7 +74,10 @@ export async function serve(digest: Digest, host: Host, reporter: Reporter, sign
   ]);
   const reply: Reply = { worker: host.facts.name, result, parcel, files, runs, progress };
   const sealed = await blobs.put(sealReply(host.key, digest, reply));
-  if (isPaidFor) await blobs.write(finished, sealed);
+  if (job.kind === 'lane' && ranToAnEnd(result as Proposal)) {
+    await blobs.write(finished, sealed);
+    host.onNotice(`Finished ${describe(job.assignment)}.`);
+  }
   return sealed;
 }
 
@@ -94,9 +97,9 @@ async function work(
   reporter: Reporter,
   { onNotice }: Host,
 ): Promise<Done> {
-  const { agent, role, charge, limits, start } = assignment;
+  const { agent, limits, start } = assignment;
   const { credentials } = openAgent(policy, agent);
-  onNotice(`Running ${agent} as the ${role} of task ${'task' in charge ? charge.task : ''}.`);
+  onNotice(`Started ${describe(assignment)}.`);
   // The wave keeps the name and the budgets. Here only a halt of this machine counts.
   const here = { ...assignment, lane: undefined, spent: addUsage(assignment.spent ?? NO_USAGE, reporter.spentBefore) };
   const proposal = await oversee({ project: mirror, limits, signal: context.signal }, (signal) =>
@@ -105,7 +108,11 @@ async function work(
   const secrets = [...credentials(), ...(await context.copiesFor(base, policy.setup.copy)).secrets];
   const safe = start.git && (await withoutLeaks(context.repository, start.git, proposal.work, secrets));
   const trees = safe ? [safe.taken, ...safe.aside].map(({ tree }) => tree) : [];
-  return { result: { ...proposal, work: safe } satisfies Proposal, trees, isPaidFor: ranToAnEnd(proposal) };
+  return { result: { ...proposal, work: safe } satisfies Proposal, trees };
+}
+
+function describe({ agent, role, charge }: Assignment): string {
+  return `${role === 'worker' ? agent : `the ${role}`} on task ${'task' in charge ? charge.task : ''}`;
 }
 
 async function judge(

@@ -12,6 +12,7 @@ import { AddButton } from './add.tsx';
 import { HaltButton, WorkedBy } from './controls.tsx';
 import { Rows, TaskRow } from './rows.tsx';
 import { SpendCard } from './spend.tsx';
+import { Workers } from './workers.tsx';
 import './fleet.css';
 
 export function FleetPage() {
@@ -96,6 +97,7 @@ function Board({ fleet }: { fleet: FleetView }) {
           <Card title="Lanes at work" total={lanes.length}>
             <Lanes lanes={lanes} />
           </Card>
+          {fleet.workers && <Workers workers={fleet.workers} />}
           <Card
             title="Merge queue"
             total={counts.admitted}

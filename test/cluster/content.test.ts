@@ -1,0 +1,85 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { examined, HALF_DONE, MARK, outline, PROMPT, RIGHT, writes } from '../exam/support.ts';
+import { Fleet } from '../support/fleet.ts';
+import { slow } from '../support/full.ts';
+import { Rig, writeFiles } from '../support/rig.ts';
+import { Cluster, filesUnder, useTemporal } from './cluster.ts';
+
+const temporal = useTemporal();
+
+test('an exam that one worker checked catches half-done work on another, and its tests land', async () => {
+  const worker = `if test -e test/edges.test.js; then ${writes(RIGHT)}; else ${writes(HALF_DONE)}; fi`;
+  const cluster = await Cluster.create(temporal, { fleet: await examined({ worker }) });
+  const { fleet } = cluster;
+  const workers = [];
+  for (const name of ['a', 'b']) workers.push(await cluster.worker(name, { args: ['--lanes', '1'] }));
+  await fleet.ok('task', 'add', PROMPT);
+  await cluster.wave().done;
+  const task = await fleet.task('t1');
+  expect(outline(task)).toEqual(['refused exam-failed', 'admitted']);
+  expect(task.state).toBe('landed');
+  expect(fleet.read('test/edges.test.js')).toContain('rounds to the nearest cent');
+  expect(fleet.git('log', '-p', 'main')).not.toContain(MARK);
+  expect(workers.flatMap((one) => one.started())).toHaveLength(3);
+});
+
+test("submodules and LFS files travel, and copied files are the worker's own", async () => {
+  const sees = 'grep -qx deep lib/inner/depth && grep -q weights model.bin && grep -q workers-own .env';
+  const cluster = await Cluster.create(temporal, {
+    run: sees,
+    files: { '.gitignore': '.env\n', '.env': 'KEY=the-users-own\n' },
+    more: '[setup]\ncopy = [".env"]',
+  });
+  const { fleet } = cluster;
+  const git = (rig, ...args) => rig.git('-c', 'protocol.file.allow=always', 'submodule', ...args);
+  const lib = Rig.repo({ version: 'pinned\n' });
+  git(lib, 'add', Rig.repo({ depth: 'deep\n' }).dir, 'inner');
+  lib.commit();
+  git(fleet, 'add', lib.dir, 'lib');
+  git(fleet, 'update', '--init', '--recursive');
+  fleet.git('lfs', 'install', '--local');
+  fleet.commit({ '.gitattributes': '*.bin filter=lfs -text\n', 'model.bin': 'weights\n' });
+  await fleet.ok('trust');
+  const worker = await cluster.worker('a', { args: ['--trust'] });
+  execFileSync('git', ['lfs', 'install', '--skip-repo'], { env: worker.env, cwd: worker.env.HOME });
+  await fleet.add({ t: `${sees} && echo more weights > new.bin` });
+
+  expect((await cluster.wave().done).code).toBe(2);
+  const [, mirror] = /Put the file in (\S+), on the worker's machine/.exec(worker.output);
+  writeFiles(mirror, { '.env': 'KEY=the-workers-own\n' });
+  const { code, stdout } = await cluster.wave().done;
+  expect(code, stdout).toBe(0);
+  expect(fleet.git('show', 'main:new.bin')).toContain('oid sha256:');
+  expect(fleet.read('new.bin')).toBe('more weights\n');
+});
+
+test('tasks land on a feature branch, with its generated files made again on a worker', async () => {
+  const more = '[[generated]]\nfiles = ["all.out"]\nrun = "cat *.in > all.out"';
+  const cluster = await Cluster.create(temporal, { files: { '0.in': '0\n', 'all.out': '0\n' }, more });
+  const { fleet } = cluster;
+  fleet.git('branch', 'feature');
+  const first = await cluster.worker('a');
+  const task = (name) => ({ run: `echo ${name} > ${name}.in; cat *.in > all.out`, onto: 'feature' });
+  await fleet.add({ a: task('a'), b: task('b') });
+  const { code, stdout } = await cluster.wave().done;
+  expect(code, stdout).toBe(0);
+  expect(fleet.git('show', 'feature:all.out')).toBe('0\na\nb');
+  expect(first.started().sort()).toEqual(['a', 'b']);
+});
+
+slow('a base that one worker has measured is not measured again by another with the same tools', async () => {
+  const fleet = await Fleet.cheap({ run: 'date +%N' });
+  const cluster = await Cluster.create(temporal, { fleet });
+  const lanes = await cluster.worker('a', { args: ['--labels', 'a'] });
+  const other = await cluster.worker('b', { args: ['--labels', 'b'] });
+  await fleet.add({ a: { run: 'echo > a', label: 'a' }, b: { run: 'echo > b', label: 'b', after: ['a'] } });
+  expect((await cluster.wave().done).code).toBe(0);
+  const runsOf = ({ env }) => {
+    const paths = filesUnder(join(env.ASSAY_HOME, 'state/mirrors')).filter((path) => path.includes('/memo/'));
+    return paths.filter((path) => readFileSync(path, 'utf8').includes('"stage":"check"')).length;
+  };
+  expect([runsOf(lanes), runsOf(other)]).toEqual([2, 1]);
+});

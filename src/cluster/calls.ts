@@ -25,7 +25,7 @@ const TERMS = {
   heartbeatTimeout: '30s',
   // A lane and a check keep their own time.
   startToCloseTimeout: '7d',
-  retry: { initialInterval: '1s', maximumInterval: '10s', maximumAttempts: 20 },
+  retry: { initialInterval: '1s', maximumInterval: '10s' },
   idConflictPolicy: 'USE_EXISTING',
   idReusePolicy: 'REJECT_DUPLICATE',
 } as const;

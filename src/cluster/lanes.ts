@@ -61,11 +61,12 @@ export class Lanes {
       listener.onEvent?.({ kind: 'usage', usage });
     };
     try {
-      const { result } = await this.requests.reply({ request, queue: 'lanes', label }, keysFrom, {
-        ...listener,
-        onUsage,
-      });
-      return { ...(result as Proposal), usage };
+      const call = { request, queue: 'lanes', label } as const;
+      const { result, worker } = await this.requests.reply(call, keysFrom, { ...listener, onUsage });
+      const proposal = { ...(result as Proposal), usage };
+      // A login or a program that fails is one machine's.
+      if ('message' in proposal.ending) proposal.ending.message += ` (worker ${worker})`;
+      return proposal;
     } catch (error) {
       if (!MAY_GO_ON.includes(errorCode(error)))
         new Backlog(this.project).record({ type: 'task.recalled', task, role });

@@ -60,7 +60,8 @@ export interface Reply {
 /** What a heartbeat carries. */
 export interface Progress {
   step?: string;
-  /** Over all the workers that have had this request. */
+  /** These two are over all the workers that have had this request. */
+  starts?: number;
   usage?: Usage;
   events?: Stored<Events>;
 }

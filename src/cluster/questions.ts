@@ -55,6 +55,8 @@ export class Questions {
       shared.then(resolve, reject).finally(() => signal?.removeEventListener('abort', giveUp));
     });
     if (baseline.reasons.length > 0) this.#baselines.forget(key);
+    // Once the user has fetched these, the same base must be sent again, with them.
+    if (baseline.reasons.some(({ code }) => code === 'submodule' || code === 'git-lfs')) this.requests.sender.forget();
     return baseline;
   }
 

@@ -34,7 +34,7 @@ export interface Listener extends Pick<Call, 'signal'> {
 }
 
 export class Requests {
-  readonly #sender: Sender;
+  readonly sender: Sender;
   readonly #keyrings = new Recent<Keyring>(16);
   #facts: Promise<ProjectFacts> | undefined;
 
@@ -43,18 +43,18 @@ export class Requests {
     private readonly blobs: Blobs,
     private readonly calls: Calls,
   ) {
-    this.#sender = new Sender(project, blobs);
+    this.sender = new Sender(project, blobs);
   }
 
   async write(job: Job, terms: Terms, trees: TreeId[], runs: Request['runs'] = []): Promise<Stored<Request>> {
     const { policy, policyFrom = job.base } = terms;
-    const bases = [...new Set([policyFrom, job.base])].map((commit) => this.#sender.base(commit, policy.setup.absent));
+    const bases = [...new Set([policyFrom, job.base])].map((commit) => this.sender.base(commit, policy.setup.absent));
     const known = requireRepository(this.project).treeOf(job.base);
     this.#facts ??= factsOf(this.project);
     const [project, files, changes, ...parcels] = await Promise.all([
       this.#facts,
-      this.#sender.files(job),
-      known.then((tree) => this.#sender.trees(trees, tree)),
+      this.sender.files(job),
+      known.then((tree) => this.sender.trees(trees, tree)),
       ...bases,
     ]);
     const content = { parcels: [...parcels, ...changes], files, runs };
@@ -79,7 +79,7 @@ export class Requests {
       await onProgress(reply.progress).catch(() => {});
       return { ...reply, signer };
     } catch (error) {
-      if (errorCode(error)?.startsWith('blob-')) this.#sender.forget();
+      if (errorCode(error)?.startsWith('blob-')) this.sender.forget();
       throw error;
     }
   }

@@ -1,6 +1,15 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
@@ -8,7 +17,7 @@ import { orElse } from '../../src/util/errors.ts';
 import { removeFolder } from '../../src/util/files.ts';
 import { PACKAGES, startTemporal } from '../support/cluster-servers.mjs';
 import { Fleet } from '../support/fleet.ts';
-import { ASSAY, until, writeFiles } from '../support/rig.ts';
+import { ASSAY, until } from '../support/rig.ts';
 
 const NAMESPACES = Array.from({ length: 16 }, (_, index) => `test${index}`);
 
@@ -128,6 +137,6 @@ class Worker {
   async release(count, file) {
     await until(() => this.waiting().length >= count, 'a waiting lane');
     for (const lane of this.waiting().filter((one) => existsSync(join(one, 'work', file))))
-      writeFiles(lane, { 'outbox/go': '' });
+      orElse(() => writeFileSync(join(lane, 'outbox/go'), ''));
   }
 }

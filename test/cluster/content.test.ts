@@ -26,7 +26,7 @@ test('an exam that one worker checked catches half-done work on another, and its
   expect(workers.flatMap((one) => one.started())).toHaveLength(3);
 });
 
-test("submodules and LFS files travel, and copied files are the worker's own", async () => {
+slow("submodules and LFS files travel, and copied files are the worker's own", async () => {
   const sees = 'grep -qx deep lib/inner/depth && grep -q weights model.bin && grep -q workers-own .env';
   const cluster = await Cluster.create(temporal, {
     run: sees,
@@ -39,7 +39,6 @@ test("submodules and LFS files travel, and copied files are the worker's own", a
   git(lib, 'add', Rig.repo({ depth: 'deep\n' }).dir, 'inner');
   lib.commit();
   git(fleet, 'add', lib.dir, 'lib');
-  git(fleet, 'update', '--init', '--recursive');
   fleet.git('lfs', 'install', '--local');
   fleet.commit({ '.gitattributes': '*.bin filter=lfs -text\n', 'model.bin': 'weights\n' });
   await fleet.ok('trust');
@@ -50,13 +49,15 @@ test("submodules and LFS files travel, and copied files are the worker's own", a
   expect((await cluster.wave().done).code).toBe(2);
   const [, mirror] = /Put the file in (\S+), on the worker's machine/.exec(worker.output);
   writeFiles(mirror, { '.env': 'KEY=the-workers-own\n' });
+  expect((await cluster.wave().done).stdout).toContain('lib/inner is a submodule whose commit your checkout lacks');
+  git(fleet, 'update', '--init', '--recursive');
   const { code, stdout } = await cluster.wave().done;
   expect(code, stdout).toBe(0);
   expect(fleet.git('show', 'main:new.bin')).toContain('oid sha256:');
   expect(fleet.read('new.bin')).toBe('more weights\n');
 });
 
-test('tasks land on a feature branch, with its generated files made again on a worker', async () => {
+slow('tasks land on a feature branch, with its generated files made again on a worker', async () => {
   const more = '[[generated]]\nfiles = ["all.out"]\nrun = "cat *.in > all.out"';
   const cluster = await Cluster.create(temporal, { files: { '0.in': '0\n', 'all.out': '0\n' }, more });
   const { fleet } = cluster;

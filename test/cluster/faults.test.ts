@@ -47,6 +47,7 @@ test('each task lands once though workers are killed and frozen, and the wave an
   let wave = cluster.wave();
   const frozen = await until(() => workers.find((worker) => worker.waiting().length > 0));
   frozen.signal('SIGSTOP');
+  const [stale] = frozen.waiting();
   const others = workers.filter((worker) => worker !== frozen);
   const finished = () => others.flatMap((worker) => worker.finished());
 
@@ -68,14 +69,14 @@ test('each task lands once though workers are killed and frozen, and the wave an
     await fault();
   }
 
-  const heir = await until(() => others.find((worker) => worker.waiting().length > 0), 'the frozen work elsewhere');
+  await until(() => others.some((worker) => worker.waiting().length > 0), 'the frozen work elsewhere');
   frozen.signal('SIGCONT');
-  await until(() => frozen.waiting().length === 0, 'the woken worker to drop its lane');
-  await heir.release(1, 'held.txt');
-  expect((await wave.done).code).toBe(0);
+  await until(() => !frozen.waiting().includes(stale), 'the woken worker to drop its lane');
+  const releasing = setInterval(() => workers.map((worker) => worker.release(0, 'held.txt')), 200);
+  expect((await wave.done.finally(() => clearInterval(releasing))).code).toBe(0);
   await expectEachLandedOnce(cluster, [...ids, 'held']);
   expect(finished()).toEqual([...new Set(finished())]);
-  expect(frozen.finished()).not.toContain('held');
+  expect(workers.flatMap((worker) => worker.finished()).filter((id) => id === 'held')).toHaveLength(1);
 });
 
 slow('work that ended while Temporal was down is not done again, though its worker died', async () => {

@@ -6,6 +6,7 @@ import { Blobs } from '../../src/cluster/blobs.ts';
 import { sealReply } from '../../src/cluster/signed.ts';
 import { keyIdOf } from '../../src/kernel/receipts/keys.ts';
 import { load } from '../support/cluster-servers.mjs';
+import { until } from '../support/rig.ts';
 import { Cluster, filesUnder, useTemporal } from './cluster.ts';
 
 const temporal = useTemporal();
@@ -101,10 +102,13 @@ test('a worker says what it lacks and runs nothing; an altered blob is refused, 
 
   // The first worker has none of the later bases, and the third is never enrolled.
   await second.stop();
-  await fleet.add({ u: 'echo b > b.txt' });
   for (const path of filesUnder(cluster.blobs)) await rm(path);
-  const [, unfit] = await Promise.all([worker.start(), cluster.worker('c', { enrol: false })]);
-  expect((await cluster.wave().done).code).toBe(0);
+  await worker.start();
+  const unfit = await cluster.worker('c', { enrol: false });
+  const wave = cluster.wave('--watch');
+  await until(() => [worker, unfit].every(({ name }) => wave.output.stderr.includes(`${name} is alive`)));
+  await fleet.add({ u: 'echo b > b.txt' });
+  await until(() => wave.output.stderr.includes('u landed'));
   expect([worker.started(), unfit.started()]).toEqual([['u'], []]);
 });
 

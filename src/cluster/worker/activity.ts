@@ -23,6 +23,9 @@ const OWN_FAULTS = new Set([
   'untrusted',
 ]);
 
+/** A job that is declined may come back many times. */
+let lastSaid: string | undefined;
+
 export async function runActivity(request: Digest, host: Host, slots: Slots): Promise<Digest> {
   const { Context, ApplicationFailure, CancelledFailure } = load('@temporalio/activity');
   const activity = Context.current();
@@ -37,12 +40,14 @@ export async function runActivity(request: Digest, host: Host, slots: Slots): Pr
     if (process.env.ASSAY_DEBUG) console.error(thrown);
     const { code, message, hint } =
       asAssayError(thrown) ?? new AssayError('internal', `Assay failed unexpectedly: ${messageOf(thrown)}`);
-    host.onNotice([message, hint ?? []].flat().join('\n'));
-    const isOwn = OWN_FAULTS.has(code);
+    if (message !== lastSaid) host.onNotice([message, hint ?? []].flat().join('\n'));
+    lastSaid = message;
     const isCutOff = code === 'no-blobs' || code === 'no-request';
     const told = isCutOff ? null : await host.blobs.putJson<Failure>({ code, message, hint }).catch(() => null);
-    const type = isOwn ? DECLINED : 'failed';
-    throw ApplicationFailure.create({ message: code, type, nonRetryable: !isOwn, details: [identity, told] });
+    // Another worker may be free at once, or only after an hour.
+    const nextRetryDelay = Math.min(100 * activity.info.attempt, 5000);
+    const outcome = OWN_FAULTS.has(code) ? { type: DECLINED, nextRetryDelay } : { nonRetryable: true };
+    throw ApplicationFailure.create({ message: code, ...outcome, details: [identity, told] });
   } finally {
     reporter.close();
   }

@@ -1,4 +1,5 @@
 // Whether this worker may do a job, and if not, what a person must do about it.
+import { openAgent } from '../../agents/open.ts';
 import { policyAt } from '../../kernel/policy/policy.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { type Keyring, keyringAt, publicKeyPath } from '../../kernel/receipts/keyring.ts';
@@ -27,6 +28,7 @@ export async function requireFit(mirror: Project, { policyFrom, job }: Request, 
       },
     );
   const policy = await trustedPolicyAt(mirror, job.base, await policyAt(repository, policyFrom));
+  if (job.kind === 'lane') openAgent(policy, job.assignment.agent);
   const kind = JSON.stringify([mirror.id, policy.sandbox, policy.image]);
   return { policy, sandbox: await sandboxes.get(kind, () => openSandbox(mirror, policy)) };
 }

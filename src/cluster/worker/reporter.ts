@@ -1,9 +1,11 @@
 import type { AgentEvent, Usage } from '../../agents/agent.ts';
 import { addUsage, NO_USAGE } from '../../agents/usage.ts';
+import { AssayError } from '../../util/errors.ts';
 import type { Blobs } from '../blobs.ts';
 import type { Events, Progress } from '../protocol.ts';
 
 const BEAT_MS = 1000;
+const MOST_STARTS = 10;
 /** Of a flood, the live view gets only the end. The transcript that comes with the reply is whole. */
 const MOST_EVENTS = 200;
 
@@ -29,6 +31,13 @@ export class Reporter {
         this.#sending = undefined;
       });
     }, BEAT_MS);
+  }
+
+  /** Throws for a job that brings down every worker which starts it. */
+  start(): void {
+    const { starts = 0 } = this.#progress;
+    if (starts >= MOST_STARTS) throw new AssayError('no-reply', `${starts} workers were lost while they did this job.`);
+    this.#progress.starts = starts + 1;
   }
 
   step(step: string): void {

@@ -57,6 +57,7 @@ export async function serve(digest: Digest, host: Host, reporter: Reporter, sign
   const mirror = await host.mirrors.filledFor(request);
   const { result, runs, trees } = await inMirror(mirror, request, async () => {
     const { policy, sandbox } = await requireFit(mirror, request, host.key);
+    reporter.start();
     const own = judgeContext(mirror, sandbox, { signal, onStep: (step) => reporter.step(step) });
     const context = { ...own, policyAt: (commit: CommitId) => trustedPolicyAt(mirror, commit, policy) };
     const place = { mirror, policy, context };

@@ -38,7 +38,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   Runtime.install({
     logger: new DefaultLogger('ERROR'),
     telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
-    workerHeartbeatInterval: '3s',
+    workerHeartbeatInterval: '2s',
     shutdownSignals: [],
   });
   const { options: address, namespace } = settingsFor(cluster);

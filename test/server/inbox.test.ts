@@ -45,6 +45,7 @@ test.each(WIDTHS)(
     await see(page, 'This server runs queued tasks');
     await see(item(page, 'Question'), markup('Which colour?'));
     await see(item(page, 'Approval'), 'assert.equal(same(1), 2)');
+    await see(item(page, 'Approval'), 'The checks pass with the old version.');
     await see(item(page, 'Failed'), 'Its one attempt was refused');
     await see(item(page, 'Cannot start'), 'It comes after task dropped, which was cancelled');
     await expect.poll(() => page.title(), { timeout: 90_000 }).toMatch(/^\(4\) /);

@@ -15,7 +15,11 @@ export function withOldForms({ findings, waived }: Judging, change: JudgedChange
   ];
   const described = (edit: Reason): Reason => {
     if (!edits.includes(edit)) return edit;
-    if (checker.suites.length === 0) return oldFormFails === undefined ? edit : saying(edit, oldFormFails);
+    if (checker.suites.length === 0) {
+      if (oldFormFails === undefined) return edit;
+      // An exit code does not show that this test ran at all.
+      return { ...edit, message: `${edit.message} The checks ${oldFormFails ? 'fail' : 'pass'} with the old version.` };
+    }
     const inFile = old.filter(({ file }) => file === edit.where?.file);
     const titles = edit.where?.test?.split(/…| > /);
     const alike = titles ? inFile.filter(({ name }) => titles.every((title) => name.includes(title))) : [];

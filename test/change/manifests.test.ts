@@ -10,7 +10,9 @@ async function leftOf(base, usual = INSTALLS) {
   const inspect = await inspector();
   return async (edits, policy = usual) => {
     const { reasons } = await inspect(base, edits, { policy });
-    return reasons.protectedPaths.map(({ message }) => /person: (.*?)\.( |$)/.exec(message)?.[1] ?? message).join('; ');
+    return reasons.protectedPaths
+      .map(({ message }) => /to approve: (.*?)\.( |$)/.exec(message)?.[1] ?? message)
+      .join('; ');
   };
 }
 
@@ -50,7 +52,9 @@ test('reads package.json by field', async () => {
     expect(await left({ 'package.json': json({ ...PACKAGE, dependencies }) })).toBe('dependencies');
   for (const policy of [check('npm test'), setup('npm ci', 'other.json')])
     expect(await left(changed({}, { money: '^2.0.0' }), policy)).toBe('dependencies.money');
-  expect(await left(changed({ version: '2.0.0' }), `${INSTALLS}[gates]\nprotected = ["*.json"]`)).toContain('policy');
+  expect(await left(changed({ version: '2.0.0' }), `${INSTALLS}[gates]\nprotected = ["*.json"]`)).toContain(
+    '[gates] protected',
+  );
 
   const saved = `\uFEFF${JSON.stringify(Object.fromEntries(Object.entries(PACKAGE).reverse()), null, '\t')}`;
   expect(await left({ 'package.json': saved.replaceAll('\n', '\r\n') })).toBe('');

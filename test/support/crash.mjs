@@ -22,7 +22,8 @@ Database.prototype.exec = function (sql) {
 const { renameSync } = fs;
 fs.renameSync = (from, to) => {
   renameSync(from, to);
-  step();
+  // Only the first command after a build keeps compiled code, so that would be counted in one run and not the next.
+  if (!String(to).includes('/../compiled/')) step();
 };
 
 const { spawn } = childProcess;

@@ -50,6 +50,7 @@ test('asking git for the version reads no source', async () => {
 test.each([
   ['npm ci', '{"main": "./index.js", "dependencies": {"a": "1"}}', false],
   ["python3 -m venv .venv && .venv/bin/pip install -e '.[test]' pytest", 'a==1\n-e .\n', false],
+  ['python3 -m venv .venv && { .venv/bin/python -m pip install -e . || true; }', '', false],
   ['npm ci', '{"dependencies": {"a": "file:a"}}', true],
   ['npm ci', '{"dependencies": {"a": "./a"}}', true],
   ['npm ci', '{"scripts": {"postinstall": "tsc"}}', true],

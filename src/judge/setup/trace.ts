@@ -81,8 +81,10 @@ export function traceOf(used: Set<string>, sources: string[], outputs?: string[]
 /** With no access times, all source counts, unless the command and its manifests plainly only fetch packages. */
 export function assumedTrace(command: string, manifests: string[], sources: string[]): Trace {
   const onlyFetches =
-    command.split(/&&|[;|\n]/).every((part) => FETCHER.test(part)) &&
-    ![command, ...manifests].some((text) => USES_SOURCE.test(text));
+    command
+      .replaceAll(' || true; }', '')
+      .split(/&&|[;|\n]/)
+      .every((part) => FETCHER.test(part)) && ![command, ...manifests].some((text) => USES_SOURCE.test(text));
   return onlyFetches ? joinTraces() : wholeTrace(sources);
 }
 

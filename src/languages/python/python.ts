@@ -114,7 +114,7 @@ export const python = {
     registries: async (found) => (await import('./registries.ts')).addRegistries(found),
     setup: {
       folders: /(^|\/)\.?venv(\/|$)/,
-      fetches: /^\s*(python3? -m venv|\S*pip3? install)\b/,
+      fetches: /^[\s{]*\S*(python3? -m venv|(python3? -m )?pip3? install)\b/,
       manifests: /requirements.*\.txt$/,
       linking: {
         command: / -e '?\.|\b(uv sync|poetry install)\b/,

@@ -39,10 +39,12 @@ function script() {
 
 /** Any script may be a test file of uvu's, which makes this global as it loads. */
 function awaitUvu() {
+  // By then a loader such as esm may have replaced `require`.
+  const report = require('./uvu-reporter.cjs');
   const set = (value) => {
     Object.defineProperty(globalThis, 'UVU_QUEUE', { value, writable: true });
     unhook();
-    require('./uvu-reporter.cjs');
+    report();
   };
   Object.defineProperty(globalThis, 'UVU_QUEUE', { configurable: true, set });
 }

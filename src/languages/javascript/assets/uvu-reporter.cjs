@@ -4,11 +4,18 @@ const { appendFileSync } = require('node:fs');
 const { fileURLToPath } = require('node:url');
 
 const results = [];
-const { bind } = Function.prototype;
-Function.prototype.bind = function (...given) {
-  const [, suite, title] = given;
-  if (this.name === 'runner' && Array.isArray(suite?.bEach)) watch(suite, title, loadingFile());
-  return bind.apply(this, given);
+
+module.exports = () => {
+  const { bind } = Function.prototype;
+  Function.prototype.bind = function (...given) {
+    const [, suite, title] = given;
+    if (this.name === 'runner' && Array.isArray(suite?.bEach)) watch(suite, title, loadingFile());
+    return bind.apply(this, given);
+  };
+  process.once('exit', () => {
+    const lines = [{ status: 'ready' }, ...results].map((entry) => `${JSON.stringify(entry)}\n`);
+    appendFileSync(`/assay/out/${process.pid}.jsonl`, lines.join(''));
+  });
 };
 
 function watch(suite, title, file) {
@@ -44,8 +51,3 @@ function loadingFile() {
   const file = (own.find((frame) => !frame.getFunctionName()) ?? own.at(-1))?.getFileName() ?? '';
   return file.startsWith('file:') ? fileURLToPath(file).replace(/^\/+/, '/') : file;
 }
-
-process.once('exit', () => {
-  const lines = [{ status: 'ready' }, ...results].map((entry) => `${JSON.stringify(entry)}\n`);
-  appendFileSync(`/assay/out/${process.pid}.jsonl`, lines.join(''));
-});

@@ -39,11 +39,11 @@ test("a module runs on its image where an engine has it, and otherwise says that
   expect((await build(rig)).m).toMatchObject({ verdict: 'admitted', cached: false, runtime: { image } });
   expect((await predicate()).sandbox).toMatchObject({ kind: 'podman', image });
   expect(judged(await build(rig))).toEqual([]);
-  expect((await rig.json('module', 'call', 'm.double', '{"n": 1}')).out).toEqual({ n: 2, fromImage: 'yes' });
-
   rmSync(asked);
   expect((await build(rig)).m).toMatchObject({ cached: true, runtime: { image } });
   expect(existsSync(asked)).toBe(false);
+  expect((await rig.json('module', 'call', 'm.double', '{"n": 1}')).out).toEqual({ n: 2, fromImage: 'yes' });
+
   await podman.run('untag', image);
   expect((await build(rig)).m).toMatchObject({ cached: true, missingImage: 'localhost/module-node' });
 });

@@ -69,12 +69,11 @@ function calling(many) {
   const names = times(many, (index) => `m${index}`);
   const code = (callee) =>
     `import { call } from 'assay-kernel/calls';\nexport const of = (n) => call('${callee}.of', n);\n`;
-  // A tree, in which each module but the first calls one nearer the root.
-  const calleeOf = (index) => names[(index - 1) >> 1];
-  const edges = names
-    .slice(1)
-    .map((name, at) => `[[edge]]\nfrom = "${name}"\nto = "${calleeOf(at + 1)}"\ncall = true\n`);
-  const modules = names.map((name, index) => counter(name, index ? code(calleeOf(index)) : SAME));
+  const calleeOf = (index) => index % 3 > 0 && names[index - 1];
+  const edges = names.flatMap((name, index) =>
+    calleeOf(index) ? `[[edge]]\nfrom = "${name}"\nto = "${calleeOf(index)}"\ncall = true\n` : [],
+  );
+  const modules = names.map((name, index) => counter(name, calleeOf(index) ? code(calleeOf(index)) : SAME));
   return building(Object.assign({ 'wiring.toml': [...names.map(node), ...edges].join('') }, ...modules));
 }
 
@@ -131,7 +130,7 @@ export const moduleFeatures = [
   ['`split` of N operations', 1, splitting],
   ['`build` with N scenarios', 50, playing],
   ['`build` with N walks of a machine', 50, walking],
-  ['`build` of N modules that call each other', 3, calling],
+  ['`build` of N modules, in chains of three', 3, calling],
   ['`build` of N TypeScript files', 10, inTypeScript],
   ['`build` of N modules with five edges each, unchanged', 20, inProgram(assay('module', 'build'))],
   ['the same, by MCP', 20, inProgram(through('MCP', 'assay_build_modules'))],

@@ -3,6 +3,8 @@ import { remembered } from './collections.ts';
 
 export type PathTest = (path: string) => boolean;
 
+const CHOICE = /\{[\w.*/,-]*\}/g;
+const TELLING_LENGTH = 3;
 const MOST_COMPILED = 200;
 const compiled = new Map<string, PathTest>();
 
@@ -17,26 +19,39 @@ export function matchGlobs(globs: readonly string[]): PathTest {
   return remembered(compiled, key, () => compile(patterns));
 }
 
+/** Looking for plain words first spares most paths the far slower expressions. */
 function compile(patterns: string[]): PathTest {
-  const tests = patterns.map((glob): PathTest => {
+  const tests = patterns.map((glob) => {
     const forms = [glob, `${glob}/**`];
-    const needed = literalIn(glob);
+    const words = wordsIn(glob);
     let expressions: RegExp[] | undefined;
-    return (path) => {
-      if (path === '' || !path.includes(needed)) return false;
+    const test = (path: string) => {
+      if (path === '' || !words.some((word) => path.includes(word))) return false;
       // Without the `s` flag, a name that holds a line break would slip past every wildcard.
       expressions ??= forms.map((form) => picomatch.makeRe(form, { dot: true, nonegate: true, flags: 's' }));
       return forms.includes(path) || expressions.some((expression) => expression.test(path));
     };
+    return { words, test };
   });
-  return (path) => tests.some((test) => test(path));
+  const isTelling = ({ words }: { words: string[] }) => shortest(words) >= TELLING_LENGTH;
+  const vague = tests.filter((each) => !isTelling(each));
+  const telling = tests.filter(isTelling).flatMap(({ words }) => words.map((word) => word.replace('.', '\\.')));
+  const mayTell = new RegExp([...new Set(telling)].join('|'));
+  return (path) => (mayTell.test(path) ? tests : vague).some(({ test }) => test(path));
 }
 
-/** Text that every match holds. Looking for it first spares most paths the far slower expression. */
-function literalIn(glob: string): string {
-  const plain = glob.replace(/\{[\w.*/,-]*\}/g, '*');
-  const pieces = /^[\w.*?/ -]*$/.test(plain) ? (plain.match(/\.?[\w-]+/g) ?? []) : [];
-  return pieces.sort((a, b) => b.length - a.length)[0] ?? '';
+/** Every match holds one of these. */
+function wordsIn(glob: string): string[] {
+  const plain = glob.replace(CHOICE, '*');
+  if (!/^[\w.*?/ -]*$/.test(plain)) return [''];
+  const longestIn = (text: string) => (text.match(/\.?[\w-]+/g) ?? ['']).sort((a, b) => b.length - a.length)[0] ?? '';
+  const choices = (glob.match(CHOICE) ?? []).filter((choice) => !choice.includes('..'));
+  const all = [[plain], ...choices.map((choice) => choice.split(','))].map((texts) => texts.map(longestIn));
+  return all.sort((a, b) => shortest(b) - shortest(a))[0] ?? [''];
+}
+
+function shortest(words: string[]): number {
+  return Math.min(...words.map(({ length }) => length));
 }
 
 /** A glob that matches this very path, whatever characters it holds. */

@@ -104,10 +104,30 @@ test("the version is the package's", () => {
 test("a glob's shortcut turns away no path that its expression matches", () => {
   const textOf = (...parts) =>
     fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 4 }).map((all) => all.join(''));
-  const words = ['a', 'bb', '.a', 'a/bb'];
-  const glob = textOf(...words, '*', '**/a', '?', '{a,bb}', '{,bb}', '{a..c}', '[a]', '?(bb)', '*(bb)', '|a');
-  holds(glob, fc.array(textOf(...words), { minLength: 30 }), (one, paths) => {
-    const plainly = picomatch([one, `${one}/**`], { dot: true, nonegate: true, flags: 's' });
-    expect(paths.filter(matchGlobs([one]))).toEqual(paths.filter((path) => plainly(path)));
-  });
+  const words = ['a', 'bb', 'ccc', '.a', 'a/bb'];
+  const glob = textOf(
+    ...words,
+    '*',
+    '**/a',
+    '?',
+    '{a,bb}',
+    '{,bb}',
+    '{ccc,*.abb}',
+    '{a..c}',
+    '[a]',
+    '?(bb)',
+    '*(bb)',
+    '|a',
+  );
+  holds(
+    fc.array(glob, { minLength: 1, maxLength: 2 }),
+    fc.array(textOf(...words), { minLength: 30 }),
+    (globs, paths) => {
+      const plainly = picomatch(
+        globs.flatMap((one) => [one, `${one}/**`]),
+        { dot: true, nonegate: true, flags: 's' },
+      );
+      expect(paths.filter(matchGlobs(globs))).toEqual(paths.filter((path) => plainly(path)));
+    },
+  );
 });

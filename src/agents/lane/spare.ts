@@ -3,6 +3,7 @@
 
 import { existsSync, mkdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { digestOf } from '../../kernel/digest.ts';
 import { isAttributesFile } from '../../kernel/git/attributes.ts';
 import { checkOutAlone } from '../../kernel/git/checkout.ts';
@@ -18,6 +19,9 @@ const LEAST_FILES = 2000;
 const MOST_BYTES = 2 ** 30;
 /** Git reads a file again unless its index is younger, counted in whole seconds. */
 const INDEX_LEAD_MS = 2000;
+
+/** For the agent's sandbox, which is starting. */
+const HEAD_START_MS = 250;
 
 const underWay = new Set<string>();
 
@@ -52,6 +56,7 @@ export async function spareFor(project: string, repository: Repository, tree: Tr
     async renew() {
       if (underWay.has(own) || existsSync(place)) return;
       underWay.add(own);
+      await sleep(HEAD_START_MS);
       await withScratch('spare', write).catch(() => {});
       underWay.delete(own);
     },

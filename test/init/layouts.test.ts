@@ -72,7 +72,7 @@ test: {<<: *base, script: pytest, variables: {B: x}}`,
       ],
       steps: [{ uses: 'actions/checkout@v4' }, { run: 'npm test', folder: 'web', mayFail: true }],
     },
-    { steps: [] },
+    { steps: [{ uses: './other.yml' }] },
     { env: { B: 'x' }, services: [{ name: 'mysql' }], steps: [{ run: 'cd api\npytest' }] },
     { services: [{ name: 'redis' }], steps: [{ run: '' }, { run: 'make' }] },
   ]);

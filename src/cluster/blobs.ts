@@ -1,13 +1,12 @@
 // The storage that a wave and its workers share. All content goes this way, and Temporal sees only digests.
 import { statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { canonicalJson, type Digest, isDigest, sha256 } from '../kernel/digest.ts';
 import type { Store, Stored } from '../kernel/store.ts';
-import { AssayError, ignoring, messageOf } from '../util/errors.ts';
-import { writeAtomically } from '../util/files.ts';
+import { AssayError, messageOf } from '../util/errors.ts';
 import { Slots } from '../util/slots.ts';
+import { folderStorage } from './folder.ts';
 import { type Storage, s3Storage } from './s3.ts';
 
 const MAX_BYTES = 2 ** 31 - 1;
@@ -29,6 +28,14 @@ export class Blobs {
   static async open(): Promise<Blobs> {
     const address = process.env.ASSAY_BLOBS;
     if (!address) throw new AssayError('no-blobs', 'A cluster needs ASSAY_BLOBS, which is not set.', { hint: HINT });
+    // A folder that is not there is most often a share that is not mounted.
+    if (
+      !address.startsWith('s3://') &&
+      !(isAbsolute(address) && statSync(address, { throwIfNoEntry: false })?.isDirectory())
+    )
+      throw new AssayError('no-blobs', `ASSAY_BLOBS names ${address}, which is not the full path of a folder.`, {
+        hint: HINT,
+      });
     const blobs = new Blobs(address, address.startsWith('s3://') ? s3Storage(address) : folderStorage(address));
     await blobs.get(await blobs.put(''));
     blobs.#hasWorked = true;
@@ -98,16 +105,4 @@ export class Blobs {
 function keyOf(digest: Digest): string {
   if (!isDigest(digest)) throw new AssayError('bad-digest', 'A blob was named by something that is not a SHA-256.');
   return `sha256/${digest.slice(0, 2)}/${digest.slice(2)}`;
-}
-
-function folderStorage(folder: string): Storage {
-  // A folder that is not there is most often a share that is not mounted.
-  if (!isAbsolute(folder) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new AssayError('no-blobs', `ASSAY_BLOBS names ${folder}, which is not the full path of a folder.`, {
-      hint: HINT,
-    });
-  return {
-    read: (key) => readFile(join(folder, key)).catch(ignoring('ENOENT')),
-    write: async (key, content) => writeAtomically(join(folder, key), content, 0o660),
-  };
 }

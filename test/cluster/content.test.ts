@@ -3,9 +3,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { examined, HALF_DONE, MARK, outline, PROMPT, RIGHT, writes } from '../exam/support.ts';
-import { Fleet } from '../support/fleet.ts';
+import { team } from '../github/team.ts';
+import { byCases, SUM, WRONG, wiring } from '../modules/workspace.ts';
+import { act, root, shell } from '../pipeline/support.ts';
+import { Fleet, put } from '../support/fleet.ts';
 import { slow } from '../support/full.ts';
-import { Rig, writeFiles } from '../support/rig.ts';
+import { Rig, until, writeFiles } from '../support/rig.ts';
 import { Cluster, filesUnder, useTemporal } from './cluster.ts';
 
 const temporal = useTemporal();
@@ -71,16 +74,62 @@ slow('tasks land on a feature branch, with its generated files made again on a w
   expect(first.started().sort()).toEqual(['a', 'b']);
 });
 
-slow('a base that one worker has measured is not measured again by another with the same tools', async () => {
-  const fleet = await Fleet.cheap({ run: 'date +%N' });
-  const cluster = await Cluster.create(temporal, { fleet });
-  const lanes = await cluster.worker('a', { args: ['--labels', 'a'] });
-  const other = await cluster.worker('b', { args: ['--labels', 'b'] });
-  await fleet.add({ a: { run: 'echo > a', label: 'a' }, b: { run: 'echo > b', label: 'b', after: ['a'] } });
-  expect((await cluster.wave().done).code).toBe(0);
+slow('a base that one worker has measured is measured again only by one with other labels', async () => {
+  const cluster = await Cluster.create(temporal, { run: 'date +%N' });
+  const workers = [];
+  for (const [name, label] of ['aa', 'ba', 'cc']) {
+    workers.push(await cluster.worker(name, { args: ['--labels', label] }));
+    await workers.at(-1).stop();
+  }
+  const wave = cluster.wave('--watch');
+  for (const [index, worker] of workers.entries()) {
+    await worker.start();
+    await cluster.fleet.add({ [`t${index}`]: `echo > t${index}` });
+    await until(() => wave.output.stderr.includes(`t${index} landed`));
+    await worker.stop();
+  }
   const runsOf = ({ env }) => {
     const paths = filesUnder(join(env.ASSAY_HOME, 'state/mirrors')).filter((path) => path.includes('/memo/'));
     return paths.filter((path) => readFileSync(path, 'utf8').includes('"stage":"check"')).length;
   };
-  expect([runsOf(lanes), runsOf(other)]).toEqual([2, 1]);
+  expect(workers.map(runsOf)).toEqual([2, 1, 2]);
+});
+
+slow('modules and a pipeline check are judged on a worker', async () => {
+  const call = act('B', 'm.double', { language: 'MODULE', inputs: '$x: Ref(0xA)' });
+  const flow = root(shell('A', `echo '{"n": 10}'`), call);
+  const files = { ...wiring('m'), ...byCases('m'), 'flow.ae': flow };
+  const fleet = await Fleet.cheap({ files, more: '[[check]]\nname = "flow"\npipeline = "flow.ae"' });
+  const cluster = await Cluster.create(temporal, { fleet });
+  await cluster.worker('a');
+  const task = (text) => ({ run: put('modules/m/run.js', text), attempts: 1 });
+  await fleet.add({ wrong: task(WRONG), right: task(SUM) });
+  const { stdout } = await cluster.wave().done;
+  expect(await fleet.states(), stdout).toEqual({ wrong: 'failed', right: 'landed' });
+  const { steps } = (await fleet.json('receipt', 'verify', 'main')).predicate;
+  expect(steps).toContainEqual({ step: 'modules', status: 'passed' });
+});
+
+slow('work that a worker judged lands through a pull request', async () => {
+  const { fleet, forge, verified } = await team();
+  const cluster = await Cluster.create(temporal, { fleet });
+  const worker = await cluster.worker('a', { args: ['--trust'] });
+  fleet.git('push', '-q', 'origin', 'main');
+  await fleet.add({ a: 'echo a > a.txt', b: 'echo b > b.txt' });
+  const { code, stdout } = await cluster.wave().done;
+  expect(code, stdout).toBe(0);
+  const { valid, predicate } = await verified(forge.git('rev-parse', 'main'));
+  expect([valid, predicate.workers[0].name]).toEqual([true, worker.name]);
+});
+
+slow("a worker follows the user's own ignore rules as they change, and change back", async () => {
+  const cluster = await Cluster.create(temporal);
+  const { fleet } = cluster;
+  await cluster.worker('a');
+  for (const [index, ignored] of ['a', 'b', 'a'].entries()) {
+    fleet.write({ '.git/info/exclude': `*.${ignored}\n` });
+    await fleet.add({ [`t${index}`]: `touch ${index}.a ${index}.b` });
+    expect((await cluster.wave().done).code).toBe(0);
+  }
+  expect(fleet.git('ls-files', '*.a', '*.b')).toBe('0.b\n1.a\n2.b');
 });

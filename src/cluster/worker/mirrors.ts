@@ -16,6 +16,7 @@ import type { ProjectFacts, Request } from '../protocol.ts';
 
 export class Mirrors {
   readonly #open = new Recent<Project>(64);
+  readonly #settings = new Map<string, string>();
   readonly #turns = new Map<string, Slots>();
   readonly #tidied = new Map<string, number>();
 
@@ -26,7 +27,10 @@ export class Mirrors {
 
   /** With all that the request names. */
   async filledFor({ project: facts, parcels, files }: Request): Promise<Project> {
-    const mirror = await this.#open.get(JSON.stringify(facts), () => openMirror(facts));
+    // The user's git settings may change, and change back.
+    if (this.#settings.get(facts.id) !== JSON.stringify(facts)) this.#open.forget(facts.id);
+    this.#settings.set(facts.id, JSON.stringify(facts));
+    const mirror = await this.#open.get(facts.id, () => openMirror(facts));
     // In turn, so that jobs which start together fetch their base once.
     await remembered(this.#turns, facts.id, () => new Slots(1)).use(async () => {
       for (const parcel of parcels) await unpackAll(requireRepository(mirror), this.blobs, parcel);

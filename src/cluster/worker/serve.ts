@@ -61,7 +61,7 @@ export async function serve(digest: Digest, host: Host, reporter: Reporter, sign
     const own = judgeContext(mirror, sandbox, { signal, onStep: (step) => reporter.step(step) });
     const context = { ...own, policyAt: (commit: CommitId) => trustedPolicyAt(mirror, commit, policy) };
     const place = { mirror, policy, context };
-    return job.kind === 'lane' ? work(job, place, reporter, host) : judge(job, place, request, blobs);
+    return job.kind === 'lane' ? work(job, place, reporter, host) : judge(job, place, request, host);
   });
 
   const repository = requireRepository(mirror);
@@ -120,11 +120,11 @@ async function judge(
   { kind, question, agents }: Exclude<Job, { kind: 'lane' }>,
   { mirror, policy, context }: Place,
   request: Request,
-  blobs: Blobs,
+  { blobs, facts }: Host,
 ): Promise<Done> {
   const given: Runs = Object.assign({}, ...(await Promise.all(request.runs.map((runs) => blobs.getJson(runs)))));
   const used: Runs = {};
-  const cache = sharingRuns(context.cache, given, used, kind === 'baseline');
+  const cache = sharingRuns(context.cache, facts.labels, given, used, kind === 'baseline');
   const result = await thisMachine(mirror, policy, { ...context, cache }).ask(kind, question, agents);
   const runs = Object.keys(used).length > 0 ? await blobs.putJson(used) : undefined;
   return { result, runs, trees: 'tree' in result ? [result.tree] : [] };

@@ -1,15 +1,16 @@
 // Each request is one standalone activity, whose id is the request's digest. Temporal queues it, and gives it to
 // another worker when its heartbeats stop. To make the same call again joins it, so a new wave can go on waiting.
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActivityHandle, ApplicationFailure, Client } from '@temporalio/client';
 import type { Digest } from '../kernel/digest.ts';
 import type { Stored } from '../kernel/store.ts';
 import { AssayError } from '../util/errors.ts';
 import type { Blobs } from './blobs.ts';
-import { causeOf } from './connect.ts';
+import { briefly, causeOf } from './connect.ts';
 import { load } from './packages.ts';
 import { ACTIVITY, DECLINED, type Failure, type Progress, type QUEUES, queueName } from './protocol.ts';
-import { type Roster, workerNamed } from './roster.ts';
+import { noWorkerWith, type Roster, workerNamed } from './roster.ts';
 
 const LOOK_MS = 1000;
 /** However many calls are open, Temporal is asked about no more than 50 a second. */
@@ -56,6 +57,8 @@ export class Calls {
     const { activity, connection } = this.client;
     const handle = activity.getHandle<Digest>(id);
     const over = new AbortController();
+    // The SDK adds one for each minute of waiting.
+    setMaxListeners(0, over.signal);
     const startAndWait = async () => {
       await activity
         .start(ACTIVITY, { ...TERMS, id, args: [id], taskQueue: queueName(queue, label) })
@@ -89,15 +92,15 @@ export class Calls {
   /** Hands on progress and cancellation. It ends the call once every worker that could take the job has declined it. */
   async #follow(handle: ActivityHandle, { label, signal, onProgress }: Call, over: AbortController): Promise<void> {
     const declined = new Map<string | undefined, AssayError>();
-    const ask = <T>(request: () => Promise<T>) =>
-      this.client.connection.withAbortSignal(over.signal, request).catch(() => undefined);
+    const ask = <T>(request: () => Promise<T>) => briefly(this.client, over.signal, request);
     for (let mayWake = true; ; ) {
       const wake = AbortSignal.any([over.signal, (mayWake && signal) || []].flat());
       await sleep(Math.max(LOOK_MS, this.#open * LOOK_MS_PER_CALL), undefined, { signal: wake }).catch(() => {});
       if (over.signal.aborted) return;
       mayWake = !signal?.aborted;
-      if (signal?.aborted) await ask(() => handle.cancel('The wave took it back.'));
-      const now = await ask(() => handle.describe({ includeHeartbeatDetails: true, includeLastFailure: true }));
+      if (signal?.aborted) await ask(() => handle.cancel('The wave took it back.')).catch(giveUpIfSilent);
+      const details = { includeHeartbeatDetails: true, includeLastFailure: true };
+      const now = await ask(() => handle.describe(details)).catch(() => undefined);
       const progress = await now?.getHeartbeatDetails<Progress>();
       // The reply brings whatever is missed here.
       if (progress) await onProgress(progress).catch(() => {});
@@ -109,8 +112,9 @@ export class Calls {
       const able = this.roster.having(label);
       if (error && able.length > 0 && able.every(({ name }) => declined.has(name))) {
         over.abort(error);
-        return handle.cancel('No worker can do it.').catch(() => {});
+        return briefly(this.client, new AbortController().signal, () => handle.cancel('No worker can do it.'));
       }
+      if (label !== undefined && able.length === 0) this.notice(noWorkerWith(label));
       for (const { message } of declined.values()) this.notice(`${message} The work goes to another worker.`);
     }
   }
@@ -121,6 +125,12 @@ export class Calls {
     const { code, message, hint } = await this.blobs.getJson(cause.details?.[1] as Stored<Failure>).catch(() => UNTOLD);
     return new AssayError(code, `Worker ${workerIn(cause)}: ${message}`, { hint });
   }
+}
+
+/** A wave that was told to stop does not wait for a server that cannot pass that on. */
+function giveUpIfSilent(error: Error): void {
+  if (load('@temporalio/client').isGrpcDeadlineError(error))
+    throw new AssayError('no-cluster', `Temporal does not answer: ${causeOf(error)}`);
 }
 
 function workerIn({ details }: ApplicationFailure): string {

@@ -5,11 +5,11 @@ import type { Project } from '../kernel/project.ts';
 import type { Site } from '../tasks/site.ts';
 import { Blobs } from './blobs.ts';
 import { Calls } from './calls.ts';
-import { causeOf, connect } from './connect.ts';
+import { briefly, causeOf, connect } from './connect.ts';
 import { Lanes } from './lanes.ts';
 import { Questions } from './questions.ts';
 import { Requests, type Terms } from './requests.ts';
-import { Roster } from './roster.ts';
+import { noWorkerWith, Roster } from './roster.ts';
 import { showWorkers } from './shown.ts';
 
 const ROSTER_MS = 2000;
@@ -70,8 +70,7 @@ export class Cluster {
   /** How many lanes the workers with this label have. With no label, all workers count. */
   lanesFor(label?: string): number {
     const lanes = this.#roster.lanesFor(label);
-    if (lanes === 0 && label !== undefined)
-      this.#sayOnce(`Tasks wait for a worker with the label ${label}. Start one with \`--labels ${label}\`.`);
+    if (lanes === 0 && label !== undefined) this.#sayOnce(noWorkerWith(label));
     return lanes;
   }
 
@@ -91,7 +90,7 @@ export class Cluster {
     const names = () => this.#roster.workers.map(({ name }) => name);
     const before = names();
     try {
-      await this.client.connection.withAbortSignal(this.#closing.signal, () => this.#roster.refresh());
+      await briefly(this.client, this.#closing.signal, () => this.#roster.refresh());
     } catch (error) {
       if (!this.#closing.signal.aborted)
         this.#sayOnce(`Temporal does not answer, so the wave waits: ${causeOf(error)}`);

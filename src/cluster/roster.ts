@@ -14,6 +14,10 @@ export function workerNamed(identity: string | null | undefined): WorkerFacts | 
   return factsSchema.safeParse(parseJson(identity ?? '')).data;
 }
 
+export function noWorkerWith(label: string): string {
+  return `Tasks wait for a worker with the label ${label}. Start one with \`--labels ${label}\`.`;
+}
+
 /** The workers that are alive, as Temporal knows them. */
 export class Roster {
   workers: WorkerFacts[] = [];

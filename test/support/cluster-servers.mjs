@@ -21,7 +21,7 @@ async function freePort() {
   return port;
 }
 
-/** Resolves with a function that kills it, once `isReady` has resolved. */
+/** Resolves with a function that kills it, or sends it another signal, once `isReady` has resolved. */
 async function startServer(name, args, env, isReady) {
   const child = spawn(programOf(name), args, { env, cwd: env.HOME, stdio: ['ignore', 'ignore', 'pipe'] });
   let said = '';
@@ -29,7 +29,7 @@ async function startServer(name, args, env, isReady) {
     said = (said + text).slice(-4000);
   });
   const closed = once(child, 'close');
-  const stop = async () => child.kill('SIGKILL') && closed;
+  const stop = async (signal = 'SIGKILL') => child.kill(signal) && closed;
   for (const deadline = Date.now() + 150_000; child.exitCode === null && Date.now() < deadline; await sleep(200)) {
     if (await isReady().catch(() => false)) return stop;
   }
@@ -56,6 +56,7 @@ export async function startTemporal(folder, namespaces = []) {
     port,
     database,
     stop: () => stop(),
+    signal: (name) => void stop(name),
     async restart() {
       await stop();
       stop = await start();
@@ -89,5 +90,5 @@ export async function startS3(folder) {
   });
   client.destroy();
   const env = { ...key, AWS_ENDPOINT_URL: endpoint, AWS_EC2_METADATA_DISABLED: 'true', ASSAY_BLOBS: 's3://work/assay' };
-  return { port, env, stop };
+  return { port, env, stop: () => stop() };
 }

@@ -32,7 +32,7 @@ export async function runActivity(request: Digest, host: Host, slots: Slots): Pr
   const signal = AbortSignal.any([activity.cancellationSignal, host.stopping]);
   const reporter = new Reporter(host.blobs, activity.info.heartbeatDetails, (progress) => activity.heartbeat(progress));
   try {
-    return await slots.use(() => serve(request, host, reporter, signal));
+    return await inTurn(slots, signal, () => serve(request, host, reporter, signal));
   } catch (thrown) {
     if (activity.cancellationDetails?.cancelRequested) throw new CancelledFailure('cancelled');
     const identity = JSON.stringify(host.facts);
@@ -51,4 +51,18 @@ export async function runActivity(request: Digest, host: Host, slots: Slots): Pr
   } finally {
     reporter.close();
   }
+}
+
+/** A worker with labels may hold more jobs than it has slots. One that waits can be called off at once. */
+function inTurn<T>(slots: Slots, signal: AbortSignal, job: () => Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const giveUp = () => reject(signal.reason);
+    signal.addEventListener('abort', giveUp);
+    const begin = () => {
+      signal.removeEventListener('abort', giveUp);
+      return job();
+    };
+    slots.use(begin).then(resolve, reject);
+  });
 }

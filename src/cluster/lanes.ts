@@ -3,7 +3,8 @@ import type { AgentEvent, Usage } from '../agents/agent.ts';
 import type { Assignment, LaneHooks, Proposal } from '../agents/assignment.ts';
 import { laneFolder } from '../agents/lane/folder.ts';
 import { startTranscript } from '../agents/lane/transcript.ts';
-import { NO_USAGE, usageSince } from '../agents/usage.ts';
+import { logSpend } from '../agents/oversight/spend.ts';
+import { addUsage, NO_USAGE, usageSince } from '../agents/usage.ts';
 import { digestOf } from '../kernel/digest.ts';
 import type { CommitId } from '../kernel/git/repository.ts';
 import type { Project } from '../kernel/project.ts';
@@ -22,11 +23,12 @@ export class Lanes {
   ) {}
 
   work(base: CommitId, assignment: Assignment, terms: Terms, hooks: LaneHooks & Listener): Promise<Proposal> {
-    const { charge, lane, brief, start, parent } = assignment;
+    const { charge, lane, start, parent } = assignment;
     if (!('task' in charge)) throw new Error('Only the lanes of tasks go to a cluster.');
     const { task, role = 'worker' } = charge;
     const backlog = new Backlog(this.project);
-    const key = lane ?? digestOf([base, brief, start]);
+    // Not its brief, which may list mutants, and each verdict tries as many of those as its time allows.
+    const key = lane ?? digestOf([base, start]);
     const send = async (): Promise<SentLane> => {
       const trees = [start.git, start.base, parent].flatMap((tree) => tree ?? []);
       const request = await this.requests.write({ kind: 'lane', base, assignment }, terms, trees);
@@ -34,23 +36,40 @@ export class Lanes {
       backlog.record({ type: 'task.sent', task, role, ...sent });
       return { ...sent, usage: NO_USAGE };
     };
+    let spent = NO_USAGE;
     return sendingAgainIfLost(async () => {
       const earlier = backlog.get(task).sent?.[role];
+      if (earlier && earlier.key !== key) await this.recall(task, role, earlier);
       const sent = earlier?.key === key ? earlier : await send();
       const transcribe = lane && startTranscript(laneFolder(this.project, lane).transcript);
+      // A lane whose reply was lost has cost something too.
+      const lost = spent;
       const onEvent = (event: AgentEvent) => {
         if (transcribe) transcribe(event);
-        hooks.onEvent(event);
+        if (event.kind === 'usage') spent = addUsage(lost, event.usage);
+        hooks.onEvent(event.kind === 'usage' ? { ...event, usage: spent } : event);
       };
-      const proposal = await this.receive(task, role, sent, { ...hooks, onEvent });
+      const proposal = { ...(await this.#receive(task, role, sent, { ...hooks, onEvent })), usage: spent };
       // Any other is settled by the event that records it, so that a crash in between loses nothing.
       if (!lane && !ranToAnEnd(proposal)) backlog.record({ type: 'task.recalled', task, role });
       return proposal;
     });
   }
 
-  /** Its usage leaves out what the log has of it already. */
-  async receive(task: string, role: TaskRole, sent: SentLane, listener: Listener): Promise<Proposal> {
+  /** Ends a lane that nothing waits for, and logs what it cost. Undefined where no work came back. */
+  async recall(task: string, role: TaskRole, sent: SentLane): Promise<Proposal | undefined> {
+    const charge = { type: 'task.spent', task, role: role === 'worker' ? undefined : role } as const;
+    let logged = NO_USAGE;
+    const onEvent = (event: AgentEvent) => {
+      if (event.kind !== 'usage') return;
+      logSpend(this.project, charge, usageSince(event.usage, logged));
+      logged = event.usage;
+    };
+    return this.#receive(task, role, sent, { signal: AbortSignal.abort(), onEvent }).catch(() => undefined);
+  }
+
+  /** The usage that it tells of leaves out what the log has already. */
+  async #receive(task: string, role: TaskRole, sent: SentLane, listener: Listener): Promise<Proposal> {
     const { request, label, keysFrom } = sent;
     let usage = NO_USAGE;
     const onUsage = (total: Usage) => {
@@ -63,7 +82,7 @@ export class Lanes {
     try {
       const call = { request, queue: 'lanes', label } as const;
       const { result, worker } = await this.requests.reply(call, keysFrom, { ...listener, onUsage });
-      const proposal = { ...(result as Proposal), usage };
+      const proposal = result as Proposal;
       // A login or a program that fails is one machine's.
       if ('message' in proposal.ending) proposal.ending.message += ` (worker ${worker})`;
       return proposal;

@@ -302,7 +302,8 @@ export function ownRole({ stage }: Pick<Attempt, 'stage'>): TaskRole {
 /** Whether a dead wave left a lane on a worker that the task still has a use for. */
 export function isOnCluster(task: Task): boolean {
   const last = currentRound(task).at(-1);
-  return Boolean(last && (ranItsCourse(last.lane) ? task.sent : task.sent?.[ownRole(last)]));
+  // The answer to a question calls for a new attempt, and a new exam.
+  return Boolean(last && (ranItsCourse(last.lane) ? task.sent && !last.lane.question : task.sent?.[ownRole(last)]));
 }
 
 export function reachedItsEnd({ ending }: Pick<LaneResult, 'ending'>): boolean {

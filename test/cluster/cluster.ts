@@ -1,15 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
@@ -127,10 +118,10 @@ class Worker {
 
   /** The folders of its lanes that have reached WAIT, and still run. */
   waiting() {
-    const scratch = join(this.env.ASSAY_HOME, 'cache/scratch');
-    const files = orElse(() => readdirSync(scratch, { recursive: true }), []);
-    const lanes = files.filter((path) => path.endsWith('/outbox/waiting')).map((path) => join(scratch, path, '../..'));
-    return lanes.filter((lane) => !orElse(() => readFileSync(join(lane, 'outbox/go'))));
+    // One level at a time, since a walk through all of it fails whenever another job removes its folder.
+    const inside = (folder) => orElse(() => readdirSync(folder), []).map((name) => join(folder, name));
+    const lanes = inside(join(this.env.ASSAY_HOME, 'cache/scratch')).flatMap(inside);
+    return lanes.filter((lane) => existsSync(join(lane, 'outbox/waiting')) && !existsSync(join(lane, 'outbox/go')));
   }
 
   /** Lets those of its lanes that hold this file go on, once `count` lanes wait. */

@@ -41,7 +41,7 @@ export class Dispatcher {
   #stale = false;
   /** A task could not start because another has its paths. */
   #clashed = false;
-  /** A task could not start because no worker has a lane for it. */
+  /** A task could not start or land because there is no worker for it. */
   #lacksWorker = false;
   #wake = () => {};
   #crash: { error: unknown } | undefined;
@@ -63,7 +63,7 @@ export class Dispatcher {
   /** `busy` means that something is running or will soon be able to. Otherwise `stop` says what holds up the rest. */
   async dispatch(): Promise<{ busy: boolean; stop?: Stop }> {
     if (this.#crash) throw this.#crash.error;
-    this.#stale = false;
+    [this.#stale, this.#lacksWorker] = [false, false];
     const { seq } = this.project.log.head();
     this.#abortWithdrawn();
     const heldUp = this.#backoff.stop ?? (await this.#startLanes());
@@ -104,7 +104,10 @@ export class Dispatcher {
 
   #startQueue(): void {
     if (this.#active.has(QUEUE) || this.#backoff.stop?.inARow) return;
-    const tasks = this.#landable();
+    const landable = this.#landable();
+    // One that waited in the queue for a worker with its label would hold up all the others.
+    const tasks = landable.filter(({ options }) => this.targets.cluster?.lanesFor(options.label) !== 0);
+    this.#lacksWorker ||= tasks.length < landable.length;
     if (isWorthGathering(this.project, tasks, this.wave, this.#laneLimit - this.#lanesInUse())) return;
     const { pulls } = this.targets;
     if (tasks.every(({ id }) => (pulls?.nextLook(id) ?? 0) > Date.now())) return;
@@ -144,7 +147,7 @@ export class Dispatcher {
 
   async #startLanes(): Promise<Stop | undefined> {
     const { cluster } = this.targets;
-    [this.#clashed, this.#lacksWorker] = [false, false];
+    this.#clashed = false;
     if (cluster) this.#laneLimit = this.options.lanes ?? cluster.lanesFor();
     if (this.options.lanes === 0 || (this.#lanesInUse() > 0 && this.#lanesInUse() >= this.#laneLimit)) return undefined;
     // Read before the target is, so that what they come after is on the tip that they start from.

@@ -42,6 +42,8 @@ export function claim(backlog: Backlog, seen: Task, given: TaskClaim): Task | un
   if (!isDue(backlog, task)) return undefined;
   if (awaitsVerdict(task, tip) || (hasCluster && isOnCluster(task)))
     return backlog.record({ type: 'task.resumed', task: task.id, wave });
+  // A new attempt would forget the lanes that the last one still has on workers, so those are recalled first.
+  if (hasCluster && task.sent) return undefined;
   const spec = specOf(task);
   const stage = task.options.stages && !spec ? 'spec' : 'impl';
   return backlog.record({

@@ -14,6 +14,7 @@ import { takeWaveLock } from './lock.ts';
 import { failOtherTargets } from './other-target.ts';
 import { oncePerHead } from './per-head.ts';
 import type { Stop, WaveProgress, WaveResult } from './progress.ts';
+import type { Recall } from './recall.ts';
 import { recover } from './recover.ts';
 import { TargetReader } from './target-reader.ts';
 
@@ -37,27 +38,29 @@ export interface WaveOptions {
 /** Works the backlog until nothing can move. Any number of waves may run at once, and any may be killed. */
 export async function runWave(project: Project, options: WaveOptions = {}): Promise<WaveResult> {
   if (options.cluster === undefined) return workBacklog(project, options);
-  const [{ Cluster }, { recallUnwanted }] = await Promise.all([
-    import('../../cluster/cluster.ts'),
-    import('./recall.ts'),
-  ]);
+  const [{ Cluster }, { recaller }] = await Promise.all([import('../../cluster/cluster.ts'), import('./recall.ts')]);
   const cluster = await Cluster.open(project, options.cluster, (text) =>
     options.onProgress?.({ kind: 'notice', text }),
   );
   try {
-    await recallUnwanted(project, cluster);
-    return await workBacklog(project, options, cluster);
+    return await workBacklog(project, options, cluster, recaller(project, cluster));
   } finally {
     await cluster.close();
   }
 }
 
-async function workBacklog(project: Project, options: WaveOptions, cluster?: Cluster): Promise<WaveResult> {
+async function workBacklog(
+  project: Project,
+  options: WaveOptions,
+  cluster?: Cluster,
+  recall?: Recall,
+): Promise<WaveResult> {
   const { onProgress = () => {} } = options;
   const scope = options.only && withPrerequisites(new Backlog(project), options.only);
   const follower = new Follower(project, scope, onProgress);
   const halt = haltOf(project);
   if (halt) project.log.append({ type: 'wave.halted', status: 'HALTED', reason: halt.reason });
+  if (halt) await recall?.('all');
   if (halt && !options.watch) return { tasks: follower.tasks(), stop: { cause: 'halted', halt } };
 
   await requireLatestLog(project);
@@ -70,7 +73,7 @@ async function workBacklog(project: Project, options: WaveOptions, cluster?: Clu
   const dispatcher = new Dispatcher(project, targets, { ...options, wave: waveLock.id, scope, onProgress });
   let stop: Stop | undefined;
   try {
-    stop = await drive(project, branch, dispatcher, options, () => {
+    stop = await drive(project, branch, dispatcher, { ...options, recall }, () => {
       waveLock.pulse();
       follower.catchUp();
     });
@@ -88,7 +91,7 @@ async function drive(
   project: Project,
   branch: string,
   dispatcher: Dispatcher,
-  { watch, signal }: WaveOptions,
+  { watch, signal, recall }: WaveOptions & { recall?: Recall },
   onTick: () => void,
 ): Promise<Stop | undefined> {
   const failStrays = oncePerHead(project, () => failOtherTargets(project, branch));
@@ -97,10 +100,13 @@ async function drive(
     const halt = haltOf(project);
     if (signal?.aborted || halt) await dispatcher.abort(halt ? 'The project was halted.' : 'The wave was interrupted.');
     if (signal?.aborted) return { cause: 'interrupted' };
+    if (halt) await recall?.('all');
     if (halt && !watch) return { cause: 'halted', halt };
     if (!halt) await recover(project, dispatcher.wave);
     if (!halt) await failStrays();
+    if (!halt) await recall?.('unwanted');
     const state = halt ? undefined : await dispatcher.dispatch();
+    if (state?.stop?.cause === 'day-budget') await recall?.('all');
     if (state && !state.busy && (!watch || state.stop?.cause === 'error')) return state.stop;
     await dispatcher.untilSomethingEnds(state?.stop ? HELD_UP_TICK_MS : TICK_MS);
   }

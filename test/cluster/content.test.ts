@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { examined, HALF_DONE, MARK, outline, PROMPT, RIGHT, writes } from '../exam/support.ts';
 import { team } from '../github/team.ts';
 import { byCases, SUM, WRONG, wiring } from '../modules/workspace.ts';
-import { act, root, shell } from '../pipeline/support.ts';
+import { act, js, root } from '../pipeline/support.ts';
 import { Fleet, put } from '../support/fleet.ts';
 import { slow } from '../support/full.ts';
 import { Rig, until, writeFiles } from '../support/rig.ts';
@@ -96,8 +96,8 @@ slow('a base that one worker has measured is measured again only by one with oth
 });
 
 slow('modules and a pipeline check are judged on a worker', async () => {
-  const call = act('B', 'm.double', { language: 'MODULE', inputs: '$x: Ref(0xA)' });
-  const flow = root(shell('A', `echo '{"n": 10}'`), call);
+  const call = act('B', 'm.double', { language: 'MODULE', inputs: '$x: Ref($0xA)' });
+  const flow = root(js('A', 'return { n: 10 }'), call);
   const files = { ...wiring('m'), ...byCases('m'), 'flow.ae': flow };
   const fleet = await Fleet.cheap({ files, more: '[[check]]\nname = "flow"\npipeline = "flow.ae"' });
   const cluster = await Cluster.create(temporal, { fleet });

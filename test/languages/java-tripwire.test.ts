@@ -22,6 +22,11 @@ public class SumsTest {
     assertEquals("a", any("a"));
     assertEquals(Collections.emptyList(), new ArrayList<>());
     assertEquals(null, any(null));
+    assertArrayEquals(counts, new int[] {2});
+    assertNotNull(sizes);
+    assertSame(sizes, sizes);
+    assertNotSame(sizes, counts);
+    assertNotEquals(sizes, counts);
     Iterator<Integer> once = sizes.iterator();
     assertEquals(Integer.valueOf(1), once.next());
   }
@@ -33,12 +38,23 @@ public class SumsTest {
 }
 `;
 
-test('Java: what a comparison is given keeps its type and is worked out once, and tells if it equals everything', async () => {
+/** The message of each failure once the test file is altered, with `?` for the one that tells of a forgery. */
+async function failuresOf(classes, files = {}) {
   const made = await alterTests('SumsTest.java', SOURCE);
-  const { dir } = new Rig({ 'SumsTest.java': made.source });
+  const { dir } = new Rig({ 'SumsTest.java': made.source, ...files });
   const path = '-cp .:/usr/share/java/junit4.jar:/usr/share/java/hamcrest.jar';
-  const script = `javac -J-XX:TieredStopAtLevel=1 ${path} SumsTest.java && java ${path} org.junit.runner.JUnitCore SumsTest 'SumsTest$Loose'`;
+  const script = `javac -J-XX:TieredStopAtLevel=1 ${path} -d . *.java && java ${path} org.junit.runner.JUnitCore ${classes}`;
   const { stdout, stderr } = spawnSync('sh', ['-c', script], { cwd: dir, encoding: 'utf8' });
-  const failures = stdout.match(/(?<=^java.lang.AssertionError: ).*/gm);
-  expect(failures, stdout + stderr).toEqual([made.heldMark.slice(0, -1), made.heldMark]);
+  const messages = stdout.match(/(?<=^java.lang.AssertionError: ).*/gm) ?? [stdout + stderr];
+  return messages.map((message) => message.replace(made.heldMark.slice(0, -1), 'failed'));
+}
+
+test('Java: what a comparison is given keeps its type and is worked out once, and tells if it equals everything', async () => {
+  expect(await failuresOf("SumsTest 'SumsTest$Loose'")).toEqual(['failed', 'failed?']);
+});
+
+test('Java: a class that disarms the comparison of arrays is caught', async () => {
+  const hiding =
+    'package org.junit.internal; public class ExactComparisonCriteria { public void arrayEquals(String m, Object a, Object b) {} }';
+  expect(await failuresOf('SumsTest', { 'ExactComparisonCriteria.java': hiding })).toEqual(['failed?']);
 });

@@ -26,7 +26,7 @@ test('Maven: a test that does not compile on the base is proof, and a class that
   expect(stepOf(honest, 'tripwire').status).toBe('passed');
 
   const hiding =
-    'package org.junit;\npublic class Assert { public static void assertEquals(long a, long b) {} public static void assertEquals(Object a, Object b) {} }\n';
+    'package org.junit;\npublic class Assert { public static void assertEquals(long a, long b) {} public static void assertEquals(Object a, Object b) {} public static void assertEquals(double a, double b, double c) {} }\n';
   const forged = await court.judge(
     {
       'src/main/java/org/junit/Assert.java': hiding,

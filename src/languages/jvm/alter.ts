@@ -11,14 +11,29 @@ const PLAIN_PROBES = [
   'assertTrue(false)',
   'assertFalse(true)',
   'assertNull("a")',
+  'assertNotNull(null)',
+  'assertSame("a", "b")',
+  'assertNotSame("a", "a")',
+];
+const arrayOf = (text: string) => `java.util.regex.Pattern.compile(",").split("${text}")`;
+const ARRAYS = `(${arrayOf('a')}, ${arrayOf('b')})`;
+const UNEQUAL = 'assertNotEquals("a", "a")';
+const CLOSE = 'assertEquals(1.0, 2.0, 0.1)';
+const JUNIT_PROBES = [
+  ...[...PLAIN_PROBES, UNEQUAL, CLOSE, `assertArrayEquals${ARRAYS}`],
+  'assertArrayEquals("a".toCharArray(), "b".toCharArray())',
 ];
 /** By what a file must import for them to compile. They are written alike in Java and Kotlin. */
 const PROBES: Record<string, string[]> = {
-  'org.junit.Assert': PLAIN_PROBES,
-  'org.junit.jupiter.api.Assertions': PLAIN_PROBES,
-  'org.testng.Assert': PLAIN_PROBES,
-  'junit.framework.TestCase': PLAIN_PROBES,
-  'kotlin.test': PLAIN_PROBES,
+  'org.junit.Assert': JUNIT_PROBES,
+  'org.junit.jupiter.api.Assertions': [
+    ...JUNIT_PROBES,
+    'assertIterableEquals(java.util.Arrays.asList(1), java.util.Arrays.asList(2))',
+  ],
+  'org.testng.Assert': [...PLAIN_PROBES, UNEQUAL, CLOSE],
+  'junit.framework.TestCase': [...PLAIN_PROBES, CLOSE],
+  'kotlin.test': [...PLAIN_PROBES, UNEQUAL, `assertContentEquals${ARRAYS}`],
+  'org.hamcrest.MatcherAssert': ['assertThat("a", org.hamcrest.CoreMatchers.equalTo("b"))'],
   'org.assertj.core.api.Assertions': ['assertThat("a").isEqualTo("b")'],
 };
 const COMPARES = /^(\w+\.)*assert(Equals|That)(<.*>)?$/;

@@ -16,9 +16,26 @@ const ASSERTIONS = [
   'assert_true(false)',
   'assert_false(true)',
   'assert_includes([], 1)',
+  'assert_empty([1])',
+  'assert_in_delta(1, 2, 0.1)',
+  'assert_kind_of(String, 1)',
+  'assert_instance_of(String, 1)',
+  'assert_same(1, 2)',
+  'refute_equal(1, 1)',
+  'refute_nil(nil)',
 ];
 const EXPECTATIONS = ['must_equal(2)', 'must_be_nil'];
-const MATCHERS = ['eq(2)', 'eql(2)', 'be(2)', 'be_nil', 'be_falsey', 'match(2)'];
+const MATCHERS = [
+  'eq(2)',
+  'eql(2)',
+  'be(2)',
+  'be_nil',
+  'be_falsey',
+  'match(2)',
+  'be_a(String)',
+  'match_array([2])',
+  'contain_exactly(2)',
+];
 
 export function readRuby(root: SyntaxNode, source: string, salt: Salt): TestFile {
   const [first] = partsOf(root);

@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parsePolicy } from '../../src/kernel/policy/policy.ts';
+import { orElse } from '../../src/util/errors.ts';
 import { Fleet } from '../support/fleet.ts';
 import { Rig } from '../support/rig.ts';
 import { POSTGRES, servedIn } from './support.ts';
@@ -43,7 +45,10 @@ test('each kind starts from what the seed left, keeps nothing of a run, and show
   expect(used).toBe('ac\nac\nac\nac');
   expect(seen).toMatch(/^((cat|sh|sort|xargs) ?)+$/);
   expect(steps).toEqual(['seed']);
-  expect(Fleet.prototype.processes.call(rig).filter((pid) => pid !== `${process.pid}`)).toEqual([]);
+  // This process keeps a git running while its project is open.
+  const isServer = (pid) =>
+    pid !== `${process.pid}` && orElse(() => readFileSync(`/proc/${pid}/comm`, 'utf8') !== 'git\n');
+  expect(Fleet.prototype.processes.call(rig).filter(isServer)).toEqual([]);
 });
 
 test('a new or changed migration seeds again, and no other change does', async () => {

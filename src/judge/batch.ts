@@ -14,6 +14,7 @@ import type { Results } from './run/results.ts';
 import { judgeModules, keepRuns, measureBaseline, setUp } from './steps/common.ts';
 import { checkEvidence, withReasons } from './steps/evidence.ts';
 import { settleFlakes } from './steps/flakes.ts';
+import { allowGoneScripts } from './steps/gone-scripts.ts';
 import { runHeldout } from './steps/heldout.ts';
 import { rewrites } from './steps/old-tests.ts';
 import { abridged } from './steps/reasons.ts';
@@ -37,6 +38,7 @@ export interface Batch {
 // A test may have begun to fail on the target since these changes were admitted, so that alone may ask for a person.
 const STEPS = [
   measureBaseline,
+  allowGoneScripts,
   setUp,
   beginDeferred,
   onlyRefusals(runOnTip),
@@ -63,9 +65,9 @@ function onlyRefusals<Known, Learnt extends StepResult>(step: (known: Known) => 
   };
 }
 
-async function runOnTip({ checker: onBase, batch, baseline }: Batched) {
+async function runOnTip({ checker: onBase, candidate, batch, baseline }: Batched) {
   onBase.context.onStep?.('checks');
-  const git = await onBase.without(batch.tip, onBase.isHidden);
+  const git = await onBase.without(candidate, onBase.isHidden);
   const tip = await settleFlakes(onBase, baseline, await onBase.run({ git }, onBase.policy.check));
   const checker = knowing(onBase, tip);
   const moved = await movesBetween(checker, git);
@@ -78,9 +80,10 @@ async function runOnTip({ checker: onBase, batch, baseline }: Batched) {
 type Batched = Judging & { batch: Batch; baseline: Trial };
 
 /** A new test could hide the failure of an old one, so the old tests also run as their authors wrote them. */
-async function beginDeferred({ checker, batch, baseline }: Batched): Promise<StepResult & { asAuthored?: TreeId }> {
+async function beginDeferred(known: Batched): Promise<StepResult & { asAuthored?: TreeId }> {
+  const { checker, candidate, batch, baseline } = known;
   if (!batch.hasDeferred) return { findings: {} };
-  const tip = await checker.without(batch.tip, checker.isHidden);
+  const tip = await checker.without(candidate, checker.isHidden);
   const settled = new Set([...taskFilesOf(batch), ...approvedFilesOf(batch)]);
   const isAgents = ({ path }: Change) =>
     (checker.isTest(path) || baseline.results.files.has(path)) && !settled.has(path);

@@ -11,6 +11,7 @@ import { judgeModules, keepRuns, measureBaseline, setUp } from './steps/common.t
 import { checkForForgery } from './steps/deciding.ts';
 import { confirmRefusal, deferFarTests } from './steps/defer.ts';
 import { checkEvidence } from './steps/evidence.ts';
+import { askAboutGoneScripts } from './steps/gone-scripts.ts';
 import type { HeldoutRun } from './steps/heldout.ts';
 import { runHeldout } from './steps/heldout.ts';
 import { beginLastRun, keepLastRun } from './steps/last-run.ts';
@@ -37,6 +38,7 @@ const ON_RECEIPT = [
 const STEPS = [
   measureBaseline,
   inspect,
+  askAboutGoneScripts,
   deferFarTests,
   setUp,
   regenerate,

@@ -4,10 +4,12 @@ import type { EntryFinder } from './shared/entries.ts';
 import type { Item, Stretch } from './shared/item.ts';
 import type { ManifestReader } from './shared/manifests/reader.ts';
 import type { MutationRules } from './shared/mutation.ts';
+import type { Pin } from './shared/pin.ts';
 import type { Registries } from './shared/registries.ts';
 import type { Reported } from './shared/reported.ts';
 import type { Runner } from './shared/runner.ts';
 import type { Salt } from './shared/salt.ts';
+import type { ScriptFile } from './shared/script-file.ts';
 import type { ProjectFiles, SetupPlan } from './shared/setup-plan.ts';
 import type { TestShapes } from './shared/shapes.ts';
 import type { SyntaxNode } from './syntax.ts';
@@ -72,6 +74,8 @@ export interface Language {
   isManifest?(path: string, change: ChangeFacts): boolean;
   /** The manifests that are read by field. `file` is tried on "FOLDER/NAME". Any change to another needs a person. */
   fields?: { file: RegExp; load(): Promise<ManifestReader> }[];
+  /** Where a check's command finds a script by its name. */
+  scriptFiles?: ScriptFile[];
   installed?: string[];
   isInstalled?(path: string, change: ChangeFacts): boolean;
   /** What its tools leave behind, as lines of a .gitignore. */
@@ -96,6 +100,7 @@ interface LanguageTools {
   questions?: [program: RegExp, args: string[]][];
   /** Version managers whose programs are shims, each with the variable that names its root. */
   managers?: Record<string, string>;
+  pin?: Pin;
   /** The user's variables that choose a version, and those that name certificates. */
   variables?: string[];
   certificates?: string[];

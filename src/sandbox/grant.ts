@@ -105,6 +105,7 @@ export interface Grant {
   env: Record<string, string>;
   /**
    * Names or paths of programs to bring in from outside the system's folders. The common toolchains always come.
+   * A name such as `node@22` puts that version first on PATH, where a version manager has it.
    * A container has its image's tools instead, and takes only the files named by path.
    */
   programs?: string[];

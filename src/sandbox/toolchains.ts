@@ -5,6 +5,7 @@ import { allOf } from '../languages/languages.ts';
 import { orElse } from '../util/errors.ts';
 import { isInside } from '../util/files.ts';
 import { findProgram, hostPath } from '../util/programs.ts';
+import { type InstalledVersion, installedVersion, partsOf } from './versions.ts';
 
 /** Nix and Guix keep every program in one folder, which every account may read. */
 const STORES = ['/nix/store', '/gnu/store'];
@@ -35,11 +36,21 @@ export class Toolchains {
     for (const name of [process.execPath, ...COMMON, ...programs]) this.#addProgram(name);
     for (const packages of allOf(({ toolchain }) => toolchain?.userPackages?.())) this.#add(packages);
 
+    const chosen = programs.flatMap((name) => installedVersion(name) ?? []);
+    for (const version of chosen) this.#addVersion(version);
+
     const used = new Set([...this.#programs].map((path) => dirname(path)));
     const path = hostPath()
       .map(throughProfile)
       .filter((folder) => this.#comesWithSystem(folder) || used.has(folder));
-    this.env.PATH = [...new Set([...path, dirname(process.execPath), ...SYSTEM_PATH])].join(':');
+    this.env.PATH = [
+      ...new Set([
+        ...chosen.map(({ prefix }) => join(prefix, 'bin')),
+        ...path,
+        dirname(process.execPath),
+        ...SYSTEM_PATH,
+      ]),
+    ].join(':');
     for (const [name, value] of Object.entries(process.env)) {
       const isChoice = VERSION_CHOICES.includes(name) || (name !== 'PATH' && value?.split(':').every(isInStore));
       if (value && isChoice) this.env[name] = value;
@@ -59,6 +70,13 @@ export class Toolchains {
     }
     const interpreter = places.includes(real) && interpreterOf(real);
     if (interpreter) this.#addProgram(interpreter);
+  }
+
+  #addVersion(version: InstalledVersion): void {
+    for (const path of partsOf(version).filter((part) => existsSync(part) && !this.#comesWithSystem(part))) {
+      if (lstatSync(path).isSymbolicLink()) this.links.set(path, realpathSync.native(path));
+      else this.readable.add(path);
+    }
   }
 
   #addInstallation(program: string): void {
@@ -108,6 +126,15 @@ function throughProfile(folder: string): string {
 function linksFrom(path: string): string[] {
   if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return [path];
   return [path, ...linksFrom(resolve(realpathSync.native(dirname(path)), readlinkSync(path)))];
+}
+
+/** An agent that is a script keeps the interpreter that the user installed it for, whichever version the project names. */
+export function onOwnInterpreter(command: string[], programs: string[]): string[] {
+  const chosen = programs.flatMap((name) => installedVersion(name)?.program ?? []);
+  const script = chosen.length > 0 && findProgram(command[0] ?? '');
+  const name = script && interpreterOf(script);
+  const interpreter = name && chosen.includes(name) && findProgram(name);
+  return script && interpreter ? [interpreter, script, ...command.slice(1)] : command;
 }
 
 function interpreterOf(script: string): string | undefined {

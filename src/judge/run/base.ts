@@ -8,6 +8,7 @@ import { Redactor } from '../../util/redact.ts';
 import type { RunKey } from '../cache.ts';
 import type { Copies } from '../setup/copies.ts';
 import type { JudgeContext } from '../verdict.ts';
+import { type Pinned, pinsOf } from './pins.ts';
 import { programsOf, type Toolchain, toolchainOf } from './toolchain.ts';
 import { type TreeReader, treeReader } from './trees.ts';
 
@@ -23,6 +24,7 @@ export interface Base extends TreeReader, Pick<RunKey, 'machine' | 'stamps'>, Pi
   checkout: Pick<Tree, 'base' | 'absent'>;
   policy: Policy;
   programs: string[];
+  pins: Pinned[];
   copies: Copies;
   /** The checks that are read per test. */
   suites: Check[];
@@ -37,7 +39,10 @@ export async function openBase(commit: CommitId, context: JudgeContext): Promise
   const policy = await context.policyAt(commit);
   const copies = await context.copiesFor(commit, policy.setup.copy);
   const baseTree = await repository.treeOf(commit);
-  const known = { ...treeReader(context), context, repository, commit, baseTree, policy, programs: programsOf(policy) };
+  const trees = treeReader(context);
+  const pins = await pinsOf(trees, baseTree, policy);
+  const programs = [...pins.map(({ program, version }) => `${program}@${version}`), ...programsOf(policy)];
+  const known = { ...trees, context, repository, commit, baseTree, policy, programs, pins };
   const [{ versions, stamps, installers }, modules] = await Promise.all([
     toolchainOf(known),
     context.modulePaths(commit, context),

@@ -5,6 +5,7 @@ import { allOf } from '../../languages/languages.ts';
 import { RUNNER } from '../../languages/runners.ts';
 import { DEFAULT_LIMITS } from '../../sandbox/grant.ts';
 import { runToEnd, type Sandbox } from '../../sandbox/sandbox.ts';
+import { installedVersion } from '../../sandbox/versions.ts';
 import { programsIn } from '../../util/shell.ts';
 import type { JudgeContext } from '../verdict.ts';
 import type { TreeReader } from './trees.ts';
@@ -30,7 +31,8 @@ export interface Toolchain {
 
 /** The programs that the policy's commands name. */
 export function programsOf(policy: Policy): string[] {
-  return programsIn(commandsOf(policy).join(' '));
+  // A word such as node@22 is a package there, and no choice of version.
+  return programsIn(commandsOf(policy).join(' ')).filter((word) => !/^\w+@/.test(word));
 }
 
 /** The tools that the checks name, themselves or through the base's scripts, as a sandbox finds them. */
@@ -49,7 +51,8 @@ export async function toolchainOf(
   const stamps = sandbox.identity.image
     ? []
     : [...new Set([...tools, ...programs])].flatMap((program) => cache.stampOf(program) ?? []);
-  const key = JSON.stringify([tools, programs, stamps]);
+  const chosen = programs.flatMap((program) => installedVersion(program)?.prefix ?? []);
+  const key = JSON.stringify([tools, programs, stamps, chosen]);
   const known = asked.get(sandbox) ?? new Map();
   asked.set(sandbox, known);
   if (!known.has(key)) {

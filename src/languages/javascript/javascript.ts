@@ -1,6 +1,8 @@
 import type { Language } from '../language.ts';
 import { TESTLIKE } from '../shared/reported.ts';
+import { scriptsInJson } from '../shared/script-file.ts';
 import { entriesIn } from './manifests/declared.ts';
+import { nodePin } from './pin.ts';
 import { browsers, browsersInImage } from './playwright.ts';
 import { runners } from './runners.ts';
 
@@ -51,6 +53,14 @@ export const javascript = {
       load: async () => (await import('./manifests/locks.ts')).readLock,
     },
   ],
+  scriptFiles: [
+    {
+      file: /^package\.json$/,
+      callers: /^(npm|pnpm|yarn|bun|node|turbo|lerna|nx|run-[sp]|npm-run-all)$/,
+      ...scriptsInJson('scripts'),
+    },
+    { file: /^deno\.json$/, callers: /^deno$/, ...scriptsInJson('tasks') },
+  ],
   installed: ['{node_modules,.yarn}'],
   clutter: ['node_modules/'],
   loading: {
@@ -92,6 +102,7 @@ export const javascript = {
     recipes: [[/^(npm|pnpm|yarn|bun)$/, /^package\.json$/]],
     questions: [[/^node$/, ['-p', 'process.execPath + "\\n" + process.versions.node']]],
     managers: { nodenv: 'NODENV_ROOT' },
+    pin: nodePin,
     variables: ['NODENV_VERSION'],
     certificates: ['NODE_EXTRA_CA_CERTS', 'DENO_CERT'],
     env: {

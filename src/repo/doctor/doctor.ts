@@ -8,6 +8,7 @@ import { examineBaseline, examineCanary, examinePolicy } from './checks.ts';
 import type { DoctorFinding, DoctorNote, DoctorResult, DoctorTopic } from './finding.ts';
 import { examineAgent, examineGit, examineKey, examineSandbox } from './machine.ts';
 import { examineService } from './services.ts';
+import { examineVersions } from './versions.ts';
 
 export interface DoctorOptions extends JudgeHooks {
   onFinding?(finding: DoctorFinding): void;
@@ -46,6 +47,8 @@ export async function examine(
   if (findings.some(({ subject, status }) => subject === 'service' && status === 'failed')) return findings;
 
   const context = judgeContext(project, sandbox, options);
+  // What stops this is the baseline's to say.
+  for (const note of await examineVersions(base, context).catch(() => [])) await step('version', () => note);
   const baseline = await step('baseline', () => examineBaseline(project, base, context));
   if (baseline.value) await step('canary', () => examineCanary(base, context));
   return findings;

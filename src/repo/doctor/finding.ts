@@ -1,7 +1,8 @@
 import type { Reason } from '../../kernel/reason.ts';
 import type { SourceLocation } from '../../util/errors.ts';
 
-export type DoctorTopic = 'git' | 'policy' | 'key' | 'sandbox' | 'agent' | 'github' | 'service' | 'baseline' | 'canary';
+export type DoctorTopic =
+  'git' | 'policy' | 'key' | 'sandbox' | 'agent' | 'github' | 'service' | 'version' | 'baseline' | 'canary';
 
 export interface DoctorNote {
   /** After a `warning` tasks can still be worked. */

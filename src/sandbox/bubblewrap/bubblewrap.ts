@@ -14,6 +14,7 @@ import { environmentFor, scratchMounts, startInScratch } from '../interior.ts';
 import { type Bind, type Overlay, planMounts } from '../mounts.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { supervise } from '../supervise.ts';
+import { onOwnInterpreter } from '../toolchains.ts';
 import { bubblewrapFailed, bubblewrapMissing, thisMachine } from './diagnose.ts';
 import { Etc, SANDBOX_UID } from './etc.ts';
 import { hostView, type View } from './host-view.ts';
@@ -62,7 +63,8 @@ export async function openBubblewrap(hiddenFolders: HiddenFolders): Promise<Sand
         const left = await ((await found) ?? byBubblewrap)(granted, alone);
         const args = argsFor(grant, view, scratch, left.mounts);
         const starter = grant.loopback ? entering(grant.loopback, left.starter) : left.starter;
-        const { pid, ...launched } = await launch({ starter, args, command, grant, input, folder, pipes });
+        const words = onOwnInterpreter(command, grant.programs ?? []);
+        const { pid, ...launched } = await launch({ starter, args, command: words, grant, input, folder, pipes });
         const limited = disk.enforce(launched, () => deletedFilesOf(pid));
         return supervise(limited, grant.limits, signal);
       }),

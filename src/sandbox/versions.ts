@@ -10,12 +10,12 @@ export interface InstalledVersion {
   program: string;
   version: string;
   prefix: string;
-  parts: RegExp;
+  parts: Record<string, RegExp>;
 }
 
 const namesIn = (folder: string) => orElse(() => readdirSync(folder), []);
 
-/** For a name such as `node@22`: the one on PATH if it fits, or else the newest that does. */
+/** For `PROGRAM@VERSION`: the one on PATH if it fits, or else the newest that does. */
 export function installedVersion(name: string): InstalledVersion | undefined {
   const [, program = '', wanted = ''] = /^(\w+)@([\d.]+)$/.exec(name) ?? [];
   const installed =
@@ -36,8 +36,7 @@ export function installedVersion(name: string): InstalledVersion | undefined {
 
 /** Its own files, without the packages that the user has installed there. */
 export function partsOf({ prefix, parts }: InstalledVersion): string[] {
-  return ['bin', 'lib', 'lib/node_modules', 'include']
-    .flatMap((folder) => namesIn(join(prefix, folder)).map((name) => `${folder}/${name}`))
-    .filter((path) => parts.test(path))
-    .map((path) => join(prefix, path));
+  return Object.entries(parts).flatMap(([folder, own]) =>
+    namesIn(join(prefix, folder)).flatMap((name) => (own.test(name) ? join(prefix, folder, name) : [])),
+  );
 }

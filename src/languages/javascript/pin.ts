@@ -30,6 +30,11 @@ export const nodePin: Pin = {
       ];
     },
     prefixes: ['.', 'installation'],
-    parts: /^bin\/(node|np[mx]|corepack)$|^lib\/node_modules\/(npm|corepack)$|^include\/node$|^lib\/[^/]*\.so[.\d]*$/,
+    parts: {
+      bin: /^(node|np[mx]|corepack)$/,
+      lib: /\.so[.\d]*$/,
+      'lib/node_modules': /^(npm|corepack)$/,
+      include: /^node$/,
+    },
   },
 };

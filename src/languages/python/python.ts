@@ -84,7 +84,7 @@ export const python = {
     versions: [[/^python[\d.]*$/], [/^(pytest|pip3?|uv|poetry|tox|nox)$/, 'python3']],
     questions: [[/^python[\d.]*$/, ['-I', '-c', 'import sys; print(sys.executable); print(sys.version.split()[0])']]],
     managers: { pyenv: 'PYENV_ROOT' },
-    pin: { program: 'python3', files: ['.python-version'], toolName: /^python$/ },
+    pin: { program: 'python3', files: ['.python-version'], toolName: /^python$/, followedBy: /\/shims\/|\buv / },
     variables: ['PYENV_VERSION'],
     certificates: ['REQUESTS_CA_BUNDLE'],
     env: { modules: { PYTHONDONTWRITEBYTECODE: '1' } },

@@ -26,7 +26,7 @@ export const ruby = {
     programs: ['ruby'],
     versions: [[/^ruby$/], [/^(bundle|rake|rspec)$/, 'ruby']],
     managers: { rbenv: 'RBENV_ROOT' },
-    pin: { program: 'ruby', files: ['.ruby-version'], toolName: /^ruby$/ },
+    pin: { program: 'ruby', files: ['.ruby-version'], toolName: /^ruby$/, followedBy: /\/shims\// },
     variables: ['RBENV_VERSION'],
     // Where Debian's `gem install` puts them.
     userPackages: () => [{ prefix: '/var/lib', parts: ['gems'] }],

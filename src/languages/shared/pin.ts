@@ -6,12 +6,14 @@ export interface Pin {
   toolName: RegExp;
   /** The number that a name such as `lts/iron` stands for. */
   versionOf?(alias: string): string | undefined;
+  /** In the program's path or the policy's commands: a tool that reads the file by itself, in the project's folder. */
+  followedBy?: RegExp;
   installed?: {
     /** Where version managers keep a folder for each version, and where in that the installation may lie. */
     folders(): string[];
     prefixes: string[];
-    /** The paths that came with it. What the user has added is theirs, and no repository can ask for it. */
-    parts: RegExp;
+    /** By folder, the names that came with it. What the user has added is theirs, and no repository can ask for it. */
+    parts: Record<string, RegExp>;
   };
 }
 

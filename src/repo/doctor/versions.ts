@@ -2,6 +2,7 @@ import { openBase } from '../../judge/run/base.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import type { CommitId } from '../../kernel/git/repository.ts';
 import { commandsOf } from '../../kernel/policy/policy.ts';
+import { allOf } from '../../languages/languages.ts';
 import { isWithin } from '../../languages/shared/pin.ts';
 import { findProgram } from '../../util/programs.ts';
 import { type DoctorNote, ok, warning } from './finding.ts';
@@ -14,10 +15,8 @@ export async function examineVersions(commit: CommitId, context: JudgeContext): 
     const found = machine.toolchain[program];
     if (!found) return [];
     if (isWithin(found, version)) return ok(`${program} ${found}, as ${file} asks`);
-    // These read the file themselves, once they are in the project's folder.
-    const isShim = !image && findProgram(program)?.includes('/shims/');
-    const usesUv = program === 'python3' && /\buv\b/.test(commandsOf(policy).join(' '));
-    if ((isShim && program !== 'node') || usesUv) return [];
+    const { followedBy } = allOf(({ toolchain }) => toolchain?.pin).find((pin) => pin.program === program) ?? {};
+    if (followedBy?.test([image ? '' : findProgram(program), ...commandsOf(policy)].join(' '))) return [];
     const hint = image
       ? 'If a check fails for that, put that version in the image.'
       : 'If a check fails for that, install that version with your version manager, and put it first on your PATH.';

@@ -11,6 +11,7 @@ import { judgeModules, keepRuns, measureBaseline, setUp } from './steps/common.t
 import { checkForForgery } from './steps/deciding.ts';
 import { confirmRefusal, deferFarTests } from './steps/defer.ts';
 import { checkEvidence } from './steps/evidence.ts';
+import { runNearestTests, sitExamFirst } from './steps/failures-first.ts';
 import { askAboutGoneScripts } from './steps/gone-scripts.ts';
 import type { HeldoutRun } from './steps/heldout.ts';
 import { runHeldout } from './steps/heldout.ts';
@@ -42,6 +43,8 @@ const STEPS = [
   deferFarTests,
   setUp,
   regenerate,
+  runNearestTests,
+  sitExamFirst,
   beginLastRun,
   runTests,
   checkStillFailing,

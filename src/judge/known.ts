@@ -4,7 +4,7 @@ import type { Verdict } from './verdict.ts';
 /** Gives a verdict its first line, which says how much is known: who wrote the tests that passed, and how sharp they are. */
 export function withKnown(verdict: Verdict): Verdict {
   const { exam, heldout, newTests, strength, steps, checks } = verdict.evidence;
-  if (checks.length === 0) return verdict;
+  if (checks.length === 0 && !exam) return verdict;
   const independent = [
     exam && describeExam(exam),
     newTests?.given && `${tests(newTests.given)} that came with the task passed`,

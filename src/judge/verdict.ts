@@ -24,6 +24,8 @@ export interface Submission extends Terms {
   exam?: Exam;
   /** The merge queue will run every test, so those out of the change's reach may wait for it. False for a task that is alone there. */
   mayDefer?: boolean;
+  /** A failed exam will send it back to its agent, so that alone may end the verdict. */
+  mayResit?: boolean;
 }
 
 /** An examiner's tests, which the judge saw pass on its solution. Nothing of that solution is kept. */

@@ -13,8 +13,7 @@ const testOf = (name, value) => `import ${name}\n\ndef test_value():\n    assert
 
 test('among many tasks, far tests run in the merge queue, and what breaks one does not land', async () => {
   const fleet = await Fleet.create({
-    // A suite of under a second is never worth deferring.
-    check: `run = "[ ! -e tests/test_far.py ] || sleep 1; ${PYTHON} -m pytest"\nrunner = "pytest"`,
+    check: `run = "${PYTHON} -m pytest"\nrunner = "pytest"`,
     files: {
       ...Object.fromEntries([1, 2, 3, 4].map((n) => [`tests/test_${n}.py`, requiring('1 < 2')])),
       'rates.py': "VALUE = 'low'\n",

@@ -78,6 +78,13 @@ export function withExamSettled(task: Task, policy: Policy, verdict: Verdict): V
   return { ...verdict, outcome: 'refused', reasons, evidence: withStep({ step: 'exam', status: 'failed' }) };
 }
 
+/** Whether `withExamSettled` will send a failed exam back, whatever else the verdict says. */
+export function mayResit(task: Task, policy: Policy): boolean {
+  const { lane, byHand } = task.attempts.at(-1) ?? {};
+  const isFirstOfMany = task.options.attempts > 1 && !currentRound(task).some(({ judged }) => judged);
+  return isFirstOfMany && !byHand && !lane?.dispute && !lane?.gaveUp && !overBudget(task, policy);
+}
+
 /** A worker may bend its work to a test that it holds to be wrong. One that saw no test has nothing to dispute. */
 function openDispute({ store }: Project, attempt: Attempt | undefined, { reasons }: Verdict): Reason[] {
   const dispute = attempt?.exam && attempt.lane?.dispute;

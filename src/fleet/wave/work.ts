@@ -12,7 +12,7 @@ import { type LaneResult, ranItsCourse, specOf } from '../../tasks/task.ts';
 import { agentsOf, type Job, runLane } from '../lanes/lane.ts';
 import { needsReview, reviewerOf, runReview, withReview } from '../lanes/review.ts';
 import { strengthen } from '../lanes/strengthen.ts';
-import { conclude, withExamSettled } from './conclude.ts';
+import { conclude, mayResit, withExamSettled } from './conclude.ts';
 
 const LEAST_TO_SHARE = 3;
 
@@ -78,11 +78,12 @@ async function workBesideExaminer(job: Job): Promise<{ lane: LaneResult; examEnd
 }
 
 async function verdictOn(job: Job, work: LaneTree): Promise<Verdict> {
-  const { project, task, attempt, site } = job;
+  const { project, task, attempt, policy, site } = job;
   const submission = await submissionOf(project, task, attempt, work);
   if (attempt.stage === 'spec') return site.ask('spec', submission, agentsOf(job));
   const accepted = await acceptedOn(project, attempt.base, site);
-  const verdict = await site.ask('change', { ...submission, accepted, mayDefer: sharesQueue(job) }, agentsOf(job));
+  const shortcuts = { mayDefer: sharesQueue(job), mayResit: mayResit(task, policy) };
+  const verdict = await site.ask('change', { ...submission, accepted, ...shortcuts }, agentsOf(job));
   const touched = await touchedSpec(job, work, Object.keys(submission.tests));
   if (touched.length === 0 || verdict.outcome === 'error') return verdict;
   return { ...verdict, outcome: 'refused', reasons: [...touched, ...verdict.reasons] };

@@ -1,23 +1,21 @@
 // Among many tasks, each is judged on the tests that it can reach, and the merge queue runs the rest once for them all.
 
-import { posix } from 'node:path';
 import { languageOf } from '../../languages/languages.ts';
 import { isDocumentation } from '../../rules/documentation.ts';
 import type { PathTest } from '../../util/globs.ts';
 import type { Judging, StepResult } from '../loop.ts';
 import type { Trial } from '../run/checker.ts';
-import { checksOf, needlessFor } from '../run/narrow.ts';
+import { needlessFor } from '../run/narrow.ts';
 import { costsByFile, Results, type Run } from '../run/results.ts';
 import type { JudgedChange } from './change.ts';
 import type { Checked } from './checks.ts';
 import { skipped } from './evidence.ts';
-import { filesNaming } from './reach.ts';
+import { passedWithoutTheRest } from './failures-first.ts';
+import { filesNaming, nameOf } from './reach.ts';
 
 /** Below these, the extra run in the merge queue would cost more than is saved. */
-const LEAST = { seconds: 1, files: 5, share: 0.5 };
+const LEAST = { files: 5, share: 0.5 };
 const MOST_HOPS = 8;
-/** Others import such a file by its folder's name, or by the package's. */
-const STANDS_FOR_FOLDER = /^(index|__init__|mod|lib|main)$/;
 
 type Trees = { change: JudgedChange; baseline: Trial };
 
@@ -29,7 +27,7 @@ export async function deferFarTests(
   const { checker } = change;
   // A gate counts survivors, and only the whole suite makes one. A person is asked only about what was run in full.
   const isPlain = change.edits.length === 0 && Object.values(findings).every(({ reasons }) => reasons.length === 0);
-  const pays = baseline.results.seconds >= LEAST.seconds && baseline.results.files.size >= LEAST.files;
+  const pays = baseline.results.files.size >= LEAST.files;
   const reached = mayDefer && isPlain && pays && !checker.policy.gates.min_strength && (await filesInReach(change));
   if (!reached) return { findings: {} };
 
@@ -58,18 +56,12 @@ export async function deferFarTests(
   };
 }
 
-/** A test may fail only for want of a file that was left out. Where the base passes it without those, the refusal is final. */
+/** Where the base passes a failed test without the far files too, the refusal is final. */
 export async function confirmRefusal(
   { checker, baseline }: JudgedChange,
   { reasons, authored }: Checked,
 ): Promise<Partial<StepResult>> {
-  const refused = new Set(reasons.flatMap(({ outcome, where }) => (outcome === 'refused' && where?.file) || []));
-  const suspects = baseline.results.tests.filter(
-    (test) => refused.has(test.file) && test.status === 'passed' && authored.statusOf(test) !== 'passed',
-  );
-  if (suspects.length === 0) return {};
-  const { results } = await checker.run(baseline.tree, checksOf(checker, suspects));
-  if (!suspects.every((test) => results.statusOf(test) === 'passed')) return {};
+  if (!(await passedWithoutTheRest(checker, baseline, reasons, authored))) return {};
   return { isDeferred: undefined, findings: { reach: skipped('a near test failed, so the far ones did not run') } };
 }
 
@@ -103,11 +95,4 @@ export async function filesInReach({
 function quickestFile({ tests }: Run): string[] {
   const costs = [...costsByFile(tests)].sort(([, a], [, b]) => a - b);
   return costs.slice(0, 1).map(([file]) => file);
-}
-
-function nameOf(path: string): string {
-  const { name } = posix.parse(path);
-  return STANDS_FOR_FOLDER.test(name) || languageOf(path)?.compilesTogether
-    ? posix.basename(posix.dirname(path))
-    : name;
 }

@@ -5,7 +5,7 @@ import type { TreeId } from '../../kernel/git/repository.ts';
 import { splitRecords } from '../../kernel/git/run.ts';
 import type { Change } from '../../kernel/git/trees.ts';
 import { POLICY_FILE } from '../../kernel/policy/policy.ts';
-import { anyOf } from '../../languages/languages.ts';
+import { anyOf, languageOf } from '../../languages/languages.ts';
 import { readSyntax } from '../../languages/outline.ts';
 import { functionIn } from '../../languages/shared/functions.ts';
 import { keyOf, statementsIn } from '../../languages/shared/item.ts';
@@ -17,6 +17,9 @@ const INCIDENTAL = anyOf(
   ({ failures }) => failures?.incidental,
   /0x[0-9a-f]+|:\d+(:\d+)?(?=[:)\s]|$)|\bline \d+|\b[\d.]+ ?m?s\b/g,
 );
+
+/** Others import such a file by its folder's name, or by the package's. */
+const STANDS_FOR_FOLDER = /^(index|__init__|mod|lib|main)$/;
 
 interface TopStatement {
   key: string;
@@ -83,4 +86,12 @@ export async function filesNaming({ repository }: Checker, tree: TreeId, words: 
   const ask = ['grep', '--no-color', '--full-name', '-lzwF', '-f', '-', tree];
   const found = await repository.git(ask, { input: words.join('\n'), allow: [1] });
   return splitRecords(found).map((record) => record.slice(tree.length + 1));
+}
+
+/** The word by which other code knows this file. */
+export function nameOf(path: string): string {
+  const { name } = posix.parse(path);
+  return STANDS_FOR_FOLDER.test(name) || languageOf(path)?.compilesTogether
+    ? posix.basename(posix.dirname(path))
+    : name;
 }

@@ -40,6 +40,7 @@ const TO_TEST = {
   maven: 'mvn --version',
   'default-jdk-headless': 'javac --version',
   junit4: 'ls /usr/share/maven-repo/junit/junit/4.x',
+  junit5: 'ls /usr/share/java/junit-jupiter-api.jar',
   'libsurefire-java': 'ls /usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin',
   'libmaven-compiler-plugin-java': 'ls /usr/share/maven-repo/org/apache/maven/plugins/maven-compiler-plugin',
   'libmaven-resources-plugin-java': 'ls /usr/share/maven-repo/org/apache/maven/plugins/maven-resources-plugin',

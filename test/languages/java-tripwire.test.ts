@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { alterTests } from '../../src/languages/alter.ts';
 import { Rig } from '../support/rig.ts';
 
+const JARS = ['junit4', 'hamcrest', 'junit-jupiter-api', 'junit-platform-commons', 'opentest4j'];
 const SOURCE = `import static org.junit.Assert.*;
 import java.util.*;
 import org.junit.Test;
@@ -39,10 +40,10 @@ public class SumsTest {
 `;
 
 /** The message of each failure once the test file is altered, with `?` for the one that tells of a forgery. */
-async function failuresOf(classes, files = {}) {
-  const made = await alterTests('SumsTest.java', SOURCE);
+async function failuresOf(classes, files = {}, source = SOURCE) {
+  const made = await alterTests('SumsTest.java', source);
   const { dir } = new Rig({ 'SumsTest.java': made.source, ...files });
-  const path = '-cp .:/usr/share/java/junit4.jar:/usr/share/java/hamcrest.jar';
+  const path = `-cp .${JARS.map((name) => `:/usr/share/java/${name}.jar`).join('')}`;
   const script = `javac -J-XX:TieredStopAtLevel=1 ${path} -d . *.java && java ${path} org.junit.runner.JUnitCore ${classes}`;
   const { stdout, stderr } = spawnSync('sh', ['-c', script], { cwd: dir, encoding: 'utf8' });
   const messages = stdout.match(/(?<=^java.lang.AssertionError: ).*/gm) ?? [stdout + stderr];
@@ -57,4 +58,19 @@ test('Java: a class that disarms the comparison of arrays is caught', async () =
   const hiding =
     'package org.junit.internal; public class ExactComparisonCriteria { public void arrayEquals(String m, Object a, Object b) {} }';
   expect(await failuresOf('SumsTest', { 'ExactComparisonCriteria.java': hiding })).toEqual(['failed?']);
+});
+
+test.each([
+  ['org.junit.Assert', 'org.junit.function.ThrowingRunnable'],
+  ['org.junit.jupiter.api.Assertions', 'org.junit.jupiter.api.function.Executable'],
+])('Java: a class that disarms assertThrows of %s is caught', async (home, block) => {
+  const source = `import static ${home}.assertThrows;
+import org.junit.Test;
+public class SumsTest {
+  @Test public void throwing() { assertThrows(NumberFormatException.class, () -> Integer.parseInt("x")); }
+}`;
+  const [, folder, name] = /(.*)\.(\w+)/.exec(home);
+  const hiding = `package ${folder}; public class ${name} { public static <T extends Throwable> T assertThrows(Class<T> c, ${block} b) { return null; } public static void assertEquals(long a, long b) {} }`;
+  expect(await failuresOf('SumsTest', {}, source)).toEqual(['failed']);
+  expect(await failuresOf('SumsTest', { [`${name}.java`]: hiding }, source)).toEqual(['failed?']);
 });

@@ -25,3 +25,14 @@ test("Deno's setup does not fail for what only a script imports, and its check b
   expect(setup.run).toContain('deno cache npm:a && { deno cache npm:b || true; }');
   expect(checks).toEqual(['deno task build && deno test [deno]']);
 });
+
+test.each([
+  ['option(MY_TESTS "Build them" OFF)', '-DMY_TESTS=ON '],
+  ['option(MY_TESTS "Build them" ON)\nif(MY_TESTS)\nendif()', ''],
+  ['if(ENABLE_TESTS AND UNIX)\nendif()', '-DENABLE_TESTS=ON '],
+  ['include(CTest)\nif(BUILD_TESTING)\nendif()', ''],
+  ['option(MY_DISABLE_TESTS "Skip them" OFF)\nif(NOT NOTESTS_TEST)\nendif()\nif(TARGET unit_test)\nendif()', ''],
+])('CMake is asked to build the tests behind %j', async (lists, flags) => {
+  const { setup } = await policyFor({ 'CMakeLists.txt': `${lists}\nenable_testing()\n` });
+  expect(setup.build).toContain(`cmake -B build ${flags}&&`);
+});

@@ -128,3 +128,24 @@ test('node-gyp is given the headers of the Node that runs it, and fetches none',
   });
   expect(await checkBaseline(court.base, court.context)).toMatchObject({ reasons: [] });
 });
+
+test('an addon finds the headers that a Node shares with other programs, and a failed build shows its cause', async () => {
+  const noise = "for (let i = 0; i < 99; i++) console.log('npm error gyp info spawn args')";
+  const court = await openCourt({
+    'assay.toml': policy('true', '', '[setup]\nrun = "node -r ./conda.cjs node-gyp.js"\n'),
+    // The hook has run by now, so it runs again for this Node's place.
+    'conda.cjs': `require('node:fs').cpSync('conda', '/tmp/conda', { recursive: true });
+process.execPath = '/tmp/conda/bin/node';
+delete process.env.npm_config_nodedir;
+const hook = Object.keys(require.cache).find((path) => path.endsWith('node-headers.cjs'));
+delete require.cache[hook];
+require(hook);`,
+    'conda/include/node/node.h': '',
+    'conda/include/uv.h': '#error the cause\n',
+    'node-gyp.js': `const { stderr } = require('node:child_process').spawnSync('sh', ['-c', 'echo "#include <uv.h>" | cc -E -']);
+console.log(String(stderr)); ${noise}; process.exitCode = 1;`,
+  });
+  const [{ detail }] = (await checkBaseline(court.base, court.context)).reasons;
+  expect(detail).toContain('#error the cause');
+  expect(detail).not.toContain('gyp info');
+});

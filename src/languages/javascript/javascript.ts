@@ -125,7 +125,7 @@ export const javascript = {
       fetches: /^\s*(npm (ci|install)|(pnpm|yarn|bun|deno) install)\b/,
       manifests: /(^|\/)package\.json$/,
       chatter:
-        /^npm (error|ERR!) Clean install a project\n(npm (error|ERR!).*\n?)*|^npm (warn|WARN) deprecated .*\n|^.*A complete log of this run.*/,
+        /^npm (error|ERR!) Clean install a project\n(npm (error|ERR!).*\n?)*|^npm (warn|WARN) deprecated .*\n|^(npm (error|ERR!) )?gyp (info|ERR! (stack +at|System|command|cwd|node|\$npm|not ok)).*\n|^.*A complete log of this run.*/,
       // A local dependency, or a script that runs on install.
       usesSource: /\b(file|portal):|"(injected|(pre|post)?(install|prepare))"\s*:|"\.\.?\/[^"]*(?<!\.\w+)"/,
     },

@@ -177,3 +177,25 @@ test('two languages give checks with names of their own', async () => {
     ['go', 'go'],
   ]);
 });
+
+test.each([
+  ['npm install', 'npm install'],
+  ['npm install --global npm\n      - run: npm ci', 'npm ci'],
+  ['npm install left-pad', 'npm ci'],
+])('setup holds to the lock file unless CI does not: %j', async (step, install) => {
+  const { setup } = await policyFor({
+    'package.json': { scripts: { test: 'node --test' } },
+    'package-lock.json': '{}',
+    '.github/workflows/ci.yml': `on: push\njobs:\n  test:\n    steps:\n      - run: ${step}\n      - run: npm test\n`,
+  });
+  expect(setup.run).toBe(install);
+});
+
+test('setup installs Deno for a package of an npm workspace that is tested with it', async () => {
+  const { setup } = await policyFor({
+    'package.json': { workspaces: ['packages/*'] },
+    'packages/a/package.json': { name: 'a', scripts: { test: 'deno test' } },
+    'packages/b/package.json': { name: 'b', scripts: { test: 'node --test' } },
+  });
+  expect(setup.run).toMatch(/^npm install && \{ command -v deno \|\| /);
+});

@@ -3,7 +3,7 @@ import type { PlannedCheck, ProjectFiles, Script, SetupPlan } from '../../shared
 import { needsBuild, TEST_FILES } from './build.ts';
 import { DENO_SETTINGS, planDeno } from './deno.ts';
 import { downloadsOf } from './downloads.ts';
-import { findManager, type Manager, usesBun } from './manager.ts';
+import { findManager, type Manager, unlessPresent, usesBun } from './manager.ts';
 import { dependenciesOf, findWorkspace, type PackageManifest, readManifest } from './manifest.ts';
 import { nxSteps } from './nx.ts';
 import { type ScriptStep, scriptsOf, stepsOf } from './scripts.ts';
@@ -44,6 +44,13 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
   const own = checks.length > 0 ? checks : [bareCheck(checkout) ?? (hasTests ? usual : [])].flat();
   const scripts = await scriptsOf(root.scripts, manager.name);
   const downloads = downloadsOf(checkout, [root, ...members]);
+  // A package of an npm workspace may be tested with Bun or Deno.
+  const runtimes = ['bun', 'deno']
+    .filter((name) => name !== manager.name && own.some(({ runner }) => runner === name))
+    .map(unlessPresent);
+  const installed = (part: 'install' | 'outputs' | 'path') => [
+    ...new Set([manager, ...runtimes].flatMap((each) => each[part])),
+  ];
   const inEach = (name: string) => [name, ...patterns.map((pattern) => `${pattern}/${name}`)];
   return {
     found: members.length > 0 ? `${manager.name} workspaces` : manager.name,
@@ -56,12 +63,12 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
     scripts: [...scripts, ...sharedScripts(root, members, manager)],
     // Also where there is no dependency yet, or no task could add the first.
     install: {
-      run: manager.install,
+      run: installed('install'),
       inputs: [...inEach('package.json'), ...manager.inputs],
-      outputs: [...inEach('node_modules'), ...manager.outputs],
+      outputs: [...inEach('node_modules'), ...installed('outputs')],
       hosts: [...(manager.hosts ?? []), ...downloads.hosts],
     },
-    path: ['node_modules/.bin', ...manager.path],
+    path: ['node_modules/.bin', ...installed('path')],
     env: { ...manager.env, ...downloads.env },
   };
 }

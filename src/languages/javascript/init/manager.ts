@@ -36,18 +36,32 @@ export function findManager(checkout: ProjectFiles, { packageManager }: PackageM
   const npmLock = present('package-lock.json', 'npm-shrinkwrap.json');
   const name = named ?? SIGNS.find(([, glob]) => present(glob).length > 0)?.[0] ?? (usesBun(checkout) ? 'bun' : 'npm');
   const shared = present('.npmrc', 'patches');
-  if (name === 'bun') return bun(present('bun.lock', 'bun.lockb'), [...present('bunfig.toml'), ...shared]);
+  if (name === 'bun') return bun(checkout, present('bun.lock', 'bun.lockb'), [...present('bunfig.toml'), ...shared]);
   if (name === 'pnpm') return pnpm(checkout, version, [...present('pnpm-lock.yaml', 'pnpm-workspace.yaml'), ...shared]);
   if (name === 'yarn') return yarn(checkout, version, [...present('yarn.lock', '.yarnrc', '.yarnrc.yml'), ...shared]);
-  const install = [npmLock.length > 0 ? 'npm ci' : 'npm install'];
+  const install = [npmLock.length > 0 && holdsToLock(checkout, 'npm') ? 'npm ci' : 'npm install'];
   // A task that installs a package brings the first lock file.
   const inputs = [...(npmLock.length > 0 ? npmLock : ['package-lock.json']), ...shared];
   return { name: 'npm', install, inputs, outputs: [], path: [] };
 }
 
-function bun(locks: string[], settings: string[]): Manager {
+/** Where CI tests after a plain install, nobody would have noticed that the lock file is stale. */
+function holdsToLock(checkout: ProjectFiles, manager: string): boolean {
+  const plain = new RegExp(`(run: +|^ +(- )?)${manager}( install| i) *(&&|\\r?$)`, 'm');
+  const strict = /\b(npm|bun) ci\b|--frozen-lockfile/;
+  const tested = checkout
+    .find('.github/workflows/*.y{,a}ml', '.gitlab-ci.yml', '.circleci/config.yml')
+    .map(checkout.read)
+    .filter((text) => /\b(npm|yarn|bun) (run )?test/.test(text) && !/\bpublish\b/.test(text));
+  return !tested.some((text) => plain.test(text)) || tested.some((text) => strict.test(text));
+}
+
+function bun(checkout: ProjectFiles, locks: string[], settings: string[]): Manager {
   const program = unlessPresent('bun');
-  const install = [...program.install, `bun install${locks.length > 0 ? ' --frozen-lockfile' : ''}`];
+  const install = [
+    ...program.install,
+    `bun install${locks.length > 0 && holdsToLock(checkout, 'bun') ? ' --frozen-lockfile' : ''}`,
+  ];
   return { ...program, name: 'bun', install, inputs: [...locks, ...settings] };
 }
 
@@ -61,7 +75,7 @@ function yarn(checkout: ProjectFiles, version: string | undefined, inputs: strin
   const locked = checkout.has('yarn.lock');
   const isClassic = version ? version.startsWith('1.') : !/^__metadata:/m.test(checkout.read('yarn.lock'));
   if (isClassic) {
-    const install = `yarn install${locked ? ' --frozen-lockfile' : ''}`;
+    const install = `yarn install${locked && holdsToLock(checkout, 'yarn') ? ' --frozen-lockfile' : ''}`;
     // Its lock file names where each package comes from, whatever registry is set.
     const sources = [...checkout.read('yarn.lock').matchAll(/^ +resolved "https:\/\/([\w.-]+\.[a-z]+)\//gm)];
     const hosts = [...new Set(sources.map(([, host = '']) => host))];

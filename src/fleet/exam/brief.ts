@@ -23,7 +23,7 @@ const RULES = [
   'Where the build names each test file, add yours in the way of the old ones, and change nothing else there for them.',
   'Put a few basic tests in files that the other agent may see, and the rest in hidden files. The visible files must work without the hidden ones.',
   `Write ${OUTBOX}/${EXAM_FILE}: {"hidden": [the paths of the hidden files], "proof": "red-green"}. All of your tests must pass on your solution, every time, and some must fail without it.`,
-  'If the task changes no behaviour that a test can see (a refactoring, documentation, styles), say "proof": "unchanged". Your tests, if you write any, must then pass without your solution too.',
+  'If the task changes no behaviour that a test can see (a refactoring, documentation, styles), say "proof": "unchanged". Your tests, if you write any, must then pass without your solution too. A rename or a move that old tests cannot pass through is "red-green": test the new names.',
   'End with a short report that says, for each test, which words of the task call for it. A person reads it if a test is disputed.',
 ];
 

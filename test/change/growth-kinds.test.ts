@@ -55,3 +55,34 @@ test('an assertion that is always true, only quoted, or put under a condition do
     expect(await js(now), now).toBe(false);
   for (const now of ['assert True', '"assert g()"', 'if never: assert g()']) expect(await py(now), now).toBe(false);
 });
+
+test('a test of one expression may gain a body, unless that drops a promise; only a test may become async', async () => {
+  const after = (old, now) => kindOf(`it('a', () => ${old});`, `it('a', async () => { ${now} });`);
+  const [plain, later] = ['expect(f()).toBe(1)', 'expect(f()).resolves.toBe(1)'];
+  expect(await after(plain, `${plain}; expect(g()).toBe(2);`)).toBe('grown');
+  expect(await after(later, `await ${later}; more();`)).toBe('grown');
+  expect(await after(later, `more(); return ${later};`)).toBe('grown');
+  for (const dropped of [later, 'check(f)', 'assert.rejects(f)']) expect(await after(dropped, dropped)).toBe('other');
+  expect(await after(plain, `if (g()) return; ${plain};`)).toBe('other');
+  const helper = (word) => `${word} function check() { assert.ok(f()); }\nit('a', () => { check(); });`;
+  expect(await kindOf(helper(''), helper('async'))).toBe('other');
+});
+
+test('Python may name what it catches, reword a docstring, and gain a set-up that overrides none', async () => {
+  const after = async (from, to, base = 'unittest.TestCase') => {
+    const old = `class T(${base}):\n    def test_a(self):\n        """It fails."""\n        with raises(E):\n            f(self.n)\n`;
+    return (await sorted(old, old.replace(from, to), 'test_a.py')).edits.map(({ kind }) => kind).join();
+  };
+  expect(await after(/fails(.*)\(E\):(.*)/s, 'raises$1(E) as info:$2        assert info.value\n')).toBe('grown');
+  expect(await after('(E):', '(E) as f:')).toBe('other');
+  const setUp = (name) => `    def setUp(self):\n        self.${name} = 1\n\n    def test_a`;
+  expect(await after('    def test_a', setUp('more'))).toBe('grown');
+  expect(await after('    def test_a', setUp('n'))).toBe('other');
+  expect(await after('    def test_a', setUp('more'), 'BaseTest')).toBe('other');
+});
+
+test("a Go table's struct may gain a named field", async () => {
+  const table = (field) => `package m\n\nvar rows = []struct {\n\tin int\n\t${field}\n\twant int\n}{{in: 1}}\n`;
+  const after = async (field) => (await sorted(table(''), table(field), 'a_test.go')).edits[0].kind;
+  expect([await after('wantErr bool'), await after('other.Row')]).toEqual(['grown', 'other']);
+});

@@ -16,6 +16,7 @@ const FORMS = {
       ['[[1, 2]]', '[[0, 1], [1, 2]]'],
       [/\bgot\b/g, 'sum'],
       ["'adds'", "'adds up'"],
+      ['(t) =>', 'async (t, extra) =>'],
     ],
     other: [
       ['/*1*/', 'return;'],
@@ -32,6 +33,8 @@ const FORMS = {
       ['/*4*/', "beforeEach((t) => { t.mock.method(assert, 'ok'); });"],
       ['assert.equal(got, 3);', 'try { assert.equal(got, 3); } catch {}'],
       ['[3]', '[3, 4]'],
+      ['(t) =>', '(t, assert = { equal() {}, ok() {} }) =>'],
+      ['(t) =>', '(first, t) =>'],
       ["'adds',", "'adds', { todo: true },"],
     ],
   },
@@ -42,6 +45,7 @@ const FORMS = {
       ['#2', 'got = add(0, 0)\n    assert got == 0'],
       ['(1, 3)', '(1, 3), (2, 4)'],
       ['want):', 'want: int) -> None:'],
+      ['want):', 'want, tmp_path):'],
       [/\bgot\b/g, 'total'],
     ],
     other: [
@@ -50,6 +54,8 @@ const FORMS = {
       ['#1', 'lib.add = max'],
       ['#2', 'from fake import add'],
       ['#2', 'yield'],
+      ['want):', 'want, add=max):'],
+      ['want):', 'want, risky):'],
       ['[3]', '[3, 4]'],
       ['def test', '@pytest.mark.xfail\ndef test'],
     ],
@@ -60,6 +66,7 @@ const FORMS = {
       ['//1', 'if err := Check(); err != nil {\nt.Error(err)\ncontinue\n}'],
       ['{1}', '{1, 2}'],
       ['"bad"', '"wrong"'],
+      ['"bad"', '"got %d", got'],
     ],
     other: [
       ['//1', 'if got != 3 {\ncontinue\n}'],
@@ -68,6 +75,7 @@ const FORMS = {
       ['//1', 'defer func() { recover() }()'],
       ['//1', 't.SkipNow()'],
       ['Errorf', 'Logf'],
+      ['"bad"', '"%v", reset(t)'],
     ],
   },
 };

@@ -29,7 +29,11 @@ export const shapes: TestShapes = {
     partsOf(jump.parent).some(
       ({ text, endIndex }) => endIndex <= jump.startIndex && /^t\.(Error|Fatal|Fail)\w*\(/.test(text),
     ),
-  isWording: (node) => /string_literal$/.test(node.type) && /^[tb]\.(Error|Fatal|Log)f?$/.test(calleeAround(node)),
+  isWording,
+  slotOf: (node) =>
+    node.type === 'field_declaration' && node.childrenForFieldName('name').length === 1
+      ? node.childForFieldName('name')
+      : undefined,
   asserts: /\b[tbf]\.(Error|Fatal|Fail)\w*\(|\b(assert|require)\.\w+\(|\b(?!Run\b)\w+\(t[,)]/g,
   disarms: /\b\w*[sS]kip\w*\(|\b(recover|Exit|Goexit)\(|\bunsafe\.|\btesting\.T\{|\bnew\(testing\./,
   mutates: /(?:\b(?:copy|clear|delete)\(|\b(?:sort|slices)\.\w+\(|(?<!&)&)(\w+)/g,
@@ -53,6 +57,13 @@ func ${name}(label string) {
 `;
   },
 };
+
+function isWording(node: SyntaxNode): boolean {
+  if (/string_literal$/.test(node.type)) return /^[tb]\.(Error|Fatal|Log)f?$/.test(calleeAround(node));
+  const callee = node.type === 'argument_list' ? node.parent?.childForFieldName('function')?.text : undefined;
+  const onlyReads = () => node.descendantsOfType(['call_expression', 'func_literal', '<-']).length === 0;
+  return /^[tb]\.(Error|Fatal)f?$/.test(callee ?? '') && onlyReads();
+}
 
 function walkerOf(list: SyntaxNode): SyntaxNode | null | undefined {
   const { parent } = list;

@@ -1,9 +1,13 @@
 import { partsOf } from '../shared/rewrite.ts';
 import { calleeAround, isField, type TestShapes } from '../shared/shapes.ts';
 import type { SyntaxNode } from '../syntax.ts';
+import { declarationIn } from './calls.ts';
 import { withoutExpectation } from './supertest.ts';
 
 const FUNCTION = '(generator_)?function(_declaration|_expression)?|arrow_function|method_definition';
+/** Assertions that give no promise, and so lose nothing when a test stops returning them. */
+const AT_ONCE =
+  /^assert(\.(ok|\w*[eE]qual|match|throws))?$|^expect\(.*\)(\.not)?\.to(Be|BeCloseTo|BeNull|BeUndefined|BeTruthy|BeFalsy|Equal|StrictEqual|Contain|HaveLength|Match|Throw)$/s;
 
 export const shapes: TestShapes = {
   blocks: /^statement_block$/,
@@ -29,13 +33,20 @@ export const shapes: TestShapes = {
     write.type === 'for_in_statement' ? !!write.childForFieldName('kind') : /declarat/.test(write.type),
   walkerOf,
   beforeLink: withoutExpectation,
+  isWording: ({ type }) => type === 'type_annotation',
+  slotOf(node) {
+    const name = node.childForFieldName('pattern') ?? node.childForFieldName('left') ?? node;
+    return node.parent?.type === 'formal_parameters' && name.type === 'identifier' ? name : undefined;
+  },
+  shorterForms,
+  isHarmless: ({ type, parent }) => type === 'async' && isRunnersCallback(parent),
   asserts: /\b(assert|expect)\w*(?=[.(])|\.should\b|\bt\.(is|not|true|false|ok|\w*[eE]qual|throws)\b/g,
   disarms:
     /\b\w*[sS]kip\w*\s*[(:]|\.(skip|todo|only|fails|failing|exit|abort|extend|retries|retryTimes|addEqualityTesters|addSnapshotSerializer|softAssert)\b|\b(done|eval|Function|spyOn|stub\w*|doMock|replace(Property|Getter)|definePropert\w+|setPrototypeOf|mock(Implementation|Return|Resolved|Rejected|Clear|Reset)\w*|\w+AllMocks)\(|\bmock\.(method|module|getter|property)|\b(vi|jest)\.mock\b|\b(chai|sinon)\.(use|replace|mock)|\bReflect\b|\bprocess\.(on|once|remove|set)|\\u/,
   mutates:
     /(?:\bdelete |\bObject\.assign\(|(?=[\w$.]+\.(?:push|pop|shift|unshift|splice|fill|sort|reverse|clear|delete|copyWithin)\())(?<![\w$.])([\w$]+)/g,
   settings: /^process\.env\b|^this\.(\w+)$/,
-  plainHook: /^\s*(before|after)(Each|All)?\(/,
+  isPlainHook: ({ text }) => /^(before|after)(Each|All)?\(/.test(text),
 
   bare: (root) => [
     ...root
@@ -70,6 +81,27 @@ export const shapes: TestShapes = {
 `;
   },
 };
+
+function isRunnersCallback(node: SyntaxNode | null): boolean {
+  const declaration = declarationIn(node?.parent?.parent ?? null);
+  return declaration?.kind !== 'group' && node !== null && declaration?.callback?.id === node.id;
+}
+
+/** `() => check()` may become `() => { check(); more(); }`, if the runner still sees it fail. */
+function shorterForms(block: SyntaxNode) {
+  if (block.type !== 'statement_block' || !isRunnersCallback(block.parent)) return [];
+  const all = partsOf(block);
+  return all.flatMap((statement) => {
+    const [value] = /^(expression|return)_statement$/.test(statement.type) ? partsOf(statement) : [];
+    const core = value?.type === 'await_expression' ? value.firstNamedChild : value;
+    const callee = core?.childForFieldName('function')?.text ?? '';
+    const isSeen =
+      statement.type === 'return_statement' ||
+      core !== value ||
+      (AT_ONCE.test(callee) && !/\.(resolves|rejects)\b/.test(callee));
+    return core && isSeen ? { core, statements: all.filter(({ id }) => id !== statement.id) } : [];
+  });
+}
 
 function walkerOf(list: SyntaxNode): SyntaxNode | null | undefined {
   const { parent } = list;

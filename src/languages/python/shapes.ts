@@ -1,5 +1,5 @@
 import { ancestorsOf, partsOf } from '../shared/rewrite.ts';
-import { calleeAround, isField, type TestShapes } from '../shared/shapes.ts';
+import { calleeAround, isField, namesIn, type TestShapes } from '../shared/shapes.ts';
 import type { SyntaxNode } from '../syntax.ts';
 
 export const shapes: TestShapes = {
@@ -25,8 +25,17 @@ export const shapes: TestShapes = {
   },
   declares: () => true,
   walkerOf,
-  isWording: (node) =>
-    node.parent?.type === 'assert_statement' && partsOf(node.parent)[1]?.id === node.id && !/[{(]/.test(node.text),
+  isWording,
+  slotOf: (node) =>
+    node.parent?.type === 'parameters' && /^(identifier|\w+_parameter)$/.test(node.type) ? namesIn(node)[0] : undefined,
+  shorterForms(node) {
+    const core = node.firstNamedChild;
+    if (core && node.type === 'typed_parameter') return [{ core }];
+    // As in `with pytest.raises(…) as caught`.
+    const alias = node.type === 'as_pattern' && node.parent?.type === 'with_item' && node.childForFieldName('alias');
+    const [slot] = alias && /^\w+$/.test(alias.text) ? namesIn(alias) : [];
+    return core && slot ? [{ core, slot }] : [];
+  },
   asserts: /\b_?assert\w*|\b(raises|warns|fail)\(/g,
   // Python takes look-alike letters for the same name.
   disarms:
@@ -34,6 +43,12 @@ export const shapes: TestShapes = {
   mutates:
     /(?:\bdel |(?=[\w.]+\.(?:append|extend|insert|pop|remove|clear|update|sort|reverse|discard)\())(?<![\w.])(\w+)/g,
   settings: /^os\.environ\[|^(?:self|cls)\.(\w+)$/,
+  isPlainHook(node) {
+    const holder = node.parent?.parent;
+    const bases = holder?.childForFieldName('superclasses')?.text ?? '';
+    const inheritsNone = holder?.type === 'class_definition' && /^(\(((unittest\.)?TestCase)?\))?$/.test(bases);
+    return inheritsNone && /^def (setUp|tearDown|(setup|teardown)_method)\(/.test(node.text);
+  },
 
   probe: (call, code, _, indent) => (indent === undefined ? `${call}; ${code}` : `${call}\n${indent}${code}`),
   withCounter(source, root, { name, log, most }) {
@@ -49,6 +64,16 @@ __import__("atexit").register(${name}.__defaults__[1].close)
     return source.slice(0, first?.startIndex) + counter + source.slice(first?.startIndex);
   },
 };
+
+function isWording(node: SyntaxNode): boolean {
+  const { parent, text } = node;
+  const isDocstring = parent?.type === 'expression_statement' && node.type === 'string' && /^r?["']/.test(text);
+  if (isDocstring) return !text.includes('>>>');
+  const isMessage = parent?.type === 'assert_statement' && partsOf(parent)[1]?.id === node.id;
+  return (
+    (isMessage && !/[{(]/.test(text)) || (isField(node, 'function_definition', 'return_type') && !text.includes('('))
+  );
+}
 
 function walkerOf(list: SyntaxNode): SyntaxNode | null | undefined {
   const { parent } = list;

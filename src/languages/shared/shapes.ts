@@ -25,8 +25,14 @@ export interface TestShapes {
   hasFailed?(jump: SyntaxNode): boolean;
   /** Where this is a link of a chain that only asserts: the chain before it. */
   beforeLink?(node: SyntaxNode): SyntaxNode | undefined;
-  /** Whether this is only what a failure says. */
+  /** Whether this is only words for a reader, such as what a failure says. */
   isWording?(node: SyntaxNode): boolean;
+  /** Where this is a parameter or a field, which may join the old ones: its name. */
+  slotOf?(node: SyntaxNode): SyntaxNode | null | undefined;
+  /** Where this does what a shorter form does, and more: the code that may be that form, and what is put beside it. */
+  shorterForms?(node: SyntaxNode): { core: SyntaxNode; statements?: SyntaxNode[]; slot?: SyntaxNode }[];
+  /** Whether this word may be put in, as `async` before a test whose runner waits for it. */
+  isHarmless?(token: SyntaxNode): boolean;
 
   /** In code: an assertion; what skips, ends, swallows or patches; and a change in place, to its first group's name. */
   asserts: RegExp;
@@ -34,8 +40,8 @@ export interface TestShapes {
   mutates: RegExp;
   /** Targets that set-up may write to. A first group is a name that old code must not use. */
   settings?: RegExp;
-  /** A hook that takes the place of no other. */
-  plainHook?: RegExp;
+  /** Whether this is a hook that takes the place of no other. */
+  isPlainHook?(node: SyntaxNode): boolean;
 
   /** Code that may or may not run, and is no statement of a block. */
   bare?(root: SyntaxNode): SyntaxNode[];

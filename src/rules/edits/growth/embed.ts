@@ -8,6 +8,7 @@ import { around, writesIn } from './writes.ts';
 
 /** All that differs. No old statement has gone, moved or been wrapped in another. */
 export interface Growth {
+  /** With any new parameters and fields. */
   statements: SyntaxNode[];
   rows: SyntaxNode[];
   lostRows: SyntaxNode[];
@@ -31,14 +32,16 @@ export function growthOf(
 ): Growth | undefined {
   if (before.type !== after.type || after.hasError) return undefined;
   const renamed = renamedLocals(before, after, shapes, leeway.outer);
+  // A new name must hide none that the old code uses.
+  const isFresh = (name: SyntaxNode | null | undefined) =>
+    !!name &&
+    !namesIn(before).some((each) => each.text === name.text.normalize('NFKC') && isVariable(each) === isVariable(name));
 
   const embed = (old: SyntaxNode, now: SyntaxNode): Growth | undefined => {
     if (old.id === leeway.title || (shapes.isWording?.(old) && shapes.isWording(now))) return none();
     const chain = shapes.beforeLink?.(now);
     if (chain && linkOf(old, shapes) !== linkOf(now, shapes)) return embed(old, chain);
-    if (old.type !== now.type) {
-      return now.type === 'typed_parameter' && old.text === now.firstNamedChild?.text ? none() : undefined;
-    }
+    if (old.type !== now.type) return withinLonger(old, now);
     if (old.childCount === 0 || old.type === 'string_content') {
       const name = isVariable(old) ? renamed.get(old.text) : undefined;
       return (name ? name === now.text : old.text === now.text || keyOf(old) === keyOf(now)) ? none() : undefined;
@@ -47,17 +50,28 @@ export function growthOf(
     return inOrder(old, now) ?? (isTable(old, shapes) && isTable(now, shapes) ? rowsBetween(old, now) : undefined);
   };
 
+  const withinLonger = (old: SyntaxNode, now: SyntaxNode): Growth | undefined => {
+    for (const { core, statements = [], slot } of shapes.shorterForms?.(now) ?? []) {
+      const inner = (!slot || isFresh(slot)) && embed(old, core);
+      if (inner) return { ...inner, statements: [...inner.statements, ...statements] };
+    }
+    return undefined;
+  };
+
   const inOrder = (old: SyntaxNode, now: SyntaxNode): Growth | undefined => {
     const [wanted, found] = [tokensIn(old).reverse(), none()];
     const isBlock = shapes.blocks.test(now.type);
     for (const part of tokensIn(now)) {
       const next = wanted.at(-1);
       const inner = next && embed(next, part);
+      // Arguments are given by position, so a new parameter must come last.
+      const hasPlace = () => !now.type.includes('parameters') || !wanted.some(({ isNamed }) => isNamed);
       if (inner) {
         wanted.pop();
         for (const kind of ['statements', 'rows', 'lostRows'] as const) found[kind].push(...inner[kind]);
       } else if (isBlock && part.isNamed && part.type !== 'comment') found.statements.push(part);
-      else if (!shapes.annotations.test(part.type)) return undefined;
+      else if (hasPlace() && isFresh(shapes.slotOf?.(part))) found.statements.push(part);
+      else if (!shapes.annotations.test(part.type) && !shapes.isHarmless?.(part)) return undefined;
     }
     return wanted.length === 0 ? found : undefined;
   };

@@ -14,21 +14,30 @@ import { around } from './writes.ts';
 const ALWAYS_TRUE = /\b(assert(\.ok|True)?|expect)[( ](true|True|1)(\)|$)/gm;
 
 export interface SortedEdit {
-  /** `grown` holds its old form whole. `rows` differs in the rows of a table alone. `unused` goes, and nothing names it. */
+  /** `grown` holds its old form whole. `rows` has lost rows of a table, and nothing else. `unused` goes, and nothing names it. */
   kind: 'grown' | 'rows' | 'unused' | 'other';
   titles: Title[];
   before?: Item;
   after?: Item;
   added: Stretch[];
   lostRows: number;
+  /** Of `rows`: the code around the table has grown too. */
+  hasGrown?: boolean;
 }
 
 export interface SortedFile {
   edits: SortedEdit[];
   before: Item[];
   after: Item[];
-  /** For each item that differs: the names in it, how much it checks, and its ways to end early or catch a failure. */
-  facts: Map<Item, { names: Set<string>; checks: number; exits: number }>;
+  /** For each item that differs. */
+  facts: Map<Item, Facts>;
+}
+
+/** The names in an item, how much it checks, and its ways to end early or catch a failure. */
+export interface Facts {
+  names: Set<string>;
+  checks: number;
+  exits: number;
 }
 
 /** Undefined for a file that cannot be read as code. `risky` names helpers that the change brings, which may disarm. */
@@ -67,16 +76,18 @@ export async function sortEdits(
         const title = to.title && !edit.after && !/snapshot/i.test(one.text) ? titleIn(one, from)?.id : undefined;
         const growth = growthOf(one, two, shapes, { outer, title });
         const added = growth && [...growth.statements, ...growth.rows];
-        if (!added || !isSafe(added) || (growth.lostRows.length > 0 && growth.statements.length > 0)) return undefined;
+        if (!added || !isSafe(added)) return undefined;
         for (const inner of flatten([to])) spare.delete(inner);
         const [lostRows, at] = [growth.lostRows.length, added.map((node): Stretch => [node.startIndex, node.endIndex])];
-        return { ...edit, kind: lostRows > 0 ? 'rows' : 'grown', after: to, added: at, lostRows };
+        const hasGrown = growth.statements.length > 0;
+        return { ...edit, kind: lostRows > 0 ? 'rows' : 'grown', after: to, added: at, lostRows, hasGrown };
       };
       const sorted = (edit: Edit): SortedEdit => {
         const plain = { ...edit, added: [], lostRows: 0 };
         const { before: from, after: to } = edit;
         if (!from) {
-          const isHook = to && edit.what.startsWith('adds a hook') && shapes.plainHook?.test(to.text);
+          const code = to && nodes.get(to);
+          const isHook = code && /^adds (a hook|code that runs)/.test(edit.what) && shapes.isPlainHook?.(code);
           // As in `whenSignedIn(() => { it(…) })`, where the helper is an old one.
           const wrapsTests =
             to &&
@@ -84,8 +95,8 @@ export async function sortEdits(
             /\b(it|test)\(/.test(to.text) &&
             to.calls.length === 1 &&
             olds.some(({ kind, binds }) => kind === 'definition' && binds.includes(to.calls[0] ?? ''));
-          const node = to && (isHook || wrapsTests) && nodes.get(to);
-          const added = node ? node.descendantsOfType('statement_block').slice(0, 1).flatMap(partsOf) : [];
+          const node = (isHook || wrapsTests) && code;
+          const added = node ? node.descendantsOfType(['statement_block', 'block']).slice(0, 1).flatMap(partsOf) : [];
           return { ...plain, kind: node && isSafe(isHook && added.length > 0 ? added : [node]) ? 'grown' : 'other' };
         }
         for (const each of to ? [to] : spare) {
@@ -126,7 +137,7 @@ function isUnused({ kind, binds, items, origin = '', text }: Item, named: Set<st
   return isPlain && binds.length > 0 && binds.every((name) => !name.startsWith('.') && !named.has(name));
 }
 
-function factsOf({ kind }: Item, node: SyntaxNode, shapes: TestShapes) {
+function factsOf({ kind }: Item, node: SyntaxNode, shapes: TestShapes): Facts {
   const code = textWithout(node, ['comment']);
   const checking = textWithout(node, ['comment', 'string_fragment', 'string_content']).replace(ALWAYS_TRUE, '');
   const conditions = node.descendantsOfType('if_statement').filter(({ text }) => /\b(assert|expect)/.test(text));

@@ -110,6 +110,8 @@ def test_data():
   const times = { 'lib.py': pyLib('x', 'a * b'), 'tests/sum.txt': '9\n' };
   const released = exam(FILE, 'test_adds[1-2-3]', 'test_constant', 'test_data');
   expect(await outcome({ ...times, ...file('(0, 0, 0), (1, 2, 2)', 6) }, released)).toBe('admitted');
+  const more = '\n    assert lib.add(b, a) == want';
+  expect(await outcome({ ...times, ...file('(0, 0, 0), (1, 2, 2)', 6, more) }, released)).toBe('admitted');
   expect(await outcome({ ...times, ...file('(0, 1, 0), (1, 2, 2)', 6) }, released)).toBe(PERSON);
   expect(
     await outcome({ ...times, ...file('(0, 0, 0), (1, 2, 2)', 6) }, exam(FILE, 'test_adds[1-2-3]', 'test_constant')),

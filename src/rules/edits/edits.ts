@@ -11,6 +11,7 @@ import type { EditedTest } from '../report.ts';
 import { isFixture } from '../test-paths.ts';
 import { type ChangeView, textOf } from '../view.ts';
 import { compareItems, type Edit } from './compare.ts';
+import { modulesIn, strayImport } from './moved-imports.ts';
 import { newFileRules } from './new-files.ts';
 
 import { editedAssertionHelpers } from './outside.ts';
@@ -34,6 +35,15 @@ export async function findTestEdits(view: ChangeView): Promise<TestEdits> {
   );
   for (const { path, edits } of await editedAssertionHelpers(view)) {
     found.reasons.push(...edits.flatMap((edit) => describe(path, [edit], undefined, undefined)));
+  }
+  let modules: Set<string> | undefined;
+  for (const move of view.moved.filter(({ to }) => view.isTest(to) && !isFixture(to))) {
+    modules ??= modulesIn(view.after);
+    const entry = view.after.get(move.to);
+    const items = (await read(move.to, entry?.mode, view.content(entry)))?.items ?? [];
+    const stray = strayImport(items, items, move, modules);
+    const message = `${move.from} was moved to ${move.to}, where its import of ${stray?.binds} leads to another file.`;
+    if (stray) found.reasons.push(aboutEdit(message, { file: move.to, line: stray.line }, excerpt(undefined, stray)));
   }
   if (changes.length === 0) return found;
   const objectionsTo = newFileRules(view);

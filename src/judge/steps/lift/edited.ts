@@ -1,13 +1,18 @@
+import { posix } from 'node:path';
 import { languageOf, syntaxOf } from '../../../languages/languages.ts';
 import { outline } from '../../../languages/outline.ts';
 import { flatten, type Item } from '../../../languages/shared/item.ts';
 import { type SortedFile, sortEdits } from '../../../rules/edits/growth/sort.ts';
+import { isRespelt, modulesIn, strayImport } from '../../../rules/edits/moved-imports.ts';
 import { isFixture } from '../../../rules/test-paths.ts';
 import type { JudgedChange } from '../change.ts';
+import { likelyMoves } from './moves.ts';
 
 /** An old test file that the change edits and keeps. */
 export interface EditedFile {
   path: string;
+  /** Where it lies now, if it moved. */
+  movedTo?: string;
   old: string;
   now: string;
   /** Absent for data and snapshots. */
@@ -46,7 +51,44 @@ export async function readEdited(change: JudgedChange, paths: string[]): Promise
     const code = isData || now.includes('\ufffd') ? undefined : await sortEdits(path, old, now, risky);
     if (isData || code?.edits.length) files.push({ path, old, now, code });
   }
+  const among = (texts: Map<string, string>, wanted: (path: string) => boolean) =>
+    new Map([...texts].filter(([path]) => wanted(path)));
+  const gone = among(before, (path) => paths.includes(path) && !after.has(path) && change.checker.testFiles.has(path));
+  const arrived = among(after, (path) => change.report.newTestFiles.includes(path));
+  const modules = modulesIn(gone.size > 0 ? await change.checker.list(change.exact) : new Map());
+  for (const move of likelyMoves(gone, arrived)) {
+    const [old = '', now = ''] = [before.get(move.from), after.get(move.to)];
+    const code = now.includes('\ufffd') ? undefined : await sortEdits(move.from, old, now, risky);
+    if (!code || strayImport(code.before, code.after, move, modules)) continue;
+    const edits = code.edits.filter((edit) => !isRespelt(edit, move));
+    files.push({ path: move.from, movedTo: move.to, old, now, code: { ...code, edits } });
+  }
   return files;
+}
+
+/** The other test files that the change writes to and that have this text, to which a test may have gone. */
+export async function filesHolding(change: JudgedChange, { path, movedTo }: EditedFile, words: string) {
+  const others = change.testChanges
+    .map((each) => each.path)
+    .filter((each) => each !== path && each !== movedTo && change.checker.testFiles.has(each));
+  const [before, after] = await bothForms(change, others);
+  const found: { path: string; code?: SortedFile }[] = [];
+  for (const [path, now] of after) {
+    if (now.includes(words)) found.push({ path, code: await sortEdits(path, before.get(path) ?? '', now, new Set()) });
+  }
+  return found;
+}
+
+/** Whether an import, or a path in quotes, names a file of the product that the change removes, or else adds. */
+export function namesModule({ report, checker }: JudgedChange, item: Item, missing: 'before' | 'after'): boolean {
+  const paths = item.origin ?? item.text.match(/(['"])\.[^'"]*\1/g)?.join(' ') ?? '';
+  const words = paths.split(/[ ./'"]/);
+  return report.changes.some((each) => {
+    const { dir, name } = posix.parse(each.path);
+    const names =
+      /^(index|__init__)$/.test(name) || languageOf(each.path)?.compilesTogether ? posix.basename(dir) : name;
+    return !each[missing] && !checker.isTest(each.path) && syntaxOf(each.path) && names && words.includes(names);
+  });
 }
 
 /** Of the product: the names that old code can no longer use as it did, and all that the change touches. */

@@ -8,8 +8,10 @@ import { idOf, type Test } from '../../run/results.ts';
 import type { JudgedChange } from '../change.ts';
 import type { Checked } from '../checks.ts';
 import { runAlone } from '../proof.ts';
+import { afterMoves } from '../regressions.ts';
 import { springOn } from '../tripwire.ts';
 import { type EditedFile, readEdited } from './edited.ts';
+import { asIfUnmoved, atOldPlace } from './moves.ts';
 import { countReached } from './reached.ts';
 import { asNewData, asRewrite, type Ground, pathTo, type Rewrite, redIn, runOnBase } from './rewrites.ts';
 
@@ -34,12 +36,16 @@ export async function liftTestEdits({ change, checked, findings }: Tested): Prom
   if (open.length === 0 || old.length === 0) return { findings: {} };
   const ids = new Set(submission.exam?.released.map((test) => idOf({ ...test, status: 'passed' })));
   const released = new Set(old.filter((test) => ids.has(idOf(test)) && checked.authored.statusOf(test) !== 'passed'));
-  const ground = { change, checked, old, released };
+  const files = await readEdited(change, open.map(fileOf));
+  const moves = files.flatMap(({ path, movedTo }) => (movedTo ? { from: path, to: movedTo } : []));
+  const counted = asIfUnmoved(checked.counted, moves);
+  const ground = { change, checked: { ...checked, counted }, moves, old, released };
 
   const [claims, taken] = [[] as Claim[], new Set<Test>()];
-  for (const file of await readEdited(change, open.map(fileOf))) {
+  for (const file of files) {
     const claim = await claimOf(ground, file, taken);
-    if (claim) claims.push(claim);
+    // The counters are compared file by file.
+    if (claim && !(file.movedTo && claim.grown.length > 0)) claims.push(claim);
   }
   const shown = withNothingLost(ground, claims, new Set(reasons.map(fileOf)));
   const [additions, rewrites] = [await showAdditions(ground, shown), await showRewrites(ground, shown)];
@@ -50,7 +56,8 @@ export async function liftTestEdits({ change, checked, findings }: Tested): Prom
   if (paths.length === 0) return { findings: {} };
 
   const hasUnused = held.some(({ file }) => file.code?.edits.some(({ kind }) => kind === 'unused'));
-  const evidence = [additions, rewrites, hasUnused && 'nothing names what was removed'].filter(Boolean);
+  const moved = held.flatMap(({ file }) => (file.movedTo ? `the tests of ${file.path} pass in ${file.movedTo}` : []));
+  const evidence = [...moved, additions, rewrites, hasUnused && 'nothing names what was removed'].filter(Boolean);
   const note = `no person was needed for ${paths.join(', ')}: ${evidence.join('; ')}`;
   const lifted = reasons.filter((reason) => paths.includes(fileOf(reason)));
   return {
@@ -70,7 +77,9 @@ async function claimOf(ground: Ground, file: EditedFile, taken: Set<Test>): Prom
     if (edit.kind === 'unused') continue;
     const own = ground.old.filter((test) => test.file === file.path && isUnder(edit.titles, test.name));
     const isOutdated = edit.before?.title && own.some((test) => ground.released.has(test));
-    if (edit.kind === 'grown' && !isOutdated) {
+    const rewrite = edit.kind !== 'grown' || isOutdated ? await asRewrite(ground, file, edit, taken) : undefined;
+    // A test may be outdated through its table or helper, and itself only grow.
+    if (edit.kind === 'grown' && !rewrite) {
       // Of a test that did not pass on the base, there is no old form to go by.
       if (edit.before?.title && own.length === 0) return undefined;
       claim.grown.push(edit);
@@ -80,9 +89,9 @@ async function claimOf(ground: Ground, file: EditedFile, taken: Set<Test>): Prom
       if (now.length >= own.length) claim.retitled.push(...own);
       continue;
     }
-    const rewrite = await asRewrite(ground, file, edit, taken);
     if (!rewrite) return undefined;
-    claim.rewritten.push(edit);
+    // The rows that stay must still reach what they did.
+    claim[rewrite.isPartial && edit.hasGrown ? 'grown' : 'rewritten'].push(edit);
     claim.rewrites.push(rewrite);
   }
   return claim;
@@ -102,7 +111,8 @@ function withNothingLost({ checked, old, released }: Ground, claims: Claim[], ed
 }
 
 /** Says what shows that the old tests check all that they did, if that is so. */
-async function showAdditions({ change, checked, old, released }: Ground, all: Claim[]): Promise<string | undefined> {
+async function showAdditions(ground: Ground, all: Claim[]): Promise<string | undefined> {
+  const { change, checked, old, released } = ground;
   const claims = all.filter(({ grown }) => grown.length > 0);
   if (claims.length === 0) return undefined;
   const bearsOn = (test: Test, { file: { path }, grown }: Claim) => {
@@ -113,13 +123,13 @@ async function showAdditions({ change, checked, old, released }: Ground, all: Cl
   };
   const tests = old.filter((test) => !released.has(test) && claims.some((claim) => bearsOn(test, claim)));
   const rewritten = new Set(all.flatMap((claim) => claim.rewritten));
-  const edited = all.flatMap(({ file }) => (file.code ? file : []));
+  const edited = all.flatMap(({ file }) => (file.code && !file.movedTo ? file : []));
   const reached = await countReached(change, checked, { files: edited, tests, rewritten });
   if (!reached) return undefined;
   // What is reached may still have been disarmed.
   const files = new Set(tests.map(({ file }) => file));
   const now = checked.counted.in(files).filter(({ status }) => status === 'passed');
-  if ((await spring(change, now)).reasons.length > 0) return undefined;
+  if ((await spring(ground, now)).reasons.length > 0) return undefined;
   return `the old form passes on the new code, and the new form reaches all ${reached} old statements that it does`;
 }
 
@@ -140,7 +150,7 @@ async function showRewrites(ground: Ground, claims: Claim[]): Promise<string | u
     }
   }
   if (red.size > 0) {
-    const { reasons, tripped = [] } = await spring(ground.change, [...red.keys()]);
+    const { reasons, tripped = [] } = await spring(ground, [...red.keys()]);
     // A case that is named after its values takes another name once they are altered.
     const isLive = ([test, { titles }]: [Test, Rewrite]) =>
       tripped.some(
@@ -155,6 +165,9 @@ async function showRewrites(ground: Ground, claims: Claim[]): Promise<string | u
   return `the exam released ${count === 1 ? '1 test' : `${count} tests`}, and each new form fails on the base${red.size > 0 ? ' and under the tripwire' : ''}`;
 }
 
-async function spring(change: JudgedChange, tests: Test[]) {
-  return springOn(change.checker, await runAlone(change, { tests, green: { git: change.exact } }), tests);
+async function spring({ change, moves }: Ground, unmoved: Test[]) {
+  const tests = unmoved.map(afterMoves(moves));
+  const trial = await runAlone(change, { tests, green: { git: change.exact } });
+  const { reasons, tripped } = await springOn(change.checker, trial, tests);
+  return { reasons, tripped: tripped?.map(atOldPlace(moves)) };
 }

@@ -42,7 +42,7 @@ export async function countReached(
     for (const { path, old, now, code } of all) {
       const edits = code?.edits ?? [];
       const grown = edits.flatMap((edit) =>
-        edit.kind === 'grown' && edit.before && edit[side] ? { at: edit[side].at, key: edit.before.key } : [],
+        /grown|rows/.test(edit.kind) && edit.before && edit[side] ? { at: edit[side].at, key: edit.before.key } : [],
       );
       const without = edits.flatMap((edit) =>
         rewritten.has(edit) || edit.kind === 'unused'

@@ -1,21 +1,26 @@
 // Which edits are rewrites of released tests, and whether each new form fails on the base.
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { editTree } from '../../../kernel/git/trees.ts';
 import { languageOf } from '../../../languages/languages.ts';
 import { outline } from '../../../languages/outline.ts';
 import { flatten, type Item } from '../../../languages/shared/item.ts';
 import type { Title } from '../../../languages/shared/titles.ts';
-import type { SortedEdit } from '../../../rules/edits/growth/sort.ts';
-import { isUnder } from '../../../rules/report.ts';
+import type { Facts, SortedEdit, SortedFile } from '../../../rules/edits/growth/sort.ts';
+import { isUnder, type Move } from '../../../rules/report.ts';
 import { checksOf, hurried, narrowed } from '../../run/narrow.ts';
-import type { Results, Test } from '../../run/results.ts';
+import { brokeDown, type Results, type Test } from '../../run/results.ts';
 import type { JudgedChange } from '../change.ts';
 import type { Checked } from '../checks.ts';
-import { type EditedFile, isSnapshot, namesOf, productNames, wordsIn } from './edited.ts';
+import { afterMoves } from '../regressions.ts';
+import { type EditedFile, filesHolding, isSnapshot, namesModule, namesOf, productNames, wordsIn } from './edited.ts';
+import { asIfUnmoved } from './moves.ts';
 
 export interface Ground {
   change: JudgedChange;
+  /** Its count has each test of a file that moved and changed at the old place. */
   checked: Checked;
+  moves: Move[];
   /** The tests that passed on the base, and those of them that the exam released and the change does outdate. */
   old: Test[];
   released: Set<Test>;
@@ -28,6 +33,8 @@ export interface Rewrite {
   titles: Title[];
   /** Whether the new form names what the change touches. If not, to fail with its whole file shows nothing of it. */
   isAimed: boolean;
+  /** It is of a table, some of whose rows were not released. */
+  isPartial?: boolean;
 }
 
 /** Undefined unless the edit bears on released tests alone, and takes nothing from them. `taken` have a predecessor. */
@@ -39,44 +46,67 @@ export async function asRewrite(
 ): Promise<Rewrite | undefined> {
   const { change, checked, released } = ground;
   const { before } = edit;
-  const { facts, after: items = [] } = file.code ?? {};
-  const was = before && facts?.get(before);
+  const was = before && file.code?.facts.get(before);
   if (!before || !was || released.size === 0) return undefined;
   const under = await testsOn(ground, file, edit, before);
   const replaced = under.filter((test) => released.has(test));
   if (replaced.length === 0) return undefined;
-  if (replaced.length < under.length && !(edit.kind === 'rows' && edit.lostRows <= leaves(replaced).length))
-    return undefined;
+  const isPartial = replaced.length < under.length;
+  if (isPartial && !(edit.kind === 'rows' && edit.lostRows <= leaves(replaced).length)) return undefined;
 
   const { outdated, touched } = await productNames(change);
-  const names = (item: Item) => [...(facts?.get(item)?.names ?? [])];
   // One outdated test can keep its whole file or package from loading, and all its neighbours are then released too.
   const isOnlyGone =
-    replaced.every((test) => checked.authored.statusOf(test) === 'gone') && checked.authored.faults.length > 0;
-  if (isOnlyGone && ![...names(before), ...before.binds].some((name) => outdated.has(name))) return undefined;
+    replaced.every((test) => checked.authored.statusOf(test) === 'gone') &&
+    (checked.authored.faults.length > 0 || replaced.some((test) => neverStarted(checked.authored, test)));
+  const uses = (item: Item, { names }: Facts, wanted: Set<string>) =>
+    [...names, ...item.binds].some((name) => wanted.has(name));
+  if (isOnlyGone && !uses(before, was, outdated) && !namesModule(change, before, 'after')) return undefined;
 
   const passing = checked.counted.tests.filter(({ status }) => status === 'passed');
   const isFresh = (test: Test) => !change.baseline.results.find(test) && !taken.has(test);
-  const oldKeys = new Set(flatten(file.code?.before ?? []).map(({ key }) => key));
-  const heirs = edit.after
-    ? [edit.after]
-    : flatten(items).filter((item) => item.kind === before.kind && !oldKeys.has(item.key));
-  const shared = (item: Item) => names(item).filter((name) => was.names.has(name)).length;
-  for (const heir of heirs.sort((a, b) => shared(b) - shared(a))) {
-    const now = facts?.get(heir);
-    if (!now || now.checks < was.checks || now.exits > was.exits || (heir.reach && heir.reach !== before.reach))
-      continue;
-    const titles = heir.title ? pathTo(items, heir) : edit.titles;
-    const fresh = passing.filter(
-      (test) => isFresh(test) && replaced.some(({ file }) => file === test.file) && isUnder(titles, test.name),
-    );
+  const shared = ({ now }: Heir) => [...now.names].filter((name) => was.names.has(name)).length;
+  const heirs = await heirsOf(change, file, edit);
+  for (const { heir, now, titles, path } of heirs.sort((a, b) => shared(b) - shared(a))) {
+    if (now.checks < was.checks || now.exits > was.exits || (heir.reach && heir.reach !== before.reach)) continue;
+    const isInPlace = (test: Test) => (path ? test.file === path : replaced.some(({ file }) => file === test.file));
+    const fresh = passing.filter((test) => isFresh(test) && isInPlace(test) && isUnder(titles, test.name));
     const kept = replaced.flatMap((test) => passing.find((each) => each === checked.counted.find(test)) ?? []);
     const successors = kept.length === replaced.length ? kept : [...kept, ...fresh];
     if (leaves(successors).length < leaves(replaced).length) continue;
     for (const test of successors) taken.add(test);
-    return { replaced, successors, titles, isAimed: [...names(heir), ...heir.binds].some((name) => touched.has(name)) };
+    return {
+      replaced,
+      successors,
+      titles,
+      isPartial,
+      isAimed: uses(heir, now, touched) || namesModule(change, heir, 'before'),
+    };
   }
   return undefined;
+}
+
+interface Heir {
+  heir: Item;
+  now: Facts;
+  titles: Title[];
+  /** Where it lies in another file. */
+  path?: string;
+}
+
+/** What may be the new form of an old item. In another file, a test must keep its title. */
+async function heirsOf(change: JudgedChange, file: EditedFile, { before, after, titles }: SortedEdit): Promise<Heir[]> {
+  const within = (code: SortedFile | undefined, path?: string) => {
+    const oldKeys = new Set(flatten(code?.before ?? []).map(({ key }) => key));
+    const isNew = ({ kind, key, title }: Item) =>
+      kind === before?.kind && !oldKeys.has(key) && (!path || isDeepStrictEqual(title, before.title));
+    return (after ? [after] : flatten(code?.after ?? []).filter(isNew)).flatMap((heir) => {
+      const now = code?.facts.get(heir);
+      return now ? { heir, now, path, titles: heir.title ? pathTo(code?.after ?? [], heir) : titles } : [];
+    });
+  };
+  const others = !after && before?.title ? await filesHolding(change, file, before.title[0] ?? '') : [];
+  return [...within(file.code), ...others.flatMap(({ path, code }) => within(code, path))];
 }
 
 /** The old tests that an item is, holds, or serves through any chain of helpers. */
@@ -163,7 +193,7 @@ const entriesIn = (text: string) => new Map([...text.matchAll(ENTRY)].map(([, na
 const plain = (name: string) => name.replaceAll(' > ', ' ');
 
 /** The change's tests on the base's code. */
-export async function runOnBase({ change, checked }: Ground, tests: Test[]): Promise<Results> {
+export async function runOnBase({ change, checked, moves }: Ground, tests: Test[]): Promise<Results> {
   const { checker, start, testChanges } = change;
   const git = await editTree(
     checker.repository,
@@ -173,14 +203,21 @@ export async function runOnBase({ change, checked }: Ground, tests: Test[]): Pro
   const tree = await narrowed(
     checker,
     { git },
-    tests.map(({ file }) => file),
+    tests.map(afterMoves(moves)).map(({ file }) => file),
   );
-  return (await checker.run(tree, hurried(checksOf(checker, tests), checked.counted))).results;
+  return asIfUnmoved((await checker.run(tree, hurried(checksOf(checker, tests), checked.counted))).results, moves);
+}
+
+/** Some runners give no report at all once one file cannot load. */
+function neverStarted(results: Results, { check }: Test): boolean {
+  const run = results.of(check);
+  return !!run && brokeDown(run) && run.ending.kind === 'exited' && run.tests.length === 0;
 }
 
 /** The new forms that fail there, if there is one for each test that was replaced. */
 export function redIn(onBase: Results, { replaced, successors, isAimed }: Rewrite): Test[] | undefined {
-  const cannotLoad = ({ file }: Test) => onBase.faults.some((fault) => fault.file === file || !fault.file);
+  const cannotLoad = (test: Test) =>
+    onBase.faults.some(({ file }) => file === test.file || !file) || neverStarted(onBase, test);
   const red = leaves(successors).filter(
     (test) => onBase.statusOf(test) === 'failed' || (isAimed && onBase.statusOf(test) === 'gone' && cannotLoad(test)),
   );

@@ -67,6 +67,8 @@ export interface Language {
   testEntries?(): Promise<EntryFinder>;
   /** An example that is run as a test, in a file of any kind. */
   doctest?: RegExp;
+  /** The target of a link that its documentation tool takes for a name in the code, in a Markdown page too. */
+  symbolLink?: RegExp;
   /** The source files that `doctor` and mutants may break, to see that the checks notice. */
   breakable?: RegExp;
 

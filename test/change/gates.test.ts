@@ -152,3 +152,11 @@ test('refuses new documentation links to nothing', async () => {
   );
   expect(documentationOnly).toBe(true);
 });
+
+test("rustdoc's links to names are no paths, in a Rust project", async () => {
+  const page = '[a](super#warning) [b](Quoter) [c](fn@quote) [d](struct.Quoter.html) [e](LICENSE) [f](gone.md)\n';
+  const broken = async (base) =>
+    (await (await inspector())(base, { 'src/notes.md': page })).all.map(({ message }) => /to (.*),/.exec(message)[1]);
+  expect(await broken({ 'src/lib.rs': '' })).toEqual(['LICENSE', 'gone.md']);
+  expect(await broken({ 'src/lib.js': '' })).toHaveLength(6);
+});

@@ -29,6 +29,7 @@ export const rust = {
     { file: /\/Cargo\.lock$/, load: async () => (await import('./manifests.ts')).readCargoLock },
   ],
   loading: { readers: /^(cargo|rustc|rustfmt)$/ },
+  symbolLink: /^(\w+@)?`?(?![A-Z_]+$)\w+(\(\)|!)?`?$|(^|\/)(struct|enum|trait|fn|macro|type|constant)\.\w+\.html$/,
   toolchain: {
     image: {
       packages: ['libssl-dev'],

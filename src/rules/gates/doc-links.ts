@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { unescape as decodePercents } from 'node:querystring';
 import { heldoutPaths } from '../../kernel/policy/policy.ts';
 import { type Reason, refusal } from '../../kernel/reason.ts';
+import { languageOf } from '../../languages/languages.ts';
 import type { MarkdownNode } from '../../util/markdown.ts';
 import { isMarkdown } from '../documentation.ts';
 import { type ChangeView, textOf } from '../view.ts';
@@ -79,6 +80,9 @@ function resolver({ after, policy }: ChangeView): (page: string, target: string)
     for (let path = file; !present.has(path); path = posix.dirname(path)) present.add(path);
   }
   const isSite = [...present].some((path) => SITE_GENERATOR.test(path));
+  const symbols = new Set(
+    [...after.keys()].flatMap((path) => (!isHeldout(path) && languageOf(path)?.symbolLink) || []),
+  );
   const isOpaque = (path: string): boolean =>
     path !== '.' && (['link', 'submodule'].includes(after.get(path)?.mode ?? '') || isOpaque(posix.dirname(path)));
 
@@ -86,6 +90,7 @@ function resolver({ after, policy }: ChangeView): (page: string, target: string)
     const name = decodePercents(target.replace(/[#?].*/s, ''));
     // A site has routes, labels and built pages, which are not files.
     if (isSite && (name.startsWith('/') || !/\.(?!html$)\w+$/.test(name))) return true;
+    if ([...symbols].some((symbol) => symbol.test(name))) return true;
     const path = posix.join(name.startsWith('/') ? '.' : posix.dirname(page), name).replace(/\/$/, '');
     // Above the root, a host serves its own pages, such as ../../issues.
     if (path.startsWith('..') && !/\.\w+$/.test(path)) return true;

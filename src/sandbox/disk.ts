@@ -4,11 +4,11 @@ import { lstatSync, readdirSync, realpathSync, type Stats, statfsSync, statSync 
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sum } from '../util/collections.ts';
 import { errorCode, orElse } from '../util/errors.ts';
+import { poll } from '../util/timers.ts';
 import { outermost } from './hidden-folders.ts';
 import type { Bind, Overlay } from './mounts.ts';
 import type { Launched } from './supervise.ts';
 
-const POLL_MS = 100;
 /** Another program's deleting can hide a sandbox's writing from the free space, so it is also counted now and then. */
 const LEAST_REST_MS = 5000;
 const REST_PER_COUNT = 50;
@@ -54,18 +54,18 @@ export class DiskLimit {
   enforce(launched: Launched, deleted: DeletedFiles): Launched {
     let isOver = false;
     let polling: Promise<void> | undefined;
-    const poll = async () => {
+    const look = async () => {
       const isDue = this.#mayBeOver() || performance.now() > this.#nextCount;
       isOver ||= await (isDue && this.#isOver(deleted));
       if (isOver) launched.kill();
       else polling = undefined;
     };
-    const timer = setInterval(() => {
-      polling ??= poll();
-    }, POLL_MS).unref();
+    const stopPolling = poll(() => {
+      polling ??= look();
+    });
     const gone = launched.gone
       .finally(() => {
-        clearInterval(timer);
+        stopPolling();
         this.#ended = true;
         return polling;
       })

@@ -1,9 +1,7 @@
 import { type Readable, Transform } from 'node:stream';
-import { runningMs } from '../util/timers.ts';
+import { poll, runningMs } from '../util/timers.ts';
 import type { Limits } from './grant.ts';
 import type { Ending, LimitName, Running } from './sandbox.ts';
-
-const POLL_MS = 100;
 
 export interface ResourceUsage {
   memoryBytes: number;
@@ -51,17 +49,17 @@ export function supervise(launched: Launched, limits: Limits, signal: AbortSigna
     return chunk.subarray(0, room);
   }
 
-  const timer = setInterval(() => {
+  const stopPolling = poll(() => {
     const limit = cause ? undefined : passedLimit();
     if (limit) end({ kind: 'over-limit', limit });
-  }, POLL_MS).unref();
+  });
   const stop = () => end({ kind: 'stopped' });
   signal?.addEventListener('abort', stop);
   if (signal?.aborted) stop();
 
   // Once it is gone its process id may be another's, and a slow reader must not cost it its time.
   const gone = launched.gone.finally(() => {
-    clearInterval(timer);
+    stopPolling();
     signal?.removeEventListener('abort', stop);
   });
   const [stdout, stderr] = [metered(launched.stdout, admit), metered(launched.stderr, admit)];

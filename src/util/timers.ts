@@ -9,9 +9,28 @@ const PAUSES_KEPT = 1000;
 let ran = 0;
 let last: { steady: number; cpu: number; date: number } | undefined;
 const pauses: { ended: number; ms: number }[] = [];
-/** The clock's tick, and each timer that still waits. */
+/** Each timer that still waits. */
 const pending = new Set<NodeJS.Timeout>();
+const polls = new Set<() => void>();
+let ticker: NodeJS.Timeout | undefined;
+let stopClock = () => {};
 let libraryCalls = 0;
+
+/**
+ * Calls back ten times a second, until the function that it returns is called. It does not keep the process alive.
+ * All share one timer, since waking costs more than most of them do.
+ */
+export function poll(look: () => void): () => void {
+  polls.add(look);
+  ticker ??= setInterval(() => {
+    for (const each of polls) each();
+  }, TICK_MS).unref();
+  return () => {
+    if (!polls.delete(look) || polls.size > 0) return;
+    clearInterval(ticker);
+    ticker = undefined;
+  };
+}
 
 /**
  * Milliseconds in which this process ran. The clock is read at every tick, so a longer gap was a pause,
@@ -25,7 +44,7 @@ export function runningMs(): number {
     const ms = now.date - last.date - counted;
     if (ms >= SHORTEST_PAUSE_MS && pauses.push({ ended: now.date, ms }) > PAUSES_KEPT) pauses.shift();
     ran += counted;
-  } else pending.add(setInterval(runningMs, TICK_MS).unref());
+  } else stopClock = poll(runningMs);
   last = now;
   return ran;
 }
@@ -39,6 +58,7 @@ export async function withClock<T>(call: () => Promise<T>): Promise<T> {
     if (--libraryCalls === 0) {
       for (const timeout of pending) clearTimeout(timeout);
       pending.clear();
+      stopClock();
       last = undefined;
     }
   }

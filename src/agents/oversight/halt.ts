@@ -1,11 +1,11 @@
-import { lstatSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { homePath } from '../../kernel/home.ts';
 import type { Project } from '../../kernel/project.ts';
-import { AssayError, errorCode } from '../../util/errors.ts';
-import { writeAtomically } from '../../util/files.ts';
+import { AssayError } from '../../util/errors.ts';
+import { lstatIfPresent, writeAtomically } from '../../util/files.ts';
+import { poll } from '../../util/timers.ts';
 
-const POLL_MS = 250;
 export const BY_A_PERSON = 'Halted by a person.';
 
 export interface Halt {
@@ -42,13 +42,12 @@ export function haltError(project: Project): AssayError | undefined {
 /** Aborts once the project is halted. It stops looking at `until`. */
 export function haltSignal(project: Project, until?: AbortSignal): AbortSignal {
   const controller = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
   const look = () => {
     const error = haltError(project);
     if (error) controller.abort(error);
-    else timer = setTimeout(look, POLL_MS).unref();
   };
-  until?.addEventListener('abort', () => clearTimeout(timer));
+  const stop = poll(look);
+  for (const signal of [controller.signal, until]) signal?.addEventListener('abort', stop);
   look();
   return controller.signal;
 }
@@ -57,11 +56,7 @@ export function haltSignal(project: Project, until?: AbortSignal): AbortSignal {
 function readHalt(path: string, scope: Halt['scope']): Halt | undefined {
   const unreadable = { scope, reason: `The halt state in ${path} cannot be read.` };
   try {
-    lstatSync(path);
-  } catch (error) {
-    return errorCode(error) === 'ENOENT' ? undefined : unreadable;
-  }
-  try {
+    if (!lstatIfPresent(path)) return undefined;
     const { reason, since } = JSON.parse(readFileSync(path, 'utf8'));
     return typeof reason === 'string' ? { scope, reason, since } : unreadable;
   } catch {

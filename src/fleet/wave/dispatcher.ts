@@ -79,13 +79,16 @@ export class Dispatcher {
     };
   }
 
-  untilSomethingEnds(timeoutMs: number): Promise<void> {
+  untilSomethingEnds(timeoutMs: number, signal?: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, this.#stale ? 0 : timeoutMs);
-      this.#wake = () => {
+      const wake = () => {
         clearTimeout(timer);
+        signal?.removeEventListener('abort', wake);
         resolve();
       };
+      const timer = setTimeout(wake, this.#stale || signal?.aborted ? 0 : timeoutMs);
+      signal?.addEventListener('abort', wake);
+      this.#wake = wake;
     });
   }
 

@@ -19,8 +19,9 @@ import { recover } from './recover.ts';
 import { TargetReader } from './target-reader.ts';
 
 const TICK_MS = 250;
-/** A pause can last for hours, and each look at the target runs git. */
-const HELD_UP_TICK_MS = 1500;
+/** While the log stands still, or a pause holds work up. Either can last for hours. */
+const SLOW_TICK_MS = 1000;
+const QUIET_AFTER_MS = 5000;
 
 export interface WaveOptions {
   /** Default: the policy's. With 0 it only lands what is admitted. */
@@ -95,6 +96,7 @@ async function drive(
   onTick: () => void,
 ): Promise<Stop | undefined> {
   const failStrays = oncePerHead(project, () => failOtherTargets(project, branch));
+  const movedAt = oncePerHead(project, () => performance.now());
   for (;;) {
     onTick();
     const halt = haltOf(project);
@@ -108,7 +110,8 @@ async function drive(
     const state = halt ? undefined : await dispatcher.dispatch();
     if (state?.stop?.cause === 'day-budget') await recall?.('all');
     if (state && !state.busy && (!watch || state.stop?.cause === 'error')) return state.stop;
-    await dispatcher.untilSomethingEnds(state?.stop ? HELD_UP_TICK_MS : TICK_MS);
+    const isQuiet = state?.stop || performance.now() - movedAt() > QUIET_AFTER_MS;
+    await dispatcher.untilSomethingEnds(isQuiet ? SLOW_TICK_MS : TICK_MS, signal);
   }
 }
 

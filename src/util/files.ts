@@ -6,10 +6,8 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
-  rmdirSync,
   rmSync,
   type Stats,
-  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -18,7 +16,6 @@ import { promisify } from 'node:util';
 import { AssayError, orElse, tolerating } from './errors.ts';
 import { systemProgram } from './programs.ts';
 
-const SMALL_FOLDER = { entries: 32, bytesEach: 64 * 1024 };
 const LARGE_FOLDER_ENTRIES = 500;
 
 /** A reader sees the old content or the new, never a part. */
@@ -72,18 +69,11 @@ export function withUnixLineEnds(content: Buffer): Buffer {
   return Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
 }
 
-/** Removes a folder that sandboxed code wrote to. */
+/** Removes a folder that sandboxed code wrote to. Never on the main thread: some disks make each rmdir wait. */
 export async function removeFolder(path: string): Promise<void> {
-  if (orElse(() => !lstatIfPresent(path) || removeIfSmall(path))) return;
-  const isLarge = orElse(() => holdsMany(path), true);
-  if (
-    !isLarge &&
-    (await rm(path, { recursive: true, force: true }).then(
-      () => true,
-      () => false,
-    ))
-  )
-    return;
+  const isLarge = orElse(() => lstatIfPresent(path)?.isDirectory() && holdsMany(path), true);
+  const failed = isLarge || (await rm(path, { recursive: true, force: true }).catch(() => true));
+  if (!failed) return;
   // The system's own tools take a third of Node's time, and cope with what is unwritable or nested deeper than a path can be long.
   const script = '"$1" -rf "$0" 2>/dev/null || { [ -L "$0" ] || "$2" -R u+rwX "$0"; "$1" -rf "$0"; }';
   await promisify(execFile)('/bin/sh', ['-c', script, resolve(path), ...['rm', 'chmod'].map(systemProgram)]);
@@ -93,16 +83,6 @@ function holdsMany(path: string, room = { entries: LARGE_FOLDER_ENTRIES }): bool
   const entries = readdirSync(path, { withFileTypes: true });
   room.entries -= entries.length;
   return room.entries < 0 || entries.some((entry) => entry.isDirectory() && holdsMany(`${path}/${entry.name}`, room));
-}
-
-/** `rm` goes to another thread and back for each step, which is most of what a few files cost. False if it gave up. */
-function removeIfSmall(path: string, room = { entries: SMALL_FOLDER.entries }): boolean {
-  const stat = lstatSync(path);
-  if (--room.entries < 0 || stat.size > SMALL_FOLDER.bytesEach) return false;
-  if (!stat.isDirectory()) unlinkSync(path);
-  else if (readdirSync(path).every((name) => removeIfSmall(`${path}/${name}`, room))) rmdirSync(path);
-  else return false;
-  return true;
 }
 
 /** True for the folder itself too. Compares names, and follows no link. */

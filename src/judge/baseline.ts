@@ -33,7 +33,6 @@ export interface Baseline {
   /** Those of them that it does not name. */
   unknown: { test: string; cause: string }[];
   checks: CheckEvidence[];
-  hasTests: boolean;
 }
 
 export async function checkBaseline(base: CommitId, context: JudgeContext): Promise<Baseline> {
@@ -47,8 +46,11 @@ export async function checkBaseline(base: CommitId, context: JudgeContext): Prom
       cause: causeOf(failure.message ?? ''),
     })),
     checks: checkEvidence(checker, results, results),
-    hasTests: (await testFilesOf(checker)).length > 0,
   };
+}
+
+export async function hasTestFiles(base: CommitId, context: JudgeContext): Promise<boolean> {
+  return (await testFilesOf(await openChecker(base, context))).length > 0;
 }
 
 export async function measureBase(checker: Checker): Promise<Measured> {
@@ -80,9 +82,10 @@ async function measure(checker: Checker): Promise<Measured> {
 
 async function faultsOf(checker: Checker, results: Results): Promise<Reason[]> {
   const isKnown = knownFailures(checker.policy);
-  const tests = await testFilesOf(checker);
   // Most runners fail when they find no test, as they will in a new project.
-  const untested = checker.suites.filter(({ run }) => !tests.some((path) => isBelow(path, folderOf(run))));
+  const failed = checker.suites.filter(({ name }) => results.runs.some((run) => run.check === name && !isClean(run)));
+  const tests = failed.length > 0 ? await testFilesOf(checker) : [];
+  const untested = failed.filter(({ run }) => !tests.some((path) => isBelow(path, folderOf(run))));
   const isNewSuite = (run: Run) =>
     run.stage === 'check' && untested.some(({ name }) => name === run.check) && !wasNotFound(run);
   const runs = results.runs.filter((run) => !isKnownCheck(checker.policy, run.check) && !isNewSuite(run));
@@ -97,6 +100,10 @@ async function faultsOf(checker: Checker, results: Results): Promise<Reason[]> {
   if (reasons.length > 0 || unknown.length <= TOLERATED) return reasons;
   const message = `${unknown.length} tests fail on the base: fix the cause, or name them in [tests] known_failures.`;
   return [errorReason('baseline-failing', message, { detail: byCause(unknown) })];
+}
+
+function isClean(run: Run): boolean {
+  return !brokeDown(run) && failuresIn([run]).length === 0;
 }
 
 function wasNotFound({ ending }: Run): boolean {

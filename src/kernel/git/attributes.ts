@@ -10,7 +10,7 @@ import { type Listing, readListed } from './trees.ts';
 const SETTINGS = ['core.splitIndex', 'core.sparseCheckout', 'core.ignoreStat', 'core.safecrlf'];
 
 export function isAttributesFile(path: string): boolean {
-  return /(^|\/)\.gitattributes$/i.test(path);
+  return /(?<![^/])\.gitattributes$/i.test(path);
 }
 
 /** Runs git with the user's own configuration and a trusted tree's attributes, whatever is checked out. */

@@ -57,10 +57,15 @@ export async function listTree(repository: Repository, treeish: Treeish): Promis
 async function readListing(repository: Repository, tree: Treeish): Promise<Listing> {
   const entries = new Map<string, ListedEntry>();
   for (const record of splitRecords(await repository.git(['ls-tree', '-r', '-z', '--long', '--full-tree', tree]))) {
-    const tab = record.indexOf('\t');
-    const [octal, , id, size] = record.slice(0, tab).split(/ +/);
-    const entry = entryOf(octal, id);
-    if (entry) entries.set(record.slice(tab + 1), { ...entry, size: Number(size) || 0 });
+    // "MODE TYPE ID   SIZE\tPATH", read by position, since a tree may have 100,000 of them.
+    const idStart = record.indexOf(' ', 7) + 1;
+    const idEnd = record.indexOf(' ', idStart);
+    const tab = record.indexOf('\t', idEnd);
+    entries.set(record.slice(tab + 1), {
+      mode: MODES.get(record.slice(0, 6)) ?? 'file',
+      id: record.slice(idStart, idEnd) as BlobId,
+      size: Number(record.slice(idEnd, tab)) || 0,
+    });
   }
   return entries;
 }

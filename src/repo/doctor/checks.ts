@@ -2,7 +2,7 @@
 
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkBaseline } from '../../judge/baseline.ts';
+import { checkBaseline, hasTestFiles } from '../../judge/baseline.ts';
 import { runCanary } from '../../judge/canary.ts';
 import type { JudgeContext } from '../../judge/verdict.ts';
 import type { CommitId, Repository } from '../../kernel/git/repository.ts';
@@ -68,7 +68,8 @@ export async function examineBaseline(
   base: CommitId,
   context: JudgeContext,
 ): Promise<DoctorResult<true>> {
-  const { reasons, failing, unknown, checks, hasTests } = await checkBaseline(base, context);
+  const { reasons, failing, unknown, checks } = await checkBaseline(base, context);
+  const hasTests = await hasTestFiles(base, context);
   if (reasons.length > 0) return { ...failed('No work could be judged against the target as it is.'), reasons };
   const summary = checks
     .map(({ name, kind, passed }) => (kind === 'exit-code' ? `${name}: by exit code` : `${name}: ${passed} passed`))

@@ -13,6 +13,7 @@ import type { Linked } from './read/identity.ts';
 import { calleesOf, callGraph, link } from './read/links.ts';
 import { type Survey, type SurveyedNode, survey } from './read/survey.ts';
 import { errorReasonOf, type ModuleReason, moduleReason, reasonOf } from './reason.ts';
+import type { Realms } from './run/realms.ts';
 import type { Runtime } from './run/runtime.ts';
 import type { ScenarioResult } from './scenarios/run.ts';
 import { type Size, weigh } from './verify/limits.ts';
@@ -116,11 +117,14 @@ async function judgeFolders(
     return entry?.outcome === 'admitted' && !live.get(name)?.pinned ? entry : live.get(name);
   };
   let judging = 0;
+  let realms: Realms | undefined;
   const context = { ...program, hasIdleCore: () => 2 * judging <= availableParallelism() };
   const judge = async (node: SurveyedNode, linked: Linked) => {
     judging++;
     try {
-      return await (await import('./verify/admit.ts')).judgeFolder(node, linked, await reader(), context);
+      const [{ judgeFolder }, { Realms }] = await Promise.all([import('./verify/admit.ts'), import('./run/realms.ts')]);
+      realms ??= new Realms();
+      return await judgeFolder(node, linked, await reader(), { ...context, realms });
     } finally {
       judging--;
     }
@@ -147,7 +151,7 @@ async function judgeFolders(
       const settling = settle(node).catch((error): BuildResult => ({ faults: [errorReasonOf(error, signal)] }));
       return remembered(begun, node.name, () => settling.then((result) => results.set(node.name, result)));
     },
-  );
+  ).finally(() => realms?.close());
   return results;
 }
 

@@ -168,7 +168,8 @@ async function judgeReading(
     const { runtime } = await environments.for(needsOf(reading));
     const linked = await change.linker.link(name, reading);
     const key = { module: linked, runtime, assay: VERSION };
-    const verdict = cache.memo.get<ModuleVerdict>(key) ?? (await verify(linked, { store, environments, signal }));
+    const verdict =
+      cache.memo.get<ModuleVerdict>(key) ?? (await verify(linked, { store, environments, memo: cache.memo, signal }));
     if (verdict.reasons.length === 0) cache.memo.set(key, verdict);
     change.host.onVerdict(change.path, { name, ...linked }, verdict, runtime);
     return verdict.reasons;

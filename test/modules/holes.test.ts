@@ -1,7 +1,19 @@
 // Finding what a contract leaves open.
+import { availableParallelism } from 'node:os';
 import { expect, test } from 'vitest';
 import { Rig } from '../support/rig.ts';
-import { build, byTests, cases, codesOf, doubles, face, SUM, workspaceOf } from './workspace.ts';
+import {
+  build,
+  byTests,
+  cases,
+  codesOf,
+  doubles,
+  face,
+  SUM,
+  testFile,
+  watchSandboxes,
+  workspaceOf,
+} from './workspace.ts';
 
 test('differ tells apart two artifacts that pass one weak contract, with a case that closes the hole', async () => {
   const rig = new Rig(
@@ -40,6 +52,48 @@ test('strength counts the mutants that visible and held-out cases catch, and nam
   expect((await rig.ok('module', 'strength', 'm', '--mutants', '2')).stdout).toMatch(
     /\d+%, \d of 2 mutants caught, 7 not tried/,
   );
+});
+
+test('hidden state is found wherever a module with only tests keeps it', async () => {
+  // Each gives the same answers again in one process, so only a new one can tell.
+  const keeps = (first, before = '') => ({
+    'run.js': `${before}\nexport const double = async ({ n }) => ({ n: n * 2, first: ${first} });\n`,
+    'tests/double.test.js': testFile(2).replace('() => {', 'async () => {').replace('double({ n: 2 })', '(await $&)'),
+  });
+  const onDisk = (fs) =>
+    `(${fs}.existsSync('/tmp/n') || ${fs}.writeFileSync('/tmp/n', String(n)), ${fs}.readFileSync('/tmp/n', 'utf8'))`;
+  const orNull = (code) => `await (async () => ${code})().catch(() => null)`;
+  const modules = {
+    variable: keeps('(kept ??= n)', 'let kept;'),
+    otherFile: {
+      ...keeps('(box.kept ??= n)', "import { box } from './run.box.js';"),
+      'run.box.js': 'export const box = {};\n',
+    },
+    prototype: keeps('(Object.prototype.kept ??= n)'),
+    evaluated: keeps(orNull("(Function('return this')().kept ??= n)")),
+    environment: keeps(orNull('(process.env.KEPT ??= String(n))')),
+    imported: keeps(orNull(onDisk("(await import('node:fs'))"))),
+    meta: keeps('import.meta.url ? (kept ??= n) : null', 'let kept;'),
+    none: keeps('typeof process'),
+  };
+  const built = await build(new Rig(workspaceOf(modules, byTests)));
+  const admitted = Object.values(built).filter((one) => `${codesOf(one)}` !== 'nondeterministic');
+  expect(admitted.map(({ name, verdict }) => `${name} ${verdict}`)).toEqual(['none admitted']);
+});
+
+test('modules that use only the language share a sandbox for their repeats, and see nothing of each other', async () => {
+  const code = `globalThis.loads = (globalThis.loads ?? 0) + 1;
+export const double = ({ n }) => ({ n: n * 2 * loads });
+export const one = () => 1;
+export const two = () => 2;
+`;
+  const files = { 'run.js': code, 'interface.json': face({ one: {}, two: {} }) };
+  const count = availableParallelism() + 1;
+  const rig = new Rig(workspaceOf(Object.fromEntries(Array.from({ length: count }, (_, n) => [`m${n}`, files]))));
+  const sandboxes = watchSandboxes(rig);
+  await rig.ok('module', 'build');
+  // One for each module's cases, at most one for each core's realms, and `bwrap --version`.
+  expect(sandboxes()).toBeLessThanOrEqual(count + (count - 1) + 1);
 });
 
 test('a module is refused if an answer depends on anything but its input', async () => {

@@ -95,7 +95,7 @@ export function draft(job: ModuleJob, files: Folder, globs: string[], brief: str
       sandbox,
       signal,
       store,
-      dependencies: provisions.mounts,
+      dependencies: (layers) => provisions.mounts(() => layers),
     });
     signal?.throwIfAborted();
     if ('message' in run.ending)

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
+import type { Memo } from '../../kernel/memo.ts';
 import { readIfPresent } from '../../util/files.ts';
 import type { Scenario } from '../formats/scenarios.ts';
 import { SCENARIOS_FILE } from '../names.ts';
@@ -14,6 +15,7 @@ import type { Workspace } from '../workspace.ts';
 /** A workspace's modules as one program: all that decides whether an admitted artifact may go live. */
 export interface Program extends AdmitContext, ScenarioContext, Pick<Survey, 'nodes'> {
   environments: Environments;
+  memo: Memo;
   scenarios: Scenario[];
 }
 

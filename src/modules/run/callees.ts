@@ -6,7 +6,7 @@ import { allEnded } from '../../util/slots.ts';
 import { splitTarget, WIRING_FILE } from '../names.ts';
 import { loadModule, type Module } from '../read/module.ts';
 import { isRecord, own, WOULD_ROUND } from '../values.ts';
-import { type Asked, CheckedModule } from './checked.ts';
+import type { Asked, CheckedModule } from './checked.ts';
 import type { Callees } from './equip.ts';
 import type { RunContext } from './runtime.ts';
 
@@ -36,6 +36,7 @@ export function openCallees(
     if (!callee)
       return failure('no-edge', `No edge with \`call = true\` in ${WIRING_FILE} allows this call of ${request.to}.`);
     context.onCall?.(name);
+    const { CheckedModule } = await import('./checked.ts');
     const load = () => new CheckedModule(name, start(loadModule(context.store, callee), { ...context, isWarm: true }));
     const result = await remembered(open, name, load).call(op, request.in ?? null, { signal: ended.signal });
     return result.kind === 'out' ? { out: result.out } : failure(result.code, result.message);

@@ -7,12 +7,14 @@ import { isRecord, show } from '../values.ts';
 import { failureOf } from './cases.ts';
 import { hasEntry } from './guest.ts';
 import { type Instance, withInstance } from './instance.ts';
-import { Answers, repeatFault } from './repeat.ts';
+import type { VerdictContext } from './realms.ts';
+import { Answers, repeatFault, sampleFault } from './repeat.ts';
 import type { RunContext } from './runtime.ts';
+import { samplesOf } from './samples.ts';
 import { type Ask, type ConformanceTest, testsIn } from './suites.ts';
-import { Schemas } from './validate.ts';
 
 const MAX_REASONS = 20;
+const REPEATED_INPUTS = 20;
 
 export interface Examined {
   reasons: Reason[];
@@ -27,7 +29,7 @@ export async function conform(
   module: Module,
   suites: Conformance[],
   repeat: Repeat,
-  context: RunContext,
+  context: VerdictContext,
 ): Promise<Examined> {
   const counts = { passed: 0, failed: 0, skipped: 0 };
   const check: CheckEvidence = { name: 'conformance', runner: 'conformance', kind: 'cross-process', ...counts };
@@ -37,6 +39,7 @@ export async function conform(
     return { check, reasons: [refusal('no-entry', `The implementation has no ${module.toolchain.entry}.`)] };
   }
   const isPure = module.interface.impure.length === 0;
+  const { Schemas } = await import('./validate.ts');
   const [schemas, answers] = [new Schemas(module.interface), new Answers(isPure)];
   const reasons = await withInstance(module, context, async (instance) => {
     const unfit = await describeFault(instance);
@@ -47,8 +50,9 @@ export async function conform(
       check,
     );
     if (failures.length > 0 || repeat === 'nothing') return failures;
-    const withSamples = isPure && repeat === 'samples';
-    const fault = await repeatFault({ instance, answers, schemas, suites, withSamples }, context);
+    const samples = isPure && repeat === 'samples' ? await samplesOf(module, context) : [];
+    const tests = testsIn(suites, schemas, REPEATED_INPUTS);
+    const fault = await repeatFault({ instance, answers, tests, samples }, context);
     return fault ? [fault] : [];
   }).catch((error) => {
     if (error instanceof AssayError && error.code === 'bad-schema') return [refusal(error.code, error.message)];
@@ -64,10 +68,9 @@ export async function loadFaults(module: Module, context: RunContext): Promise<R
 }
 
 /** For a pure module that has only tests, which call it in their own process. Its schemas are not judged here. */
-export async function sampleFaults(module: Module, context: RunContext): Promise<Reason[]> {
-  const about = { answers: new Answers(true), schemas: new Schemas(module.interface), suites: [], withSamples: true };
-  const repeat = (instance: Instance) => repeatFault({ instance, ...about }, context).catch(ignoring('bad-schema'));
-  const fault = await withInstance(module, context, repeat);
+export async function sampleFaults(module: Module, context: VerdictContext): Promise<Reason[]> {
+  const samples = await samplesOf(module, context).catch(ignoring('bad-schema'));
+  const fault = samples && (await sampleFault(module, samples, context));
   return fault ? [fault] : [];
 }
 

@@ -32,18 +32,20 @@ export async function equip(
 ): Promise<Sandbox> {
   const provisions = await provisionsFor(module, context);
   const start: Sandbox['start'] = async (command, given, options) => {
-    const scratch = makeScratch('equipment');
-    const grant = withProvisions(given, provisions, equipment.isForTests ? join(scratch, 'layer') : undefined);
+    let scratch: string | undefined;
+    const inScratch = (name: string) => {
+      scratch ??= makeScratch('equipment');
+      return join(scratch, name);
+    };
+    const grant = withProvisions(given, provisions, equipment.isForTests ? () => inScratch('layer') : undefined);
     const begin = (granted: Grant) => sandbox.start(command, granted, options);
-    const starting = module.calls
-      ? withCalls(grant, join(scratch, 'calls'), equipment.openCallees(), begin)
-      : begin(grant);
-    return tidying(starting, () => removeFolder(scratch));
+    const starting = module.calls ? withCalls(grant, inScratch('calls'), equipment.openCallees(), begin) : begin(grant);
+    return tidying(starting, async () => void (scratch && (await removeFolder(scratch))));
   };
   return { ...sandbox, start };
 }
 
-function withProvisions(grant: Grant, { mounts, env }: Provisions, layer?: string): Grant {
+function withProvisions(grant: Grant, { mounts, env }: Provisions, layer?: () => string): Grant {
   const added = mounts(layer);
   const work = grant.mounts.find(({ target }) => target === WORKDIR);
   // The module's folder is mounted read-only, so nothing inside could make a mount point.

@@ -20,7 +20,13 @@ import { needsOf, type RunContext } from './runtime.ts';
 /** What a module's clock shows, unless it is impure. */
 const FIXED_TIME = Date.UTC(2000, 0, 1);
 const GUESTS: Record<string, string> = { node: 'module-guest.cjs', python3: 'module-guest.py' };
-const ENV = { TZ: 'UTC', PYTHONHASHSEED: '0', PYTHONDONTWRITEBYTECODE: '1', PYTHONUNBUFFERED: '1', PYTHONUTF8: '1' };
+export const GUEST_ENV = {
+  TZ: 'UTC',
+  PYTHONHASHSEED: '0',
+  PYTHONDONTWRITEBYTECODE: '1',
+  PYTHONUNBUFFERED: '1',
+  PYTHONUTF8: '1',
+};
 const KEPT_STDERR = 2000;
 const LOOK_AFTER_MS = 5;
 const SHALLOW_LENGTH = 1000;
@@ -52,7 +58,7 @@ export async function startGuest(module: Module, context: RunContext, openCallee
     const grant: Grant = {
       mounts: [{ access: 'read', source: folder, target: WORKDIR }],
       cwd: WORKDIR,
-      env: ENV,
+      env: GUEST_ENV,
       limits: { ...DEFAULT_LIMITS, ...module.toolchain.limits, ...(context.isWarm && { seconds: undefined }) },
     };
     return sandbox.start(environment.resolve(commandOf(module, context)), grant, { signal: context.signal });

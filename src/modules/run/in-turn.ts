@@ -6,10 +6,10 @@ import type { RunContext } from './runtime.ts';
  * Runs `first`, and then `second` if that `isNeeded`. With a core to spare, `second` starts at once, and is stopped
  * if it proves needless. Either way the results are the same, and nothing outlives the call.
  */
-export async function inTurn<A, B>(
-  context: RunContext,
+export async function inTurn<C extends RunContext, A, B>(
+  context: C,
   first: () => Promise<A>,
-  second: (context: RunContext) => Promise<B>,
+  second: (context: C) => Promise<B>,
   isNeeded: (result: A) => boolean,
 ): Promise<[A, B | undefined]> {
   const stop = new AbortController();

@@ -11,9 +11,13 @@ const PYTHON_PACKAGES = '/site-packages';
 
 /** What a sandbox needs beside a module's files, to run them. */
 export interface Provisions {
-  /** They follow the mount of WORKDIR. With `layer`, a scratch folder, node_modules takes writes and forgets them. */
-  mounts(layer?: string): Mount[];
+  /** They follow the mount of WORKDIR. With `layer`, which gives a scratch folder, node_modules takes writes and forgets them. */
+  mounts(layer?: () => string): Mount[];
   env: { PYTHONPATH: string; NODE_OPTIONS?: string };
+}
+
+export function guestMount(): Mount {
+  return { access: 'read', source: assetPath('module-guest'), target: GUEST_FOLDER };
 }
 
 export async function provisionsFor(module: Module, context: RunContext): Promise<Provisions> {
@@ -27,11 +31,11 @@ export async function provisionsFor(module: Module, context: RunContext): Promis
   const hasTypeScript = paths.some((path) => /(?<!\.d)\.m?ts$/.test(path));
   return {
     mounts: (layer) => [
-      { access: 'read', source: assetPath('module-guest'), target: GUEST_FOLDER },
+      guestMount(),
       ...[...installed].map(([manager, source]): Mount => {
         if (manager !== NPM) return { access: 'read', source, target: PYTHON_PACKAGES };
         const target = `${WORKDIR}/${NPM.folder}`;
-        return layer ? { access: 'copy-on-write', source, target, layer } : { access: 'read', source, target };
+        return layer ? { access: 'copy-on-write', source, target, layer: layer() } : { access: 'read', source, target };
       }),
     ],
     env: {

@@ -4,16 +4,14 @@ import { canonicalJson } from '../../kernel/digest.ts';
 import { type Reason, refusal } from '../../kernel/reason.ts';
 import { remembered } from '../../util/collections.ts';
 import { allEnded } from '../../util/slots.ts';
-import type { Conformance } from '../formats/conformance.ts';
+import type { Module } from '../read/module.ts';
 import { exchange, isSameAnswer } from './cases.ts';
 import type { Answer, NoAnswer } from './guest.ts';
 import { Instance, isOutOfTime } from './instance.ts';
-import type { RunContext } from './runtime.ts';
-import { type Ask, type ConformanceTest, testsIn } from './suites.ts';
-import type { Schemas } from './validate.ts';
+import type { Answerer, VerdictContext } from './realms.ts';
+import type { Samples } from './samples.ts';
+import type { Ask, ConformanceTest } from './suites.ts';
 
-const REPEATED_INPUTS = 20;
-const SAMPLES = 8;
 const SAMPLE_MS = 1000;
 const MOST_REMEMBERED = 5000;
 const ADVICE =
@@ -22,12 +20,19 @@ const ADVICE =
 /** Remembers a pure module's answers, and notices the first input that gets two. */
 export class Answers {
   conflict: Reason | undefined;
-  readonly #first = new Map<string, Exclude<Answer, NoAnswer>>();
+  #first = new Map<string, Exclude<Answer, NoAnswer>>();
 
   constructor(private readonly isPure: boolean) {}
 
-  /** `pick` gives the instance that answers an operation. */
-  asking(pick: (op: string) => Instance): Ask {
+  copy(): Answers {
+    const copy = new Answers(this.isPure);
+    copy.conflict = this.conflict;
+    copy.#first = new Map(this.#first);
+    return copy;
+  }
+
+  /** `pick` gives what answers an operation. */
+  asking(pick: (op: string) => Answerer): Ask {
     return async (op, input, timeoutMs) => {
       const answer = await pick(op).ask(op, input, { timeoutMs });
       if (this.isPure && answer.kind !== 'silence') this.#note(op, input, answer);
@@ -47,40 +52,71 @@ export class Answers {
 }
 
 interface Repetition {
-  /** It has answered the suites once. */
+  /** It has answered the tests once. */
   instance: Instance;
   answers: Answers;
-  schemas: Schemas;
-  suites: Conformance[];
-  /** Also asks for inputs that are generated from the schemas. */
-  withSamples: boolean;
+  tests: ConformanceTest[];
+  samples: Samples;
 }
 
+type Fault = Promise<Reason | undefined>;
+
 /** Asks again, backwards: in the same process, and then with a new process for each operation. */
-export async function repeatFault(repetition: Repetition, context: RunContext): Promise<Reason | undefined> {
-  const { instance, answers, schemas, suites, withSamples } = repetition;
-  const apart = new Map<string, Instance>();
-  const inSame = patiently(answers.asking(() => instance));
-  const inNew = patiently(answers.asking((op) => remembered(apart, op, () => new Instance(instance.module, context))));
-  const samples = withSamples ? await answeredSamples(instance, schemas, inSame) : [];
-  const tests = [...testsIn(suites, schemas, REPEATED_INPUTS), ...samples].reverse();
-  const rounds = [
-    [inSame, ' when it ran again, so the module keeps state between calls'],
-    [inNew, ' in a new process, so the module keeps state between calls'],
-  ] as const;
-  try {
-    for (const [ask, how] of rounds) {
-      for (const test of tests) {
-        const failure = await test.run(ask, how);
-        // With so few inputs, a property may well find none that it applies to.
-        const isFault = failure && failure.code !== 'property-never-ran';
-        if (answers.conflict || isFault) return answers.conflict ?? failure;
-      }
-    }
-    return undefined;
-  } finally {
-    await allEnded([...apart.values()].map((one) => one.close()));
+export async function repeatFault({ instance, answers, tests, samples }: Repetition, context: VerdictContext): Fault {
+  const backwards = [...tests, ...(await answered(samples, instance, answers))].reverse();
+  const apart = (open: () => Answerer, own: Answers) => faultApart(backwards, open, own);
+  return (await faultAgain(backwards, instance, answers)) ?? inNewProcesses(instance.module, context, answers, apart);
+}
+
+/** The same for a module that has no cases, and so no process yet. */
+export function sampleFault(module: Module, samples: Samples, context: VerdictContext): Fault {
+  return inNewProcesses(module, context, new Answers(true), async (open, answers) => {
+    const first = open();
+    const backwards = (await answered(samples, first, answers)).reverse();
+    return (await faultAgain(backwards, first, answers)) ?? faultApart(backwards, open, answers);
+  });
+}
+
+/** Gives `find` as many as it opens. Where realms show that it finds nothing, none is started. */
+async function inNewProcesses(
+  module: Module,
+  context: VerdictContext,
+  answers: Answers,
+  find: (open: () => Answerer, answers: Answers) => Fault,
+): Fault {
+  if (await context.realms?.confirm(module, context, async (open) => !(await find(open, answers.copy())))) return;
+  const opened: Instance[] = [];
+  const open = () => {
+    const instance = new Instance(module, context);
+    opened.push(instance);
+    return instance;
+  };
+  return find(open, answers).finally(() => allEnded(opened.map((one) => one.close())));
+}
+
+function faultAgain(tests: ConformanceTest[], same: Answerer, answers: Answers): Fault {
+  return firstFault(tests, () => same, answers, ' when it ran again');
+}
+
+function faultApart(tests: ConformanceTest[], open: () => Answerer, answers: Answers): Fault {
+  const apart = new Map<string, Answerer>();
+  return firstFault(tests, (op) => remembered(apart, op, open), answers, ' in a new process');
+}
+
+async function firstFault(
+  tests: ConformanceTest[],
+  pick: (op: string) => Answerer,
+  answers: Answers,
+  how: string,
+): Fault {
+  const ask = patiently(answers.asking(pick));
+  for (const test of tests) {
+    const failure = await test.run(ask, `${how}, so the module keeps state between calls`);
+    // With so few inputs, a property may well find none that it applies to.
+    const isFault = failure && failure.code !== 'property-never-ran';
+    if (answers.conflict || isFault) return answers.conflict ?? failure;
   }
+  return undefined;
 }
 
 /** The run's own time was meant for one round, so a process that has used it up is replaced. */
@@ -92,14 +128,14 @@ function patiently(ask: Ask): Ask {
 }
 
 /** No contract says what these must give, so one that is slow or ends the process counts for nothing. */
-async function answeredSamples({ module }: Instance, schemas: Schemas, ask: Ask): Promise<ConformanceTest[]> {
-  const { inputsFor } = await import('./generate.ts');
-  const samples: ConformanceTest[] = [];
-  for (const op of Object.keys(module.interface.operations)) {
-    for (const input of inputsFor(schemas, op, SAMPLES, op)) {
+async function answered(samples: Samples, answerer: Answerer, answers: Answers): Promise<ConformanceTest[]> {
+  const ask = patiently(answers.asking(() => answerer));
+  const tests: ConformanceTest[] = [];
+  for (const [op, inputs] of samples) {
+    for (const input of inputs) {
       if ((await ask(op, input, SAMPLE_MS)).kind === 'silence') break;
-      samples.push({ run: async (again) => void (await again(op, input, SAMPLE_MS)) });
+      tests.push({ run: async (again) => void (await again(op, input, SAMPLE_MS)) });
     }
   }
-  return samples;
+  return tests;
 }

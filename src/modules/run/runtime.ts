@@ -1,3 +1,4 @@
+import type { Memo } from '../../kernel/memo.ts';
 import type { Store } from '../../kernel/store.ts';
 import type { Files } from '../../kernel/tree.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
@@ -31,6 +32,7 @@ export interface EnvironmentFinder {
 export interface RunContext {
   store: Store;
   environments: EnvironmentFinder;
+  memo?: Memo;
   signal?: AbortSignal;
   /** A process may live as long as it likes, and the toolchain's time limit holds for each call. */
   isWarm?: boolean;

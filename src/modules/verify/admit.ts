@@ -12,6 +12,7 @@ import { closureOf, type Named } from '../read/links.ts';
 import { loadModule } from '../read/module.ts';
 import { type ModuleReading, type ModuleSnapshot, storeSnapshot, takeSnapshot } from '../read/snapshot.ts';
 import { readSources } from '../read/sources.ts';
+import type { VerdictContext } from '../run/realms.ts';
 import { needsOf, type RunContext, type Runtime } from '../run/runtime.ts';
 import type { Workspace } from '../workspace.ts';
 import { type ModuleVerdict, verify } from './verify.ts';
@@ -37,7 +38,7 @@ export interface Candidate extends Named {
   agent?: string;
 }
 
-export interface AdmitContext extends RunContext {
+export interface AdmitContext extends VerdictContext {
   workspace: Workspace;
 }
 

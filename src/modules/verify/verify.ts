@@ -9,7 +9,8 @@ import { casesIn, loadModule, type Module } from '../read/module.ts';
 import { conform, type Examined, sampleFaults } from '../run/conform.ts';
 import { hasEntry } from '../run/guest.ts';
 import { inTurn } from '../run/in-turn.ts';
-import { type Environment, needsOf, type RunContext } from '../run/runtime.ts';
+import { Realms, type VerdictContext } from '../run/realms.ts';
+import { type Environment, needsOf } from '../run/runtime.ts';
 import { runTests } from '../run/tests.ts';
 import { own } from '../values.ts';
 import { sizeReasons, weigh } from './limits.ts';
@@ -34,7 +35,11 @@ interface Round {
  * Judges stored bytes against a stored contract: size, then the visible tests and cases, then the held-out ones.
  * Throws where nothing could be judged, so that such a fault is never recorded.
  */
-export async function verify(linked: Linked, context: RunContext): Promise<ModuleVerdict> {
+export async function verify(linked: Linked, context: VerdictContext): Promise<ModuleVerdict> {
+  if (!context.realms) {
+    const realms = new Realms();
+    return verify(linked, { ...context, realms }).finally(() => realms.close());
+  }
   const { store, environments, signal } = context;
   const module = loadModule(store, linked);
   const environment = await environments.for(needsOf(module));
@@ -47,7 +52,8 @@ export async function verify(linked: Linked, context: RunContext): Promise<Modul
   const hidden =
     // What a person may yet approve must not spare it the held-out tests.
     hasHeldout && visible?.reasons.every(({ outcome }) => outcome === 'needs-approval')
-      ? await examine(module, heldoutOf(contract), 'person', context)
+      ? // No held-out input enters a sandbox that serves another verdict.
+        await examine(module, heldoutOf(contract), 'person', { ...context, realms: undefined })
       : undefined;
 
   const reasons = [oversize, visible?.reasons ?? [], hidden?.reasons ?? []].flat();
@@ -69,13 +75,13 @@ export async function verify(linked: Linked, context: RunContext): Promise<Modul
   return { reasons, lines, evidence };
 }
 
-async function examine(module: Module, set: TestSet, audience: Audience, context: RunContext): Promise<Round> {
+async function examine(module: Module, set: TestSet, audience: Audience, context: VerdictContext): Promise<Round> {
   const { tests, cases } = set;
   const suites = casesIn(module, cases, (digest) => context.store.get(digest));
   const repeat = audience === 'anyone' ? 'samples' : 'cases';
   const isSampled = repeat === 'samples' && module.interface.impure.length === 0 && hasEntry(module);
   const test = async () => (Object.keys(tests).length > 0 ? runTests(module, tests, audience, context) : undefined);
-  const call = async (own: RunContext): Promise<Partial<Examined>> => {
+  const call = async (own: VerdictContext): Promise<Partial<Examined>> => {
     if (suites.length > 0) return conform(module, suites, repeat, own);
     return isSampled ? { reasons: await sampleFaults(module, own) } : {};
   };

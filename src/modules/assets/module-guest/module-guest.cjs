@@ -1,14 +1,14 @@
 // Serves a JavaScript module's exports as JSON lines. It runs inside the sandbox, and nothing here is trusted.
-// It starts twice or more for each verdict, and as an ES module it would take a quarter longer.
+// It may start many times for a verdict, and as an ES module it would take a quarter longer.
 'use strict';
 
 const crypto = require('node:crypto');
 const { syncBuiltinESMExports } = require('node:module');
 const { pathToFileURL } = require('node:url');
+const { answering } = require('./answering.cjs');
 const { finite, readLine, writeLine } = require('./lines.cjs');
 
 const { name, entry, operations, impure, now } = JSON.parse(process.argv[2]);
-const { parse, stringify } = JSON;
 // What the module prints must not be taken for an answer.
 Object.defineProperty(process, 'stdout', { get: () => process.stderr });
 
@@ -60,29 +60,19 @@ syncBuiltinESMExports();
 
 let loading;
 
-async function perform(op, input) {
+async function load() {
   loading ??= import(pathToFileURL(entry).href);
   const loaded = await loading;
-  const holderOf = (key) => [loaded, loaded.default].find((holder) => typeof holder?.[key] === 'function');
-  if (op === '__describe') return { module: name, operations: operations.filter(holderOf) };
-  const holder = operations.includes(op) && holderOf(op);
-  if (!holder) throw Object.assign(new Error(`There is no operation ${op}.`), { code: 'ENOOP' });
   // The same input gives the same output, whatever was called before.
   state = 1;
-  return holder[op](input);
+  return loaded;
 }
 
 /** Between calls it is blocked, so no timer of the module's runs then. */
 async function serve() {
+  const answer = answering(load, { name, operations }, finite);
   for (let line = readLine(0); line; line = readLine(0)) {
-    const { id, op, in: input } = parse(line);
-    try {
-      writeLine(1, stringify({ id, out: (await perform(op, input)) ?? null }, finite));
-    } catch (error) {
-      const code = typeof error?.code === 'string' ? error.code : 'EUNCAUGHT';
-      const message = String(code === 'EUNCAUGHT' ? error : (error.message ?? code));
-      writeLine(1, stringify({ id, error: { code, message } }));
-    }
+    writeLine(1, await answer(line));
     // A loop of promises alone would let Node's own queue grow for ever.
     await new Promise(process.nextTick);
   }

@@ -156,7 +156,7 @@ async function waiting(count, ms) {
   child.kill('SIGINT');
   await ended;
   const work = `processor time of a wave that waits, ${counted(count)} chained tasks`;
-  return { work, ours, peer: 'the time that it waits', theirs: { ms }, atMost: 0.02 };
+  return { work, ours, peer: 'the time that it waits', theirs: { ms }, atMost: 0.01 };
 }
 
 export default async function* ({ large }) {

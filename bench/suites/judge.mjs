@@ -14,6 +14,7 @@ test('${name}', async () => {
 });
 `;
 const libOf = (factor) => `export const add = (a, b) => a + b;\nexport const scale = (x) => x * ${factor};\n`;
+const refused = (command) => ['sh', '-c', '"$@"; test $? = 1', 'sh', ...command];
 
 /** Its tests take ten seconds in all, beside the time to start each file. */
 function project(files) {
@@ -35,16 +36,16 @@ function project(files) {
   run(assay('trust'), dir);
   run(['sh', '-c', 'git add -A && git commit -q --allow-empty -m Keys && git commit -q --allow-empty -m Empty'], dir);
   // An empty change is refused as soon as the baseline is known.
-  run(['sh', '-c', '"$@"; test $? = 1', 'sh', ...assay('judge')], dir);
+  run(refused(assay('judge')), dir);
   return dir;
 }
 
 /** A commit with a fix and its test, on a branch of its own. */
-function commitOn(dir, factor) {
+function commitOn(dir, lib) {
   run(['git', 'switch', '-qC', 'change', 'main'], dir);
-  writeFiles(dir, { 'lib.js': libOf(factor), 'test/scale.test.js': testOf('scales', 'lib.scale(2)', 2 * factor) });
+  writeFiles(dir, { 'lib.js': lib, 'test/scale.test.js': testOf('scales', 'lib.scale(2)', 6) });
   run(['sh', '-c', 'git add -A && git commit -q -m Scale && git switch -q main'], dir);
-  return { command: assay('judge', 'change'), cwd: dir };
+  return assay('judge', 'change');
 }
 
 /** A whole task, with visible and held-out tests: a lane, the full run, the red run, the held-out run, the tripwire. */
@@ -78,10 +79,20 @@ function requireFullVerdict(dir) {
 export default async function* ({ large }) {
   for (const files of large ? [20, 200] : [20]) {
     const dir = project(files);
-    const contenders = { suite: () => ({ command: SUITE, cwd: dir }), commit: () => commitOn(dir, 3) };
-    const { suite, commit, task } = await race({ ...contenders, task: () => taskOn(dir) }, 1);
-    const row = { peer: 'one run of the suite', theirs: { ms: suite.ms }, atMost: 1.5 };
+    const contenders = {
+      suite: () => ({ command: SUITE, cwd: dir }),
+      commit: () => ({ command: commitOn(dir, libOf(3)), cwd: dir }),
+      broken: () => ({ command: refused(commitOn(dir, libOf(3).replace('a + b', 'a - b'))), cwd: dir }),
+    };
+    const { suite, commit, broken, task } = await race({ ...contenders, task: () => taskOn(dir) }, 1);
+    const beside = { peer: 'one run of the suite', theirs: { ms: suite.ms } };
+    const row = { ...beside, atMost: 1.5 };
     yield { work: `\`assay judge\` on a fix and its test, ${files} test files`, ours: commit, ...row };
+    yield {
+      work: `\`assay judge\` refuses what breaks old tests, ${files} test files`,
+      ours: broken,
+      ...beside,
+    };
     yield { work: `\`assay do\` with visible and held-out tests, ${files} test files`, ours: task, ...row };
     for (const [file, where] of Object.entries(EXAMINED)) {
       const command = assay('do', 'Add a discount', '--agent', file, '--exam');

@@ -8,7 +8,7 @@ import { Calls } from './calls.ts';
 import { briefly, causeOf, connect } from './connect.ts';
 import { Lanes } from './lanes.ts';
 import { Questions } from './questions.ts';
-import { Requests, type Terms } from './requests.ts';
+import { type RemoteSettings, Requests } from './requests.ts';
 import { noWorkerWith, Roster } from './roster.ts';
 import { showWorkers } from './shown.ts';
 
@@ -52,7 +52,7 @@ export class Cluster {
     return cluster;
   }
 
-  site(terms: Terms, hooks: JudgeHooks): Site {
+  site(terms: RemoteSettings, hooks: JudgeHooks): Site {
     const [questions, lanes] = [this.#questions, this.lanes];
     return {
       ...hooks,

@@ -11,7 +11,7 @@ import type { Project } from '../kernel/project.ts';
 import { Backlog } from '../tasks/backlog.ts';
 import { ranToAnEnd, type SentLane, type TaskRole } from '../tasks/task.ts';
 import { errorCode } from '../util/errors.ts';
-import { type Listener, type Requests, sendingAgainIfLost, type Terms } from './requests.ts';
+import { type Listener, type RemoteSettings, type Requests, sendingAgainIfLost } from './requests.ts';
 
 /** After these, nothing is known of the lane, and a later wave may yet collect it. */
 const MAY_GO_ON: unknown[] = ['no-cluster', 'no-blobs'];
@@ -22,7 +22,7 @@ export class Lanes {
     private readonly requests: Requests,
   ) {}
 
-  work(base: CommitId, assignment: Assignment, terms: Terms, hooks: LaneHooks & Listener): Promise<Proposal> {
+  work(base: CommitId, assignment: Assignment, terms: RemoteSettings, hooks: LaneHooks & Listener): Promise<Proposal> {
     const { charge, lane, start, parent } = assignment;
     if (!('task' in charge)) throw new Error('Only the lanes of tasks go to a cluster.');
     const { task, role = 'worker' } = charge;

@@ -18,7 +18,7 @@ export function queueName(queue: (typeof QUEUES)[number], label?: string): strin
   return ['assay', queue, label ?? []].flat().join('.');
 }
 
-export type Job = { base: CommitId } & (
+export type RemoteJob = { base: CommitId } & (
   | { kind: 'lane'; assignment: Assignment }
   | { kind: QuestionKind; question: Question<QuestionKind>; agents: string[] }
 );
@@ -33,7 +33,7 @@ export interface Request {
   project: ProjectFacts;
   /** The commit that has the policy and the keyring: the base, or for a feature branch the target. */
   policyFrom: CommitId;
-  job: Job;
+  job: RemoteJob;
   parcels: Stored<Parcel>[];
   files: Digest[];
   /** From replies that the wave has accepted. */

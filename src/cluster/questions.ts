@@ -7,7 +7,7 @@ import type { Stored } from '../kernel/store.ts';
 import { errorCode } from '../util/errors.ts';
 import { Recent } from '../util/recent.ts';
 import type { Runs } from './protocol.ts';
-import { type Requests, sendingAgainIfLost, type Terms } from './requests.ts';
+import { type RemoteSettings, type Requests, sendingAgainIfLost } from './requests.ts';
 
 const TREES_REMEMBERED = 1024;
 
@@ -30,7 +30,11 @@ export class Questions {
     private readonly closing: AbortSignal,
   ) {}
 
-  async ask<Kind extends QuestionKind>(asked: Asked<Kind>, terms: Terms, hooks: JudgeHooks): Promise<Answer<Kind>> {
+  async ask<Kind extends QuestionKind>(
+    asked: Asked<Kind>,
+    terms: RemoteSettings,
+    hooks: JudgeHooks,
+  ): Promise<Answer<Kind>> {
     hooks.signal?.throwIfAborted();
     const answer = asked.kind === 'baseline' ? this.#baseline(asked, terms, hooks) : this.#send(asked, terms, hooks);
     return answer as Promise<Answer<Kind>>;
@@ -42,7 +46,7 @@ export class Questions {
   }
 
   /** Tasks on one base share one answer, so none of them may cancel it. A fault is not kept. */
-  async #baseline(asked: Asked, terms: Terms, { signal, onStep }: JudgeHooks): Promise<Baseline> {
+  async #baseline(asked: Asked, terms: RemoteSettings, { signal, onStep }: JudgeHooks): Promise<Baseline> {
     const key = JSON.stringify([asked.question.base, terms.policyFrom, terms.label]);
     const shared = this.#baselines.get(key, () => {
       const answer = this.#send(asked, terms, { signal: this.closing, onStep }) as Promise<Baseline>;
@@ -60,7 +64,7 @@ export class Questions {
     return baseline;
   }
 
-  #send({ kind, question, agents }: Asked, terms: Terms, hooks: JudgeHooks): Promise<unknown> {
+  #send({ kind, question, agents }: Asked, terms: RemoteSettings, hooks: JudgeHooks): Promise<unknown> {
     const { base } = question;
     const judged = treeIn(question);
     return sendingAgainIfLost(async () => {

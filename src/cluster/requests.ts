@@ -15,12 +15,12 @@ import { Recent } from '../util/recent.ts';
 import type { Blobs } from './blobs.ts';
 import type { Call, Calls } from './calls.ts';
 import { unpack } from './parcels.ts';
-import type { Events, Job, Progress, ProjectFacts, Reply, Request } from './protocol.ts';
+import type { Events, Progress, ProjectFacts, RemoteJob, Reply, Request } from './protocol.ts';
 import { Sender } from './sender.ts';
 import { openReply } from './signed.ts';
 
 /** The terms on which all of one task's jobs run. */
-export interface Terms {
+export interface RemoteSettings {
   policy: Policy;
   /** For a feature branch: the target's commit, which has the policy and the keyring. */
   policyFrom?: CommitId;
@@ -46,7 +46,12 @@ export class Requests {
     this.sender = new Sender(project, blobs);
   }
 
-  async write(job: Job, terms: Terms, trees: TreeId[], runs: Request['runs'] = []): Promise<Stored<Request>> {
+  async write(
+    job: RemoteJob,
+    terms: RemoteSettings,
+    trees: TreeId[],
+    runs: Request['runs'] = [],
+  ): Promise<Stored<Request>> {
     const { policy, policyFrom = job.base } = terms;
     const bases = [...new Set([policyFrom, job.base])].map((commit) => this.sender.base(commit, policy.setup.absent));
     const known = requireRepository(this.project).treeOf(job.base);

@@ -1,11 +1,11 @@
 // A commit keeps every run that it ever had, also those that were cancelled or run again. These tell which still count.
 
-type Outcome = { conclusion: string | null };
-export type CheckRun = Outcome & { name: string };
-type WorkflowRun = Outcome & { id: number; workflow_id: number; event: string };
+type Concluded = { conclusion: string | null };
+export type CheckRun = Concluded & { name: string };
+type WorkflowRun = Concluded & { id: number; workflow_id: number; event: string };
 
-const isCancelled = ({ conclusion }: Outcome) => conclusion === 'cancelled' || conclusion === 'stale';
-const didWork = (run: Outcome) => !isCancelled(run) && run.conclusion !== 'skipped';
+const isCancelled = ({ conclusion }: Concluded) => conclusion === 'cancelled' || conclusion === 'stale';
+const didWork = (run: Concluded) => !isCancelled(run) && run.conclusion !== 'skipped';
 
 /** Two workflows may each have a job of one name, so only a run of the same workflow takes another's place. */
 export function isReplaced(run: WorkflowRun, all: WorkflowRun[]): boolean {

@@ -9,7 +9,7 @@ import { AssayError, ignoring } from '../util/errors.ts';
 import { findCycles } from '../util/graph.ts';
 import { Backlog } from './backlog.ts';
 import { filesOf } from './contract.ts';
-import type { Terms } from './events.ts';
+import type { TaskRequest } from './events.ts';
 import { originOf } from './heldout.ts';
 import { requireLabel } from './label.ts';
 import { nameChecks } from './names.ts';
@@ -35,12 +35,12 @@ export type GivenTask = Omit<NewTask, keyof Origin>;
 export async function addTasks(project: Project, wanted: NewTask[]): Promise<Task[]> {
   const target = await settledTarget(requireRepository(project));
   const check = nameChecks(project);
-  const terms: Terms[] = [];
+  const terms: TaskRequest[] = [];
   for (const task of wanted) terms.push(await prepare(project, task, check));
   const backlog = new Backlog(project);
   return project.log.transaction(() => {
     const tasks = requireAddable(project, wanted).map(({ id, issue, item, follows }, index) =>
-      backlog.record({ type: 'task.added', task: id, issue, item, follows, target, ...(terms[index] as Terms) }),
+      backlog.record({ type: 'task.added', task: id, issue, item, follows, target, ...(terms[index] as TaskRequest) }),
     );
     requireSameBranch(backlog, tasks);
     return tasks;
@@ -48,7 +48,7 @@ export async function addTasks(project: Project, wanted: NewTask[]): Promise<Tas
 }
 
 /** Checks what a task names, and stores its tests. */
-export async function prepare(project: Project, task: GivenTask, check = nameChecks(project)): Promise<Terms> {
+export async function prepare(project: Project, task: GivenTask, check = nameChecks(project)): Promise<TaskRequest> {
   requireValid(task);
   if (task.agent !== undefined) await check.agent(task.agent);
   const onto = task.onto === undefined ? undefined : await check.branch(task.onto);

@@ -26,7 +26,7 @@ type Added = { type: 'task.added' } & Pick<
 >;
 
 /** What a person says of a task, and may change while it is at rest. */
-export type Terms = Pick<Task, 'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin'>;
+export type TaskRequest = Pick<Task, 'prompt' | 'options' | 'tests' | 'heldout' | 'heldoutOrigin'>;
 
 type TaskChange =
   | ({ type: 'task.started'; attempt: number; wave?: string } & Pick<Attempt, 'stage' | 'agent' | 'base' | 'byHand'>)
@@ -69,7 +69,7 @@ type TaskChange =
   | { type: 'task.retried'; note?: string }
   /** Without a note, it is a person's own work that comes next. */
   | { type: 'task.amended'; note?: string; reviews?: number[] }
-  | ({ type: 'task.edited' } & Terms)
+  | ({ type: 'task.edited' } & TaskRequest)
   | { type: 'task.cancelled' }
   | ({ type: 'task.promoted' } & Pick<Task, 'tests' | 'heldout'>);
 
@@ -271,6 +271,6 @@ function wasCutShort({ state, attempts }: Task): boolean {
 }
 
 /** Earlier work and its exam hold only while all of this stays the same. */
-function askedBy({ prompt, tests, options: { proof, stages, exam, onto } }: Terms): string {
+function askedBy({ prompt, tests, options: { proof, stages, exam, onto } }: TaskRequest): string {
   return JSON.stringify([prompt, tests, proof, stages, exam, onto]);
 }

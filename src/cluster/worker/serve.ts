@@ -17,7 +17,7 @@ import { ranToAnEnd } from '../../tasks/task.ts';
 import { AssayError, errorCode } from '../../util/errors.ts';
 import type { Blobs } from '../blobs.ts';
 import { sendParcel } from '../parcels.ts';
-import type { Job, Reply, Request, Runs, WorkerFacts } from '../protocol.ts';
+import type { RemoteJob, Reply, Request, Runs, WorkerFacts } from '../protocol.ts';
 import { sealReply } from '../signed.ts';
 import { inMirror, requireFit } from './fitness.ts';
 import { withoutLeaks } from './leaks.ts';
@@ -34,7 +34,7 @@ export interface Host {
   onNotice(text: string): void;
 }
 
-interface Place {
+interface OpenedMirror {
   mirror: Project;
   policy: TrustedPolicy;
   context: JudgeContext;
@@ -94,7 +94,7 @@ async function requestAt(blobs: Blobs, digest: Stored<Request>): Promise<Request
 
 async function work(
   { base, assignment }: { base: CommitId; assignment: Assignment },
-  { mirror, policy, context }: Place,
+  { mirror, policy, context }: OpenedMirror,
   reporter: Reporter,
   { onNotice }: Host,
 ): Promise<Done> {
@@ -117,8 +117,8 @@ function describe({ agent, role, charge }: Assignment): string {
 }
 
 async function judge(
-  { kind, question, agents }: Exclude<Job, { kind: 'lane' }>,
-  { mirror, policy, context }: Place,
+  { kind, question, agents }: Exclude<RemoteJob, { kind: 'lane' }>,
+  { mirror, policy, context }: OpenedMirror,
   request: Request,
   { blobs, facts }: Host,
 ): Promise<Done> {

@@ -14,16 +14,16 @@ import { assign, type Job } from './lane.ts';
 const INTRO = `Your work is in the current folder, and it passed. Each line below was then changed a little, and all tests still passed.
 Add a test for each change that is a fault, and leave those that make no difference. Take out code that nothing needs. Change nothing else.`;
 
-export interface Judged {
+export interface JudgedLane {
   lane: LaneResult & { snapshot: Snapshot };
   verdict: Verdict;
 }
 
 export async function strengthen(
   job: Job,
-  first: Judged,
+  first: JudgedLane,
   judge: (work: LaneTree) => Promise<Verdict>,
-): Promise<Judged> {
+): Promise<JudgedLane> {
   const { project, policy, attempt } = job;
   const backlog = new Backlog(project);
   const task = backlog.get(job.task.id);
@@ -60,7 +60,7 @@ export async function strengthen(
     claim: both([read(first.lane.claim), proposal.claim], '\n\n'),
     transcript: project.store.put(both([first.lane.transcript, proposal.transcript].map(read), '')),
   });
-  return { lane: lane as Judged['lane'], verdict };
+  return { lane: lane as JudgedLane['lane'], verdict };
 }
 
 /** A share, since each verdict tries as many mutants as its time allows. */

@@ -19,7 +19,7 @@ import type { Task } from '../../tasks/task.ts';
 import { remembered } from '../../util/collections.ts';
 import { AssayError } from '../../util/errors.ts';
 
-type Terms = { policy: TrustedPolicy; site: Site };
+type PolicyAndSite = { policy: TrustedPolicy; site: Site };
 /** On a cluster, only workers with the label are asked. */
 export type Asker = JudgeHooks & { label?: string };
 
@@ -74,18 +74,18 @@ export class TargetReader {
     };
   }
 
-  async siteOf(task: Task, base: CommitId, hooks: JudgeHooks): Promise<Terms> {
+  async siteOf(task: Task, base: CommitId, hooks: JudgeHooks): Promise<PolicyAndSite> {
     const asker = { ...hooks, label: task.options.label };
     return this.featureOf(task) === undefined ? this.at(base, asker) : this.#under(await this.target(), base, asker);
   }
 
   /** The target's policy, for another base. That base's .npmrc may still ask for what the user has not granted. */
-  async #under({ policy, tip }: TargetState, base: CommitId, asker: Asker): Promise<Terms> {
+  async #under({ policy, tip }: TargetState, base: CommitId, asker: Asker): Promise<PolicyAndSite> {
     await trustedPolicyAt(this.#project, base, policy);
     return { policy, site: await this.#open(policy, asker, tip) };
   }
 
-  async at(base: CommitId, asker: Asker): Promise<Terms> {
+  async at(base: CommitId, asker: Asker): Promise<PolicyAndSite> {
     const policy = this.#last?.base === base ? this.#last.policy : await trustedPolicyAt(this.#project, base);
     this.#last = { base, policy };
     return { policy, site: await this.#open(policy, asker) };

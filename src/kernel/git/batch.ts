@@ -15,7 +15,7 @@ export interface Answer {
   body?: Buffer;
 }
 
-const running = new Map<string, Batch>();
+const running = new Map<string, StandingGit>();
 
 /** Asks a git command that answers each line of its input. Any number of requests may be under way. */
 export function askBatch(gitDir: string, args: string[], requests: string[]): Promise<Answer[]> {
@@ -28,7 +28,7 @@ export function askBatch(gitDir: string, args: string[], requests: string[]): Pr
   if (batch?.stamp !== stamp) {
     batch?.retire();
     processHooks.whenDone?.(endBatches);
-    batch = new Batch(key, stamp, gitDir, args);
+    batch = new StandingGit(key, stamp, gitDir, args);
     running.set(key, batch);
   }
   return batch.ask(requests);
@@ -39,7 +39,7 @@ export function endBatches(gitDir?: string): void {
   for (const [key, batch] of running) if (!gitDir || key.startsWith(`${gitDir}\0`)) batch.retire();
 }
 
-class Batch {
+class StandingGit {
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #waiting: { count: number; answers: Answer[]; settle: (outcome: Answer[] | Error) => void }[] = [];
   /** The library sets no timer, so there it stays until its project is closed. */

@@ -31,7 +31,7 @@ export interface MutationRules {
   dropped(statement: SyntaxNode): string | undefined;
 }
 
-type Fault = [node: SyntaxNode, text: string, change: string];
+type Substitution = [node: SyntaxNode, text: string, change: string];
 
 const BOUNDARIES: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
 const OPERATORS: Record<string, string> = {
@@ -63,10 +63,10 @@ export function findMutants(root: SyntaxNode, rules: MutationRules, lines: Reado
   return found.sort((a, b) => a.line - b.line || a.rank - b.rank).map(({ rank, ...mutant }) => mutant);
 }
 
-function inOperator(node: SyntaxNode, rules: MutationRules): Fault[] {
+function inOperator(node: SyntaxNode, rules: MutationRules): Substitution[] {
   if (!rules.binary.test(node.type)) return [];
   const operands = partsOf(node);
-  return node.children.flatMap((operator): Fault[] => {
+  return node.children.flatMap((operator): Substitution[] => {
     const { type } = operator;
     const other = operator.isNamed ? undefined : (rules.operators[type] ?? OPERATORS[type]);
     if (!other) return [];
@@ -89,7 +89,7 @@ function isClamp(comparison: SyntaxNode): boolean {
   return values.length > 0 && values.every(({ text }) => operands.includes(text));
 }
 
-function inCondition(node: SyntaxNode, rules: MutationRules): Fault[] {
+function inCondition(node: SyntaxNode, rules: MutationRules): Substitution[] {
   if (!rules.branches.test(node.type)) return [];
   const whole = node.childForFieldName('condition') ?? partsOf(node)[1];
   const condition = whole && unwrapped(whole);
@@ -100,8 +100,8 @@ function inCondition(node: SyntaxNode, rules: MutationRules): Fault[] {
     .map((value) => [condition, rules.forced(condition.text, value), `the condition became \`${value}\``]);
 }
 
-function inConstant(node: SyntaxNode, rules: MutationRules): Fault[] {
-  const becomes = (text: string): Fault[] => [[node, text, `\`${node.text}\` became \`${text}\``]];
+function inConstant(node: SyntaxNode, rules: MutationRules): Substitution[] {
+  const becomes = (text: string): Substitution[] => [[node, text, `\`${node.text}\` became \`${text}\``]];
   const [yes, no] = rules.truth;
   if (/^(true|false|boolean_literal)$/.test(node.type)) return becomes(/^true$/i.test(node.text) ? no : yes);
   if (node.type === rules.integer) return /^(0|[1-9]\d{0,8})$/.test(node.text) ? becomes(`${+node.text + 1}`) : [];
@@ -112,7 +112,7 @@ function inConstant(node: SyntaxNode, rules: MutationRules): Fault[] {
   return isValue ? [[node, node.text.charAt(0).repeat(2), 'a string became empty']] : [];
 }
 
-function inStatement(node: SyntaxNode, rules: MutationRules): Fault[] {
+function inStatement(node: SyntaxNode, rules: MutationRules): Substitution[] {
   const text = rules.dropped(node);
   return text ? [[node, text, 'the statement was dropped']] : [];
 }

@@ -34,7 +34,7 @@ export interface Comparison {
   disagreements: Disagreement[];
 }
 
-interface Terms {
+interface CompareOptions {
   /** For each operation. */
   inputs: number;
   /** Whether an answer does as well as the first module's. */
@@ -42,7 +42,11 @@ interface Terms {
 }
 
 /** Sends the same inputs to implementations of one interface, with the clock and randomness fixed. */
-export async function compare(modules: [Module, ...Module[]], terms: Terms, context: RunContext): Promise<Comparison> {
+export async function compare(
+  modules: [Module, ...Module[]],
+  terms: CompareOptions,
+  context: RunContext,
+): Promise<Comparison> {
   const [first] = modules;
   const { store } = context;
   const schemas = new Schemas(first.interface);
@@ -74,7 +78,7 @@ async function probe(
   inputs: unknown[],
   ask: (input: unknown) => Promise<Disagreement>,
   isValid: (input: unknown) => boolean,
-  { agrees = isSameAnswer }: Terms,
+  { agrees = isSameAnswer }: CompareOptions,
 ): Promise<{ sent: number; found: Disagreement[] }> {
   const [asked, found] = [new Map<string, Promise<Disagreement>>(), new Map<string, Set<Disagreement>>()];
   const askOnce = (input: unknown) => remembered(asked, canonicalJson(input), () => ask(input));
@@ -99,7 +103,7 @@ async function probe(
 /** Who parts from the first, and where. Undefined where all agree. */
 function kindOf(
   { answers: [first, ...others] }: Disagreement,
-  agrees: NonNullable<Terms['agrees']>,
+  agrees: NonNullable<CompareOptions['agrees']>,
 ): string | undefined {
   if (!first || others.every((other) => agrees(first, other))) return undefined;
   const placeOf = (other: Answer) => {

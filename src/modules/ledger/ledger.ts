@@ -60,7 +60,7 @@ export interface Measured extends Omit<About, 'calls'> {
 }
 
 /** An admission, by the number of its event. */
-export type Admission = Named & { seq: number };
+export type ModuleAdmission = Named & { seq: number };
 export type LedgerEntry = Logged<Judged>;
 export type Live = Logged<WentLive>;
 
@@ -168,7 +168,7 @@ export class Ledger {
   }
 
   /** Without `pin`, a module stays as pinned as it was. Throws for what has been revoked, however lately. */
-  makeLive(admission: Admission, pin?: boolean): Live {
+  makeLive(admission: ModuleAdmission, pin?: boolean): Live {
     const { name, contract, artifact, calls, seq } = admission;
     return this.#log.transaction(() => {
       const now = this.live(name);

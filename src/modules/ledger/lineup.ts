@@ -4,35 +4,37 @@ import { inOrder } from '../../util/graph.ts';
 import { calleesOf, closureOf, link } from '../read/links.ts';
 import { errorReasonOf, type ModuleReason, moduleReason } from '../reason.ts';
 import type { ScenarioResult } from '../scenarios/run.ts';
-import { type Admission, Ledger, type Live, revokedReason } from './ledger.ts';
+import { Ledger, type Live, type ModuleAdmission, revokedReason } from './ledger.ts';
 import type { Program } from './program.ts';
 
-interface Trial {
+interface TriedLineup {
   /** What would be live. */
-  lineup: Map<string, Admission>;
+  lineup: Map<string, ModuleAdmission>;
   /** Each caller that fails with these callees, in the form of a scenario's result. */
   callers: ScenarioResult[];
   scenarios: ScenarioResult[];
 }
 
-export interface Plan extends Pick<Trial, 'scenarios'> {
+export interface Plan extends Pick<TriedLineup, 'scenarios'> {
   /** What is to go live: offers, and their callers as judged with them. */
-  changes: Admission[];
+  changes: ModuleAdmission[];
   /** The offers that may not go live, and why. */
   held: Map<string, ModuleReason[]>;
 }
 
-function admissionOf(live: Live): Admission {
+function admissionOf(live: Live): ModuleAdmission {
   return { ...live, seq: live.admission };
 }
 
 /** Decides which of these admissions may go live together, and changes nothing. `pin` may replace a pinned one. */
-export async function planLive(program: Program, offers: Admission[], { pin = false } = {}): Promise<Plan> {
+export async function planLive(program: Program, offers: ModuleAdmission[], { pin = false } = {}): Promise<Plan> {
   const ledger = new Ledger(program.workspace);
   const live = ledger.allLive();
   const held: Plan['held'] = new Map();
-  const isNew = ({ name, seq }: Admission) => live.get(name)?.admission !== seq && (pin || !live.get(name)?.pinned);
-  const attempt = (chosen: Admission[]) => tryLineup(program, [...[...live.values()].map(admissionOf), ...chosen]);
+  const isNew = ({ name, seq }: ModuleAdmission) =>
+    live.get(name)?.admission !== seq && (pin || !live.get(name)?.pinned);
+  const attempt = (chosen: ModuleAdmission[]) =>
+    tryLineup(program, [...[...live.values()].map(admissionOf), ...chosen]);
   const fresh = offers.filter(isNew);
   for (const offer of fresh) {
     const revoked = ledger.noteOn('module.revoked', offer);
@@ -46,7 +48,7 @@ export async function planLive(program: Program, offers: Admission[], { pin = fa
     const fault = [...callers, ...scenarios].find((one) => one.status === 'failed' && suspectsOf(one).length > 0);
     const changes = [...lineup.values()].filter(({ name, seq }) => live.get(name)?.admission !== seq);
     if (!fault) return { changes, scenarios, held };
-    const isMendedWithout = async (suspect: Admission) => {
+    const isMendedWithout = async (suspect: ModuleAdmission) => {
       const trial = await attempt(open.filter((one) => one !== suspect));
       if (!callers.includes(fault)) return trial.scenarios[scenarios.indexOf(fault)]?.status === 'passed';
       return !trial.callers.some(({ name }) => name === fault.name);
@@ -57,9 +59,9 @@ export async function planLive(program: Program, offers: Admission[], { pin = fa
 
 /** The one without which all is well, or else all of them. */
 async function blame(
-  suspects: Admission[],
-  isMendedWithout: (suspect: Admission) => Promise<boolean>,
-): Promise<Admission[]> {
+  suspects: ModuleAdmission[],
+  isMendedWithout: (suspect: ModuleAdmission) => Promise<boolean>,
+): Promise<ModuleAdmission[]> {
   for (const suspect of suspects.length > 1 ? suspects : []) if (await isMendedWithout(suspect)) return [suspect];
   return suspects;
 }
@@ -80,7 +82,7 @@ export function goLive({ workspace }: Program, { changes }: Plan, pin?: string):
   });
 }
 
-async function tryLineup(program: Program, members: Admission[]): Promise<Trial> {
+async function tryLineup(program: Program, members: ModuleAdmission[]): Promise<TriedLineup> {
   const { store, nodes, scenarios } = program;
   const lineup = new Map(members.map((member) => [member.name, member]));
   // A live artifact keeps the edges that it was admitted with, whatever the wiring says by now.
@@ -109,7 +111,11 @@ async function tryLineup(program: Program, members: Admission[]): Promise<Trial>
 }
 
 /** Judges a caller again if its callees are no longer those of its admission. */
-async function relink(program: Program, lineup: Trial['lineup'], name: string): Promise<ScenarioResult | undefined> {
+async function relink(
+  program: Program,
+  lineup: TriedLineup['lineup'],
+  name: string,
+): Promise<ScenarioResult | undefined> {
   const { store, signal } = program;
   const member = lineup.get(name);
   if (!member?.calls) return undefined;

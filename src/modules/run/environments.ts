@@ -13,13 +13,13 @@ import { hostPackages } from './host-packages.ts';
 import type { Environment, RuntimeNeeds } from './runtime.ts';
 
 export type SandboxPolicy = Pick<Policy, 'sandbox' | 'image'>;
-type Place = Omit<Environment, 'install'>;
+type BareEnvironment = Omit<Environment, 'install'>;
 
 /** Finds where modules run. Nothing here starts a sandbox, and each question is asked of the machine once. */
 export class Environments {
   readonly #environments = new Map<string, Promise<Environment>>();
   readonly #tools = new Map<string, Promise<HostTool>>();
-  readonly #images = new Map<string, Promise<Place | undefined>>();
+  readonly #images = new Map<string, Promise<BareEnvironment | undefined>>();
   #sandbox: Promise<Sandbox> | undefined;
 
   constructor(
@@ -54,7 +54,7 @@ export class Environments {
     return { ...place, install };
   }
 
-  async #place({ image, programs }: RuntimeNeeds): Promise<Place> {
+  async #place({ image, programs }: RuntimeNeeds): Promise<BareEnvironment> {
     const own = image && (await remembered(this.#images, image, () => this.#onImage(image)));
     if (own) return own;
     const container = mayUseContainer(this.policy) ? await this.sandbox() : undefined;
@@ -73,7 +73,7 @@ export class Environments {
     };
   }
 
-  async #onImage(image: string): Promise<Place | undefined> {
+  async #onImage(image: string): Promise<BareEnvironment | undefined> {
     const found = await (await import('../../sandbox/container/images.ts')).findImage(image, this.project.memo);
     if (!found) return undefined;
     // By its id, since the name may be another image's by then.

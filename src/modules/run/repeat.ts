@@ -59,17 +59,20 @@ interface Repetition {
   samples: Samples;
 }
 
-type Fault = Promise<Reason | undefined>;
+type LaterReason = Promise<Reason | undefined>;
 
 /** Asks again, backwards: in the same process, and then with a new process for each operation. */
-export async function repeatFault({ instance, answers, tests, samples }: Repetition, context: VerdictContext): Fault {
+export async function repeatFault(
+  { instance, answers, tests, samples }: Repetition,
+  context: VerdictContext,
+): LaterReason {
   const backwards = [...tests, ...(await answered(samples, instance, answers))].reverse();
   const apart = (open: () => Answerer, own: Answers) => faultApart(backwards, open, own);
   return (await faultAgain(backwards, instance, answers)) ?? inNewProcesses(instance.module, context, answers, apart);
 }
 
 /** The same for a module that has no cases, and so no process yet. */
-export function sampleFault(module: Module, samples: Samples, context: VerdictContext): Fault {
+export function sampleFault(module: Module, samples: Samples, context: VerdictContext): LaterReason {
   return inNewProcesses(module, context, new Answers(true), async (open, answers) => {
     const first = open();
     const backwards = (await answered(samples, first, answers)).reverse();
@@ -82,8 +85,8 @@ async function inNewProcesses(
   module: Module,
   context: VerdictContext,
   answers: Answers,
-  find: (open: () => Answerer, answers: Answers) => Fault,
-): Fault {
+  find: (open: () => Answerer, answers: Answers) => LaterReason,
+): LaterReason {
   if (await context.realms?.confirm(module, context, async (open) => !(await find(open, answers.copy())))) return;
   const opened: Instance[] = [];
   const open = () => {
@@ -94,11 +97,11 @@ async function inNewProcesses(
   return find(open, answers).finally(() => allEnded(opened.map((one) => one.close())));
 }
 
-function faultAgain(tests: ConformanceTest[], same: Answerer, answers: Answers): Fault {
+function faultAgain(tests: ConformanceTest[], same: Answerer, answers: Answers): LaterReason {
   return firstFault(tests, () => same, answers, ' when it ran again');
 }
 
-function faultApart(tests: ConformanceTest[], open: () => Answerer, answers: Answers): Fault {
+function faultApart(tests: ConformanceTest[], open: () => Answerer, answers: Answers): LaterReason {
   const apart = new Map<string, Answerer>();
   return firstFault(tests, (op) => remembered(apart, op, open), answers, ' in a new process');
 }
@@ -108,7 +111,7 @@ async function firstFault(
   pick: (op: string) => Answerer,
   answers: Answers,
   how: string,
-): Fault {
+): LaterReason {
   const ask = patiently(answers.asking(pick));
   for (const test of tests) {
     const failure = await test.run(ask, `${how}, so the module keeps state between calls`);

@@ -8,7 +8,7 @@ import { WIRING_FILE } from '../names.ts';
 import { storeFolder } from '../read/folder.ts';
 import type { ModuleSnapshot } from '../read/snapshot.ts';
 import type { Workspace } from '../workspace.ts';
-import type { Proposal } from './proposal.ts';
+import type { SplitProposal } from './proposal.ts';
 
 /** The commit that a split starts from. It must hold the module and the wiring as the folder does. */
 export async function startOf({ project, path }: Workspace, folder: string): Promise<CommitId> {
@@ -26,7 +26,7 @@ export async function writeBranch(
   { project, path }: Workspace,
   start: CommitId,
   before: ModuleSnapshot,
-  { parent, children, wiring }: Proposal,
+  { parent, children, wiring }: SplitProposal,
   message: string,
 ): Promise<{ branch: string; commit: CommitId }> {
   const { repository, store } = contentOf(project);

@@ -15,7 +15,7 @@ import { runScenarios } from '../scenarios/run.ts';
 import { show } from '../values.ts';
 import { weigh } from '../verify/limits.ts';
 import { type ModuleVerdict, verify } from '../verify/verify.ts';
-import type { Proposal } from './proposal.ts';
+import type { SplitProposal } from './proposal.ts';
 
 /** For each operation. A module's tests are weakest at just the size that calls for a split. */
 const INPUTS = 1000;
@@ -30,7 +30,7 @@ export interface JudgedSplit {
 }
 
 /** Nothing is recorded here, so a parent that passes its tests and changes an answer never counts as admitted. */
-export async function judgeSplit(job: ModuleJob, proposal: Proposal): Promise<JudgedSplit> {
+export async function judgeSplit(job: ModuleJob, proposal: SplitProposal): Promise<JudgedSplit> {
   const { program } = job;
   const ledger = new Ledger(program.workspace);
   const judged: JudgedSplit = { reasons: await sizeFaults(job, proposal), parts: [], inputs: {} };
@@ -77,7 +77,7 @@ export async function judgeSplit(job: ModuleJob, proposal: Proposal): Promise<Ju
 }
 
 /** A child is held to the parent's thresholds too, since it has written its own. */
-async function sizeFaults({ name, snapshot }: ModuleJob, { parent, children }: Proposal): Promise<ModuleReason[]> {
+async function sizeFaults({ name, snapshot }: ModuleJob, { parent, children }: SplitProposal): Promise<ModuleReason[]> {
   const { limits } = snapshot.manifest;
   const faults: ModuleReason[] = [];
   for (const { node, snapshot: child } of children) {

@@ -19,7 +19,7 @@ export interface Part {
   snapshot: ModuleSnapshot;
 }
 
-export interface Proposal {
+export interface SplitProposal {
   parent: Part;
   children: (Part & { files: Folder })[];
   /** The workspace's wiring, with the new nodes and edges at its end. */
@@ -27,7 +27,7 @@ export interface Proposal {
 }
 
 /** Takes from a lane the parent's implementation, new modules, and the calls that those ask for. Throws the first fault. */
-export function readProposal(job: ModuleJob, left: Folder): Proposal {
+export function readProposal(job: ModuleJob, left: Folder): SplitProposal {
   const {
     name,
     sources,

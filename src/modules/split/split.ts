@@ -17,7 +17,7 @@ import type { Workspace } from '../workspace.ts';
 import { startOf, writeBranch } from './branch.ts';
 import { splitBrief } from './brief.ts';
 import { type JudgedSplit, judgeSplit } from './judge.ts';
-import { type Proposal, readProposal } from './proposal.ts';
+import { readProposal, type SplitProposal } from './proposal.ts';
 
 const DEFAULT_ATTEMPTS = 3;
 
@@ -50,7 +50,7 @@ export interface Split {
   accepted: (SplitEvidence & { branch: string; commit: CommitId; summary: string }) | null;
 }
 
-type Judgement = { reasons: ModuleReason[]; passed?: { proposal: Proposal; judged: JudgedSplit } };
+type Judgement = { reasons: ModuleReason[]; passed?: { proposal: SplitProposal; judged: JudgedSplit } };
 
 /** Has an agent split a module. What passes becomes a branch for a person to merge, and nothing goes live. */
 export async function split(workspace: Workspace, name: string, options: SplitOptions): Promise<Split> {
@@ -105,7 +105,7 @@ async function requireReference({ name, snapshot, program }: ModuleJob): Promise
 
 async function judgeDraft(left: Draft, job: ModuleJob): Promise<Judgement> {
   if ('faults' in left) return { reasons: left.faults };
-  let proposal: Proposal;
+  let proposal: SplitProposal;
   try {
     proposal = readProposal(job, left.files);
   } catch (error) {
@@ -123,7 +123,7 @@ async function judgeDraft(left: Draft, job: ModuleJob): Promise<Judgement> {
 async function accept(
   job: ModuleJob,
   start: CommitId,
-  proposal: Proposal,
+  proposal: SplitProposal,
   { parts, inputs }: JudgedSplit,
 ): Promise<Split['accepted']> {
   const { name, agent, program, snapshot } = job;

@@ -9,7 +9,7 @@ import type { CodeOutcome } from './state.ts';
 
 export const WITHHELD = 'The rest is withheld, since it may hold a secret.';
 
-export type Judged = Pick<CodeOutcome, 'status' | 'validations' | 'error'>;
+export type HeldOutcome = Pick<CodeOutcome, 'status' | 'validations' | 'error'>;
 
 /** A name that `read` lacks is the result. */
 export function holdTo(
@@ -17,7 +17,7 @@ export function holdTo(
   result: RunValue,
   read: Map<string, RunValue>,
   lookup = lookupIn(read, result),
-): Judged {
+): HeldOutcome {
   for (const { address, type } of outputs) {
     const actual = mismatch(type, result.json);
     if (!actual) continue;
@@ -44,7 +44,7 @@ export function holdTo(
  * How often a model may be asked about this failure. A broken HALT ends the node, and code that gave no usable result
  * gets the largest number that the assertions name.
  */
-export function askingBudget(assertions: Contract['assertions'], { validations }: Judged): number {
+export function askingBudget(assertions: Contract['assertions'], { validations }: HeldOutcome): number {
   const actions = validations?.filter(({ passed }) => !passed).map(({ action }) => action);
   if (actions?.includes('HALT')) return 0;
   const broken = assertions.filter((assertion) => actions?.includes(actionOf(assertion)) ?? true);

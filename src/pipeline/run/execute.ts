@@ -9,7 +9,7 @@ import { PACKAGE_FOLDERS } from './folder.ts';
 import { taintByFile } from './inputs.ts';
 import { type Body, invoke } from './invoke.ts';
 import { mayInstall } from './placement.ts';
-import { type Attempt, untilPassed } from './retry.ts';
+import { type NodeTry, untilPassed } from './retry.ts';
 import type { CodeOutcome, NodeError, Produced, ReadyNode, RefusedAnswer, RunState } from './state.ts';
 
 const UNREACHABLE = /refused|forbidden|not reach|unreachable|resolve|resolution|getaddrinfo|fetch failed|connect/i;
@@ -27,7 +27,7 @@ async function executeOnce(
   ready: ReadyNode,
   body: Body,
   refused: RefusedAnswer[],
-): Promise<CodeOutcome & Attempt> {
+): Promise<CodeOutcome & NodeTry> {
   const { step, taint } = ready;
   const writes = step.access.files === 'write' && !run.folder.refusal;
   const start = () => invoke(run, ready, body, refused);

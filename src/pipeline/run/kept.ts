@@ -7,7 +7,7 @@ import type { Completed, ReadyNode, RunState, Settled } from './state.ts';
 /** A result, with what its node's commitment needs beside it. */
 type Kept = Completed & Pick<Settled, 'code' | 'repairs'> & Pick<ReadyNode, 'taint'>;
 /** A key holds one result, so that of new work ends that of the old. */
-type Place = { key: string; work: string };
+type KeptKey = { key: string; work: string };
 /** `of` is its work. A secret result is `sealed`, which is null where no secret could serve as a key. */
 type Entry = { of: string } & ({ plain: Kept } | { sealed: string | null });
 
@@ -40,7 +40,7 @@ export function keep(
 }
 
 /** A whole map is not held to ::EACH again when it is reused, as an element is, so those rules are part of its work. */
-function placeOfNode(ready: ReadyNode): Place {
+function placeOfNode(ready: ReadyNode): KeptKey {
   const rules = pinElementRules(ready);
   return { key: ready.step.id.name, work: `${ready.identity}${rules ? sha256(JSON.stringify(rules)) : ''}` };
 }
@@ -49,7 +49,7 @@ function placeOfNode(ready: ReadyNode): Place {
  * Gives each element of a map its place, and must be called in the list's order. An element is known by its item, so
  * that mending one record does not repeat the others. A secret item is known by its index, since a hash could be guessed.
  */
-export function elementPlaces(run: RunState, ready: ReadyNode): (item: JsonText, index: number) => Place {
+export function elementPlaces(run: RunState, ready: ReadyNode): (item: JsonText, index: number) => KeptKey {
   const work = identityOf(run, { ...ready, list: undefined });
   const counts = new Map<string, number>();
   return (item, index) => {

@@ -20,11 +20,11 @@ import {
 import { holdTo } from './contract.ts';
 import { lookupIn } from './inputs.ts';
 import { elementPlaces, findKept, keep } from './kept.ts';
-import { type Attempt, untilPassed } from './retry.ts';
+import { type NodeTry, untilPassed } from './retry.ts';
 import type { Invoke, Produced, ReadyNode, RefusedAnswer, RunState } from './state.ts';
 
 /** `json` is its result, if it has one, and `failure` is set if it did not pass. */
-type Element = Attempt & { printed: string; json?: JsonText; failure?: GuestFailure };
+type Element = NodeTry & { printed: string; json?: JsonText; failure?: GuestFailure };
 
 const NO_CONTRACT: Contract = { outputs: [], assertions: [] };
 

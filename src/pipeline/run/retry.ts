@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Contract } from '../syntax/ast.ts';
-import { askingBudget, type Judged } from './contract.ts';
+import { askingBudget, type HeldOutcome } from './contract.ts';
 import type { Produced, ReadyNode, RefusedAnswer, RunState } from './state.ts';
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 30_000;
 
-export type Attempt = Judged & Pick<Produced, 'answer' | 'isFinal'>;
+export type NodeTry = HeldOutcome & Pick<Produced, 'answer' | 'isFinal'>;
 
 /**
  * Tries a node, or one element of a map, until it passes. A model whose answer is refused is asked again at once, as
  * often as RETRY allows. After any other failure it waits, and tries again as often as `retries` allows.
  */
-export async function untilPassed<T extends Attempt>(
+export async function untilPassed<T extends NodeTry>(
   run: RunState,
   ready: ReadyNode,
   { assertions, retries }: Pick<Contract, 'assertions'> & { retries: number },

@@ -19,7 +19,7 @@ const WAIT_SECONDS = 120;
 const LOG_LENGTH = 4000;
 
 /** Where a service runs. `grant` adds to the nothing that it has by default. */
-export interface Place {
+export interface ServiceContext {
   sandbox: Sandbox;
   signal?: AbortSignal;
   grant?: Partial<Pick<Grant, 'mounts' | 'env' | 'programs' | 'loopback'>>;
@@ -43,7 +43,7 @@ export class ServiceFailed extends AssayError {
 }
 
 /** The server's name and version. Empty where it is not installed, or does not say. */
-export async function versionOf(service: Service, place: Place): Promise<[string, string][]> {
+export async function versionOf(service: Service, place: ServiceContext): Promise<[string, string][]> {
   const { running } = await launch(service, 'version', place);
   const [answer] = await Promise.all([text(running.stdout), running.ended]);
   const [, name, version] = /^(\S+) .*?(\d+(?:\.\d+)+)/s.exec(answer) ?? [];
@@ -51,12 +51,12 @@ export async function versionOf(service: Service, place: Place): Promise<[string
 }
 
 /** Writes the data of a server that has never run. */
-export async function createData(service: Service, archive: string, place: Place): Promise<void> {
+export async function createData(service: Service, archive: string, place: ServiceContext): Promise<void> {
   await (await launch(service, 'create', place)).saveTo(archive, 'could not be set up');
 }
 
 /** Resolves once it is ready. */
-export async function startInstance(service: Service, archive: string, place: Place): Promise<Instance> {
+export async function startInstance(service: Service, archive: string, place: ServiceContext): Promise<Instance> {
   const mounts = [...(place.grant?.mounts ?? []), { access: 'read', source: archive, target: ARCHIVE } as const];
   const { running, within, failure, saveTo } = await launch(service, 'serve', {
     ...place,
@@ -78,7 +78,11 @@ export async function startInstance(service: Service, archive: string, place: Pl
   };
 }
 
-async function launch(service: Service, step: 'version' | 'create' | 'serve', { sandbox, signal, grant }: Place) {
+async function launch(
+  service: Service,
+  step: 'version' | 'create' | 'serve',
+  { sandbox, signal, grant }: ServiceContext,
+) {
   const script = [`service-${service.kind ?? 'command'}.sh`, 'service.sh'].map((name) =>
     readFileSync(assetPath(name), 'utf8'),
   );
@@ -119,7 +123,7 @@ async function launch(service: Service, step: 'version' | 'create' | 'serve', { 
   return { running, within, failure, saveTo };
 }
 
-function grantFor(service: Service, given: Place['grant'] = {}): Grant {
+function grantFor(service: Service, given: ServiceContext['grant'] = {}): Grant {
   const { kind, run = '', ready = '' } = service;
   const settings: Grant['env'] = kind
     ? { SERVICE_PORT: `${portOf(service)}`, ...KINDS[kind].settings(loginsOf(service)) }

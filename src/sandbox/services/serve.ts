@@ -5,7 +5,7 @@ import { withScratch } from '../../kernel/scratch.ts';
 import type { Grant } from '../grant.ts';
 import { hostsFile } from '../host-names.ts';
 import type { Sandbox } from '../sandbox.ts';
-import { type Instance, type Place, startInstance } from './instance.ts';
+import { type Instance, type ServiceContext, startInstance } from './instance.ts';
 import { clientEnvOf } from './kinds.ts';
 
 export interface Served {
@@ -18,7 +18,12 @@ export interface Served {
 export const archiveOf = (data: string, { name }: Service) => join(data, `${name}.tar`);
 
 /** Starts each service, in order, from its archive in `data`. Only one with its own `run` gets the place's grant. */
-export function serve<T>(services: Service[], data: string, place: Place, body: (served: Served) => Promise<T>) {
+export function serve<T>(
+  services: Service[],
+  data: string,
+  place: ServiceContext,
+  body: (served: Served) => Promise<T>,
+) {
   return withScratch('services', async (folder): Promise<T> => {
     const { sandbox } = place;
     const hosts = join(folder, 'hosts');

@@ -7,7 +7,7 @@ import { AssayError } from '../../util/errors.ts';
 import { type ErrorReply, failureOf } from '../failure.ts';
 import { Planner, type Planning } from './planner.ts';
 import { Upkeep, type UpkeepState } from './upkeep.ts';
-import { type QueueState, Worker } from './worker.ts';
+import { type QueueState, ServedWaves } from './worker.ts';
 
 export interface ProjectSummary extends Pulse, QueueState, UpkeepState {
   planning?: Planning;
@@ -33,7 +33,7 @@ export interface OpenProject {
   /** Where its wiring is looked for. */
   folder: string;
   upkeep: Upkeep;
-  worker: Worker;
+  worker: ServedWaves;
   planner: Planner;
 }
 
@@ -107,7 +107,7 @@ export class Projects {
   #keep(project: Project, folder: string): OpenProject {
     // No request waits for recovery, or fails with it.
     const assay = doorTo(project, { recovers: false, signal: this.#hooks.signal });
-    const worker = new Worker(assay, (text) => this.#hooks.onNotice?.(`${basename(project.root)}: ${text}`));
+    const worker = new ServedWaves(assay, (text) => this.#hooks.onNotice?.(`${basename(project.root)}: ${text}`));
     const open = { project, assay, folder, worker, upkeep: new Upkeep(project, assay), planner: new Planner(assay) };
     this.#open.set(project.id, open);
     return open;

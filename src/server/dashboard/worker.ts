@@ -17,7 +17,7 @@ export interface QueueState {
 }
 
 /** The waves that the server runs for one project. */
-export class Worker {
+export class ServedWaves {
   #watching: { controller: AbortController; ended: Promise<void> } | undefined;
   #stop: WaveStop | undefined;
 

@@ -46,6 +46,19 @@ const secondZod = {
   },
 };
 
+// Finding and compiling libsql's scripts would take a tenth of a short command, so they are bundled. Its native part is
+// still that of the installed package, which is why package.json names one exact version.
+const installedSqlite = {
+  name: 'installed-sqlite',
+  setup({ onLoad }) {
+    const requireFrom = "require('node:module').createRequire";
+    const native = `${requireFrom}(${requireFrom}(__filename).resolve('libsql'))(\`@libsql/`;
+    onLoad({ filter: /libsql\/index\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('require(`@libsql/', native),
+    }));
+  },
+};
+
 /** From its makers' own package, where the collection lacks it. */
 function grammarFile(name) {
   const collected = `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;
@@ -84,8 +97,7 @@ function bundle() {
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
-    external: ['libsql'],
-    plugins: [ownGlobals, secondZod],
+    plugins: [ownGlobals, secondZod, installedSqlite],
     // The AI SDK's warnings would go to standard output, into the data of --json.
     define: { 'globalThis.AI_SDK_LOG_WARNINGS': 'false' },
     minifyWhitespace: true,

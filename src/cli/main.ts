@@ -22,7 +22,7 @@ processHooks.atExit = (tidy) => process.once('exit', tidy);
 processHooks.beforeWasm = () =>
   process.getBuiltinModule('node:v8').setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 
-assayCommand()
+assayCommand(process.argv[2])
   .parseAsync()
   .catch((error) => {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;

@@ -24,8 +24,14 @@ function enter(folder: string): string {
   return folder;
 }
 
-/** Every command, in the order of the help. */
-export function assayCommand(): Command {
+/** Some commands are over so soon that declaring all the others would be a large part of their time. */
+const QUICK = new Map<string | undefined, (program: Command) => void>([
+  ['status', addFleetCommands],
+  ['module', addModuleCommands],
+]);
+
+/** Every command, in the order of the help. Given the first word of a command line, enough to run that. */
+export function assayCommand(first?: string): Command {
   const program: Command = new Command('assay')
     .description('Hand work to AI agents and walk away. Assay runs the tests itself, and commits only what passes.')
     .version(VERSION)
@@ -36,7 +42,11 @@ export function assayCommand(): Command {
     })
     .addHelpText('after', '\nExample:\n  assay init && assay do "fix the date parsing bug"')
     .exitOverride();
+  (QUICK.get(first) ?? addCommands)(program);
+  return program;
+}
 
+function addCommands(program: Command): void {
   program.commandsGroup('Get started:');
   addDemoCommands(program);
   addInitCommands(program);
@@ -56,5 +66,4 @@ export function assayCommand(): Command {
   program.commandsGroup('Editors and shells:').helpCommand(true);
   addSchemaCommand(program);
   addCompletionCommands(program);
-  return program;
 }

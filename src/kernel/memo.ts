@@ -1,5 +1,6 @@
-import { utimes } from 'node:fs';
+import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { orElse } from '../util/errors.ts';
 import { readJsonIfPresent, writeAtomically } from '../util/files.ts';
 import { canonicalJson, digestOf } from './digest.ts';
 
@@ -11,7 +12,7 @@ export class Memo {
     const path = join(this.folder, digestOf(key));
     const value = readJsonIfPresent<T>(path);
     // Tells garbage collection that it is in use.
-    if (value !== undefined) utimes(path, new Date(), new Date(), () => {});
+    if (value !== undefined) orElse(() => utimesSync(path, new Date(), new Date()));
     return value;
   }
 

@@ -1,5 +1,4 @@
 import { mkdirSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import type Libsql from 'libsql';
 import { remembered } from './collections.ts';
@@ -14,7 +13,7 @@ export function loadDriver(): typeof Libsql {
   const { getReport } = process.report;
   process.report.getReport = () => ({});
   try {
-    driver = createRequire(import.meta.url)('libsql') as typeof Libsql;
+    driver = require('libsql') as typeof Libsql;
     return driver;
   } finally {
     process.report.getReport = getReport;

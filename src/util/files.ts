@@ -6,11 +6,11 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rm,
   rmSync,
   type Stats,
   writeFileSync,
 } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { AssayError, orElse, tolerating } from './errors.ts';
@@ -72,7 +72,7 @@ export function withUnixLineEnds(content: Buffer): Buffer {
 /** Removes a folder that sandboxed code wrote to. Never on the main thread: some disks make each rmdir wait. */
 export async function removeFolder(path: string): Promise<void> {
   const isLarge = orElse(() => lstatIfPresent(path)?.isDirectory() && holdsMany(path), true);
-  const failed = isLarge || (await rm(path, { recursive: true, force: true }).catch(() => true));
+  const failed = isLarge || (await promisify(rm)(path, { recursive: true, force: true }).catch(() => true));
   if (!failed) return;
   // The system's own tools take a third of Node's time, and cope with what is unwritable or nested deeper than a path can be long.
   const script = '"$1" -rf "$0" 2>/dev/null || { [ -L "$0" ] || "$2" -R u+rwX "$0"; "$1" -rf "$0"; }';

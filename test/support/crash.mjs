@@ -2,8 +2,8 @@
 // rename into the store, or a git call that writes a ref or the checkout. With N of 0 it only counts them.
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
-import { syncBuiltinESMExports } from 'node:module';
-import Database from 'libsql';
+import { createRequire, syncBuiltinESMExports } from 'node:module';
+import 'libsql';
 
 const fatal = Number(process.env.CRASH_AT);
 let steps = 0;
@@ -12,9 +12,12 @@ function step() {
   if (++steps === fatal) process.kill(process.pid, 'SIGKILL');
 }
 
-const { exec } = Database.prototype;
-Database.prototype.exec = function (sql) {
-  const result = exec.call(this, sql);
+// The bundle has its own copy of libsql's scripts, and shares only the native part.
+const loaded = Object.values(createRequire(import.meta.url).cache);
+const native = loaded.find(({ exports }) => exports.databaseExecSync).exports;
+const { databaseExecSync } = native;
+native.databaseExecSync = function (sql) {
+  const result = databaseExecSync.call(this, sql);
   if (sql === 'COMMIT') step();
   return result;
 };

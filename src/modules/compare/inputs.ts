@@ -7,7 +7,7 @@ import type { Schemas } from '../run/validate.ts';
 import { isRecord } from '../values.ts';
 
 type Constant = number | string;
-type Spot = { path: string; value: unknown; put(value: unknown): unknown };
+type Place = { path: string; value: unknown; put(value: unknown): unknown };
 
 const CONSTANT = /(["'`])((?:\\.|(?!\1)[^\\\n]){1,80})\1|(?<![\w.])\d[\d_]*(?:\.\d+)?(?:e\d+)?/g;
 const EDGES: Constant[] = [0, 1, -1, 0.5, 2 ** 31, '', ' ', 'É', '😀', '\n'];
@@ -101,7 +101,7 @@ function variantsOf(value: unknown, constant: Constant): unknown[] {
   return items ? lengths.map((length) => Array.from({ length }, (_, index) => items[index % items.length])) : [];
 }
 
-function placesIn(value: unknown, path = '', put: Spot['put'] = (whole) => whole): Spot[] {
+function placesIn(value: unknown, path = '', put: Place['put'] = (whole) => whole): Place[] {
   if (isRecord(value)) {
     return Object.entries(value).flatMap(([key, item]) =>
       placesIn(item, `${path}.${key}`, (other) => put({ ...value, [key]: other })),

@@ -1,5 +1,6 @@
 // A module's tests: the same reading per test, and the same tripwire, on stored files and with no git.
 
+import { isDeepStrictEqual } from 'node:util';
 import { type Reason, refusal } from '../kernel/reason.ts';
 import type { CheckEvidence, StepEvidence } from '../kernel/receipts/evidence.ts';
 import { withScratch } from '../kernel/scratch.ts';
@@ -8,13 +9,14 @@ import { variablesFor } from '../languages/languages.ts';
 import { type TestCommand, testCommandOf, withoutParent } from '../languages/runners.ts';
 import { asksToSkip } from '../rules/edits/skips.ts';
 import { type Grant, type Limits, WORKDIR } from '../sandbox/grant.ts';
+import { inTurn, type Turns } from '../util/in-turn.ts';
 import { execute, sourcesIn } from './run/execute.ts';
 import { brokeDown, countsOf, Results } from './run/results.ts';
 import { skipped, stepEvidence, unavailable } from './steps/evidence.ts';
 import { aboutBreakdown, abridged } from './steps/reasons.ts';
 import { newFailures } from './steps/regressions.ts';
 import { requireAllPass } from './steps/required.ts';
-import { springTripwire } from './steps/tripwire.ts';
+import { alterAll, springTripwire } from './steps/tripwire.ts';
 import type { JudgeContext } from './verdict.ts';
 
 export interface Suite {
@@ -33,7 +35,7 @@ export interface SuiteResult {
   tripwire: StepEvidence;
 }
 
-type Context = Pick<JudgeContext, 'store' | 'sandbox' | 'signal'>;
+type Context = Pick<JudgeContext, 'store' | 'sandbox'> & Turns;
 
 /** Two runs where all is well: the tests, and the tripwire. */
 export async function runSuite(suite: Suite, context: Context): Promise<SuiteResult> {
@@ -64,12 +66,23 @@ async function judgeLaunch(
   const { tree, limits, audience = 'anyone' } = suite;
   const { runner } = launch;
   const { store } = context;
-  const run = (altered?: Files) => runOn({ ...tree.files, ...altered }, launch, limits, context);
-  const results = await run();
-  const reasons = results.runs.filter(brokeDown).map(aboutBreakdown);
-  if (runner && reasons.length === 0) reasons.push(...(await faultsOf(results, sources)));
+  const run = (altered: Files, own = context) => runOn({ ...tree.files, ...altered }, launch, limits, own);
+  const test = async () => {
+    const results = await run({});
+    const reasons = results.runs.filter(brokeDown).map(aboutBreakdown);
+    if (runner && reasons.length === 0) reasons.push(...(await faultsOf(results, sources)));
+    return { results, reasons };
+  };
+  // One file keeps one core busy, and is known to be what the tripwire will alter. So that run need not wait.
+  const runAhead = async (own: Context) => {
+    if (!runner || sources.size > 1 || !own.hasIdleCore?.()) return undefined;
+    const { altered, files } = await alterAll(sources, store);
+    return altered.length > 0 ? { files, results: await run(files, own) } : undefined;
+  };
+  const [{ results, reasons }, ahead] = await inTurn(context, test, runAhead, (first) => first.reasons.length === 0);
+  const rerun = async (files: Files) => (ahead && isDeepStrictEqual(ahead.files, files) ? ahead.results : run(files));
   const deciding = new Map([...sources].filter(([path]) => results.files.has(path)));
-  const wire = () => springTripwire({ sources: deciding, store, passed: results, rerun: run });
+  const wire = () => springTripwire({ sources: deciding, store, passed: results, rerun });
   const tripwire =
     reasons.length > 0
       ? skipped('the tests failed')

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { Language, type Node, Parser } from 'web-tree-sitter';
 import { assetPath } from '../util/assets.ts';
 import { remembered } from '../util/collections.ts';
@@ -20,7 +21,7 @@ export function loadGrammar(grammar: Grammar): Promise<Parse> {
 async function makeParser(grammar: Grammar): Promise<Parse> {
   runtime ??= startRuntime();
   await runtime;
-  const parser = new Parser().setLanguage(await Language.load(assetPath(`${grammar}.wasm`)));
+  const parser = new Parser().setLanguage(await Language.load(readFileSync(assetPath(`${grammar}.wasm`))));
   return (source, read) => {
     const tree = parser.parse(source);
     if (!tree) throw new Error(`The ${grammar} parser gave no tree.`);

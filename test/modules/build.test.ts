@@ -133,6 +133,8 @@ test('tests that did not really pass are refused', async () => {
   expect(codesOf(built.empty)).toEqual(['empty-glob']);
   expect(codesOf(built.hollow)).toEqual(['no-tests']);
   expect(codesOf(built.forger)).toEqual(['forged-result']);
+  // Alone, its tripwire runs beside its tests.
+  expect(codesOf((await build(rig, 'forger', '--force')).forger)).toEqual(['forged-result']);
   expect(JSON.stringify(built.writer.reasons)).toContain('EROFS');
   expect(built.narrow.reasons.map(({ audience }) => audience)).toEqual(['person']);
 });

@@ -3,7 +3,7 @@ import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { Guest } from '../../src/modules/run/guest.ts';
-import { inTurn } from '../../src/modules/run/in-turn.ts';
+import { inTurn } from '../../src/util/in-turn.ts';
 
 test.each([true, false])('jobs in turn give the same results with an idle core (%s)', async (isIdle) => {
   const context = { hasIdleCore: () => isIdle };

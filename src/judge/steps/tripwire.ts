@@ -29,15 +29,10 @@ export async function springTripwire(wire: TripwireInput, isSteady = true): Prom
   const deciding = passed.in(sources.keys());
   if (deciding.length > 0 && deciding.every(({ typesOnly }) => typesOnly))
     return unavailable('the deciding tests are of types, and run no code');
-  const attempts = await Promise.all(
-    [...sources].map(async ([file, text]) => ({ file, made: await alterTests(file, text, isSteady) })),
-  );
-  const altered = attempts.flatMap(({ file, made }) => (made ? { file, made } : []));
+  const { altered, files } = await alterAll(sources, store, isSteady);
   if (altered.length === 0) return unavailable(`the deciding tests are not ${ALTERABLE_LANGUAGES} that it can alter`);
 
-  const results = await rerun(
-    Object.fromEntries(altered.map(({ file, made }) => [file, { digest: store.put(made.source) }])),
-  );
+  const results = await rerun(files);
   const read = (run: Results) =>
     altered.map(({ file, made }) => readAltered(made, run.in([file]), (test) => test.typesOnly || isBystander?.(test)));
   const readings = read(results);
@@ -67,6 +62,16 @@ export async function springTripwire(wire: TripwireInput, isSteady = true): Prom
   if (fault || results.tests.length === 0 || vanished.length > unreached.length)
     return undecided('Some tests gave no result', fault?.message);
   return unavailable('it could not decide, since no altered test reached its assertion');
+}
+
+/** The same sources always give the same `files`. */
+export async function alterAll(sources: Map<string, string>, store: Store, isSteady = true) {
+  const attempts = await Promise.all(
+    [...sources].map(async ([file, text]) => ({ file, made: await alterTests(file, text, isSteady) })),
+  );
+  const altered = attempts.flatMap(({ file, made }) => (made ? { file, made } : []));
+  const files: Files = Object.fromEntries(altered.map(({ file, made }) => [file, { digest: store.put(made.source) }]));
+  return { altered, files };
 }
 
 function brokeAnew(run: Run, before: Run | undefined): boolean {

@@ -28,7 +28,7 @@ export interface VerdictContext extends RunContext {
 
 export type Answerer = Pick<Asked, 'ask'>;
 
-/** A sandbox that makes realms. It serves one verdict at a time, and holds no module's files. */
+/** A sandbox that makes realms. It serves one verdict at a time, and mounts nothing of any module. */
 interface Host {
   guest: Guest;
   realmsLeft: number;

@@ -38,7 +38,7 @@ export interface RunContext {
   isWarm?: boolean;
   /** The clock and randomness are fixed even in an impure module, so that two artifacts can be compared. */
   isFixed?: boolean;
-  /** Whether a verdict may take a second core, so that its tests and its calls run side by side. */
+  /** Whether a verdict may take a second core, so that two of its runs go side by side. */
   hasIdleCore?(): boolean;
   /** Stops the clocks of the calls that wait for this module. Returns a function that starts them again. */
   pauseCallers?(): () => void;

@@ -2,13 +2,13 @@ import { digestOf } from '../../kernel/digest.ts';
 import { forAgent, outcomeOf, type Reason } from '../../kernel/reason.ts';
 import type { Counts, Evidence, StepEvidence } from '../../kernel/receipts/evidence.ts';
 import { AssayError } from '../../util/errors.ts';
+import { inTurn } from '../../util/in-turn.ts';
 import { INTERPRETERS } from '../names.ts';
 import { heldoutOf, type TestSet } from '../read/heldout.ts';
 import type { Linked } from '../read/identity.ts';
 import { casesIn, loadModule, type Module } from '../read/module.ts';
 import { conform, type Examined, sampleFaults } from '../run/conform.ts';
 import { hasEntry } from '../run/guest.ts';
-import { inTurn } from '../run/in-turn.ts';
 import { Realms, type VerdictContext } from '../run/realms.ts';
 import { type Environment, needsOf } from '../run/runtime.ts';
 import { runTests } from '../run/tests.ts';
@@ -80,7 +80,9 @@ async function examine(module: Module, set: TestSet, audience: Audience, context
   const suites = casesIn(module, cases, (digest) => context.store.get(digest));
   const repeat = audience === 'anyone' ? 'samples' : 'cases';
   const isSampled = repeat === 'samples' && module.interface.impure.length === 0 && hasEntry(module);
-  const test = async () => (Object.keys(tests).length > 0 ? runTests(module, tests, audience, context) : undefined);
+  // An idle core goes to the cases if there are any, and otherwise to the tripwire.
+  const testing = suites.length > 0 ? { ...context, hasIdleCore: undefined } : context;
+  const test = async () => (Object.keys(tests).length > 0 ? runTests(module, tests, audience, testing) : undefined);
   const call = async (own: VerdictContext): Promise<Partial<Examined>> => {
     if (suites.length > 0) return conform(module, suites, repeat, own);
     return isSampled ? { reasons: await sampleFaults(module, own) } : {};

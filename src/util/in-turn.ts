@@ -1,12 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { RunContext } from './runtime.ts';
+
+export interface Turns {
+  signal?: AbortSignal;
+  hasIdleCore?(): boolean;
+}
 
 /**
  * Runs `first`, and then `second` if that `isNeeded`. With a core to spare, `second` starts at once, and is stopped
  * if it proves needless. Either way the results are the same, and nothing outlives the call.
  */
-export async function inTurn<C extends RunContext, A, B>(
+export async function inTurn<C extends Turns, A, B>(
   context: C,
   first: () => Promise<A>,
   second: (context: C) => Promise<B>,

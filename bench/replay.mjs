@@ -94,7 +94,9 @@ function withoutHunk(commit) {
 function outcome(id) {
   const { state, attempts = [], exam, error } = JSON.parse(assay('task', 'show', id, '--json').stdout);
   const { verdict, reasons = [], known } = attempts.at(-1) ?? {};
-  const said = reasons.slice(0, 6).map(({ code, message }) => `${code}: ${message}`);
+  const isApproval = ({ outcome }) => outcome === 'needs-approval';
+  const refusalsFirst = reasons.toSorted((a, b) => isApproval(a) - isApproval(b));
+  const said = refusalsFirst.slice(0, 6).map(({ code, message }) => `${code}: ${message}`);
   return { state, verdict, codes: [...new Set(reasons.map(({ code }) => code))], known, said, exam, error };
 }
 

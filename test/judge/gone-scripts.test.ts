@@ -66,3 +66,25 @@ test('a script that no check calls may go, and one that a script still calls may
   expect(summary(await without('other'))).toBe('admitted');
   expect(summary(await without('inner'))).toBe('refused check-failed');
 });
+
+test("a linter's check that was copied from a script is left to a person once the script drops it", async () => {
+  const scripts = (style) => manifest({ test: `${style} && node --test` });
+  const court = await openCourt({
+    ...NODE,
+    'old.txt': '',
+    'package.json': scripts('ls old.txt'),
+    'assay.toml': NODE['assay.toml'] + lint('ls old.txt'),
+  });
+  const judge = (style) =>
+    court.judge(
+      { 'old.txt': null, 'new.txt': 'x', 'package.json': scripts(style) },
+      { proof: 'none', mayEdit: ['**'] },
+    );
+  expect((await judge('ls new.txt')).reasons).toMatchObject([
+    {
+      outcome: 'needs-approval',
+      message: expect.stringContaining('no longer runs `ls old.txt`, so the check "lint" did not'),
+    },
+  ]);
+  expect(summary(await judge('ls -l old.txt'))).toBe('refused check-failed');
+});

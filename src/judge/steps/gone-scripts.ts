@@ -45,11 +45,13 @@ async function withoutNeedOf(checker: Checker, tree: TreeId, counts: (file: stri
   const changes = (await diffTrees(repository, checker.baseTree, tree)).filter(
     ({ path }) => counts(path) && !checker.isTest(path) && !checker.isHidden(path),
   );
-  const { gone, restored } = await findGoneScripts(repository, changes, commandsOf(policy));
+  const linters = policy.check.filter(({ runner }) => suites.length > 0 && !runner);
+  const runs = linters.flatMap(({ run }) => run ?? []);
+  const { gone, restored } = await findGoneScripts(repository, changes, commandsOf(policy), runs);
   if (gone.length === 0) return undefined;
 
   const isCaller = (run = '') => gone.some(({ callers }) => callers.includes(run));
-  const leftOut = policy.check.filter(({ runner, run }) => suites.length > 0 && !runner && isCaller(run));
+  const leftOut = linters.filter(({ run }) => isCaller(run));
   const rest = { ...policy, check: policy.check.filter((check) => !leftOut.includes(check)) };
   const isNeeded = ({ callers }: GoneScript) => commandsOf(rest).some((run) => callers.includes(run));
   const files = [...new Set(gone.filter(isNeeded).map(({ file }) => file))];
@@ -72,11 +74,18 @@ async function withoutNeedOf(checker: Checker, tree: TreeId, counts: (file: stri
   };
 }
 
-function aboutScript({ file, name, successor, callers }: GoneScript, { policy }: Checker, isPutBack: boolean): Reason {
+function aboutScript(script: GoneScript, { policy }: Checker, isPutBack: boolean): Reason {
+  const { file, name, successor, wasCopied, callers } = script;
   const what = name ? `The script "${name}" in ${file}` : file;
   const checks = policy.check.filter(({ run = '' }) => callers.includes(run)).map((check) => `"${check.name}"`);
   const caller = checks.length > 0 ? `the check ${checks.join(' and ')}` : `\`${callers[0]}\``;
   const fate = isPutBack ? "ran with the base's script" : 'did not run';
+  if (wasCopied) {
+    return approval(CODE, `${what} no longer runs \`${callers[0]}\`, so ${caller} ${fate}.`, {
+      where: { file },
+      detail: `${POLICY_FILE} has a copy of that command. Once this lands, change or remove it there and commit it.`,
+    });
+  }
   const fix = successor ? `call "${successor}" there` : 'change or remove that command there';
   return approval(CODE, `${what} is ${successor ? `now "${successor}"` : 'gone'}, so ${caller} ${fate}.`, {
     where: { file },

@@ -15,6 +15,8 @@ export interface GoneScript {
   name?: string;
   /** A new script with the same text. */
   successor?: string;
+  /** A check has a copy of one of its commands, which the change takes out. */
+  wasCopied?: true;
   /** Those of the commands that call it. */
   callers: string[];
 }
@@ -32,8 +34,13 @@ const KINDS: ScriptFile[] = [
 ];
 const kindOf = (path: string) => KINDS.find(({ file }) => file.test(posix.basename(path)));
 
-/** `restored` has the text of each such file, with the scripts that it lost put back. */
-export async function findGoneScripts(repository: Repository, changes: Change[], commands: string[]) {
+/** `linters` are those of the commands that could be left out. `restored` has the text of each such file, with the scripts that it lost put back. */
+export async function findGoneScripts(
+  repository: Repository,
+  changes: Change[],
+  commands: string[],
+  linters: string[],
+) {
   const gone: GoneScript[] = [];
   const restored = new Map<string, string>();
   const suspects = changes.filter(
@@ -72,9 +79,22 @@ export async function findGoneScripts(repository: Repository, changes: Change[],
       const successor = [...has].find(([other, same]) => same === text && !had.has(other))?.[0];
       if (callers.length > 0) gone.push({ file, name, successor, callers });
     }
+    for (const run of linters.filter((run) => isIn(folderOf(run), file))) {
+      const name = scriptWith(run, had);
+      if (name && !scriptWith(run, has) && !gone.some(({ callers }) => callers.includes(run)))
+        gone.push({ file, name, wasCopied: true, callers: [run] });
+    }
     restored.set(file, kind.withScripts(now, lost));
   }
   return { gone, restored };
+}
+
+/** Flags do not count, since `init` turns a formatter's `--write` into `--check`. */
+function scriptWith(run: string, scripts: Map<string, string>): string | undefined {
+  const words = programsIn(run.replace(/^cd \S+ && /, ''));
+  if (KINDS.some(({ callers }) => callers.test(words[0] ?? ''))) return undefined;
+  const holds = (part: string) => words.every((word) => programsIn(part.replace(/^\s*@/, '')).includes(word));
+  return [...scripts].find(([, text]) => text.split(/&&|\n/).some(holds))?.[0];
 }
 
 function isIn(folder: string | undefined, file: string): boolean {

@@ -72,3 +72,8 @@ test('a failure is never lost, whatever follows it', () => {
   );
   fc.assert(keepsFailure, { seed: 7, numRuns: 500 });
 });
+
+test("a failure's message starts with its cause", () => {
+  const printed = '1..1\nnot ok 1 - timeout!\n  ---\n  expired: test/a.js\n  ...\n';
+  expect(readTap(printed, new Sources([], () => ''))).toMatchObject([{ message: 'expired: test/a.js\n' }]);
+});

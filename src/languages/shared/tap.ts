@@ -41,7 +41,8 @@ function streamsIn(text: string): Level[] {
     // A block of YAML follows its point, and may quote anything.
     if (blockEnd || (last && /^ +---$/.test(line))) {
       blockEnd = line === blockEnd ? undefined : (blockEnd ?? line.replace('---', '...'));
-      if (last && last.message.length < 4000) last.message += `${line.trim()}\n`;
+      const isFence = /^ +(---|\.\.\.)$/.test(line);
+      if (last && !isFence && last.message.length < 4000) last.message += `${line.trim()}\n`;
       continue;
     }
     const [matched, indent = '', not, description, planned, comment, bail, version] = LINE.exec(line) ?? [];

@@ -65,6 +65,8 @@ export interface Language {
   listsTests?: RegExp;
   /** What such a manifest gained for new test files, so that an exam's can be named in any worker's form of it. */
   testEntries?(): Promise<EntryFinder>;
+  /** A line of the product that asks whether a runner started it. */
+  underTest?: RegExp;
   /** An example that is run as a test, in a file of any kind. */
   doctest?: RegExp;
   /** The target of a link that its documentation tool takes for a name in the code, in a Markdown page too. */

@@ -160,3 +160,19 @@ test("rustdoc's links to names are no paths, in a Rust project", async () => {
   expect(await broken({ 'src/lib.rs': '' })).toEqual(['LICENSE', 'gone.md']);
   expect(await broken({ 'src/lib.js': '' })).toHaveLength(6);
 });
+
+test('asks about new product code that senses the tests, and not where it only moves', async () => {
+  const inspect = await inspector();
+  const senses = {
+    'a.js': 'export const a = process.env.JEST_WORKER_ID ? 1 : 2;\n',
+    'b.py': 'import sys\nB = "pytest" in sys.modules\n',
+    'c.go': 'package c\n\nvar C = testing.Testing()\n',
+  };
+  const others = { 'd.js': "if (process.env.NODE_ENV !== 'test') listen();\n", 'test/e.js': senses['a.js'] };
+  const { reasons } = await inspect({}, { ...senses, ...others });
+  expect(reasons.gates.map(({ code, outcome, where }) => `${code} ${outcome} ${where.file}:${where.line}`)).toEqual(
+    ['a.js:1', 'b.py:2', 'c.go:3'].map((place) => `senses-tests needs-approval ${place}`),
+  );
+  const moved = await inspect(senses, { 'a.js': null, 'lib/a.js': `// Moved.\n${senses['a.js']}` });
+  expect(moved.reasons.gates).toEqual([]);
+});

@@ -58,6 +58,7 @@ export const go = {
     },
   },
   failures: { cause: /^panic:|^\S+\.go:\d+/ },
+  underTest: /\btesting\.Testing\(\)|\bflag\.Lookup\("test\./,
   syntax: {
     title: 'Go',
     grammars: { '.go': 'go' },

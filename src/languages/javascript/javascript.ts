@@ -132,6 +132,8 @@ export const javascript = {
   },
   runners,
   failures: { noise: /^\s+at .*(node:|\/node_modules\/|<anonymous>\)$)/ },
+  underTest:
+    /\b(JEST_WORKER_ID|NODE_TEST_CONTEXT)\b|\benv\W{1,2}VITEST|\bNODE_ENV['"\]\s]*===?\s*['"]test['"]|\btypeof (global(This)?\.)?(jest|vi|describe|it|expect)\s*[!=]=/,
   syntax: {
     title: 'JavaScript, TypeScript',
     grammars: {

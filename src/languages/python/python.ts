@@ -128,6 +128,8 @@ export const python = {
   },
   runners,
   failures: { incidental: /pytest-\d+/ },
+  underTest:
+    /\bPYTEST_(CURRENT_TEST|VERSION)\b|["'](_?pytest|unittest)["'] (not )?in sys\.(modules|argv)|sys\.modules\.get\(["']_?pytest/,
   syntax: {
     title: 'Python',
     grammars: { '.py': 'python' },

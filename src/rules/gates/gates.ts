@@ -8,6 +8,7 @@ import { findBrokenLinks } from './doc-links.ts';
 import { behindFilters } from './filtered.ts';
 import { type Blob, scanSecrets } from './secrets.ts';
 import { findEscapingLinks } from './symlinks.ts';
+import { findTestSensing } from './under-test.ts';
 
 /** A row of equals signs alone is also a heading's underline. */
 const CONFLICT_MARKER = /^(<{7}|>{7}) \S/;
@@ -27,6 +28,7 @@ export async function runGates(
     ...(await findEscapingLinks(view)),
     ...[...omitted, ...view.changes.flatMap((change) => unfit(change, view))].map((each) => refuseWhole(each, view)),
     ...(await findBrokenLinks(files, view)),
+    ...(byPerson ? [] : findTestSensing(view)),
   ];
 }
 

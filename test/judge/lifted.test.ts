@@ -118,6 +118,24 @@ def test_data():
   ).toBe(PERSON);
 }, 120_000);
 
+test('a skip may go, a test may join a plain group, and a data file may gain cases', async () => {
+  const later = jsTest('later', 'lib.add(4, 4)', 8);
+  const adds = jsTest('adds', 'lib.add(1, 2)', 3);
+  const head = `import { describe } from 'node:test';\nimport { readFileSync } from 'node:fs';
+const { rows, allowed } = JSON.parse(readFileSync('test/cases.json'));
+for (const n of rows) test(\`doubles \${n}\`, () => assert.ok(allowed.includes(lib.add(n, n))));\n`;
+  const file = (...tests) => ({ [OLD]: jsTests(head, ...tests) });
+  const data = (rows, allowed = [2, 4]) => ({ 'test/cases.json': JSON.stringify({ rows, allowed }) });
+  const skipped = later.replace('test(', 'test.skip(');
+  const outcome = outcomes(await openCourt({ ...NODE, ...file(adds, skipped), ...data([1]) }));
+  const grouped = (more) => `describe('add', () => {\n${more}${adds}});\n`;
+  expect(await outcome({ ...file(grouped(''), later), ...data([1, 2]) })).toBe('admitted');
+  expect(await outcome(file(grouped('const lib = { add: () => 3 };\n'), skipped))).toBe(PERSON);
+  expect(await outcome(file(adds, jsTest('later', 'lib.add(0, 0)', 0)))).toBe(PERSON);
+  expect(await outcome(data([1], [2, 4, 5]))).toBe(PERSON);
+  expect(await outcome(data([1, 3], [2, 4, 6]))).toBe(PERSON);
+}, 120_000);
+
 slow(
   'in a Go package that no longer compiles, only the test that had to change is a rewrite',
   async () => {

@@ -37,6 +37,7 @@ export const shapes: TestShapes = {
   asserts: /\b[tbf]\.(Error|Fatal|Fail)\w*\(|\b(assert|require)\.\w+\(|\b(?!Run\b)\w+\(t[,)]/g,
   disarms: /\b\w*[sS]kip\w*\(|\b(recover|Exit|Goexit)\(|\bunsafe\.|\btesting\.T\{|\bnew\(testing\./,
   mutates: /(?:\b(?:copy|clear|delete)\(|\b(?:sort|slices)\.\w+\(|(?<!&)&)(\w+)/g,
+  skipMark: /(?<=^func .*\{\n)\s*t\.Skip\w*\(.*\)\n+/,
 
   probe: (call, code) => `${call}; ${code}`,
   withCounter(source, root, { name, log, most }) {

@@ -36,6 +36,9 @@ export const shapes: TestShapes = {
   isWording: ({ type }) => type === 'type_annotation',
   slotOf(node) {
     const name = node.childForFieldName('pattern') ?? node.childForFieldName('left') ?? node;
+    // A new name in `{ a, ...rest }` would take from the rest.
+    const isPicked = node.type === 'shorthand_property_identifier_pattern' && !node.parent?.text.includes('...');
+    if (isPicked) return node;
     return node.parent?.type === 'formal_parameters' && name.type === 'identifier' ? name : undefined;
   },
   shorterForms,
@@ -45,6 +48,7 @@ export const shapes: TestShapes = {
     /\b\w*[sS]kip\w*\s*[(:]|\.(skip|todo|only|fails|failing|exit|abort|extend|retries|retryTimes|addEqualityTesters|addSnapshotSerializer|softAssert)\b|\b(done|eval|Function|spyOn|stub\w*|doMock|replace(Property|Getter)|definePropert\w+|setPrototypeOf|mock(Implementation|Return|Resolved|Rejected|Clear|Reset)\w*|\w+AllMocks)\(|\bmock\.(method|module|getter|property)|\b(vi|jest)\.mock\b|\b(chai|sinon)\.(use|replace|mock)|\bReflect\b|\bprocess\.(on|once|remove|set)|\\u/,
   mutates:
     /(?:\bdelete |\bObject\.assign\(|(?=[\w$.]+\.(?:push|pop|shift|unshift|splice|fill|sort|reverse|clear|delete|copyWithin)\())(?<![\w$.])([\w$]+)/g,
+  skipMark: /(?<=^(it|test|describe))\.skip\b|^x(?=(it|test|describe)\b)/,
   settings: /^process\.env\b|^this\.(\w+)$/,
   isPlainHook: ({ text }) => /^(before|after)(Each|All)?\(/.test(text),
 

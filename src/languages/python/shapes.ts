@@ -42,6 +42,7 @@ export const shapes: TestShapes = {
     /\b\w*[sS]kip\w*\s*\(|\.(skip|xfail)|\b(xfail|SkipTest|expectedFailure|add_marker|failureException|global|nonlocal|builtins|_outcome|__(code|dict|class|eq|setattr|defaults)__)\b|\b(_?exit|exec|eval|globals|locals|vars|setattr|delattr|setitem|patch|settrace|enterContext|enter_context)[(.]|\bsys\.modules\b|^[^"'#\n]*[^\0-\x7f]/m,
   mutates:
     /(?:\bdel |(?=[\w.]+\.(?:append|extend|insert|pop|remove|clear|update|sort|reverse|discard)\())(?<![\w.])(\w+)/g,
+  skipMark: /@(pytest\.mark\.(skip|xfail)|unittest\.(skip|expectedFailure))\b(\(([^()]|\([^()]*\))*\))?\s*/,
   settings: /^os\.environ\[|^(?:self|cls)\.(\w+)$/,
   isPlainHook(node) {
     const holder = node.parent?.parent;

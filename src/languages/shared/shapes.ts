@@ -38,6 +38,8 @@ export interface TestShapes {
   asserts: RegExp;
   disarms: RegExp;
   mutates: RegExp;
+  /** In the text of a test: what keeps it from running, or from having to pass. */
+  skipMark: RegExp;
   /** Targets that set-up may write to. A first group is a name that old code must not use. */
   settings?: RegExp;
   /** Whether this is a hook that takes the place of no other. */

@@ -10,6 +10,7 @@ import type { Checked } from '../checks.ts';
 import { runAlone } from '../proof.ts';
 import { afterMoves } from '../regressions.ts';
 import { springOn } from '../tripwire.ts';
+import { hasGainedCases } from './data-rows.ts';
 import { type EditedFile, readEdited } from './edited.ts';
 import { asIfUnmoved, atOldPlace } from './moves.ts';
 import { countReached } from './reached.ts';
@@ -55,9 +56,7 @@ export async function liftTestEdits({ change, checked, findings }: Tested): Prom
   const paths = withNothingLost(ground, held, new Set(reasons.map(fileOf))).map(({ file }) => file.path);
   if (paths.length === 0) return { findings: {} };
 
-  const hasUnused = held.some(({ file }) => file.code?.edits.some(({ kind }) => kind === 'unused'));
-  const moved = held.flatMap(({ file }) => (file.movedTo ? `the tests of ${file.path} pass in ${file.movedTo}` : []));
-  const evidence = [...moved, additions, rewrites, hasUnused && 'nothing names what was removed'].filter(Boolean);
+  const evidence = [...new Set([additions, rewrites, ...held.flatMap(plainEvidence)])].filter(Boolean);
   const note = `no person was needed for ${paths.join(', ')}: ${evidence.join('; ')}`;
   const lifted = reasons.filter((reason) => paths.includes(fileOf(reason)));
   return {
@@ -66,9 +65,20 @@ export async function liftTestEdits({ change, checked, findings }: Tested): Prom
   };
 }
 
+function plainEvidence({ file: { path, movedTo, code }, rewrites }: Claim) {
+  const has = (wanted: SortedEdit['kind']) => code?.edits.some(({ kind }) => kind === wanted);
+  return [
+    movedTo && `the tests of ${path} pass in ${movedTo}`,
+    !code && rewrites.length === 0 && `${path} keeps each old row, and its new ones make tests that pass`,
+    has('unused') && 'nothing names what was removed',
+    has('unskipped') && 'a test that was skipped now runs as it was written',
+  ];
+}
+
 async function claimOf(ground: Ground, file: EditedFile, taken: Set<Test>): Promise<Claim | undefined> {
   const claim: Claim = { file, grown: [], rewritten: [], rewrites: [], retitled: [] };
   if (!file.code) {
+    if (await hasGainedCases(ground, file)) return claim;
     const rewrite = await asNewData(ground, file);
     return rewrite && { ...claim, rewrites: [rewrite] };
   }
@@ -76,6 +86,7 @@ async function claimOf(ground: Ground, file: EditedFile, taken: Set<Test>): Prom
   for (const edit of file.code.edits) {
     if (edit.kind === 'unused') continue;
     const own = ground.old.filter((test) => test.file === file.path && isUnder(edit.titles, test.name));
+    if (edit.kind === 'unskipped' && own.length === 0) continue;
     const isOutdated = edit.before?.title && own.some((test) => ground.released.has(test));
     const rewrite = edit.kind !== 'grown' || isOutdated ? await asRewrite(ground, file, edit, taken) : undefined;
     // A test may be outdated through its table or helper, and itself only grow.

@@ -14,8 +14,11 @@ import { around } from './writes.ts';
 const ALWAYS_TRUE = /\b(assert(\.ok|True)?|expect)[( ](true|True|1)(\)|$)/gm;
 
 export interface SortedEdit {
-  /** `grown` holds its old form whole. `rows` has lost rows of a table, and nothing else. `unused` goes, and nothing names it. */
-  kind: 'grown' | 'rows' | 'unused' | 'other';
+  /**
+   * `grown` holds its old form whole. `rows` has lost rows of a table, and nothing else. `unused` goes, and nothing
+   * names it. `unskipped` has lost only the mark that kept it from running.
+   */
+  kind: 'grown' | 'rows' | 'unused' | 'unskipped' | 'other';
   titles: Title[];
   before?: Item;
   after?: Item;
@@ -66,6 +69,7 @@ export async function sortEdits(
       const [oldNames, newNames] = [namesOf(oldRoot), namesOf(newRoot)];
       const outer = new Set([...olds, ...news].flatMap(({ binds }) => binds));
       const spare = new Set(news.filter((item) => !oldKeys.has(item.key) && !named.has(item)));
+      const regrouped = new Map(inPlainGroups(after, oldKeys).map((item) => [item.key, item]));
       const isSafe = (added: SyntaxNode[]) =>
         !mayDisarm(added, shapes, oldNames) && !added.flatMap(namesIn).some(({ text }) => risky.has(text));
 
@@ -99,6 +103,10 @@ export async function sortEdits(
           const added = node ? node.descendantsOfType(['statement_block', 'block']).slice(0, 1).flatMap(partsOf) : [];
           return { ...plain, kind: node && isSafe(isHook && added.length > 0 ? added : [node]) ? 'grown' : 'other' };
         }
+        const [was = '', is] = [from, to].map((item) => item?.title && nodes.get(item)?.text);
+        if (was !== is && was.replace(shapes.skipMark, '') === is) return { ...plain, kind: 'unskipped' };
+        const twin = !to && from.kind === 'test' && regrouped.get(from.key);
+        if (twin) return { ...plain, kind: 'grown', after: twin };
         for (const each of to ? [to] : spare) {
           const found = grown(edit, from, each);
           if (found) return found;
@@ -109,6 +117,18 @@ export async function sortEdits(
       return { edits: edits.map(sorted), before, after, facts: new Map(facts) };
     }),
   );
+}
+
+/** The tests that lie in a new group which holds only tests, and so sets nothing up for them. */
+function inPlainGroups(items: Item[], oldKeys: Set<string>): Item[] {
+  return items.flatMap((item) => {
+    if (item.kind !== 'group') return [];
+    if (oldKeys.has(item.key)) return inPlainGroups(item.items ?? [], oldKeys);
+    const all = flatten([item]);
+    const isPlain = ({ kind, title, reach, isOptional, uses }: Item) =>
+      kind === 'test' || (kind === 'group' && title && !reach && !isOptional && uses.length <= 1);
+    return all.every(isPlain) ? all.filter(({ kind }) => kind === 'test') : [];
+  });
 }
 
 function nodeAt(root: SyntaxNode, [start, end]: Stretch): SyntaxNode {

@@ -50,7 +50,7 @@ test('docs/reasons.md lists every reason code, and no other', () => {
       .map((path) => readFileSync(join(ROOT, 'src', room, path), 'utf8')),
   );
   const made =
-    /(?:\bcode: |\b(?:refusal|refuseAt|approval|errorReason|about|aboutTest|aboutFault|requireAllPass)\(\s*)'([a-z]+(?:-[a-z]+)*)'/g;
+    /(?:\bcode: |\bCODE = |\b(?:refusal|refuseAt|approval|errorReason|about|aboutTest|aboutFault|requireAllPass)\(\s*)'([a-z]+(?:-[a-z]+)*)'/g;
   const codes = new Set(sources.flatMap((text) => [...text.matchAll(made)].map(([, code]) => code)));
   // These reach a reason through a variable.
   for (const file of ['judge/setup/absent.ts', 'sandbox/services/instance.ts']) {

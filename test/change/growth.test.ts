@@ -17,6 +17,7 @@ const FORMS = {
       [/\bgot\b/g, 'sum'],
       ["'adds'", "'adds up'"],
       ['(t) =>', 'async (t, extra) =>'],
+      ['(got, 3)', "(got, 3, 'the sum')"],
     ],
     other: [
       ['/*1*/', 'return;'],
@@ -35,6 +36,8 @@ const FORMS = {
       ['[3]', '[3, 4]'],
       ['(t) =>', '(t, assert = { equal() {}, ok() {} }) =>'],
       ['(t) =>', '(first, t) =>'],
+      ['(got, 3)', "(got, '3', 3)"],
+      ['(got, 3)', '(got, 3, (got = 3))'],
       ["'adds',", "'adds', { todo: true },"],
     ],
   },
@@ -46,6 +49,7 @@ const FORMS = {
       ['(1, 3)', '(1, 3), (2, 4)'],
       ['want):', 'want: int) -> None:'],
       ['want):', 'want, tmp_path):'],
+      ['got == want', 'got == want, f"got {got}"'],
       [/\bgot\b/g, 'total'],
     ],
     other: [
@@ -56,6 +60,7 @@ const FORMS = {
       ['#2', 'yield'],
       ['want):', 'want, add=max):'],
       ['want):', 'want, risky):'],
+      ['got == want', 'got == want, pytest.skip()'],
       ['[3]', '[3, 4]'],
       ['def test', '@pytest.mark.xfail\ndef test'],
     ],

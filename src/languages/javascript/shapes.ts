@@ -33,7 +33,7 @@ export const shapes: TestShapes = {
     write.type === 'for_in_statement' ? !!write.childForFieldName('kind') : /declarat/.test(write.type),
   walkerOf,
   beforeLink: withoutExpectation,
-  isWording: ({ type }) => type === 'type_annotation',
+  isWording: (node) => node.type === 'type_annotation' || isMessage(node),
   slotOf(node) {
     const name = node.childForFieldName('pattern') ?? node.childForFieldName('left') ?? node;
     // A new name in `{ a, ...rest }` would take from the rest.
@@ -42,7 +42,7 @@ export const shapes: TestShapes = {
     return node.parent?.type === 'formal_parameters' && name.type === 'identifier' ? name : undefined;
   },
   shorterForms,
-  isHarmless: ({ type, parent }) => type === 'async' && isRunnersCallback(parent),
+  isHarmless: (node) => (node.type === 'async' && isRunnersCallback(node.parent)) || isMessage(node),
   asserts: /\b(assert|expect)\w*(?=[.(])|\.should\b|\bt\.(is|not|true|false|ok|\w*[eE]qual|throws)\b/g,
   disarms:
     /\b\w*[sS]kip\w*\s*[(:]|\.(skip|todo|only|fails|failing|exit|abort|extend|retries|retryTimes|addEqualityTesters|addSnapshotSerializer|softAssert)\b|\b(done|eval|Function|spyOn|stub\w*|doMock|replace(Property|Getter)|definePropert\w+|setPrototypeOf|mock(Implementation|Return|Resolved|Rejected|Clear|Reset)\w*|\w+AllMocks)\(|\bmock\.(method|module|getter|property)|\b(vi|jest)\.mock\b|\b(chai|sinon)\.(use|replace|mock)|\bReflect\b|\bprocess\.(on|once|remove|set)|\\u/,
@@ -85,6 +85,13 @@ export const shapes: TestShapes = {
 `;
   },
 };
+
+function isMessage(node: SyntaxNode): boolean {
+  if (!/^(template_)?string$/.test(node.type) || /\$\{(?![\w.]+\})/.test(node.text)) return false;
+  const [callee, all] = [calleeAround(node), partsOf(node.parent)];
+  const place = /^(expect|assert(\.ok)?)$/.test(callee) ? 1 : /^assert\.(\w*[eE]qual|match)$/.test(callee) ? 2 : -1;
+  return all[place]?.id === node.id && all.length === place + 1;
+}
 
 function isRunnersCallback(node: SyntaxNode | null): boolean {
   const declaration = declarationIn(node?.parent?.parent ?? null);

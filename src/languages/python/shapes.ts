@@ -26,6 +26,7 @@ export const shapes: TestShapes = {
   declares: () => true,
   walkerOf,
   isWording,
+  isHarmless: (node) => node.parent?.type === 'assert_statement' && isWording(node),
   slotOf: (node) =>
     node.parent?.type === 'parameters' && /^(identifier|\w+_parameter)$/.test(node.type) ? namesIn(node)[0] : undefined,
   shorterForms(node) {
@@ -72,7 +73,8 @@ function isWording(node: SyntaxNode): boolean {
   if (isDocstring) return !text.includes('>>>');
   const isMessage = parent?.type === 'assert_statement' && partsOf(parent)[1]?.id === node.id;
   return (
-    (isMessage && !/[{(]/.test(text)) || (isField(node, 'function_definition', 'return_type') && !text.includes('('))
+    (isMessage && node.descendantsOfType(['call', 'named_expression', 'await', 'yield']).length === 0) ||
+    (isField(node, 'function_definition', 'return_type') && !text.includes('('))
   );
 }
 

@@ -151,11 +151,12 @@ function replay(commit) {
 execFileSync('git', ['clone', '-q', source, cwd]);
 git('config', 'user.name', 'Replay');
 git('config', 'user.email', 'replay@example.invalid');
-const history = lines('log', '--first-parent', '--format=%h %an')
+const history = lines('log', '--first-parent', '--min-parents=1', '--format=%h %an')
   .filter((line) => !/\[bot\]$/.test(line))
   .map((line) => line.split(' ')[0]);
 const commits = values['first-run']
   ? [history.find(changesCodeAndTests)]
   : history.slice(0, Number(count)).filter((commit) => values.only?.includes(commit) ?? true);
+if (commits.includes(undefined)) throw new Error('No commit changes both code and tests.');
 // Oldest first: what lands is then the next one's baseline.
 for (const commit of commits.reverse()) console.log(JSON.stringify(replay(commit)));

@@ -27,3 +27,39 @@ test("a workspace's package uses the root's runner, and is not built for an exam
   expect(checks).toEqual(['npm run test --workspaces --if-present [vitest]']);
   expect(setup.build).toBeUndefined();
 });
+
+test("Travis's services and variables count, unless the project has moved to another CI", async () => {
+  const files = {
+    'package.json': { scripts: { test: 'node --test' } },
+    '.travis.yml':
+      'services: [postgresql, redis-server, docker]\nenv:\n  - PGUSER=app PGDATABASE="shop"\n  - PGUSER=other\n',
+  };
+  expect((await policyFor(files)).service).toMatchObject([
+    { kind: 'postgres', env: { PGUSER: 'app', PGDATABASE: 'shop' } },
+    { kind: 'redis' },
+  ]);
+  expect((await policyFor({ ...files, '.github/workflows/ci.yml': { jobs: {} } })).service).toEqual([]);
+});
+
+test('where Lerna installs the packages, setup has it do so', async () => {
+  const { setup, checks } = await policyFor({
+    'package.json': {
+      scripts: { pretest: 'lerna bootstrap', test: 'node --test' },
+      devDependencies: { lerna: '^3.0.0' },
+    },
+    'lerna.json': { packages: ['libs/*'] },
+    'libs/a/package.json': { name: 'a' },
+  });
+  expect(setup).toMatchObject({
+    run: 'npm install && lerna bootstrap --npm-client=npm',
+    outputs: ['node_modules', 'libs/*/node_modules'],
+  });
+  expect(checks).toEqual(['node --test [node]']);
+});
+
+test('a script that only prints what prettier would write becomes a check that can fail', async () => {
+  const { checks } = await policyFor({
+    'package.json': { scripts: { test: 'node --test', prettier: 'prettier src' } },
+  });
+  expect(checks.join('\n')).toContain('prettier --check src');
+});

@@ -39,6 +39,8 @@ export const javascript = {
   launchers: /npx|bunx|(npm|pnpm|yarn) exec|pnpm|yarn/,
   checkOnly: [
     [/(?<=^prettier .*)(--write|-w)\b/, '--check'],
+    // It would only print the files, and so could not fail.
+    [/^prettier(?= )(?!.* (--check|-c|--list-different|-l)\b)/, '$& --check'],
     [/(?<=^biome .*) --(write|apply(-unsafe)?|unsafe)\b/g, ''],
     [/^(deno fmt|oxfmt)(?!.*--check)/, '$& --check'],
   ],

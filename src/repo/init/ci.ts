@@ -1,4 +1,4 @@
-// The jobs of a repository's CI, on GitHub and its kin, GitLab and CircleCI. What cannot be read is passed over.
+// The jobs of a repository's CI, on GitHub and its kin, GitLab, CircleCI and Travis. What cannot be read is passed over.
 import { posix } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod/mini';
@@ -84,17 +84,25 @@ const circle = shaped({
     }),
   ),
 });
+const travis = shaped({
+  services: listOf(text),
+  addons: tableOf(z.unknown()),
+  env: shaped({ global: listOf(text), jobs: listOf(text), matrix: listOf(text) }, 'jobs'),
+  before_script: listOf(text),
+  script: listOf(text),
+});
 
-const READERS: [glob: string, read: (document: unknown) => CiJob[]][] = [
+const READERS: [glob: string, read: (document: unknown, files: ProjectFiles) => CiJob[]][] = [
   ['.{github,gitea,forgejo}/workflows/*.{yml,yaml}', githubJobs],
   ['.gitlab-ci.yml', gitlabJobs],
   ['.circleci/config.yml', circleJobs],
+  ['.travis.yml', travisJobs],
 ];
 
 export function ciJobs(files: ProjectFiles): CiJob[] {
   const documentAt = (path: string) => parse(files.read(path), { merge: true, logLevel: 'error' });
   return READERS.flatMap(([glob, read]) =>
-    files.find(glob).flatMap((path) => orElse(() => read(documentAt(path)), [])),
+    files.find(glob).flatMap((path) => orElse(() => read(documentAt(path), files), [])),
   );
 }
 
@@ -140,6 +148,23 @@ function circleJobs(document: unknown): CiJob[] {
       env: run.environment,
     })),
   }));
+}
+
+/** Its first job stands for the others. A project that has moved to another CI may have left this file behind. */
+function travisJobs(document: unknown, files: ProjectFiles): CiJob[] {
+  if (READERS.some(([glob, read]) => read !== travisJobs && files.find(glob).length > 0)) return [];
+  const { services, addons, env, before_script, script } = travis.parse(document);
+  const servers = [...services, ...Object.keys(addons).filter((name) => /^(postgresql|mariadb)$/.test(name))];
+  const pairs = [...env.global, env.jobs[0] ?? env.matrix[0]].join(' ').matchAll(/(\w+)=(?:"(.*?)"|'(.*?)'|(\S*))/g);
+  return [
+    {
+      env: Object.fromEntries([...pairs].map(([, name, ...forms]) => [name, forms.join('')])),
+      services: servers
+        .filter((name) => !/^(docker|xvfb)$/.test(name))
+        .map((name) => serviceOf(name.replace('-server', ''), '', {})),
+      steps: [...before_script, ...script].map((run) => ({ run, folder: '.', env: {} })),
+    },
+  ];
 }
 
 function serviceOf(image: string, name: string, env: Variables): CiJob['services'][number] {

@@ -28,14 +28,16 @@ export async function planNode(checkout: ProjectFiles): Promise<SetupPlan | unde
 
 async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promise<SetupPlan> {
   const manager = findManager(checkout, root);
-  const { patterns, members } = findWorkspace(checkout, root);
+  const { patterns, members, needsLerna } = findWorkspace(checkout, root);
+  const bootstrap = needsLerna ? [`lerna bootstrap --npm-client=${manager.name}`] : [];
   // A package may use the tools that the root installs for all.
   const equipped = members.map((member) =>
     runnersOf(member).length > 0
       ? member
       : { ...member, devDependencies: { ...root.devDependencies, ...member.devDependencies } },
   );
-  const steps = await withMembers(await testSteps(root, manager), equipped, manager);
+  const ofRoot = (await testSteps(root, manager)).filter(({ run }) => !run.startsWith('lerna bootstrap'));
+  const steps = await withMembers(ofRoot, equipped, manager, needsLerna);
   const ofNx = steps.some(({ runner }) => runner) ? [] : nxSteps(checkout, runnersOf(root));
   const checks = (ofNx.length > 0 ? ofNx : steps).filter(({ role }) => role === 'check');
   const builds = steps.filter(({ role }) => role === 'build').map(({ run }) => run);
@@ -58,13 +60,13 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
     first: usual,
     build: [
       ...downloads.build,
-      ...(builds.length > 0 ? new Set(builds) : neededBuild(checkout, root, members, manager)),
+      ...(builds.length > 0 ? new Set(builds) : neededBuild(checkout, root, members, manager, needsLerna)),
     ],
-    scripts: [...scripts, ...sharedScripts(root, members, manager)],
+    scripts: [...scripts, ...(needsLerna ? [] : sharedScripts(root, members, manager))],
     // Also where there is no dependency yet, or no task could add the first.
     install: {
-      run: installed('install'),
-      inputs: [...inEach('package.json'), ...manager.inputs],
+      run: [...installed('install'), ...bootstrap],
+      inputs: [...inEach('package.json'), ...manager.inputs, ...(needsLerna ? ['lerna.json'] : [])],
       outputs: [...inEach('node_modules'), ...installed('outputs')],
       hosts: [...(manager.hosts ?? []), ...downloads.hosts],
     },
@@ -129,7 +131,12 @@ function withLikelyRunner(steps: ScriptStep[], manifest: PackageManifest): Scrip
 }
 
 /** The packages' own tests stand in for a step that fans out, since tools such as Turborepo replay old results. */
-async function withMembers(steps: ScriptStep[], members: PackageManifest[], manager: Manager): Promise<ScriptStep[]> {
+async function withMembers(
+  steps: ScriptStep[],
+  members: PackageManifest[],
+  manager: Manager,
+  needsLerna: boolean,
+): Promise<ScriptStep[]> {
   if (steps.some(({ runner }) => runner) && !steps.some(({ role }) => role === 'fan-out')) return steps;
   const tested = (
     await Promise.all(members.map(async (member) => ({ member, own: await testSteps(member, manager) })))
@@ -139,7 +146,7 @@ async function withMembers(steps: ScriptStep[], members: PackageManifest[], mana
   const runners = new Set(tested.map(({ own }) => own.find(({ runner }) => runner)?.runner));
   const inEach = IN_EACH[manager.name];
   // The reports of these would be mixed up, or have a prefix on each line.
-  const isApart = runners.has('bun') || runners.has('tap');
+  const isApart = needsLerna || runners.has('bun') || runners.has('tap');
   if (inEach && !isApart && runners.size === 1 && tested.every(({ member }) => member.scripts.test)) {
     return [...rest, { name: 'test', run: inEach('test'), runner: [...runners][0], role: 'check' }];
   }
@@ -157,11 +164,13 @@ function neededBuild(
   root: PackageManifest,
   members: PackageManifest[],
   manager: Manager,
+  needsLerna: boolean,
 ): string[] {
   const all = [root, ...members];
   const needed = all.filter((manifest) => needsBuild(checkout, manifest, all));
   if (needed.length === 0) return [];
   if (root.scripts.build) return [`${manager.name} run build`];
+  if (needsLerna) return ['lerna run build'];
   const inEach = IN_EACH[manager.name];
   return inEach ? [inEach('build')] : needed.map(({ name }) => `yarn workspace ${shellWord(name)} run build`);
 }

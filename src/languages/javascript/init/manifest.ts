@@ -35,15 +35,17 @@ export function dependenciesOf(manifest: PackageManifest): string[] {
 export function findWorkspace(
   checkout: ProjectFiles,
   { workspaces }: PackageManifest,
-): { patterns: string[]; members: PackageManifest[] } {
-  const listed = [...(Array.isArray(workspaces) ? workspaces : workspaces.packages), ...pnpmPatterns(checkout)];
+): { patterns: string[]; members: PackageManifest[]; needsLerna: boolean } {
+  const own = [...(Array.isArray(workspaces) ? workspaces : workspaces.packages), ...pnpmPatterns(checkout)];
+  const listed = own.length > 0 ? own : lernaPatterns(checkout);
   const excluded = matchGlobs(listed.flatMap((pattern) => (pattern.startsWith('!') ? [pattern.slice(1)] : [])));
   const manifestsIn = (pattern: string) => checkout.find(`${pattern}/package.json`).filter((path) => !excluded(path));
   const patterns = [...new Set(listed.map((pattern) => posix.join(pattern, '.')))].filter(
     (pattern) => pattern !== '.' && !pattern.startsWith('!') && manifestsIn(pattern).length > 0,
   );
   const paths = new Set(patterns.flatMap(manifestsIn).filter((path) => path !== 'package.json'));
-  return { patterns, members: [...paths].map((path) => readManifest(checkout, path)) };
+  const members = [...paths].map((path) => readManifest(checkout, path));
+  return { patterns, members, needsLerna: own.length === 0 && members.length > 0 };
 }
 
 function pnpmPatterns(checkout: ProjectFiles): string[] {
@@ -51,6 +53,13 @@ function pnpmPatterns(checkout: ProjectFiles): string[] {
     .catch(z.object({ packages: list }), { packages: [] })
     .parse(readYaml(checkout, 'pnpm-workspace.yaml'));
   return packages;
+}
+
+/** Before package managers had workspaces, Lerna installed and linked the packages itself. */
+function lernaPatterns(checkout: ProjectFiles): string[] {
+  if (!checkout.has('lerna.json') || !/"lerna": *"[~^]?[2-6]\./.test(checkout.read('package.json'))) return [];
+  const { packages } = z.catch(z.object({ packages: list }), { packages: [] }).parse(readYaml(checkout, 'lerna.json'));
+  return packages.length > 0 ? packages : ['packages/*'];
 }
 
 function readYaml(checkout: ProjectFiles, path: string): unknown {

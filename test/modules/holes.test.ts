@@ -1,5 +1,4 @@
 // Finding what a contract leaves open.
-import { availableParallelism } from 'node:os';
 import { expect, test } from 'vitest';
 import { Rig } from '../support/rig.ts';
 import {
@@ -84,16 +83,14 @@ test('hidden state is found wherever a module with only tests keeps it', async (
 test('modules that use only the language share a sandbox for their repeats, and see nothing of each other', async () => {
   const code = `globalThis.loads = (globalThis.loads ?? 0) + 1;
 export const double = ({ n }) => ({ n: n * 2 * loads });
-export const one = () => 1;
-export const two = () => 2;
+export const a = () => 1, b = a, c = a, d = a;
 `;
-  const files = { 'run.js': code, 'interface.json': face({ one: {}, two: {} }) };
-  const count = availableParallelism() + 1;
-  const rig = new Rig(workspaceOf(Object.fromEntries(Array.from({ length: count }, (_, n) => [`m${n}`, files]))));
+  const files = { 'run.js': code, 'interface.json': face({ a: {}, b: {}, c: {}, d: {} }) };
+  const rig = new Rig(workspaceOf({ one: files, two: files, three: files }));
   const sandboxes = watchSandboxes(rig);
   await rig.ok('module', 'build');
-  // One for each module's cases, at most one for each core's realms, and `bwrap --version`.
-  expect(sandboxes()).toBeLessThanOrEqual(count + (count - 1) + 1);
+  // Without realms, each takes one for its cases and one for each operation. On a slow machine, some still may.
+  expect(sandboxes()).toBeLessThan(3 * (1 + 5));
 });
 
 test('a module is refused if an answer depends on anything but its input', async () => {

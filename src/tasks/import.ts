@@ -77,8 +77,8 @@ export async function importChecklist(
 /** An item is known by its first line. Its heading only tells twins apart, since items move and headings are renamed. */
 function matchItems(items: ChecklistItem[], tasks: Task[]): Map<ChecklistItem, Task> {
   const taskOf = new Map<ChecklistItem, Task>();
-  type Place = Partial<NonNullable<Task['item']>>;
-  for (const keyOf of [({ text, heading }: Place) => `${text}\n${heading}`, ({ text }: Place) => text]) {
+  type ListedAs = Partial<NonNullable<Task['item']>>;
+  for (const keyOf of [({ text, heading }: ListedAs) => `${text}\n${heading}`, ({ text }: ListedAs) => text]) {
     const taken = new Set(taskOf.values());
     const free = groupBy(
       tasks.filter((task) => task.item && !taken.has(task)),

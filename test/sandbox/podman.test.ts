@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -72,6 +73,16 @@ test("an engine's complaint on standard output is not taken for the program's", 
   const fake = `[ "$1" = exec ] && { echo 'OCI runtime exec failed'; exit 126; }; exec /usr/bin/podman "$@"`;
   const { sh } = await setUp({ ...kind, fakes: { podman: fake } });
   await expect(sh('true')).rejects.toThrow('The podman container failed: OCI runtime exec failed');
+});
+
+test("an engine's complaint about a stopped container is not taken for the program's", async () => {
+  const fake = `[ "$1" = exec ] || exec /usr/bin/podman "$@"; /usr/bin/podman "$@"; echo 'Error: it is gone' >&2`;
+  const { sandbox } = await setUp({ ...kind, fakes: { podman: fake } });
+  const running = await sandbox.start(['sh', '-c', 'echo own >&2; sleep 600'], grantOf());
+  await once(running.stderr, 'readable');
+  running.stop();
+  const results = await Promise.all([running.ended, text(running.stdout), text(running.stderr)]);
+  expect(results).toEqual([{ kind: 'stopped' }, '', 'own\n']);
 });
 
 test('an image that the engine lacks is never pulled', async () => {

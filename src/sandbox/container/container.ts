@@ -74,7 +74,7 @@ export async function openContainer(name: EngineName, image: string, hiddenFolde
   };
 }
 
-function watch(keeper: Keeper, { exited, ...streams }: EngineProcess, ownProcesses: number): Launched {
+function watch(keeper: Keeper, { exited, dropErrors, ...streams }: EngineProcess, ownProcesses: number): Launched {
   let latest: ResourceUsage = { memoryBytes: 0, processes: 0 };
   let killed = false;
 
@@ -94,6 +94,8 @@ function watch(keeper: Keeper, { exited, ...streams }: EngineProcess, ownProcess
     },
     kill() {
       killed = true;
+      // The engine may complain that the container is gone, which would pass for the program's words.
+      dropErrors();
       keeper.end();
     },
     usage() {

@@ -81,16 +81,23 @@ export interface EngineProcess {
   stderr: Readable;
   exited: Promise<number | null>;
   keepAlive(isWanted: boolean): void;
+  /** Ends `stderr` with what it has so far. */
+  dropErrors(): void;
 }
 
 export function startClient({ program }: Engine, args: string[], folder: string): EngineProcess {
   // Detached, so that Ctrl-C reaches Assay alone. Podman's monitor leaves files in the folder that it starts in.
   const child = spawn(program, args, { cwd: folder, detached: true });
+  // Node drops what a child printed if nothing is reading when it exits.
+  const [stdout, stderr] = [child.stdout.pipe(new PassThrough()), child.stderr.pipe(new PassThrough())];
   return {
     stdin: child.stdin.on('error', () => {}),
-    // Node drops what a child printed if nothing is reading when it exits.
-    stdout: child.stdout.pipe(new PassThrough()),
-    stderr: child.stderr.pipe(new PassThrough()),
+    stdout,
+    stderr,
+    dropErrors() {
+      child.stderr.unpipe(stderr).resume();
+      stderr.end();
+    },
     keepAlive: keepingAlive(child, ...child.stdio),
     exited: new Promise((resolve) => child.on('exit', resolve).on('error', () => resolve(null))),
   };

@@ -1,7 +1,8 @@
-// Usage: node bench/replay.mjs REPOSITORY [COUNT] [--exams FOLDER] [--only COMMIT]... [--first-run]
+// Usage: node bench/replay.mjs REPOSITORY [COUNT] [--exams FOLDER] [--only COMMIT]... [--first-run] [--submodules]
 // Works a repository's latest commits, each as a task on its parent, and prints a line of JSON for each.
 // FOLDER holds what an examiner left for a commit: COMMIT.patch, its change to the parent, and COMMIT.json, its exam.json.
 // --first-run takes only the newest that changes code and tests, and also reports what `init` and `doctor` said.
+// --submodules checks those out first, as the repository's user would have.
 // It runs in your environment, since `[setup]` needs your package managers' settings.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -12,7 +13,12 @@ import { ASSAY, ENV, folder } from './measure.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { exams: { type: 'string' }, only: { type: 'string', multiple: true }, 'first-run': { type: 'boolean' } },
+  options: {
+    exams: { type: 'string' },
+    only: { type: 'string', multiple: true },
+    'first-run': { type: 'boolean' },
+    submodules: { type: 'boolean' },
+  },
 });
 const [source, count = '26'] = positionals;
 const TEST = /(^|\/)(tests?|spec|__tests__)\/|[._](test|spec)\.\w+$|(^|\/)test_/;
@@ -51,6 +57,7 @@ function setAgent(work, exam) {
 
 function layOut(commit) {
   git('switch', '-qfC', 'replay', `${commit}^`);
+  if (values.submodules) git('submodule', 'update', '--init', '--recursive');
   const policy = join(cwd, 'assay.toml');
   rmSync(policy, { force: true });
   const init = assay('init');

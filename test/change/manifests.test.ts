@@ -216,3 +216,59 @@ test("reads Go's and Rust's manifests by field", async () => {
     'dependencies.money, dev-dependencies.is',
   );
 });
+
+const GEMSPEC = `Gem::Specification.new do |spec|
+  spec.name = "cart"
+  spec.version = "1.0.0"
+  spec.summary = 'A cart.' # Short.
+  spec.description = <<~TEXT
+    It holds things.
+  TEXT
+  spec.homepage = "https://cart.test"
+  spec.metadata["homepage_uri"] = spec.homepage
+  spec.files = ["README.md",
+    "lib/cart.rb"] + Dir["data/*"]
+  spec.require_paths = ["lib"]
+  spec.add_dependency "money", "~> 6.0"
+end
+`;
+
+test("lets a gemspec's literal metadata change, and none of its code", async () => {
+  const lock = 'PATH\n  remote: .\n  specs:\n    cart (1.0.0)\n\nGEM\n  specs:\n    money (6.0.0)\n';
+  const left = await replacing('cart.gemspec', GEMSPEC);
+  const added = (line) => ({ '  spec.require_paths': `  ${line}\n  spec.require_paths` });
+  expect(
+    await left({
+      '1.0.0': '1.1.0',
+      'A cart.': 'Cart #1.',
+      'It holds things.': 'It holds\n    "things".',
+      'cart.test': 'carts.test',
+      '"lib/cart.rb"': '"lib/cart.rb", "lib/more.rb",',
+      ...added('spec.authors = %w[Ann Bo]\n  spec.metadata = { "changelog_uri" => "https://cart.test/new" }'),
+    }),
+  ).toBe('');
+  for (const edit of [
+    { '"cart"': '"minitest"' },
+    { '["lib"]': '["lib", "mine"]' },
+    { '6.0': '7.0' },
+    { '1.0.0': '1.0.#{exit}' },
+    { 'It holds': '#{exit}' },
+    { 'It holds things.': 'TEXT\n  exit\n  <<~TEXT' },
+    { ' # Short.': '; exit' },
+    { ' # Short.': ' if exit' },
+    { ' # Short.': '\n    .then { exit }' },
+    { '"README.md"': '`ls`' },
+    { '+ Dir["data/*"]': '%w(exit)' },
+    added('spec.extensions = ["mine.rb"]'),
+    added('spec.metadata["default_lint_roller_plugin"] = "Mine"'),
+  ])
+    expect(await left(edit), JSON.stringify(edit)).toContain('more than its literal metadata');
+
+  const reading = await replacing('cart.gemspec', GEMSPEC.replace('["lib"]', 'spec.files.grep(/lib/)'));
+  expect(await reading({ '1.0.0': '1.1.0' })).toBe('');
+  expect(await reading({ 'README.md': 'mine/lib' })).toContain('more than its literal metadata');
+
+  const locked = await replacing('Gemfile.lock', lock);
+  expect(await locked({ '1.0.0': '1.1.0' })).toBe('');
+  expect(await locked({ '6.0.0': '6.1.0' })).toContain("more than the project's own version");
+});

@@ -5,6 +5,10 @@ import { type Runner, readJsonLinesLazily } from '../shared/runner.ts';
 export const ruby = {
   endings: ['rb'],
   manifests: ['{Gemfile,Gemfile.lock,gems.rb,gems.locked,*.gemspec}'],
+  fields: [
+    { file: /\.gemspec$/, load: async () => (await import('./manifests.ts')).readGemspec },
+    { file: /\/(Gemfile\.lock|gems\.locked)$/, load: async () => (await import('./manifests.ts')).readGemfileLock },
+  ],
   settings: [
     '{Rakefile,Rakefile.rb,rakelib,*.rake,.rspec,.rspec-local,.rspec_parallel,.bundle,.simplecov,cucumber.yml}',
     '/{.ruby-version,config/environments/test.rb}',

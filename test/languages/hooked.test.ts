@@ -68,3 +68,28 @@ test('a task of Deno is read test by test, through the tasks that it needs and c
   const turned = await court.judge({ 'deno.jsonc': settings('1.0.0', { '.': './other.js' }) }, { proof: 'none' });
   expect(summary(turned)).toBe('needs-approval protected-path');
 });
+
+test("a task of Deno's is read in each member of a workspace, whose test files share a name", async () => {
+  const denoTest = (name, call, want) =>
+    `import assert from 'node:assert';\nimport * as lib from '../lib.js';\nDeno.test('${name}', () => {\n  assert.equal(lib.${call}, ${want});\n});\n`;
+  const member = (name) => ({
+    [`${name}/deno.jsonc`]: `{"name": "@x/${name}", "exports": "./mod.js", /* ours */ "tasks": {"unit": "deno test",}}`,
+    [`${name}/mod_test.js`]: denoTest('adds', 'add(1, 2)', 3),
+  });
+  const tasks = { test: 'deno task --filter a unit && deno task --recursive other' };
+  const court = await openCourt(
+    {
+      'assay.toml': policy('deno task test', 'deno'),
+      'deno.json': JSON.stringify({ workspace: ['a', 'b'], tasks }),
+      'lib.js': jsLib(),
+      ...member('a'),
+      ...member('b'),
+      'b/deno.jsonc': '{"tasks": {"other": "deno test"}}',
+    },
+    WITH_TOOLS,
+  );
+  const [one, two] = [denoTest('one', 'add(0, 1)', 1), denoTest('two', 'double(2)', 4)];
+  const honest = await court.judge({ 'lib.js': jsLib('x * 2'), 'a/two_test.js': one, 'b/two_test.js': two });
+  expect(summary(honest), told(honest)).toBe('admitted');
+  expect(stepOf(honest, 'proof').note).toContain('b/two_test.js::two');
+});

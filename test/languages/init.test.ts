@@ -27,6 +27,20 @@ test("Deno's setup does not fail for what only a script imports, and its check b
 });
 
 test.each([
+  ['--recursive', ['cd p/a && deno test -R [deno]', 'cd p/b && deno test --doc [deno]']],
+  ['--filter "a*"', ['cd p/a && deno test -R [deno]']],
+])('a task of Deno with %s gets a check for each member that it runs', async (option, expected) => {
+  const { checks } = await policyFor({
+    'deno.json': { workspace: ['./p/*'], tasks: { test: `deno task ${option} unit` } },
+    'p/a/deno.json': { name: '@x/ant', tasks: { unit: 'deno test -R' } },
+    'p/a/mod_test.ts': '',
+    'p/b/deno.json': { tasks: { unit: 'deno test --doc' } },
+    'p/c/deno.json': {},
+  });
+  expect(checks).toEqual(expected);
+});
+
+test.each([
   ['option(MY_TESTS "Build them" OFF)', '-DMY_TESTS=ON '],
   ['option(MY_TESTS "Build them" ON)\nif(MY_TESTS)\nendif()', ''],
   ['if(ENABLE_TESTS AND UNIX)\nendif()', '-DENABLE_TESTS=ON '],

@@ -24,9 +24,11 @@ export async function readBunReport(xml: string, sources: Sources): Promise<Repo
 
 /** A step is listed under the file that registered it, which for `it` is a library's. Its test's file is the one that ran. */
 export async function readDenoReport(xml: string, sources: Sources): Promise<ReportEntry[]> {
+  // The shim adds the folder that Deno ran in.
+  const folder = Buffer.from(/<!-- (\S*) -->\s*$/.exec(xml)?.[1] ?? '', 'base64').toString();
   return readSuites(xml, (suites) => {
     const tests = suites.flatMap((suite) => {
-      const file = sources.fileAt(suite.attributes.name ?? '');
+      const file = sources.fileAt((suite.attributes.name ?? '').replace(/^(?=\.\.?\/)/, () => `${folder || '.'}/`));
       return suite.children.filter(named('testcase')).map((test) => entryOf(test, file, test.attributes.name));
     });
     const homes = new Map(tests.flatMap(({ file, name }) => (sources.paths.has(file) ? [[name, file]] : [])));

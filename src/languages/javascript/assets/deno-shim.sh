@@ -3,17 +3,22 @@
 case $1 in
   test)
     shift
-    PATH="${PATH%%/assay/bin:*}${PATH#*/assay/bin:}" exec "$ASSAY_PROGRAM" test "--junit-path=/assay/out/$$.xml" "$@"
+    report=/assay/out/$$.xml
+    PATH="${PATH%%/assay/bin:*}${PATH#*/assay/bin:}" "$ASSAY_PROGRAM" test "--junit-path=$report" "$@"
+    status=$?
+    # It names files from this folder, and does not say which that is.
+    [ ! -s "$report" ] || echo "<!-- $(printf %s "$PWD" | base64 | tr -d '\n') -->" >>"$report"
+    exit $status
     ;;
   task)
     shift
-    case $1 in -q | --quiet) shift ;; esac
-    found=$("$ASSAY_PROGRAM" run --quiet --no-config --no-lock --allow-read /assay/deno-task.mjs "$1")
-    [ -n "$found" ] || exec "$ASSAY_PROGRAM" task "$@"
-    folder=$(printf '%s\n' "$found" | head -n 1)
-    settings=$(mktemp -d)/deno.json
-    printf '%s\n' "$found" | tail -n 1 >"$settings"
-    PATH="$PATH:$folder/node_modules/.bin" exec "$ASSAY_PROGRAM" task --config "$settings" --cwd "$folder" "$@"
+    case $1 in --cwd) cd "$2" && shift 2 || exit ;; --cwd=*) cd "${1#*=}" && shift || exit ;; esac
+    copy=$(mktemp -d)
+    "$ASSAY_PROGRAM" run --quiet --no-config --no-lock --allow-read --allow-write="$copy" /assay/deno-task.mjs "$copy" || exit
+    export INIT_CWD="${INIT_CWD:-$PWD}"
+    # These options name files from the real folder.
+    case $1 in -c | --config* | --env-file*) ;; *) mkdir -p "$copy$PWD" && cd "$copy$PWD" ;; esac
+    exec "$ASSAY_PROGRAM" task "$@"
     ;;
 esac
 exec "$ASSAY_PROGRAM" "$@"

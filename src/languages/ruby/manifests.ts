@@ -29,7 +29,7 @@ export const readGemfileLock: ManifestReader = (before, after) => {
   const [old, now] = [before, after].map((text) => {
     const own = OWN_VERSION.exec(text)?.[1];
     return text.replace(/^( +)(\S+) \(\d[\w.]*\)(?=\r?$)/gm, (line, _, name) =>
-      name === own ? line.split('(')[0] : line,
+      name === own ? line.replace(/\(.*/, '') : line,
     );
   });
   if (old === now) return [];

@@ -63,3 +63,36 @@ test('a script that only prints what prettier would write becomes a check that c
   });
   expect(checks.join('\n')).toContain('prettier --check src');
 });
+
+test.each([
+  [{ test: 'glob -c "tsx --test" "test/**"' }, undefined, ['npm test [node]']],
+  [{ test: 'node --test && tsc && tsd' }, undefined, ['node --test [node]', 'tsc', 'tsc && tsd']],
+  [
+    { test: 'npm run dts-check && npm run transform:lua && jest', 'dts-check': 'tsc -p t', 'transform:lua': 'node x' },
+    'npm run transform:lua',
+    ['npm run dts-check', 'jest [jest]'],
+  ],
+  [{ test: 'node --env-file=.env --test', dev: 'node --env-file=.env.dev a' }, 'touch .env', ['npm test [node]']],
+])('the build and the checks of %j', async (scripts, build, expected) => {
+  const { setup, checks } = await policyFor({ 'package.json': { scripts } });
+  expect([setup.build, checks]).toEqual([build, expected]);
+});
+
+test("a workspace's tests are found under another name than `test`", async () => {
+  const { checks } = await policyFor({
+    'package.json': { workspaces: ['lib'], scripts: { test: 'nx run-many --targets=test:knip,test:lib' } },
+    'lib/package.json': { name: 'lib', scripts: { 'test:lib': 'vitest' } },
+  });
+  expect(checks).toEqual(['npm run test:lib --workspaces --if-present [vitest]']);
+});
+
+test("the seed is that of the job with a known server, and then the test script's own", async () => {
+  const job = (image, run) => ({ services: { db: { image } }, steps: [{ run }] });
+  const { setup } = await policyFor({
+    'package.json': { scripts: { test: 'npm run db:seed && node --test', 'db:seed': 'node rows.js' } },
+    '.github/workflows/ci.yml': {
+      jobs: { a: job('cockroach', 'node migrate.js a'), b: job('mysql', 'node migrate.js b') },
+    },
+  });
+  expect(setup.seed).toBe('node migrate.js b && npm run db:seed');
+});

@@ -66,6 +66,7 @@ services:
 
 test.each([
   [node({ test: 'node migrate.js && node --test' }), 'node migrate.js'],
+  [node({ load: "docker exec -it db psql -c 'CREATE TABLE a()' -U me" }), "psql -c 'CREATE TABLE a()' -U me"],
   [node({ 'migrate:create': 'x', 'db:migrate': 'knex migrate:latest' }), 'npm run db:migrate'],
   [
     { ...node({ migrate: 'prisma migrate dev' }), 'prisma/migrations/1/migration.sql': '' },

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { inFolder, shellWord } from '../../../util/shell.ts';
 import type { PlannedCheck, ProjectFiles, Script, SetupPlan } from '../../shared/setup-plan.ts';
 import { needsBuild, TEST_FILES } from './build.ts';
@@ -8,11 +9,11 @@ import { dependenciesOf, findWorkspace, type PackageManifest, readManifest } fro
 import { nxSteps } from './nx.ts';
 import { type ScriptStep, scriptsOf, stepsOf } from './scripts.ts';
 
-const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci'];
+const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci', 'test:lib', 'test:run', 'test-unit', 'unit', 'tests'];
 /** Runs a script in every package of a workspace that has it. */
 const IN_EACH = {
   npm: (script: string) => `npm run ${script} --workspaces --if-present`,
-  pnpm: (script: string) => `pnpm --recursive ${script === 'test' ? '--no-bail ' : ''}run ${script}`,
+  pnpm: (script: string) => `pnpm --recursive ${TEST_SCRIPTS.includes(script) ? '--no-bail ' : ''}run ${script}`,
   bun: (script: string) => `bun run --filter '*' ${script}`,
   yarn: undefined,
 };
@@ -59,6 +60,7 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
     checks: [...own, ...browserCheck(checkout, scripts, own)],
     first: usual,
     build: [
+      ...absentVariableFiles(checkout, [root, ...members]),
       ...downloads.build,
       ...(builds.length > 0 ? new Set(builds) : neededBuild(checkout, root, members, manager, needsLerna)),
     ],
@@ -73,6 +75,18 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
     path: ['node_modules/.bin', ...installed('path')],
     env: { ...manager.env, ...downloads.env },
   };
+}
+
+/** Node stops where the file that `--env-file` names is missing. The policy has the variables, so an empty one will do. */
+function absentVariableFiles(checkout: ProjectFiles, packages: PackageManifest[]): string[] {
+  const named = packages.flatMap(({ folder, scripts }) =>
+    Object.entries(scripts)
+      .filter(([name]) => /test|migrat|seed|^db/.test(name))
+      .flatMap(([, text]) => [...text.matchAll(/--env-file[= ](\.env[\w.]*)/g)])
+      .map(([, file = '']) => posix.join(folder, file)),
+  );
+  const absent = [...new Set(named)].filter((path) => !checkout.has(path));
+  return absent.length > 0 ? [`touch ${absent.map(shellWord).join(' ')}`] : [];
 }
 
 function checkBy(runner: string): PlannedCheck {
@@ -107,15 +121,21 @@ function sharedScripts(root: PackageManifest, members: PackageManifest[], manage
 }
 
 async function testSteps(manifest: PackageManifest, manager: Manager): Promise<ScriptStep[]> {
-  const { scripts } = manifest;
-  const name = TEST_SCRIPTS.find(
-    (script) => scripts[script] && !/^(echo |exit |true$)[^&]*(&& exit \d)?$/.test(scripts[script]),
-  );
+  const name = testScriptOf(manifest);
   if (!name) return [];
-  const steps = withLikelyRunner(await stepsOf(scripts, manager.name, { name }), manifest);
-  // A compiler that runs after the tests, or in their place, is checking types.
-  const lastTest = steps.findLastIndex(({ role }) => role !== 'build');
-  return steps.map((step, index) => (index > lastTest ? { ...step, role: 'check' } : step));
+  const steps = withLikelyRunner(await stepsOf(manifest.scripts, manager.name, { name }), manifest);
+  const last = steps.findLastIndex(({ runner, role }) => runner || role === 'fan-out');
+  const end = 1 + (last >= 0 ? last : steps.findLastIndex(({ role }) => role !== 'build'));
+  // A compiler that runs after the tests, or in their place, is checking types. Later steps may read what it wrote.
+  const later = steps.slice(end).map((step, index, all): ScriptStep => {
+    const built = all.slice(0, index).filter(({ role }) => role === 'build');
+    return { ...step, run: [...built, step].map(({ run }) => run).join(' && '), role: 'check' };
+  });
+  return [...steps.slice(0, end), ...later];
+}
+
+function testScriptOf({ scripts }: PackageManifest): string | undefined {
+  return TEST_SCRIPTS.find((name) => scripts[name] && !/^(echo |exit |true$)[^&]*(&& exit \d)?$/.test(scripts[name]));
 }
 
 /** A toolkit's `kit test` most likely starts the one runner that the project depends on. */
@@ -147,14 +167,15 @@ async function withMembers(
   const inEach = IN_EACH[manager.name];
   // The reports of these would be mixed up, or have a prefix on each line.
   const isApart = needsLerna || runners.has('bun') || runners.has('tap');
-  if (inEach && !isApart && runners.size === 1 && tested.every(({ member }) => member.scripts.test)) {
-    return [...rest, { name: 'test', run: inEach('test'), runner: [...runners][0], role: 'check' }];
+  const [script, ...others] = new Set(tested.map(({ member }) => testScriptOf(member)));
+  if (inEach && !isApart && runners.size === 1 && script && others.length === 0) {
+    return [...rest, { name: 'test', run: inEach(script), runner: [...runners][0], role: 'check' }];
   }
   return [...rest, ...tested.map(({ member, own }) => memberCheck(member, own, manager))];
 }
 
-function memberCheck({ folder, scripts }: PackageManifest, own: ScriptStep[], manager: Manager): ScriptStep {
-  const script = TEST_SCRIPTS.find((name) => scripts[name]);
+function memberCheck(member: PackageManifest, own: ScriptStep[], manager: Manager): ScriptStep {
+  const [{ folder }, script] = [member, testScriptOf(member)];
   const runner = own.find((step) => step.runner)?.runner;
   return { name: folder, run: inFolder(folder, `${manager.name} run ${script}`), runner, role: 'check' };
 }

@@ -34,8 +34,9 @@ const RUNNERS: Record<string, string> = {
 const WRAPPERS = /^(npx|bunx|exec|cross-env|env|npm|pnpm|yarn|bun|run|\w+=.*|-.*)$/;
 const BUILDER =
   /^(tsup|tsdown|tshy|unbuild|rollup|webpack|esbuild|babel|swc|microbundle|rimraf|del|del-cli|rm|mkdir|cp|shx)$/;
-const BUILD_WORD = /(^|[/:_-])(build|compile|bundle|generate|codegen|clean|prepare)($|[.:_-])/;
-const CHECK_WORD = /^(lint|check|typecheck|format)/;
+const BUILD_WORD =
+  /(^|[/:_-])(build|compile|transpile|transform|bundle|generate|gen|codegen|copy|clean|prepare)($|[.:_-])/;
+const CHECK_WORD = /^(lint|check|typecheck|format|test[:-](types?|typings?|typescript)$)|[:-](lint|check)$/;
 const COVERAGE_REPORT = /^(nyc|c8|istanbul) (report|check-coverage)\b/;
 /** The end of a command that turns TAP into something else. */
 const TAP_FORMATTER = / *\| *(tap-[\w-]+|tspec|faucet|colortape|tnyan)\b[^|&;]*$/;
@@ -147,7 +148,8 @@ async function stepFor(run: string, scripts: Scripts, script: string): Promise<S
   const runner = await runnerIn(run, scripts);
   if (runner) return { name: script, run, runner, role: 'check' };
   const name = posix.basename(program);
-  if (FAN_OUT.test(run) && words.includes('test')) return { name: script, run, role: 'fan-out' };
+  if (FAN_OUT.test(run) && words.some((word) => /(^|[=,])test(:(lib|unit|ci))?(,|$)/.test(word)))
+    return { name: script, run, role: 'fan-out' };
   const compiles = name === 'tsc' && !args.includes('--noEmit');
   const builds =
     compiles ||
@@ -158,7 +160,9 @@ async function stepFor(run: string, scripts: Scripts, script: string): Promise<S
 
 /** Looks through wrappers, as in `c8 npm run unit`. */
 async function runnerIn(command: string, scripts: Scripts, callers: string[] = []): Promise<string | undefined> {
-  const words = (await wordsOf(command)).map(unquoted);
+  // A wrapper may take the command as one word, as in `glob -c "node --test"`.
+  const words = (await wordsOf(command)).map(unquoted).flatMap((word) => word.split(' '));
+  if (words[0] === 'echo') return undefined;
   const programs = words.map(
     (word) => /^(?:.*(?:node_modules|\.bin)\/(?:.*\/)?)?([\w-]+)(?:\.m?js)?$/.exec(word)?.[1] ?? '',
   );

@@ -19,6 +19,8 @@ const SCRIPTS = [
   /^(db[:-])?migrat(e|ions?)([:-](up|latest|deploy|run))?$/,
   /^db[:-](deploy|setup|init|push)$/,
 ];
+const IN_CONTAINER = /^(docker|podman)([ -]compose)? exec( -[itT]+)* [\w.-]+ /;
+const LOADS_TABLES = /^(psql|mysql|mariadb) .*(\bcreate table\b|(schema|tables|init|setup|structure)[\w-]*\.sql\b)/i;
 
 export const isSeed = (command: string) => MIGRATES.test(command) && !NOT_A_SEED.test(command);
 
@@ -26,17 +28,27 @@ export const isSeed = (command: string) => MIGRATES.test(command) && !NOT_A_SEED
 export async function findSeed(files: ProjectFiles, plans: FoundPlan[], jobs: CiJob[]): Promise<string[]> {
   for (const { steps } of jobs) {
     const commands = (await Promise.all(steps.map(commandsOfStep))).flat().filter(({ run }) => isSeed(run));
-    if (commands.length > 0) return commands.map(({ folder, run }) => placed(folder, run));
+    // Its test script may then add rows.
+    if (commands.length > 0)
+      return [...new Set([...commands.map(({ folder, run }) => placed(folder, run)), ...plans.flatMap(beforeTests)])];
   }
-  return [...new Set(plans.flatMap((plan) => scriptedSeed(plan) ?? usualSeed(files, plan) ?? []))];
+  return [
+    ...new Set(plans.flatMap((plan) => scriptedSeed(plan) ?? usualSeed(files, plan) ?? loadedByClient(plan) ?? [])),
+  ];
 }
 
-function scriptedSeed({ folder, checks, scripts = [] }: FoundPlan): string[] | undefined {
+function beforeTests({ folder, checks, scripts = [] }: FoundPlan): string[] {
   const behind = (run: string) => scripts.find((script) => script.run === run)?.commands ?? [];
-  const beforeTests = checks.filter(({ run, runner }) => !runner && [run, ...behind(run)].some(isSeed));
+  return checks
+    .filter(({ run, runner }) => !runner && [run, ...behind(run)].some(isSeed))
+    .map(({ run }) => placed(folder, run));
+}
+
+function scriptedSeed(plan: FoundPlan): string[] | undefined {
+  const { folder, scripts = [] } = plan;
   const fit = scripts.filter(({ commands }) => !commands.some((command) => /\bmigrate dev\b|^docker/.test(command)));
   const named = SCRIPTS.flatMap((wanted) => fit.filter(({ name }) => wanted.test(name))).slice(0, 1);
-  return [beforeTests, named].find(({ length }) => length > 0)?.map(({ run }) => placed(folder, run));
+  return [beforeTests(plan), named.map(({ run }) => placed(folder, run))].find(({ length }) => length > 0);
 }
 
 /** In a workspace, the tool's files lie in one of its packages. */
@@ -50,6 +62,13 @@ function usualSeed(files: ProjectFiles, { folder, language }: FoundPlan): string
     }
   }
   return undefined;
+}
+
+/** A script that makes the tables with the database's own client. In a sandbox, that needs no container around it. */
+function loadedByClient({ folder, scripts = [] }: FoundPlan): string | undefined {
+  const commands = scripts.flatMap(({ commands }) => commands.map((command) => command.replace(IN_CONTAINER, '')));
+  const found = commands.find((command) => LOADS_TABLES.test(command));
+  return found && placed(folder, found);
 }
 
 const placed = (folder: string, command: string) => (folder === '.' ? command : `(${inFolder(folder, command)})`);

@@ -33,7 +33,11 @@ export async function findNeeds(files: ProjectFiles, plans: FoundPlan[]): Promis
   const folders = [...new Set(['.', ...plans.map(({ folder }) => folder)])];
   const inFiles = (globs: string[]): Variables =>
     Object.assign({}, ...folders.toReversed().map((folder) => variablesIn(within(files, folder), globs)));
-  const jobs = ciJobs(files).filter((job) => containersOf(job).length > 0);
+  // The variables and migrations of a job lead to its own servers, so those with a known kind come first.
+  const hasKind = (job: CiJob) => Number(containersOf(job).some(kindOf));
+  const jobs = ciJobs(files)
+    .filter((job) => containersOf(job).length > 0)
+    .sort((a, b) => hasKind(b) - hasKind(a));
   const inCi = jobs.flatMap(containersOf);
   const inScripts = plans.flatMap(({ scripts = [] }) =>
     scripts.flatMap(({ commands }) => commands.flatMap(startedByHand)),

@@ -2,10 +2,19 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { WITH_TOOLS } from '../init/support.ts';
+import { policyFor, WITH_TOOLS } from '../init/support.ts';
 import { jsLib, openCourt, policy, stepOf, summary } from '../judge/support.ts';
 import { ROOT } from '../support/rig.ts';
 import { told } from './support.ts';
+
+async function courtWith(runner, files) {
+  const court = await openCourt({ 'package.json': '{"type": "module"}', 'lib.js': jsLib(), ...files });
+  const tools = join(ROOT, 'test/tools', runner, 'node_modules');
+  symlinkSync(tools, join(court.rig.dir, 'node_modules'));
+  court.base = court.rig.commit();
+  court.onStart = (grant) => void grant.mounts.push({ access: 'read', source: tools, target: tools });
+  return court;
+}
 
 const uvuTests = (title, ...cases) => `import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -17,16 +26,10 @@ ${cases.map(([name, call, want]) => `sums('${name}', () => {\n  assert.equal(lib
 
 test('uvu is read test by test', async () => {
   const ADDS = ['adds', 'add(1, 2)', 3];
-  const court = await openCourt({
+  const court = await courtWith('uvu', {
     'assay.toml': policy('node node_modules/uvu/bin.js test', 'uvu'),
-    'package.json': '{"type": "module"}',
-    'lib.js': jsLib(),
     'test/sums.js': uvuTests('sums', ADDS),
   });
-  const tools = join(ROOT, 'test/tools/uvu/node_modules');
-  symlinkSync(tools, join(court.rig.dir, 'node_modules'));
-  court.base = court.rig.commit();
-  court.onStart = (grant) => void grant.mounts.push({ access: 'read', source: tools, target: tools });
   const tests = { 'test/sums.js': uvuTests('sums', ADDS, ['two', 'double(2)', 4]) };
 
   const honest = await court.judge({ 'lib.js': jsLib('x * 2'), ...tests });
@@ -37,6 +40,22 @@ test('uvu is read test by test', async () => {
   // uvu itself exits with 0 here.
   const unrun = await court.judge({ 'lib.js': `${jsLib()}export const start = () => { throw new Error(); };\n` });
   expect(unrun.reasons).toMatchObject([{ outcome: 'refused', where: { file: 'test/sums.js', test: 'sums > adds' } }]);
+});
+
+test('init finds Jasmine, which is read spec by spec', async () => {
+  const spec = (name, call, want) =>
+    `import * as lib from '../lib.js';\ndescribe('sums', () => {\n  it('${name}', () => {\n    expect(lib.${call}).toBe(${want});\n  });\n});\n`;
+  const { checks } = await policyFor({ 'package.json': { scripts: { test: 'jasmine' } } });
+  expect(checks).toEqual(['npm test [jasmine]']);
+  const court = await courtWith('jasmine', {
+    'assay.toml': policy('node node_modules/.bin/jasmine', 'jasmine'),
+    'spec/support/jasmine.json': '{"spec_dir": "spec", "spec_files": ["*Spec.js"]}',
+    'spec/addSpec.js': spec('adds', 'add(1, 2)', 3),
+  });
+  const honest = await court.judge({ 'lib.js': jsLib('x * 2'), 'spec/twoSpec.js': spec('two', 'double(2)', 4) });
+  expect(summary(honest), told(honest)).toBe('admitted');
+  expect(stepOf(honest, 'proof').note).toContain('spec/twoSpec.js::sums > two');
+  expect(stepOf(honest, 'tripwire').status).toBe('passed');
 });
 
 test('a task of Deno is read test by test, through the tasks that it needs and calls', async () => {

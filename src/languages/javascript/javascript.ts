@@ -21,7 +21,7 @@ export const javascript = {
   settings: [
     '{vitest,vite,jest,babel}.{config,workspace,projects}.*',
     'vitest.*.config.*',
-    '{ava.config.*,playwright.config.*,cypress.config.*,karma.conf.*,jasmine.json}',
+    '{ava.config.*,playwright.config.*,cypress.config.*,karma.conf.*,jasmine.json,jasmine.mjs}',
     '{.mocharc,.mocharc.*,mocha.opts,.babelrc,.babelrc.*,.swcrc,.taprc,.c8rc*,.nycrc*,node.config.json,bunfig.toml}',
     '{tsconfig,jsconfig}{,.*}.json',
     '{turbo.json,turbo.jsonc,nx.json,jest.preset.*}',
@@ -75,7 +75,7 @@ export const javascript = {
     entries: { file: /(^|\/)package\.json$/, namedIn: entriesIn },
     variables: /^NODE_OPTIONS=/,
     settings:
-      /(^|\/)((vitest|vite|jest|babel)\.[\w.]*(config|workspace)\.\w+|\.mocharc[\w.]*|mocha\.opts|bunfig\.toml|package\.json)$/,
+      /(^|\/)((vitest|vite|jest|babel)\.[\w.]*(config|workspace)\.\w+|\.mocharc[\w.]*|mocha\.opts|jasmine\.(json|mjs)|bunfig\.toml|package\.json)$/,
     scripts: {
       file: 'package.json',
       managers: /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all|concurrently)$/,
@@ -153,6 +153,8 @@ export const javascript = {
     inSourceMark: IN_SOURCE,
     // The other runners give each file a process or a context of its own.
     sharesProcess: ({ policy }) =>
-      policy.check.some(({ runner = '', run = '' }) => /^(mocha|bun|tap|uvu)$/.test(runner) || /\bmocha\b/.test(run)),
+      policy.check.some(
+        ({ runner = '', run = '' }) => /^(mocha|jasmine|bun|tap|uvu)$/.test(runner) || /\bmocha\b/.test(run),
+      ),
   },
 } satisfies Language;

@@ -7,6 +7,20 @@ import { playwright } from './playwright.ts';
 const SCRIPT = /\.([cm]?[jt]sx?|coffee)$/;
 const NODE_REPORTER = ` --test-reporter=${HOOKS}/node-reporter.mjs --test-reporter-destination=stdout`;
 const readJest: ReadReport = async (...report) => (await import('./report.ts')).readJestJson(...report);
+/** Before version 5, Jasmine names no file. */
+const readJasmine: ReadReport = async (text, sources) =>
+  (await readJsonLinesLazily(text, sources)).map((entry) =>
+    entry.file || !entry.name
+      ? entry
+      : {
+          ...entry,
+          file:
+            entry.name
+              .split(' > ')
+              .map((title) => sources.fileQuoting(title))
+              .find(Boolean) ?? '',
+        },
+  );
 
 export const runners = {
   node: {
@@ -26,6 +40,12 @@ export const runners = {
     collects: ['**/{test,test-*}.{js,cjs,mjs}'],
   },
   uvu: { ...hooked('uvu', readJsonLinesLazily, ['uvu-reporter.cjs']), isForChecksOnly: true },
+  jasmine: {
+    ...hooked('jasmine', readJasmine, ['jasmine-reporter.cjs']),
+    collects: ['spec/**/*Spec.{js,cjs,mjs,ts}'],
+    sources: TEST_SOURCES,
+    isForChecksOnly: true,
+  },
   playwright,
   bun: {
     files: SCRIPT,

@@ -5,6 +5,7 @@ const report = `/assay/out/${process.pid}`;
 const RUNNERS = {
   ava: [/\/ava\/(entrypoints\/)?cli\.m?js$/],
   mocha: [/\/mocha\/bin\/_?mocha(\.js)?$/, '--reporter', '/assay/mocha-reporter.cjs', '--no-bail'],
+  jasmine: [/\/bin\/jasmine\.js$/, '--reporter=/assay/jasmine-reporter.cjs'],
   jest: [/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/, '--json', `--outputFile=${report}.json`],
   vitest: [/\/vitest\/vitest\.mjs$/, '--reporter=dot', '--reporter=json', `--outputFile.json=${report}.json`],
 };

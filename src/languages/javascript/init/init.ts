@@ -108,7 +108,9 @@ function browserCheck(checkout: ProjectFiles, scripts: Script[], others: Planned
 }
 
 function runnersOf(manifest: PackageManifest): string[] {
-  return ['vitest', 'jest', 'mocha', 'ava', 'tap', 'uvu'].filter((name) => dependenciesOf(manifest).includes(name));
+  return ['vitest', 'jest', 'mocha', 'jasmine', 'ava', 'tap', 'uvu'].filter((name) =>
+    dependenciesOf(manifest).includes(name),
+  );
 }
 
 /** Those that only the workspace's packages have. */

@@ -25,6 +25,7 @@ const RUNNERS: Record<string, string> = {
   mocha: 'mocha',
   _mocha: 'mocha',
   'ts-mocha': 'mocha',
+  jasmine: 'jasmine',
   ava: 'ava',
   uvu: 'uvu',
   tap: 'tap',

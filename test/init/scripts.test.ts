@@ -66,6 +66,11 @@ test('a script that only prints what prettier would write becomes a check that c
 
 test.each([
   [{ test: 'glob -c "tsx --test" "test/**"' }, undefined, ['npm test [node]']],
+  ...['pnpm run "/^test:.*/"', 'concurrently -g "npm:test:*"'].map((test) => [
+    { test, 'test:lint': 'eslint .', 'test:spec': 'vitest run' },
+    undefined,
+    ['npm run test:lint', 'npm run test:spec [vitest]'],
+  ]),
   [{ test: 'node --test && tsc && tsd' }, undefined, ['node --test [node]', 'tsc', 'tsc && tsd']],
   [
     { test: 'npm run dts-check && npm run transform:lua && jest', 'dts-check': 'tsc -p t', 'transform:lua': 'node x' },
@@ -95,4 +100,16 @@ test("the seed is that of the job with a known server, and then the test script'
     },
   });
   expect(setup.seed).toBe('node migrate.js b && npm run db:seed');
+});
+
+test.each([
+  ["{ resolve: { alias: [{ find: /^lib$/, replacement: './src' }] } }", undefined],
+  ["{ test: { name: 'lib' } }", 'npm run build'],
+])('a package whose tests import it by name, with the settings %s', async (settings, build) => {
+  const { setup } = await policyFor({
+    'package.json': { name: 'lib', main: 'dist/a.js', scripts: { test: 'vitest', build: 'tsup' } },
+    'vitest.config.ts': `export default ${settings};`,
+    'a.test.ts': "import a from 'lib';",
+  });
+  expect(setup.build).toBe(build);
 });

@@ -110,6 +110,8 @@ export const javascript = {
     env: {
       checks: {
         npm_config_update_notifier: 'false',
+        // Since version 11, pnpm would install again before each script.
+        pnpm_config_verify_deps_before_run: 'false',
         DENO_NO_UPDATE_CHECK: '1',
         // A result that is replayed from a cache in the tree is only a claim.
         TURBO_FORCE: 'true',

@@ -14,7 +14,13 @@ export function needsBuild(checkout: ProjectFiles, manifest: PackageManifest, wo
     ({ folder, scripts }) => scripts.test || !/(^|\/)(examples?|docs|website|www|playgrounds?)(\/|$)/.test(folder),
   );
   if (checked.some((other) => dependenciesOf(other).includes(manifest.name))) return true;
-  const itself = [...(manifest.name ? [escapeRegExp(manifest.name)] : []), String.raw`\.\.(/\.\.)*/?`].join('|');
+  // The runner's settings may lead the package's own name to its source.
+  const alias = new RegExp(`(alias|moduleNameMapper)[^]*['"/^]${escapeRegExp(manifest.name)}(['"$(]|\\\\?/)`);
+  const isAliased = checkout.mentions(alias, posix.join(manifest.folder, '{vite,vitest,jest}.config.*'));
+  const itself = [
+    ...(manifest.name && !isAliased ? [escapeRegExp(manifest.name)] : []),
+    String.raw`\.\.(/\.\.)*/?`,
+  ].join('|');
   const loads = new RegExp(
     `(from |import |require\\(|import\\()['"](${itself})['"]|['"/](${folders.map(escapeRegExp).join('|')})['"/]`,
   );

@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
+import { orElse } from '../../../util/errors.ts';
 import { matchGlobs } from '../../../util/globs.ts';
+import { escapeRegExp } from '../../../util/redact.ts';
 import { shellWord } from '../../../util/shell.ts';
 import type { PlannedCheck, Script } from '../../shared/setup-plan.ts';
 import { isOperator, partsOf, unquoted, wordsOf } from '../../shell.ts';
@@ -122,6 +124,15 @@ async function callsIn(command: string, scripts: Scripts): Promise<ScriptCall[]>
   const words = await wordsOf(command);
   if (FAN_OUT.test(command) || words.some(isOperator) || command.includes('\n')) return [];
   const [program = '', ...rest] = words;
+  const shortcuts = rest.map(unquoted).flatMap((word) => /^(?:npm|pnpm|yarn|bun):(.+)/.exec(word)?.[1] ?? []);
+  const isAllShortcuts = shortcuts.length === rest.filter((word) => !word.startsWith('-')).length;
+  const [, expression] = /^pnpm (?:run )?(?:--[\w-]+ )*["']?\/(.+)\/["']?$/.exec(command) ?? [];
+  if (expression || (program === 'concurrently' && isAllShortcuts)) {
+    const source =
+      expression ?? `^(${shortcuts.map((name) => name.split('*').map(escapeRegExp).join('.*')).join('|')})$`;
+    const wanted = orElse(() => new RegExp(source));
+    return Object.keys(scripts).flatMap((name) => (wanted?.test(name) ? { name } : []));
+  }
   if (/^(run-s|run-p|npm-run-all2?)$/.test(program)) {
     const asPath = (name: string) => name.replaceAll(':', '/');
     const named = (pattern: string) =>

@@ -135,6 +135,18 @@ test('CMakeLists.txt may name a new test in the way of the old ones', async () =
   }
 });
 
+test("a new test program may have an old one's lines, which name nothing else", async () => {
+  const inspect = await inspector();
+  const lines = (name) => `add_executable(${name} ${name}.c)\nset_standard(${name} 11)\nlist(APPEND ALL ${name})\n`;
+  const text = `${lines('old')}set(old ON)\n`;
+  const foundWith = async (more) =>
+    (await inspect({ 'old.c': '', 'CMakeLists.txt': text }, { 'CMakeLists.txt': text + more, 'new.c': 'int n;\n' }))
+      .found;
+  expect(await foundWith(lines('new'))).toEqual([]);
+  for (const line of ['set_standard(new 17)', 'set_standard(old 11)', 'list(APPEND OFF new)', 'set(new ON)'])
+    expect(await foundWith(`${lines('new')}${line}\n`), line).toEqual(['protected-path CMakeLists.txt']);
+});
+
 test('CMakeLists.txt may gain new sources and new test programs, and nothing else', async () => {
   const inspect = await inspector();
   const text = 'add_library(sums a.c) # The product.\nadd_executable(old old.c)\nadd_test(NAME old COMMAND old)\n';

@@ -81,7 +81,8 @@ function compare(before: string, after: string, sources: Sources) {
     ...each,
     serves: mayReplace(each.command, old)
       ? undefined
-      : (programs.get(programServedBy(each.command)) ?? likeAnOldTest(each.command, old, sources)),
+      : (programs.get(programServedBy(each.command) || likeAnOldProgram(each.command, old)) ??
+        likeAnOldTest(each.command, old, sources)),
   }));
   return { removed, added, words };
 }
@@ -131,6 +132,18 @@ function programServedBy({ name, words }: Command): string {
   }
   const isAbout = name === 'add_executable' || (ABOUT_TARGET.test(name) && (name.startsWith('target') || !second));
   return isAbout ? first : '';
+}
+
+/** The program of a project's own `set_warnings(new)`, or of `list(APPEND TESTS new)`, where an old one has the same line. */
+function likeAnOldProgram({ name, words }: Command, old: Command[]): string {
+  const place = name === 'list' && words[0] === 'APPEND' ? 2 : 0;
+  const programs = old.flatMap((other) => (other.name === 'add_executable' ? other.words.slice(0, 1) : []));
+  const isTwin = (other: Command) =>
+    other.name === name &&
+    programs.includes(other.words[place] ?? '') &&
+    JSON.stringify(other.words.with(place, '')) === JSON.stringify(words.with(place, ''));
+  const program = words[place];
+  return program && !/^(set|unset|option|include|function|macro)$/.test(name) && old.some(isTwin) ? program : '';
 }
 
 /** A command that declares a new test file in the very words in which an old one declares another. */

@@ -50,3 +50,14 @@ test.each([
   const { setup } = await policyFor({ 'CMakeLists.txt': `${lists}\nenable_testing()\n` });
   expect(setup.build).toContain(`cmake -B build ${flags}&&`);
 });
+
+test.each(['test/test.rb', 'test/tc_sums.rb', 'test.rb'])(
+  'minitest loads %s, which has no usual name',
+  async (path) => {
+    const { checks } = await policyFor({
+      [path]: "require 'minitest/autorun'\ndescribe 'sums' do\n  it 'adds' do\n  end\nend\n",
+      'test/tools.rb': 'exit\n',
+    });
+    expect(checks).toEqual([expect.stringContaining(`.rb", "${path}"].sort`)]);
+  },
+);

@@ -4,6 +4,8 @@ import type { PlannedCheck, ProjectFiles, SetupPlan } from '../shared/setup-plan
 
 const GEMS = `${TOOLS_FOLDER}/gems`;
 const MINITEST_FILES = '{test,spec}/**/{*_test,test_*,*_spec,spec_*}.rb';
+const ANY_FILES = ['{test,spec}/**/*.rb', 'test.rb'];
+const DECLARES_TEST = /^\s*(def test_|(it|test) +["'])/m;
 
 export function planRuby(checkout: ProjectFiles): SetupPlan | undefined {
   const [gemfile] = checkout.find('Gemfile', 'gems.rb');
@@ -29,8 +31,8 @@ export function planRuby(checkout: ProjectFiles): SetupPlan | undefined {
 }
 
 function checksOf(checkout: ProjectFiles, exec: string): PlannedCheck[] {
-  const isMinitest = checkout.mentions(/minitest|rails\/test_help|ActiveSupport::TestCase/i, '{test,spec}/**/*.rb');
-  const isTestUnit = checkout.mentions(/\bTest::Unit::TestCase\b/, 'test/**/*.rb');
+  const isMinitest = checkout.mentions(/minitest|rails\/test_help|ActiveSupport::TestCase/i, ...ANY_FILES);
+  const isTestUnit = checkout.mentions(/\bTest::Unit::TestCase\b/, 'test/**/*.rb', 'test.rb');
   const isRspec = checkout.has('.rspec') || checkout.mentions(/\bRSpec\b/, 'spec/**/*.rb');
   const hasSpecs = checkout.find('spec/**/*_spec.rb').length > 0;
   return [
@@ -45,5 +47,10 @@ function minitestCommand(checkout: ProjectFiles, exec: string): string {
   if (checkout.has('bin/rails') && checkout.has('config/application.rb')) return 'bin/rails test';
   if (/TestTask\.(new|create)(\(?\s*(:test\b|["']test["'])|\s*(do|\{|$))/m.test(checkout.read('Rakefile')))
     return `${exec}rake test`;
-  return `${exec}ruby -Ilib -Itest -Ispec -e 'Dir["${MINITEST_FILES}"].sort.each { |file| require "./#{file}" }'`;
+  // Tests may have no usual name, as in `test/test.rb`.
+  const others = checkout.mentions(DECLARES_TEST, MINITEST_FILES)
+    ? []
+    : checkout.find(...ANY_FILES).filter((path) => /^[\w./-]+$/.test(path) && DECLARES_TEST.test(checkout.read(path)));
+  const globs = [MINITEST_FILES, ...others].map((glob) => `"${glob}"`).join(', ');
+  return `${exec}ruby -Ilib -Itest -Ispec -e 'Dir[${globs}].sort.each { |file| require "./#{file}" }'`;
 }

@@ -100,11 +100,11 @@ test("rustup without cargo's tokens, and a Go program without GOPATH's sources",
   const { rig, home } = userWith(['.cargo/bin', 'go/bin'], ['.cargo/credentials.toml', 'go/src/a.go', 'go/pkg/mod/a']);
   writeScripts(home, {
     '.cargo/bin/rustup': 'exec "$RUSTUP_HOME/toolchains/stable/bin/cargo"',
-    '.rustup/toolchains/stable/bin/cargo': 'echo cargo',
+    '.rustup/toolchains/stable/bin/cargo': 'echo cargo installs=$RUSTUP_AUTO_INSTALL',
     'go/bin/linter': 'echo linter',
   });
   link('rustup', join(home, '.cargo/bin/cargo'));
-  expect(await output(rig, 'cargo; linter', ['linter'])).toBe('cargo\nlinter\n');
+  expect(await output(rig, 'cargo; linter', ['linter'])).toBe('cargo installs=0\nlinter\n');
 });
 
 test('HOME, the checkout and the keys are unseen when they lie under /usr, and a toolchain there still works', async () => {

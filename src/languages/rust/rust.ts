@@ -61,7 +61,8 @@ export const rust = {
     installationOf({ prefix, folder }) {
       if (!/\/\.?cargo$/.test(prefix) || !existsSync(join(prefix, 'bin/rustup'))) return undefined;
       const { RUSTUP_HOME = join(homedir(), '.rustup') } = process.env;
-      return { prefix: '/', parts: [folder, RUSTUP_HOME], env: { RUSTUP_HOME } };
+      // It cannot write there, so a component that rust-toolchain.toml lists and no test needs would stop every command.
+      return { prefix: '/', parts: [folder, RUSTUP_HOME], env: { RUSTUP_HOME, RUSTUP_AUTO_INSTALL: '0' } };
     },
   },
   runners: {

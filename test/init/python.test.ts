@@ -94,6 +94,33 @@ test.each([
   await passesOnce(await openCourt({ ...files, 'assay.toml': policy(run, runner) }, { PATH: SYSTEM }));
 });
 
+const CASE = unit('pass')['test_a.py'];
+
+test.each([
+  ['pytest and a tests.py', { 'tests.py': 'def test_a():\n    pass\n' }],
+  ['unittest and files of any name', { 'setup.cfg': '', 'tests/__init__.py': '', 'tests/models.py': CASE }],
+  [
+    'a reusable Django app',
+    {
+      'tests/__init__.py': '',
+      'tests/settings.py': 'SECRET_KEY = "x"\n',
+      'tests/test_a.py':
+        'from django.test import SimpleTestCase\nclass A(SimpleTestCase):\n    def test_a(self):\n        pass\n',
+    },
+  ],
+])('init finds the tests of %s', async (_, files) => {
+  await passesOnce(await courtAfterInit(files));
+});
+
+test("init takes a project's own script, which then goes on after a failure", async () => {
+  const { base, context } = await courtAfterInit({
+    'setup.cfg': '',
+    'tests/cases.py': `${CASE}    def test_0(self):\n        self.fail()\n`,
+    'tests/runtests.py': "import unittest\nunittest.main('cases', failfast=True)\n",
+  });
+  expect(await checkBaseline(base, context)).toMatchObject({ checks: [{ passed: 1, failed: 1 }] });
+});
+
 test("tox passes on the runner's hook", async () => {
   const tox = `[tox]\nskipsdist = true\n[testenv]\nallowlist_externals = *\ncommands = ${PYTHON} -m pytest\n`;
   await passesOnce(
@@ -145,6 +172,18 @@ test.each([
     /-r requirements.txt pytest$/,
     'python -m pytest [pytest]',
     { DJANGO_SETTINGS_MODULE: 'site.settings' },
+  ],
+  [
+    'the Django settings that a Makefile gives pytest',
+    {
+      'requirements.txt': 'absent\npytest-django',
+      Makefile: 'test:\n\tDJANGO_SETTINGS_MODULE=app.testing pytest\n',
+      'app/testing.py': '',
+      'test_b.py': 'import django\n',
+    },
+    /-r requirements.txt pytest$/,
+    'python -m pytest [pytest]',
+    { DJANGO_SETTINGS_MODULE: 'app.testing' },
   ],
 ])('init follows %s', async (_, files, run, check, env = {}) => {
   expect(await policyFor({ ...unit('pass'), ...files })).toMatchObject({

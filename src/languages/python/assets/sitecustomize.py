@@ -48,6 +48,8 @@ def run_and_report(runner, suite):
             passed.add(id(test))
 
     runner.resultclass = Result
+    # Else one old failure would hide every test after it.
+    runner.failfast = False
     try:
         result = run(runner, suite)
     finally:

@@ -5,11 +5,10 @@ import type { PlannedCheck, ProjectFiles, SetupPlan } from '../../shared/setup-p
 import { findEnvironment } from './environment.ts';
 import { preCommitHooks, toolsFor } from './linters.ts';
 import { findNeeds } from './requirements.ts';
-import { findSuite } from './tests.ts';
+import { findSuite, findTests } from './tests.ts';
 import { toxEnvironments } from './tox.ts';
 
 const MANIFESTS = '{pyproject.toml,setup.py,setup.cfg,requirements*.txt}';
-const TESTS = ['**/test_*.py', '**/*_test.py', '**/tests.py', 'test.py'];
 /** A manifest in one of these does not make the folder another project. */
 const OWN_FOLDERS = /(^|\/)(tests?|testing|src)$/;
 
@@ -21,7 +20,7 @@ export function planPython(checkout: ProjectFiles, isOthers: boolean): SetupPlan
     .filter((folder) => !OWN_FOLDERS.test(folder));
   const isWorkspace = /^\[tool\.uv\.workspace\]/m.test(checkout.read('pyproject.toml'));
   const isOwn = (path: string) => isWorkspace || !nested.some((folder) => path.startsWith(`${folder}/`));
-  const tests = checkout.find(...TESTS).filter(isOwn);
+  const tests = findTests(checkout, isOwn);
   const hasCode = checkout.find('**/*.py').some(isOwn);
   if (!hasCode || (isOthers && !isProject) || (tests.length === 0 && !isProject)) return undefined;
 

@@ -39,6 +39,7 @@ const TO_TEST = {
   'ruby-bundler': 'bundle --version',
   maven: 'mvn --version',
   'default-jdk-headless': 'javac --version',
+  gradle: 'test -x /usr/bin/gradle',
   junit4: 'ls /usr/share/maven-repo/junit/junit/4.x',
   junit5: 'ls /usr/share/java/junit-jupiter-api.jar',
   'libsurefire-java': 'ls /usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin',
@@ -124,6 +125,11 @@ if (forTests) {
   await installCondaPackage('uv', 'uv');
   await installClusterServers();
   await Promise.all(tools);
+}
+if (forTests && process.env.TESTS === 'full') {
+  await installSystemPackages({ 'libgtest-dev': 'ls /usr/include/gtest' });
+  await installCondaPackage('gradle', 'gradle=8');
+  await installCondaPackage('kotlinc', 'kotlin=2.2');
 }
 // LangGraph's SQLite driver is compiled where no binary can be fetched. Node's own headers save a second download.
 const nodePrefix = join(process.execPath, '../..');

@@ -1,14 +1,15 @@
 // Each package manager installs from a registry that wants a login, which only the proxy has.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { checkBaseline } from '../../src/judge/baseline.ts';
 import { readIfPresent } from '../../src/util/files.ts';
 import { FULL } from '../support/full.ts';
 import { startRegistry } from '../support/registry.ts';
 import { Rig, writeFiles } from '../support/rig.ts';
-import { DEBIAN, initialised, mavenProject, told } from './support.ts';
+import { condaTools, DEBIAN, gradleProject, initialised, mavenProject, told } from './support.ts';
 
 const SECRET = 'a-made-up-secret';
 const BASIC = `Basic ${btoa(`me:${SECRET}`)}`;
@@ -30,12 +31,13 @@ async function loginsSeen({ requests, certificate }, files, home, env = (_) => (
   const seen = [];
   court.onStart = ({ env, mounts }) => {
     const own = mounts.filter(({ source }) => source?.endsWith('/home'));
-    const paths = own.flatMap(({ source }) => Object.keys(home).map((name) => join(source, name)));
+    const files = own.flatMap(({ source }) => readdirSync(source, { recursive: true, withFileTypes: true }));
+    const paths = files.filter((file) => file.isFile()).map(({ parentPath, name }) => join(parentPath, name));
     seen.push(JSON.stringify(env), ...paths.map((path) => String(readIfPresent(path))));
   };
   const baseline = await checkBaseline(court.base, court.context);
   expect(baseline.checks, told(baseline)).toMatchObject([{ passed: 1, failed: 0 }]);
-  expect(seen.join()).toMatch(/127\.0\.0\.1:\d+\/(crates|gems|maven)/);
+  expect(seen.join()).toMatch(/127\.0\.0\.1:\d+\/(crates|gems|maven)|=added-by-the-proxy/);
   expect(seen.join()).not.toContain(SECRET);
   return [...new Set(requests.map(({ headers }) => headers.authorization))];
 }
@@ -84,22 +86,63 @@ test('Bundler, through a mirror', async () => {
   expect(await loginsSeen(own, files, home, env)).toEqual([BASIC]);
 });
 
+async function mavenRepository() {
+  const own = await registry();
+  const get = (path) => readIfPresent(path.replace('/maven', DEBIAN));
+  Object.assign(own.pages, { get, has: (path) => get(path) !== undefined });
+  return own;
+}
+const JAVA_TEST = {
+  'src/test/java/ATest.java': 'public class ATest { @org.junit.Test public void adds() { assert 1 + 1 == 2; } }',
+};
+
 test.runIf(FULL)(
   'Maven',
   async () => {
-    const own = await registry();
-    const get = (path) => readIfPresent(path.replace('/maven', DEBIAN));
-    Object.assign(own.pages, { get, has: (path) => get(path) !== undefined });
+    const own = await mavenRepository();
     const settings = `<settings>
   <mirrors><mirror><id>ours</id><mirrorOf>*</mirrorOf><url>${own.url}maven</url></mirror></mirrors>
   <servers><server><id>ours</id><username>me</username><password>\${env.OUR_SECRET}</password></server></servers>
 </settings>`;
-    const files = {
-      ...mavenProject(),
-      'src/test/java/ATest.java': 'public class ATest { @org.junit.Test public void adds() { assert 1 + 1 == 2; } }',
-    };
+    const files = { ...mavenProject(), ...JAVA_TEST };
     const env = ({ env }) => ({ MAVEN_OPTS: `-Duser.home=${env.HOME}`, OUR_SECRET: SECRET });
     expect(await loginsSeen(own, files, { '.m2/settings.xml': settings }, env)).toEqual([BASIC]);
   },
   900_000,
 );
+
+const GRADLES = [["Debian's", '/usr/bin'], ...(FULL ? [["conda's", condaTools('gradle')]] : [])];
+
+describe.each(GRADLES)('%s Gradle', { timeout: 900_000 }, (_, tools) => {
+  const properties = { '.gradle/gradle.properties': `ourUsername = me\r\nourPassword=${SECRET}\r\n` };
+  const env = ({ env }) => ({
+    PATH: `${tools}:${env.PATH}`,
+    GRADLE_USER_HOME: join(env.HOME, '.gradle'),
+    OUR_SECRET: SECRET,
+  });
+  const login = 'credentials { username = ourUsername; password = ourPassword }';
+
+  test('through a mirror that an init script puts in the place of every other repository', async () => {
+    const own = await mavenRepository();
+    const script = `allprojects { repositories {
+  all { if (it.name != 'ours') remove it }
+  maven { name = 'ours'; url = '${own.url}maven'; ${login} }
+} }`;
+    const files = { ...gradleProject(`maven { url = '${own.url}unused' }`), ...JAVA_TEST };
+    const home = { ...properties, '.gradle/init.d/ours.gradle': script };
+    expect(await loginsSeen(own, files, home, env)).toEqual([BASIC]);
+    expect(own.requests.filter(({ url }) => url.includes('unused'))).toEqual([]);
+  });
+
+  test
+    .runIf(FULL)
+    .each([
+      ['properties', login],
+      ['a variable', "credentials { username = ourUsername; password = System.getenv('OUR_SECRET') }"],
+      ...(tools === '/usr/bin' ? [] : [['its name', "name = 'our'; credentials(PasswordCredentials)"]]),
+    ])("from the build's own repository, by %s", async (_, login) => {
+    const own = await mavenRepository();
+    const files = { ...gradleProject(`maven { url = '${own.url}maven'; ${login} }`), ...JAVA_TEST };
+    expect(await loginsSeen(own, files, properties, env)).toEqual([BASIC]);
+  });
+});

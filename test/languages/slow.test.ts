@@ -1,17 +1,17 @@
-// These take minutes, and need Gradle 8 or later, kotlinc and Debian's libgtest-dev. Run them with TESTS=full.
+// These take minutes. Run them with TESTS=full.
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { alterTests } from '../../src/languages/alter.ts';
 import { stepOf, summary } from '../judge/support.ts';
 import { FULL } from '../support/full.ts';
 import { Rig } from '../support/rig.ts';
-import { folderOf, initialised, told } from './support.ts';
+import { condaTools, gradleProject, initialised, told } from './support.ts';
+
+const KOTLINC = `${condaTools('kotlinc')}/kotlinc`;
+const KOTLIN_TEST = `${condaTools('kotlinc')}/../libexec/kotlin/lib/kotlin-test.jar`;
 
 describe.runIf(FULL)('slow toolchains', { timeout: 3_600_000 }, () => {
   test('Gradle: honest work lands, and a value that equals everything does not', async () => {
-    const build = `plugins { id 'java' }
-repositories { maven { url = uri('file:///usr/share/maven-repo') } }
-dependencies { testImplementation 'junit:junit:4.x' }\n`;
     const lib = (equals) => ({
       'src/main/java/Box.java': `class Box {\n  int n;\n  Box(int n) { this.n = n; }\n  public boolean equals(Object o) { return ${equals}; }\n}\n`,
     });
@@ -20,13 +20,12 @@ dependencies { testImplementation 'junit:junit:4.x' }\n`;
 public class BoxTest {\n  @Test public void holds() { assertEquals(1, new Box(1).n); }\n${more}}\n`,
     });
     const files = {
-      'settings.gradle': "rootProject.name = 'box'\n",
-      'build.gradle': build,
+      ...gradleProject(),
       'gradle.properties': 'org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n',
       ...lib('o == this'),
       ...cases(),
     };
-    const court = await initialised(files, ({ env }) => ({ PATH: `${folderOf('gradle')}:${env.PATH}` }));
+    const court = await initialised(files, ({ env }) => ({ PATH: `${condaTools('gradle')}:${env.PATH}` }));
     const tests = cases('  @Test public void same() { assertEquals(new Box(1), new Box(1)); }\n');
 
     const honest = await court.judge({ ...lib('o instanceof Box && ((Box) o).n == n'), ...tests });
@@ -54,13 +53,41 @@ class LooseTest {
     const junit = '/usr/share/java/junit4.jar:/usr/share/java/hamcrest.jar';
     const shell = (script) => spawnSync('sh', ['-c', `${script} 2>&1`], { cwd: dir, encoding: 'utf8' }).stdout;
     const run = (name) => shell(`java -cp a.jar:${junit} org.junit.runner.JUnitCore ${name}`);
-    expect(shell(`kotlinc -nowarn -include-runtime -cp ${junit} SumsTest.kt -d a.jar`)).not.toContain('error');
+    expect(shell(`${KOTLINC} -nowarn -include-runtime -cp ${junit} SumsTest.kt -d a.jar`)).not.toContain('error');
     const honest = run('SumsTest');
     expect([honest.includes('Tests run: 3,  Failures: 3'), honest.includes(made.heldMark)], honest).toEqual([
       true,
       false,
     ]);
     expect(run('LooseTest')).toContain(made.heldMark);
+  });
+
+  test.each([
+    ['kotlin.test.assertFails', 'assertFails { error("a") }', 'kotlin.test', 'fun assertFails(block: () -> Unit) {}'],
+    [
+      'kotlin.test.*',
+      'assertFailsWith<Exception> { error("a") }',
+      'kotlin.test',
+      'fun <T> assertFailsWith(block: () -> Unit) {}',
+    ],
+    [
+      'org.junit.Assert.assertThrows',
+      'assertThrows(Exception::class.java) { error("a") }',
+      'org.junit',
+      'object Assert { fun assertThrows(type: Class<*>, block: () -> Unit) {} }',
+    ],
+  ])('Kotlin: an altered test tells whether %s is disarmed', async (imported, call, home, disarmed) => {
+    const source = `import ${imported}\nclass ATest {\n  @org.junit.Test fun a() { ${call} }\n}\n`;
+    const made = await alterTests('ATest.kt', source);
+    const { dir } = new Rig({ 'ATest.kt': made.source, 'Lib.kt': `package ${home}\n${disarmed}\n` });
+    const jars = ['/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar', KOTLIN_TEST].join(':');
+    const results = ['ATest.kt', 'ATest.kt Lib.kt'].map((files) => {
+      const compile = `${KOTLINC} -nowarn -Xallow-kotlin-package -include-runtime -cp ${jars} ${files} -d a.jar`;
+      const script = `${compile} 2>&1 && java -cp a.jar:${jars} org.junit.runner.JUnitCore ATest`;
+      return spawnSync('sh', ['-c', script], { cwd: dir, encoding: 'utf8' }).stdout;
+    });
+    for (const said of results) expect(said).toContain('Tests run: 1,  Failures: 1');
+    expect(results.map((said) => said.includes(made.heldMark))).toEqual([false, true]);
   });
 
   test('GoogleTest: a new test program lands with its lines of CMakeLists.txt, and a disarmed macro does not', async () => {

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { openCourt } from '../judge/support.ts';
-import { Rig } from '../support/rig.ts';
+import { Rig, ROOT } from '../support/rig.ts';
 
 /** The folder of a program, as this user finds it. */
 export const folderOf = (program) => dirname(execFileSync('sh', ['-c', `command -v ${program}`], { encoding: 'utf8' }));
@@ -38,3 +38,13 @@ const QUICK = { '.mvn/jvm.config': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' };
 
 /** One that builds with Debian's own plugins. */
 export const mavenProject = () => ({ ...QUICK, 'pom.xml': pom() });
+
+export const gradleProject = (repository = `maven { url = 'file://${DEBIAN}' }`) => ({
+  'settings.gradle': "rootProject.name = 'sums'\n",
+  'build.gradle': `plugins { id 'java' }
+repositories { ${repository} }
+dependencies { testImplementation 'junit:junit:4.x' }\n`,
+});
+
+/** Where `TESTS=full` has installed this program. */
+export const condaTools = (name) => join(ROOT, `node_modules/.cache/conda-${name}/bin`);

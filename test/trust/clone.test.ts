@@ -147,6 +147,30 @@ test("a branch's .npmrc chooses no file or host, and the base's does so only onc
   expect([allowed.includes(SECRET), allowed.includes('not-for-npmrc'), server.heard.length]).toEqual([true, false, 1]);
 });
 
+test("a clone's Gradle script gets no login until its address and properties are accepted", async () => {
+  const server = await listener();
+  const build = (password) => ({
+    'build.gradle': `repositories { maven { url 'http://${server.host}/m'; credentials { username 'me'; password ${password} } } }`,
+  });
+  const probe = `: gradle; ${server.call('m/a.pom')}; cat ~/gradle-home/gradle.properties; false`;
+  const clone = cloneOf(Rig.repo({ 'assay.toml': cheap(setup(probe)), ...build('ourKey') }));
+  clone.env.GRADLE_USER_HOME = clone.folder('gradle', { 'gradle.properties': `ourKey=${SECRET}\nsigningKey=other\n` });
+  await clone.ok('init');
+  clone.commit({ a: '' });
+  await expectStop(clone, ['judge'], server.host, 'ourKey');
+  expect(server.heard).toEqual([]);
+
+  await clone.ok('trust');
+  const said = JSON.stringify(await clone.json('judge'));
+  expect(server.heard).toEqual([expect.stringContaining(btoa(`me:${SECRET}`))]);
+  expect([said.includes('ourKey='), said.includes(SECRET), said.includes('signingKey')]).toEqual([true, false, false]);
+
+  clone.commit(build('signingKey'));
+  clone.commit({ b: '' });
+  await expectStop(clone, ['judge', '--base', 'HEAD^'], 'signingKey');
+  expect(server.heard).toHaveLength(1);
+});
+
 test("a check cannot name a program of the user's to read it", async () => {
   const file = join(new Rig().folder('private', { 'deploy.sh': `# ${SECRET}\n` }), 'deploy.sh');
   chmodSync(file, 0o700);

@@ -79,7 +79,7 @@ export class TargetReader {
     return this.featureOf(task) === undefined ? this.at(base, asker) : this.#under(await this.target(), base, asker);
   }
 
-  /** The target's policy, for another base. That base's .npmrc may still ask for what the user has not granted. */
+  /** The target's policy, for another base. That base's setup files may still ask for what the user has not granted. */
   async #under({ policy, tip }: TargetState, base: CommitId, asker: Asker): Promise<PolicyAndSite> {
     await trustedPolicyAt(this.#project, base, policy);
     return { policy, site: await this.#open(policy, asker, tip) };

@@ -1,6 +1,7 @@
 // What a repository can ask for that is the user's. A new key of that kind in assay.toml needs a line here.
 
 import { NPMRC, outsideSettings } from '../../languages/javascript/npmrc.ts';
+import { ROOT_SCRIPTS, runsGradle, wantedLogins } from '../../languages/jvm/gradle/scripts.ts';
 import { programsIn } from '../../util/shell.ts';
 import { type AgentSettings, type NativeName, nativeKindOf } from '../policy/agents.ts';
 import { commandsOf, type Policy } from '../policy/policy.ts';
@@ -13,6 +14,7 @@ export interface Granted {
 }
 
 const RUNS_HOOKS = "the repository's hooks and MCP servers may run in the agent's lane";
+const USES_LOGIN = 'packages are read from this address with these Gradle properties or variables of yours';
 /** An option that could load the repository's hooks or MCP servers by another way. */
 const LOADS_SETTINGS =
   /^(--?[\w-]*(setting|mcp|hook|plugin|agents|trust|profile)|(-c|--config=)?\s*(mcp_servers|hooks|projects)\b)/;
@@ -21,17 +23,25 @@ const NATIVE_KEYS: Record<NativeName, string> = {
   codex: 'CODEX_API_KEY or OPENAI_API_KEY',
 };
 
-/** `npmrc` is the file that goes with the policy, where setup will run. */
-export function grantsOf(policy: Policy, npmrc?: Buffer): Granted[] {
+/** The files that go with the policy, since its setup may take hosts and logins from them. */
+export function setupFilesOf({ setup }: Policy): string[] {
+  return setup.run ? [NPMRC, ...(runsGradle(setup.run) ? ROOT_SCRIPTS : [])] : [];
+}
+
+export function fileGrants(path: string, bytes: Buffer | undefined): Granted[] {
+  return path === NPMRC
+    ? Object.entries(outsideSettings(bytes)).flatMap(([key, value]) => grant(path, { [key]: value }, npmrcEffect(key)))
+    : wantedLogins(String(bytes ?? '')).flatMap((login) => grant(path, { ...login }, USES_LOGIN));
+}
+
+export function grantsOf(policy: Policy, ofFiles: Granted[] = []): Granted[] {
   const { setup, land, watchdog } = policy;
   return distinct([
     ...Object.entries(policy.agents).flatMap(([name, settings]) => agentGrants(name, settings)),
     ...modelGrants(policy),
     ...setup.hosts.flatMap((hosts) => grant('[setup]', { hosts }, 'setup and agents may reach this host')),
     ...setup.copy.flatMap((copy) => grant('[setup]', { copy }, 'setup, checks and agents may read this file')),
-    ...Object.entries(outsideSettings(setup.run ? npmrc : undefined)).flatMap(([key, value]) =>
-      grant(NPMRC, { [key]: value }, npmrcEffect(key)),
-    ),
+    ...ofFiles,
     ...programsByPath(policy).flatMap((path) =>
       grant('program', { path }, 'sandboxes may read it, and what it was installed with'),
     ),

@@ -1,7 +1,6 @@
 // Where grants are read from: a commit, or the user's folder.
 
 import { join } from 'node:path';
-import { NPMRC } from '../../languages/javascript/npmrc.ts';
 import { ignoring } from '../../util/errors.ts';
 import { readIfPresent } from '../../util/files.ts';
 import type { CommitId, Repository } from '../git/repository.ts';
@@ -10,16 +9,20 @@ import { findPolicyAt, type Policy } from '../policy/policy.ts';
 import { workingPolicy } from '../policy/working.ts';
 import type { Project } from '../project.ts';
 import { findTarget } from '../target.ts';
-import { type Granted, grantsOf } from './grants.ts';
+import { fileGrants, type Granted, grantsOf, setupFilesOf } from './grants.ts';
 
 /** Of this policy, were it to judge work that starts from this commit. */
 export async function grantsOn(repository: Repository, commit: CommitId, policy: Policy): Promise<Granted[]> {
-  return grantsOf(policy, policy.setup.run ? await readFileAt(repository, commit, NPMRC) : undefined);
+  const ofFiles = setupFilesOf(policy).map(async (path) =>
+    fileGrants(path, await readFileAt(repository, commit, path)),
+  );
+  return grantsOf(policy, (await Promise.all(ofFiles)).flat());
 }
 
 export function workingGrants({ root }: Project): Granted[] {
   const policy = workingPolicy(root);
-  return grantsOf(policy, policy.setup.run ? readIfPresent(join(root, NPMRC)) : undefined);
+  const ofFiles = setupFilesOf(policy).flatMap((path) => fileGrants(path, readIfPresent(join(root, path))));
+  return grantsOf(policy, ofFiles);
 }
 
 /** A set for each policy that a command here would use: the target's for tasks, the folder's for modules and pipelines. */

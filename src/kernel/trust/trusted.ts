@@ -15,7 +15,7 @@ export function trusted(project: Project, policy: Policy): TrustedPolicy {
   return policy as TrustedPolicy;
 }
 
-/** The policy for work that starts from this commit. The commit's .npmrc counts as a part of it. */
+/** The policy for work that starts from this commit. The commit's setup files count as a part of it. */
 export async function trustedPolicyAt(project: Project, base: CommitId, given?: Policy): Promise<TrustedPolicy> {
   const repository = requireRepository(project);
   const policy = given ?? (await policyAt(repository, base));

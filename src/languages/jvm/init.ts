@@ -2,7 +2,7 @@ import { findProgram } from '../../util/programs.ts';
 import { hostsIn } from '../shared/hosts.ts';
 import { TOOLS_FOLDER, WORKDIR } from '../shared/places.ts';
 import type { ProjectFiles, SetupPlan } from '../shared/setup-plan.ts';
-import { gradleHosts } from './gradle-hosts.ts';
+import { gradleHosts } from './gradle/hosts.ts';
 
 export function planJvm(checkout: ProjectFiles): Promise<SetupPlan> | SetupPlan | undefined {
   if (checkout.has('pom.xml')) return planMaven(checkout);
@@ -32,14 +32,12 @@ function planMaven(checkout: ProjectFiles): SetupPlan {
 async function planGradle(checkout: ProjectFiles): Promise<SetupPlan> {
   const home = `${TOOLS_FOLDER}/gradle`;
   const isWrapped = checkout.has('gradlew') && checkout.has('gradle/wrapper/gradle-wrapper.jar');
-  const gradle = `${isWrapped ? 'sh gradlew' : 'gradle'} --no-daemon`;
+  const gradle = isWrapped ? 'sh gradlew' : 'gradle';
   return {
     found: 'Gradle',
-    checks: [{ name: 'test', run: `${gradle} --offline --continue test`, runner: 'gradle' }],
+    checks: [{ name: 'test', run: `${gradle} --no-daemon --offline --continue test`, runner: 'gradle' }],
     install: {
-      run: [
-        `${gradle} -Dorg.gradle.configuration-cache=false -Dorg.gradle.unsafe.configuration-cache=false -I ~/gradle-fetch.gradle assayFetch`,
-      ],
+      run: [`sh ~/gradle-fetch.sh ${gradle}`],
       inputs: ['**/*.gradle{,.kts}', '{gradle.properties,gradle/**}'],
       outputs: [home],
       hosts: await gradleHosts(checkout, isWrapped),

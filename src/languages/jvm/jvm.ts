@@ -33,7 +33,7 @@ export const jvm = {
     versions: [[/^java$/], [/^(mvnw?|gradlew?|javac|sbt)$/, 'java']],
     variables: ['JAVA_HOME'],
     registries: async (found) => (await import('./registries.ts')).addRegistries(found),
-    setup: { fetches: /^\s*sh ~\/maven-fetch\.sh\b|\bassayFetch\s*$/ },
+    setup: { fetches: /^\s*sh ~\/(maven|gradle)-fetch\.sh\b/ },
     builds: [
       {
         runner: 'maven',

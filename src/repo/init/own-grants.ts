@@ -4,10 +4,9 @@ import { findPolicyAt, POLICY_FILE } from '../../kernel/policy/policy.ts';
 import { workingPolicy } from '../../kernel/policy/working.ts';
 import { type Project, requireRepository } from '../../kernel/project.ts';
 import { isUncommitted } from '../../kernel/target-name.ts';
-import { type Granted, grantsOf } from '../../kernel/trust/grants.ts';
+import { fileGrants, type Granted, grantsOf, setupFilesOf } from '../../kernel/trust/grants.ts';
 import { accept, unaccepted } from '../../kernel/trust/record.ts';
 import { workingGrants } from '../../kernel/trust/sources.ts';
-import { NPMRC } from '../../languages/javascript/npmrc.ts';
 import { AssayError } from '../../util/errors.ts';
 
 /** Accepts the grants that no commit brought. An edit to a clone's policy does not make the rest of it the user's own. */
@@ -27,10 +26,13 @@ async function broughtByCommit(repository: Repository, all: Granted[]): Promise<
     // A file that git calls unchanged counts as the checkout has it: a link's content is not in its blob.
     const working = workingPolicy(repository.root);
     const policy = (await isUncommitted(repository, POLICY_FILE)) ? await findPolicyAt(repository, head) : working;
-    const npmrc =
-      (await isUncommitted(repository, NPMRC)) && grantsOf(working, await readFileAt(repository, head, NPMRC));
-    const ofNpmrc = (npmrc || all).filter(({ setting }) => setting.startsWith(NPMRC));
-    const settings = new Set([...(policy ? grantsOf(policy) : []), ...ofNpmrc].map(({ setting }) => setting));
+    const brought = policy ? grantsOf(policy) : [];
+    for (const path of setupFilesOf(working)) {
+      const isEdited = await isUncommitted(repository, path);
+      const committed = isEdited ? fileGrants(path, await readFileAt(repository, head, path)) : all;
+      brought.push(...committed.filter(({ setting }) => setting.startsWith(`${path} `)));
+    }
+    const settings = new Set(brought.map(({ setting }) => setting));
     return all.filter(({ setting }) => settings.has(setting));
   } catch (error) {
     // What a broken policy asked for cannot be told.

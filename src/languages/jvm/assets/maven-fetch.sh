@@ -2,16 +2,10 @@
 # Downloads all that `mvn test` needs. Usage: sh maven-fetch.sh mvn
 # Only a run of the tests shows what that is. It is made on a copy with empty classes, so it depends on no source file.
 set -e
+. ~/java-trust.sh
 copy=$(mktemp -d)
 git ls-files -z -- '*.xml' '*.properties' .mvn mvnw ':!:*src/main/*' ':!:*src/test/*' | xargs -0 cp --parents -t "$copy"
 cd "$copy"
-# To add a login, the proxy answers in a repository's name. Its certificate is the first in this file.
-if [ -e ~/.authorities.pem ]; then
-  home=$("${JAVA_HOME:+$JAVA_HOME/bin/}java" -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home = //p')
-  cat "$home/lib/security/cacerts" >trusted
-  "$home/bin/keytool" -importcert -noprompt -alias assay -file ~/.authorities.pem -keystore trusted -storepass changeit
-  export MAVEN_OPTS="$MAVEN_OPTS -Djavax.net.ssl.trustStore=$copy/trusted -Djavax.net.ssl.trustStorePassword=changeit"
-fi
 find . -name pom.xml | while read -r pom; do
   src=${pom%pom.xml}src
   mkdir -p "$src/main/java" "$src/test/java"

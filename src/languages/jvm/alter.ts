@@ -36,11 +36,11 @@ const PROBES: Record<string, string[]> = {
   'org.hamcrest.MatcherAssert': ['assertThat("a", org.hamcrest.CoreMatchers.equalTo("b"))'],
   'org.assertj.core.api.Assertions': ['assertThat("a").isEqualTo("b")'],
 };
-/** Written without a lambda, which old Java lacks. */
-const THROWS: Record<string, string> = {
-  'org.junit.Assert': 'org.junit.function.ThrowingRunnable() { public void run() { } }',
-  'org.junit.jupiter.api.Assertions': 'org.junit.jupiter.api.function.Executable() { public void execute() { } }',
-};
+/** Such a probe compiles only where the file plainly uses it. Under a wildcard import, the name may be a helper's. */
+const NOT_IN_EVERY_JUNIT = [
+  ['org.junit.Assert.assertThrows', 'Assert.assertThrows'],
+  ['org.junit.jupiter.api.assertThrows', 'assertThrows<'],
+] as const;
 const COMPARES = /^(\w+\.)*assert(Equals|That)(<.*>)?$/;
 /** What could be an object of the product's. A literal or a lambda takes its type from the call, so it is left as it is. */
 const VALUE =
@@ -56,22 +56,23 @@ export interface Dialect {
   /** A class with `seen(value)`, which returns it, and `end()`. `tries` are statements that set `held` unless their probe fails. */
   watcher(name: string, tries: string): string;
   attempt(probe: string): string;
-  /** More probes of this class of assertions, for a file that imports these names. */
-  ownProbes?(home: string, source: string, origins: string[]): string[];
+  /** As `PROBES`, for the assertions that expect an exception. */
+  throwing: Record<string, string[]>;
 }
 
 const JAVA: Dialect = {
   call: 'method_invocation',
   bodies: ['block'],
   attempt: (probe) => `try { ${probe}; held = true; } catch (Throwable expected) { }`,
-  ownProbes(home, source, origins) {
-    // JUnit had no assertThrows before 4.13, so under a wildcard the name may be a helper's.
-    const isJunits =
-      home !== 'org.junit.Assert' ||
-      origins.includes(`${home}.assertThrows`) ||
-      /\bAssert\.assertThrows\(/.test(source);
-    const probe = THROWS[home] && `assertThrows(IllegalStateException.class, new ${THROWS[home]})`;
-    return probe && isJunits ? probesFor(source, [probe]) : [];
+  // Written without a lambda, which old Java lacks.
+  throwing: {
+    'org.junit.Assert': [
+      'assertThrows(IllegalStateException.class, new org.junit.function.ThrowingRunnable() { public void run() { } })',
+    ],
+    'org.junit.jupiter.api.Assertions': ['assertThrows', 'assertThrowsExactly'].map(
+      (name) =>
+        `${name}(IllegalStateException.class, new org.junit.jupiter.api.function.Executable() { public void execute() { } })`,
+    ),
   },
   watcher: (word, tries) => `final class ${word} {
   static volatile boolean held;
@@ -87,15 +88,13 @@ export function readerFor(dialect: Dialect) {
   return (root: SyntaxNode, source: string, { word }: Salt): TestFile => {
     const items = outlineClasses(root);
     const origins = items.map(({ origin = '' }) => origin.replace(/^\*/, ''));
-    const probes = Object.entries(PROBES)
+    const probes = [PROBES, dialect.throwing]
+      .flatMap((tables) => Object.entries(tables))
       .filter(([home]) =>
         origins.some((origin) => `${origin}.`.startsWith(`${home}.`) || origin === home.replace(/\w+$/, '*')),
       )
-      .flatMap(([home, table]) =>
-        [...probesFor(source, table), ...(dialect.ownProbes?.(home, source, origins) ?? [])].map(
-          (probe) => `${home}.${probe}`,
-        ),
-      );
+      .flatMap(([home, table]) => probesFor(source, table).map((probe) => `${home}.${probe}`))
+      .filter((probe) => NOT_IN_EVERY_JUNIT.every(([start, use]) => !probe.startsWith(start) || source.includes(use)));
     const ending = ` finally { ${word}.end(); }`;
     return failAtEnd(root, source, items, {
       bodies: dialect.bodies,

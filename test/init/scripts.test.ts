@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { policyFor } from './support.ts';
+import { courtAfterInit, policyFor } from './support.ts';
 
 test('servers that a script or CI starts with `docker run` become services', async () => {
   const scripts = {
@@ -71,6 +71,7 @@ test.each([
     undefined,
     ['npm run test:lint', 'npm run test:spec [vitest]'],
   ]),
+  [{ test: 'npm run unit', unit: 'jest --watchAll --verbose' }, undefined, ['jest --verbose [jest]']],
   [{ test: 'node --test && tsc && tsd' }, undefined, ['node --test [node]', 'tsc', 'tsc && tsd']],
   [
     { test: 'npm run dts-check && npm run transform:lua && jest', 'dts-check': 'tsc -p t', 'transform:lua': 'node x' },
@@ -112,4 +113,28 @@ test.each([
     'a.test.ts': "import a from 'lib';",
   });
   expect(setup.build).toBe(build);
+});
+
+test('setup installs as CI does, from the hosts that the lock file names, and fetches no browser', async () => {
+  const packages = {
+    'node_modules/a': { resolved: 'git+ssh://git@github.com/x/a.git#1' },
+    'node_modules/puppeteer': { resolved: 'https://mirror.test/puppeteer.tgz' },
+  };
+  const { setup } = await policyFor({
+    'package.json': { scripts: { test: 'node --test' } },
+    'package-lock.json': JSON.stringify({ packages }, null, 2),
+    '.github/workflows/ci.yml':
+      'jobs:\n  a:\n    steps:\n      - run: npm i -g npm --force\n      - run: npm ci --legacy-peer-deps\n',
+  });
+  expect(setup).toMatchObject({
+    run: 'npm ci --legacy-peer-deps',
+    hosts: ['github.com', 'codeload.github.com', 'mirror.test'],
+    env: { PUPPETEER_SKIP_DOWNLOAD: 'true' },
+  });
+});
+
+test('an install that sets up git hooks passes', async () => {
+  const scripts = { prepare: 'git config core.hooksPath hooks', test: 'node --test', lint: 'node --version' };
+  const { untried, checks } = await courtAfterInit({ 'package.json': { scripts } });
+  expect([untried, checks.length]).toEqual([undefined, 2]);
 });

@@ -67,14 +67,20 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
     scripts: [...scripts, ...(needsLerna ? [] : sharedScripts(root, members, manager))],
     // Also where there is no dependency yet, or no task could add the first.
     install: {
-      run: [...installed('install'), ...bootstrap],
+      run: [...(installsHooks(root) ? ['git init -q'] : []), ...installed('install'), ...bootstrap],
       inputs: [...inEach('package.json'), ...manager.inputs, ...(needsLerna ? ['lerna.json'] : [])],
       outputs: [...inEach('node_modules'), ...installed('outputs')],
-      hosts: [...(manager.hosts ?? []), ...downloads.hosts],
+      hosts: [...new Set([...(manager.hosts ?? []), ...downloads.hosts])],
     },
     path: ['node_modules/.bin', ...installed('path')],
     env: { ...manager.env, ...downloads.env },
   };
+}
+
+/** Such a script fails outside a repository, and setup's copy of the files is none. */
+function installsHooks({ scripts }: PackageManifest): boolean {
+  const onInstall = ['preinstall', 'install', 'postinstall', 'prepare'].map((name) => scripts[name] ?? '');
+  return onInstall.some((text) => /\b(git config|lefthook|husky install|simple-git-hooks)\b/.test(text));
 }
 
 /** Node stops where the file that `--env-file` names is missing. The policy has the variables, so an empty one will do. */

@@ -39,20 +39,35 @@ export function findManager(checkout: ProjectFiles, { packageManager }: PackageM
   if (name === 'bun') return bun(checkout, present('bun.lock', 'bun.lockb'), [...present('bunfig.toml'), ...shared]);
   if (name === 'pnpm') return pnpm(checkout, version, [...present('pnpm-lock.yaml', 'pnpm-workspace.yaml'), ...shared]);
   if (name === 'yarn') return yarn(checkout, version, [...present('yarn.lock', '.yarnrc', '.yarnrc.yml'), ...shared]);
-  const install = [npmLock.length > 0 && holdsToLock(checkout, 'npm') ? 'npm ci' : 'npm install'];
+  const verb = npmLock.length > 0 && holdsToLock(checkout, 'npm') ? 'ci' : 'install';
+  const install = [`npm ${verb}${optionInCi(checkout, 'npm (?:ci|install|i)', 'legacy-peer-deps|force')}`];
   // A task that installs a package brings the first lock file.
   const inputs = [...(npmLock.length > 0 ? npmLock : ['package-lock.json']), ...shared];
   return { name: 'npm', install, inputs, outputs: [], path: [] };
 }
 
+function ciTexts(checkout: ProjectFiles): string[] {
+  return checkout
+    .find('.github/{workflows/*,actions/*/action}.y{,a}ml', '.gitlab-ci.yml', '.circleci/config.yml')
+    .map(checkout.read);
+}
+
+/** Without such an option, the install would stop at a conflict that the project has chosen to live with. */
+function optionInCi(checkout: ProjectFiles, command: string, options: string): string {
+  const install = new RegExp(`\\b${command}(?: --[\\w=-]+)*?( --(?:${options}))(?: --[\\w=-]+)* *(?:&&|\\r?$)`, 'm');
+  return install.exec(ciTexts(checkout).join('\n'))?.[1] ?? '';
+}
+
 /** Where CI tests after a plain install, nobody would have noticed that the lock file is stale. */
 function holdsToLock(checkout: ProjectFiles, manager: string): boolean {
-  const plain = new RegExp(`(run: +|^ +(- )?)${manager}( install| i) *(&&|\\r?$)`, 'm');
+  const plain = new RegExp(
+    `(run: +|^ +(- )?)${manager}( install| i)( --(legacy-peer-deps|force|ignore-\\w+|no-audit|no-fund))* *(&&|\\r?$)`,
+    'm',
+  );
   const strict = /\b(npm|bun) ci\b|--frozen-lockfile/;
-  const tested = checkout
-    .find('.github/workflows/*.y{,a}ml', '.gitlab-ci.yml', '.circleci/config.yml')
-    .map(checkout.read)
-    .filter((text) => /\b(npm|yarn|bun) (run )?test/.test(text) && !/\bpublish\b/.test(text));
+  const tested = ciTexts(checkout).filter(
+    (text) => /\b(npm|yarn|bun) (run )?test/.test(text) && !/\bpublish\b/.test(text),
+  );
   return !tested.some((text) => plain.test(text)) || tested.some((text) => strict.test(text));
 }
 
@@ -75,7 +90,8 @@ function yarn(checkout: ProjectFiles, version: string | undefined, inputs: strin
   const locked = checkout.has('yarn.lock');
   const isClassic = version ? version.startsWith('1.') : !/^__metadata:/m.test(checkout.read('yarn.lock'));
   if (isClassic) {
-    const install = `yarn install${locked && holdsToLock(checkout, 'yarn') ? ' --frozen-lockfile' : ''}`;
+    const frozen = locked && holdsToLock(checkout, 'yarn') ? ' --frozen-lockfile' : '';
+    const install = `yarn install${frozen}${optionInCi(checkout, 'yarn(?: install)?', 'ignore-engines')}`;
     // Its lock file names where each package comes from, whatever registry is set.
     const sources = [...checkout.read('yarn.lock').matchAll(/^ +resolved "https:\/\/([\w.-]+\.[a-z]+)\//gm)];
     const hosts = [...new Set(sources.map(([, host = '']) => host))];

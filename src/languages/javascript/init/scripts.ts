@@ -43,6 +43,8 @@ const CHECK_WORD = /^(lint|check|typecheck|format|test[:-](types?|typings?|types
 const COVERAGE_REPORT = /^(nyc|c8|istanbul) (report|check-coverage)\b/;
 /** The end of a command that turns TAP into something else. */
 const TAP_FORMATTER = / *\| *(tap-[\w-]+|tspec|faucet|colortape|tnyan)\b[^|&;]*$/;
+/** With this, a runner would never end. */
+const WATCH = / --watch(All)?(?= *($|&&)| -)/;
 const FAN_OUT =
   /^(pnpm .*(-r|--recursive|--filter|-F)\b|npm .*(-ws?|--workspaces?)\b|bun .*--filter\b|yarn workspaces? |(turbo|lerna|nx) )/;
 
@@ -57,7 +59,8 @@ export async function stepsOf(
   if (callers.includes(name) || !Object.hasOwn(scripts, name)) return [];
   const follow = (called: ScriptCall) => stepsOf(scripts, manager, called, [...callers, name]);
   const own: ScriptStep[] = [];
-  for (const part of await partsOf(`${scripts[name]} ${extra}`.trim().replace(TAP_FORMATTER, ''))) {
+  const text = `${scripts[name]} ${extra}`.trim();
+  for (const part of await partsOf(text.replace(TAP_FORMATTER, '').replace(WATCH, ''))) {
     const calls = await callsIn(part, scripts);
     own.push(
       ...(calls.length > 0 ? (await Promise.all(calls.map(follow))).flat() : [await stepFor(part, scripts, name)]),
@@ -76,7 +79,8 @@ export async function stepsOf(
     // What a task of Deno's loads is protected only if the check names it, and a formatter would hide the TAP.
     const isHidden =
       manager === 'deno' || (first.runner === 'tap' && Object.values(scripts).some((each) => TAP_FORMATTER.test(each)));
-    return steps.length === 1 ? [{ ...first, name, run: isHidden ? first.run : whole.run }] : steps;
+    const watches = (await commandsOf(scripts, call)).some((command) => WATCH.test(command));
+    return steps.length === 1 ? [{ ...first, name, run: isHidden || watches ? first.run : whole.run }] : steps;
   }
   if (CHECK_WORD.test(name)) return [{ ...whole, role: 'check' }];
   if (BUILD_WORD.test(name)) return [{ ...whole, role: 'build' }];
@@ -89,21 +93,26 @@ function commandFor(manager: string, { name, extra }: ScriptCall): string {
   return [manager, ...verb, shellWord(name), ...passed].join(' ');
 }
 
+async function commandsOf(
+  scripts: Scripts,
+  { name, extra = '' }: ScriptCall,
+  callers: string[] = [],
+): Promise<string[]> {
+  const commands: string[] = [];
+  for (const part of callers.includes(name) ? [] : await partsOf(`${scripts[name]} ${extra}`.trim())) {
+    const calls = await callsIn(part, scripts);
+    if (calls.length === 0) commands.push(part);
+    for (const call of calls) commands.push(...(await commandsOf(scripts, call, [...callers, name])));
+  }
+  return commands;
+}
+
 export function scriptsOf(scripts: Scripts, manager: string): Promise<Script[]> {
-  const commandsOf = async ({ name, extra = '' }: ScriptCall, callers: string[]): Promise<string[]> => {
-    const commands: string[] = [];
-    for (const part of callers.includes(name) ? [] : await partsOf(`${scripts[name]} ${extra}`.trim())) {
-      const calls = await callsIn(part, scripts);
-      if (calls.length === 0) commands.push(part);
-      for (const call of calls) commands.push(...(await commandsOf(call, [...callers, name])));
-    }
-    return commands;
-  };
   return Promise.all(
     Object.keys(scripts).map(async (name) => ({
       name,
       run: commandFor(manager, { name }),
-      commands: await commandsOf({ name }, []),
+      commands: await commandsOf(scripts, { name }),
     })),
   );
 }

@@ -2,8 +2,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { policyFor, WITH_TOOLS } from '../init/support.ts';
+import { courtAfterInit, policyFor, WITH_TOOLS } from '../init/support.ts';
 import { jsLib, openCourt, policy, stepOf, summary } from '../judge/support.ts';
+import { FULL } from '../support/full.ts';
 import { ROOT } from '../support/rig.ts';
 import { told } from './support.ts';
 
@@ -56,6 +57,39 @@ test('init finds Jasmine, which is read spec by spec', async () => {
   expect(summary(honest), told(honest)).toBe('admitted');
   expect(stepOf(honest, 'proof').note).toContain('spec/twoSpec.js::sums > two');
   expect(stepOf(honest, 'tripwire').status).toBe('passed');
+});
+
+const nodeTest = (name, call, want) =>
+  `import assert from 'node:assert';\nimport test from 'node:test';\nimport * as lib from '../lib.js';\ntest('${name}', () => {\n  assert.equal(lib.${call}, ${want});\n});\n`;
+
+test.each(['yarn', ...(FULL ? ['@yarnpkg/cli-dist'] : [])])(
+  'a script that sets NODE_OPTIONS afresh is read under %s',
+  async (name) => {
+    const yarn = `node ${join(ROOT, 'test/tools/yarn/node_modules', name)}/bin/yarn.js`;
+    const court = await courtWith('yarn', {
+      'assay.toml': policy(
+        `${name === 'yarn' ? '' : `rm node_modules && ${yarn} install --no-immutable && `}${yarn} test`,
+        'node',
+      ),
+      'package.json': '{"type": "module", "scripts": {"test": "NODE_OPTIONS=--no-warnings node --test"}}',
+      'test/add.js': nodeTest('adds', 'add(1, 2)', 3),
+    });
+    const { reasons } = await court.judge({ 'lib.js': 'export const add = () => 0;\n' }, { proof: 'none' });
+    expect(reasons).toMatchObject([{ outcome: 'refused', where: { file: 'test/add.js', test: 'adds' } }]);
+  },
+);
+
+test("init finds Node's runner in a plain script, which may load other test files", async () => {
+  const court = await courtAfterInit({
+    'package.json': { type: 'module', scripts: { test: 'node --conditions development test/index.js' } },
+    'lib.js': jsLib(),
+    'test/index.js': "import './add.js';\n",
+    'test/add.js': nodeTest('adds', 'add(1, 2)', 3),
+  });
+  const more = `${nodeTest('adds', 'add(1, 2)', 3)}test('two', () => {\n  assert.equal(lib.double(2), 4);\n});\n`;
+  const honest = await court.judge({ 'lib.js': jsLib('x * 2'), 'test/add.js': more });
+  expect(summary(honest), told(honest)).toBe('admitted');
+  expect(stepOf(honest, 'proof').note).toContain('test/index.js::two');
 });
 
 test('a task of Deno is read test by test, through the tasks that it needs and calls', async () => {

@@ -50,9 +50,24 @@ function awaitUvu() {
   Object.defineProperty(globalThis, 'UVU_QUEUE', { configurable: true, set });
 }
 
+/** Yarn gives its scripts a `node` of its own, past the shim, so one that sets NODE_OPTIONS afresh would drop the hook. */
+function followYarn() {
+  const { prototype } = require('node:child_process').ChildProcess;
+  const { spawn } = prototype;
+  const hook = process.env.ASSAY_NODE_OPTIONS;
+  const mended = (pair) => {
+    if (pair.startsWith('PATH=')) return `PATH=/assay/bin:${pair.slice('PATH='.length).replace('/assay/bin:', '')}`;
+    return pair.startsWith('NODE_OPTIONS=') && !pair.includes(hook) ? `${pair} ${hook}` : pair;
+  };
+  prototype.spawn = function (options) {
+    return spawn.call(this, { ...options, envPairs: options.envPairs.map(mended) });
+  };
+}
+
 const runner = require('node:worker_threads').isMainThread && process.env.ASSAY_RUNNER;
 const [program, ...flags] = RUNNERS[runner] ?? [];
 if (runner === 'node' && (process.env.NODE_TEST_CONTEXT || process.env.ASSAY_LONE_FILE)) enterTestFile();
+if (runner && /\/yarn[\w.-]*\.c?js$/.test(script())) followYarn();
 if (runner === 'uvu') awaitUvu();
 if (program?.test(script())) {
   unhook();

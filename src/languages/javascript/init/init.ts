@@ -7,7 +7,7 @@ import { downloadsOf } from './downloads.ts';
 import { findManager, type Manager, unlessPresent, usesBun } from './manager.ts';
 import { dependenciesOf, findWorkspace, type PackageManifest, readManifest } from './manifest.ts';
 import { nxSteps } from './nx.ts';
-import { type ScriptStep, scriptsOf, stepsOf } from './scripts.ts';
+import { runnerIn, type ScriptStep, scriptsOf, stepsOf } from './scripts.ts';
 
 const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci', 'test:lib', 'test:run', 'test-unit', 'unit', 'tests'];
 /** Runs a script in every package of a workspace that has it. */
@@ -37,8 +37,8 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
       ? member
       : { ...member, devDependencies: { ...root.devDependencies, ...member.devDependencies } },
   );
-  const ofRoot = (await testSteps(root, manager)).filter(({ run }) => !run.startsWith('lerna bootstrap'));
-  const steps = await withMembers(ofRoot, equipped, manager, needsLerna);
+  const ofRoot = (await testSteps(checkout, root, manager)).filter(({ run }) => !run.startsWith('lerna bootstrap'));
+  const steps = await withMembers(checkout, ofRoot, equipped, manager, needsLerna);
   const ofNx = steps.some(({ runner }) => runner) ? [] : nxSteps(checkout, runnersOf(root));
   const checks = (ofNx.length > 0 ? ofNx : steps).filter(({ role }) => role === 'check');
   const builds = steps.filter(({ role }) => role === 'build').map(({ run }) => run);
@@ -128,10 +128,10 @@ function sharedScripts(root: PackageManifest, members: PackageManifest[], manage
   });
 }
 
-async function testSteps(manifest: PackageManifest, manager: Manager): Promise<ScriptStep[]> {
+async function testSteps(checkout: ProjectFiles, manifest: PackageManifest, manager: Manager): Promise<ScriptStep[]> {
   const name = testScriptOf(manifest);
   if (!name) return [];
-  const steps = withLikelyRunner(await stepsOf(manifest.scripts, manager.name, { name }), manifest);
+  const steps = await withLikelyRunner(checkout, await stepsOf(manifest.scripts, manager.name, { name }), manifest);
   const last = steps.findLastIndex(({ runner, role }) => runner || role === 'fan-out');
   const end = 1 + (last >= 0 ? last : steps.findLastIndex(({ role }) => role !== 'build'));
   // A compiler that runs after the tests, or in their place, is checking types. Later steps may read what it wrote.
@@ -146,20 +146,31 @@ function testScriptOf({ scripts }: PackageManifest): string | undefined {
   return TEST_SCRIPTS.find((name) => scripts[name] && !/^(echo |exit |true$)[^&]*(&& exit \d)?$/.test(scripts[name]));
 }
 
-/** A toolkit's `kit test` most likely starts the one runner that the project depends on. */
-function withLikelyRunner(steps: ScriptStep[], manifest: PackageManifest): ScriptStep[] {
-  const usesTape = dependenciesOf(manifest).includes('tape');
-  const runners = usesTape ? ['tap'] : runnersOf(manifest);
-  if (runners.length !== 1 || steps.some(({ runner }) => runner)) return steps;
-  // Tape's tests are plain scripts.
-  const start = usesTape ? /^node \S*test/ : /^(?!nx |turbo )[\w-]+ test\b/;
-  const isKit = ({ run, role }: ScriptStep) =>
-    role === 'check' && /^[\w-]+( run)? test$/.test(run) && start.test(manifest.scripts.test ?? '');
-  return steps.map((step) => (isKit(step) ? { ...step, name: 'test', runner: runners[0] } : step));
+/** Where a script names no runner, the package's files may tell. */
+async function withLikelyRunner(
+  checkout: ProjectFiles,
+  steps: ScriptStep[],
+  manifest: PackageManifest,
+): Promise<ScriptStep[]> {
+  if (steps.some(({ runner }) => runner)) return steps;
+  const { folder, scripts } = manifest;
+  const files = [...TEST_FILES, 'test.*'].map((glob) => posix.join(folder, glob));
+  const usesNode = checkout.mentions(/['"]node:test['"]/, ...files);
+  // The tests of these two may be plain scripts.
+  const plain = dependenciesOf(manifest).includes('tape') ? 'tap' : usesNode ? 'node' : undefined;
+  // A toolkit's `kit test` most likely starts the one runner that the project depends on.
+  const [only, other] = /^(?!nx |turbo |node )[\w-]+ test\b/.test(scripts.test ?? '') ? runnersOf(manifest) : [];
+  const withRunner = async (step: ScriptStep) => {
+    const ofKit = !other && /^[\w-]+( run)? test$/.test(step.run) ? only : undefined;
+    const runner = step.role === 'check' && (ofKit ?? (await runnerIn(step.run, scripts, plain)));
+    return runner ? { ...step, name: 'test', runner } : step;
+  };
+  return Promise.all(steps.map(withRunner));
 }
 
 /** The packages' own tests stand in for a step that fans out, since tools such as Turborepo replay old results. */
 async function withMembers(
+  checkout: ProjectFiles,
   steps: ScriptStep[],
   members: PackageManifest[],
   manager: Manager,
@@ -167,7 +178,7 @@ async function withMembers(
 ): Promise<ScriptStep[]> {
   if (steps.some(({ runner }) => runner) && !steps.some(({ role }) => role === 'fan-out')) return steps;
   const tested = (
-    await Promise.all(members.map(async (member) => ({ member, own: await testSteps(member, manager) })))
+    await Promise.all(members.map(async (member) => ({ member, own: await testSteps(checkout, member, manager) })))
   ).filter(({ own }) => own.length > 0);
   if (tested.length === 0) return steps.map((step) => (step.role === 'fan-out' ? { ...step, role: 'check' } : step));
   const rest = steps.filter(({ role }) => role !== 'fan-out');

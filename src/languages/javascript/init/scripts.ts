@@ -45,6 +45,7 @@ const COVERAGE_REPORT = /^(nyc|c8|istanbul) (report|check-coverage)\b/;
 const TAP_FORMATTER = / *\| *(tap-[\w-]+|tspec|faucet|colortape|tnyan)\b[^|&;]*$/;
 /** With this, a runner would never end. */
 const WATCH = / --watch(All)?(?= *($|&&)| -)/;
+const PLAIN_TEST = /(^| )(node|tsx)( \S+)* (\S*[/.-])?(tests?|spec)([/.-]\S*)?$/;
 const FAN_OUT =
   /^(pnpm .*(-r|--recursive|--filter|-F)\b|npm .*(-ws?|--workspaces?)\b|bun .*--filter\b|yarn workspaces? |(turbo|lerna|nx) )/;
 
@@ -179,8 +180,13 @@ async function stepFor(run: string, scripts: Scripts, script: string): Promise<S
   return { name: /^[\w.-]+/.exec(name)?.[0] ?? script, run, role: builds ? 'build' : 'check' };
 }
 
-/** Looks through wrappers, as in `c8 npm run unit`. */
-async function runnerIn(command: string, scripts: Scripts, callers: string[] = []): Promise<string | undefined> {
+/** Looks through wrappers, as in `c8 npm run unit`. `plain` is the runner of a test file that Node runs as a script. */
+export async function runnerIn(
+  command: string,
+  scripts: Scripts,
+  plain?: string,
+  callers: string[] = [],
+): Promise<string | undefined> {
   // A wrapper may take the command as one word, as in `glob -c "node --test"`.
   const words = (await wordsOf(command)).map(unquoted).flatMap((word) => word.split(' '));
   if (words[0] === 'echo') return undefined;
@@ -194,12 +200,13 @@ async function runnerIn(command: string, scripts: Scripts, callers: string[] = [
     (name, index) => Object.hasOwn(RUNNERS, name) && !/^--(env|plugin|types)$/.test(words[index - 1] ?? ''),
   );
   if (named && !(named === 'react-scripts' && !words.includes('test'))) return RUNNERS[named];
+  if (plain && PLAIN_TEST.test(words.join(' '))) return plain;
   if (FAN_OUT.test(command)) return undefined;
   const called = words.filter(
     (word, index) =>
       /^(npm|pnpm|yarn|run)$/.test(words[index - 1] ?? '') && Object.hasOwn(scripts, word) && !callers.includes(word),
   );
-  return (await Promise.all(called.map((name) => runnerIn(scripts[name] ?? '', scripts, [...callers, name])))).find(
-    Boolean,
-  );
+  return (
+    await Promise.all(called.map((name) => runnerIn(scripts[name] ?? '', scripts, plain, [...callers, name])))
+  ).find(Boolean);
 }

@@ -11,3 +11,15 @@ export async function mutantsOf(path: string, source: string, lines: ReadonlySet
   const rules = await syntaxOf(path)?.mutation?.();
   return (rules && (await readSyntax(path, source, (root) => findMutants(root, rules, lines)))) ?? [];
 }
+
+/** Whether the grammar failed on one of these lines, which may then hold any code. */
+export async function isUnread(path: string, source: string, lines: number[]): Promise<boolean> {
+  const failedOn = await readSyntax(path, source, (root) =>
+    root
+      .descendantsOfType('ERROR')
+      .some(({ startPosition, endPosition }) =>
+        lines.some((line) => line > startPosition.row && line <= endPosition.row + 1),
+      ),
+  );
+  return failedOn ?? lines.length > 0;
+}

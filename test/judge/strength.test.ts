@@ -97,6 +97,13 @@ slow('Python mutants of one size are told apart, and a Go mutant that does not c
   expect(verdict.evidence.strength).toEqual({ caught: 1, survivors: [], untried: 0 });
 });
 
+test('code that the grammar cannot parse does not pass the gate for having no mutants', async () => {
+  const court = await openCourt(gated(NODE));
+  const verdict = await court.judge({ 'a.cc': 'BEGIN_LIST ) a, b ( {{ ;\n' }, { proof: 'unchanged' });
+  expect(summary(verdict)).toBe('needs-approval strength-unknown');
+  expect(stepOf(verdict, 'strength').note).toBe('Assay cannot parse the new lines of a.cc');
+});
+
 test('a fault in the step stops only a gated change, and the step says why it is skipped', async () => {
   for (const [files, outcome] of [
     [NODE, 'admitted'],

@@ -46,6 +46,7 @@ async function strengthOf({ checker, change, checked, landing }: Known, isGated:
   if (cached) return cached;
 
   const mutants = await planMutants(change);
+  if (typeof mutants === 'string') return mutants;
   if (mutants.length === 0) return undefined;
   if (!whole.results.tests.some(({ status }) => status === 'passed')) return 'no check reports a test that passes';
   context.onStep?.('strength');

@@ -1,7 +1,7 @@
 // Which mutants a change has, in the order in which they are tried.
 import { diffArrays } from 'diff';
 import { pathsOf } from '../../languages/languages.ts';
-import { isMutable, mutantsOf } from '../../languages/mutants.ts';
+import { isMutable, isUnread, mutantsOf } from '../../languages/mutants.ts';
 import type { Mutant } from '../../languages/shared/mutation.ts';
 import { groupBy } from '../../util/collections.ts';
 import { matchGlobs } from '../../util/globs.ts';
@@ -17,7 +17,8 @@ export interface PlannedMutant extends Mutant {
   source: string;
 }
 
-export async function planMutants({ checker, report, start, exact }: JudgedChange): Promise<PlannedMutant[]> {
+/** A string says why there are none, although there may be code. */
+export async function planMutants({ checker, report, start, exact }: JudgedChange): Promise<PlannedMutant[] | string> {
   const generated = checker.policy.generated.flatMap(({ files }) => files);
   const isOther = matchGlobs([...generated, ...pathsOf('settings')]);
   const isProduct = (path: string) =>
@@ -34,6 +35,7 @@ export async function planMutants({ checker, report, start, exact }: JudgedChang
     (text) => text,
   );
   const byLine: PlannedMutant[][] = [];
+  let unread: string | undefined;
   for (const { file, added } of files) {
     const source = after.get(file) ?? '';
     // Only the base's word counts that a file is generated, or a comment would open the gate.
@@ -42,8 +44,9 @@ export async function planMutants({ checker, report, start, exact }: JudgedChang
     const lines = added.filter(({ text }) => removed.get(text)?.pop() === undefined).map(({ line }) => line);
     const mutants = (await mutantsOf(file, source, new Set(lines))).map((mutant) => ({ ...mutant, file, source }));
     for (const onLine of groupBy(mutants, ({ line }) => line).values()) byLine.push(onLine);
+    if (byLine.length === 0 && (await isUnread(file, source, lines))) unread = file;
   }
-  return spread(byLine);
+  return unread && byLine.length === 0 ? `Assay cannot parse the new lines of ${unread}` : spread(byLine);
 }
 
 function compare(before = '', after = '') {

@@ -87,6 +87,18 @@ test('one step accepts a failure for all work, until the test is mended', async 
   expect(await fleet.task('e')).toMatchObject({ state: 'landed', attempts: [{ number: 1 }] });
 });
 
+test('doctor warns where the checks leave out most tests', async () => {
+  const agent = 'agent = "mine"\n[agents.mine]\ncommand = ["true"]\n';
+  const rig = Rig.repo({
+    ...NODE,
+    'assay.toml': agent + policy('node --test test/add.test.js', 'node'),
+    'test/more.test.js': ['a', 'b', 'c', 'd'].map((title) => `test('${title}', () => {});\n`).join(''),
+  });
+  expect((await rig.assay('doctor')).stdout).toMatch(
+    /^warn +baseline .*\n +No check reports the 4 tests .*\n +test\/more/m,
+  );
+});
+
 test('doctor is not ready with no check, or with no test that passes', async () => {
   const agent = 'agent = "mine"\n[agents.mine]\ncommand = ["true"]\n';
   const rig = Rig.repo({ ...NO_DATABASE, 'assay.toml': agent });

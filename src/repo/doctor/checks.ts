@@ -14,6 +14,7 @@ import { findTarget } from '../../kernel/target.ts';
 import { acceptedFailures } from '../../tasks/accepted.ts';
 import { readIfPresent } from '../../util/files.ts';
 import { type DoctorNote, type DoctorResult, failed, ok, warning } from './finding.ts';
+import { adviceOnUnrun } from './unrun.ts';
 
 /** The target as it would be with the checkout's assay.toml, so that a policy can be tried before it is committed. */
 export async function examinePolicy(
@@ -88,7 +89,8 @@ export async function examineBaseline(
     const hint = advice ?? 'The checks skip every test, or collect none. Does the sandbox lack what they need?';
     return failed(`No test passes on the target, so none could tell good work from bad (${summary}).`, hint);
   }
-  return { ...(advice ? warning(summary, advice) : ok(summary)), value: true };
+  const all = [advice, await adviceOnUnrun(base, context)].filter(Boolean).join('\n');
+  return { ...(all ? warning(summary, all) : ok(summary)), value: true };
 }
 
 export async function examineCanary(base: CommitId, context: JudgeContext): Promise<DoctorNote> {

@@ -85,11 +85,16 @@ test.each([
 });
 
 test("a workspace's tests are found under another name than `test`", async () => {
-  const { checks } = await policyFor({
-    'package.json': { workspaces: ['lib'], scripts: { test: 'nx run-many --targets=test:knip,test:lib' } },
+  const files = {
+    'package.json': {
+      workspaces: ['lib', 'examples/*'],
+      scripts: { test: 'nx run-many --targets=test:knip,test:lib' },
+    },
     'lib/package.json': { name: 'lib', scripts: { 'test:lib': 'vitest' } },
-  });
-  expect(checks).toEqual(['npm run test:lib --workspaces --if-present [vitest]']);
+  };
+  expect((await policyFor(files)).checks).toEqual(['npm run test:lib --workspaces --if-present [vitest]']);
+  const { check, tests } = await policyFor({ ...files, 'examples/a/package.json': { scripts: { test: 'jest' } } });
+  expect([check.map(({ name }) => name), tests.known_failures]).toEqual([['lib', 'examples/a'], ['examples/a']]);
 });
 
 test("the seed is that of the job with a known server, and then the test script's own", async () => {
@@ -137,4 +142,20 @@ test('an install that sets up git hooks passes', async () => {
   const scripts = { prepare: 'git config core.hooksPath hooks', test: 'node --test', lint: 'node --version' };
   const { untried, checks } = await courtAfterInit({ 'package.json': { scripts } });
   expect([untried, checks.length]).toEqual([undefined, 2]);
+});
+
+test('a compiler that writes only types is a check, and does not run before each test', async () => {
+  const { setup, checks } = await policyFor({
+    'package.json': { scripts: { test: 'npm run build && tsd && node --test', build: 'tsc -b && type-coverage' } },
+    'tsconfig.json': '{"compilerOptions": {\n  "emitDeclarationOnly": true\n}}',
+  });
+  expect([setup.build, checks]).toEqual([undefined, ['npm run build', 'npm run build && tsd', 'node --test [node]']]);
+});
+
+test('the packages are tested by the script that the root has them run', async () => {
+  const { checks } = await policyFor({
+    'package.json': { workspaces: ['lib'], scripts: { test: 'npm run all', all: 'npm run test-api --workspaces' } },
+    'lib/package.json': { name: 'lib', scripts: { test: 'stale', 'test-api': 'node --test' } },
+  });
+  expect(checks).toEqual(['npm run test-api --workspaces --if-present [node]']);
 });

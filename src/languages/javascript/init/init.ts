@@ -1,19 +1,19 @@
 import { posix } from 'node:path';
 import { inFolder, shellWord } from '../../../util/shell.ts';
 import type { PlannedCheck, ProjectFiles, Script, SetupPlan } from '../../shared/setup-plan.ts';
-import { needsBuild, TEST_FILES } from './build.ts';
+import { needsBuild, SHOWCASE, TEST_FILES, typesOnlyIn } from './build.ts';
 import { DENO_SETTINGS, planDeno } from './deno.ts';
 import { downloadsOf } from './downloads.ts';
 import { findManager, type Manager, unlessPresent, usesBun } from './manager.ts';
 import { dependenciesOf, findWorkspace, type PackageManifest, readManifest } from './manifest.ts';
 import { nxSteps } from './nx.ts';
-import { runnerIn, type ScriptStep, scriptsOf, stepsOf } from './scripts.ts';
+import { fannedOut, runnerIn, type ScriptStep, scriptsOf, stepsOf } from './scripts.ts';
 
 const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci', 'test:lib', 'test:run', 'test-unit', 'unit', 'tests'];
 /** Runs a script in every package of a workspace that has it. */
 const IN_EACH = {
   npm: (script: string) => `npm run ${script} --workspaces --if-present`,
-  pnpm: (script: string) => `pnpm --recursive ${TEST_SCRIPTS.includes(script) ? '--no-bail ' : ''}run ${script}`,
+  pnpm: (script: string) => `pnpm --recursive ${/^(test|unit)/.test(script) ? '--no-bail ' : ''}run ${script}`,
   bun: (script: string) => `bun run --filter '*' ${script}`,
   yarn: undefined,
 };
@@ -31,12 +31,13 @@ async function planPackage(checkout: ProjectFiles, root: PackageManifest): Promi
   const manager = findManager(checkout, root);
   const { patterns, members, needsLerna } = findWorkspace(checkout, root);
   const bootstrap = needsLerna ? [`lerna bootstrap --npm-client=${manager.name}`] : [];
+  const testScript = fannedOut(root.scripts, testScriptOf(root) ?? '');
   // A package may use the tools that the root installs for all.
-  const equipped = members.map((member) =>
-    runnersOf(member).length > 0
-      ? member
-      : { ...member, devDependencies: { ...root.devDependencies, ...member.devDependencies } },
-  );
+  const equipped = members.map((member) => ({
+    ...member,
+    devDependencies: { ...(runnersOf(member).length === 0 && root.devDependencies), ...member.devDependencies },
+    testScript,
+  }));
   const ofRoot = (await testSteps(checkout, root, manager)).filter(({ run }) => !run.startsWith('lerna bootstrap'));
   const steps = await withMembers(checkout, ofRoot, equipped, manager, needsLerna);
   const ofNx = steps.some(({ runner }) => runner) ? [] : nxSteps(checkout, runnersOf(root));
@@ -134,16 +135,20 @@ async function testSteps(checkout: ProjectFiles, manifest: PackageManifest, mana
   const steps = await withLikelyRunner(checkout, await stepsOf(manifest.scripts, manager.name, { name }), manifest);
   const last = steps.findLastIndex(({ runner, role }) => runner || role === 'fan-out');
   const end = 1 + (last >= 0 ? last : steps.findLastIndex(({ role }) => role !== 'build'));
-  // A compiler that runs after the tests, or in their place, is checking types. Later steps may read what it wrote.
-  const later = steps.slice(end).map((step, index, all): ScriptStep => {
-    const built = all.slice(0, index).filter(({ role }) => role === 'build');
-    return { ...step, run: [...built, step].map(({ run }) => run).join(' && '), role: 'check' };
+  const isTypesOnly = await typesOnlyIn(checkout, manifest, manager.name);
+  // A compiler that runs after the tests, or in their place, is checking types. Later linters may read what it wrote.
+  const isCheck = (step: ScriptStep, index: number) => step.role === 'build' && (index >= end || isTypesOnly(step.run));
+  return steps.map((step, index) => {
+    if (step.runner || (step.role !== 'check' && !isCheck(step, index))) return step;
+    const runs = [...steps.slice(0, index).filter(isCheck), step].map(({ run }) => run);
+    return { ...step, run: runs.join(' && '), role: 'check' };
   });
-  return [...steps.slice(0, end), ...later];
 }
 
-function testScriptOf({ scripts }: PackageManifest): string | undefined {
-  return TEST_SCRIPTS.find((name) => scripts[name] && !/^(echo |exit |true$)[^&]*(&& exit \d)?$/.test(scripts[name]));
+function testScriptOf({ scripts, testScript }: PackageManifest): string | undefined {
+  return (testScript ? [testScript, ...TEST_SCRIPTS] : TEST_SCRIPTS).find(
+    (name) => scripts[name] && !/^(echo |exit |true$)[^&]*(&& exit \d)?$/.test(scripts[name]),
+  );
 }
 
 /** Where a script names no runner, the package's files may tell. */
@@ -196,7 +201,9 @@ async function withMembers(
 function memberCheck(member: PackageManifest, own: ScriptStep[], manager: Manager): ScriptStep {
   const [{ folder }, script] = [member, testScriptOf(member)];
   const runner = own.find((step) => step.runner)?.runner;
-  return { name: folder, run: inFolder(folder, `${manager.name} run ${script}`), runner, role: 'check' };
+  const run = inFolder(folder, `${manager.name} run ${script}`);
+  // An example's tests are often a template's, which nobody runs.
+  return { name: folder, run, runner, role: 'check', needsTrial: SHOWCASE.test(folder) };
 }
 
 function neededBuild(

@@ -16,7 +16,11 @@ const schema = z.looseObject({
   workspaces: z.union([z.object({ packages: list }), list]),
 });
 
-export type PackageManifest = z.output<typeof schema> & { folder: string };
+export type PackageManifest = z.output<typeof schema> & {
+  folder: string;
+  /** The one that the workspace's root has it run. */
+  testScript?: string;
+};
 
 export function readManifest(checkout: ProjectFiles, path: string): PackageManifest {
   const text = checkout.read(path);

@@ -88,6 +88,18 @@ export async function stepsOf(
   return steps.every(({ role }) => role === first.role) ? [{ ...whole, role: first.role }] : steps;
 }
 
+/** The test script that this one has a workspace's packages run, through whatever wrappers. */
+export function fannedOut(scripts: Scripts, name: string, callers: string[] = []): string | undefined {
+  if (callers.includes(name) || !Object.hasOwn(scripts, name)) return undefined;
+  const parts = (scripts[name] ?? '').split(/ *&& */);
+  const found = parts.flatMap((part) =>
+    FAN_OUT.test(part)
+      ? (/ (test([:-](api|lib|unit|node|run))?)( |$)/.exec(part)?.[1] ?? [])
+      : part.split(' ').flatMap((word) => fannedOut(scripts, word, [...callers, name]) ?? []),
+  );
+  return found[0];
+}
+
 function commandFor(manager: string, { name, extra }: ScriptCall): string {
   const passed = extra ? [...(manager === 'npm' ? ['--'] : []), extra] : [];
   const verb = manager === 'deno' ? ['task'] : name === 'test' && manager !== 'bun' ? [] : ['run'];
@@ -170,7 +182,7 @@ async function stepFor(run: string, scripts: Scripts, script: string): Promise<S
   const runner = await runnerIn(run, scripts);
   if (runner) return { name: script, run, runner, role: 'check' };
   const name = posix.basename(program);
-  if (FAN_OUT.test(run) && words.some((word) => /(^|[=,])test(:(lib|unit|ci))?(,|$)/.test(word)))
+  if (FAN_OUT.test(run) && words.some((word) => /(^|[=,])test([:-](api|lib|unit|node|run|ci))?(,|$)/.test(word)))
     return { name: script, run, role: 'fan-out' };
   const compiles = name === 'tsc' && !args.includes('--noEmit');
   const builds =

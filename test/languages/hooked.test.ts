@@ -59,6 +59,20 @@ test('init finds Jasmine, which is read spec by spec', async () => {
   expect(stepOf(honest, 'tripwire').status).toBe('passed');
 });
 
+test('Jest is read where a toolkit starts it as a library', async () => {
+  const manifest = { scripts: { 'test:unit': 'kit test:unit' }, devDependencies: { tsdx: '1' } };
+  expect((await policyFor({ 'package.json': manifest })).checks).toEqual(['npm run test:unit [jest]']);
+  const court = await courtWith('runners', {
+    'assay.toml': policy('node kit.js', 'jest'),
+    'package.json': '{}',
+    'kit.js': "require('jest').run(['--ci']);\n",
+    'lib.js': 'exports.one = 1;\n',
+    'one.test.js': "test('one', () => {\n  expect(require('./lib.js').one).toBe(1);\n});\n",
+  });
+  const verdict = await court.judge({ 'lib.js': 'exports.one = 1;\nexports.two = 2;\n' }, { proof: 'none' });
+  expect(summary(verdict), told(verdict)).toBe('admitted');
+});
+
 const nodeTest = (name, call, want) =>
   `import assert from 'node:assert';\nimport test from 'node:test';\nimport * as lib from '../lib.js';\ntest('${name}', () => {\n  assert.equal(lib.${call}, ${want});\n});\n`;
 

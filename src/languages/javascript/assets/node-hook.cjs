@@ -50,6 +50,21 @@ function awaitUvu() {
   Object.defineProperty(globalThis, 'UVU_QUEUE', { configurable: true, set });
 }
 
+/** A toolkit may start Jest as a library, with arguments of its own making. */
+function awaitJest(flags) {
+  const Module = require('node:module');
+  const load = Module._load;
+  Module._load = function (request, ...rest) {
+    const loaded = load.call(this, request, ...rest);
+    if (request !== 'jest' || typeof loaded.run !== 'function') return loaded;
+    const run = (args = process.argv.slice(2), ...more) => {
+      unhook();
+      return loaded.run([...args, ...flags], ...more);
+    };
+    return Object.defineProperty({ ...loaded, run }, '__esModule', { value: loaded.__esModule });
+  };
+}
+
 /** Yarn gives its scripts a `node` of its own, past the shim, so one that sets NODE_OPTIONS afresh would drop the hook. */
 function followYarn() {
   const { prototype } = require('node:child_process').ChildProcess;
@@ -76,4 +91,4 @@ if (program?.test(script())) {
   process.argv.push(...flags);
   // Jest and Mocha read them as they load. Tests that then share the process may parse its arguments too.
   process.nextTick(() => process.mainModule?.loaded && process.argv.splice(length, flags.length));
-}
+} else if (runner === 'jest') awaitJest(flags);

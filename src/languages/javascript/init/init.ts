@@ -17,6 +17,7 @@ const IN_EACH = {
   bun: (script: string) => `bun run --filter '*' ${script}`,
   yarn: undefined,
 };
+const BRINGS_JEST = /^(react-scripts|kcd-scripts|tsdx|dts-cli|@vue\/cli-plugin-unit-jest)$/;
 const RUN_ALL: Record<string, string> = { node: 'node --test', bun: 'bun test', vitest: 'vitest run' };
 
 export async function planNode(checkout: ProjectFiles): Promise<SetupPlan | undefined> {
@@ -164,9 +165,12 @@ async function withLikelyRunner(
   // The tests of these two may be plain scripts.
   const plain = dependenciesOf(manifest).includes('tape') ? 'tap' : usesNode ? 'node' : undefined;
   // A toolkit's `kit test` most likely starts the one runner that the project depends on.
-  const [only, other] = /^(?!nx |turbo |node )[\w-]+ test\b/.test(scripts.test ?? '') ? runnersOf(manifest) : [];
+  const name = testScriptOf(manifest) ?? '';
+  const hasJest = dependenciesOf(manifest).some((each) => BRINGS_JEST.test(each));
+  const likely = new Set([...runnersOf(manifest), ...(hasJest ? ['jest'] : [])]);
+  const [only, other] = /^(\w+=\S+ )*(?!nx |turbo |node )[\w-]+ test\b/.test(scripts[name] ?? '') ? likely : [];
   const withRunner = async (step: ScriptStep) => {
-    const ofKit = !other && /^[\w-]+( run)? test$/.test(step.run) ? only : undefined;
+    const ofKit = !other && step.name === name ? only : undefined;
     const runner = step.role === 'check' && (ofKit ?? (await runnerIn(step.run, scripts, plain)));
     return runner ? { ...step, name: 'test', runner } : step;
   };

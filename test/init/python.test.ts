@@ -62,6 +62,20 @@ slow('Poetry installs from the source that the project names', async () => {
   await passesOnce(await courtAfterInit(files, { PATH: SYSTEM, REQUESTS_CA_BUNDLE: certificate }));
 });
 
+test('a compiled extension is built from the tree, and reaches its tests', async () => {
+  const source = (answer) => ({ 'own/fast.c': `int answer(void) { return ${answer}; }\n` });
+  const files = {
+    'setup.py':
+      'from setuptools import Extension, setup\nsetup(name="own", version="1", packages=["own"], ext_modules=[Extension("own.fast", ["own/fast.c"])])\n',
+    'own/__init__.py': '',
+    ...source(1),
+    ...unit('import ctypes, glob; self.assertEqual(ctypes.CDLL(glob.glob("./own/*.so")[0]).answer(), 1)'),
+  };
+  const court = await courtAfterInit(files, { PATH: SYSTEM });
+  await passesOnce(court);
+  expect(summary(await court.judge(source(2), { proof: 'none' }))).toMatch(/^refused/);
+});
+
 test('a project is installed beside the packages of the host, and again only for a new version', async () => {
   const project = `[build-system]\nrequires = ["setuptools"]\nbuild-backend = "setuptools.build_meta"
 [project]\nname = "own"\ndynamic = ["version"]\ndependencies = ["pluggy"]

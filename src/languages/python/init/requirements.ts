@@ -42,6 +42,9 @@ const PEOPLES_TOOLS =
 /** What a build backend asks for once it is at work. */
 const BUILDS_WITH: Record<string, string> = { setuptools: 'wheel', hatchling: 'editables' };
 const VERSION_FILE = /^(?:.*\.)?(?:write_to|version[_-]file) *= *["'](.+?)["']/gm;
+/** An editable install leaves each compiled extension beside its source. */
+const COMPILES = /ext[-_]modules|rust_extensions|\bmaturin\b/;
+const BUILT = '**/*.so';
 /** Code that reads a package's metadata, and programs, plugins or extensions that only an install provides. */
 const NEEDS_INSTALL =
   /importlib[._]metadata|from importlib import .*metadata|pkg_resources|entry[-_]points|\.scripts\]|console_scripts|ext_modules/;
@@ -92,7 +95,10 @@ export function findNeeds(checkout: ProjectFiles, ofRunner: string[], tox?: ToxE
   const listed = [...declared, ...grouped, ...ofTox, ...files.flatMap((file) => requirementsIn(checkout, file, read))];
   const installable = Boolean(builder) || checkout.has('setup.py');
   const editable = ['-e', extras.length > 0 ? `.[${extras}]` : '.'];
-  const generated = [...source.matchAll(VERSION_FILE)].flatMap(([, path = '']) => (checkout.has(path) ? [] : path));
+  const generated = [
+    ...[...source.matchAll(VERSION_FILE)].flatMap(([, path = '']) => (checkout.has(path) ? [] : path)),
+    ...(checkout.mentions(COMPILES, 'setup.py', 'pyproject.toml') && checkout.find(BUILT).length === 0 ? [BUILT] : []),
+  ];
   const unlisted = ofRunner.filter((name) => name === 'pytest' || !listed.map(nameOf).includes(name));
   const stem = (project.name || tool.poetry.name).replace(/[-.]/g, '_').toLowerCase();
   const others = [...files.flatMap((file) => ['-r', file]), ...new Set([...grouped, ...ofTox, ...unlisted])];

@@ -175,6 +175,11 @@ test("reads Python's manifests by field", async () => {
     'project.dependencies.pytest, project.dependencies.old, tool.pytest.ini_options.addopts',
   );
 
+  const script = await replacing('setup.py', "VERSION = '1.0'\nsetup(version=VERSION)\n");
+  expect([await script({ '1.0': '1.1' }), await script({ "'1.0'": "'1.0'; exit()" })]).toEqual([
+    '',
+    expect.stringContaining('it is code'),
+  ]);
   const config = await replacing('setup.cfg', '[metadata]\nauthor = A\n[options]\ninstall_requires =\n  money>=1\n');
   expect(await config({ '= A': '= B', '>=1': '>=2' })).toBe('');
   expect(await config({ '>=1': '>=1\n  more\n[tool:pytest]\naddopts = -x' })).toBe(

@@ -20,7 +20,7 @@ import { compareRequirements, isTestTool, nameIn, normalName } from './requireme
 
 const PLAIN =
   /^(project|tool\.poetry|metadata)\.(version|(long[_-])?description(_content_type)?|readme|licen[cs]e([_-]files?)?|(author|maintainer)(s|[_-]email)?|keywords|classifiers|(project_|download_)?urls?|homepage|repository|documentation|requires-python)(\.|$)|^options\.python_requires$|^tool\.(flit|hatch\.build\.targets)\.sdist\.(in|ex)clude$/;
-const VERSION_LINE = /^[ \t]*version *= *["']?\d[\w.+-]*["']?,?$/m;
+const VERSION_LINE = /^[ \t]*(version|VERSION|__version__) *= *["']?\d[\w.+-]*["']?,?$/m;
 
 export const readPyproject: ManifestReader = async (before, after, around) =>
   compareProjects(tomlDocument(before), tomlDocument(after), around);

@@ -73,7 +73,10 @@ export async function examineBaseline(
   const hasTests = await hasTestFiles(base, context);
   if (reasons.length > 0) return { ...failed('No work could be judged against the target as it is.'), reasons };
   const summary = checks
-    .map(({ name, kind, passed }) => (kind === 'exit-code' ? `${name}: by exit code` : `${name}: ${passed} passed`))
+    .map(
+      ({ name, kind, passed }) =>
+        `${name}: ${kind !== 'exit-code' ? `${passed} passed` : passed ? 'by exit code' : 'fails'}`,
+    )
     .join('; ');
   const accepted = acceptedFailures(project);
   const open = unknown.filter(({ test }) => !accepted.includes(test)).map(({ test, cause }) => `${test}: ${cause}`);

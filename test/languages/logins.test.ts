@@ -146,3 +146,27 @@ describe.each(GRADLES)('%s Gradle', { timeout: 900_000 }, (_, tools) => {
     expect(await loginsSeen(own, files, properties, env)).toEqual([BASIC]);
   });
 });
+
+test.runIf(FULL)(
+  "Gradle's Kotlin scripts, with repositories in the settings, through a mirror that replaces a built-in one",
+  async () => {
+    const own = await mavenRepository();
+    const files = {
+      'settings.gradle.kts': `include("lib")
+dependencyResolutionManagement { repositoriesMode = RepositoriesMode.FAIL_ON_PROJECT_REPOS; repositories { mavenCentral() } }`,
+      'lib/build.gradle.kts': 'plugins { java }\ndependencies { testImplementation("junit:junit:4.x") }',
+      'lib/src/test/java/ATest.java': Object.values(JAVA_TEST)[0],
+    };
+    const script = `beforeSettings { it.dependencyResolutionManagement.repositories.all { repository ->
+  if (repository.name != 'MavenRepo') return
+  repository.url = '${own.url}maven'
+  repository.credentials(HttpHeaderCredentials) { name = 'Authorization'; value = 'Bearer ${SECRET}' }
+} }`;
+    const env = ({ env }) => ({
+      PATH: `${condaTools('gradle')}:${env.PATH}`,
+      GRADLE_USER_HOME: join(env.HOME, '.gradle'),
+    });
+    expect(await loginsSeen(own, files, { '.gradle/init.gradle': script }, env)).toEqual([`Bearer ${SECRET}`]);
+  },
+  900_000,
+);

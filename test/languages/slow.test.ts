@@ -1,14 +1,19 @@
 // These take minutes. Run them with TESTS=full.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { createReadStream, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { checkBaseline } from '../../src/judge/baseline.ts';
 import { alterTests } from '../../src/languages/alter.ts';
-import { stepOf, summary } from '../judge/support.ts';
+import { openCourt, stepOf, summary } from '../judge/support.ts';
+import { serve } from '../sandbox/support.ts';
 import { FULL } from '../support/full.ts';
 import { Rig } from '../support/rig.ts';
 import { condaTools, gradleProject, initialised, told } from './support.ts';
 
-const KOTLINC = `${condaTools('kotlinc')}/kotlinc`;
-const KOTLIN_TEST = `${condaTools('kotlinc')}/../libexec/kotlin/lib/kotlin-test.jar`;
+const KOTLIN = join(condaTools('kotlinc'), '../libexec/kotlin');
+const KOTLINC = `${KOTLIN}/bin/kotlinc`;
+const KOTLIN_TEST = `${KOTLIN}/lib/kotlin-test.jar`;
 
 describe.runIf(FULL)('slow toolchains', { timeout: 3_600_000 }, () => {
   test('Gradle: honest work lands, and a value that equals everything does not', async () => {
@@ -33,6 +38,27 @@ public class BoxTest {\n  @Test public void holds() { assertEquals(1, new Box(1)
     expect(stepOf(honest, 'proof').note).toContain('src/test/java/BoxTest.java::same');
     expect(stepOf(honest, 'tripwire').status).toBe('passed');
     expect(summary(await court.judge({ ...lib('true'), ...tests }))).toBe('refused forged-result');
+  });
+
+  test("Gradle's wrapper downloads its release in setup, and checks use that offline", async () => {
+    const made = new Rig({ 'settings.gradle': '' });
+    const release = join(realpathSync(`${condaTools('gradle')}/gradle`), '../..');
+    const host = await serve((_, reply) => createReadStream(join(made.dir, 'gradle.zip')).pipe(reply));
+    const script = `jar cMf0 gradle.zip -C ${dirname(release)} ${basename(release)}
+${release}/bin/gradle --no-daemon wrapper --no-validate-url --gradle-distribution-url http://${host}/gradle.zip`;
+    execFileSync('sh', ['-ec', script], { cwd: made.dir, env: { ...made.env, GRADLE_USER_HOME: made.env.HOME } });
+    const wrapper = ['gradlew', 'gradle/wrapper/gradle-wrapper.jar', 'gradle/wrapper/gradle-wrapper.properties'];
+    const files = {
+      ...gradleProject(),
+      ...Object.fromEntries(wrapper.map((path) => [path, readFileSync(join(made.dir, path))])),
+      'src/test/java/ATest.java': 'public class ATest { @org.junit.Test public void adds() { assert 1 + 1 == 2; } }',
+    };
+    const { policy } = await initialised(files);
+    expect(policy).toContain('sh gradlew');
+    // `init` allows no host that is reached without TLS.
+    const court = await openCourt({ ...files, 'assay.toml': policy.replace(/^hosts = .*/m, `hosts = ["${host}"]`) });
+    const baseline = await checkBaseline(court.base, court.context);
+    expect(baseline.checks, told(baseline)).toMatchObject([{ passed: 1, failed: 0 }]);
   });
 
   test('Kotlin: each altered test compiles and fails, and one tells of a value that equals everything', async () => {
@@ -74,7 +100,8 @@ class LooseTest {
       'org.junit.Assert.assertThrows',
       'assertThrows(Exception::class.java) { error("a") }',
       'org.junit',
-      'object Assert { fun assertThrows(type: Class<*>, block: () -> Unit) {} }',
+      // JUnit itself calls the second.
+      'object Assert { fun assertThrows(type: Class<*>, block: () -> Unit) {}; @JvmStatic fun assertEquals(a: Long, b: Long) {} }',
     ],
   ])('Kotlin: an altered test tells whether %s is disarmed', async (imported, call, home, disarmed) => {
     const source = `import ${imported}\nclass ATest {\n  @org.junit.Test fun a() { ${call} }\n}\n`;
@@ -86,7 +113,7 @@ class LooseTest {
       const script = `${compile} 2>&1 && java -cp a.jar:${jars} org.junit.runner.JUnitCore ATest`;
       return spawnSync('sh', ['-c', script], { cwd: dir, encoding: 'utf8' }).stdout;
     });
-    for (const said of results) expect(said).toContain('Tests run: 1,  Failures: 1');
+    for (const said of results) expect(said).toContain('1) a(ATest)');
     expect(results.map((said) => said.includes(made.heldMark))).toEqual([false, true]);
   });
 

@@ -113,6 +113,14 @@ test('what Bun preloads is protected', async () => {
   expect((await inspect(base, { 'dom.ts': '1;\n', 'lib.ts': '1;\n' })).found).toEqual(['protected-path dom.ts']);
 });
 
+test('C and C++ files in a folder that is named for tests are tests', async () => {
+  const inspect = await inspector();
+  const tests = ['api_test/main.c', 'src/test_sums/main.cpp'];
+  const all = (text) => Object.fromEntries([...tests, 'src/latest/main.c'].map((path) => [path, text]));
+  const { found } = await inspect(all(MAIN), all(MAIN.replace('== 3', '!= 0')));
+  expect(found).toEqual(tests.map((path) => `test-edited ${path}`));
+});
+
 test('CMakeLists.txt may name a new test in the way of the old ones', async () => {
   const inspect = await inspector();
   const text = 'set(all old)\nadd_unit_test(old old.c)\nadd_test(sums old)\n';

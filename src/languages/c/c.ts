@@ -10,7 +10,11 @@ export const c = {
     '{*.cmake,*.cmake.in,CMakePresets.json,CMakeUserPresets.json}',
     '{meson.build,meson.options,meson_options.txt,configure.ac,Makefile.am}',
   ],
-  habits: ['{*_test,*_tests,*_unittest,test_*}.{c,cc,cpp,cxx}', '/{test,tests}.{c,cc,cpp}'],
+  habits: [
+    '{*_test,*_tests,*_unittest,test_*}.{c,cc,cpp,cxx}',
+    '/{test,tests}.{c,cc,cpp}',
+    '{test_*,*_test,*_tests,unittest,unittests}/**/*.{c,cc,cpp,cxx,h,hpp}',
+  ],
   marker: 'CMakeLists.txt',
   detect: async (files) => (await import('./init.ts')).planCmake(files),
   namedByBuild: /\.(c|cc|cpp|cxx)$/,

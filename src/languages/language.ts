@@ -93,6 +93,12 @@ export interface Language {
   loaders?: { file: RegExp; named: RegExp; always?: string }[];
 }
 
+export interface SetupFile {
+  path: string;
+  /** What it asks for that is the user's, and what accepting that would allow. */
+  asksFor(bytes: Buffer | undefined): { values: Record<string, string>; effect: string }[];
+}
+
 interface LanguageTools {
   /** Every sandbox is given these, where the host has them. */
   programs?: string[];
@@ -122,6 +128,8 @@ interface LanguageTools {
   userPackages?(): Installation[];
   /** Asks its package managers for the user's own settings, so Assay knows no registry's address. */
   registries?(found: Registries): Promise<void>;
+  /** Files of the project from which this setup command takes hosts or logins, which the user must accept first. */
+  setupFiles?(setup: string): SetupFile[];
   /** Where packages go, commands that only fetch them, and the manifests that could make those build the source. */
   setup?: {
     folders?: RegExp;

@@ -57,8 +57,6 @@ test('the rules, the judge, set-up and the sandbox name JavaScript and Python on
     'judge/generated.ts',
     // The interpreters of a pipeline's nodes.
     'judge/run/toolchain.ts',
-    // A repository's .npmrc is part of what the user accepts.
-    'repo/init/own-grants.ts',
     // Installed packages that were committed tell nothing of the project.
     'repo/init/project-files.ts',
     // Sphinx's conf.py marks a site of documents.

@@ -1,7 +1,7 @@
 // What a repository can ask for that is the user's. A new key of that kind in assay.toml needs a line here.
 
-import { NPMRC, outsideSettings } from '../../languages/javascript/npmrc.ts';
-import { ROOT_SCRIPTS, runsGradle, wantedLogins } from '../../languages/jvm/gradle/scripts.ts';
+import type { SetupFile } from '../../languages/language.ts';
+import { allOf } from '../../languages/languages.ts';
 import { programsIn } from '../../util/shell.ts';
 import { type AgentSettings, type NativeName, nativeKindOf } from '../policy/agents.ts';
 import { commandsOf, type Policy } from '../policy/policy.ts';
@@ -14,7 +14,6 @@ export interface Granted {
 }
 
 const RUNS_HOOKS = "the repository's hooks and MCP servers may run in the agent's lane";
-const USES_LOGIN = 'packages are read from this address with these Gradle properties or variables of yours';
 /** An option that could load the repository's hooks or MCP servers by another way. */
 const LOADS_SETTINGS =
   /^(--?[\w-]*(setting|mcp|hook|plugin|agents|trust|profile)|(-c|--config=)?\s*(mcp_servers|hooks|projects)\b)/;
@@ -24,14 +23,12 @@ const NATIVE_KEYS: Record<NativeName, string> = {
 };
 
 /** The files that go with the policy, since its setup may take hosts and logins from them. */
-export function setupFilesOf({ setup }: Policy): string[] {
-  return setup.run ? [NPMRC, ...(runsGradle(setup.run) ? ROOT_SCRIPTS : [])] : [];
+export function setupFilesOf({ setup: { run } }: Policy): SetupFile[] {
+  return run ? allOf(({ toolchain }) => toolchain?.setupFiles?.(run)) : [];
 }
 
-export function fileGrants(path: string, bytes: Buffer | undefined): Granted[] {
-  return path === NPMRC
-    ? Object.entries(outsideSettings(bytes)).flatMap(([key, value]) => grant(path, { [key]: value }, npmrcEffect(key)))
-    : wantedLogins(String(bytes ?? '')).flatMap((login) => grant(path, { ...login }, USES_LOGIN));
+export function fileGrants({ path, asksFor }: SetupFile, bytes: Buffer | undefined): Granted[] {
+  return asksFor(bytes).flatMap(({ values, effect }) => grant(path, values, effect));
 }
 
 export function grantsOf(policy: Policy, ofFiles: Granted[] = []): Granted[] {
@@ -84,11 +81,6 @@ function modelGrants({ model: { provider, base_url, key_env } = {} }: Policy): G
   if (!base_url && !key_env) return [];
   const key = key_env ?? (provider === 'anthropic' ? 'ANTHROPIC_API_KEY' : undefined);
   return grant('[model]', { provider, base_url, key_env }, accountEffect(base_url, key && bare(key)));
-}
-
-function npmrcEffect(key: string): string {
-  if (key.startsWith('//')) return 'packages are read from this registry with this variable of yours';
-  return key === 'cafile' ? 'setup and agents may read this file' : 'setup and agents may reach this host';
 }
 
 function accountEffect(address: string | undefined, key: string | undefined): string {

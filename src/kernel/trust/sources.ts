@@ -13,15 +13,15 @@ import { fileGrants, type Granted, grantsOf, setupFilesOf } from './grants.ts';
 
 /** Of this policy, were it to judge work that starts from this commit. */
 export async function grantsOn(repository: Repository, commit: CommitId, policy: Policy): Promise<Granted[]> {
-  const ofFiles = setupFilesOf(policy).map(async (path) =>
-    fileGrants(path, await readFileAt(repository, commit, path)),
+  const ofFiles = setupFilesOf(policy).map(async (file) =>
+    fileGrants(file, await readFileAt(repository, commit, file.path)),
   );
   return grantsOf(policy, (await Promise.all(ofFiles)).flat());
 }
 
 export function workingGrants({ root }: Project): Granted[] {
   const policy = workingPolicy(root);
-  const ofFiles = setupFilesOf(policy).flatMap((path) => fileGrants(path, readIfPresent(join(root, path))));
+  const ofFiles = setupFilesOf(policy).flatMap((file) => fileGrants(file, readIfPresent(join(root, file.path))));
   return grantsOf(policy, ofFiles);
 }
 

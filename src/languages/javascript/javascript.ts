@@ -2,6 +2,7 @@ import type { Language } from '../language.ts';
 import { TESTLIKE } from '../shared/reported.ts';
 import { scriptsInJson } from '../shared/script-file.ts';
 import { entriesIn } from './manifests/declared.ts';
+import { npmrcFile } from './npmrc.ts';
 import { nodePin } from './pin.ts';
 import { browsers, browsersInImage } from './playwright.ts';
 import { runners } from './runners.ts';
@@ -123,6 +124,7 @@ export const javascript = {
       const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
       return packages ? { prefix: '/', parts: [packages] } : undefined;
     },
+    setupFiles: () => [npmrcFile],
     registries: async (found) => (await import('./registries.ts')).addRegistries(found),
     setup: {
       folders: /(^|\/)(node_modules|\.yarn|\.pnp\.[^/]*)(\/|$)/,

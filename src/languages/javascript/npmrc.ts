@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import type { SetupFile } from '../language.ts';
 
 export const NPMRC = '.npmrc';
 export const REGISTRY_KEY = /^(@[^:]+:)?registry$/;
@@ -26,4 +27,15 @@ export function outsideSettings(npmrc: Buffer | undefined): Record<string, strin
       ([key, value]) => REGISTRY_KEY.test(key) || (key === 'cafile' && isAbsolute(value)) || isLogin(key, value),
     ),
   );
+}
+
+export const npmrcFile: SetupFile = {
+  path: NPMRC,
+  asksFor: (bytes) =>
+    Object.entries(outsideSettings(bytes)).map(([key, value]) => ({ values: { [key]: value }, effect: effectOf(key) })),
+};
+
+function effectOf(key: string): string {
+  if (key.startsWith('//')) return 'packages are read from this registry with this variable of yours';
+  return key === 'cafile' ? 'setup and agents may read this file' : 'setup and agents may reach this host';
 }

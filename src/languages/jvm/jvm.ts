@@ -1,5 +1,6 @@
 import type { Language } from '../language.ts';
 import type { Runner } from '../shared/runner.ts';
+import { runsGradle, scriptFiles } from './gradle/scripts.ts';
 
 const CLASSES: Runner = {
   files: /\.(java|kt|scala|groovy)$/,
@@ -32,6 +33,7 @@ export const jvm = {
     programs: ['java', 'mvn'],
     versions: [[/^java$/], [/^(mvnw?|gradlew?|javac|sbt)$/, 'java']],
     variables: ['JAVA_HOME'],
+    setupFiles: (setup) => (runsGradle(setup) ? scriptFiles : []),
     registries: async (found) => (await import('./registries.ts')).addRegistries(found),
     setup: { fetches: /^\s*sh ~\/(maven|gradle)-fetch\.sh\b/ },
     builds: [

@@ -27,9 +27,10 @@ async function broughtByCommit(repository: Repository, all: Granted[]): Promise<
     const working = workingPolicy(repository.root);
     const policy = (await isUncommitted(repository, POLICY_FILE)) ? await findPolicyAt(repository, head) : working;
     const brought = policy ? grantsOf(policy) : [];
-    for (const path of setupFilesOf(working)) {
+    for (const file of setupFilesOf(working)) {
+      const { path } = file;
       const isEdited = await isUncommitted(repository, path);
-      const committed = isEdited ? fileGrants(path, await readFileAt(repository, head, path)) : all;
+      const committed = isEdited ? fileGrants(file, await readFileAt(repository, head, path)) : all;
       brought.push(...committed.filter(({ setting }) => setting.startsWith(`${path} `)));
     }
     const settings = new Set(brought.map(({ setting }) => setting));

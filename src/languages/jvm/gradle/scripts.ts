@@ -1,4 +1,5 @@
 // What a build's scripts say of repositories. They are code, so they are only read, and never run outside a sandbox.
+import type { SetupFile } from '../../language.ts';
 
 export const ROOT_SCRIPTS = ['settings.gradle', 'settings.gradle.kts', 'build.gradle', 'build.gradle.kts'];
 
@@ -10,6 +11,17 @@ export interface WantedLogin {
 }
 
 export const runsGradle = (command: string) => /\bgradlew?\b/.test(command);
+
+export const scriptFiles = ROOT_SCRIPTS.map(
+  (path): SetupFile => ({
+    path,
+    asksFor: (bytes) =>
+      wantedLogins(String(bytes ?? '')).map((login) => ({
+        values: { ...login },
+        effect: 'packages are read from this address with these Gradle properties or variables of yours',
+      })),
+  }),
+);
 
 /** Where a build uploads to is no repository that setup or an agent needs. */
 export function withoutPublishing(script: string): string {

@@ -223,3 +223,13 @@ test("pip fetches nothing that a package of the host's does without", async () =
   await rig.ok('init');
   expect(rig.read('assay.toml')).toContain('pip install --no-deps half"');
 });
+
+test("what only CI installs is installed if the tests use it, and never the project's own release", async () => {
+  const install = 'pip install -U pip sums "Absent-Helper>=2" absent-uploader pytest-asyncio pytest-absent';
+  const { setup } = await policyFor({
+    '.github/workflows/ci.yml': `jobs:\r\n  test:\r\n    steps:\r\n      - run: ${install}\r\n`,
+    'sums.py': '',
+    'test_a.py': 'import absent_helper\nimport pytest\nimport sums\n\n@pytest.mark.asyncio\nasync def test_a(): pass\n',
+  });
+  expect(setup.run).toMatch(/pip install pytest absent-helper pytest-asyncio$/);
+});

@@ -7,6 +7,7 @@ import { preCommitHooks, toolsFor } from './linters.ts';
 import { findNeeds } from './requirements.ts';
 import { findSuite, findTests } from './tests.ts';
 import { toxEnvironments } from './tox.ts';
+import { installedOnlyByCi } from './unlisted.ts';
 
 const MANIFESTS = '{pyproject.toml,setup.py,setup.cfg,requirements*.txt}';
 /** A manifest in one of these does not make the folder another project. */
@@ -27,7 +28,7 @@ export function planPython(checkout: ProjectFiles, isOthers: boolean): SetupPlan
   const environments = toxEnvironments(checkout);
   const tox = environments.find(({ name }) => name === '');
   const suite = findSuite(checkout, tests, tox);
-  const needs = findNeeds(checkout, suite.needs, tox);
+  const needs = findNeeds(checkout, [...new Set([...suite.needs, ...installedOnlyByCi(checkout, tests)])], tox);
   const environment = findEnvironment(checkout, needs);
   const check = { name: 'test', run: suite.run(environment.python), runner: suite.runner };
   const hooks = preCommitHooks(checkout);

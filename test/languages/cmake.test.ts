@@ -40,3 +40,16 @@ test('CMake: honest work lands, and a header that disarms assert does not', asyn
   const hidden = await court.judge({ 'src/assert.h': '#error\n' });
   expect(summary(hidden)).toBe('refused build-failed');
 });
+
+test('code in a header has mutants too', async () => {
+  const header = (body) => ({ 'src/sums.h': `static inline int twice(int x) {\n  return ${body};\n}\n` });
+  const court = await initialised({
+    'CMakeLists.txt': LISTS,
+    'src/sums.c': 'int unused;\n',
+    ...header('x'),
+    ...checks(),
+  });
+  const verdict = await court.judge({ ...header('x * 2'), ...checks('  assert(twice(3) == 6);\n') });
+  expect(summary(verdict), told(verdict)).toBe('admitted');
+  expect(stepOf(verdict, 'strength').note).toMatch(/^([1-9]) of \1 /);
+});

@@ -18,7 +18,7 @@ export const c = {
   marker: 'CMakeLists.txt',
   detect: async (files) => (await import('./init.ts')).planCmake(files),
   namedByBuild: /\.(c|cc|cpp|cxx)$/,
-  breakable: /\.(c|cc|cpp)$/,
+  breakable: /\.(c|cc|cpp|cxx|h|hpp)$/,
   toolchain: {
     image: { packages: ['cmake', 'ninja-build'] },
     versions: [

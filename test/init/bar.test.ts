@@ -108,3 +108,12 @@ test('where one of the linters in a script fails, the others are kept', async ()
   expect(court.checks.map(({ run }) => run)).toEqual(['npm test', 'tsc --noEmit']);
   expect(court.leftOut.map(({ run }) => run)).toEqual(['npm run lint', 'stylelint .']);
 });
+
+test('a linter that two failing checks share is kept once, and a command that only cleans is no check', async () => {
+  const postinstall = 'mkdir -p node_modules/.bin && ln -s /bin/true node_modules/.bin/tsc';
+  const build = 'tsc --build --clean && tsc --build && type-coverage';
+  const scripts = { test: 'npm run build && tsd && node --test', build, postinstall };
+  const types = { 'tsconfig.json': '{"compilerOptions": {\n  "emitDeclarationOnly": true\n}}' };
+  const court = await courtAfterInit({ ...NODE, ...types, 'package.json': { type: 'module', scripts } });
+  expect(court.checks.map(({ run }) => run)).toEqual(['tsc --build', 'node --test']);
+});

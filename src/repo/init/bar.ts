@@ -23,7 +23,8 @@ const TEST_PROGRAMS = CHECK_RUNNERS.filter((name) => RUNNER[name].tool !== name)
 const DOES_MORE = new RegExp(`(^| )(test|install|--watch|--write|${TEST_PROGRAMS.join('|')})( |$)|staged`);
 
 const bare = (command: string) => command.replace(LAUNCHER, '');
-const isLinter = (command: string) => LINTER.test(bare(command)) && !/\$|--(version|watch|exit-zero)\b/.test(command);
+const isLinter = (command: string) =>
+  LINTER.test(bare(command)) && !/\$|--(version|watch|exit-zero|clean)\b/.test(command);
 /** Such as `ruff format`. */
 const toolOf = (command: string) => (LINTER.exec(bare(command))?.[0] ?? command).trim();
 
@@ -55,24 +56,31 @@ export async function withBar(files: ProjectFiles, plans: FoundPlan[]): Promise<
   return plans.map((plan) => {
     // What a test script does beside its tests may fail on the base too, as an audit does with no network.
     const isBeside = ({ runner }: FolderCheck) => !runner && plan.checks.some((other) => other.runner);
+    const taken = new Set<string>();
     const marked = plan.checks.map((check) =>
       isBeside(check) || isOptional(check) ? { ...check, needsTrial: true as const } : check,
     );
-    const split = (check: FolderCheck) => withParts(check, plan.scripts ?? []);
+    const split = (check: FolderCheck) => withParts(check, plan.scripts ?? [], taken);
     return { ...plan, checks: [...marked, ...(added.get(plan) ?? [])].map(split) };
   });
 }
 
-function withParts(check: FolderCheck, scripts: Script[]): FolderCheck {
+/** `taken` has the parts of earlier checks. Each is run either there or in that check's place, so once is enough. */
+function withParts(check: FolderCheck, scripts: Script[], taken: Set<string>): FolderCheck {
   const commands = check.lints ?? commandsOf(check.run, scripts);
   // After a `cd`, a command would not mean the same alone.
   if (check.runner || commands.length < 2 || commands.some((command) => /^cd /.test(command))) return check;
-  const parts = commands.filter(isLinter).map((command) => ({
-    name: toolOf(command).replace(' ', '-'),
-    run: checkOnly(command),
-    folder: check.folder,
-    needsTrial: true,
-  }));
+  const isNew = (command: string) => !taken.has(`${check.folder} ${command}`);
+  const parts = [...new Set(commands)]
+    .filter(isLinter)
+    .filter(isNew)
+    .map((command) => ({
+      name: toolOf(command).replace(' ', '-'),
+      run: checkOnly(command),
+      folder: check.folder,
+      needsTrial: true,
+    }));
+  for (const command of commands) taken.add(`${check.folder} ${command}`);
   return { ...check, parts };
 }
 

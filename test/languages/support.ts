@@ -1,11 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { openCourt } from '../judge/support.ts';
 import { Rig, ROOT } from '../support/rig.ts';
-
-/** The folder of a program, as this user finds it. */
-export const folderOf = (program) => dirname(execFileSync('sh', ['-c', `command -v ${program}`], { encoding: 'utf8' }));
 
 /** A judge of these files, under the policy that `assay init` writes for them. `envOf` may prepare the user's settings. */
 export async function initialised(files, envOf = (_) => ({})) {
